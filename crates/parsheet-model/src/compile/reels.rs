@@ -1,0 +1,126 @@
+//! The grid and the reel sets.
+
+use super::reader::{Named, all};
+use super::slot::Compiler;
+use crate::read::{Node, NodeKind};
+use crate::{Diagnostic, Grid, Ratio, Reel, ReelSet, Strip, Symbol, Table, Weights, limits};
+
+impl Compiler<'_> {
+    pub fn read_grid(&self, node: &Node) -> Option<Grid> {
+        let fields = self.fields(node, "the grid", &["reels", "rows", "stop_row"])?;
+        let reels = fields.need("reels").and_then(|reels| self.whole(reels, "`reels`", 1..=limits::REELS as u32));
+        let rows = fields.need("rows")?;
+        let heights = match rows.items() {
+            Some(items) => {
+                let heights = all(items.iter().map(|item| self.heights(item)));
+                self.one_for_each_reel(rows, items.len(), reels? as usize, "`rows`").and(heights)?
+            }
+            None if rows.text().and_then(Ratio::parse).is_some() => vec![self.heights(rows)?; reels? as usize],
+            None => return self.expected(rows, "a number, or a list with an entry for each reel"),
+        };
+        let least = |heights: &Table<u8>| heights.possible().map(|(&height, _)| height).min().unwrap_or(1);
+        let sure_rows: Vec<u8> = heights.iter().map(least).collect();
+        let lowest = sure_rows.iter().copied().min().unwrap_or(1);
+        let stop_row = fields.or("stop_row", 1, |row| self.whole(row, "`stop_row`", 1..=lowest.into()))?;
+        Some(Grid { heights, sure_rows, stop_row: stop_row as usize - 1 })
+    }
+
+    fn heights(&self, node: &Node) -> Option<Table<u8>> {
+        let height = |node: &Node| self.whole(node, "a height", 1..=limits::ROWS as u32).map(|rows| rows as u8);
+        match node.text().and_then(Ratio::parse) {
+            Some(_) => height(node).map(Table::certain),
+            None => self.table(node, height),
+        }
+    }
+
+    fn one_for_each_reel(&self, node: &Node, found: usize, reels: usize, what: &str) -> Option<()> {
+        let entries = if found == 1 { "entry" } else { "entries" };
+        self.require(found == reels, node.span, format!("{what} has {found} {entries}, but the grid has {reels} reels"))
+    }
+
+    /// A list with an entry for each reel; `read` also gets the reel.
+    pub fn by_reel<T>(&self, node: &Node, what: &str, read: impl Fn(usize, &Node) -> Option<T>) -> Option<Vec<T>> {
+        let items = self.list(node, "entries, one for each reel")?;
+        let entries = all(items.iter().enumerate().map(|(reel, item)| read(reel, item)));
+        self.one_for_each_reel(node, items.len(), self.grid.as_ref()?.reels(), what).and(entries)
+    }
+
+    pub fn reel_set(&self, set: Named) -> Option<ReelSet> {
+        let reels = match &set.value.kind {
+            NodeKind::Text(path) if !path.is_empty() => match self.spec.sheets.get(path)? {
+                Ok(sheet) => self.strips_of_sheet(sheet, set.value)?.into_iter().map(even_strip).collect(),
+                Err(unreadable) => return self.report(unreadable.clone()),
+            },
+            NodeKind::List(_) => self.by_reel(set.value, "this reel set", |_, reel| self.reel(reel))?,
+            _ => return self.expected(set.value, "a list of reels, or the path of a CSV or XLSX file"),
+        };
+        Some(ReelSet { name: set.name.into(), span: set.key.span, reels })
+    }
+
+    fn reel(&self, node: &Node) -> Option<Reel> {
+        if node.entries().is_none() {
+            return self.strip(node).map(even_strip);
+        }
+        let fields = self.fields(node, "a reel", &["strip", "weights", "cells"])?;
+        if let Some(cells) = fields.get("cells") {
+            ["strip", "weights"].iter().for_each(|key| fields.refuse(key, "doesn't go with `cells`"));
+            return self.table(cells, |symbol| self.symbol(symbol)).map(Reel::Cells);
+        }
+        let symbols = fields.need("strip").and_then(|strip| self.strip(strip));
+        let Some(weighted) = fields.entry("weights") else { return symbols.map(even_strip) };
+        let weights = self.list_of(weighted.value, "weights", |weight| self.at_least_zero(weight, "a weight"));
+        let several_rows = self.grid.as_ref().is_some_and(|grid| grid.most_cells() as usize > grid.reels());
+        if several_rows && self.spec.root.get("grid")?.get("stop_row").is_none() {
+            let help = "say in which row the weighted stop shows, as in `grid: {reels: 3, rows: 3, stop_row: 2}`";
+            let mistake = Diagnostic::error(self.spec.root.get("grid")?.span, "weighted stops need `stop_row`");
+            self.report::<()>(mistake.help(help));
+        }
+        let (symbols, weights) = (symbols?, weights?);
+        let message = format!("there are {} weights for {} stops", weights.len(), symbols.len());
+        self.require(weights.len() == symbols.len(), weighted.key.span, message)?;
+        Some(Reel::Strip(Strip { symbols, weights: self.weights(&weights, weighted.value.span)? }))
+    }
+
+    fn strip(&self, node: &Node) -> Option<Vec<Symbol>> {
+        let stacks = match &node.kind {
+            NodeKind::List(items) => all(items.iter().map(|item| self.stack(item)))?,
+            NodeKind::Text(text) => all(self.words(node, text).map(|word| self.stack(&word)))?,
+            NodeKind::Map(_) => return self.expected(node, "a strip of symbols"),
+        };
+        let stops: usize = stacks.iter().map(|&(_, height)| height).sum();
+        let message = format!("a strip has from 1 to {} stops, and this one has {stops}", limits::STOPS);
+        self.require((1..=limits::STOPS).contains(&stops), node.span, message)?;
+        Some(stacks.into_iter().flat_map(|(symbol, height)| std::iter::repeat_n(symbol, height)).collect())
+    }
+
+    /// The words of a text, each with its own place, also where the text runs over several lines.
+    fn words<'t>(&'t self, node: &'t Node, text: &'t str) -> impl Iterator<Item = Node> + 't {
+        let mut from = node.span;
+        from.end = from.start;
+        text.split_whitespace().map(move |word| {
+            from = self.spec.sources.find_after(from, word).unwrap_or(from);
+            Node::from_text(word, from)
+        })
+    }
+
+    /// `W`, or `W*3`.
+    fn stack(&self, node: &Node) -> Option<(Symbol, usize)> {
+        let text = self.text(node, "a symbol")?;
+        match text.rsplit_once('*').filter(|_| !self.symbols.iter().any(|name| name == text)) {
+            None if text.contains(',') && !self.symbols.iter().any(|name| name == text) => {
+                let help = "part the symbols with spaces alone, or put `[ ]` around them";
+                self.report(Diagnostic::error(node.span, format!("unknown symbol `{text}`")).help(help))
+            }
+            None => Some((self.symbol(node)?, 1)),
+            Some((name, height)) => {
+                let symbol = self.symbol(&Node::from_text(name, node.span_of(0..name.len())));
+                let height = Node::from_text(height, node.span_of(name.len() + 1..text.len()));
+                symbol.zip(self.whole(&height, "a stack's height", 1..=limits::STOPS as u32).map(|n| n as usize))
+            }
+        }
+    }
+}
+
+fn even_strip(symbols: Vec<Symbol>) -> Reel {
+    Reel::Strip(Strip { weights: Weights::even(symbols.len()), symbols })
+}

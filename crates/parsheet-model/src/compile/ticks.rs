@@ -1,0 +1,124 @@
+//! The choice of the tick: a unit of money in which every amount is whole.
+//!
+//! Each expression gets a number by which its value is sure to become whole. Amounts stay exact fractions in any case;
+//! the tick only keeps them on the fast path, and lets the simulator tally in integers.
+
+use crate::{Arithmetic, Expr, Ladder, Ratio, Slot, Stage, WildMultiplier, WinRule};
+use num_integer::Integer;
+
+/// The least common multiple of 1 to 16, by which the tick is refined where some amount has no proven denominator.
+const FINE: i64 = 720_720;
+const LIMIT: i64 = 1_000_000_000;
+
+/// `None` where none is proven.
+type Denominator = Option<i64>;
+
+fn lcm(all: impl IntoIterator<Item = Denominator>) -> Denominator {
+    all.into_iter().try_fold(1, |so_far: i64, next| within_limit(i128::from(so_far).lcm(&next?.into())))
+}
+
+fn product(all: impl IntoIterator<Item = Denominator>) -> Denominator {
+    all.into_iter().try_fold(1, |so_far: i64, next| within_limit(i128::from(so_far) * i128::from(next?)))
+}
+
+fn within_limit(number: i128) -> Denominator {
+    (1..=LIMIT.into()).contains(&number).then_some(number as i64)
+}
+
+fn of_numbers(numbers: impl IntoIterator<Item = Ratio>) -> Denominator {
+    lcm(numbers.into_iter().map(|number| Some(number.denominator())))
+}
+
+pub(super) fn per_bet(slot: &Slot) -> i64 {
+    let mut proof = Proof {
+        slot,
+        vars: slot.stages.iter().map(|stage| stage.vars.iter().map(|v| of_numbers([*v])).collect()).collect(),
+    };
+    // A denominator that keeps growing passes the limit within 30 turns.
+    while proof.widen() {}
+    let mut amounts = vec![of_numbers(slot.max_win)];
+    amounts.extend(slot.win_rules.iter().map(of_pays));
+    for (index, stage) in slot.stages.iter().enumerate() {
+        amounts.push(proof.of_win(index));
+        amounts.extend(stage.rules().filter_map(|rule| rule.pay.as_ref()).map(|pay| proof.of(&pay.amount.expr, index)));
+    }
+    let proven = amounts.iter().fold(1, |so_far, &next| lcm([Some(so_far), next]).unwrap_or(so_far));
+    if lcm(amounts).is_some() { proven } else { product([Some(proven), Some(FINE)]).unwrap_or(proven) }
+}
+
+fn of_pays(rule: &WinRule) -> Denominator {
+    lcm(rule.amounts().map(|pay| of_numbers([pay.mul(rule.unit)?])))
+}
+
+struct Proof<'a> {
+    slot: &'a Slot,
+    /// By stage and variable.
+    vars: Vec<Vec<Denominator>>,
+}
+
+impl Proof<'_> {
+    /// Takes in what each assignment can give. Says whether anything changed.
+    fn widen(&mut self) -> bool {
+        let slot = self.slot;
+        let mut assigned = Vec::new();
+        for entry in slot.modes.iter().flat_map(|mode| &mode.entries.entries) {
+            assigned.extend(entry.with.iter().map(|&(var, value)| (entry.stage, var, of_numbers([value]))));
+        }
+        for (index, stage) in slot.stages.iter().enumerate() {
+            for rule in stage.rules() {
+                assigned.extend(rule.draw.iter().map(|&(var, table)| (index, var, self.of_table(table))));
+                assigned.extend(rule.set.iter().map(|(var, value)| (index, *var, self.of(&value.expr, index))));
+            }
+            for call in stage.calls() {
+                assigned.extend(call.with.iter().map(|(var, value)| (call.stage, *var, self.of(&value.expr, index))));
+            }
+        }
+        let before = self.vars.clone();
+        assigned.into_iter().for_each(|(stage, var, new)| self.vars[stage][var] = lcm([self.vars[stage][var], new]));
+        self.vars != before
+    }
+
+    fn of_table(&self, table: usize) -> Denominator {
+        of_numbers(self.slot.tables[table].entries.iter().map(|value| value.amount))
+    }
+
+    fn of(&self, expr: &Expr, stage: usize) -> Denominator {
+        let operands = |from: usize| expr.operands()[from..].iter().map(move |operand| self.of(operand, stage));
+        match expr {
+            Expr::Number(number) => of_numbers([*number]),
+            Expr::Var(var) => self.vars[stage][*var],
+            Expr::Total(symbol) => lcm(self.slot.tables_of(*symbol).map(|table| self.of_table(table))),
+            // A called stage can read its caller's win.
+            Expr::Win => lcm((0..self.slot.stages.len()).map(|stage| self.of_win(stage))),
+            Expr::Arithmetic(Arithmetic::Multiply, _) => product(operands(0)),
+            Expr::Arithmetic(Arithmetic::Divide, sides) => {
+                product([self.of(&sides[0], stage), sides[1].as_number().and_then(|by| by.numerator().checked_abs())])
+            }
+            Expr::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, _) | Expr::Min(_) | Expr::Max(_) => {
+                lcm(operands(0))
+            }
+            Expr::If(_) | Expr::Nth(_) => lcm(operands(1)),
+            Expr::Count(_) | Expr::CountOnReel(..) | Expr::Drops | Expr::Spin | Expr::Empty | Expr::Floor(_) => Some(1),
+            Expr::Shows(..) | Expr::Compare(..) | Expr::Not(_) | Expr::And(_) | Expr::Or(_) => Some(1),
+        }
+    }
+
+    fn of_win(&self, index: usize) -> Denominator {
+        let Some(spin) = Stage::as_spin(&self.slot.stages[index]) else { return Some(1) };
+        let pays = lcm(spin.wins.iter().map(|&rule| {
+            let rule = &self.slot.win_rules[rule];
+            let factors = lcm(rule.wilds.iter().map(|wild| match wild.multiplier {
+                Some(WildMultiplier::Fixed(factor)) => of_numbers([factor]),
+                Some(WildMultiplier::Value) => self.of(&Expr::Total(wild.symbol), index),
+                None => Some(1),
+            }));
+            of_pays(rule).filter(|_| factors == Some(1))
+        }));
+        let ladder = spin.cascade.as_ref().map_or(Some(1), |cascade| match cascade.ladder {
+            Ladder::Listed(ref rungs) => of_numbers(rungs.iter().copied()),
+            Ladder::Rising { start, step, max } => of_numbers([start, step].into_iter().chain(max)),
+        });
+        let formulas = spin.multiplier.iter().chain(spin.cascade.iter().flat_map(|cascade| &cascade.final_multiplier));
+        product(formulas.map(|formula| self.of(&formula.expr, index)).chain([pays, ladder]))
+    }
+}

@@ -1,0 +1,134 @@
+//! Win rules.
+
+use super::reader::{Fields, Named, all};
+use super::slot::Compiler;
+use crate::read::Node;
+use crate::{
+    Combine, Combo, Diagnostic, Direction, Ratio, Shape, Steps, Symbol, Wild, WildMultiplier, WinRule, limits,
+};
+
+const KEYS: &[&str] = &["type", "lines", "combos", "direction", "unit", "wilds", "wild_multipliers", "pays"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Type {
+    Lines,
+    Ways,
+    Anywhere,
+    Cluster,
+}
+
+impl Compiler<'_> {
+    pub fn win_rule(&self, rule: Named, bet: Ratio) -> Option<WinRule> {
+        let fields = self.fields(rule.value, "a win rule", KEYS)?.named_at(rule.key.span);
+        let types =
+            [("lines", Type::Lines), ("ways", Type::Ways), ("anywhere", Type::Anywhere), ("cluster", Type::Cluster)];
+        let kind = fields.need("type").and_then(|kind| self.choice(kind, "type", &types));
+        let shape = kind.and_then(|kind| self.shape(kind, &fields));
+        let in_bets = fields.or("unit", false, |unit| self.choice(unit, "unit", &[("credit", false), ("bet", true)]));
+        let wilds = fields.or("wilds", Vec::new(), |wilds| self.wilds(wilds));
+        let ways_to_combine = [("product", Combine::Product), ("sum", Combine::Sum), ("max", Combine::Max)];
+        let wild_multipliers =
+            fields.or("wild_multipliers", Combine::Product, |how| self.choice(how, "way to combine", &ways_to_combine));
+        let pays = match fields.get("pays") {
+            None if fields.get("combos").is_some() || fields.misspelt("combos") => Some(Vec::new()),
+            _ => fields.need("pays").and_then(|pays| self.pays(pays)),
+        };
+        Some(WinRule {
+            name: rule.name.into(),
+            span: rule.key.span,
+            shape: shape?,
+            in_bets: in_bets?,
+            unit: if in_bets? { Ratio::ONE } else { Ratio::ONE.div(bet)? },
+            pays: pays?,
+            wilds: wilds?,
+            wild_multipliers: wild_multipliers?,
+        })
+    }
+
+    fn shape(&self, kind: Type, fields: &Fields) -> Option<Shape> {
+        let directions = [("left", Direction::Left), ("right", Direction::Right), ("both", Direction::Both)];
+        let direction = fields.or("direction", Direction::Left, |node| self.choice(node, "direction", &directions));
+        if kind != Type::Lines {
+            ["lines", "combos"].iter().for_each(|key| fields.refuse(key, "needs `type: lines`"));
+        }
+        if let Type::Anywhere | Type::Cluster = kind {
+            fields.refuse("direction", "applies only to lines and ways");
+        }
+        Some(match kind {
+            Type::Lines => {
+                let lines = fields.need("lines").and_then(|lines| self.lines(lines));
+                let combos = fields.or("combos", Vec::new(), |all| self.list_of(all, "combos", |one| self.combo(one)));
+                Shape::Lines { lines: lines?, combos: combos?, direction: direction? }
+            }
+            Type::Ways => Shape::Ways { direction: direction? },
+            Type::Anywhere => Shape::Anywhere,
+            Type::Cluster => Shape::Cluster,
+        })
+    }
+
+    fn lines(&self, node: &Node) -> Option<Vec<Vec<u8>>> {
+        let count = node.items().map_or(0, <[Node]>::len);
+        self.require(count <= limits::LINES, node.span, format!("a win rule may have {} lines", limits::LINES))?;
+        if node.items().is_some_and(|items| !items.is_empty() && items.iter().all(|item| item.text().is_some())) {
+            let help = "each line is a list of its own, as in `lines: [[2, 2, 2]]`";
+            return self.report(Diagnostic::error(node.span, "expected a list of lines").help(help));
+        }
+        self.list_of(node, "lines", |line| self.by_reel(line, "this line", |reel, row| self.row(reel, row)))
+    }
+
+    fn row(&self, reel: usize, node: &Node) -> Option<u8> {
+        let row = self.number(node)?;
+        let sure = *self.grid.as_ref()?.sure_rows.get(reel)?;
+        match row.as_whole() {
+            Some(row) if (1..=sure.into()).contains(&row) => Some(row as u8 - 1),
+            Some(0) => {
+                self.report(Diagnostic::error(node.span, "there is no row 0").help("rows count from 1, at the top"))
+            }
+            _ => self.error(node.span, format!("reel {} is only sure to have rows 1 to {sure}, not {row}", reel + 1)),
+        }
+    }
+
+    fn combo(&self, node: &Node) -> Option<Combo> {
+        let fields = self.fields(node, "a combo", &["match", "pays"])?;
+        let position = |_, node: &Node| match node.text() {
+            Some("any") => Some(None),
+            Some(_) => self.symbol(node).map(|symbol| Some(vec![symbol])),
+            None => self.list_of(node, "symbols", |symbol| self.symbol(symbol)).map(Some),
+        };
+        let positions = fields.need("match").and_then(|line| self.by_reel(line, "this combo", position));
+        let pay = fields.need("pays").and_then(|pay| self.at_least_zero(pay, "a pay"));
+        Some(Combo { positions: positions?, pay: pay? })
+    }
+
+    fn pays(&self, node: &Node) -> Option<Vec<(Symbol, Steps<Ratio>)>> {
+        all(self.filled_map(node, "symbols and their pays")?.iter().map(|entry| {
+            let steps = self.steps(entry.value, 1, |pay| self.at_least_zero(pay, "a pay"));
+            self.symbol(entry.key).zip(steps)
+        }))
+    }
+
+    fn wilds(&self, node: &Node) -> Option<Vec<Wild>> {
+        if node.entries().is_none() {
+            let plain = |symbol| Wild { symbol, multiplier: None, except: Vec::new() };
+            return Some(self.symbol_list(node)?.into_iter().map(plain).collect());
+        }
+        all(self.map(node, "wilds")?.iter().map(|entry| {
+            let symbol = self.symbol(entry.key);
+            let fields = self.fields(entry.value, "a wild", &["multiplier", "except"])?;
+            let multiplier = fields.optional("multiplier", |multiplier| match multiplier.text() {
+                Some("value") => self.value_multiplier(symbol?, multiplier),
+                _ => self.at_least_zero(multiplier, "a multiplier").map(WildMultiplier::Fixed),
+            });
+            let except = fields.or("except", Vec::new(), |except| self.symbol_list(except));
+            Some(Wild { symbol: symbol?, multiplier: multiplier?, except: except? })
+        }))
+    }
+
+    fn value_multiplier(&self, symbol: Symbol, node: &Node) -> Option<WildMultiplier> {
+        self.require_values(symbol, node.span, false)?;
+        let table = self.value_table(self.spec.root.get("values")?.get(&self.symbols[usize::from(symbol)])?)?;
+        let negative = self.tables.borrow()[table].possible().any(|(value, _)| value.amount.is_negative());
+        self.require(!negative, node.span, "this wild has a negative value, and a multiplier can't be negative")?;
+        Some(WildMultiplier::Value)
+    }
+}

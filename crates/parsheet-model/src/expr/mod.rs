@@ -1,0 +1,247 @@
+//! The expressions of rules, and their exact evaluation.
+
+mod parse;
+
+pub(crate) use parse::{Names, parse};
+
+use crate::{Diagnostic, Fault, Ratio, Span, Symbol, limits};
+
+/// The parser has made sure that tests and numbers don't mix. A test is 1 where it holds, else 0.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Number(Ratio),
+    /// By its place in the stage's `vars`.
+    Var(usize),
+    Count(Symbol),
+    CountOnReel(Symbol, Box<Expr>),
+    /// `at(reel, row) == symbol`.
+    Shows(Symbol, Box<[Expr; 2]>),
+    Total(Symbol),
+    Win,
+    Drops,
+    Spin,
+    Empty,
+    Arithmetic(Arithmetic, Box<[Expr; 2]>),
+    Compare(Comparison, Box<[Expr; 2]>),
+    Not(Box<Expr>),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    Min(Vec<Expr>),
+    Max(Vec<Expr>),
+    Floor(Box<Expr>),
+    If(Box<[Expr; 3]>),
+    /// The index, then the entries.
+    Nth(Vec<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+impl Comparison {
+    #[inline]
+    pub fn holds(self, left: Ratio, right: Ratio) -> bool {
+        match self {
+            Comparison::Equal => left == right,
+            Comparison::NotEqual => left != right,
+            Comparison::Less => left < right,
+            Comparison::AtMost => left <= right,
+            Comparison::Greater => left > right,
+            Comparison::AtLeast => left >= right,
+        }
+    }
+}
+
+/// What an expression can read. Reels and rows count from 0 here.
+pub trait Scope {
+    fn var(&self, index: usize) -> Ratio;
+    fn count(&self, symbol: Symbol) -> u32;
+    fn count_on_reel(&self, symbol: Symbol, reel: usize) -> u32;
+    fn shows(&self, symbol: Symbol, reel: usize, row: usize) -> bool;
+    /// `None` if the sum doesn't fit.
+    fn total(&self, symbol: Symbol) -> Option<Ratio>;
+    /// In bets; `None` if it doesn't fit.
+    fn win(&self) -> Option<Ratio>;
+    fn drops(&self) -> u32;
+    fn spin(&self) -> u32;
+    fn empty(&self) -> u32;
+    /// For each reel, the rows that it is sure to have.
+    fn sure_rows(&self) -> &[u8];
+}
+
+#[derive(Clone, Copy)]
+enum Failure {
+    Overflow,
+    DivisionByZero,
+    Index,
+    Place,
+}
+
+impl Expr {
+    pub fn operands(&self) -> &[Expr] {
+        use Expr::*;
+        match self {
+            Number(_) | Var(_) | Count(_) | Total(_) | Win | Drops | Spin | Empty => &[],
+            CountOnReel(_, one) | Not(one) | Floor(one) => std::slice::from_ref(one),
+            Shows(_, two) | Arithmetic(_, two) | Compare(_, two) => &two[..],
+            If(three) => &three[..],
+            And(all) | Or(all) | Min(all) | Max(all) | Nth(all) => all,
+        }
+    }
+
+    /// This expression and all those inside it.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let mut waiting = vec![self];
+        std::iter::from_fn(move || waiting.pop().inspect(|part| waiting.extend(part.operands().iter().rev())))
+    }
+
+    pub fn as_number(&self) -> Option<Ratio> {
+        if let Expr::Number(number) = self { Some(*number) } else { None }
+    }
+
+    /// Its value, or `None` where [`Formula::value`] would explain a fault.
+    pub fn try_value(&self, scope: &impl Scope) -> Option<Ratio> {
+        self.value(scope).ok()
+    }
+
+    /// Leaves are read in line, which spares most calls.
+    #[inline(always)]
+    fn value(&self, scope: &impl Scope) -> Result<Ratio, Failure> {
+        match self {
+            Expr::Number(number) => Ok(*number),
+            Expr::Var(index) => Ok(scope.var(*index)),
+            Expr::Count(symbol) => Ok(scope.count(*symbol).into()),
+            _ => self.compound_value(scope),
+        }
+    }
+
+    fn compound_value(&self, scope: &impl Scope) -> Result<Ratio, Failure> {
+        let truth = |holds: bool| Ratio::whole(holds.into());
+        let place = |expr: &Expr, count: usize| match expr.value(scope)?.as_whole() {
+            Some(place) if (1..=count as i64).contains(&place) => Ok(place as usize - 1),
+            _ => Err(Failure::Place),
+        };
+        Ok(match self {
+            Expr::Number(_) | Expr::Var(_) | Expr::Count(_) => self.value(scope)?,
+            Expr::CountOnReel(symbol, reel) => {
+                scope.count_on_reel(*symbol, place(reel, scope.sure_rows().len())?).into()
+            }
+            Expr::Shows(symbol, cell) => {
+                let reel = place(&cell[0], scope.sure_rows().len())?;
+                truth(scope.shows(*symbol, reel, place(&cell[1], scope.sure_rows()[reel].into())?))
+            }
+            Expr::Total(symbol) => scope.total(*symbol).ok_or(Failure::Overflow)?,
+            Expr::Win => scope.win().ok_or(Failure::Overflow)?,
+            Expr::Drops => scope.drops().into(),
+            Expr::Spin => scope.spin().into(),
+            Expr::Empty => scope.empty().into(),
+            Expr::Arithmetic(operation, sides) => operation.apply(sides[0].value(scope)?, sides[1].value(scope)?)?,
+            Expr::Compare(comparison, sides) => truth(comparison.holds(sides[0].value(scope)?, sides[1].value(scope)?)),
+            Expr::Not(test) => truth(test.value(scope)?.is_zero()),
+            Expr::And(tests) | Expr::Or(tests) => {
+                let decisive = matches!(self, Expr::Or(_));
+                for test in tests {
+                    if test.value(scope)?.is_zero() != decisive {
+                        return Ok(truth(decisive));
+                    }
+                }
+                truth(!decisive)
+            }
+            Expr::Min(all) | Expr::Max(all) => {
+                let choose = if matches!(self, Expr::Min(_)) { Ratio::min } else { Ratio::max };
+                all[1..].iter().try_fold(all[0].value(scope)?, |best, next| Ok(choose(best, next.value(scope)?)))?
+            }
+            Expr::Floor(number) => Ratio::whole(number.value(scope)?.floor()),
+            Expr::If(parts) => parts[if parts[0].value(scope)?.is_zero() { 2 } else { 1 }].value(scope)?,
+            Expr::Nth(parts) => match parts[0].value(scope)?.as_whole() {
+                Some(index @ 1..) => parts[(index as usize).min(parts.len() - 1)].value(scope)?,
+                _ => return Err(Failure::Index),
+            },
+        })
+    }
+}
+
+impl Arithmetic {
+    #[inline]
+    fn apply(self, left: Ratio, right: Ratio) -> Result<Ratio, Failure> {
+        match self {
+            Arithmetic::Add => left.add(right),
+            Arithmetic::Subtract => left.sub(right),
+            Arithmetic::Multiply => left.mul(right),
+            Arithmetic::Divide if right.is_zero() => return Err(Failure::DivisionByZero),
+            Arithmetic::Divide => left.div(right),
+        }
+        .ok_or(Failure::Overflow)
+    }
+}
+
+/// An expression as the model wrote it. Its faults point at it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formula {
+    pub expr: Expr,
+    pub text: String,
+    pub span: Span,
+}
+
+impl Formula {
+    #[inline]
+    pub fn value(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
+        self.expr.value(scope).map_err(|failure| self.explain(failure))
+    }
+
+    #[inline]
+    pub fn holds(&self, scope: &impl Scope) -> Result<bool, Fault> {
+        Ok(!self.value(scope)?.is_zero())
+    }
+
+    /// A pay or a multiplier.
+    #[inline]
+    pub fn amount(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
+        match self.value(scope)? {
+            amount if amount.is_negative() => {
+                Err(self.fault(format!("this comes to {amount}, but a pay or multiplier can't be negative")))
+            }
+            amount => Ok(amount),
+        }
+    }
+
+    pub fn spins(&self, scope: &impl Scope) -> Result<u32, Fault> {
+        let number = self.value(scope)?;
+        match number.as_whole().and_then(|whole| u32::try_from(whole).ok()) {
+            Some(spins) if spins <= limits::SPINS => Ok(spins),
+            _ => Err(self.fault(format!(
+                "this comes to {number}, but a count of spins must be a whole number from 0 to {}",
+                limits::SPINS
+            ))),
+        }
+    }
+
+    #[cold]
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        Diagnostic::error(self.span, message).into()
+    }
+
+    #[cold]
+    fn explain(&self, failure: Failure) -> Fault {
+        match failure {
+            Failure::Overflow => Diagnostic::overflow(self.span),
+            Failure::DivisionByZero => self.fault("this divides by zero in some round"),
+            Failure::Index => self.fault("in some round, the index of `nth` is not a whole number from 1"),
+            Failure::Place => self.fault("in some round, this reads a reel or row that the grid may not have"),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Sizes past which a model is refused. They are far above real use, and keep bad input from exhausting the machine.
+
+pub const FILE_BYTES: u64 = 8 << 20;
+pub const NESTING: usize = 64;
+/// Values in a model, once its aliases are expanded.
+pub const YAML_VALUES: usize = 1_000_000;
+pub const EXPRESSION_BYTES: usize = 2_000;
+pub const REELS: usize = 16;
+pub const ROWS: usize = 16;
+pub const SYMBOLS: usize = 250;
+pub const STOPS: usize = 100_000;
+pub const LINES: usize = 5_000;
+pub const STAGES: usize = 200;
+pub const LABELS: usize = 1_000;
+pub const DROPS: u32 = 10_000;
+/// Spins and respins in one round.
+pub const SPINS: u32 = 1_000_000;

@@ -1,0 +1,227 @@
+//! Exact numbers.
+
+use num_integer::Integer;
+use rust_decimal::Decimal;
+use std::{cmp::Ordering, fmt};
+
+/// A fraction in lowest terms. Arithmetic gives `None` where the result doesn't fit.
+///
+/// The spin loop adds and multiplies these, nearly always as whole numbers, so that case takes no gcd.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Ratio {
+    numerator: i64,
+    denominator: i64,
+}
+
+#[allow(clippy::should_implement_trait, reason = "these can fail, so they can't be the operators")]
+impl Ratio {
+    pub const ZERO: Ratio = Ratio::whole(0);
+    pub const ONE: Ratio = Ratio::whole(1);
+
+    #[inline]
+    pub const fn whole(numerator: i64) -> Ratio {
+        Ratio { numerator, denominator: 1 }
+    }
+
+    pub fn new(numerator: i128, denominator: i128) -> Option<Ratio> {
+        if denominator == 0 {
+            return None;
+        }
+        if let (Ok(numerator), Ok(denominator @ 1..)) = (i64::try_from(numerator), i64::try_from(denominator)) {
+            let common = numerator.unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;
+            return Some(Ratio { numerator: numerator / common, denominator: denominator / common });
+        }
+        let common = numerator.gcd(&denominator) * denominator.signum();
+        Some(Ratio {
+            numerator: (numerator / common).try_into().ok()?,
+            denominator: (denominator / common).try_into().ok()?,
+        })
+    }
+
+    /// Reads `12`, `0.36`, `1e6`, `1/3` or `96.5%`.
+    pub fn parse(text: &str) -> Option<Ratio> {
+        let text = text.trim();
+        if let Some(percent) = text.strip_suffix('%') {
+            return Ratio::parse_decimal(percent)?.div(Ratio::whole(100));
+        }
+        match text.split_once('/') {
+            Some((above, below)) => Ratio::parse_decimal(above)?.div(Ratio::parse_decimal(below)?),
+            None => Ratio::parse_decimal(text),
+        }
+    }
+
+    fn parse_decimal(text: &str) -> Option<Ratio> {
+        let text = text.trim();
+        let (digits, exponent) = match text.split_once(['e', 'E']) {
+            Some((digits, exponent)) => (digits, exponent.parse::<i32>().ok()?),
+            None => (text, 0),
+        };
+        let number = Ratio::from_decimal(Decimal::from_str_exact(digits).ok()?)?;
+        let power = Ratio::whole(10i64.checked_pow(exponent.unsigned_abs())?);
+        if exponent < 0 { number.div(power) } else { number.mul(power) }
+    }
+
+    pub fn from_decimal(number: Decimal) -> Option<Ratio> {
+        Ratio::new(number.mantissa(), 10i128.pow(number.scale()))
+    }
+
+    /// The same number as a decimal, if it has a finite one.
+    pub fn to_decimal(self) -> Option<Decimal> {
+        let quotient = Decimal::from(self.numerator).checked_div(Decimal::from(self.denominator))?;
+        (Ratio::from_decimal(quotient)? == self).then(|| quotient.normalize())
+    }
+
+    #[inline]
+    pub fn numerator(self) -> i64 {
+        self.numerator
+    }
+
+    #[inline]
+    pub fn denominator(self) -> i64 {
+        self.denominator
+    }
+
+    #[inline]
+    pub fn as_whole(self) -> Option<i64> {
+        (self.denominator == 1).then_some(self.numerator)
+    }
+
+    #[inline]
+    pub fn is_zero(self) -> bool {
+        self.numerator == 0
+    }
+
+    #[inline]
+    pub fn is_negative(self) -> bool {
+        self.numerator < 0
+    }
+
+    pub fn to_f64(self) -> f64 {
+        self.numerator as f64 / self.denominator as f64
+    }
+
+    pub fn floor(self) -> i64 {
+        self.numerator.div_euclid(self.denominator)
+    }
+
+    pub fn ceil(self) -> i64 {
+        self.floor() + i64::from(self.denominator != 1)
+    }
+
+    #[inline]
+    pub fn add(self, other: Ratio) -> Option<Ratio> {
+        if self.denominator == 1 && other.denominator == 1 {
+            return self.numerator.checked_add(other.numerator).map(Ratio::whole);
+        }
+        let ((a, b), (c, d)) = (self.wide(), other.wide());
+        Ratio::new(a * d + c * b, b * d)
+    }
+
+    #[inline]
+    pub fn sub(self, other: Ratio) -> Option<Ratio> {
+        self.add(Ratio { numerator: other.numerator.checked_neg()?, ..other })
+    }
+
+    #[inline]
+    pub fn mul(self, other: Ratio) -> Option<Ratio> {
+        if self.denominator == 1 && other.denominator == 1 {
+            return self.numerator.checked_mul(other.numerator).map(Ratio::whole);
+        }
+        let ((a, b), (c, d)) = (self.wide(), other.wide());
+        Ratio::new(a * c, b * d)
+    }
+
+    pub fn div(self, other: Ratio) -> Option<Ratio> {
+        let ((a, b), (c, d)) = (self.wide(), other.wide());
+        Ratio::new(a * d, b * c)
+    }
+
+    /// The largest number of which both are whole multiples.
+    pub fn gcd(self, other: Ratio) -> Option<Ratio> {
+        let ((a, b), (c, d)) = (self.wide(), other.wide());
+        Ratio::new(a.gcd(&c), b.lcm(&d))
+    }
+
+    #[inline]
+    fn wide(self) -> (i128, i128) {
+        (self.numerator.into(), self.denominator.into())
+    }
+}
+
+impl Default for Ratio {
+    fn default() -> Ratio {
+        Ratio::ZERO
+    }
+}
+
+impl From<u32> for Ratio {
+    #[inline]
+    fn from(number: u32) -> Ratio {
+        Ratio::whole(number.into())
+    }
+}
+
+impl Ord for Ratio {
+    #[inline]
+    fn cmp(&self, other: &Ratio) -> Ordering {
+        let ((a, b), (c, d)) = (self.wide(), other.wide());
+        (a * d).cmp(&(c * b))
+    }
+}
+
+impl PartialOrd for Ratio {
+    #[inline]
+    fn partial_cmp(&self, other: &Ratio) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Ratio {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.to_decimal() {
+            Some(decimal) => decimal.fmt(f),
+            None => write!(f, "{}/{}", self.numerator, self.denominator),
+        }
+    }
+}
+
+impl fmt::Debug for Ratio {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_never_pass_through_a_float() {
+        for (text, numerator, denominator) in [
+            ("0.36", 9, 25),
+            ("1/3", 1, 3),
+            ("96.5%", 193, 200),
+            ("1e6", 1_000_000, 1),
+            ("-2.5e-1", -1, 4),
+            (".5", 1, 2),
+        ] {
+            assert_eq!(Ratio::parse(text), Ratio::new(numerator, denominator), "{text}");
+        }
+        assert_eq!(Ratio::parse("9007199254740993").unwrap().numerator(), 9_007_199_254_740_993);
+    }
+
+    #[test]
+    fn what_is_no_number_or_does_not_fit_is_refused() {
+        for text in ["", "x", "1/0", "1,5", "1e99", "99999999999999999999", "0.00000000000000000001", "1/2/3", "%"] {
+            assert_eq!(Ratio::parse(text), None, "{text}");
+        }
+        assert_eq!(Ratio::whole(i64::MAX).add(Ratio::ONE), None);
+        assert_eq!(Ratio::ZERO.sub(Ratio::whole(i64::MIN)), None);
+    }
+
+    #[test]
+    fn shows_as_a_decimal_only_where_that_is_exact() {
+        assert_eq!(Ratio::new(5, 2).unwrap().to_string(), "2.5");
+        assert_eq!(Ratio::new(2, -6).unwrap().to_string(), "-1/3");
+    }
+}

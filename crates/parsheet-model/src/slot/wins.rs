@@ -1,0 +1,153 @@
+//! Win rules: what a board pays.
+
+use super::Symbol;
+use crate::{Ratio, Span, Steps};
+
+#[derive(Clone, Debug)]
+pub struct WinRule {
+    pub name: String,
+    pub span: Span,
+    pub shape: Shape,
+    /// Whether the pays are in bets rather than credits.
+    pub in_bets: bool,
+    /// What a pay of 1 is worth, in bets.
+    pub unit: Ratio,
+    pub pays: Vec<(Symbol, Steps<Ratio>)>,
+    pub wilds: Vec<Wild>,
+    pub wild_multipliers: Combine,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// A line holds a row for each reel.
+    Lines {
+        lines: Vec<Vec<u8>>,
+        combos: Vec<Combo>,
+        direction: Direction,
+    },
+    Ways {
+        direction: Direction,
+    },
+    Anywhere,
+    Cluster,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Left,
+    Right,
+    Both,
+}
+
+impl Direction {
+    pub fn reads_left(self) -> bool {
+        self != Direction::Right
+    }
+
+    pub fn reads_right(self) -> bool {
+        self != Direction::Left
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Combo {
+    /// By reel: the symbols that match, or `None` for any.
+    pub positions: Vec<Option<Vec<Symbol>>>,
+    pub pay: Ratio,
+}
+
+#[derive(Clone, Debug)]
+pub struct Wild {
+    pub symbol: Symbol,
+    pub multiplier: Option<WildMultiplier>,
+    pub except: Vec<Symbol>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WildMultiplier {
+    Fixed(Ratio),
+    /// The cell's value.
+    Value,
+}
+
+impl Wild {
+    /// Its multiplier on a cell that holds `value`.
+    #[inline]
+    pub fn factor(&self, value: Ratio) -> Option<Ratio> {
+        self.multiplier.map(|multiplier| match multiplier {
+            WildMultiplier::Fixed(factor) => factor,
+            WildMultiplier::Value => value,
+        })
+    }
+}
+
+/// How the multipliers of the wilds in one win combine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Combine {
+    Product,
+    Sum,
+    Max,
+}
+
+impl Combine {
+    /// Joins another wild's multiplier to those so far. The outer `None` is an overflow; the inner, that none took part.
+    #[inline]
+    pub fn join(self, so_far: Option<Ratio>, factor: Option<Ratio>) -> Option<Option<Ratio>> {
+        let (Some(one), Some(other)) = (so_far, factor) else { return Some(so_far.or(factor)) };
+        match self {
+            Combine::Product => one.mul(other),
+            Combine::Sum => one.add(other),
+            Combine::Max => Some(one.max(other)),
+        }
+        .map(Some)
+    }
+}
+
+/// What a win is a win of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Winner {
+    Symbol(Symbol),
+    /// By its place in the rule's `combos`.
+    Combo(usize),
+}
+
+/// A row of the combination table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Combination {
+    pub rule: usize,
+    pub winner: Winner,
+    /// The count of the paytable's step, which may be below the count on the board.
+    pub count: u32,
+}
+
+impl WinRule {
+    #[inline]
+    pub fn wild(&self, symbol: Symbol) -> Option<&Wild> {
+        self.wilds.iter().find(|wild| wild.symbol == symbol)
+    }
+
+    /// The wild that `shown` is, if it stands for `symbol`.
+    #[inline]
+    pub fn stand_in(&self, shown: Symbol, symbol: Symbol) -> Option<&Wild> {
+        self.wild(shown).filter(|wild| !wild.except.contains(&symbol) && self.wild(symbol).is_none())
+    }
+
+    pub fn pays_of(&self, symbol: Symbol) -> Option<&Steps<Ratio>> {
+        self.pays.iter().find(|(paid, _)| *paid == symbol).map(|(_, steps)| steps)
+    }
+
+    pub fn combos(&self) -> &[Combo] {
+        if let Shape::Lines { combos, .. } = &self.shape { combos } else { &[] }
+    }
+
+    /// Every pay that the rule lists.
+    pub fn amounts(&self) -> impl Iterator<Item = Ratio> {
+        let of_symbols = self.pays.iter().flat_map(|(_, steps)| steps.0.iter().map(|&(_, pay)| pay));
+        of_symbols.chain(self.combos().iter().map(|combo| combo.pay))
+    }
+
+    /// The wilds whose multiplier is their cell's value.
+    pub fn value_wilds(&self) -> impl Iterator<Item = Symbol> {
+        self.wilds.iter().filter(|wild| wild.multiplier == Some(WildMultiplier::Value)).map(|wild| wild.symbol)
+    }
+}

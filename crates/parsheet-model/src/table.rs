@@ -1,0 +1,120 @@
+//! Weighted tables and step tables.
+
+/// Whole weights, not all 0.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Weights {
+    weights: Vec<u64>,
+    /// Entry `i` owns the tickets from `ends[i - 1]` up to `ends[i]`.
+    ends: Vec<u64>,
+    /// The owner of every ticket, where there are few enough.
+    owners: Vec<u32>,
+}
+
+impl Weights {
+    /// `None` if all are 0, or their sum needs more than 63 bits.
+    pub fn new(weights: Vec<u64>) -> Option<Weights> {
+        let mut total = 0u64;
+        let mut ends = Vec::with_capacity(weights.len());
+        for &weight in &weights {
+            total = total.checked_add(weight).filter(|&sum| sum <= i64::MAX as u64)?;
+            ends.push(total);
+        }
+        let mut owners = Vec::new();
+        if total <= 4096.max(weights.len() as u64) {
+            for (index, &end) in ends.iter().enumerate() {
+                owners.resize(end as usize, index as u32);
+            }
+        }
+        (total > 0).then_some(Weights { weights, ends, owners })
+    }
+
+    /// Equal weights for `count` entries, at least one.
+    pub fn even(count: usize) -> Weights {
+        Weights::new(vec![1; count.max(1)]).expect("ones are valid weights")
+    }
+
+    #[inline]
+    pub fn total(&self) -> u64 {
+        self.ends[self.ends.len() - 1]
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[u64] {
+        &self.weights
+    }
+
+    pub fn is_even(&self) -> bool {
+        self.weights.iter().all(|&weight| weight == self.weights[0])
+    }
+
+    pub fn chance(&self, index: usize) -> f64 {
+        self.weights[index] as f64 / self.total() as f64
+    }
+
+    /// The entry that owns `ticket`, which is below the total.
+    #[inline]
+    pub fn owner(&self, ticket: u64) -> usize {
+        match self.owners.get(ticket as usize) {
+            Some(&owner) => owner as usize,
+            None => self.ends.partition_point(|&end| end <= ticket),
+        }
+    }
+}
+
+/// Entries with their weights, in the order of the file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Table<T> {
+    pub entries: Vec<T>,
+    pub weights: Weights,
+}
+
+impl<T> Table<T> {
+    pub fn certain(entry: T) -> Table<T> {
+        Table { entries: vec![entry], weights: Weights::even(1) }
+    }
+
+    /// The entries that can be drawn, with their weights.
+    pub fn possible(&self) -> impl Iterator<Item = (&T, u64)> + Clone {
+        self.entries.iter().zip(self.weights.as_slice().iter().copied()).filter(|&(_, weight)| weight > 0)
+    }
+
+    /// The entry, if there is no other to draw.
+    pub fn only(&self) -> Option<&T> {
+        let mut possible = self.possible();
+        possible.next().filter(|_| possible.next().is_none()).map(|(entry, _)| entry)
+    }
+}
+
+/// Entries by count, in rising order. The one with the largest count not above the actual one applies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Steps<T>(pub Vec<(u32, T)>);
+
+impl<T> Steps<T> {
+    /// The step that applies: its own count, and its entry.
+    #[inline]
+    pub fn step(&self, count: u32) -> Option<&(u32, T)> {
+        self.0.iter().rev().find(|(from, _)| *from <= count)
+    }
+
+    #[inline]
+    pub fn at(&self, count: u32) -> Option<&T> {
+        self.step(count).map(|(_, entry)| entry)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_entry_owns_as_many_tickets_as_its_weight() {
+        for weights in [vec![0, 3, 0, 1, 0], vec![5000, 0, 1, 70]] {
+            let table = Weights::new(weights.clone()).unwrap();
+            let mut owned = vec![0; weights.len()];
+            (0..table.total()).for_each(|ticket| owned[table.owner(ticket)] += 1);
+            assert_eq!(owned, weights);
+        }
+        assert_eq!(Weights::new(vec![0, 0]), None);
+        assert_eq!(Weights::new(vec![u64::MAX, 1]), None);
+    }
+}
