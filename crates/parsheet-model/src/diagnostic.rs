@@ -47,10 +47,17 @@ impl Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }
     }
 
+    const OVERFLOW: &str = "an amount is too large or too finely divided to hold exactly";
+
+    pub fn is_overflow(&self) -> bool {
+        self.message == Self::OVERFLOW
+    }
+
     #[cold]
     pub fn overflow(span: impl Into<Option<Span>>) -> Fault {
-        let message = "an amount is too large or too finely divided to hold exactly";
-        Diagnostic::error(span, message).help("limit what grows with `min(…)`, or round it with `floor(…)`").into()
+        Diagnostic::error(span, Self::OVERFLOW)
+            .help("limit what grows with `min(…)`, or round it with `floor(…)`")
+            .into()
     }
 }
 

@@ -109,6 +109,33 @@ impl Slot {
         self.stages_from(mode.entries.possible().map(|(entry, _)| entry.stage))
     }
 
+    /// The rows of a win rule's combination table, with their pays: by symbol from the longest, then the combos.
+    pub fn combinations(&self, rule: usize) -> impl Iterator<Item = (Combination, Ratio)> {
+        let of_symbols = self.win_rules[rule].pays.iter().flat_map(|(symbol, steps)| {
+            steps.0.iter().rev().map(|&(count, pay)| (Winner::Symbol(*symbol), count, pay))
+        });
+        let combos = self.win_rules[rule].combos().iter().enumerate();
+        let of_combos = combos.map(|(index, combo)| (Winner::Combo(index), combo.positions.len() as u32, combo.pay));
+        let paying = of_symbols.chain(of_combos).filter(|(.., pay)| !pay.is_zero());
+        paying.map(move |(winner, count, pay)| (Combination { rule, winner, count }, pay))
+    }
+
+    /// A symbol's name, or a combo as in `[B1|B2] B3 any`.
+    pub fn combination_name(&self, combination: Combination) -> String {
+        let position = |symbols: &Option<Vec<Symbol>>| match symbols.as_deref() {
+            None => "any".to_owned(),
+            Some(&[symbol]) => self.name(symbol).to_owned(),
+            Some(symbols) => format!("[{}]", symbols.iter().map(|&s| self.name(s)).collect::<Vec<_>>().join("|")),
+        };
+        match combination.winner {
+            Winner::Symbol(symbol) => self.name(symbol).to_owned(),
+            Winner::Combo(index) => {
+                let positions = &self.win_rules[combination.rule].combos()[index].positions;
+                positions.iter().map(position).collect::<Vec<_>>().join(" ")
+            }
+        }
+    }
+
     /// The tables from which a cell of `symbol` may have its value.
     pub fn tables_of(&self, symbol: Symbol) -> impl Iterator<Item = TableId> {
         let of_stages = self.stages.iter().filter_map(Stage::as_hold).map(|hold| &hold.values);

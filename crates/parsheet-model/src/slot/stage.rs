@@ -74,7 +74,7 @@ impl SpinStage {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Modifier {
     Expand(Symbol),
     Stick(Symbol),
@@ -169,7 +169,7 @@ pub struct Rule {
 }
 
 impl Rule {
-    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
         let of_call =
             self.play.iter().flat_map(|call| call.spins.iter().chain(call.with.iter().map(|(_, value)| value)));
         let of_set = self.set.iter().map(|(_, value)| value);

@@ -1,0 +1,112 @@
+//! A number that says how it was got.
+
+use serde::Serialize;
+
+/// How a figure was got, from the most certain to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Method {
+    /// No sampling, and within 1e-9 of the truth, relatively.
+    Exact,
+    /// No sampling, with a proven absolute error bound.
+    Bounded,
+    /// Rests on sampling, and has a standard error.
+    Simulated,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Figure {
+    /// Infinite where it is unbounded, which JSON shows as `null`.
+    pub value: f64,
+    pub method: Method,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fraction: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_bound: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub std_error: Option<f64>,
+}
+
+impl Figure {
+    /// A tenth of what `exact` promises, which leaves the rest for rounding in floats.
+    const NEGLIGIBLE: f64 = 1e-10;
+
+    pub fn exact(value: f64) -> Figure {
+        // Adding 0 turns the -0 of an empty sum into 0.
+        Figure { value: value + 0.0, method: Method::Exact, fraction: None, error_bound: None, std_error: None }
+    }
+
+    /// Exact if the bound is negligible.
+    pub fn within(value: f64, bound: f64) -> Figure {
+        if bound <= Self::NEGLIGIBLE * value.abs() {
+            return Figure::exact(value);
+        }
+        Figure { method: Method::Bounded, error_bound: Some(bound), ..Figure::exact(value) }
+    }
+
+    pub fn between(low: f64, high: f64) -> Figure {
+        Figure::within((low + high) / 2.0, (high - low).abs() / 2.0)
+    }
+
+    pub fn simulated(value: f64, std_error: f64) -> Figure {
+        Figure { method: Method::Simulated, std_error: Some(std_error), ..Figure::exact(value) }
+    }
+
+    /// The mean of `count` samples.
+    pub fn sample_mean(sum: f64, sum_of_squares: f64, count: u64) -> Figure {
+        let (count, mean) = (count as f64, sum / count as f64);
+        let variance = (sum_of_squares - sum * mean).max(0.0) / (count - 1.0).max(1.0);
+        Figure::simulated(mean, (variance / count).sqrt())
+    }
+
+    /// The share of `trials` that succeeded.
+    pub fn sample_share(successes: u64, trials: u64) -> Figure {
+        Figure::sample_mean(successes as f64, successes as f64, trials)
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.method == Method::Simulated
+    }
+
+    /// The error bound or the standard error, whichever it has.
+    pub fn error(&self) -> f64 {
+        self.std_error.or(self.error_bound).unwrap_or(0.0)
+    }
+
+    /// Another value that is got by this method.
+    pub fn derive(&self, value: f64, error: f64) -> Figure {
+        if self.is_simulated() { Figure::simulated(value, error) } else { Figure::within(value, error) }
+    }
+
+    pub fn scaled(&self, factor: f64) -> Figure {
+        self.derive(self.value * factor, self.error() * factor.abs())
+    }
+
+    /// The errors are added, which is right for bounds and never too little for standard errors.
+    pub fn plus(&self, other: &Figure) -> Figure {
+        let weaker = if self.method > other.method { self } else { other };
+        weaker.derive(self.value + other.value, self.error() + other.error())
+    }
+
+    pub fn minus(&self, other: &Figure) -> Figure {
+        self.plus(&other.scaled(-1.0))
+    }
+
+    pub fn sum<'a>(figures: impl IntoIterator<Item = &'a Figure>) -> Figure {
+        figures.into_iter().fold(Figure::exact(0.0), |sum, figure| sum.plus(figure))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_method_follows_from_the_error() {
+        assert_eq!(Figure::within(1.0, 1e-12).method, Method::Exact);
+        assert_eq!(Figure::between(1.0, 1.5), Figure::within(1.25, 0.25));
+        assert_eq!(Figure::within(1e-15, 1e-18).method, Method::Bounded);
+        assert_eq!(Figure::exact(1.0).plus(&Figure::simulated(2.0, 0.0)).method, Method::Simulated);
+    }
+}

@@ -1,0 +1,192 @@
+//! The figures of one mode, as both engines fill them in and as the JSON shows them.
+//!
+//! A figure that an engine can't give is `None`, and a table that it can't give is empty.
+
+use crate::{Distribution, Figure};
+use indexmap::IndexMap;
+use serde::Serialize;
+
+/// Declares a struct of figures. What is missing is left out of the JSON, and can be filled in from another source.
+macro_rules! figures {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $kind:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+        pub struct $name {
+            $($(#[$about])* #[serde(skip_serializing_if = "Gaps::is_missing")] pub $field: $kind,)*
+        }
+
+        impl Gaps for $name {
+            fn is_missing(&self) -> bool {
+                $(self.$field.is_missing())&&*
+            }
+
+            fn fill(&mut self, other: &Self) {
+                $(self.$field.fill(&other.$field);)*
+            }
+        }
+    };
+}
+
+pub trait Gaps {
+    fn is_missing(&self) -> bool;
+    /// Takes from `other` whatever is missing here.
+    fn fill(&mut self, other: &Self);
+}
+
+impl<T: Clone> Gaps for Option<T> {
+    fn is_missing(&self) -> bool {
+        self.is_none()
+    }
+
+    fn fill(&mut self, other: &Self) {
+        *self = self.take().or_else(|| other.clone());
+    }
+}
+
+impl<T: Clone> Gaps for Vec<T> {
+    fn is_missing(&self) -> bool {
+        self.is_empty()
+    }
+
+    fn fill(&mut self, other: &Self) {
+        if self.is_empty() {
+            self.clone_from(other);
+        }
+    }
+}
+
+impl<T: Gaps + Default> Gaps for IndexMap<String, T> {
+    fn is_missing(&self) -> bool {
+        self.values().all(T::is_missing)
+    }
+
+    fn fill(&mut self, other: &Self) {
+        other.iter().for_each(|(name, figures)| self.entry(name.clone()).or_default().fill(figures));
+    }
+}
+
+figures! {
+    /// Wins are in bets. RTPs and the deviation are over the mode's cost. All is after the cap, unless it says otherwise.
+    ModeFigures {
+        cost: Option<f64>,
+        /// Of the simulation, if there was one.
+        rounds: Option<u64>,
+        rtp: Option<Figure>,
+        rtp_uncapped: Option<Figure>,
+        rtp_removed_by_cap: Option<Figure>,
+        cap_probability: Option<Figure>,
+        hit_rate: Option<Figure>,
+        std_dev: Option<Figure>,
+        max_win: Option<Figure>,
+        max_win_probability: Option<Figure>,
+        bands: Vec<Band>,
+        stages: IndexMap<String, StageFigures>,
+        labels: IndexMap<String, LabelFigures>,
+        ladder: LadderFigures,
+        /// Why some figures are simulated, bounded or left out.
+        notes: Vec<String>,
+        #[serde(skip)]
+        distribution: Option<Distribution>,
+    }
+}
+
+figures! {
+    /// All but `rtp` and `visits` describe the mechanics, and so are taken before the cap.
+    StageFigures {
+        rtp: Option<Figure>,
+        /// Per round.
+        visits: Option<Figure>,
+        /// Spins or respins in a visit, on average.
+        mean_spins: Option<Figure>,
+        /// Of a visit, with the stages that it plays.
+        mean_win: Option<Figure>,
+        /// Of a visit, with the stages that it plays.
+        bands: Vec<Band>,
+        /// By win rule.
+        wins: IndexMap<String, WinFigures>,
+        hold_and_win: HoldFigures,
+        cascade: CascadeFigures,
+    }
+}
+
+figures! {
+    WinFigures {
+        rtp: Option<Figure>,
+        combinations: Vec<CombinationFigures>,
+    }
+}
+
+figures! {
+    LabelFigures {
+        rtp: Option<Figure>,
+        /// Pays above zero, per round.
+        hits: Option<Figure>,
+    }
+}
+
+figures! {
+    /// Probabilities are per visit.
+    HoldFigures {
+        starting_counts: Vec<CountChance>,
+        final_counts: Vec<CountChance>,
+        respins: Vec<CountChance>,
+        full_board: Option<Figure>,
+    }
+}
+
+figures! {
+    /// Probabilities are per spin.
+    CascadeFigures {
+        /// By the number of refills.
+        chain_lengths: Vec<CountChance>,
+        /// What the cascading rules pay on the first board, after one refill, and so on.
+        drop_rtps: Vec<Figure>,
+        max_drops_reached: Option<Figure>,
+        /// The last board still wins, so `max_drops` is what ends the chain.
+        cut_short: Option<Figure>,
+        ladder_top_reached: Option<Figure>,
+        /// Without `max_drops`, the chain would loop for ever.
+        endless: Option<Figure>,
+        /// Some of those, as a stop from 1 for each reel.
+        endless_stops: Vec<Vec<u32>>,
+    }
+}
+
+figures! {
+    /// Against the same game with every rung at 1.
+    LadderFigures {
+        rtp_without: Option<Figure>,
+        std_dev_without: Option<Figure>,
+        rtp_added: Option<Figure>,
+        std_dev_added: Option<Figure>,
+    }
+}
+
+/// Wins from `from` up to but not including `to`. The first band, from 0 to 0, is the rounds that pay nothing.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Band {
+    pub from: f64,
+    pub to: Option<f64>,
+    pub probability: Figure,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rtp: Option<Figure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CombinationFigures {
+    /// A symbol, or the text of a combo.
+    pub symbol: String,
+    /// The paytable's step.
+    pub count: u32,
+    /// As the paytable has it.
+    pub pay: f64,
+    /// Paid lines, ways or groups per spin of the stage.
+    pub hits: Figure,
+    pub rtp: Figure,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CountChance {
+    pub count: u32,
+    pub probability: Figure,
+}
