@@ -1,0 +1,153 @@
+//! Where a round's choices come from.
+
+use crate::Rng;
+use parsheet_model::{StageId, TableId, Weights};
+
+/// What a choice is for. Choices at one site always have the same weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Site {
+    Entry,
+    ReelSet {
+        stage: StageId,
+    },
+    Height {
+        stage: StageId,
+        reel: u8,
+    },
+    Stop {
+        stage: StageId,
+        set: usize,
+        reel: u8,
+    },
+    Cell {
+        stage: StageId,
+        set: usize,
+        reel: u8,
+    },
+    Reveal {
+        stage: StageId,
+        modifier: usize,
+    },
+    Value {
+        stage: StageId,
+        table: TableId,
+    },
+    Draw {
+        stage: StageId,
+        table: TableId,
+    },
+    /// `landed` is the number of cells that have landed in this respin so far.
+    Land {
+        stage: StageId,
+        table: u8,
+        held: u16,
+        landed: u16,
+        respins_left: u16,
+    },
+}
+
+pub trait Chance {
+    /// The index of an entry whose weight isn't 0.
+    fn pick(&mut self, site: Site, weights: &Weights) -> usize;
+
+    /// The generator, if choices may be drawn from it in bulk without going through `pick`.
+    #[inline]
+    fn bulk(&mut self) -> Option<&mut Rng> {
+        None
+    }
+
+    /// Brackets the tries for a spin that must satisfy a mode's `given`.
+    #[inline]
+    fn conditioning(&mut self, _on: bool) {}
+
+    /// Whether to try again after a spin has failed the mode's `given`. If not, the round is void.
+    #[inline]
+    fn retries(&self) -> bool {
+        true
+    }
+}
+
+impl Chance for Rng {
+    #[inline(always)]
+    fn pick(&mut self, _: Site, weights: &Weights) -> usize {
+        if weights.as_slice().len() == 1 { 0 } else { weights.owner(self.below(weights.total())) }
+    }
+
+    #[inline(always)]
+    fn bulk(&mut self) -> Option<&mut Rng> {
+        Some(self)
+    }
+}
+
+/// Forced stops, a reel at a time. Every other choice is the first that is possible.
+pub struct Replay<'a> {
+    pub stops: &'a [u32],
+}
+
+impl Chance for Replay<'_> {
+    fn pick(&mut self, site: Site, weights: &Weights) -> usize {
+        match site {
+            Site::Stop { reel, .. } => self.stops[usize::from(reel)] as usize,
+            _ => weights.owner(0),
+        }
+    }
+
+    fn retries(&self) -> bool {
+        false
+    }
+}
+
+/// Every sequence of choices in turn: play, read [`Walk::probability`], then [`Walk::advance`].
+#[derive(Default)]
+pub struct Walk {
+    path: Vec<Fork>,
+    depth: usize,
+}
+
+struct Fork {
+    site: Site,
+    taken: usize,
+    /// Whether `taken` is yet to be moved on to the next possible entry.
+    stale: bool,
+    last: usize,
+    weight: u64,
+    total: u64,
+}
+
+impl Walk {
+    /// Of the choices just played.
+    pub fn probability(&self) -> f64 {
+        self.path.iter().map(|fork| fork.weight as f64 / fork.total as f64).product()
+    }
+
+    pub fn choices(&self) -> impl Iterator<Item = (Site, usize)> {
+        self.path.iter().map(|fork| (fork.site, fork.taken))
+    }
+
+    /// Moves on to the next sequence, if there is one.
+    pub fn advance(&mut self) -> bool {
+        self.depth = 0;
+        while self.path.pop_if(|fork| fork.taken == fork.last).is_some() {}
+        self.path.last_mut().map(|fork| (fork.taken, fork.stale) = (fork.taken + 1, true)).is_some()
+    }
+}
+
+impl Chance for Walk {
+    fn pick(&mut self, site: Site, weights: &Weights) -> usize {
+        if self.depth == self.path.len() {
+            let (last, total) = (weights.owner(weights.total() - 1), weights.total());
+            self.path.push(Fork { site, taken: 0, stale: true, last, weight: 0, total });
+        }
+        let fork = &mut self.path[self.depth];
+        self.depth += 1;
+        if std::mem::take(&mut fork.stale) {
+            fork.taken += weights.as_slice()[fork.taken..].iter().take_while(|&&weight| weight == 0).count();
+            fork.weight = weights.as_slice()[fork.taken];
+        }
+        fork.taken
+    }
+
+    fn retries(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,153 @@
+//! Pays anywhere and clusters: counts pick the candidates, and bitboards find their cells.
+
+use super::scorer::{View, WholeRule};
+use super::{Counts, LANES, NO_SYMBOL};
+use crate::board::bits;
+use fearless_simd::{Simd, prelude::*, u8x32};
+use parsheet_model::{Combine, Symbol};
+
+const CELLS: usize = 64;
+const TOP_ROW: u64 = 0x0101_0101_0101_0101;
+const BOTTOM_ROW: u64 = TOP_ROW << 7;
+
+pub(super) struct Groups {
+    /// By symbol: the fewest cells that pay.
+    least: Counts,
+    /// By symbol and count.
+    pays: Vec<[u64; CELLS + 1]>,
+    wilds: Vec<(Symbol, Counts, Option<u64>)>,
+    combine: Combine,
+}
+
+/// The cells above, below, left and right of these.
+#[inline(always)]
+fn sides(cells: u64) -> [u64; 4] {
+    [(cells & !TOP_ROW) >> 1, (cells & !BOTTOM_ROW) << 1, cells >> 8, cells << 8]
+}
+
+impl Groups {
+    pub fn new(whole: &WholeRule) -> Groups {
+        let pays: Vec<[u64; CELLS + 1]> =
+            (0..LANES as Symbol).map(|symbol| std::array::from_fn(|count| whole.pay(symbol, count))).collect();
+        let lanes = |wild| whole.stand_in_lanes(wild, |lane| Some(lane as Symbol));
+        let wilds = whole.rule.wilds.iter().zip(&whole.factors);
+        Groups {
+            least: std::array::from_fn(|symbol| {
+                pays[symbol].iter().position(|&pay| pay > 0).map_or(u8::MAX, |n| n as u8)
+            }),
+            pays,
+            wilds: wilds.map(|(wild, &factor)| (wild.symbol, lanes(wild.symbol), factor)).collect(),
+            combine: whole.rule.wild_multipliers,
+        }
+    }
+
+    /// A bit for each symbol that shows, and has enough cells with the wilds.
+    #[inline(always)]
+    fn candidates<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>) -> u64 {
+        let mut counts = view.totals;
+        for (_, lanes, _) in &self.wilds {
+            counts += view.totals.swizzle_dyn(u8x32::from_slice(view.simd, lanes));
+        }
+        (counts.simd_ge(u8x32::from_slice(view.simd, &self.least)) & view.totals.simd_ne(0)).to_bitmask()
+    }
+
+    #[inline(always)]
+    fn wild_cells<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>, symbol: usize) -> u64 {
+        let mut cells = 0;
+        for (wild, ..) in self.wilds.iter().filter(|(_, lanes, _)| lanes[symbol] != NO_SYMBOL) {
+            cells |= view.cells_of(*wild);
+        }
+        cells
+    }
+
+    #[inline(always)]
+    fn pay<S: Simd, const REELS: usize>(
+        &self,
+        view: &View<S, REELS>,
+        symbol: usize,
+        group: u64,
+        gone: &mut u64,
+    ) -> u64 {
+        let pay = self.pays[symbol][group.count_ones() as usize];
+        *gone |= if pay > 0 { group } else { 0 };
+        let mut joined = u64::from(self.combine == Combine::Product);
+        for (wild, lanes, factor) in &self.wilds {
+            if let Some(factor) = factor.filter(|_| lanes[symbol] != NO_SYMBOL) {
+                let count = (view.cells_of(*wild) & group).count_ones();
+                joined = match self.combine {
+                    Combine::Product => joined * factor.pow(count),
+                    Combine::Sum => joined + factor * u64::from(count),
+                    Combine::Max => joined.max(factor * u64::from(count > 0)),
+                };
+            }
+        }
+        pay * joined.max(1)
+    }
+
+    #[inline(always)]
+    pub fn anywhere<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>, gone: &mut u64) -> u64 {
+        let mut total = 0;
+        for symbol in bits(self.candidates(view)) {
+            total += self.pay(view, symbol, view.cells_of(symbol as Symbol) | self.wild_cells(view, symbol), gone);
+        }
+        total
+    }
+
+    #[inline(always)]
+    pub fn clusters<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>, gone: &mut u64) -> u64 {
+        let mut total = 0;
+        for symbol in bits(self.candidates(view)) {
+            let real = view.cells_of(symbol as Symbol);
+            let cells = real | self.wild_cells(view, symbol);
+            let mut seeds = seeds(cells, self.least[symbol]);
+            while seeds != 0 {
+                let mut group = seeds & seeds.wrapping_neg();
+                loop {
+                    // Three steps between tests: most groups are whole by then, so the branch is predictable.
+                    let before = grow(grow(group, cells), cells);
+                    group = grow(before, cells);
+                    if group == before {
+                        break;
+                    }
+                }
+                seeds &= !group;
+                if group & real != 0 {
+                    total += self.pay(view, symbol, group, gone);
+                }
+            }
+        }
+        total
+    }
+}
+
+#[inline(always)]
+fn grow(group: u64, within: u64) -> u64 {
+    let [up, down, left, right] = sides(group);
+    (group | up | down | left | right) & within
+}
+
+/// Some of `cells`, among them at least one of every group of `least` or more.
+#[inline(always)]
+fn seeds(cells: u64, least: u8) -> u64 {
+    /// The cells that have at least one, two and three neighbours among `of`.
+    #[inline(always)]
+    fn neighbours(of: u64) -> [u64; 3] {
+        let [a, b, c, d] = sides(of);
+        [a | b | c | d, (a | b) & (c | d) | a & b | c & d, a & b & (c | d) | c & d & (a | b)]
+    }
+    let [one, two, three] = neighbours(cells).map(|having| having & cells);
+    // A group without a fork is a path or a ring, and its inner cells are those with two neighbours.
+    match least {
+        ..=1 => cells,
+        2 => one,
+        3 => two,
+        4 => three | two & neighbours(two)[0],
+        _ => three & neighbours(two)[0] | cells & neighbours(two)[1] | four_way(cells),
+    }
+}
+
+/// The centres of crosses.
+#[inline(always)]
+fn four_way(cells: u64) -> u64 {
+    sides(cells).into_iter().fold(cells, |centres, side| centres & side)
+}

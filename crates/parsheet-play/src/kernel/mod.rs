@@ -1,0 +1,153 @@
+//! Spins in vector instructions, chosen at run time.
+//!
+//! A reel's cells are the bytes of one word, and money is a whole number of grains. A stage that doesn't fit these
+//! shapes gets no kernel, and is played by the plain rules. Kernels use integers only, so that every instruction set
+//! gives the same spin.
+
+mod groups;
+mod guard;
+mod lines;
+mod reels;
+mod scorer;
+mod settle;
+mod spinner;
+mod ways;
+
+pub(crate) use guard::Guard;
+pub(crate) use spinner::{KernelSpinner, QUIET_WINS};
+
+use crate::BLANK;
+use fearless_simd::Level;
+use parsheet_model::{Modifier, Ratio, Slot, SpinStage, StageId};
+use reels::PackedSet;
+use scorer::Scorer;
+
+const FEWEST_REELS: usize = 3;
+pub const MOST_REELS: usize = 8;
+const MOST_ROWS: usize = 8;
+/// Counts are kept by symbol in 32 lanes, of which the last is always 0.
+const LANES: usize = 32;
+const NO_SYMBOL: u8 = LANES as u8 - 1;
+
+/// A stop for each reel.
+pub type Stops = [u32; MOST_REELS];
+type Counts = [u8; LANES];
+
+/// A board as a kernel holds it, with what it has paid.
+#[derive(Clone, Debug)]
+pub struct Window {
+    /// By reel: a byte for each row from the top, and `BLANK` below the last.
+    pub columns: [u64; MOST_REELS],
+    /// In grains, by the cascading rules on each board that won.
+    pub chain: Vec<u64>,
+    /// In grains, by the other rules.
+    pub once: u64,
+    pub drops: u32,
+    heights: [u8; MOST_REELS],
+    /// By reel: the strip's topmost position shown so far.
+    tops: Stops,
+}
+
+impl Window {
+    /// Whether the last board still won, so that `max_drops` is what ended the chain.
+    pub fn is_cut_short(&self) -> bool {
+        self.chain.len() > self.drops as usize
+    }
+}
+
+impl Default for Window {
+    fn default() -> Window {
+        let columns = [u64::from_le_bytes([BLANK; 8]); MOST_REELS];
+        Window { columns, chain: Vec::new(), once: 0, drops: 0, heights: [0; MOST_REELS], tops: [0; MOST_REELS] }
+    }
+}
+
+/// The spin of one stage, prepared.
+pub struct Kernel {
+    level: Level,
+    reels: usize,
+    /// The greatest height.
+    rows: usize,
+    /// By entry of the stage's table of reel sets.
+    sets: Vec<PackedSet>,
+    removing: Vec<Scorer>,
+    once: Vec<Scorer>,
+    max_drops: u32,
+    /// Ticks in a grain.
+    pub grain: i64,
+    /// Whether the stops alone fix the spin: one set of strips, fixed heights, and no modifier but `expand`.
+    pub stops_fix_spin: bool,
+}
+
+impl Kernel {
+    pub fn new(slot: &Slot, stage: &SpinStage, level: Level) -> Option<Kernel> {
+        let reels = slot.grid.reels();
+        let rows = (0..reels).map(|reel| slot.grid.most_rows(reel).into()).max()?;
+        let fits = (FEWEST_REELS..=MOST_REELS).contains(&reels) && rows <= MOST_ROWS;
+        // Values are drawn last and only if they are read, which is right unless they are copied or kept.
+        let values_independent = stage.modifiers.iter().all(|modifier| match *modifier {
+            Modifier::Expand(symbol) | Modifier::Stick(symbol) => slot.values[usize::from(symbol)].is_none(),
+            Modifier::Reveal { .. } => true,
+        });
+        if !fits || !values_independent || slot.symbols.len() >= LANES {
+            return None;
+        }
+        let rules = || stage.wins.iter().map(|&rule| &slot.win_rules[rule]);
+        let ticks = rules().flat_map(|rule| rule.amounts().map(|pay| slot.to_ticks(pay)?.mul(rule.unit)));
+        let grain = ticks.into_iter().try_fold(Ratio::ZERO, |grain, pay| grain.gcd(pay?))?.as_whole()?.max(1);
+        let scorer = |rule: usize, removing| Scorer::new(slot, &slot.win_rules[rule], grain, removing);
+        // On a fixed grid, what `expand` makes of each stop can be laid down ahead.
+        let expand = |modifier: &Modifier| if let Modifier::Expand(symbol) = *modifier { Some(symbol) } else { None };
+        let expanding: Option<Vec<_>> = stage.modifiers.iter().map(expand).collect();
+        let expanding = expanding.filter(|_| slot.grid.is_fixed());
+        let packed = |&set: &usize| PackedSet::new(slot, set, expanding.as_deref().unwrap_or_default());
+        let sets: Vec<_> = stage.reels.entries.iter().map(packed).collect();
+        Some(Kernel {
+            level,
+            reels,
+            rows,
+            removing: stage.removing().iter().map(|&rule| scorer(rule, true)).collect::<Option<_>>()?,
+            once: stage.paid_once().map(|rule| scorer(rule, false)).collect::<Option<_>>()?,
+            max_drops: stage.cascade.as_ref().map_or(0, |cascade| cascade.max_drops),
+            grain,
+            stops_fix_spin: matches!(&sets[..], [only] if only.all_strips) && expanding.is_some(),
+            sets,
+        })
+    }
+
+    pub fn best(slot: &Slot, stage: &SpinStage) -> Option<Kernel> {
+        Kernel::new(slot, stage, Level::new())
+    }
+}
+
+/// A kernel for each stage that can have one.
+#[derive(Default)]
+pub struct Kernels(Vec<Option<Kernel>>);
+
+impl Kernels {
+    /// None at all: the plain player.
+    pub fn none() -> Kernels {
+        Kernels::default()
+    }
+
+    pub fn best(slot: &Slot) -> Kernels {
+        Kernels::for_level(slot, Level::new())
+    }
+
+    pub fn for_level(slot: &Slot, level: Level) -> Kernels {
+        Kernels(slot.stages.iter().map(|stage| Kernel::new(slot, stage.as_spin()?, level)).collect())
+    }
+
+    pub fn of(&self, stage: StageId) -> Option<&Kernel> {
+        self.0.get(stage)?.as_ref()
+    }
+}
+
+/// Every instruction set that this CPU can run, down to the portable one.
+pub fn instruction_sets() -> Vec<Level> {
+    let best = Level::new();
+    let mut levels = vec![best, Level::baseline()];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    levels.extend([best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)].into_iter().flatten());
+    levels
+}

@@ -1,0 +1,234 @@
+//! From landed reels to the final board: pay, cascade, pay. This is where the instruction set is chosen.
+
+use super::reels::{PackedReel, PackedSet};
+use super::scorer::View;
+use super::{Counts, Guard, Kernel, LANES, MOST_REELS, MOST_ROWS, QUIET_WINS, Stops, Window};
+use fearless_simd::{Simd, dispatch, prelude::*, u8x16, u8x32, u64x2};
+use parsheet_model::Symbol;
+
+/// By symbol: the counts of one cell that shows it. Blanks count as nothing.
+static ONE_CELL: [Counts; 256] = {
+    let mut table = [[0; LANES]; 256];
+    let mut symbol = 0;
+    while symbol < LANES {
+        table[symbol][symbol] = 1;
+        symbol += 1;
+    }
+    table
+};
+
+/// By the rows that go: where each row's next cell comes from. 0 to 7 is the reel, and 8 to 15 the strip above it.
+static FALLS: [[u8; 16]; 256] = {
+    let mut table = [[0; 16]; 256];
+    let mut gone = 0;
+    while gone < 256 {
+        let (mut to, mut from) = (MOST_ROWS, MOST_ROWS);
+        while from > 0 {
+            from -= 1;
+            if gone >> from & 1 == 0 {
+                to -= 1;
+                table[gone][to] = from as u8;
+            }
+        }
+        from = 2 * MOST_ROWS;
+        while to > 0 {
+            (to, from) = (to - 1, from - 1);
+            table[gone][to] = from as u8;
+        }
+        gone += 1;
+    }
+    table
+};
+
+/// Turns the symbol that falls into a reel, if the reel has a strip, into the one that enters the board.
+pub(super) type Enter<'a> = &'a mut dyn FnMut(usize, Option<Symbol>) -> Symbol;
+
+/// What to do with the spins of a run.
+pub(super) enum Job<'a, 'b> {
+    /// Settle the window as it is.
+    Landed { set: &'a PackedSet, enter: Option<Enter<'b>> },
+    /// Land each of `stops` in turn, until one reaches the guard or can't be counted.
+    Scan { stops: &'a [Stops], quiet: Quiet<'a> },
+}
+
+pub(super) enum Quiet<'a> {
+    /// Pass over them, scoring them only if the final board depends on it.
+    Skip,
+    /// Score them, and leave the last in the window.
+    Score,
+    /// Count the spins by their win in grains. Without a ladder, a spin whose cascade pays ends the scan.
+    Count { by_win: &'a mut [u32; QUIET_WINS], ladder: Option<&'a [u64]> },
+}
+
+impl Kernel {
+    /// Gives the number of quiet spins. The window is left at the first that isn't quiet.
+    #[inline]
+    pub(super) fn run(&self, job: Job, guard: &Guard, window: &mut Window) -> usize {
+        // With the number of reels as a constant, a board stays in registers.
+        macro_rules! by_reels {
+            ($($reels:literal)*) => {
+                match self.reels {
+                    $($reels => self.run_reels::<$reels>(job, guard, window),)*
+                    _ => self.run_reels::<MOST_REELS>(job, guard, window),
+                }
+            };
+        }
+        by_reels!(3 4 5 6 7)
+    }
+
+    /// Plays the spin that these stops fix; see [`Kernel::stops_fix_spin`].
+    #[inline]
+    pub fn spin_at(&self, stops: &Stops, window: &mut Window) {
+        self.run(Job::Scan { stops: std::slice::from_ref(stops), quiet: Quiet::Score }, &Guard::ALWAYS, window);
+    }
+
+    /// Whether the chain of these stops would go on for ever without `max_drops`; `None` if it is too long to tell.
+    ///
+    /// The chain is deterministic, so it loops if a state comes again. Brent's method finds that.
+    pub fn loops(&self, stops: &Stops) -> Option<bool> {
+        let mut window = Window::default();
+        self.spin_at(stops, &mut window);
+        let mut mark = None;
+        for turn in 1..=(1u32 << 16) / self.max_drops.max(1) {
+            let state = Some((window.columns, window.tops));
+            if !window.is_cut_short() || state == mark {
+                return (self.max_drops > 0).then_some(window.is_cut_short());
+            } else if turn.is_power_of_two() {
+                mark = state;
+            }
+            self.run(Job::Landed { set: &self.sets[0], enter: None }, &Guard::ALWAYS, &mut window);
+        }
+        None
+    }
+
+    fn run_reels<const REELS: usize>(&self, job: Job, guard: &Guard, window: &mut Window) -> usize {
+        dispatch!(self.level, simd => self.run_with::<_, REELS>(simd, job, guard, window))
+    }
+
+    #[inline(always)]
+    fn run_with<S: Simd, const REELS: usize>(&self, simd: S, job: Job, guard: &Guard, window: &mut Window) -> usize {
+        let guard = u8x32::from_slice(simd, &guard.0);
+        let (set, stops, mut quiet, mut enter) = match job {
+            Job::Landed { set, enter } => (set, None, Quiet::Score, enter),
+            Job::Scan { stops, quiet } => (&self.sets[0], Some(stops), quiet, None),
+        };
+        let reels: &[PackedReel; REELS] = set.reels.first_chunk().expect("the kernel was chosen by its reels");
+        let may_skip_early = matches!(quiet, Quiet::Skip) && self.removing.is_empty();
+        let spins = stops.map_or(1, <[Stops]>::len);
+        for spin in 0..spins {
+            let mut counts = [guard; REELS];
+            for (reel, counts) in counts.iter_mut().enumerate() {
+                *counts = match stops {
+                    Some(stops) => {
+                        let stop = stops[spin][reel] as usize;
+                        let landed = reels[reel].landings[stop];
+                        (window.columns[reel], window.tops[reel]) = (landed.column, landed.top);
+                        u8x32::from_slice(simd, &reels[reel].counts[stop])
+                    }
+                    None => count(simd, window.columns[reel], self.rows),
+                };
+            }
+            if may_skip_early && !sum(&counts).simd_ge(guard).any_true() {
+                continue;
+            }
+            if self.settle(simd, reels, window, &mut counts, &mut enter).simd_ge(guard).any_true() {
+                return spin;
+            }
+            if let Quiet::Count { by_win, ladder } = &mut quiet {
+                let mut win = window.once;
+                if !window.chain.is_empty() {
+                    let Some(ladder) = ladder else { return spin };
+                    let climb = |sum: u64, (pay, rung): (&u64, &u64)| sum.saturating_add(pay.saturating_mul(*rung));
+                    win = window.chain.iter().zip(*ladder).fold(win, climb);
+                }
+                let Some(spins) = by_win.get_mut(win as usize) else { return spin };
+                *spins += 1;
+            }
+        }
+        spins
+    }
+
+    /// Gives the counts on the final board.
+    #[inline(always)]
+    fn settle<S: Simd, const REELS: usize>(
+        &self,
+        simd: S,
+        reels: &[PackedReel; REELS],
+        window: &mut Window,
+        counts: &mut [u8x32<S>; REELS],
+        enter: &mut Option<Enter>,
+    ) -> u8x32<S> {
+        window.chain.clear();
+        window.drops = 0;
+        let mut cascading = !self.removing.is_empty();
+        // One loop serves both kinds of rule, so that the scorers' code is laid down once.
+        loop {
+            let view = View { simd, columns: &window.columns, counts, totals: sum(counts) };
+            let (mut paid, mut gone) = (0, 0);
+            for scorer in if cascading { &self.removing } else { &self.once } {
+                paid += scorer.score(&view, &mut gone);
+            }
+            if !cascading {
+                window.once = paid;
+                return view.totals;
+            } else if paid > 0 {
+                window.chain.push(paid);
+            }
+            cascading = paid > 0 && window.drops < self.max_drops;
+            if cascading {
+                window.drops += 1;
+                for (reel, packed) in reels.iter().enumerate() {
+                    refill(simd, packed, reel, (gone >> (8 * reel)) as u8, window, enter);
+                    counts[reel] = count(simd, window.columns[reel], self.rows);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn refill<S: Simd>(
+    simd: S,
+    packed: &PackedReel,
+    reel: usize,
+    gone: u8,
+    window: &mut Window,
+    enter: &mut Option<Enter>,
+) {
+    let (gaps, mut above) = (gone.count_ones(), 0);
+    if packed.is_strip() {
+        let top = &mut window.tops[reel];
+        above = packed.above(*top as usize);
+        *top = packed.risen(*top, gaps);
+    }
+    if let Some(enter) = enter {
+        let mut symbols = above.to_le_bytes();
+        for symbol in symbols.iter_mut().rev().take(gaps as usize) {
+            *symbol = enter(reel, packed.is_strip().then_some(*symbol));
+        }
+        above = u64::from_le_bytes(symbols);
+    }
+    let cells: u8x16<S> = u64x2::from_slice(simd, &[window.columns[reel], above]).bitcast();
+    let fallen: u64x2<S> = cells.swizzle_dyn(u8x16::from_slice(simd, &FALLS[usize::from(gone)])).bitcast();
+    window.columns[reel] = fallen[0];
+}
+
+#[inline(always)]
+fn count<S: Simd>(simd: S, column: u64, rows: usize) -> u8x32<S> {
+    let mut counts = u8x32::splat(simd, 0);
+    for (row, symbol) in column.to_le_bytes().into_iter().enumerate() {
+        if row < rows {
+            counts += u8x32::from_slice(simd, &ONE_CELL[usize::from(symbol)]);
+        }
+    }
+    counts
+}
+
+#[inline(always)]
+fn sum<S: Simd, const REELS: usize>(counts: &[u8x32<S>; REELS]) -> u8x32<S> {
+    let mut totals = counts[0];
+    for &counts in &counts[1..] {
+        totals += counts;
+    }
+    totals
+}

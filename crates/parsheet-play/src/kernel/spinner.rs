@@ -1,0 +1,232 @@
+//! A kernel as the player uses it: landing by chance, modifiers, and handing the board over.
+
+use super::reels::cut;
+use super::settle::{Enter, Job, Quiet};
+use super::{Guard, Kernel, MOST_REELS, MOST_ROWS, Stops, Window};
+use crate::plain::{Spin, draw_value, reveal};
+use crate::{Board, Chance, Rng, Site};
+use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Symbol};
+
+/// Quiet spins are counted by their win in grains, if it is below this.
+pub(crate) const QUIET_WINS: usize = 1 << 13;
+const DRAWN_AHEAD: usize = 256;
+const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
+
+pub(crate) struct KernelSpinner<'a> {
+    slot: &'a Slot,
+    id: StageId,
+    stage: &'a SpinStage,
+    kernel: &'a Kernel,
+    /// For the stage's `each_spin` rules.
+    guard: Guard,
+    window: Window,
+    /// The window holds a spin that a scan stopped at, which is the next to be played.
+    pending: bool,
+    ahead: [Stops; DRAWN_AHEAD],
+    next: usize,
+    /// By modifier.
+    revealed: Vec<Option<Symbol>>,
+    /// By modifier and reel: the bytes of the cells that are kept.
+    kept: Vec<[u64; MOST_REELS]>,
+    valued: Vec<Symbol>,
+}
+
+/// The bytes of a column that show `symbol`, as 0xff.
+#[inline]
+fn showing(column: u64, symbol: Symbol) -> u64 {
+    let differences = column ^ (EVERY_BYTE * u64::from(symbol));
+    let low_bits = 0x7f * EVERY_BYTE;
+    (!(((differences & low_bits) + low_bits) | differences | low_bits) >> 7) * 0xff
+}
+
+#[inline]
+fn paint(column: &mut u64, bytes: u64, symbol: Symbol) {
+    *column = *column & !bytes | (EVERY_BYTE * u64::from(symbol)) & bytes;
+}
+
+impl<'a> KernelSpinner<'a> {
+    pub fn new(slot: &'a Slot, id: StageId, stage: &'a SpinStage, kernel: &'a Kernel) -> KernelSpinner<'a> {
+        let mut window = Window::default();
+        window.heights[..kernel.reels].copy_from_slice(&slot.grid.sure_rows);
+        KernelSpinner {
+            slot,
+            id,
+            stage,
+            kernel,
+            guard: Guard::of(slot.stages[id].each_spin.iter().map(|rule| rule.when.as_ref())).unwrap_or(Guard::ALWAYS),
+            window,
+            pending: false,
+            ahead: [[0; MOST_REELS]; DRAWN_AHEAD],
+            next: DRAWN_AHEAD,
+            revealed: vec![None; stage.modifiers.len()],
+            kept: vec![[0; MOST_REELS]; stage.modifiers.len()],
+            valued: (0..slot.symbols.len() as Symbol)
+                .filter(|&symbol| slot.tables_of(symbol).next().is_some())
+                .collect(),
+        }
+    }
+
+    pub fn forget_stops(&mut self) {
+        (self.next, self.pending) = (DRAWN_AHEAD, false);
+    }
+
+    /// Ticks in a grain, if [`KernelSpinner::count_quiet`] can be used.
+    pub fn quiet_grain(&self) -> Option<i64> {
+        (self.kernel.stops_fix_spin && self.guard != Guard::ALWAYS).then_some(self.kernel.grain)
+    }
+
+    /// Plays up to `most` spins on which no rule can fire, and counts them by their win.
+    #[inline]
+    pub fn count_quiet(
+        &mut self,
+        most: u64,
+        ladder: Option<&[u64]>,
+        by_win: &mut [u32; QUIET_WINS],
+        rng: &mut Rng,
+    ) -> u64 {
+        let (kernel, guard) = (self.kernel, self.guard);
+        self.scan(most, rng, |stops, window| {
+            kernel.run(Job::Scan { stops, quiet: Quiet::Count { by_win, ladder } }, &guard, window)
+        })
+    }
+
+    /// Throws away up to `most` spins that don't reach `guard`.
+    pub fn skip(&mut self, guard: &Guard, most: u64, rng: &mut Rng) -> u64 {
+        let kernel = self.kernel;
+        let most = if kernel.stops_fix_spin { most } else { 0 };
+        self.scan(most, rng, |stops, window| kernel.run(Job::Scan { stops, quiet: Quiet::Skip }, guard, window))
+    }
+
+    #[inline]
+    fn scan(&mut self, most: u64, rng: &mut Rng, mut run: impl FnMut(&[Stops], &mut Window) -> usize) -> u64 {
+        let mut done = 0;
+        while done < most && !self.pending {
+            self.draw_ahead(rng);
+            let stops = &self.ahead[self.next..];
+            let stops = &stops[..(most - done).min(stops.len() as u64) as usize];
+            let quiet = run(stops, &mut self.window);
+            self.pending = quiet < stops.len();
+            self.next += quiet + usize::from(self.pending);
+            done += quiet as u64;
+        }
+        done
+    }
+
+    #[inline]
+    fn draw_ahead(&mut self, rng: &mut Rng) {
+        if self.next == DRAWN_AHEAD {
+            self.kernel.sets[0].draw(rng, &mut self.ahead);
+            self.next = 0;
+        }
+    }
+
+    /// Says whether a rule may fire. Values are drawn only if something may read them, or the board is `inspected`.
+    #[inline]
+    pub fn spin(
+        &mut self,
+        board: &mut Board,
+        spin: &mut Spin,
+        first: bool,
+        inspected: bool,
+        chance: &mut impl Chance,
+    ) -> bool {
+        let rules_may_fire = match chance.bulk().filter(|_| self.kernel.stops_fix_spin) {
+            _ if std::mem::take(&mut self.pending) => true,
+            Some(rng) => {
+                self.draw_ahead(rng);
+                self.next += 1;
+                let stops = &self.ahead[self.next - 1..self.next];
+                self.kernel.run(Job::Scan { stops, quiet: Quiet::Score }, &self.guard, &mut self.window) == 0
+            }
+            None => self.spin_by_picks(first, chance),
+        };
+        let (window, grain) = (&self.window, self.kernel.grain);
+        for (cells, column) in board.symbols.iter_mut().zip(&window.columns[..self.kernel.reels]) {
+            cells[..MOST_ROWS].copy_from_slice(&column.to_le_bytes());
+        }
+        board.heights[..MOST_REELS].copy_from_slice(&window.heights);
+        spin.chain.clear();
+        spin.chain.extend(window.chain.iter().map(|&grains| Ratio::whole(grains as i64 * grain)));
+        (spin.once, spin.drops) = (Ratio::whole(window.once as i64 * grain), window.drops);
+        if !self.valued.is_empty() {
+            let multiplied =
+                !spin.chain.is_empty() && self.stage.cascade.as_ref().is_some_and(|c| c.final_multiplier.is_some());
+            if rules_may_fire || inspected || multiplied || !self.slot.stages[self.id].finish.is_empty() {
+                self.draw_values(board, chance);
+            }
+        }
+        rules_may_fire
+    }
+
+    fn draw_values(&self, board: &mut Board, chance: &mut impl Chance) {
+        for &symbol in &self.valued {
+            for reel in 0..self.kernel.reels {
+                for bit in crate::board::bits(showing(self.window.columns[reel], symbol) & EVERY_BYTE) {
+                    board.values[reel][bit / 8] =
+                        draw_value(self.slot, self.id, self.slot.values[usize::from(symbol)], chance);
+                }
+            }
+        }
+    }
+
+    fn spin_by_picks(&mut self, first: bool, chance: &mut impl Chance) -> bool {
+        let (slot, id, stage) = (self.slot, self.id, self.stage);
+        let set = &self.kernel.sets[chance.pick(Site::ReelSet { stage: id }, &stage.reels.weights)];
+        let sources = &slot.reel_sets[set.set].reels;
+        let window = &mut self.window;
+        for (reel, heights) in slot.grid.heights.iter().enumerate() {
+            window.heights[reel] =
+                heights.entries[chance.pick(Site::Height { stage: id, reel: reel as u8 }, &heights.weights)];
+        }
+        for (reel, source) in sources.iter().enumerate() {
+            let column = match source {
+                Reel::Strip(strip) => {
+                    let stop = chance.pick(Site::Stop { stage: id, set: set.set, reel: reel as u8 }, &strip.weights);
+                    let landed = set.reels[reel].landings[stop];
+                    window.tops[reel] = landed.top;
+                    landed.column
+                }
+                Reel::Cells(_) => (0..window.heights[reel])
+                    .fold(0, |column, row| column | u64::from(draw_cell(slot, id, set.set, reel, chance)) << (8 * row)),
+            };
+            window.columns[reel] = cut(column, window.heights[reel]);
+        }
+        self.modify(first, chance);
+        let revealed = &mut self.revealed;
+        let reveals = stage.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Reveal { .. }));
+        let mut enter = |reel: usize, on_strip: Option<Symbol>| {
+            let symbol = on_strip.unwrap_or_else(|| draw_cell(slot, id, set.set, reel, chance));
+            (0..revealed.len()).fold(symbol, |symbol, index| reveal(id, stage, index, symbol, revealed, chance))
+        };
+        let enter = (reveals || !set.all_strips).then_some(&mut enter as Enter);
+        self.kernel.run(Job::Landed { set, enter }, &self.guard, &mut self.window) == 0
+    }
+
+    fn modify(&mut self, first: bool, chance: &mut impl Chance) {
+        self.revealed.fill(None);
+        for (index, modifier) in self.stage.modifiers.iter().enumerate() {
+            for (reel, column) in self.window.columns[..self.kernel.reels].iter_mut().enumerate() {
+                match *modifier {
+                    Modifier::Expand(symbol) if showing(*column, symbol) != 0 => {
+                        *column = cut(EVERY_BYTE * u64::from(symbol), self.window.heights[reel]);
+                    }
+                    Modifier::Stick(symbol) => {
+                        let kept = &mut self.kept[index][reel];
+                        paint(column, if first { 0 } else { *kept }, symbol);
+                        *kept = showing(*column, symbol);
+                    }
+                    Modifier::Reveal { symbol, .. } if showing(*column, symbol) != 0 => {
+                        let revealed = reveal(self.id, self.stage, index, symbol, &mut self.revealed, chance);
+                        paint(column, showing(*column, symbol), revealed);
+                    }
+                    Modifier::Expand(_) | Modifier::Reveal { .. } => {}
+                }
+            }
+        }
+    }
+}
+
+fn draw_cell(slot: &Slot, stage: StageId, set: usize, reel: usize, chance: &mut impl Chance) -> Symbol {
+    let Reel::Cells(table) = &slot.reel_sets[set].reels[reel] else { unreachable!("a strip gives its own symbols") };
+    table.entries[chance.pick(Site::Cell { stage, set, reel: reel as u8 }, &table.weights)]
+}

@@ -1,0 +1,31 @@
+//! Watching a round as it is played.
+
+use crate::Env;
+use crate::plain::{Award, Spin};
+use parsheet_model::{Ratio, Rule, StageId};
+
+/// Amounts are in ticks. Awards are seen only in stages that are played without a kernel.
+#[allow(unused_variables)]
+pub trait Observer {
+    fn visit_starts(&mut self, stage: StageId) {}
+    /// Not called if the cap ends the visit. `paid` includes the stages that it played.
+    fn visit_ends(&mut self, stage: StageId, spins: u32, paid: Ratio) {}
+    /// Before each spin, and before each further try at a mode's `given`.
+    fn spin_starts(&mut self) {}
+    /// `drop` is `None` for a rule that pays once.
+    fn award(&mut self, rule: usize, drop: Option<u32>, award: &Award) {}
+    fn spin_ends(&mut self, stage: StageId, spin: &Spin, multipliers: &Multipliers) {}
+    fn hold_starts(&mut self, stage: StageId, held: u32) {}
+    fn hold_ends(&mut self, stage: StageId, held: u32, empty: u32) {}
+    /// A rule's condition, if it has one, is about to be tested.
+    fn rule(&mut self, stage: StageId, rule: &Rule, env: &Env) {}
+}
+
+impl Observer for () {}
+
+/// What a spin's raw pays were multiplied by.
+pub struct Multipliers {
+    pub stage: Ratio,
+    pub first_rung: u32,
+    pub last: Ratio,
+}

@@ -1,0 +1,210 @@
+//! What one win rule pays on one board. Every function gives `None` on overflow.
+
+use crate::{Board, Cells};
+use parsheet_model::{Combo, Direction, Ratio, Shape, Steps, Symbol, WinRule, Winner};
+use smallvec::SmallVec;
+
+/// One paid win.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Award {
+    pub winner: Winner,
+    /// The run's length, or the cells counted.
+    pub count: u32,
+    /// The count of the paytable's step that pays it.
+    pub step: u32,
+    /// The ways that it stands for; otherwise 1.
+    pub hits: u64,
+    /// In the rule's unit, with the wilds' multipliers.
+    pub amount: Ratio,
+    pub cells: Cells,
+}
+
+/// Gives each win to `sink`, and their sum in the rule's unit.
+pub fn score(rule: &WinRule, board: &Board, sink: &mut dyn FnMut(&Award)) -> Option<Ratio> {
+    let mut total = Some(Ratio::ZERO);
+    let mut paid = |award: Award| {
+        if !award.amount.is_zero() {
+            total = total.and_then(|total| total.add(award.amount));
+            sink(&award);
+        }
+    };
+    let scorer = Scorer { rule, board };
+    match &rule.shape {
+        Shape::Lines { lines, combos, direction } => {
+            lines.iter().try_for_each(|line| scorer.line(line, combos, *direction, &mut paid))?
+        }
+        Shape::Ways { direction } => rule.pays.iter().try_for_each(|pays| scorer.ways(pays, *direction, &mut paid))?,
+        Shape::Anywhere => rule.pays.iter().try_for_each(|pays| scorer.anywhere(pays, &mut paid))?,
+        Shape::Cluster => rule.pays.iter().try_for_each(|pays| scorer.clusters(pays, &mut paid))?,
+    }
+    total
+}
+
+type Pays = (Symbol, Steps<Ratio>);
+type Cell = (usize, usize);
+
+struct Scorer<'a> {
+    rule: &'a WinRule,
+    board: &'a Board,
+}
+
+impl Scorer<'_> {
+    fn shown(&self, (reel, row): Cell) -> Symbol {
+        self.board.symbols[reel][row]
+    }
+
+    fn counts_for(&self, cell: Cell, symbol: Symbol) -> bool {
+        self.shown(cell) == symbol || self.rule.stand_in(self.shown(cell), symbol).is_some()
+    }
+
+    /// The multiplier of the wild on a cell, if it is one and has one.
+    fn factor(&self, cell @ (reel, row): Cell) -> Option<Ratio> {
+        self.rule.wild(self.shown(cell))?.factor(self.board.values[reel][row].amount)
+    }
+
+    fn multiplied(&self, pay: Ratio, mut wilds: impl Iterator<Item = Cell>) -> Option<Ratio> {
+        let factor = wilds.try_fold(None, |so_far, cell| self.rule.wild_multipliers.join(so_far, self.factor(cell)))?;
+        factor.map_or(Some(pay), |factor| pay.mul(factor))
+    }
+
+    /// What these cells, which all count for the symbol, pay as one win.
+    fn group(&self, (symbol, steps): &Pays, cells: &[Cell]) -> Option<Option<Award>> {
+        let count = cells.len() as u32;
+        let Some(&(step, pay)) = steps.step(count).filter(|_| cells.iter().any(|&cell| self.shown(cell) == *symbol))
+        else {
+            return Some(None);
+        };
+        let amount = self.multiplied(pay, cells.iter().copied().filter(|&cell| self.shown(cell) != *symbol))?;
+        Some(Some(Award { winner: Winner::Symbol(*symbol), count, step, hits: 1, amount, cells: set_of(cells) }))
+    }
+
+    fn line(&self, rows: &[u8], combos: &[Combo], direction: Direction, paid: &mut impl FnMut(Award)) -> Option<()> {
+        let mut line: SmallVec<[Cell; 16]> = rows.iter().map(|&row| row.into()).enumerate().collect();
+        let mut left = if direction.reads_left() { self.best_run(&line)? } else { None };
+        for (index, combo) in combos.iter().enumerate() {
+            left = better(left, self.combo(index, combo, &line)?);
+        }
+        line.reverse();
+        let right = if direction.reads_right() { self.best_run(&line)? } else { None };
+        let same_win = |right: &Award| right.count as usize == line.len() && Some(right) == left.as_ref();
+        right.filter(|right| !same_win(right)).into_iter().chain(left).for_each(paid);
+        Some(())
+    }
+
+    fn best_run(&self, line: &[Cell]) -> Option<Option<Award>> {
+        let mut best = None;
+        for pays in &self.rule.pays {
+            let length = line.iter().take_while(|&&cell| self.counts_for(cell, pays.0)).count();
+            if length > 0 {
+                best = better(best, self.group(pays, &line[..length])?);
+            }
+        }
+        Some(best)
+    }
+
+    fn combo(&self, index: usize, combo: &Combo, line: &[Cell]) -> Option<Option<Award>> {
+        let listed = line.iter().zip(&combo.positions).filter_map(|(&cell, symbols)| Some((cell, symbols.as_ref()?)));
+        if !listed.clone().all(|(cell, symbols)| symbols.contains(&self.shown(cell))) {
+            return Some(None);
+        }
+        let only_wilds = line.iter().all(|&cell| self.rule.wild(self.shown(cell)).is_some());
+        let amount = self.multiplied(combo.pay, listed.map(|(cell, _)| cell).filter(|_| !only_wilds))?;
+        let count = line.len() as u32;
+        Some(Some(Award { winner: Winner::Combo(index), count, step: count, hits: 1, amount, cells: set_of(line) }))
+    }
+
+    fn ways(&self, pays: &Pays, direction: Direction, paid: &mut impl FnMut(Award)) -> Option<()> {
+        let reels = self.board.reels;
+        let shows = |&reel: &usize| self.board.rows(reel).any(|row| self.counts_for((reel, row), pays.0));
+        let from_left = if direction.reads_left() { (0..reels).take_while(shows).count() } else { 0 };
+        let from_right = if direction.reads_right() { (0..reels).rev().take_while(shows).count() } else { 0 };
+        self.ways_on(pays, 0..from_left, paid)?;
+        if from_left < reels {
+            self.ways_on(pays, reels - from_right..reels, paid)?;
+        }
+        Some(())
+    }
+
+    /// Ways that agree in their multiplier, and in whether they have a real cell, are counted together.
+    fn ways_on(
+        &self,
+        (symbol, steps): &Pays,
+        reels: std::ops::Range<usize>,
+        paid: &mut impl FnMut(Award),
+    ) -> Option<()> {
+        let count = reels.len() as u32;
+        let Some(&(step, pay)) = steps.step(count) else { return Some(()) };
+        let mut kinds: SmallVec<[((bool, Option<Ratio>), i64); 8]> = [((false, None), 1)].into_iter().collect();
+        let mut cells = Cells::default();
+        for reel in reels.clone() {
+            let before = std::mem::take(&mut kinds);
+            for cell in self.board.rows(reel).map(|row| (reel, row)).filter(|&cell| self.counts_for(cell, *symbol)) {
+                let real = self.shown(cell) == *symbol;
+                // A way through a wild needs its real cell on another reel.
+                if real || reels.clone().any(|other| other != reel && self.board.count_on_reel(*symbol, other) > 0) {
+                    cells.insert(cell.0, cell.1);
+                }
+                for &((has_real, factor), ways) in &before {
+                    let factor = self.rule.wild_multipliers.join(factor, self.factor(cell).filter(|_| !real))?;
+                    match kinds.iter_mut().find(|(kind, _)| *kind == (has_real || real, factor)) {
+                        Some((_, so_far)) => *so_far = so_far.checked_add(ways)?,
+                        None => kinds.push(((has_real || real, factor), ways)),
+                    }
+                }
+            }
+        }
+        let (mut hits, mut amount) = (0u64, Ratio::ZERO);
+        for ((_, factor), ways) in
+            kinds.into_iter().filter(|&((has_real, factor), _)| has_real && factor != Some(Ratio::ZERO))
+        {
+            hits = hits.checked_add(ways as u64)?;
+            amount = amount.add(pay.mul(Ratio::whole(ways))?.mul(factor.unwrap_or(Ratio::ONE))?)?;
+        }
+        paid(Award { winner: Winner::Symbol(*symbol), count, step, hits, amount, cells });
+        Some(())
+    }
+
+    fn anywhere(&self, pays: &Pays, paid: &mut impl FnMut(Award)) -> Option<()> {
+        let cells: SmallVec<[Cell; 32]> = self.board.cells().filter(|&cell| self.counts_for(cell, pays.0)).collect();
+        self.group(pays, &cells)?.into_iter().for_each(paid);
+        Some(())
+    }
+
+    fn clusters(&self, pays: &Pays, paid: &mut impl FnMut(Award)) -> Option<()> {
+        let mut seen = Cells::default();
+        let mut group: SmallVec<[Cell; 32]> = SmallVec::new();
+        for start in self.board.cells().filter(|&cell| self.shown(cell) == pays.0) {
+            let mut join = |group: &mut SmallVec<[Cell; 32]>, cell @ (reel, row): Cell| {
+                let exists = reel < self.board.reels && self.board.rows(reel).contains(&row);
+                if exists && !seen.contains(reel, row) && self.counts_for(cell, pays.0) {
+                    seen.insert(reel, row);
+                    group.push(cell);
+                }
+            };
+            group.clear();
+            join(&mut group, start);
+            let mut next = 0;
+            while let Some(&(reel, row)) = group.get(next) {
+                for side in [(reel + 1, row), (reel.wrapping_sub(1), row), (reel, row + 1), (reel, row.wrapping_sub(1))]
+                {
+                    join(&mut group, side);
+                }
+                next += 1;
+            }
+            self.group(pays, &group)?.into_iter().for_each(&mut *paid);
+        }
+        Some(())
+    }
+}
+
+/// The higher pay, then the longer run, then the one listed first.
+fn better(first: Option<Award>, second: Option<Award>) -> Option<Award> {
+    let rank = |award: &Option<Award>| award.as_ref().map(|award| (award.amount, award.count));
+    if rank(&second) > rank(&first) { second } else { first }
+}
+
+fn set_of(cells: &[Cell]) -> Cells {
+    let mut set = Cells::default();
+    cells.iter().for_each(|&(reel, row)| set.insert(reel, row));
+    set
+}

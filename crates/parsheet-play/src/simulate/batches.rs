@@ -1,0 +1,87 @@
+//! Handing batches to rayon's threads, with progress and cancelling.
+
+use crate::Rng;
+use parsheet_model::Fault;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+/// Rounds in a batch. Changing it changes what every seed gives.
+pub const BATCH: u64 = 1 << 15;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub rounds: u64,
+    pub seed: u64,
+    /// Runs of one seed and different streams are independent.
+    pub stream: u64,
+}
+
+/// How far a piece of work has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// What is being done, in words.
+    pub task: &'a str,
+    /// Rounds or spins so far.
+    pub done: u64,
+    /// Rounds or spins in all, as far as that is known.
+    pub total: u64,
+}
+
+type Listener = dyn Fn(Progress) + Send + Sync;
+
+/// The caller's hold on long work.
+#[derive(Clone, Default)]
+pub struct Control {
+    pub cancel: Arc<AtomicBool>,
+    pub listener: Option<Arc<Listener>>,
+    pub task: String,
+}
+
+impl Control {
+    pub fn doing(&self, task: impl Into<String>) -> Control {
+        Control { task: task.into(), ..self.clone() }
+    }
+
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.load(Relaxed)
+    }
+
+    pub fn report(&self, done: u64, total: u64) {
+        if let Some(listener) = &self.listener {
+            listener(Progress { task: &self.task, done, total });
+        }
+    }
+}
+
+/// Gives each thread of the current pool a worker, and calls `play` with a batch's generator and number of rounds.
+///
+/// Of several faults, the one in the earliest batch is given, so that it too is the same on any number of threads.
+pub fn in_batches<W: Send>(
+    run: Run,
+    control: &Control,
+    worker: impl Fn() -> W + Sync,
+    play: impl Fn(&mut W, &mut Rng, u64) -> Result<(), Fault> + Sync,
+) -> Result<Vec<W>, Fault> {
+    let (next, done, failed) = (AtomicU64::new(0), AtomicU64::new(0), AtomicBool::new(false));
+    let results = rayon::broadcast(|_| {
+        let mut worker = worker();
+        while !failed.load(Relaxed) && !control.is_cancelled() {
+            let batch = next.fetch_add(1, Relaxed);
+            let rounds = run.rounds.saturating_sub(batch.saturating_mul(BATCH)).min(BATCH);
+            if rounds == 0 {
+                break;
+            } else if let Err(fault) = play(&mut worker, &mut Rng::new(run.seed, run.stream, batch), rounds) {
+                failed.store(true, Relaxed);
+                return Err((batch, fault));
+            }
+            control.report(done.fetch_add(rounds, Relaxed) + rounds, run.rounds);
+        }
+        Ok(worker)
+    });
+    match results.iter().filter_map(|result| result.as_ref().err()).min_by_key(|(batch, _)| batch) {
+        Some((_, fault)) => Err(fault.clone()),
+        None => Ok(results.into_iter().flatten().collect()),
+    }
+}

@@ -1,0 +1,112 @@
+//! Many rounds on many threads.
+//!
+//! Rounds are played in batches of a fixed size, each seeded from its own index, and tallied in integers. So one seed
+//! gives one result, whichever thread or CPU plays a batch.
+
+mod batches;
+mod details;
+mod tally;
+
+pub use batches::{BATCH, Control, Progress, Run, in_batches};
+pub use details::{Details, details};
+pub use tally::{Count, Sums, Tally};
+
+use crate::kernel::QUIET_WINS;
+use crate::player::Visit;
+use crate::{Board, Env, Kernels, Player, Rng};
+use parsheet_model::{Fault, Mode, Ratio, Slot, StageId};
+
+pub fn simulate(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &Control) -> Result<Tally, Fault> {
+    let workers = in_batches(
+        run,
+        control,
+        || Worker::new(slot, mode, kernels),
+        |worker, rng, rounds| worker.play(rng, rounds, control),
+    )?;
+    let mut tallies = workers.into_iter().map(Worker::finish);
+    tallies.try_fold(Tally::of_slot(slot), |sum, tally| sum.merged(&tally?))
+}
+
+struct Worker<'a> {
+    player: Player<'a>,
+    tally: Tally,
+    quiet: Option<QuietRounds>,
+}
+
+/// Rounds of a single spin on which no rule can fire. The kernel counts them by their win, without the player.
+struct QuietRounds {
+    stage: StageId,
+    /// Ticks in a grain, with the stage's multiplier.
+    ticks: Ratio,
+    /// By drop; `None` if a chain's pay needs more than that.
+    ladder: Option<Vec<u64>>,
+    by_win: Box<[u32; QUIET_WINS]>,
+    counted: u64,
+}
+
+impl QuietRounds {
+    fn new(player: &mut Player, mode: &Mode) -> Option<QuietRounds> {
+        let (slot, entry) = (player.slot, mode.entries.only()?);
+        let stage = &slot.stages[entry.stage];
+        let rules = stage.as_spin()?;
+        if entry.given.is_some()
+            || entry.spins.unwrap_or(stage.spins) != 1
+            || !stage.start.is_empty()
+            || !stage.finish.is_empty()
+        {
+            return None;
+        }
+        let mut visit = Visit { spin: 1, vars: stage.vars.iter().map(|&var| var.into()).collect(), ..Visit::default() };
+        entry.with.iter().for_each(|&(var, value)| visit.vars[var] = value.into());
+        let board = Board::blank(&slot.grid.sure_rows);
+        let multiplier =
+            rules.multiplier.as_ref().map_or(Some(Ratio::ONE), |m| m.amount(&Env::new(slot, &visit, &board)).ok())?;
+        let ladder = rules.cascade.as_ref().filter(|cascade| cascade.final_multiplier.is_none()).and_then(|cascade| {
+            (0..=cascade.max_drops).map(|rung| Some(cascade.ladder.multiplier(rung)?.as_whole()? as u64)).collect()
+        });
+        let ticks = multiplier.mul(Ratio::whole(player.kernel_spinner(entry.stage)?.quiet_grain()?))?;
+        ticks.mul(Ratio::whole(QUIET_WINS as i64))?;
+        Some(QuietRounds { stage: entry.stage, ticks, ladder, by_win: Box::new([0; QUIET_WINS]), counted: 0 })
+    }
+
+    fn flush(&mut self, tally: &mut Tally, cap: Option<Ratio>) -> Result<(), Fault> {
+        self.counted = 0;
+        for (grains, rounds) in (0..).zip(self.by_win.iter_mut()).filter(|(_, rounds)| **rounds > 0) {
+            let win = self.ticks.mul(Ratio::whole(grains)).expect("the largest quiet win was tried");
+            let win = cap.map_or(win, |cap| win.min(cap));
+            tally.add_single_spins(self.stage, win, Some(win) == cap, std::mem::take(rounds).into())?;
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Worker<'a> {
+    fn new(slot: &'a Slot, mode: &'a Mode, kernels: &'a Kernels) -> Worker<'a> {
+        let mut player = Player::new(slot, mode, kernels);
+        Worker { quiet: QuietRounds::new(&mut player, mode), player, tally: Tally::of_slot(slot) }
+    }
+
+    fn play(&mut self, rng: &mut Rng, mut rounds: u64, control: &Control) -> Result<(), Fault> {
+        self.player.start_batch();
+        while rounds > 0 && !control.is_cancelled() {
+            if let Some(quiet) = &mut self.quiet {
+                let spinner = self.player.kernel_spinner(quiet.stage).expect("quiet rounds have a kernel");
+                let played = spinner.count_quiet(rounds, quiet.ladder.as_deref(), &mut quiet.by_win, rng);
+                (rounds, quiet.counted) = (rounds - played, quiet.counted + played);
+            }
+            if rounds > 0 {
+                self.tally.add_round(self.player.play(rng, &mut ())?)?;
+                rounds -= 1;
+            }
+        }
+        match &mut self.quiet {
+            Some(quiet) if quiet.counted > u64::from(u32::MAX) - BATCH => quiet.flush(&mut self.tally, self.player.cap),
+            _ => Ok(()),
+        }
+    }
+
+    fn finish(mut self) -> Result<Tally, Fault> {
+        self.quiet.as_mut().map_or(Ok(()), |quiet| quiet.flush(&mut self.tally, self.player.cap))?;
+        Ok(self.tally)
+    }
+}
