@@ -1,0 +1,190 @@
+//! A list of rules, run on every way in which things can stand.
+
+use super::{At, Builder, Vars};
+use crate::effort::{Attempt, Reach};
+use crate::grammar::{NOTHING, NodeId, Pays};
+use crate::odds::{Groups, Odds};
+use crate::reads::{ListReads, Live, RuleReads};
+use crate::view::{Env, View};
+use parsheet_model::{Fault, Formula, LabelId, Pay, Ratio, Rule, Symbol, Value};
+use smallvec::SmallVec;
+
+/// How things stand between two rules.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Standing {
+    pub vars: Vars,
+    pub view: View,
+    pub added: u32,
+    pub ended: bool,
+}
+
+impl Standing {
+    pub fn new(vars: Vars, view: View) -> Standing {
+        Standing { vars, view, added: 0, ended: false }
+    }
+
+    pub fn kept(mut self, live: &Live) -> Standing {
+        self.view.keep(&live.board);
+        self.vars
+            .iter_mut()
+            .zip(0..)
+            .filter(|(_, var)| !live.vars.contains(var))
+            .for_each(|(value, _)| *value = Value::default());
+        self
+    }
+}
+
+/// A way in which the rules can go: its odds, what was paid on the way, and where it leads.
+pub(super) type Way = (Odds, NodeId, Standing);
+type Shares = SmallVec<[(LabelId, f64, f64); 4]>;
+
+impl Builder<'_, '_> {
+    pub(super) fn run(&mut self, at: At, rules: &[Rule], reads: &ListReads, standing: Standing) -> Attempt<Vec<Way>> {
+        let mut ways = vec![(Odds::ONE, NOTHING, standing)];
+        for (rule, reads) in rules.iter().zip(&reads.rules) {
+            let mut merged: Groups<Standing, Vec<(Odds, NodeId)>> = Groups::default();
+            for (odds, before, standing) in ways {
+                let next = if standing.ended {
+                    vec![(Odds::ONE, NOTHING, standing)]
+                } else {
+                    self.apply(at, rule, reads, standing)?
+                };
+                self.spend(at.stage, 8 * next.len())?;
+                for (of_rule, paid, standing) in next {
+                    let paid = self.grammar().then(before, paid);
+                    merged.entry(standing).or_default().push((odds * of_rule, paid));
+                }
+            }
+            ways = Vec::new();
+            for (standing, options) in merged {
+                let (odds, paid) = self.grammar().mix(options);
+                ways.push((odds, paid, standing));
+            }
+        }
+        Ok(ways)
+    }
+
+    /// All that a list of rules pays, where nothing follows.
+    pub(super) fn run_to_end(
+        &mut self,
+        at: At,
+        rules: &[Rule],
+        reads: &ListReads,
+        standing: Standing,
+    ) -> Attempt<NodeId> {
+        let ways = self.run(at, rules, reads, standing)?;
+        Ok(self.grammar().mix(ways.into_iter().map(|(odds, paid, _)| (odds, paid))).1)
+    }
+
+    pub(super) fn draw_totals(&mut self, at: At, view: &View, symbols: &[Symbol]) -> Reach<Vec<(Odds, View)>> {
+        self.bags.draw(view, symbols, &mut self.stages[at.stage].budget)
+    }
+
+    fn apply(&mut self, at: At, rule: &Rule, reads: &RuleReads, standing: Standing) -> Attempt<Vec<Way>> {
+        // Outcomes that differ only in their pay become one pay with a law.
+        let mut outcomes: Groups<(Standing, NodeId), Pays> = Groups::default();
+        for (odds, view) in self.draw_totals(at, &standing.view, &reads.when_totals)? {
+            if !rule.when.as_ref().map_or(Ok(true), |when| when.holds(&self.env(at, &standing.vars, &view)))? {
+                let next = Standing { view, ..standing.clone() }.kept(&reads.after);
+                outcomes.entry((next, NOTHING)).or_default().add(odds, Ratio::ZERO, &[]);
+                continue;
+            }
+            let draws = self.draw_vars(at, rule, &standing.vars)?;
+            for (of_totals, view) in self.draw_totals(at, &view, &reads.action_totals)? {
+                self.spend(at.stage, 2 * draws.len())?;
+                for (of_vars, vars) in &draws {
+                    let mut next =
+                        Standing { vars: vars.clone(), view: view.clone(), added: standing.added, ended: rule.end };
+                    let (amount, shares, called) = self.act(at, rule, reads, &mut next)?;
+                    outcomes.entry((next.kept(&reads.after), called)).or_default().add(
+                        odds * of_totals * *of_vars,
+                        amount,
+                        &shares,
+                    );
+                }
+                self.stages[at.stage].budget.require(outcomes.len() < 500_000)?;
+            }
+        }
+        let mut ways = Vec::new();
+        for ((standing, called), pays) in outcomes {
+            let (odds, paid) = (pays.odds(), self.grammar().rule_pay(at.stage, pays)?);
+            ways.push((odds, self.grammar().then(paid, called), standing));
+        }
+        Ok(ways)
+    }
+
+    fn draw_vars(&mut self, at: At, rule: &Rule, vars: &Vars) -> Reach<Vec<(Odds, Vars)>> {
+        let mut draws = vec![(Odds::ONE, vars.clone())];
+        for &(var, table) in &rule.draw {
+            let table = &self.slot.tables[table];
+            self.stages[at.stage].budget.require(draws.len() * table.entries.len() < 1_000_000)?;
+            let extend = |(odds, vars): (Odds, Vars)| {
+                table.possible().map(move |(&value, weight)| {
+                    let mut vars = vars.clone();
+                    vars[var] = value;
+                    (odds * Odds::new(weight, table.weights.total()), vars)
+                })
+            };
+            draws = draws.into_iter().flat_map(extend).collect();
+        }
+        Ok(draws)
+    }
+
+    /// Runs the actions after `draw`. Gives the pay with its labels' shares, and the visit that is played.
+    fn act(
+        &mut self,
+        at: At,
+        rule: &Rule,
+        reads: &RuleReads,
+        standing: &mut Standing,
+    ) -> Attempt<(Ratio, Shares, NodeId)> {
+        let values = |formulas: &[(usize, Formula)], env: Env| -> Result<SmallVec<[_; 4]>, Fault> {
+            formulas.iter().map(|(var, formula)| Ok((*var, formula.value(&env)?))).collect()
+        };
+        for (var, value) in values(&rule.set, self.env(at, &standing.vars, &standing.view))? {
+            standing.vars[var] = value.into();
+        }
+        let env = self.env(at, &standing.vars, &standing.view);
+        let (mut amount, mut shares, mut called) = (Ratio::ZERO, Shares::new(), NOTHING);
+        if let Some(pay) = &rule.pay {
+            amount = pay.amount.amount(&env)?;
+            shares = self.shares(at, pay, amount, env)?;
+        }
+        let added = rule.add_spins.as_ref().map_or(Ok(0), |spins| spins.spins(&env))?;
+        if let Some(call) = &rule.play {
+            let spins =
+                call.spins.as_ref().map_or(Ok(self.slot.stages[call.stage].spins), |spins| spins.spins(&env))?;
+            called = self.visit(call.stage, spins, &values(&call.with, env)?, standing.view.kept(&reads.call), None)?;
+        }
+        standing.added = standing.added.saturating_add(added);
+        Ok((amount, shares, called))
+    }
+
+    /// For each label: its expected hits, and its expected part of the pay.
+    fn shares(&mut self, at: At, pay: &Pay, amount: Ratio, env: Env) -> Reach<Shares> {
+        let mut shares = Shares::new();
+        if amount.is_zero() {
+            return Ok(shares);
+        }
+        shares.extend(pay.label.map(|label| (label, 1.0, 1.0)));
+        let mut add = |label: LabelId, cells: f64, without: Env| {
+            let rest = pay.amount.expr.try_value(&without).unwrap_or_default();
+            if rest < amount && Some(label) != pay.label {
+                shares.push((label, cells, cells * amount.sub(rest).map_or(0.0, Ratio::to_f64) / amount.to_f64()));
+            }
+        };
+        for &var in &pay.vars {
+            if let Some(label) = env.vars[var].label {
+                let mut vars = Vars::from_slice(env.vars);
+                vars[var] = Value::default();
+                add(label, 1.0, Env { vars: &vars, ..env });
+            }
+        }
+        for lot in env.view.lots.iter().filter(|lot| pay.totals.contains(&lot.symbol)) {
+            for (label, value, cells) in self.bags.labelled(lot, &mut self.stages[at.stage].budget)? {
+                add(label, cells, Env { less: Some((lot.symbol, value)), ..env });
+            }
+        }
+        Ok(shares)
+    }
+}

@@ -1,0 +1,182 @@
+//! One spin from one state: its law, its multipliers, and the rules that follow it.
+
+use super::chain::{Branch, Core, Position, Step};
+use super::rules::Standing;
+use super::{At, Builder};
+use crate::effort::{Attempt, Obstacle, OutOfReach, too_fine};
+use crate::grammar::NodeId;
+use crate::law::{Class, Combinations, SpinLaw};
+use crate::odds::{Groups, Odds};
+use crate::reads::Reads;
+use crate::view::View;
+use parsheet_model::{Diagnostic, Formula, Ladder, Ratio, SpinStage, StageId};
+use std::rc::Rc;
+
+/// How a law is used in some state, for the tables of combinations and cascades.
+pub(crate) struct SpinUse {
+    pub stage: StageId,
+    pub law: Rc<SpinLaw>,
+    pub multiplier: f64,
+    pub rung: u32,
+    /// By class: its chance, and that times its mean final multiplier. `None` under a `given` that reads `win`.
+    pub classes: Option<Vec<(f64, f64)>>,
+    /// In place of the law's own, under a `given`.
+    pub combinations: Option<Option<Combinations>>,
+}
+
+/// A class of spins, split until the rules can't tell its members apart.
+struct Outcome {
+    odds: Odds,
+    paid: NodeId,
+    view: View,
+    final_multiplier: Ratio,
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn step(&mut self, id: StageId, core: &Core, given: Option<&Formula>) -> Attempt<Step> {
+        let (stage, of_stage) = (&self.slot.stages[id], self.readings.stage(id));
+        let rules = stage.as_spin().expect("only spin stages spin");
+        let of_given = given.map(|given| self.readings.of_formula(given).board).unwrap_or_default();
+        let mut reads = of_stage.spin.clone();
+        reads.extend(&of_given);
+        let law = self.laws.of_spin(id, &reads, &core.kept, self.readings, self.control)?;
+        let at = At { stage: id, spin: core.spin + 1, empty: 0 };
+        let no_board = View::default();
+        let multiplier =
+            rules.multiplier.as_ref().map_or(Ok(Ratio::ONE), |m| m.amount(&self.env(at, &core.vars, &no_board)))?;
+        let totals: Vec<_> = of_stage.final_multiplier_totals.iter().chain(&of_given.totals).copied().collect();
+
+        // The rules run once for each thing that they can see, and pays that lead the same way are mixed.
+        let mut sights: Groups<(View, u32, &[_]), Vec<(Odds, NodeId)>> = Groups::default();
+        let mut classes = vec![(0.0, 0.0); law.classes.len()];
+        for (class, (chance, multiplied)) in law.classes.iter().zip(&mut classes) {
+            let view = class.seen.view(self.slot, &reads, &mut self.bags)?;
+            for (of_totals, view) in self.draw_totals(at, &view, &totals)? {
+                for outcome in self.outcomes(at, rules, core, class, multiplier, view, reads.win)? {
+                    self.spend(id, 4)?;
+                    if given.map_or(Ok(true), |given| given.holds(&self.env(at, &core.vars, &outcome.view)))? {
+                        let odds = class.odds * of_totals * outcome.odds;
+                        (*chance, *multiplied) =
+                            (*chance + odds.value, *multiplied + odds.value * outcome.final_multiplier.to_f64());
+                        let view = outcome.view.kept(&of_stage.each_spin.before.board);
+                        sights
+                            .entry((view, next_rung(rules, core.rung, class), &class.seen.kept))
+                            .or_default()
+                            .push((odds, outcome.paid));
+                    }
+                }
+            }
+        }
+        if let Some(given) = given.filter(|_| sights.is_empty()) {
+            return Err(Obstacle::Fault(Diagnostic::error(given.span, "no spin satisfies this condition").into()));
+        }
+        let total: Odds =
+            if given.is_some() { sights.values().flatten().map(|&(odds, _)| odds).sum() } else { Odds::ONE };
+        let mut leads: Groups<(NodeId, u32, Position), Vec<(Odds, NodeId)>> = Groups::default();
+        for ((view, rung, kept), pays) in sights {
+            let (odds, paid) = self.grammar().mix(pays);
+            for (of_rules, by_rules, next) in
+                self.run(at, &stage.each_spin, &of_stage.each_spin, Standing::new(core.vars.clone(), view))?
+            {
+                let core = Core {
+                    vars: next.vars,
+                    spin: at.spin.min(of_stage.last_distinct_spin),
+                    rung,
+                    kept: parsheet_play::plain::Kept(kept.into()),
+                };
+                let position = self.position(id, core, next.view, next.ended);
+                leads
+                    .entry((by_rules, if next.ended { 0 } else { next.added }, position))
+                    .or_default()
+                    .push((odds * of_rules / total, paid));
+            }
+        }
+        let mut branches: Groups<(u32, Position), Vec<(Odds, NodeId)>> = Groups::default();
+        for ((by_rules, added, next), pays) in leads {
+            let (odds, paid) = self.grammar().mix(pays);
+            branches.entry((added, next)).or_default().push((odds, self.grammar().then(paid, by_rules)));
+        }
+        let branch = |((added, next), options)| {
+            let (odds, paid) = self.rounds.grammar.mix(options);
+            Branch { odds, paid, added, next }
+        };
+        let branches = branches.into_iter().map(branch).collect();
+
+        classes.iter_mut().for_each(|class| *class = (class.0 / total.value, class.1 / total.value));
+        self.rounds.grammar.size += 16 * classes.len();
+        let swept = law.combinations.is_some() && !of_given.win;
+        let combinations =
+            given.map(|given| swept.then(|| self.combinations_given(at, core, given, &of_given, total).ok()).flatten());
+        let (classes, multiplier) = ((!of_given.win).then_some(classes), multiplier.to_f64());
+        Ok(Step {
+            branches,
+            usage: SpinUse { stage: id, law, multiplier, rung: core.rung, classes, combinations }.into(),
+        })
+    }
+
+    /// The class as one outcome, or as one for each win if that is read.
+    #[allow(clippy::too_many_arguments, reason = "a spin's win depends on all of them")]
+    fn outcomes(
+        &mut self,
+        at: At,
+        rules: &SpinStage,
+        core: &Core,
+        class: &Class,
+        multiplier: Ratio,
+        view: View,
+        by_win: bool,
+    ) -> Attempt<Vec<Outcome>> {
+        let flat = Ladder::flat();
+        let ladder = rules.cascade.as_ref().map_or(&flat, |cascade| &cascade.ladder);
+        let (unit, law) = class.law(ladder, core.rung, &mut self.stages[at.stage].budget)?;
+        let last =
+            rules.cascade.as_ref().and_then(|cascade| cascade.final_multiplier.as_ref()).filter(|_| class.has_chain());
+        let final_multiplier = last.map_or(Ok(Ratio::ONE), |last| last.amount(&self.env(at, &core.vars, &view)))?;
+        let scale = unit.mul(final_multiplier).and_then(|scale| scale.mul(multiplier)).ok_or_else(too_fine)?;
+        let offset = class.once.mul(multiplier).ok_or_else(too_fine)?;
+        if !by_win {
+            let paid = self.grammar().spin_pay(at.stage, &law, scale, offset)?;
+            return Ok(vec![Outcome { odds: Odds::ONE, paid, view, final_multiplier }]);
+        }
+        let atoms =
+            law.atoms.as_ref().ok_or_else(|| OutOfReach("its rules read `win`, whose law is too large".into()))?;
+        let outcome = |&(units, chance): &(u64, f64)| {
+            let mut view = view.clone();
+            view.win = scale.mul(Ratio::whole(units as i64)).and_then(|win| win.add(offset)).ok_or_else(too_fine)?;
+            let paid = self.rounds.grammar.sure_pay(at.stage, view.win)?;
+            Ok(Outcome {
+                odds: if atoms.len() == 1 { Odds::ONE } else { Odds::float(chance) },
+                paid,
+                view,
+                final_multiplier,
+            })
+        };
+        atoms.iter().map(outcome).collect()
+    }
+
+    fn combinations_given(
+        &mut self,
+        at: At,
+        core: &Core,
+        given: &Formula,
+        reads: &Reads,
+        total: Odds,
+    ) -> Attempt<Combinations> {
+        let (slot, readings, totals) = (self.slot, self.readings, Vec::from_iter(reads.totals.iter().copied()));
+        let (bags, budget) = (&mut self.bags, &mut self.stages[at.stage].budget);
+        self.laws.weighted_combinations(at.stage, reads, readings, |seen| {
+            let (view, mut chance) = (seen.view(slot, reads, bags)?, 0.0);
+            for (odds, view) in bags.draw(&view, &totals, budget)? {
+                let env =
+                    crate::view::Env { slot, readings, vars: &core.vars, view: &view, spin: 1, empty: 0, less: None };
+                chance += odds.value * f64::from(given.holds(&env)?);
+            }
+            Ok(chance / total.value)
+        })
+    }
+}
+
+fn next_rung(rules: &SpinStage, rung: u32, class: &Class) -> u32 {
+    let kept = rules.cascade.as_ref().filter(|cascade| cascade.keep_multiplier);
+    kept.map_or(0, |cascade| rung.saturating_add(class.seen.drops).min(cascade.ladder.top().unwrap_or(u32::MAX)))
+}

@@ -1,0 +1,109 @@
+//! The exact figures of a slot's modes.
+
+mod bands;
+mod mode;
+mod plan;
+mod tables;
+
+use crate::build::{Rounds, build};
+use crate::grammar::Leaf;
+use crate::law::Laws;
+use crate::solve::{Graph, Largest, Moments, exact_means, hit_rates, largest_wins, moments};
+use dashu_ratio::RBig;
+use parsheet_model::{Fault, Ladder, Mode, Slot, StageKind};
+use parsheet_play::simulate::Control;
+use parsheet_stats::ModeFigures;
+use plan::Passes;
+
+/// How much is asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Everything,
+    /// No distributions, unless the cap needs them.
+    Moments,
+}
+
+/// The exact engine for one slot. It keeps the laws of the spins, so further questions cost little.
+pub struct Exact<'a> {
+    slot: &'a Slot,
+    laws: Laws<'a>,
+    effort: f64,
+}
+
+/// All that is solved for some modes together.
+struct Solution<'a> {
+    slot: &'a Slot,
+    rounds: &'a Rounds,
+    graph: &'a Graph<'a>,
+    moments: Moments,
+    fractions: Vec<Option<RBig>>,
+    hit_rates: Vec<f64>,
+    largest: Vec<Largest>,
+    largest_chances: Vec<f64>,
+    passes: Passes,
+}
+
+impl<'a> Exact<'a> {
+    /// `effort` multiplies every budget of work; 1 allows some seconds a stage.
+    pub fn new(slot: &'a Slot, effort: f64) -> Exact<'a> {
+        Exact { slot, laws: Laws::new(slot, effort), effort }
+    }
+
+    /// What is out of reach is missing from the figures, and their notes say why. The modes may be made up by the
+    /// caller, on this slot's stages.
+    pub fn figures(&mut self, modes: &[Mode], scope: Scope, control: &Control) -> Result<Vec<ModeFigures>, Fault> {
+        self.solve(self.slot, modes, scope, control)
+    }
+
+    /// The same, with every rung of every ladder at 1.
+    pub fn without_ladders(&mut self, modes: &[Mode], control: &Control) -> Result<Vec<ModeFigures>, Fault> {
+        self.solve(&without_ladders(self.slot), modes, Scope::Moments, control)
+    }
+
+    fn solve(
+        &mut self,
+        slot: &Slot,
+        modes: &[Mode],
+        scope: Scope,
+        control: &Control,
+    ) -> Result<Vec<ModeFigures>, Fault> {
+        let rounds = build(slot, modes, &mut self.laws, self.effort, control)?;
+        let graph = Graph::new(&rounds.grammar, &rounds.roots);
+        let (largest, largest_chances) = largest_wins(&graph);
+        refuse_runaways(slot, &rounds, &graph, &largest)?;
+        let of_leaf = |leaf: &Leaf| (leaf.bets(leaf.law.mean), leaf.law.variance * leaf.scale.to_f64().powi(2));
+        let solution = Solution {
+            slot,
+            rounds: &rounds,
+            graph: &graph,
+            moments: moments(&graph, of_leaf),
+            fractions: exact_means(&graph),
+            hit_rates: hit_rates(&graph),
+            passes: Passes::new(slot, &graph, &rounds.roots, &largest, scope, self.effort),
+            largest,
+            largest_chances,
+        };
+        Ok(modes.iter().zip(&rounds.roots).map(|(mode, &root)| solution.of_mode(mode, root)).collect())
+    }
+}
+
+pub fn without_ladders(slot: &Slot) -> Slot {
+    let mut flat = slot.clone();
+    for stage in &mut flat.stages {
+        if let StageKind::Spin(spin) = &mut stage.kind {
+            spin.cascade.iter_mut().for_each(|cascade| cascade.ladder = Ladder::flat());
+        }
+    }
+    flat
+}
+
+/// Retriggers may run away only if they pay, and a cap then ends the round.
+fn refuse_runaways(slot: &Slot, rounds: &Rounds, graph: &Graph, largest: &[Largest]) -> Result<(), Fault> {
+    for cycle in graph.runaways() {
+        let is_ended = slot.max_win.is_some() && largest[cycle[0] as usize] == Largest::Unbounded;
+        if let Some((_, spin)) = rounds.spins.iter().find(|(node, _)| !is_ended && cycle.contains(node)) {
+            return Err(slot.stages[spin.stage].endless("its expected length is infinite"));
+        }
+    }
+    Ok(())
+}

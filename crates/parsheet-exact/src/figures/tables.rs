@@ -1,0 +1,147 @@
+//! The tables that describe each stage's mechanics, before the cap.
+
+use super::mode::known;
+use super::{Solution, bands};
+use crate::build::{HoldTables, SpinUse};
+use crate::grammar::{CUT, Node, NodeId};
+use crate::law::Combinations;
+use parsheet_model::{Cascade, Mode, Ratio, SpinStage, StageId};
+use parsheet_stats::{CascadeFigures, CombinationFigures, CountChance, Figure, HoldFigures, ModeFigures, WinFigures};
+
+fn count_chances(weights: &[f64], total: f64) -> Vec<CountChance> {
+    let possible = (0..).zip(weights).filter(|(_, weight)| **weight > 0.0);
+    possible.map(|(count, weight)| CountChance { count, probability: Figure::exact(weight / total) }).collect()
+}
+
+fn add_at(sums: &mut Vec<f64>, index: usize, amount: f64) {
+    sums.resize(sums.len().max(index + 1), 0.0);
+    sums[index] += amount;
+}
+
+impl Solution<'_> {
+    pub(super) fn add_tables(&self, mode: &Mode, starts: &[f64], figures: &mut ModeFigures) {
+        let slot = self.slot;
+        // Nothing can be said of stages that may be played inside a part that wasn't followed.
+        let started = |&(id, _): &(NodeId, &Node)| starts[id as usize] != 0.0;
+        let open = self
+            .graph
+            .nodes()
+            .filter(started)
+            .filter_map(|(_, node)| if let Node::Unknown(stage) = node { Some(*stage) } else { None });
+        let mut unknown = slot.stages_from(open);
+        if starts[CUT as usize] != 0.0 {
+            let retriggers = |&id: &StageId| {
+                slot.stages[id].max_spins.is_none()
+                    && slot.stages[id].each_spin.iter().any(|rule| rule.add_spins.is_some())
+            };
+            unknown.extend(slot.stages_from((0..slot.stages.len()).filter(retriggers)));
+        }
+        for id in slot.stages_of(mode).into_iter().filter(|id| !unknown.contains(id)) {
+            let of_stage = |(node, kind): (NodeId, &Node)| {
+                matches!(*kind, Node::Visit(stage, _) if stage == id).then(|| (node, starts[node as usize]))
+            };
+            let mut entries: Vec<(NodeId, f64)> = self.graph.nodes().filter(started).filter_map(of_stage).collect();
+            let visits: f64 = entries.iter().map(|(_, starts)| starts).sum();
+            let spins: Vec<(&SpinUse, f64)> = self
+                .rounds
+                .spins
+                .iter()
+                .filter(|(node, spin)| spin.stage == id && starts[*node as usize] != 0.0)
+                .map(|(node, spin)| (&**spin, starts[*node as usize]))
+                .collect();
+            let spin_count: f64 = spins.iter().map(|(_, starts)| starts).sum();
+            if visits == 0.0 || !(visits + spin_count).is_finite() {
+                continue;
+            }
+            entries.iter_mut().for_each(|(_, starts)| *starts /= visits);
+            let mean = |of: &[f64]| entries.iter().map(|&(node, weight)| weight * of[node as usize]).sum::<f64>();
+            let stage = &mut figures.stages[&slot.stages[id].name];
+            stage.mean_win = known(mean(&self.moments.means));
+            stage.bands = bands::of(&self.passes, &entries, mean(&self.hit_rates), None, starts[CUT as usize] / visits);
+            match slot.stages[id].as_spin() {
+                Some(rules) => {
+                    stage.mean_spins = known(spin_count / visits);
+                    stage.wins =
+                        self.wins(rules, &spins, spin_count, mode.cost.to_f64()).into_iter().flatten().collect();
+                    stage.cascade = rules
+                        .cascade
+                        .as_ref()
+                        .and_then(|cascade| cascade_tables(cascade, &spins, spin_count, mode.cost.to_f64()))
+                        .unwrap_or_default();
+                }
+                None => {
+                    let mut tables = HoldTables::default();
+                    let of_stage = self.rounds.holds.iter().filter(|(_, stage, _)| *stage == id);
+                    of_stage.for_each(|(node, _, of_entry)| tables.add(of_entry, starts[*node as usize] / visits, 0));
+                    stage.mean_spins =
+                        known((0..).zip(&tables.respins).map(|(respins, chance)| f64::from(respins) * chance).sum());
+                    stage.hold_and_win = HoldFigures {
+                        starting_counts: count_chances(&tables.starting_counts, 1.0),
+                        final_counts: count_chances(&tables.final_counts, 1.0),
+                        respins: count_chances(&tables.respins, 1.0),
+                        full_board: known(tables.full_board),
+                    };
+                }
+            }
+        }
+    }
+
+    fn wins(
+        &self,
+        rules: &SpinStage,
+        spins: &[(&SpinUse, f64)],
+        spin_count: f64,
+        cost: f64,
+    ) -> Option<Vec<(String, WinFigures)>> {
+        let mut sums = Combinations::new();
+        for (spin, starts) in spins {
+            for (&combination, (hits, bets)) in spin.combinations.as_ref().unwrap_or(&spin.law.combinations).as_ref()? {
+                let sum = sums.entry(combination).or_default();
+                *sum = (sum.0 + hits * starts / spin_count, sum.1 + bets * starts * spin.multiplier / cost);
+            }
+        }
+        let of_rule = |&rule: &usize| {
+            let row = |(combination, pay): (_, Ratio)| {
+                let (hits, rtp) = sums.get(&combination).copied().unwrap_or_default();
+                let (symbol, hits, rtp) =
+                    (self.slot.combination_name(combination), Figure::exact(hits), Figure::exact(rtp));
+                CombinationFigures { symbol, count: combination.count, pay: pay.to_f64(), hits, rtp }
+            };
+            let combinations: Vec<_> = self.slot.combinations(rule).map(row).collect();
+            let rtp = Some(Figure::sum(combinations.iter().map(|row| &row.rtp)));
+            (self.slot.win_rules[rule].name.clone(), WinFigures { rtp, combinations })
+        };
+        Some(rules.wins.iter().map(of_rule).collect())
+    }
+}
+
+fn cascade_tables(cascade: &Cascade, spins: &[(&SpinUse, f64)], spin_count: f64, cost: f64) -> Option<CascadeFigures> {
+    let (mut lengths, mut paid, mut cut_short, mut at_top) = (Vec::new(), Vec::new(), 0.0, 0.0);
+    for (spin, starts) in spins {
+        for (class, (chance, multiplied)) in spin.law.classes.iter().zip(spin.classes.as_ref()?) {
+            let (drops, (by_drop, cut)) = (class.seen.drops, class.chain_means()?);
+            add_at(&mut lengths, drops as usize, starts * chance);
+            cut_short += starts * chance * cut;
+            at_top += starts
+                * chance
+                * f64::from(cascade.ladder.top().is_some_and(|top| spin.rung.saturating_add(drops) >= top));
+            for (drop, bets) in by_drop.iter().enumerate().filter(|_| *chance > 0.0) {
+                let rung = cascade.ladder.multiplier(spin.rung + drop as u32)?.to_f64();
+                add_at(&mut paid, drop, starts * multiplied * spin.multiplier * rung * bets / cost);
+            }
+        }
+    }
+    let per_spin = |sum: f64| known(sum / spin_count);
+    let natural = spins.iter().map(|(spin, starts)| {
+        Some(starts * spin.law.endless.filter(|&chance| chance == 0.0 || spin.combinations.is_none())?)
+    });
+    Some(CascadeFigures {
+        chain_lengths: count_chances(&lengths, spin_count),
+        drop_rtps: paid.into_iter().map(Figure::exact).collect(),
+        max_drops_reached: per_spin(lengths.get(cascade.max_drops as usize).copied().unwrap_or(0.0)),
+        cut_short: per_spin(cut_short),
+        ladder_top_reached: cascade.ladder.top().filter(|&top| top > 0).and(per_spin(at_top)),
+        endless: natural.sum::<Option<f64>>().and_then(per_spin),
+        endless_stops: spins.first()?.0.law.endless_stops.clone(),
+    })
+}

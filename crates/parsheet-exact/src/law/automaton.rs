@@ -1,0 +1,92 @@
+//! A win rule's part, such as one payline, as an automaton that reads a letter from each reel.
+
+use super::Combinations;
+use super::columns::Scenario;
+use super::sight::Sight;
+use crate::effort::{Budget, Reach, too_fine};
+use crate::odds::{Groups, Interner};
+use parsheet_model::{Combination, Ratio};
+use smallvec::SmallVec;
+use std::{hash::Hash, rc::Rc};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Award {
+    pub combination: Combination,
+    pub hits: u64,
+    pub bets: Ratio,
+}
+
+pub(super) type Awards = SmallVec<[Award; 1]>;
+
+pub(super) struct Automaton {
+    /// By reel, state and letter: the next state, and what is paid on the way. The first reel has one state.
+    pub reels: Vec<Vec<Vec<(u32, Awards)>>>,
+}
+
+impl Automaton {
+    /// Follows `step` from `start` on every letter. `step` gives `None` on overflow.
+    pub fn explore<State: Hash + Eq, Letter>(
+        alphabets: &[Interner<Letter>],
+        start: State,
+        budget: &mut Budget,
+        step: impl Fn(&State, usize, &Letter, &mut Awards) -> Option<State>,
+    ) -> Reach<Automaton> {
+        let (mut states, mut reels) = (Interner::from_iter([start]), Vec::new());
+        for (reel, alphabet) in alphabets.iter().enumerate() {
+            budget.require(states.len() * alphabet.len() < 1_000_000)?;
+            budget.spend(states.len() * alphabet.len() * 10)?;
+            let mut after = Interner::default();
+            let mut follow = |state, letter| {
+                let mut awards = Awards::new();
+                let next = step(state, reel, letter, &mut awards)?;
+                awards.retain(|award| !award.bets.is_zero());
+                Some((after.insert_full(next).0 as u32, awards))
+            };
+            let rows = states.iter().map(|state| alphabet.iter().map(|letter| follow(state, letter)).collect());
+            reels.push(rows.collect::<Option<_>>().ok_or_else(too_fine)?);
+            states = after;
+        }
+        Ok(Automaton { reels })
+    }
+
+    pub fn size(&self) -> usize {
+        self.reels.iter().flatten().map(Vec::len).sum()
+    }
+}
+
+pub(super) struct Tracker {
+    pub automaton: Rc<Automaton>,
+    /// By reel and column.
+    pub letters: Vec<Vec<u32>>,
+}
+
+impl Tracker {
+    /// Adds its expected hits and pays. With an outlook, each spin counts by the weight of what is seen of it.
+    pub fn add_combinations(
+        &self,
+        scenario: &Scenario,
+        weighted: Option<(&Sight, &[Vec<f64>])>,
+        combinations: &mut Combinations,
+    ) {
+        let mut reached: Groups<(u32, u32), f64> = Groups::from_iter([((0, 0), scenario.odds.value)]);
+        for (reel, steps) in self.automaton.reels.iter().enumerate() {
+            let mut chances: Groups<(u32, u32), f64> = Groups::default();
+            for (column, chance) in scenario.chances(reel).into_iter().enumerate() {
+                let seen = weighted.map_or(0, |(sight, _)| sight.reels[reel].letters[column]);
+                *chances.entry((self.letters[reel][column], seen)).or_default() += chance;
+            }
+            for ((state, seen), so_far) in std::mem::take(&mut reached) {
+                for (&(letter, seen_letter), chance) in &chances {
+                    let (next, awards) = &steps[state as usize][letter as usize];
+                    let seen = weighted.map_or(0, |(sight, _)| sight.reels[reel].next(seen, seen_letter));
+                    *reached.entry((*next, seen)).or_default() += so_far * chance;
+                    let weight = so_far * chance * weighted.map_or(1.0, |(_, outlook)| outlook[reel][seen as usize]);
+                    for award in awards {
+                        let (hits, bets) = combinations.entry(award.combination).or_default();
+                        (*hits, *bets) = (*hits + weight * award.hits as f64, *bets + weight * award.bets.to_f64());
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Once the reel set and the mysteries are drawn, reels are independent. This lists what each can show.
+
+use super::Total;
+use crate::effort::{Budget, Reach};
+use crate::odds::{Mixture, Odds, WHOLE_LIMIT, add_to};
+use num_integer::Integer;
+use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, Symbol, Table};
+use parsheet_play::plain::{Kept, KeptCell};
+
+/// A symbol, with its value if that is tied to the spin.
+pub(super) type Cell = (Symbol, Ratio);
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Column {
+    pub cells: Vec<Cell>,
+    /// What is kept on this reel for the next spin.
+    pub kept: Vec<KeptCell>,
+}
+
+pub(super) struct Scenario {
+    pub odds: Odds,
+    /// By reel.
+    pub columns: Vec<Vec<Column>>,
+    /// By reel and column: whole weights where `total` says so, else probabilities.
+    pub weights: Vec<Vec<f64>>,
+    pub total: Total,
+}
+
+pub(super) fn odds_of<T>(table: &Table<T>) -> impl Iterator<Item = (&T, Odds)> + Clone {
+    table.possible().map(|(entry, weight)| (entry, Odds::new(weight, table.weights.total())))
+}
+
+/// Each reel set, with what each modifier reveals.
+pub(super) fn draws_of_spin(stage: &SpinStage, budget: &mut Budget) -> Reach<Vec<(Odds, usize, Vec<Symbol>)>> {
+    let mut draws: Vec<_> = odds_of(&stage.reels).map(|(&set, odds)| (odds, set, Vec::new())).collect();
+    for modifier in &stage.modifiers {
+        let options: Vec<(&Symbol, Odds)> = match modifier {
+            Modifier::Reveal { becomes, .. } => odds_of(becomes).collect(),
+            Modifier::Expand(symbol) | Modifier::Stick(symbol) => vec![(symbol, Odds::ONE)],
+        };
+        budget.require(draws.len() * options.len() <= 10_000)?;
+        let extend = |(odds, set, revealed): (Odds, usize, Vec<Symbol>)| {
+            options
+                .iter()
+                .map(move |&(&symbol, of_symbol)| (odds * of_symbol, set, [&revealed[..], &[symbol]].concat()))
+        };
+        draws = draws.into_iter().flat_map(extend).collect();
+    }
+    Ok(draws)
+}
+
+impl Scenario {
+    pub fn all(
+        slot: &Slot,
+        stage: &SpinStage,
+        tied: &[Symbol],
+        kept: &Kept,
+        budget: &mut Budget,
+    ) -> Reach<Vec<Scenario>> {
+        let mut scenarios = Vec::new();
+        for (odds, set, revealed) in draws_of_spin(stage, budget)? {
+            let mut lander = Lander { slot, tied, budget };
+            let reels = slot.reel_sets[set].reels.iter().enumerate().map(|(reel, source)| {
+                let landed = lander.land(reel, source)?;
+                let mut modifiers = stage.modifiers.iter().enumerate();
+                modifiers.try_fold(landed, |columns, (index, modifier)| {
+                    lander.modify(columns, reel, index, modifier, revealed[index], kept)
+                })
+            });
+            scenarios.push(Scenario::new(odds, reels.collect::<Reach<_>>()?));
+        }
+        Ok(scenarios)
+    }
+
+    fn new(odds: Odds, reels: Vec<Mixture<Column>>) -> Scenario {
+        let whole: Option<Vec<Vec<f64>>> = reels.iter().map(whole_weights).collect();
+        let total =
+            |weights: &Vec<Vec<f64>>| Total::of_whole(weights.iter().map(|reel| reel.iter().sum::<f64>()).product());
+        let (total, weights) = match whole.filter(|weights| total(weights).whole) {
+            Some(weights) => (total(&weights), weights),
+            None => {
+                (Total::PROBABILITY, reels.iter().map(|reel| reel.values().map(|odds| odds.value).collect()).collect())
+            }
+        };
+        Scenario { odds, columns: reels.into_iter().map(|reel| reel.into_keys().collect()).collect(), weights, total }
+    }
+
+    /// By column.
+    pub fn chances(&self, reel: usize) -> Vec<f64> {
+        let total: f64 = self.weights[reel].iter().sum();
+        self.weights[reel].iter().map(|weight| weight / total).collect()
+    }
+}
+
+fn whole_weights(columns: &Mixture<Column>) -> Option<Vec<f64>> {
+    let lowest =
+        |odds: &Odds| odds.fraction().map(|(above, below)| (above / above.gcd(&below), below / above.gcd(&below)));
+    let fractions: Vec<(u64, u64)> = columns.values().map(lowest).collect::<Option<_>>()?;
+    let common =
+        fractions.iter().try_fold(1u64, |common, (_, below)| (common / common.gcd(below)).checked_mul(*below))?;
+    ((common as f64) < WHOLE_LIMIT)
+        .then(|| fractions.iter().map(|(above, below)| (above * (common / below)) as f64).collect())
+}
+
+struct Lander<'a> {
+    slot: &'a Slot,
+    tied: &'a [Symbol],
+    budget: &'a mut Budget,
+}
+
+impl Lander<'_> {
+    const MOST_COLUMNS: usize = 300_000;
+
+    /// The cells that a symbol can be as it enters the board.
+    fn entering(&self, symbol: Symbol, odds: Odds) -> Vec<(Cell, Odds)> {
+        match self.slot.values[usize::from(symbol)].filter(|_| self.tied.contains(&symbol)) {
+            Some(table) => odds_of(&self.slot.tables[table])
+                .map(|(value, of_value)| ((symbol, value.amount), odds * of_value))
+                .collect(),
+            None => vec![((symbol, Ratio::ZERO), odds)],
+        }
+    }
+
+    /// Adds every column that takes one option for each row.
+    fn add_each(
+        &mut self,
+        columns: &mut Mixture<Column>,
+        rows: &[Vec<(Cell, Odds)>],
+        kept: &[KeptCell],
+        odds: Odds,
+    ) -> Reach<()> {
+        let count = rows.iter().fold(1usize, |count, options| count.saturating_mul(options.len()));
+        self.budget.require(count.saturating_add(columns.len()) < Self::MOST_COLUMNS)?;
+        self.budget.spend(count * 20)?;
+        for mut digits in 0..count {
+            let (mut column, mut odds) = (Column { cells: Vec::new(), kept: kept.into() }, odds);
+            for options in rows {
+                let (cell, of_cell) = options[digits % options.len()];
+                (digits, odds) = (digits / options.len(), odds * of_cell);
+                column.cells.push(cell);
+            }
+            add_to(columns, column, odds);
+        }
+        Ok(())
+    }
+
+    fn land(&mut self, reel: usize, source: &Reel) -> Reach<Mixture<Column>> {
+        let (mut columns, grid) = (Mixture::default(), &self.slot.grid);
+        for (&height, of_height) in odds_of(&grid.heights[reel]) {
+            match source {
+                Reel::Strip(strip) => {
+                    for (stop, &weight) in
+                        strip.weights.as_slice().iter().enumerate().filter(|(_, weight)| **weight > 0)
+                    {
+                        let shown = strip.downwards(strip.top(stop, grid)).take(height.into());
+                        let rows: Vec<_> = shown.map(|symbol| self.entering(symbol, Odds::ONE)).collect();
+                        self.add_each(&mut columns, &rows, &[], of_height * Odds::new(weight, strip.weights.total()))?;
+                    }
+                }
+                Reel::Cells(table) => {
+                    let options: Vec<_> =
+                        odds_of(table).flat_map(|(&symbol, odds)| self.entering(symbol, odds)).collect();
+                    self.add_each(&mut columns, &vec![options; height.into()], &[], of_height)?;
+                }
+            }
+        }
+        Ok(columns)
+    }
+
+    fn modify(
+        &mut self,
+        columns: Mixture<Column>,
+        reel: usize,
+        index: usize,
+        modifier: &Modifier,
+        revealed: Symbol,
+        kept: &Kept,
+    ) -> Reach<Mixture<Column>> {
+        let mut modified = Mixture::default();
+        for (mut column, odds) in columns {
+            match *modifier {
+                Modifier::Expand(symbol) => {
+                    if let Some(&topmost) = column.cells.iter().find(|cell| cell.0 == symbol) {
+                        column.cells.fill(topmost);
+                    }
+                }
+                Modifier::Stick(symbol) => {
+                    for cell in kept.0.iter().filter(|cell| cell.modifier == index && usize::from(cell.reel) == reel) {
+                        column.cells[usize::from(cell.row)] = (symbol, cell.value.amount);
+                    }
+                    for (row, &(_, value)) in column.cells.iter().enumerate().filter(|(_, cell)| cell.0 == symbol) {
+                        column.kept.push(KeptCell {
+                            reel: reel as u8,
+                            row: row as u8,
+                            modifier: index,
+                            value: value.into(),
+                        });
+                    }
+                }
+                Modifier::Reveal { symbol, .. } => {
+                    let options = |&cell: &Cell| {
+                        if cell.0 == symbol { self.entering(revealed, Odds::ONE) } else { vec![(cell, Odds::ONE)] }
+                    };
+                    let rows: Vec<_> = column.cells.iter().map(options).collect();
+                    self.add_each(&mut modified, &rows, &column.kept, odds)?;
+                    continue;
+                }
+            }
+            add_to(&mut modified, column, odds);
+        }
+        Ok(modified)
+    }
+}

@@ -1,0 +1,326 @@
+//! Cascades and clusters tie the reels together, so their law comes from playing every spin of the cycle.
+
+use super::columns::{draws_of_spin, odds_of};
+use super::sight::{Seen, Watch};
+use super::{Chain, Class, SpinLaw, Total};
+use crate::effort::{Attempt, Budget, OutOfReach, too_fine};
+use crate::odds::{Groups, Odds};
+use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Strip, Table};
+use parsheet_play::plain::{Kept, Spin, Spinner};
+use parsheet_play::simulate::Control;
+use parsheet_play::{Board, Kernel, MOST_REELS, Stops, Walk, Window};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A spin by the plain rules costs about this many by a kernel.
+const PLAIN_COST: f64 = 100.0;
+const MOST_OUTCOMES: usize = 1_500_000;
+/// Chains that are followed past `max_drops`, for each stop of the first reel.
+const MOST_FOLLOWED: usize = 500;
+const ENDLESS_SHOWN: usize = 10;
+
+/// `allowance` is in spins of a kernel.
+pub(super) fn enumerate(
+    slot: &Slot,
+    id: StageId,
+    watch: &Watch,
+    kept: &Kept,
+    allowance: &mut f64,
+    control: &Control,
+) -> Attempt<SpinLaw> {
+    let stage = slot.stages[id].as_spin().expect("only spin stages spin");
+    let landings = landings(slot, stage);
+    let cycles = if landings <= *allowance && watch.tied.is_empty() { Cycle::all(slot, stage) } else { None };
+    let Some(cycles) = cycles else {
+        return if landings * PLAIN_COST <= *allowance {
+            walk(slot, id, watch, kept, allowance, control)
+        } else {
+            Err(too_long(landings).into())
+        };
+    };
+    *allowance -= landings;
+    let mut law = SpinLaw { endless: Some(0.0), ..SpinLaw::default() };
+    let (control, done) = (control.doing(format!("enumerating {}", slot.stages[id].name)), AtomicU64::new(0));
+    for cycle in &cycles {
+        cycle.add_to(&mut law, watch, &|spins| {
+            control.report(done.fetch_add(spins, Relaxed) + spins, landings as u64);
+            !control.is_cancelled()
+        })?;
+    }
+    law.endless_stops.truncate(ENDLESS_SHOWN);
+    Ok(law)
+}
+
+fn too_long(landings: f64) -> OutOfReach {
+    OutOfReach(format!("cascades and clusters need every spin of the cycle played, and it has {landings:.1e} or more"))
+}
+
+fn interrupted() -> OutOfReach {
+    OutOfReach("the run was interrupted".into())
+}
+
+/// The ways in which the reels can land, with the mysteries.
+fn landings(slot: &Slot, stage: &SpinStage) -> f64 {
+    let of_reel = |(source, heights): (&Reel, &Table<u8>)| -> f64 {
+        let at_height = |(&height, _): (&u8, u64)| match source {
+            Reel::Strip(strip) => strip.symbols.len() as f64,
+            Reel::Cells(table) => (table.possible().count() as f64).powi(height.into()),
+        };
+        heights.possible().map(at_height).sum()
+    };
+    let of_set = |(&set, _): (&usize, u64)| {
+        slot.reel_sets[set].reels.iter().zip(&slot.grid.heights).map(of_reel).product::<f64>()
+    };
+    let mysteries = stage.modifiers.iter().map(|modifier| match modifier {
+        Modifier::Reveal { becomes, .. } => becomes.possible().count() as f64,
+        Modifier::Expand(_) | Modifier::Stick(_) => 1.0,
+    });
+    stage.reels.possible().map(of_set).sum::<f64>() * mysteries.product::<f64>()
+}
+
+/// Sorted, so that sums are taken in one order however the work was split.
+type Outcomes = BTreeMap<(Seen, u64), Vec<(Chain, f64)>>;
+
+fn classes(outcomes: Outcomes, odds: Odds, total: Total, unit: Ratio) -> Attempt<Vec<Class>> {
+    let class = |((seen, once), chains): ((Seen, u64), _)| {
+        Some(Class::of_chains(odds, total, seen, unit.mul(Ratio::whole(once as i64))?, unit, chains))
+    };
+    Ok(outcomes.into_iter().map(class).collect::<Option<_>>().ok_or_else(too_fine)?)
+}
+
+/// Without a cascade, the one pay goes where the chain would be.
+fn chain_and_rest(cascades: bool, chain: Chain, once: u64) -> (Chain, u64) {
+    if cascades { (chain, once) } else { (Chain::from_elem(once, 1), 0) }
+}
+
+/// Any spin at all, by the plain rules on every sequence of choices.
+fn walk(
+    slot: &Slot,
+    id: StageId,
+    watch: &Watch,
+    kept: &Kept,
+    allowance: &mut f64,
+    control: &Control,
+) -> Attempt<SpinLaw> {
+    let mut slot = slot.clone();
+    slot.values
+        .iter_mut()
+        .zip(0..)
+        .filter(|(_, symbol)| !watch.tied.contains(symbol))
+        .for_each(|(table, _)| *table = None);
+    let stage = slot.stages[id].as_spin().expect("only spin stages spin");
+    let (mut spinner, mut board) = (Spinner::new(&slot, id, stage), Board::blank(&slot.grid.sure_rows));
+    let (mut walk, mut spin) = (Walk::default(), Spin::default());
+    let mut found: Groups<(Seen, Ratio, Vec<Ratio>), f64> = Groups::default();
+    let mut unit = Ratio::ZERO;
+    loop {
+        let mut kept = kept.clone();
+        spinner.spin(&mut board, &mut kept, &mut spin, &mut walk, &mut ())?;
+        kept.0.iter_mut().for_each(|cell| cell.value.label = None);
+        kept.0.sort_unstable();
+        let cells: SmallVec<[_; 64]> = board
+            .cells()
+            .map(|(reel, row)| (reel, row, (board.symbols[reel][row], board.values[reel][row].amount)))
+            .collect();
+        let seen = Seen { drops: spin.drops, ..watch.measure(cells.iter().copied(), &kept.0)? };
+        unit = spin.chain.iter().chain([&spin.once]).try_fold(unit, |unit, &pay| unit.gcd(pay)).ok_or_else(too_fine)?;
+        *found.entry((seen, spin.once, spin.chain.clone())).or_default() += walk.probability();
+        *allowance -= PLAIN_COST * f64::from(1 + spin.drops);
+        if *allowance < 0.0 || found.len() > MOST_OUTCOMES / 2 {
+            return Err(OutOfReach("its cascade or clusters can go too many ways to play them all".into()).into());
+        } else if control.is_cancelled() {
+            return Err(interrupted().into());
+        } else if !walk.advance() {
+            break;
+        }
+    }
+    let units = |ticks: &Ratio| ticks.div(unit).map_or(0, |units| units.numerator() as u64);
+    let mut outcomes = Outcomes::new();
+    for ((seen, once, chain), weight) in found {
+        let (chain, once) = chain_and_rest(stage.cascade.is_some(), chain.iter().map(units).collect(), units(&once));
+        outcomes.entry((seen, once)).or_default().push((chain, weight));
+    }
+    let unit = slot.to_bets(unit).ok_or_else(too_fine)?;
+    Ok(SpinLaw { classes: classes(outcomes, Odds::ONE, Total::PROBABILITY, unit)?, ..SpinLaw::default() })
+}
+
+/// Spins that the stops alone fix: one reel set at one set of heights, with its mysteries revealed.
+struct Cycle {
+    odds: Odds,
+    kernel: Kernel,
+    strips: Vec<Strip>,
+    /// Bets in a grain.
+    unit: Ratio,
+    cascades: bool,
+}
+
+/// The counts of the probes, the drops, the pay after the cascade, and then the chain.
+type Outcome = SmallVec<[u64; 8]>;
+
+#[derive(Default)]
+struct Part {
+    outcomes: Groups<Outcome, f64>,
+    cut_short: Vec<(Stops, f64)>,
+}
+
+impl Cycle {
+    fn all(slot: &Slot, stage: &SpinStage) -> Option<Vec<Cycle>> {
+        let mysteries =
+            stage.modifiers.iter().take_while(|modifier| matches!(modifier, Modifier::Reveal { .. })).count();
+        let mut grids = vec![(Odds::ONE, Vec::new())];
+        for heights in &slot.grid.heights {
+            let extend = |(odds, grid): (Odds, Vec<u8>)| {
+                odds_of(heights).map(move |(&rows, of_rows)| (odds * of_rows, [&grid[..], &[rows]].concat()))
+            };
+            grids = grids.into_iter().flat_map(extend).take(1001).collect();
+        }
+        let draws =
+            draws_of_spin(stage, &mut Budget::new(1.0, "")).ok().filter(|draws| draws.len() * grids.len() <= 1000)?;
+        let cycle = |((of_draw, set, revealed), (of_grid, rows)): (&(Odds, usize, Vec<u8>), &(Odds, Vec<u8>))| {
+            let mut fixed = slot.clone();
+            (fixed.grid.heights, fixed.grid.sure_rows) =
+                (rows.iter().copied().map(Table::certain).collect(), rows.clone());
+            let mut strips = Vec::new();
+            for reel in &mut fixed.reel_sets[*set].reels {
+                let Reel::Strip(strip) = reel else { return None };
+                for (modifier, &becomes) in stage.modifiers[..mysteries].iter().zip(revealed) {
+                    let hides = |shown: u8| matches!(*modifier, Modifier::Reveal { symbol, .. } if symbol == shown);
+                    strip.symbols.iter_mut().filter(|shown| hides(**shown)).for_each(|shown| *shown = becomes);
+                }
+                strips.push(strip.clone());
+            }
+            let stage = SpinStage {
+                reels: Table::certain(*set),
+                modifiers: stage.modifiers[mysteries..].into(),
+                ..stage.clone()
+            };
+            let kernel = Kernel::best(&fixed, &stage).filter(|kernel| kernel.stops_fix_spin)?;
+            let unit = slot.to_bets(Ratio::whole(kernel.grain))?;
+            Some(Cycle { odds: *of_draw * *of_grid, kernel, strips, unit, cascades: stage.cascade.is_some() })
+        };
+        draws.iter().flat_map(|draw| grids.iter().map(move |grid| (draw, grid))).map(cycle).collect()
+    }
+
+    /// `progress` takes a number of spins, and says whether to go on.
+    fn add_to(&self, law: &mut SpinLaw, watch: &Watch, progress: &(dyn Fn(u64) -> bool + Sync)) -> Attempt<()> {
+        let total = Total::of_whole(self.strips.iter().map(|strip| strip.weights.total() as f64).product());
+        let firsts: Vec<u32> = (0..self.strips[0].symbols.len() as u32).collect();
+        let mut merged: Groups<Outcome, f64> = Groups::default();
+        // A few stops of the first reel at a time, which bounds the memory.
+        for firsts in firsts.chunks(8) {
+            for part in firsts.par_iter().map(|&first| self.part(first, watch, progress)).collect::<Vec<_>>() {
+                let part = part?;
+                part.outcomes.into_iter().for_each(|(outcome, weight)| *merged.entry(outcome).or_default() += weight);
+                law.endless = law.endless.filter(|_| part.cut_short.len() <= MOST_FOLLOWED);
+                for (stops, weight) in part.cut_short {
+                    let loops = self.kernel.loops(&stops);
+                    law.endless = law
+                        .endless
+                        .zip(loops)
+                        .map(|(sum, loops)| sum + f64::from(loops) * self.odds.value * weight / total.weight);
+                    law.endless_stops.extend(
+                        (loops == Some(true)).then(|| stops[..self.strips.len()].iter().map(|stop| stop + 1).collect()),
+                    );
+                    if law.endless.is_none() && (loops.is_none() || law.endless_stops.len() >= ENDLESS_SHOWN) {
+                        break;
+                    }
+                }
+            }
+            if merged.len() > MOST_OUTCOMES {
+                return Err(too_varied().into());
+            }
+        }
+        let (mut outcomes, blank) = (Outcomes::new(), watch.measure(std::iter::empty(), &[])?);
+        for (outcome, weight) in merged {
+            let (counts, rest) = outcome.split_at(watch.probes.len());
+            let seen = Seen {
+                counts: counts.iter().map(|&count| count as u16).collect(),
+                drops: rest[0] as u32,
+                ..blank.clone()
+            };
+            let (chain, once) = chain_and_rest(self.cascades, rest[2..].into(), rest[1]);
+            outcomes.entry((seen, once)).or_default().push((chain, weight));
+        }
+        law.classes.extend(classes(outcomes, self.odds, total, self.unit)?);
+        Ok(())
+    }
+
+    /// Every spin with this stop on the first reel.
+    fn part(&self, first: u32, watch: &Watch, progress: &dyn Fn(u64) -> bool) -> Result<Part, OutOfReach> {
+        let reels = self.strips.len();
+        let weights: Vec<&[u64]> = self.strips.iter().map(|strip| strip.weights.as_slice()).collect();
+        let counter = Counter::new(watch, reels);
+        let (mut part, mut window, mut outcome) = (Part::default(), Window::default(), Outcome::new());
+        let mut stops: Stops = [0; MOST_REELS];
+        stops[0] = first;
+        // Neighbouring stops mostly have the same outcome, which then needs no look-up.
+        let (mut latest, mut spins) = (0, 0);
+        loop {
+            let before: f64 = (0..reels - 1).map(|reel| weights[reel][stops[reel] as usize] as f64).product();
+            for (stop, &weight) in
+                weights[reels - 1].iter().enumerate().filter(|&(_, &weight)| before * weight as f64 > 0.0)
+            {
+                stops[reels - 1] = stop as u32;
+                self.kernel.spin_at(&stops, &mut window);
+                outcome.clear();
+                counter.count(&window, &mut outcome);
+                outcome.push(window.drops.into());
+                outcome.push(window.once);
+                window.chain.iter().for_each(|&pay| outcome.push(pay));
+                if part.outcomes.get_index(latest).is_none_or(|(known, _)| !known.iter().eq(&outcome)) {
+                    latest = part
+                        .outcomes
+                        .get_index_of(&outcome)
+                        .unwrap_or_else(|| part.outcomes.insert_full(outcome.clone(), 0.0).0);
+                }
+                part.outcomes[latest] += before * weight as f64;
+                if window.is_cut_short() && part.cut_short.len() <= MOST_FOLLOWED {
+                    part.cut_short.push((stops, before * weight as f64));
+                }
+            }
+            spins += weights[reels - 1].len() as u64;
+            let turning = (1..reels - 1).rev().find(|&reel| stops[reel] as usize + 1 < weights[reel].len());
+            if (spins > 1 << 20 || turning.is_none()) && !progress(std::mem::take(&mut spins)) {
+                return Err(interrupted());
+            } else if part.outcomes.len() > MOST_OUTCOMES / 4 {
+                return Err(too_varied());
+            }
+            let Some(reel) = turning else { return Ok(part) };
+            stops[reel] += 1;
+            stops[reel + 1..].fill(0);
+        }
+    }
+}
+
+fn too_varied() -> OutOfReach {
+    OutOfReach("its spins have too many different outcomes".into())
+}
+
+/// The probes, as tables by reel, row and symbol.
+struct Counter {
+    /// By probe and reel: the rows that it covers; and by probe and symbol: whether it counts.
+    probes: Vec<(Vec<u16>, [bool; 256])>,
+}
+
+impl Counter {
+    fn new(watch: &Watch, reels: usize) -> Counter {
+        let counts = |probe: &crate::reads::Probe| {
+            std::array::from_fn(|symbol| symbol < 255 && probe.symbols.contains(&(symbol as u8)))
+        };
+        Counter { probes: watch.probes.iter().map(|probe| (probe.cells.0[..reels].into(), counts(probe))).collect() }
+    }
+
+    #[inline]
+    fn count(&self, window: &Window, outcome: &mut Outcome) {
+        for (rows, counts) in &self.probes {
+            let on_reel = |(column, rows): (&u64, &u16)| {
+                let cells =
+                    column.to_le_bytes().into_iter().take_while(|&symbol| symbol != parsheet_play::BLANK).enumerate();
+                cells.map(|(row, symbol)| u64::from(counts[usize::from(symbol)]) & u64::from(rows >> row)).sum::<u64>()
+            };
+            outcome.push(window.columns.iter().zip(rows).map(on_reel).sum());
+        }
+    }
+}

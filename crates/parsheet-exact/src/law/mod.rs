@@ -1,0 +1,305 @@
+//! The law of one spin: the joint law of its pays and of what the rules read. It is taken before all multipliers, so
+//! that one law serves every state of a visit.
+
+mod automaton;
+mod columns;
+mod cycle;
+mod lanes;
+mod moments;
+mod sight;
+mod sweep;
+mod trackers;
+
+use crate::effort::{Attempt, Budget, Obstacle, OutOfReach, Reach, too_fine};
+use crate::grammar::Law;
+use crate::odds::{Odds, WHOLE_LIMIT};
+use crate::reads::{Readings, Reads};
+use columns::Scenario;
+use dashu_ratio::RBig;
+use lanes::Lanes;
+use parsheet_model::{Combination, Ladder, Modifier, Ratio, Shape, Slot, SpinStage, StageId, Symbol};
+use parsheet_play::plain::Kept;
+use parsheet_play::simulate::Control;
+use rustc_hash::FxHashMap;
+pub(crate) use sight::Seen;
+use sight::{Sight, Watch};
+use smallvec::SmallVec;
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeMap,
+    rc::Rc,
+};
+
+/// What the cascading rules pay on each board that wins. Without a cascade, the spin's win is the only entry.
+pub(crate) type Chain = SmallVec<[u64; 4]>;
+/// Hits and bets per spin.
+pub(crate) type Combinations = BTreeMap<Combination, (f64, f64)>;
+
+#[derive(Default)]
+pub(crate) struct SpinLaw {
+    pub classes: Vec<Class>,
+    /// Where the reels were swept.
+    pub combinations: Option<Combinations>,
+    /// Where the stops fix a chain: the chance that it loops, unless too many were left open, and some that do.
+    pub endless: Option<f64>,
+    pub endless_stops: Vec<Vec<u32>>,
+}
+
+/// Spins that the rules can't tell apart, unless they read `win`.
+pub(crate) struct Class {
+    pub odds: Odds,
+    pub seen: Seen,
+    /// In bets, by the rules that pay after a cascade.
+    pub once: Ratio,
+    /// Bets in a unit of the chains.
+    pub unit: Ratio,
+    pub pays: ClassPays,
+    /// The law of the chain under a ladder, from a rung.
+    climbed: RefCell<Vec<(Ladder, u32, Ratio, Rc<Law>)>>,
+    chain_means: OnceCell<(Vec<f64>, f64)>,
+}
+
+pub(crate) enum ClassPays {
+    /// With their weights, which may be whole.
+    Chains { chains: Vec<(Chain, f64)>, whole: bool },
+    /// The joint law of the paylines or ways is out of reach, but not its moments.
+    Moments(Rc<Law>),
+}
+
+impl Class {
+    fn new(odds: Odds, seen: Seen, once: Ratio, unit: Ratio, pays: ClassPays) -> Class {
+        Class { odds, seen, once, unit, pays, climbed: RefCell::default(), chain_means: OnceCell::new() }
+    }
+
+    fn of_chains(
+        scenario: Odds,
+        total: Total,
+        seen: Seen,
+        once: Ratio,
+        unit: Ratio,
+        chains: Vec<(Chain, f64)>,
+    ) -> Class {
+        let odds = scenario * total.odds(chains.iter().map(|(_, weight)| weight).sum());
+        Class::new(odds, seen, once, unit, ClassPays::Chains { chains, whole: total.whole })
+    }
+
+    /// In a cascade: whether the first board won. It is the same for all of a class, unless `max_drops` is 0.
+    pub fn has_chain(&self) -> bool {
+        matches!(&self.pays, ClassPays::Chains { chains, .. } if chains.iter().any(|(chain, _)| !chain.is_empty()))
+    }
+
+    /// In a cascade: the mean pay in bets at each drop, and the chance that the last board still wins.
+    pub fn chain_means(&self) -> Option<&(Vec<f64>, f64)> {
+        let ClassPays::Chains { chains, .. } = &self.pays else { return None };
+        Some(self.chain_means.get_or_init(|| {
+            let total: f64 = chains.iter().map(|(_, weight)| weight).sum();
+            let mean = |of: &dyn Fn(&Chain) -> f64| {
+                chains.iter().map(|(chain, weight)| weight * of(chain)).sum::<f64>() / total
+            };
+            let longest = chains.iter().map(|(chain, _)| chain.len()).max().unwrap_or(0);
+            let by_drop = (0..longest)
+                .map(|drop| self.unit.to_f64() * mean(&|chain| chain.get(drop).map_or(0.0, |&pay| pay as f64)));
+            (by_drop.collect(), mean(&|chain| (chain.len() > self.seen.drops as usize).into()))
+        }))
+    }
+
+    /// The law of the chain's pay when it starts at `rung`, and the bets in its unit.
+    pub fn law(&self, ladder: &Ladder, rung: u32, budget: &mut Budget) -> Reach<(Ratio, Rc<Law>)> {
+        let (chains, whole) = match &self.pays {
+            ClassPays::Moments(law) => return Ok((self.unit, law.clone())),
+            ClassPays::Chains { chains, whole } => (chains, *whole),
+        };
+        if let Some((.., unit, law)) = self.climbed.borrow().iter().find(|known| known.1 == rung && known.0 == *ladder)
+        {
+            return Ok((*unit, law.clone()));
+        }
+        budget.spend(chains.len())?;
+        let climb = || {
+            let longest = chains.iter().map(|(chain, _)| chain.len() as u32).max()?;
+            let rungs: Vec<Ratio> =
+                (0..longest).map(|drop| ladder.multiplier(rung.checked_add(drop)?)).collect::<Option<_>>()?;
+            let grain = rungs.iter().try_fold(Ratio::ONE, |grain, &rung| grain.gcd(rung))?;
+            let rungs: Vec<u64> =
+                rungs.iter().map(|rung| Some(rung.div(grain)?.numerator() as u64)).collect::<Option<_>>()?;
+            let mut weights: BTreeMap<u64, f64> = BTreeMap::new();
+            for (chain, weight) in chains {
+                let pay = chain
+                    .iter()
+                    .zip(&rungs)
+                    .try_fold(0u64, |sum, (pay, rung)| sum.checked_add(pay.checked_mul(*rung)?))?;
+                *weights.entry(pay).or_default() += weight;
+            }
+            let sum = |of: fn(u64) -> u64| {
+                weights.iter().map(|(&pay, &weight)| u128::from(of(pay)) * weight as u128).sum::<u128>()
+            };
+            let exact_mean = whole.then(|| RBig::from_parts(sum(|pay| pay).into(), sum(|_| 1).into()));
+            Some((self.unit.mul(grain)?, Rc::new(Law::new(weights.into_iter().collect(), exact_mean))))
+        };
+        let (unit, law) = climb().ok_or_else(too_fine)?;
+        self.climbed.borrow_mut().push((ladder.clone(), rung, unit, law.clone()));
+        Ok((unit, law))
+    }
+}
+
+/// What the weights of a scenario's outcomes add up to.
+#[derive(Clone, Copy)]
+struct Total {
+    weight: f64,
+    /// Whether they are whole numbers that doubles hold exactly.
+    whole: bool,
+}
+
+impl Total {
+    const PROBABILITY: Total = Total { weight: 1.0, whole: false };
+
+    fn of_whole(weight: f64) -> Total {
+        Total { weight, whole: weight < WHOLE_LIMIT }
+    }
+
+    fn odds(self, weight: f64) -> Odds {
+        if self.whole { Odds::new(weight as u64, self.weight as u64) } else { Odds::float(weight / self.weight) }
+    }
+}
+
+/// The work that is left for each level of detail in one stage.
+struct Budgets {
+    reels: Budget,
+    joint: Budget,
+    means: Budget,
+    squares: Budget,
+    hits: Budget,
+    cycle: f64,
+}
+
+/// The laws found so far. They don't depend on multipliers, so a game and its ladderless twin share them.
+pub(crate) struct Laws<'a> {
+    slot: &'a Slot,
+    effort: f64,
+    budgets: FxHashMap<StageId, Budgets>,
+    known: FxHashMap<(StageId, Watch, Kept), Reach<Rc<SpinLaw>>>,
+}
+
+impl<'a> Laws<'a> {
+    pub fn new(slot: &'a Slot, effort: f64) -> Laws<'a> {
+        Laws { slot, effort, budgets: FxHashMap::default(), known: FxHashMap::default() }
+    }
+
+    fn budgets(&mut self, id: StageId) -> &mut Budgets {
+        let budget = |steps: f64| Budget::new(steps * self.effort, "its spin has too many states, even reel by reel");
+        self.budgets.entry(id).or_insert_with(|| Budgets {
+            reels: budget(3e8),
+            joint: budget(2e8),
+            means: budget(2e8),
+            squares: budget(1e8),
+            hits: budget(5e7),
+            cycle: 1e9 * self.effort,
+        })
+    }
+
+    pub fn of_spin(
+        &mut self,
+        id: StageId,
+        reads: &Reads,
+        kept: &Kept,
+        readings: &Readings,
+        control: &Control,
+    ) -> Attempt<Rc<SpinLaw>> {
+        let slot = self.slot;
+        let stage = slot.stages[id].as_spin().expect("only spin stages spin");
+        let lands_alike = |other: &parsheet_model::Stage| other.as_spin().is_some_and(|other| same_spin(stage, other));
+        let id = slot.stages.iter().position(lands_alike).unwrap_or(id);
+        let key = (id, Watch::new(slot, readings, reads, tied_values(slot, stage, reads)?), kept.clone());
+        if !self.known.contains_key(&key) {
+            let law = match self.derive(id, stage, &key.1, kept, control) {
+                Err(Obstacle::Fault(fault)) => return Err(fault.into()),
+                Err(Obstacle::OutOfReach(_, reason)) => Err(reason),
+                Ok(law) => Ok(law.into()),
+            };
+            self.known.insert(key.clone(), law);
+        }
+        Ok(self.known[&key].clone()?)
+    }
+
+    fn derive(
+        &mut self,
+        id: StageId,
+        stage: &SpinStage,
+        watch: &Watch,
+        kept: &Kept,
+        control: &Control,
+    ) -> Attempt<SpinLaw> {
+        let slot = self.slot;
+        let budgets = self.budgets(id);
+        if stage.cascade.is_some()
+            || stage.wins.iter().any(|&rule| matches!(slot.win_rules[rule].shape, Shape::Cluster))
+        {
+            return cycle::enumerate(slot, id, watch, kept, &mut budgets.cycle, control);
+        }
+        let (mut law, mut combinations) = (SpinLaw::default(), Combinations::new());
+        for scenario in Scenario::all(slot, stage, &watch.tied, kept, &mut budgets.reels)? {
+            let trackers = trackers::of_stage(slot, stage, &scenario, &mut budgets.reels)?;
+            let (lanes, sight) =
+                (Lanes::new(&trackers, &mut budgets.reels)?, Sight::new(watch, &scenario, &mut budgets.reels)?);
+            trackers.iter().for_each(|tracker| tracker.add_combinations(&scenario, None, &mut combinations));
+            law.classes.extend(match sweep::joint_law(&scenario, &lanes, &sight, &mut budgets.joint) {
+                Ok(classes) => classes,
+                Err(_) => {
+                    budgets.joint = Budget::new(0.0, "");
+                    moments::classes(&scenario, &lanes, &sight, budgets)?
+                }
+            });
+        }
+        Ok(SpinLaw { combinations: Some(combinations), ..law })
+    }
+
+    /// The combination table of a first spin, when each thing seen is given a weight.
+    pub fn weighted_combinations(
+        &mut self,
+        id: StageId,
+        reads: &Reads,
+        readings: &Readings,
+        mut weight: impl FnMut(&Seen) -> Attempt<f64>,
+    ) -> Attempt<Combinations> {
+        let slot = self.slot;
+        let stage = slot.stages[id].as_spin().expect("only spin stages spin");
+        let watch = Watch::new(slot, readings, reads, tied_values(slot, stage, reads)?);
+        let budget = &mut self.budgets(id).reels;
+        let mut combinations = Combinations::new();
+        for scenario in Scenario::all(slot, stage, &watch.tied, &Kept::default(), budget)? {
+            let sight = Sight::new(&watch, &scenario, budget)?;
+            let outlook = sight.outlook(&scenario, sight.seen.iter().map(&mut weight).collect::<Attempt<_>>()?);
+            for tracker in trackers::of_stage(slot, stage, &scenario, budget)? {
+                budget.spend(tracker.automaton.size() * sight.seen.len())?;
+                tracker.add_combinations(&scenario, Some((&sight, &outlook)), &mut combinations);
+            }
+        }
+        Ok(combinations)
+    }
+}
+
+fn same_spin(one: &SpinStage, other: &SpinStage) -> bool {
+    let max_drops = |stage: &SpinStage| stage.cascade.as_ref().map(|cascade| cascade.max_drops);
+    (&one.reels, &one.wins, &one.modifiers, one.removing(), max_drops(one))
+        == (&other.reels, &other.wins, &other.modifiers, other.removing(), max_drops(other))
+}
+
+/// The symbols whose values are tied to the rest of the spin, by multiplying wins or being copied or kept. Those are
+/// enumerated. All others are independent of it, and come in later by convolution.
+fn tied_values(slot: &Slot, stage: &SpinStage, reads: &Reads) -> Reach<Vec<Symbol>> {
+    let mut tied: Vec<Symbol> = stage.wins.iter().flat_map(|&rule| slot.win_rules[rule].value_wilds()).collect();
+    tied.extend(stage.modifiers.iter().filter_map(|modifier| match *modifier {
+        Modifier::Expand(symbol) | Modifier::Stick(symbol) => reads.totals.contains(&symbol).then_some(symbol),
+        Modifier::Reveal { .. } => None,
+    }));
+    tied.retain(|&symbol| slot.values[usize::from(symbol)].is_some());
+    let labelled = |symbol: &&Symbol| {
+        slot.tables_of(**symbol).any(|table| slot.tables[table].entries.iter().any(|v| v.label.is_some()))
+    };
+    match tied.iter().filter(|symbol| reads.totals.contains(symbol)).find(labelled) {
+        Some(&symbol) => Err(OutOfReach(format!(
+            "`{}` has labelled values, and also multiplies, expands or sticks",
+            slot.name(symbol)
+        ))),
+        None => Ok(tied),
+    }
+}

@@ -1,0 +1,291 @@
+//! The win rules read from left to right, a reel at a time. This shares no code with the plain player's reading.
+
+use super::automaton::{Automaton, Award, Awards, Tracker};
+use super::columns::{Cell, Column, Scenario};
+use crate::effort::{Budget, Reach};
+use crate::odds::Interner;
+use parsheet_model::{Combination, Combine, Direction, Ratio, Shape, Slot, SpinStage, Symbol, WinRule, Winner};
+use std::{collections::BTreeMap, hash::Hash, rc::Rc};
+
+/// One tracker for each payline, and for each symbol of the other rules.
+pub(super) fn of_stage(
+    slot: &Slot,
+    stage: &SpinStage,
+    scenario: &Scenario,
+    budget: &mut Budget,
+) -> Reach<Vec<Tracker>> {
+    let mut trackers = Vec::new();
+    for &index in &stage.wins {
+        let reader = Reader { index, rule: &slot.win_rules[index], reels: slot.grid.reels() };
+        let symbols = reader.rule.pays.iter().map(|&(symbol, _)| symbol);
+        match reader.rule.shape {
+            Shape::Lines { ref lines, direction, .. } => {
+                trackers.extend(reader.lines(lines, direction, scenario, budget)?)
+            }
+            Shape::Ways { direction } => {
+                for (symbol, from_right) in symbols.flat_map(|symbol| [(symbol, false), (symbol, true)]) {
+                    if if from_right { direction.reads_right() } else { direction.reads_left() } {
+                        trackers.push(reader.ways(symbol, from_right, direction, scenario, budget)?);
+                    }
+                }
+            }
+            Shape::Anywhere => {
+                for symbol in symbols {
+                    trackers.push(reader.anywhere(symbol, scenario, budget)?);
+                }
+            }
+            Shape::Cluster => unreachable!("clusters are enumerated"),
+        }
+    }
+    Ok(trackers)
+}
+
+struct Reader<'a> {
+    index: usize,
+    rule: &'a WinRule,
+    reels: usize,
+}
+
+/// Cells that count for one symbol.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Run {
+    length: u32,
+    has_real: bool,
+    factor: Option<Ratio>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct LineState {
+    /// The symbols whose runs from the left go on.
+    left: Vec<(Symbol, Run)>,
+    /// The combos that still match, with their wilds' multiplier.
+    combos: Vec<(usize, Option<Ratio>)>,
+    only_wilds: bool,
+    /// The best that has ended on the left, with its length, while others may still beat it.
+    best: Option<(Award, u32)>,
+    /// The runs that reach the latest reel.
+    right: Vec<(Symbol, Run)>,
+}
+
+/// Ways so far, counted by whether they have a real cell and by their multiplier.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Ways {
+    length: u32,
+    kinds: BTreeMap<(bool, Option<Ratio>), u64>,
+}
+
+fn tracker<Letter: Hash + Eq, State: Hash + Eq>(
+    scenario: &Scenario,
+    letter: impl Fn(&Column) -> Letter,
+    start: State,
+    budget: &mut Budget,
+    step: impl Fn(&State, usize, &Letter, &mut Awards) -> Option<State>,
+) -> Reach<Tracker> {
+    let (mut alphabets, mut letters) = (Vec::new(), Vec::new());
+    for columns in &scenario.columns {
+        budget.spend(columns.len() * 3)?;
+        let mut alphabet = Interner::default();
+        letters.push(columns.iter().map(|column| alphabet.insert_full(letter(column)).0 as u32).collect());
+        alphabets.push(alphabet);
+    }
+    Ok(Tracker { automaton: Automaton::explore(&alphabets, start, budget, step)?.into(), letters })
+}
+
+impl Reader<'_> {
+    /// A run of one cell, if the cell counts for the symbol.
+    fn single(&self, (shown, value): Cell, symbol: Symbol) -> Option<Run> {
+        let factor = if shown == symbol { None } else { self.rule.stand_in(shown, symbol)?.factor(value) };
+        Some(Run { length: 1, has_real: shown == symbol, factor })
+    }
+
+    fn join(&self, one: Run, other: Run) -> Option<Run> {
+        let factor = self.rule.wild_multipliers.join(one.factor, other.factor)?;
+        Some(Run { length: one.length + other.length, has_real: one.has_real || other.has_real, factor })
+    }
+
+    fn award(&self, winner: Winner, count: u32, hits: u64, pay: Ratio, times: Ratio) -> Option<Award> {
+        let combination = Combination { rule: self.index, winner, count };
+        Some(Award { combination, hits, bets: pay.mul(times)?.mul(self.rule.unit)? })
+    }
+
+    /// What a whole run pays. The outer `None` is an overflow.
+    fn of_run(&self, symbol: Symbol, run: Run) -> Option<Option<Award>> {
+        let step = self.rule.pays_of(symbol).and_then(|steps| steps.step(run.length)).filter(|_| run.has_real);
+        let Some(&(count, pay)) = step else { return Some(None) };
+        self.award(Winner::Symbol(symbol), count, 1, pay, run.factor.unwrap_or(Ratio::ONE)).map(Some)
+    }
+
+    /// The higher pay, then the longer run, then the one listed first.
+    fn contest(&self, best: &mut Option<(Award, u32)>, rival: Option<Award>, length: u32) {
+        let rank = |&(award, length): &(Award, u32)| {
+            let listed = match award.combination.winner {
+                Winner::Symbol(symbol) => self.rule.pays.iter().position(|pays| pays.0 == symbol).unwrap_or(0),
+                Winner::Combo(combo) => self.rule.pays.len() + combo,
+            };
+            (award.bets, length, std::cmp::Reverse(listed))
+        };
+        *best = best.take().into_iter().chain(rival.map(|award| (award, length))).max_by_key(rank);
+    }
+
+    fn lines(
+        &self,
+        lines: &[Vec<u8>],
+        direction: Direction,
+        scenario: &Scenario,
+        budget: &mut Budget,
+    ) -> Reach<Vec<Tracker>> {
+        let cells = |columns: &Vec<Column>| columns.iter().flat_map(|column| column.cells.iter().copied()).collect();
+        let alphabets: Vec<Interner<Cell>> = scenario.columns.iter().map(cells).collect();
+        let paying = self.rule.pays.iter().filter(|_| direction.reads_left());
+        let start = LineState {
+            left: paying.map(|&(symbol, _)| (symbol, Run::default())).collect(),
+            combos: (0..self.rule.combos().len()).map(|combo| (combo, None)).collect(),
+            only_wilds: true,
+            best: None,
+            right: Vec::new(),
+        };
+        let step = |state: &LineState, reel, &cell: &Cell, awards: &mut Awards| {
+            self.line_step(state, reel, cell, direction, awards)
+        };
+        let automaton = Rc::new(Automaton::explore(&alphabets, start, budget, step)?);
+        budget.spend(lines.len() * scenario.columns.iter().map(Vec::len).sum::<usize>())?;
+        let letters = |line: &Vec<u8>| {
+            let on_reel = |((&row, columns), alphabet): ((&u8, &Vec<Column>), &Interner<Cell>)| {
+                columns
+                    .iter()
+                    .filter_map(|column| alphabet.get_index_of(&column.cells[usize::from(row)]))
+                    .map(|at| at as u32)
+                    .collect()
+            };
+            line.iter().zip(&scenario.columns).zip(&alphabets).map(on_reel).collect()
+        };
+        Ok(lines.iter().map(|line| Tracker { automaton: automaton.clone(), letters: letters(line) }).collect())
+    }
+
+    fn line_step(
+        &self,
+        state: &LineState,
+        reel: usize,
+        cell: Cell,
+        direction: Direction,
+        awards: &mut Awards,
+    ) -> Option<LineState> {
+        let (wild, last) = (self.rule.wild(cell.0), reel + 1 == self.reels);
+        let (left, combos, right) = Default::default();
+        let mut next =
+            LineState { left, combos, right, only_wilds: state.only_wilds && wild.is_some(), best: state.best };
+        for &(symbol, run) in &state.left {
+            match self.single(cell, symbol) {
+                Some(single) => next.left.push((symbol, self.join(run, single)?)),
+                None => self.contest(&mut next.best, self.of_run(symbol, run)?, run.length),
+            }
+        }
+        for &(combo, factor) in &state.combos {
+            match &self.rule.combos()[combo].positions[reel] {
+                None => next.combos.push((combo, factor)),
+                Some(listed) if listed.contains(&cell.0) => {
+                    next.combos.push((
+                        combo,
+                        self.rule.wild_multipliers.join(factor, wild.and_then(|wild| wild.factor(cell.1)))?,
+                    ));
+                }
+                Some(_) => {}
+            }
+        }
+        for &(symbol, _) in self.rule.pays.iter().filter(|_| direction.reads_right()) {
+            if let Some(single) = self.single(cell, symbol) {
+                let so_far = state.right.iter().find(|run| run.0 == symbol).map_or(Run::default(), |run| run.1);
+                next.right.push((symbol, self.join(so_far, single)?));
+            }
+        }
+        let mut from_right = None;
+        if last {
+            for (symbol, run) in std::mem::take(&mut next.left) {
+                self.contest(&mut next.best, self.of_run(symbol, run)?, run.length);
+            }
+            for (combo, factor) in std::mem::take(&mut next.combos) {
+                let times = factor.filter(|_| !next.only_wilds).unwrap_or(Ratio::ONE);
+                let award =
+                    self.award(Winner::Combo(combo), self.reels as u32, 1, self.rule.combos()[combo].pay, times)?;
+                self.contest(&mut next.best, Some(award), self.reels as u32);
+            }
+            for (symbol, run) in std::mem::take(&mut next.right) {
+                self.contest(&mut from_right, self.of_run(symbol, run)?, run.length);
+            }
+        }
+        if next.left.is_empty() && next.combos.is_empty() {
+            let from_right = from_right.filter(|&right| right.1 < self.reels as u32 || Some(right) != next.best);
+            awards.extend(next.best.take().into_iter().chain(from_right).map(|(award, _)| award));
+        }
+        next.only_wilds &= !next.combos.is_empty();
+        Some(next)
+    }
+
+    /// A reel's cells that count for the symbol, in an order that doesn't depend on their rows.
+    fn singles(&self, column: &Column, symbol: Symbol) -> Vec<Run> {
+        let mut singles: Vec<Run> = column.cells.iter().filter_map(|&cell| self.single(cell, symbol)).collect();
+        singles.sort_unstable();
+        singles
+    }
+
+    /// From the right, a run starts afresh after every reel that breaks it, and only the last is paid.
+    fn ways(
+        &self,
+        symbol: Symbol,
+        from_right: bool,
+        direction: Direction,
+        scenario: &Scenario,
+        budget: &mut Budget,
+    ) -> Reach<Tracker> {
+        let fresh = Ways { length: 0, kinds: [((false, None), 1)].into() };
+        let step = |state: &Ways, reel: usize, singles: &Vec<Run>, awards: &mut Awards| {
+            let mut next = Ways { length: state.length + 1, kinds: BTreeMap::new() };
+            for ((&(has_real, factor), &ways), &single) in
+                state.kinds.iter().flat_map(|kind| singles.iter().map(move |one| (kind, one)))
+            {
+                let run = self.join(Run { length: 0, has_real, factor }, single)?;
+                let factor =
+                    run.factor.filter(|&factor| factor != Ratio::ONE || self.rule.wild_multipliers != Combine::Product);
+                let so_far = next.kinds.entry((run.has_real, factor)).or_default();
+                *so_far = so_far.checked_add(ways)?;
+            }
+            let (broken, last) = (next.kinds.is_empty(), reel + 1 == self.reels);
+            let paid_from_left = direction == Direction::Both && next.length as usize == self.reels;
+            if broken && !from_right {
+                awards.extend(self.of_ways(symbol, state)?);
+            } else if last && !(from_right && paid_from_left) {
+                awards.extend(self.of_ways(symbol, &next)?);
+            }
+            Some(match (last, broken) {
+                (false, false) => next,
+                (false, true) if from_right => fresh.clone(),
+                _ => Ways::default(),
+            })
+        };
+        tracker(scenario, |column| self.singles(column, symbol), fresh.clone(), budget, step)
+    }
+
+    fn of_ways(&self, symbol: Symbol, ways: &Ways) -> Option<Option<Award>> {
+        let Some(&(count, pay)) = self.rule.pays_of(symbol)?.step(ways.length) else { return Some(None) };
+        let (mut hits, mut times) = (0u64, Ratio::ZERO);
+        for (&(_, factor), &ways) in
+            ways.kinds.iter().filter(|((has_real, factor), _)| *has_real && *factor != Some(Ratio::ZERO))
+        {
+            hits = hits.checked_add(ways)?;
+            times = times.add(Ratio::whole(ways.try_into().ok()?).mul(factor.unwrap_or(Ratio::ONE))?)?;
+        }
+        self.award(Winner::Symbol(symbol), count, hits, pay, times).map(Some)
+    }
+
+    fn anywhere(&self, symbol: Symbol, scenario: &Scenario, budget: &mut Budget) -> Reach<Tracker> {
+        let step = |state: &Run, reel: usize, singles: &Vec<Run>, awards: &mut Awards| {
+            let run = singles.iter().try_fold(*state, |run, &single| self.join(run, single))?;
+            if reel + 1 < self.reels {
+                return Some(run);
+            }
+            awards.extend(self.of_run(symbol, run)?);
+            Some(Run::default())
+        };
+        tracker(scenario, |column| self.singles(column, symbol), Run::default(), budget, step)
+    }
+}

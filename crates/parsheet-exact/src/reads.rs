@@ -1,0 +1,332 @@
+//! What the rules can still read at each point. States that agree in that are merged, which keeps them few.
+
+use crate::odds::{Groups, Interner};
+use parsheet_model::{Call, Expr, Formula, HoldStage, Mode, Rule, Slot, Stage, StageId, Symbol};
+use parsheet_play::{BLANK, Cells};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+pub(crate) type ProbeId = u32;
+
+/// Counts the cells of an area that show one of some symbols. Every reading of symbols is one of these.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Probe {
+    /// With `BLANK` among them, it counts the cells that exist.
+    pub symbols: BTreeSet<Symbol>,
+    pub cells: Cells,
+}
+
+impl Probe {
+    pub fn counts(&self, reel: usize, row: usize, symbol: Symbol) -> bool {
+        self.cells.contains(reel, row) && self.symbols.contains(&symbol)
+    }
+}
+
+/// What of a board is read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Reads {
+    pub probes: BTreeSet<ProbeId>,
+    pub totals: BTreeSet<Symbol>,
+    pub win: bool,
+    pub drops: bool,
+}
+
+impl Reads {
+    pub fn extend(&mut self, other: &Reads) {
+        self.probes.extend(&other.probes);
+        self.totals.extend(&other.totals);
+        self.win |= other.win;
+        self.drops |= other.drops;
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Live {
+    pub board: Reads,
+    pub vars: BTreeSet<usize>,
+}
+
+impl Live {
+    fn extend(&mut self, other: &Live) {
+        self.board.extend(&other.board);
+        self.vars.extend(&other.vars);
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct RuleReads {
+    /// The totals to be drawn before the condition is tested, and before the actions run.
+    pub when_totals: Vec<Symbol>,
+    pub action_totals: Vec<Symbol>,
+    pub call: Reads,
+    pub after: Live,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct ListReads {
+    pub before: Live,
+    pub rules: Vec<RuleReads>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct StageReads {
+    pub start: ListReads,
+    pub each_spin: ListReads,
+    pub finish: ListReads,
+    /// The variables that matter when a spin starts.
+    pub spin_vars: BTreeSet<usize>,
+    /// Of a spin's final board, by the final multiplier and all rules.
+    pub spin: Reads,
+    pub final_multiplier_totals: Vec<Symbol>,
+    /// From this spin on, no rule can tell the spins apart by their number.
+    pub last_distinct_spin: u32,
+    pub hold: HoldReads,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct HoldReads {
+    pub zones: Vec<Zone>,
+    /// Each probe of the held board, with the one that gives its starting count on the caller's.
+    pub from_caller: Vec<(ProbeId, ProbeId)>,
+    pub totals: BTreeSet<Symbol>,
+}
+
+/// Cells that neither the landing odds nor any probe can tell apart.
+#[derive(Clone)]
+pub(crate) struct Zone {
+    pub cells: Cells,
+    pub held: ProbeId,
+    /// Where heights vary: counts its cells that exist.
+    pub size: Option<ProbeId>,
+}
+
+/// The reads of a whole slot.
+pub(crate) struct Readings<'a> {
+    slot: &'a Slot,
+    pub probes: Interner<Probe>,
+    /// By symbol, reel and row; `None` is all of them.
+    pub named: FxHashMap<(Symbol, Option<usize>, Option<usize>), ProbeId>,
+    stages: Vec<Option<StageReads>>,
+}
+
+impl<'a> Readings<'a> {
+    pub fn new(slot: &'a Slot, modes: &[Mode]) -> Readings<'a> {
+        let stages = vec![None; slot.stages.len()];
+        let mut readings = Readings { slot, probes: Interner::default(), named: FxHashMap::default(), stages };
+        (0..slot.stages.len()).for_each(|stage| readings.analyze(stage));
+        // Interned now, so that `of_formula` finds all that it needs.
+        let entries = modes.iter().flat_map(|mode| &mode.entries.entries);
+        entries
+            .filter_map(|entry| entry.given.as_ref())
+            .for_each(|given| given.expr.parts().for_each(|part| readings.intern(part)));
+        readings
+    }
+
+    pub fn stage(&self, stage: StageId) -> &StageReads {
+        self.stages[stage].as_ref().expect("every stage is analyzed")
+    }
+
+    pub fn probe(&self, id: ProbeId) -> &Probe {
+        &self.probes[id as usize]
+    }
+
+    /// What a visit reads of its caller's board. `spins` is `None` where they aren't known ahead.
+    pub fn of_visit(&self, id: StageId, spins: Option<u32>) -> Reads {
+        let (stage, of_stage) = (&self.slot.stages[id], self.stage(id));
+        let mut reads = of_stage.start.before.board.clone();
+        if stage.as_spin().is_some() && spins.is_none_or(|spins| spins == 0) {
+            reads.extend(&of_stage.finish.before.board);
+        }
+        reads
+    }
+
+    pub fn of_formula(&self, formula: &Formula) -> Live {
+        let mut live = Live::default();
+        for part in formula.expr.parts() {
+            live.board.probes.extend(self.places(part).iter().map(|place| self.named[place]));
+            match *part {
+                Expr::Var(var) => _ = live.vars.insert(var),
+                Expr::Total(symbol) => _ = live.board.totals.insert(symbol),
+                Expr::Win => live.board.win = true,
+                Expr::Drops => live.board.drops = true,
+                _ => {}
+            }
+        }
+        live
+    }
+
+    /// A reel or row that isn't a constant may be any.
+    fn places(&self, part: &Expr) -> Vec<(Symbol, Option<usize>, Option<usize>)> {
+        let choices = |place: &Expr, count: usize| {
+            let fixed = place.as_number().map(|place| place.floor() as usize - 1);
+            (0..count).filter(move |&index| fixed.is_none_or(|fixed| fixed == index))
+        };
+        let rows = &self.slot.grid.sure_rows;
+        match part {
+            Expr::Count(symbol) => vec![(*symbol, None, None)],
+            Expr::CountOnReel(symbol, reel) => {
+                choices(reel, rows.len()).map(|reel| (*symbol, Some(reel), None)).collect()
+            }
+            Expr::Shows(symbol, cell) => choices(&cell[0], rows.len())
+                .flat_map(|reel| choices(&cell[1], rows[reel].into()).map(move |row| (*symbol, Some(reel), Some(row))))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn all_cells(&self) -> impl Iterator<Item = (usize, usize)> + use<'a> {
+        let grid = &self.slot.grid;
+        (0..grid.reels()).flat_map(move |reel| (0..grid.most_rows(reel).into()).map(move |row| (reel, row)))
+    }
+
+    fn add_probe(&mut self, symbols: impl IntoIterator<Item = Symbol>, cells: Cells) -> ProbeId {
+        self.probes.insert_full(Probe { symbols: symbols.into_iter().collect(), cells }).0 as ProbeId
+    }
+
+    fn intern(&mut self, part: &Expr) {
+        for place @ (symbol, on_reel, in_row) in self.places(part) {
+            let mut cells = Cells::default();
+            let chosen =
+                |&(reel, row): &(usize, usize)| on_reel.unwrap_or(reel) == reel && in_row.unwrap_or(row) == row;
+            self.all_cells().filter(chosen).for_each(|(reel, row)| cells.insert(reel, row));
+            let probe = self.add_probe([symbol], cells);
+            self.named.insert(place, probe);
+        }
+    }
+
+    fn analyze(&mut self, id: StageId) {
+        let stage = &self.slot.stages[id];
+        if self.stages[id].is_some() {
+            return;
+        }
+        stage.calls().for_each(|call| self.analyze(call.stage));
+        let cascade = stage.as_spin().and_then(|spin| spin.cascade.as_ref());
+        let final_multiplier = cascade.and_then(|cascade| cascade.final_multiplier.as_ref());
+        let multipliers = stage.as_spin().and_then(|spin| spin.multiplier.as_ref()).into_iter().chain(final_multiplier);
+        let formulas = stage.rules().flat_map(Rule::formulas).chain(multipliers.clone());
+        formulas.clone().flat_map(|formula| formula.expr.parts()).for_each(|part| self.intern(part));
+
+        let finish = self.of_list(&stage.finish, Live::default(), &Live::default());
+        let mut of_spin = Live::default();
+        multipliers.for_each(|formula| of_spin.extend(&self.of_formula(formula)));
+        // What a spin reads is live at the end of the spin before it, so go round until nothing is added.
+        let mut after = finish.before.clone();
+        let mut hold = HoldReads::default();
+        let each_spin = loop {
+            let each_spin = self.of_list(&stage.each_spin, after.clone(), &finish.before);
+            of_spin.extend(&each_spin.before);
+            let known = after.clone();
+            after.vars.extend(&of_spin.vars);
+            if let Some(rules) = stage.as_hold() {
+                hold = self.of_hold(rules, &of_spin.board);
+                after.board.extend(&of_spin.board);
+                after.board.probes.extend(hold.from_caller.iter().map(|&(own, _)| own));
+            }
+            if after == known {
+                break each_spin;
+            }
+        };
+        let mut entering = Live { board: Reads::default(), vars: after.vars };
+        entering.board.probes.extend(hold.from_caller.iter().map(|&(_, of_caller)| of_caller));
+        entering.board.totals.extend(&hold.totals);
+        let on_end = if stage.as_hold().is_some() { &entering } else { &finish.before };
+        let mut start = self.of_list(&stage.start, entering.clone(), on_end);
+        // A visit of no spins finishes on its caller's board. `of_visit` asks the caller for that only where needed.
+        start.rules.iter_mut().for_each(|rule| rule.after.board.extend(&finish.before.board));
+        self.stages[id] = Some(StageReads {
+            last_distinct_spin: formulas.map(|formula| last_distinct_spin(&formula.expr)).max().unwrap_or(0),
+            final_multiplier_totals: final_multiplier
+                .iter()
+                .flat_map(|last| self.of_formula(last).board.totals)
+                .collect(),
+            spin_vars: of_spin.vars,
+            spin: of_spin.board,
+            start,
+            each_spin,
+            finish,
+            hold,
+        });
+    }
+
+    /// Works backwards from what is live after the last rule, or after an `end`.
+    fn of_list(&self, rules: &[Rule], mut live: Live, on_end: &Live) -> ListReads {
+        let mut reads = Vec::new();
+        for rule in rules.iter().rev() {
+            if rule.end {
+                live.extend(on_end);
+            }
+            let after = live.clone();
+            let call = rule
+                .play
+                .as_ref()
+                .map(|call| self.of_visit(call.stage, spins_ahead(call, &self.slot.stages)))
+                .unwrap_or_default();
+            let of = |formulas: &mut dyn Iterator<Item = &Formula>| {
+                formulas.fold(Live::default(), |mut live, formula| {
+                    live.extend(&self.of_formula(formula));
+                    live
+                })
+            };
+            let (when, actions) = (of(&mut rule.when.iter()), of(&mut rule.formulas().skip(rule.when.iter().count())));
+            if rule.when.is_none() {
+                rule.set.iter().for_each(|(var, _)| _ = live.vars.remove(var));
+            }
+            live.extend(&actions);
+            live.vars.retain(|var| {
+                rule.draw.iter().all(|(drawn, _)| drawn != var) || rule.when.is_some() && after.vars.contains(var)
+            });
+            live.extend(&when);
+            live.board.extend(&call);
+            // A total that both the callee and a later rule read must be the same for both.
+            let shared = call.totals.intersection(&after.board.totals);
+            let action_totals = actions.board.totals.iter().chain(shared).copied().collect();
+            reads.push(RuleReads { when_totals: when.board.totals.into_iter().collect(), action_totals, call, after });
+        }
+        reads.reverse();
+        ListReads { before: live, rules: reads }
+    }
+
+    fn of_hold(&mut self, rules: &HoldStage, reads: &Reads) -> HoldReads {
+        let mut alike: Groups<Vec<u8>, Cells> = Groups::default();
+        for (reel, row) in self.all_cells() {
+            let tables = rules.lands.0.iter().map(|(_, landing)| landing.of_cell[reel][row]);
+            let areas = reads.probes.iter().map(|&probe| self.probe(probe).cells.contains(reel, row).into());
+            alike.entry(tables.chain(areas).collect()).or_default().insert(reel, row);
+        }
+        let (symbols, varies) = (0..self.slot.symbols.len() as Symbol, !self.slot.grid.is_fixed());
+        let zones: Vec<Zone> = (alike.into_values())
+            .map(|cells| Zone {
+                cells,
+                held: self.add_probe(symbols.clone(), cells),
+                size: varies.then(|| self.add_probe(symbols.clone().chain([BLANK]), cells)),
+            })
+            .collect();
+        let mut own = reads.probes.clone();
+        own.extend(zones.iter().flat_map(|zone| zone.size.into_iter().chain([zone.held])));
+        let from_caller = own.into_iter().map(|own| {
+            let Probe { symbols, cells } = self.probe(own).clone();
+            let is_size = symbols.contains(&BLANK);
+            (own, self.add_probe(symbols.into_iter().filter(|symbol| is_size || rules.hold.contains(symbol)), cells))
+        });
+        let totals = reads.totals.iter().copied().filter(|symbol| rules.hold.contains(symbol)).collect();
+        HoldReads { from_caller: from_caller.collect(), zones, totals }
+    }
+}
+
+fn spins_ahead(call: &Call, stages: &[Stage]) -> Option<u32> {
+    call.spins.as_ref().map_or(Some(stages[call.stage].spins), |spins| Some(spins.expr.as_number()?.floor() as u32))
+}
+
+/// `nth(spin, …)` and comparisons with a constant stop changing at some spin. Any other use never does.
+fn last_distinct_spin(expr: &Expr) -> u32 {
+    let of_all = |operands: &[Expr]| operands.iter().map(last_distinct_spin).max().unwrap_or(0);
+    let past = |limit: &parsheet_model::Ratio| limit.floor().saturating_add(1).clamp(1, u32::MAX.into()) as u32;
+    match (expr, expr.operands()) {
+        (Expr::Spin, _) => u32::MAX,
+        (Expr::Nth(_), [Expr::Spin, entries @ ..]) => of_all(entries).max(entries.len() as u32),
+        (Expr::Compare(..) | Expr::Min(_), [Expr::Spin, Expr::Number(limit)] | [Expr::Number(limit), Expr::Spin]) => {
+            past(limit)
+        }
+        (_, operands) => of_all(operands),
+    }
+}

@@ -1,0 +1,17 @@
+//! From a grammar to numbers.
+
+mod cap;
+mod circuit;
+mod extremes;
+mod fraction;
+mod graph;
+mod lattice;
+mod linear;
+mod moments;
+
+pub(crate) use cap::Accounts;
+pub(crate) use extremes::{Largest, hit_rates, largest_wins};
+pub(crate) use fraction::exact_means;
+pub(crate) use graph::Graph;
+pub(crate) use lattice::{Distributions, Lattice, Rounding};
+pub(crate) use moments::{Moments, moments};

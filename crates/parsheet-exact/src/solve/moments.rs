@@ -1,0 +1,30 @@
+//! Means and variances before the cap. Both add up along a sequence, so both solve the same linear system.
+
+use super::Graph;
+use crate::grammar::{Leaf, Node};
+
+/// By node, in bets. NaN where unknown or infinite.
+pub(crate) struct Moments {
+    pub means: Vec<f64>,
+    pub variances: Vec<f64>,
+}
+
+/// `of_leaf` gives a pay's mean and variance.
+pub(crate) fn moments(graph: &Graph, of_leaf: impl Fn(&Leaf) -> (f64, f64)) -> Moments {
+    let (mut means, mut variances) = (vec![0.0; graph.size()], vec![0.0; graph.size()]);
+    for (id, node) in graph.nodes() {
+        (means[id as usize], variances[id as usize]) = match *node {
+            Node::Pay(leaf) => of_leaf(&graph.grammar.leaves[leaf]),
+            Node::Unknown(_) | Node::Cut => (f64::NAN, f64::NAN),
+            Node::Nothing | Node::Mix(_) | Node::Then(..) | Node::Visit(..) => (0.0, 0.0),
+        };
+    }
+    graph.sums.solve(&mut means);
+    // A mixture adds the spread of its options' means. Taken this way, nothing is subtracted from a square.
+    for (id, node) in graph.nodes().filter(|(_, node)| matches!(node, Node::Mix(_))) {
+        let spread = |(option, chance): (u32, f64)| chance * (means[option as usize] - means[id as usize]).powi(2);
+        variances[id as usize] = node.children().map(spread).sum();
+    }
+    graph.sums.solve(&mut variances);
+    Moments { means, variances }
+}
