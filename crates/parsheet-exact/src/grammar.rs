@@ -123,10 +123,6 @@ impl Pays {
     }
 }
 
-pub(crate) fn big(ratio: Ratio) -> RBig {
-    RBig::from_parts_signed(ratio.numerator().into(), ratio.denominator().into())
-}
-
 pub(crate) fn big_odds(odds: Odds) -> Option<RBig> {
     odds.fraction().map(|(above, below)| RBig::from_parts(above.into(), below.into()))
 }

@@ -12,6 +12,7 @@ mod build;
 mod effort;
 mod figures;
 mod grammar;
+pub mod instant;
 mod law;
 mod odds;
 mod reads;

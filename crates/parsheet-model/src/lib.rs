@@ -6,7 +6,9 @@
 mod compile;
 mod diagnostic;
 mod expr;
+mod instant;
 pub mod limits;
+mod money;
 mod ratio;
 mod read;
 mod slot;
@@ -15,6 +17,8 @@ mod table;
 pub use compile::compile;
 pub use diagnostic::{Diagnostic, Fault, Mistakes, Severity, Sources, Span, did_you_mean};
 pub use expr::{Arithmetic, Comparison, Expr, Formula, Scope};
+pub use instant::*;
+pub use money::{Rounding, WalletTerms, WinRounding};
 pub use ratio::Ratio;
 pub use read::Spec;
 pub use slot::*;
@@ -25,6 +29,7 @@ pub use table::{Steps, Table, Weights};
 pub struct Model {
     pub name: String,
     pub game: Game,
+    pub wallet: Option<WalletTerms>,
     /// Kept so that it can be compiled again with changes, and so that late mistakes can show their place.
     pub spec: Spec,
 }
@@ -32,6 +37,7 @@ pub struct Model {
 #[derive(Clone, Debug)]
 pub enum Game {
     Slot(Box<Slot>),
+    Instant(Box<Instant>),
 }
 
 impl Model {
@@ -43,6 +49,23 @@ impl Model {
     pub fn slot(&self) -> Option<&Slot> {
         match &self.game {
             Game::Slot(slot) => Some(slot),
+            Game::Instant(_) => None,
+        }
+    }
+
+    /// Each mode's name, place and cost.
+    pub fn modes(&self) -> Vec<(&str, Span, Ratio)> {
+        match &self.game {
+            Game::Slot(slot) => slot.modes.iter().map(|mode| (&*mode.name, mode.span, mode.cost)).collect(),
+            Game::Instant(game) => game.modes.iter().map(|(name, span)| (&**name, *span, Ratio::ONE)).collect(),
+        }
+    }
+
+    /// In bets.
+    pub fn max_win(&self) -> Option<Ratio> {
+        match &self.game {
+            Game::Slot(slot) => slot.max_win,
+            Game::Instant(game) => game.max_win,
         }
     }
 }

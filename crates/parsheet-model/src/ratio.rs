@@ -1,5 +1,6 @@
 //! Exact numbers.
 
+use dashu_ratio::RBig;
 use num_integer::Integer;
 use rust_decimal::Decimal;
 use std::{cmp::Ordering, fmt};
@@ -63,6 +64,14 @@ impl Ratio {
 
     pub fn from_decimal(number: Decimal) -> Option<Ratio> {
         Ratio::new(number.mantissa(), 10i128.pow(number.scale()))
+    }
+
+    pub fn to_big(self) -> RBig {
+        RBig::from_parts_signed(self.numerator.into(), self.denominator.into())
+    }
+
+    pub fn from_big(number: &RBig) -> Option<Ratio> {
+        Ratio::new(number.numerator().try_into().ok()?, number.denominator().try_into().ok()?)
     }
 
     /// The same number as a decimal, if it has a finite one.

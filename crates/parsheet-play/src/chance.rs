@@ -79,24 +79,6 @@ impl Chance for Rng {
     }
 }
 
-/// Forced stops, a reel at a time. Every other choice is the first that is possible.
-pub struct Replay<'a> {
-    pub stops: &'a [u32],
-}
-
-impl Chance for Replay<'_> {
-    fn pick(&mut self, site: Site, weights: &Weights) -> usize {
-        match site {
-            Site::Stop { reel, .. } => self.stops[usize::from(reel)] as usize,
-            _ => weights.owner(0),
-        }
-    }
-
-    fn retries(&self) -> bool {
-        false
-    }
-}
-
 /// Every sequence of choices in turn: play, read [`Walk::probability`], then [`Walk::advance`].
 #[derive(Default)]
 pub struct Walk {

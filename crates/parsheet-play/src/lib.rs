@@ -1,12 +1,13 @@
 //! Playing rounds.
 //!
 //! A [`Player`] walks through the stages and runs their rules. Its spins come from the plain rules in `plain`, or from
-//! a [`Kernel`] that gives the same spin faster. All chance comes through [`Chance`], so that a generator, a recorded
-//! list or an exhaustive [`Walk`] can drive either.
+//! a [`Kernel`] that gives the same spin faster. All chance comes through [`Chance`], so that a generator, a tilted
+//! one or an exhaustive [`Walk`] can drive either.
 
 mod board;
 mod chance;
 mod hold;
+pub mod instant;
 mod kernel;
 mod observer;
 pub mod plain;
@@ -16,7 +17,7 @@ mod rules;
 pub mod simulate;
 
 pub use board::{BLANK, Board, Cells};
-pub use chance::{Chance, Replay, Site, Walk};
+pub use chance::{Chance, Site, Walk};
 pub use kernel::{Kernel, Kernels, MOST_REELS, Stops, Window, instruction_sets};
 pub use observer::{Multipliers, Observer};
 pub use player::{Player, Round};

@@ -26,6 +26,13 @@ pub struct Round {
     pub void: bool,
 }
 
+impl Round {
+    /// The win as it is tallied.
+    pub fn whole_win(&self) -> u64 {
+        crate::simulate::whole(self.win)
+    }
+}
+
 /// Why a round stops before its rules are through.
 pub(crate) enum Stop {
     Over,

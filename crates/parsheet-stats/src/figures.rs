@@ -7,10 +7,11 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 /// Declares a struct of figures. What is missing is left out of the JSON, and can be filled in from another source.
+#[macro_export]
 macro_rules! figures {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $kind:ty,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
         pub struct $name {
             $($(#[$about])* #[serde(skip_serializing_if = "Gaps::is_missing")] pub $field: $kind,)*
         }
@@ -91,11 +92,13 @@ figures! {
 }
 
 figures! {
-    /// All but `rtp` and `visits` describe the mechanics, and so are taken before the cap.
+    /// From `mean_spins` on, these describe the mechanics, and so are taken before the cap.
     StageFigures {
         rtp: Option<Figure>,
         /// Per round.
         visits: Option<Figure>,
+        /// That a round has at least one visit.
+        trigger_probability: Option<Figure>,
         /// Spins or respins in a visit, on average.
         mean_spins: Option<Figure>,
         /// Of a visit, with the stages that it plays.

@@ -5,6 +5,7 @@ mod distribution;
 mod figure;
 mod figures;
 pub mod series;
+pub mod session;
 pub mod significance;
 
 pub use distribution::Distribution;

@@ -41,6 +41,14 @@ pub fn clustered_count(events: u64, most: u64, trials: u64, mean: f64) -> f64 {
     (2.0 * (-divergence(events as f64 / most, trials as f64, mean / most)).exp()).min(1.0)
 }
 
+/// For two runs of one chance, each as its successes and its trials.
+///
+/// Given all the successes, those of one run are hypergeometric, and Chernoff's bound for a binomial holds for that.
+pub fn two_counts(one: (u64, u64), other: (u64, u64)) -> f64 {
+    let share = one.1 as f64 / (one.1 + other.1) as f64;
+    (2.0 * (-divergence(one.0 as f64, (one.0 + other.0) as f64, share)).exp()).min(1.0)
+}
+
 /// For the mean of `trials` samples that lie within `range` of their expectation. By Bennett's inequality.
 pub fn bounded_mean(difference: f64, trials: u64, variance: f64, range: f64) -> f64 {
     if difference == 0.0 {
@@ -83,6 +91,7 @@ mod tests {
         }
         assert!(binomial(500_080_000, 1_000_000_000, 0.5) < 1e-6);
         assert!(binomial(500_030_000, 1_000_000_000, 0.5) > 0.05);
+        assert!(two_counts((130, 1000), (10_000, 100_000)) > 1e-2 && two_counts((170, 1000), (10_000, 100_000)) < 1e-8);
         assert_eq!(binomial(1, 100, 0.0), 0.0);
         assert_eq!(binomial(99, 100, 1.0), 0.0);
     }

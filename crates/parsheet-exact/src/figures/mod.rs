@@ -21,6 +21,8 @@ pub enum Scope {
     Everything,
     /// No distributions, unless the cap needs them.
     Moments,
+    /// The distribution as far up as can be afforded.
+    Wins,
 }
 
 /// The exact engine for one slot. It keeps the laws of the spins, so further questions cost little.

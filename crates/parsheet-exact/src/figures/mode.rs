@@ -2,8 +2,8 @@
 
 use super::bands::{self, ROUNDING};
 use super::{Solution, plan};
-use crate::grammar::{CUT, Leaf, Node, NodeId, big};
-use crate::solve::{Accounts, Distributions, Largest, moments};
+use crate::grammar::{CUT, Leaf, Node, NodeId};
+use crate::solve::{Accounts, Distributions, Largest, moments, trigger_rates};
 use parsheet_model::{Mode, Ratio, limits};
 use parsheet_stats::{Distribution, Figure, LabelFigures, ModeFigures, StageFigures};
 
@@ -26,7 +26,7 @@ impl Solution<'_> {
         let cut = starts[CUT as usize];
         let mut uncapped = known(self.moments.means[at] / cost);
         if let Some((figure, mean)) = uncapped.as_mut().zip(self.fractions[at].as_ref()) {
-            let rtp = mean / big(mode.cost);
+            let rtp = mean / mode.cost.to_big();
             *figure = Figure { fraction: Some(rtp.to_string()), ..Figure::exact(rtp.to_f64().value()) };
         }
         let mut figures = ModeFigures {
@@ -63,6 +63,7 @@ impl Solution<'_> {
                 distribution.atoms.extend(distribution.tail.take_if(|_| self.passes.exact_reaches_cap));
                 distribution
             });
+        self.add_triggers(mode, root, &starts, &mut figures);
         self.add_tables(mode, &starts, &mut figures);
         figures.notes = self.notes(root, &figures);
         figures
@@ -101,6 +102,22 @@ impl Solution<'_> {
                 (uncapped.value - capped.value).max(0.0),
                 capped.error() + ROUNDING * uncapped.value,
             );
+        }
+    }
+
+    fn add_triggers(&self, mode: &Mode, root: NodeId, starts: &[f64], figures: &mut ModeFigures) {
+        // The cap can only take a visit from a round that reaches it.
+        let capped = figures.cap_probability.as_ref().map(|chance| chance.value + chance.error());
+        let capped = capped.unwrap_or(if self.slot.max_win.is_some() { f64::NAN } else { 0.0 });
+        for id in self.slot.stages_of(mode) {
+            let chance = trigger_rates(self.graph, self.slot, id)[root as usize];
+            let entries = self.graph.nodes().filter(|(_, node)| matches!(**node, Node::Visit(stage, _) if stage == id));
+            let visits: f64 = entries.map(|(node, _)| starts[node as usize]).sum();
+            let stage = &mut figures.stages[&self.slot.stages[id].name];
+            stage.trigger_probability = match (visits - chance).abs() <= ROUNDING * chance {
+                true => stage.visits.clone(),
+                false => spanning(chance - capped, chance, starts[CUT as usize]),
+            };
         }
     }
 

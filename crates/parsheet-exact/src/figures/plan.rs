@@ -69,10 +69,10 @@ impl Passes {
         let whole = most.filter(|_| cap.is_none()).and_then(|most| Some((exact_to(most, 1)?, most)));
         let edges = EDGES.iter().rev().map(|&edge| Ratio::from(edge)).filter(|&edge| top.is_none_or(|top| edge < top));
         let mut choices = whole.into_iter().chain(edges.filter_map(|edge| Some((exact_to(edge, 0)?, edge))));
-        let budget = |horizon: Ratio| if horizon <= USUAL_HORIZON.into() { FOR_BANDS } else { FOR_MORE };
-        let chosen = choices.find(|(lattice, horizon)| {
-            scope == Scope::Everything && affordable(lattice, &no_descents, budget(*horizon))
-        });
+        let budget =
+            |horizon: Ratio| if horizon <= USUAL_HORIZON.into() || scope == Scope::Wins { FOR_BANDS } else { FOR_MORE };
+        let chosen = choices
+            .find(|(lattice, horizon)| scope != Scope::Moments && affordable(lattice, &no_descents, budget(*horizon)));
         passes.exact = chosen.map(|(lattice, _)| Distributions::new(graph, lattice, roots));
 
         let usual = top.map_or(USUAL_HORIZON.into(), |top| top.min(USUAL_HORIZON.into()));

@@ -3,7 +3,7 @@
 use super::Graph;
 use super::linear::Linear;
 use crate::grammar::{Node, NodeId};
-use parsheet_model::Ratio;
+use parsheet_model::{Ratio, Slot, StageId};
 
 /// Sweeps a cycle until `update` reports no change. Says whether it settled.
 pub(super) fn settle(members: &[NodeId], mut update: impl FnMut(NodeId) -> bool) -> bool {
@@ -13,18 +13,35 @@ pub(super) fn settle(members: &[NodeId], mut update: impl FnMut(NodeId) -> bool)
 
 /// By node: the chance that it pays anything; NaN where unknown. A cap doesn't change it.
 pub(crate) fn hit_rates(graph: &Graph) -> Vec<f64> {
+    chances_of_any(graph, |node| match *node {
+        Node::Unknown(_) => Some((f64::NAN, f64::NAN)),
+        Node::Pay(leaf) => match &graph.grammar.leaves[leaf] {
+            leaf if leaf.offset.is_zero() => Some((leaf.law.hit, leaf.law.zero)),
+            _ => Some((1.0, 0.0)),
+        },
+        _ => None,
+    })
+}
+
+/// By node: the chance that it visits `stage`, before the cap; NaN where unknown.
+pub(crate) fn trigger_rates(graph: &Graph, slot: &Slot, stage: StageId) -> Vec<f64> {
+    chances_of_any(graph, |node| match *node {
+        Node::Visit(visited, _) if visited == stage => Some((1.0, 0.0)),
+        Node::Unknown(open) if slot.stages_from([open]).contains(&stage) => Some((f64::NAN, f64::NAN)),
+        _ => None,
+    })
+}
+
+/// `own` gives the chances that the event does and doesn't happen, for the nodes that decide it themselves.
+fn chances_of_any(graph: &Graph, own: impl Fn(&Node) -> Option<(f64, f64)>) -> Vec<f64> {
     // The chances of something and of nothing are both kept, so that neither is ever 1 minus the other.
     let mut chances = vec![(0.0, 0.0); graph.size()];
     for component in graph.components() {
         let mut update = |id: NodeId| {
             let of = |node: NodeId| -> (f64, f64) { chances[node as usize] };
-            let new = match *graph.grammar.node(id) {
-                Node::Nothing | Node::Cut => (0.0, 1.0),
-                Node::Unknown(_) => (f64::NAN, f64::NAN),
-                Node::Pay(leaf) => match &graph.grammar.leaves[leaf] {
-                    leaf if leaf.offset.is_zero() => (leaf.law.hit, leaf.law.zero),
-                    _ => (1.0, 0.0),
-                },
+            let node = graph.grammar.node(id);
+            let new = own(node).unwrap_or_else(|| match *node {
+                Node::Nothing | Node::Cut | Node::Unknown(_) | Node::Pay(_) => (0.0, 1.0),
                 Node::Visit(_, body) => of(body),
                 Node::Mix(ref options) => options.iter().fold((0.0, 0.0), |sum, &(odds, option)| {
                     (sum.0 + odds.value * of(option).0, sum.1 + odds.value * of(option).1)
@@ -34,7 +51,7 @@ pub(crate) fn hit_rates(graph: &Graph) -> Vec<f64> {
                     ((hit, _), (sure, 0.0)) if hit.is_nan() && sure > 0.0 => (sure, 0.0),
                     ((hit, zero), second) => (hit + zero * second.0, zero * second.1),
                 },
-            };
+            });
             let old = std::mem::replace(&mut chances[id as usize], new);
             new.0 > old.0 || new.1 > old.1 || new.0.is_nan() != old.0.is_nan()
         };

@@ -1,7 +1,7 @@
 //! The mean before the cap as a fraction, where all the odds kept theirs.
 
 use super::Graph;
-use crate::grammar::{Node, NodeId, big, big_odds};
+use crate::grammar::{Node, NodeId, big_odds};
 use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
 
@@ -45,7 +45,7 @@ fn mean(graph: &Graph, id: NodeId, means: &[Option<RBig>]) -> Option<RBig> {
         Node::Cut | Node::Unknown(_) => None,
         Node::Pay(leaf) => {
             let leaf = &graph.grammar.leaves[leaf];
-            Some(leaf.law.exact_mean.as_ref()? * big(leaf.scale) + big(leaf.offset))
+            Some(leaf.law.exact_mean.as_ref()? * leaf.scale.to_big() + leaf.offset.to_big())
         }
         Node::Mix(ref options) => {
             options.iter().try_fold(RBig::ZERO, |sum, &(odds, option)| Some(sum + big_odds(odds)? * of(option)?))

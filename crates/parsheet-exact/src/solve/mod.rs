@@ -10,7 +10,7 @@ mod linear;
 mod moments;
 
 pub(crate) use cap::Accounts;
-pub(crate) use extremes::{Largest, hit_rates, largest_wins};
+pub(crate) use extremes::{Largest, hit_rates, largest_wins, trigger_rates};
 pub(crate) use fraction::exact_means;
 pub(crate) use graph::Graph;
 pub(crate) use lattice::{Distributions, Lattice, Rounding};

@@ -6,10 +6,7 @@ use crate::read::Node;
 use crate::{Diagnostic, Grid, LabelId, Ratio, Slot, Spec, Symbol, Table, TableId, Value, limits};
 use std::{cell::RefCell, ops::Deref};
 
-pub(super) const KEYS: &[&str] = &[
-    "format", "name", "game", "bet", "max_win", "grid", "symbols", "tables", "values", "reels", "wins", "stages",
-    "modes",
-];
+pub(super) const KEYS: &[&str] = &["bet", "grid", "symbols", "tables", "values", "reels", "wins", "stages", "modes"];
 
 pub(super) struct Compiler<'a> {
     reader: &'a Reader,

@@ -9,6 +9,7 @@ mod tally;
 
 pub use batches::{BATCH, Control, Progress, Run, in_batches};
 pub use details::{Details, details};
+pub(crate) use tally::whole;
 pub use tally::{Count, Sums, Tally};
 
 use crate::kernel::QUIET_WINS;

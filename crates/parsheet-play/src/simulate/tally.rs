@@ -40,11 +40,14 @@ impl Sums {
 pub struct Count {
     pub paid: Sums,
     pub times: Sums,
+    /// Those in which it happened at all.
+    pub rounds: u64,
 }
 
 impl Count {
     #[inline]
     fn add(&mut self, ticks: u64, times: u32, rounds: u64) -> Option<()> {
+        self.rounds += rounds;
         self.paid.add(ticks, rounds).and(self.times.add(times.into(), rounds))
     }
 }
@@ -65,7 +68,7 @@ pub struct Tally {
 
 /// An amount that the compiler couldn't prove whole goes to the nearest tick, though never to 0.
 #[inline]
-fn whole(ticks: Ratio) -> u64 {
+pub(crate) fn whole(ticks: Ratio) -> u64 {
     ticks.as_whole().unwrap_or_else(|| (ticks.to_f64().round() as i64).max(1)) as u64
 }
 
@@ -135,6 +138,7 @@ impl Tally {
         other.wins.iter().for_each(|(&bucket, rounds)| *self.wins.entry(bucket).or_default() += rounds);
         let ours = self.bands.iter_mut().chain(&mut self.stages).chain(&mut self.labels);
         for (ours, theirs) in ours.zip(other.bands.iter().chain(&other.stages).chain(&other.labels)) {
+            ours.rounds += theirs.rounds;
             ours.paid.merge(&theirs.paid).and(ours.times.merge(&theirs.times)).ok_or_else(overflow)?;
         }
         Ok(self)
@@ -200,9 +204,11 @@ impl Tally {
         for stage in slot.stages_of(mode).into_iter().filter(|_| self.rounds > 0) {
             let count = &self.stages[stage];
             let (rtp, visits) = (self.rtp_of(count, cost), Some(count.times.mean(self.rounds)));
-            figures
-                .stages
-                .insert(slot.stages[stage].name.clone(), StageFigures { rtp, visits, ..StageFigures::default() });
+            let trigger_probability = Some(Figure::sample_share(count.rounds, self.rounds));
+            figures.stages.insert(
+                slot.stages[stage].name.clone(),
+                StageFigures { rtp, visits, trigger_probability, ..StageFigures::default() },
+            );
         }
         for label in slot.labels_of(mode).into_iter().map(usize::from).filter(|_| self.rounds > 0) {
             let count = &self.labels[label];

@@ -1,0 +1,90 @@
+//! Rounding to decimal places, and the terms on which a wallet is paid.
+
+use dashu_ratio::RBig;
+use rust_decimal::{Decimal, RoundingStrategy};
+
+/// To a number of decimal places. A half goes up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    Down(u32),
+    Nearest(u32),
+}
+
+impl Rounding {
+    pub const MOST_PLACES: u32 = 8;
+
+    pub fn places(self) -> u32 {
+        let (Rounding::Down(places) | Rounding::Nearest(places)) = self;
+        places
+    }
+
+    pub fn of(self, amount: Decimal) -> Decimal {
+        match self {
+            Rounding::Down(places) => amount.round_dp_with_strategy(places, RoundingStrategy::ToZero),
+            Rounding::Nearest(places) => amount.round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero),
+        }
+    }
+
+    /// Of any amount from 0. A decimal holds 28 digits, too few for 13/3 or 1.08^60, so it gets the fractional part
+    /// cut one place further on, which rounds as the whole would.
+    pub fn of_fraction(self, amount: &RBig) -> RBig {
+        let power = |places: u32| RBig::from(10u64.pow(places));
+        let digits = (amount.fract() * power(self.places() + 1)).floor();
+        let digits = i64::try_from(digits).expect("a fractional part has few digits");
+        let rounded = self.of(Decimal::new(digits, self.places() + 1));
+        RBig::from(amount.floor()) + RBig::from(rounded.mantissa()) / power(rounded.scale())
+    }
+}
+
+/// Amounts are in the currency.
+#[derive(Clone, Debug)]
+pub struct WalletTerms {
+    /// What a bet may be worth; the first is the default. Each is a whole number of coins.
+    pub stakes: Vec<Decimal>,
+    /// The smallest amount that is credited.
+    pub coin: Decimal,
+    pub rounding: WinRounding,
+    /// At the start, and after a reset.
+    pub balance: Decimal,
+    /// The balance may be set back only when it is under this.
+    pub reset_below: Option<Decimal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WinRounding {
+    Down,
+    Nearest,
+    /// Fractions of a coin go to a reserve, in hundredths.
+    Carry,
+}
+
+impl WinRounding {
+    pub const NAMED: [(&str, WinRounding); 3] =
+        [("down", WinRounding::Down), ("nearest", WinRounding::Nearest), ("carry", WinRounding::Carry)];
+
+    /// How a win in coins is rounded.
+    pub fn of_coins(self) -> Rounding {
+        match self {
+            WinRounding::Down => Rounding::Down(0),
+            WinRounding::Nearest => Rounding::Nearest(0),
+            WinRounding::Carry => Rounding::Down(2),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fractions_round_as_if_they_had_all_their_digits() {
+        let fraction = |above: u64, below: u64| RBig::from(above) / RBig::from(below);
+        // 13/3 × 0.99 is 4.29, which 28 digits of 13/3 would round down to 4.28.
+        assert_eq!(Rounding::Down(2).of_fraction(&(fraction(13, 3) * fraction(99, 100))), fraction(429, 100));
+        assert_eq!(Rounding::Nearest(2).of_fraction(&fraction(13, 8)), fraction(163, 100));
+        assert_eq!(Rounding::Nearest(2).of_fraction(&fraction(1_624_999, 1_000_000)), fraction(162, 100));
+        assert_eq!(Rounding::Nearest(0).of_fraction(&fraction(19, 2)), fraction(10, 1));
+        let huge = fraction(13, 1).pow(40);
+        assert_eq!(Rounding::Down(1).of_fraction(&(&huge + fraction(2, 3))), huge + fraction(6, 10));
+    }
+}

@@ -1,0 +1,90 @@
+//! A bankroll, followed round by round.
+
+use super::spread::{Adder, Spread};
+use super::{Game, Limits, SessionFigures, SurvivalPoint, Terms, chance_between};
+use crate::Figure;
+
+/// In multiplications: a second or two.
+const BUDGET: f64 = 1.2e10;
+const MOST_ROUNDS: u64 = 1_000_000;
+
+/// A round's result, with the tail at its start.
+fn round_result(game: &Game) -> Spread {
+    Spread { first: -game.limits.cost, masses: game.wins.clone(), error: 0.0 }
+}
+
+/// Gives up as soon as the rounds that are left, at half the present rate, would overrun the budget.
+fn is_affordable(adder: &Adder, before: f64, rounds_left: u64, effort: f64) -> bool {
+    adder.work + (adder.work - before) * rounds_left as f64 / 2.0 <= BUDGET * effort
+}
+
+pub(super) fn survival(game: &Game, terms: &Terms, effort: f64) -> Option<SessionFigures> {
+    let (Limits { cost, bankroll, stop_loss, take_profit }, round) = (game.limits, round_result(game));
+    let (ruined_below, stopped_below) = (cost - bankroll, stop_loss.map_or(i64::MIN, |loss| 1 - loss));
+    let floor = ruined_below.max(stopped_below);
+    let (mut adder, mut results, checkpoints) = (Adder::new(&round), Spread::at(0), terms.checkpoints());
+    let (mut ruined, mut stopped, mut taken, mut ended, mut doubt) = (0.0, 0.0, 0.0, 0.0, 0.0);
+    let (mut curve, mut median) = (Vec::new(), [None; 2]);
+    for played in (0..terms.rounds).take_while(|_| terms.rounds <= MOST_ROUNDS) {
+        ruined += results.below(ruined_below);
+        ended += results.below(floor);
+        results.drop_below(floor);
+        let error = results.error + doubt;
+        for (median, ended) in median.iter_mut().zip([ended + error, ended - error]) {
+            *median = median.or((ended >= 0.5).then_some(played));
+        }
+        if checkpoints.contains(&(played + 1)) {
+            curve.push(SurvivalPoint {
+                rounds: played + 1,
+                probability: chance_between(1.0 - ended - error, 1.0 - ended + error)?,
+            });
+        }
+        // From this result up, no run of losses can end the session.
+        let safe = floor + (terms.rounds - played - 1) as i64 * cost;
+        let (end, playing, before) = (take_profit.unwrap_or(safe), results.total(), adder.work);
+        doubt += game.tail * results.below(end - round.end() + 1);
+        results = adder.add_to(&results, end, 0.0);
+        is_affordable(&adder, before, terms.rounds - played, effort).then_some(())?;
+        if take_profit.is_some() {
+            let reached = (playing - results.total()).max(0.0);
+            (taken, ended, doubt) = (taken + reached, ended + reached, doubt + f64::EPSILON);
+        }
+        stopped += results.below(stopped_below);
+    }
+    let error = results.error + doubt;
+    let chance = |chance: f64| chance_between(chance - error, chance + error);
+    let [earliest, latest] = median.map(|median| median.unwrap_or(terms.rounds) as f64);
+    (terms.rounds <= MOST_ROUNDS).then_some(SessionFigures {
+        ruin_probability: chance(ruined),
+        stop_loss_probability: stop_loss.and_then(|_| chance(stopped)),
+        take_profit_probability: take_profit.and_then(|_| chance(taken)),
+        median_rounds: Some(Figure::between(earliest, latest)),
+        survival: curve,
+        ..SessionFigures::default()
+    })
+}
+
+/// By Lindley's recursion, the lowest result within `n` rounds has the law of `min(0, result + lowest within n − 1)`.
+pub(super) fn needed(game: &Game, terms: &Terms, effort: f64) -> Option<Figure> {
+    let (round, mut lowest, mut doubt) = (round_result(game), Spread::at(0), 0.0);
+    let mut adder = Adder::new(&round);
+    (terms.rounds <= MOST_ROUNDS).then_some(())?;
+    for played in 1..terms.rounds {
+        let before = adder.work;
+        doubt += game.tail * lowest.below(1 - round.end()) + f64::EPSILON;
+        lowest = adder.add_to(&lowest, 0, 0.0);
+        is_affordable(&adder, before, terms.rounds - played, effort).then_some(())?;
+        let never_behind = (1.0 - lowest.total()).max(0.0);
+        lowest.first = if lowest.masses.is_empty() { 0 } else { lowest.first };
+        lowest.masses.resize(-lowest.first as usize, 0.0);
+        lowest.masses.push(never_behind);
+    }
+    // What was lost below 0 has been put at 0, so it is wrong in two places.
+    let error = 2.0 * lowest.error + doubt;
+    let covering = |risk: f64| {
+        let running = lowest.masses.iter().scan(0.0, |sum, mass| Some(*sum + mass).inspect(|next| *sum = *next));
+        let deepest_covered = lowest.first + running.take_while(|&sum| sum <= risk).count() as i64;
+        (game.limits.cost - deepest_covered.min(0)) as f64 * game.step
+    };
+    (error < terms.risk / 20.0).then(|| Figure::between(covering(terms.risk + error), covering(terms.risk - error)))
+}
