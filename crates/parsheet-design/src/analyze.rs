@@ -1,0 +1,162 @@
+//! `analyze` and `simulate`: exact figures with their gaps filled, and simulated ones.
+
+use crate::{Engine, Identity, ReferenceTables};
+use indexmap::IndexMap;
+use parsheet_exact::{Scope, without_ladders};
+use parsheet_model::{Fault, Ladder, Mode, Slot};
+use parsheet_play::simulate::{Tally, details, simulate};
+use parsheet_stats::{Figure, Gaps, LadderFigures, ModeFigures};
+use serde::Serialize;
+
+/// Work for what is out of exact reach, in base spins of a kernel.
+pub(crate) const FALLBACK_SPINS: f64 = 6e7;
+/// Spins that the plain player is watched for, where a stage's tables are out of exact reach.
+const WATCHED_SPINS: u64 = 500_000;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Analysis {
+    #[serde(flatten)]
+    pub identity: Identity,
+    pub modes: IndexMap<String, ModeFigures>,
+    #[serde(flatten)]
+    pub reference: Option<ReferenceTables>,
+}
+
+impl Engine<'_> {
+    pub fn simulate(&self, modes: &[usize], rounds: u64) -> Result<Analysis, Fault> {
+        let of_mode = |&mode: &usize| Ok(self.tally_figures(mode, &self.tally(mode, rounds)?));
+        let figures = modes.iter().map(of_mode).collect::<Result<_, Fault>>()?;
+        Ok(Analysis { reference: None, ..self.analysis(modes, figures) })
+    }
+
+    pub fn analyze_exactly(&mut self, modes: &[usize]) -> Result<Analysis, Fault> {
+        let figures = self.exact_with_ladders(modes)?;
+        Ok(self.analysis(modes, figures))
+    }
+
+    /// `rounds` are played of each mode that has figures out of exact reach.
+    pub fn analyze(&mut self, modes: &[usize], rounds: Option<u64>) -> Result<Analysis, Fault> {
+        let mut all = self.exact_with_ladders(modes)?;
+        for (&mode, figures) in modes.iter().zip(&mut all) {
+            let rounds = rounds.unwrap_or_else(|| self.rounds_for(mode, FALLBACK_SPINS));
+            if has_gaps(figures) {
+                self.fill_from(mode, figures, &self.tally(mode, rounds)?);
+            }
+            self.fill_tables(mode, figures, rounds)?;
+        }
+        Ok(self.analysis(modes, all))
+    }
+
+    pub(crate) fn analysis(&self, modes: &[usize], figures: Vec<ModeFigures>) -> Analysis {
+        let modes = modes.iter().map(|&mode| self.name(mode).to_owned()).zip(figures).collect();
+        Analysis { identity: self.identity(), modes, reference: ReferenceTables::of(self.model) }
+    }
+
+    pub(crate) fn exact_with_ladders(&mut self, modes: &[usize]) -> Result<Vec<ModeFigures>, Fault> {
+        let mut all = self.exact_figures(modes, Scope::Everything)?;
+        let Some((slot, exact)) = self.model.slot().zip(self.exact.as_mut()) else { return Ok(all) };
+        let climbing =
+            modes.iter().map(|&mode| &slot.modes[mode]).zip(&mut all).filter(|(mode, _)| has_ladder(slot, mode));
+        let (modes, climbing): (Vec<Mode>, Vec<_>) = climbing.map(|(mode, figures)| (mode.clone(), figures)).unzip();
+        // Without its ladders a game may never reach the cap that ends it. That is no fault of the game as it is.
+        let flat = if modes.is_empty() { None } else { exact.without_ladders(&modes, &self.settings.control).ok() };
+        for (figures, flat) in climbing.into_iter().zip(flat.into_iter().flatten()) {
+            figures.ladder =
+                LadderFigures { rtp_without: flat.rtp, std_dev_without: flat.std_dev, ..Default::default() };
+            compare_ladder(figures);
+        }
+        Ok(all)
+    }
+
+    /// Takes from the simulation just what the exact engine has left open.
+    pub(crate) fn fill_from(&self, mode: usize, figures: &mut ModeFigures, tally: &Tally) {
+        if !has_gaps(figures) || tally.rounds == 0 {
+            return;
+        }
+        let mut simulated = self.tally_figures(mode, tally);
+        if let Some(slot) = self.model.slot() {
+            for id in slot.stages_of(&slot.modes[mode]) {
+                let (count, stage) = (&tally.stages[id], &mut figures.stages[&slot.stages[id].name]);
+                // Where the trigger is exact, only the visits are sampled, and not how many there were.
+                let trigger =
+                    stage.visits.as_ref().filter(|_| stage.rtp.is_none() && count.times.most == 1 && count.rounds > 1);
+                if let Some(trigger) = trigger
+                    .filter(|&visits| visits.error() == 0.0 && Some(visits) == stage.trigger_probability.as_ref())
+                {
+                    let per_bet = self.cost(mode).to_f64() * tally.ticks_per_bet as f64;
+                    stage.rtp = Some(count.paid.mean(count.rounds).scaled(trigger.value / per_bet));
+                }
+                stage.fill(&simulated.stages[&slot.stages[id].name]);
+            }
+            let parts: Vec<&Figure> = figures.stages.values().filter_map(|stage| stage.rtp.as_ref()).collect();
+            if parts.iter().any(|part| !part.is_simulated()) {
+                simulated.rtp = Some(Figure::sum(parts));
+            }
+            if slot.max_win.is_none() {
+                simulated.rtp_uncapped = simulated.rtp.clone();
+            }
+        }
+        // The share of the largest win seen says nothing of another largest win.
+        match (&figures.max_win, &simulated.cap_probability) {
+            (None, _) => {}
+            (Some(most), Some(capped)) if self.model.max_win().is_some_and(|cap| cap.to_f64() == most.value) => {
+                simulated.max_win_probability = Some(capped.clone());
+            }
+            (Some(_), _) => simulated.max_win_probability = None,
+        }
+        figures.fill(&simulated);
+    }
+
+    /// The tables of the mechanics, and the game without its ladders.
+    pub(crate) fn fill_tables(&self, mode: usize, figures: &mut ModeFigures, rounds: u64) -> Result<(), Fault> {
+        let Some(slot) = self.model.slot() else { return Ok(()) };
+        let mode = &slot.modes[mode];
+        let lacks_tables = slot.stages_of(mode).into_iter().map(|id| &slot.stages[id]).any(|stage| {
+            let (known, pays) =
+                (&figures.stages[&stage.name], stage.as_spin().is_some_and(|spin| !spin.wins.is_empty()));
+            known.visits != Some(Figure::exact(0.0)) && (known.mean_win.is_none() || pays && known.wins.is_empty())
+        });
+        if lacks_tables {
+            let (run, control) = self.run(&format!("watching {}", mode.name), WATCHED_SPINS.min(rounds));
+            match details(slot, mode, run, &control) {
+                Ok(details) => figures.fill(&details.figures(slot, mode)),
+                Err(_) if slot.max_win.is_some() => figures.notes.push("Without its cap the game can't be played out, so the tables that are taken before the cap are left out.".into()),
+                Err(fault) => return Err(fault),
+            }
+        }
+        if has_ladder(slot, mode) && (figures.ladder.rtp_without.is_none() || figures.ladder.std_dev_without.is_none())
+        {
+            let rounds = rounds.min(FALLBACK_SPINS as u64);
+            let (flat, (run, control)) =
+                (without_ladders(slot), self.run(&format!("{} without ladders", mode.name), rounds));
+            if let Ok(tally) = simulate(&flat, mode, &self.kernels, run, &control) {
+                let flat = tally.slot_figures(&flat, mode);
+                figures.ladder.fill(&LadderFigures {
+                    rtp_without: flat.rtp,
+                    std_dev_without: flat.std_dev,
+                    ..Default::default()
+                });
+            }
+        }
+        compare_ladder(figures);
+        Ok(())
+    }
+}
+
+pub(crate) fn has_gaps(figures: &ModeFigures) -> bool {
+    let of_stages = figures.stages.values().flat_map(|stage| [&stage.rtp, &stage.visits]);
+    let of_labels = figures.labels.values().flat_map(|label| [&label.rtp, &label.hits]);
+    let headlines = [&figures.rtp, &figures.hit_rate, &figures.std_dev, &figures.max_win];
+    figures.bands.is_empty() || headlines.into_iter().chain(of_stages).chain(of_labels).any(Option::is_none)
+}
+
+fn has_ladder(slot: &Slot, mode: &Mode) -> bool {
+    let mut cascades = slot.stages_of(mode).into_iter().filter_map(|id| slot.stages[id].as_spin()?.cascade.as_ref());
+    cascades.any(|cascade| cascade.ladder != Ladder::flat())
+}
+
+fn compare_ladder(figures: &mut ModeFigures) {
+    let added = |with: &Option<Figure>, without: &Option<Figure>| Some(with.as_ref()?.minus(without.as_ref()?));
+    figures.ladder.rtp_added = added(&figures.rtp, &figures.ladder.rtp_without);
+    figures.ladder.std_dev_added = added(&figures.std_dev, &figures.ladder.std_dev_without);
+}

@@ -1,0 +1,216 @@
+//! Design findings: things that the format allows and that are probably not meant.
+
+use crate::analyze::{FALLBACK_SPINS, has_gaps};
+use crate::price::divergence;
+use crate::{Engine, Identity};
+use dashu_ratio::RBig;
+use parsheet_exact::{Scope, instant::reaching};
+use parsheet_model::{
+    Crash, Diagnostic, Fault, Game, InstantKind, Modifier, Ratio, Shape, Slot, Span, SpinStage, Symbol,
+};
+use parsheet_stats::{Figure, ModeFigures};
+use serde::Serialize;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Check {
+    #[serde(flatten)]
+    pub identity: Identity,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    /// Stays the same from release to release, unlike the words.
+    pub code: &'static str,
+    pub message: String,
+    pub help: String,
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    #[serde(skip)]
+    pub span: Span,
+}
+
+impl Finding {
+    pub fn diagnostic(&self) -> Diagnostic {
+        Diagnostic::warning(self.span, &self.message).help(&self.help)
+    }
+}
+
+/// A code, a place, a message and its help.
+type Found = Vec<(&'static str, Span, String, &'static str)>;
+
+impl Engine<'_> {
+    /// Mistakes that show only in play are found by solving the game, or else by playing it for a while.
+    pub fn check(&mut self) -> Result<Check, Fault> {
+        let modes = self.select(None)?;
+        let mut all = self.exact_figures(&modes, Scope::Everything)?;
+        for (&mode, figures) in modes.iter().zip(&mut all).filter(|(_, figures)| has_gaps(figures)) {
+            self.fill_from(mode, figures, &self.tally(mode, self.rounds_for(mode, FALLBACK_SPINS / 10.0))?);
+        }
+        Ok(Check { findings: self.findings(&modes, &all), identity: self.identity() })
+    }
+
+    pub(crate) fn findings(&self, modes: &[usize], all: &[ModeFigures]) -> Vec<Finding> {
+        let mut found = Found::new();
+        let base = modes.iter().position(|&mode| mode == self.base_mode()).and_then(|at| all[at].rtp.as_ref());
+        for (&mode, figures) in modes.iter().zip(all) {
+            let (name, span, _) = self.model.modes()[mode];
+            let Some(rtp) = &figures.rtp else { continue };
+            if rtp.value - 3.0 * rtp.error() >= 1.0 {
+                let message = format!("mode `{name}` returns {:.2}%, so the house has no edge", 100.0 * rtp.value);
+                found.push(("rtp-too-high", span, message, "raise its cost, or lower what it pays"));
+            } else if let Some(how) =
+                base.filter(|_| self.model.slot().is_some()).and_then(|base| divergence(rtp, base))
+            {
+                let message = format!("mode `{name}` returns {:.2}%, {how}", 100.0 * rtp.value);
+                found.push((
+                    "rtp-diverges",
+                    span,
+                    message,
+                    "`parsheet price` finds the price, or the entry weights, for a target",
+                ));
+            }
+        }
+        match &self.model.game {
+            Game::Slot(slot) => {
+                of_wilds(slot, &mut found);
+                of_largest_win(slot, modes, all, &mut found);
+                of_cascades(slot, all, &mut found);
+                if modes.len() == slot.modes.len() {
+                    of_unplayed(slot, all, &mut found);
+                }
+            }
+            Game::Instant(game) => {
+                if let InstantKind::Crash(rules, _) = &game.kind {
+                    of_returns(rules, &mut found);
+                }
+            }
+        }
+        found.sort();
+        found.dedup();
+        let finding = |(code, span, message, help): (_, _, _, &str)| {
+            let (file, line, column) = self.model.spec.sources.place(span);
+            // The file's name alone, so that a report doesn't depend on where it was made.
+            let file = file.rsplit(['/', '\\']).next().unwrap_or(file).into();
+            Finding { code, message, help: help.into(), file, line, column, span }
+        };
+        found.into_iter().map(finding).collect()
+    }
+}
+
+/// How many reels in a row, from one side, can show one of `wilds`.
+fn wild_run(slot: &Slot, stage: &SpinStage, wilds: &[Symbol], from_right: bool) -> u32 {
+    let is_wild = |symbol: &Symbol| {
+        let reveals = |modifier: &Modifier| matches!(modifier, Modifier::Reveal { symbol: hidden, becomes } if hidden == symbol && becomes.possible().any(|(shown, _)| wilds.contains(shown)));
+        wilds.contains(symbol) || stage.modifiers.iter().any(reveals)
+    };
+    let of_set = |(&set, _): (&usize, u64)| {
+        let mut shows: Vec<bool> =
+            slot.reel_sets[set].reels.iter().map(|reel| reel.symbols().iter().any(is_wild)).collect();
+        if from_right {
+            shows.reverse();
+        }
+        shows.iter().take_while(|&&shows| shows).count() as u32
+    };
+    stage.reels.possible().map(of_set).max().unwrap_or(0)
+}
+
+fn of_wilds(slot: &Slot, found: &mut Found) {
+    for stage in slot.stages.iter().filter_map(|stage| stage.as_spin()) {
+        for rule in stage.wins.iter().map(|&rule| &slot.win_rules[rule]) {
+            let (Shape::Lines { direction, .. } | Shape::Ways { direction }) = rule.shape else { continue };
+            let wilds: Vec<Symbol> = rule.wilds.iter().map(|wild| wild.symbol).collect();
+            let sides = [(direction.reads_left(), false), (direction.reads_right(), true)];
+            let run = sides.iter().filter(|side| side.0).map(|side| wild_run(slot, stage, &wilds, side.1)).max();
+            let pay_alone = wilds.iter().all(|&wild| rule.pays_of(wild).is_some());
+            let least = rule.pays.iter().filter_map(|(_, steps)| Some(steps.0.first()?.0)).min();
+            // On a line, a shorter run of wilds is followed by some symbol, for which it may stand.
+            if !pay_alone && run.zip(least).is_some_and(|(run, least)| run >= least) {
+                let message = format!("wilds alone can make a run in `{}`, and it pays nothing by itself", rule.name);
+                let help = "a win needs a real cell of its symbol: give the wild its own row in `pays`, or keep it off the first reel";
+                found.push(("wilds-pay-nothing", rule.span, message, help));
+            }
+        }
+    }
+}
+
+fn of_largest_win(slot: &Slot, modes: &[usize], all: &[ModeFigures], found: &mut Found) {
+    for (mode, figures) in modes.iter().map(|&mode| &slot.modes[mode]).zip(all).filter(|_| slot.max_win.is_none()) {
+        let mut stages =
+            slot.stages_of(mode).into_iter().map(|id| &slot.stages[id]).filter(|stage| stage.max_spins.is_none());
+        let Some(adds) = stages.find_map(|stage| stage.each_spin.iter().find_map(|rule| rule.add_spins.as_ref()))
+        else {
+            continue;
+        };
+        let verb = match &figures.max_win {
+            Some(most) if most.value.is_infinite() => "is",
+            Some(most) if !most.is_simulated() => continue,
+            _ => "may be",
+        };
+        let message = format!("the largest win {verb} unbounded, since spins can be added without limit");
+        found.push(("unbounded-win", adds.span, message, "set `max_win` on the game, or `max_spins` on the stage"));
+    }
+}
+
+fn of_cascades(slot: &Slot, all: &[ModeFigures], found: &mut Found) {
+    for stage in &slot.stages {
+        let Some(cascade) = stage.as_spin().and_then(|spin| spin.cascade.as_ref()) else { continue };
+        let mut tables = all.iter().filter_map(|figures| figures.stages.get(&stage.name));
+        if let Some(stops) = tables.find_map(|figures| figures.cascade.endless_stops.first()) {
+            let message = format!(
+                "in `{}`, the stops {stops:?} cascade for ever, and only `max_drops` ends the chain",
+                stage.name
+            );
+            found.push((
+                "endless-chain",
+                cascade.span,
+                message,
+                "break the pattern on the strips, or state the limit in the game's rules",
+            ));
+        }
+    }
+}
+
+fn of_unplayed(slot: &Slot, all: &[ModeFigures], found: &mut Found) {
+    let never = |figure: Option<&Option<Figure>>| figure.is_none_or(|figure| *figure == Some(Figure::exact(0.0)));
+    for stage in &slot.stages {
+        if all.iter().all(|figures| never(figures.stages.get(&stage.name).map(|stage| &stage.visits))) {
+            let message = format!("no round ever plays stage `{}`", stage.name);
+            found.push(("stage-never-played", stage.span, message, "look at the condition that should lead to it"));
+            continue;
+        }
+        for pay in stage.rules().filter_map(|rule| rule.pay.as_ref()) {
+            let Some(label) = pay.label.map(|label| &slot.labels[usize::from(label)]) else { continue };
+            if all.iter().all(|figures| never(figures.labels.get(label).map(|label| &label.hits))) {
+                found.push((
+                    "label-never-paid",
+                    pay.amount.span,
+                    format!("no round ever pays `{label}`"),
+                    "look at the rule's condition",
+                ));
+            }
+        }
+    }
+}
+
+/// One crash point can't be likelier to reach a target than to reach a lower one.
+fn of_returns(rules: &Crash, found: &mut Found) {
+    let places =
+        rules.round_point.map_or(Ratio::new(1, 1_000_000), |rounding| Ratio::new(1, 10i128.pow(rounding.places())));
+    for &(target, _) in rules.returns.iter().skip(1) {
+        let lower = places.and_then(|unit| target.sub(unit)).and_then(|lower| reaching(rules, lower));
+        if let Some((lower, at)) = lower.zip(reaching(rules, target)).filter(|(lower, at)| at > lower) {
+            let [lower, at] = [lower, at].map(|chance: RBig| 100.0 * chance.to_f64().value());
+            let message = format!(
+                "no single crash point can give this table: {at:.3}% of rounds reach {target}×, but only {lower:.3}% get just short of it"
+            );
+            found.push((
+                "impossible-returns",
+                rules.returns_span,
+                message,
+                "offer fixed targets only, each priced on its own, or let the return rise in smaller steps",
+            ));
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! What a number of rounds feels like, to the player and to the house.
+
+mod sample;
+mod stakes;
+mod wallet;
+
+pub use stakes::{StakeRounding, WalletFigures};
+pub use wallet::Ledger;
+
+use crate::analyze::{FALLBACK_SPINS, has_gaps};
+use crate::engine::usage;
+use crate::{Engine, Identity};
+use indexmap::IndexMap;
+use parsheet_exact::Scope;
+use parsheet_model::{Fault, Ratio};
+use parsheet_stats::session::{self, SessionFigures, Terms, median_longest_streak, streak_probability};
+use parsheet_stats::{Figure, Gaps, ModeFigures};
+use serde::{Serialize, Serializer};
+use stakes::Payer;
+use wallet::Wallet;
+
+const MOST_ROUNDS: u64 = 1_000_000_000;
+const LONGEST_STREAK: u64 = 1_000_000;
+/// Simulated sessions, where the plan doesn't say.
+const FEWEST_SESSIONS: u64 = 200;
+const MOST_SESSIONS: u64 = 200_000;
+
+/// Money is in bets, but for the stake.
+#[derive(Clone, Debug, Serialize)]
+pub struct SessionPlan {
+    pub rounds: u64,
+    #[serde(serialize_with = "number")]
+    pub bankroll: Ratio,
+    #[serde(serialize_with = "optional_number")]
+    pub stop_loss: Option<Ratio>,
+    #[serde(serialize_with = "optional_number")]
+    pub take_profit: Option<Ratio>,
+    pub streak: u64,
+    /// Of ruin, for the bankroll that is needed.
+    pub risk: f64,
+    /// For the house's reserve.
+    pub confidence: f64,
+    /// What a bet is worth in the model's wallet. Wins are then rounded as that would.
+    #[serde(serialize_with = "optional_number")]
+    pub stake: Option<Ratio>,
+    /// To simulate, for what can't be derived.
+    #[serde(skip)]
+    pub sessions: Option<u64>,
+}
+
+fn number<S: Serializer>(number: &Ratio, serializer: S) -> Result<S::Ok, S::Error> {
+    number.to_f64().serialize(serializer)
+}
+
+fn optional_number<S: Serializer>(number: &Option<Ratio>, serializer: S) -> Result<S::Ok, S::Error> {
+    number.map(Ratio::to_f64).serialize(serializer)
+}
+
+impl SessionPlan {
+    /// An evening's play: 1,000 rounds on the price of 100, or 100 bought rounds on the price of 20.
+    pub fn usual(cost: Ratio) -> SessionPlan {
+        let (rounds, paid_for) = if cost >= Ratio::whole(10) { (100, 20) } else { (1000, 100) };
+        let bankroll = cost.mul(Ratio::whole(paid_for)).unwrap_or(cost);
+        SessionPlan {
+            rounds,
+            bankroll,
+            stop_loss: None,
+            take_profit: None,
+            streak: 10,
+            risk: 0.05,
+            confidence: 0.99,
+            stake: None,
+            sessions: None,
+        }
+    }
+
+    fn terms(&self, cost: Ratio) -> Result<Terms, Fault> {
+        let require = |holds: bool, what: &str, range: &str| {
+            if holds { Ok(()) } else { Err(usage(format!("{what} is out of range"), format!("it must be {range}"))) }
+        };
+        require((1..=MOST_ROUNDS).contains(&self.rounds), "the number of rounds", "from 1 to 1e9")?;
+        require((1..=LONGEST_STREAK).contains(&self.streak), "the streak", "from 1 to 1e6")?;
+        require(
+            self.sessions.is_none_or(|count| (2..=1_000_000).contains(&count)),
+            "the number of sessions",
+            "from 2 to 1e6",
+        )?;
+        require(!self.bankroll.is_negative(), "the bankroll", "0 or more")?;
+        require(
+            [self.stop_loss, self.take_profit, self.stake].iter().flatten().all(|&bets| bets > Ratio::ZERO),
+            "a limit or stake",
+            "above 0",
+        )?;
+        require(
+            [self.risk, self.confidence].iter().all(|&chance| chance > 0.0 && chance < 1.0),
+            "a risk or confidence",
+            "between 0 and 100%",
+        )?;
+        let bets = |bets: Ratio| (bets.numerator() as u64, bets.denominator() as u64);
+        let (stop_loss, take_profit) = (self.stop_loss.map(bets), self.take_profit.map(bets));
+        Ok(Terms {
+            rounds: self.rounds,
+            cost: bets(cost),
+            bankroll: bets(self.bankroll),
+            stop_loss,
+            take_profit,
+            risk: self.risk,
+            confidence: self.confidence,
+        })
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Session {
+    /// Absent inside a PAR sheet, which has its own.
+    #[serde(flatten)]
+    pub identity: Option<Identity>,
+    pub mode: String,
+    pub cost: f64,
+    #[serde(flatten)]
+    pub plan: SessionPlan,
+    #[serde(flatten)]
+    pub figures: SessionFigures,
+    /// By stage.
+    pub waits: IndexMap<String, Wait>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wallet: Option<WalletFigures>,
+    /// For the figures that say so.
+    pub simulated_sessions: u64,
+    pub notes: Vec<String>,
+}
+
+/// In rounds, up to and with the one that has the feature.
+#[derive(Clone, Debug, Serialize)]
+pub struct Wait {
+    pub mean: Figure,
+    pub median: Figure,
+    /// One wait in twenty is longer.
+    pub percentile_95: Figure,
+    /// That the whole session goes by without it.
+    pub never_probability: Figure,
+}
+
+/// A function of a figure that only rises or only falls, with the error that it inherits.
+fn through(figure: &Figure, function: impl Fn(f64) -> f64) -> Figure {
+    let value = function(figure.value);
+    let ends = [-1.0, 1.0].map(|side| (figure.value + side * figure.error()).clamp(figure.value / 2.0, 1.0));
+    let error = if figure.error() == 0.0 {
+        0.0
+    } else {
+        ends.map(|end| (function(end) - value).abs()).into_iter().fold(0.0, f64::max)
+    };
+    figure.derive(value, error)
+}
+
+impl Wait {
+    fn new(trigger: &Figure, rounds: u64) -> Wait {
+        let within = |level: f64| through(trigger, |chance| ((-level).ln_1p() / (-chance).ln_1p()).ceil().max(1.0));
+        let never_probability = through(trigger, |chance| (rounds as f64 * (-chance).ln_1p()).exp());
+        Wait { mean: through(trigger, f64::recip), median: within(0.5), percentile_95: within(0.95), never_probability }
+    }
+}
+
+impl Engine<'_> {
+    pub fn usual_session(&self, mode: usize) -> SessionPlan {
+        SessionPlan::usual(self.cost(mode))
+    }
+
+    pub fn session(&mut self, mode: usize, plan: &SessionPlan) -> Result<Session, Fault> {
+        plan.terms(self.cost(mode))?;
+        let mut figures = self.exact_figures(&[mode], Scope::Wins)?.remove(0);
+        let rounds = self.rounds_for(mode, FALLBACK_SPINS);
+        if has_gaps(&figures) {
+            self.fill_from(mode, &mut figures, &self.tally(mode, rounds)?);
+        }
+        let session = self.session_from(mode, plan, &figures, 2 * rounds)?;
+        Ok(Session { identity: Some(self.identity()), ..session })
+    }
+
+    /// `affordable` is the number of rounds that may be played for what can't be derived.
+    pub(crate) fn session_from(
+        &self,
+        mode: usize,
+        plan: &SessionPlan,
+        round: &ModeFigures,
+        affordable: u64,
+    ) -> Result<Session, Fault> {
+        let (terms, cost) = (plan.terms(self.cost(mode))?, self.cost(mode).to_f64());
+        let payer = plan.stake.map(|stake| Payer::of_stake(self.model, stake)).transpose()?;
+        let (mut wins, mut mean_win, mut hit_rate) =
+            (round.distribution.clone(), round.rtp.as_ref().map(|rtp| rtp.scaled(cost)), round.hit_rate.clone());
+        if let Some(payer) = &payer {
+            mean_win = wins.as_ref().zip(mean_win).map(|(wins, mean)| mean.minus(&payer.mean_loss(wins)));
+            wins = wins.and_then(|wins| payer.distribution(&wins));
+            hit_rate = wins.as_ref().and_then(|wins| wins.at_least(1)).map(Figure::exact);
+        }
+        let derive = |wins| session::derive(wins, mean_win.as_ref(), &terms, self.settings.effort);
+        let mut figures = wins.as_ref().map(derive).unwrap_or_default();
+        figures.mean_result = mean_win.map(|mean| mean.minus(&Figure::exact(cost)).scaled(plan.rounds as f64));
+        if let Some(hit_rate) = &hit_rate {
+            figures.streak_probability =
+                Some(through(hit_rate, |chance| streak_probability(chance.min(1.0), plan.rounds, plan.streak)));
+            let median = through(hit_rate, |chance| {
+                median_longest_streak(chance.min(1.0), plan.rounds).map_or(f64::NAN, |length| length as f64)
+            });
+            figures.median_longest_streak = Some(median).filter(|median| median.value.is_finite());
+        }
+
+        let wanted = [
+            &figures.profit_probability,
+            &figures.house_reserve,
+            &figures.ruin_probability,
+            &figures.bankroll_needed,
+            &figures.streak_probability,
+        ];
+        let is_whole =
+            wanted.iter().all(|figure| figure.is_some()) && !figures.percentiles.is_empty() && !figures.fan.is_empty();
+        let (mut simulated_sessions, mut notes) = (0, Vec::new());
+        if !is_whole {
+            let least = if plan.rounds <= 10_000 { FEWEST_SESSIONS } else { 0 };
+            let sessions = plan.sessions.unwrap_or((affordable / plan.rounds).clamp(least, MOST_SESSIONS));
+            let cause = if wins.is_some() {
+                "Some figures take too much work to derive"
+            } else {
+                "The win distribution is out of exact reach"
+            };
+            if plan.sessions.is_some() || sessions >= FEWEST_SESSIONS {
+                let (sampled, count) = self.sample_sessions(mode, plan, &terms, payer.as_ref(), sessions)?;
+                figures.fill(&sampled);
+                simulated_sessions = count;
+                notes.push(format!("{cause}, so {count} sessions were played for those marked as simulated."));
+            } else {
+                notes.push(format!("{cause}, and sessions this long are slow to play, so some figures are left out. `--sessions` plays them anyway."));
+            }
+        }
+        let triggers =
+            round.stages.iter().filter_map(|(name, stage)| Some((name, stage.trigger_probability.as_ref()?)));
+        let waits = triggers.filter(|(_, trigger)| trigger.value > 0.0 && trigger.value < 1.0 - 1e-12);
+        let waits = waits.map(|(name, trigger)| (name.clone(), Wait::new(trigger, plan.rounds))).collect();
+        let wallet = self.wallet_figures(mode, plan, round)?;
+        Ok(Session {
+            identity: None,
+            mode: self.name(mode).into(),
+            cost,
+            plan: plan.clone(),
+            figures,
+            waits,
+            wallet,
+            simulated_sessions,
+            notes,
+        })
+    }
+}

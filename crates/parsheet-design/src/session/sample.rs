@@ -1,0 +1,179 @@
+//! Sessions that are really played, for what can't be derived.
+
+use super::{SessionPlan, stakes::Payer};
+use crate::Engine;
+use crate::engine::usage;
+use parsheet_model::{Fault, Game};
+use parsheet_play::instant::InstantPlayer;
+use parsheet_play::{Kernels, Player, Rng};
+use parsheet_stats::Figure;
+use parsheet_stats::session::{FanPoint, Limits, PERCENTILES, SessionFigures, SurvivalPoint, Terms};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A player of any game.
+pub(super) enum Rounds<'a> {
+    Slot(Player<'a>),
+    Instant(InstantPlayer<'a>),
+}
+
+impl<'a> Rounds<'a> {
+    /// With the ticks in a bet.
+    pub fn new(game: &'a Game, mode: usize, kernels: &'a Kernels) -> (Rounds<'a>, u64) {
+        match game {
+            Game::Slot(slot) => (Rounds::Slot(Player::new(slot, &slot.modes[mode], kernels)), slot.ticks as u64),
+            Game::Instant(game) => {
+                let player = InstantPlayer::new(game, mode);
+                let ticks_per_bet = player.ticks_per_bet;
+                (Rounds::Instant(player), ticks_per_bet)
+            }
+        }
+    }
+
+    /// The win, to the nearest tick.
+    pub fn play(&mut self, rng: &mut Rng) -> Result<u64, Fault> {
+        match self {
+            Rounds::Slot(player) => Ok(player.play(rng, &mut ())?.whole_win()),
+            Rounds::Instant(player) => player.play(rng),
+        }
+    }
+}
+
+/// One session. Money is in steps.
+#[derive(Default)]
+struct Played {
+    /// At each checkpoint, with unlimited funds.
+    results: Vec<f64>,
+    deepest_fall: i128,
+    longest_streak: u64,
+    /// Within the limits.
+    rounds: u64,
+    ruined: bool,
+    stopped: bool,
+    took_profit: bool,
+}
+
+impl Engine<'_> {
+    /// Also gives the number that were played, which is less if the run was interrupted.
+    pub(super) fn sample_sessions(
+        &self,
+        mode: usize,
+        plan: &SessionPlan,
+        terms: &Terms,
+        payer: Option<&Payer>,
+        count: u64,
+    ) -> Result<(SessionFigures, u64), Fault> {
+        let (ticks_per_bet, checkpoints) = (Rounds::new(&self.model.game, mode, &self.kernels).1, terms.checkpoints());
+        let unit = payer.map_or((1, ticks_per_bet), Payer::unit);
+        let (step, scale) =
+            terms.common_step(unit).ok_or_else(|| usage("the cost is too finely divided", "round it"))?;
+        let ((run, control), done) =
+            (self.run(&format!("sessions of {}", self.name(mode)), count * plan.rounds), AtomicU64::new(0));
+        let (game, kernels) = (&self.model.game, &self.kernels);
+        let players = || (Rounds::new(game, mode, kernels).0, FxHashMap::default());
+        let sessions = (0..count).into_par_iter().map_init(players, |(rounds, rounded), session| {
+            let mut rng = Rng::new(run.seed, run.stream, session);
+            if let Rounds::Slot(player) = rounds {
+                player.start_batch();
+            }
+            let mut win = || {
+                let ticks = if control.is_cancelled() { return Ok(None) } else { rounds.play(&mut rng)? };
+                let units = payer.map_or(ticks, |payer| {
+                    *rounded.entry(ticks).or_insert_with(|| payer.units(ticks, (1, ticks_per_bet)))
+                });
+                Ok(Some(i128::from(units) * i128::from(scale)))
+            };
+            let played = play(&mut win, terms.limits(step), &checkpoints);
+            control.report(done.fetch_add(plan.rounds, Relaxed) + plan.rounds, run.rounds);
+            played
+        });
+        let sessions: Vec<Played> =
+            sessions.collect::<Vec<_>>().into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        let figures = (!sessions.is_empty()).then(|| summary(&sessions, plan, terms, step.0 as f64 / step.1 as f64));
+        Ok((figures.unwrap_or_default(), sessions.len() as u64))
+    }
+}
+
+/// `None` if `win` gives out.
+fn play(
+    win: &mut impl FnMut() -> Result<Option<i128>, Fault>,
+    limits: Limits,
+    checkpoints: &[u64],
+) -> Result<Option<Played>, Fault> {
+    let (mut played, mut result, mut streak, mut round) = (Played::default(), 0i128, 0, 0);
+    for &checkpoint in checkpoints {
+        while round < checkpoint {
+            let Some(win) = win()? else { return Ok(None) };
+            played.deepest_fall = played.deepest_fall.max(-result);
+            played.ruined |=
+                played.rounds == round && !played.took_profit && result < (limits.cost - limits.bankroll).into();
+            (result, streak, round) =
+                (result + win - i128::from(limits.cost), if win == 0 { streak + 1 } else { 0 }, round + 1);
+            played.longest_streak = played.longest_streak.max(streak);
+            if !(played.ruined || played.stopped || played.took_profit) {
+                played.rounds = round;
+                played.stopped = limits.stop_loss.is_some_and(|loss| -result >= loss.into());
+                played.took_profit = limits.take_profit.is_some_and(|profit| result >= profit.into());
+            }
+        }
+        played.results.push(result as f64);
+    }
+    Ok(Some(played))
+}
+
+/// Its standard error is read off the neighbours that lie one standard error away in rank.
+fn quantile(sorted: &[f64], level: f64) -> Figure {
+    let count = sorted.len() as f64;
+    let at = |level: f64| sorted[((level * count).ceil() as usize).clamp(1, sorted.len()) - 1];
+    let error = (level * (1.0 - level) / count).sqrt().max(1.0 / count);
+    Figure::simulated(at(level), (at(level + error) - at(level - error)) / 2.0)
+}
+
+fn summary(sessions: &[Played], plan: &SessionPlan, terms: &Terms, step: f64) -> SessionFigures {
+    let (count, checkpoints) = (sessions.len() as u64, terms.checkpoints());
+    let share = |of: &dyn Fn(&Played) -> bool| {
+        Figure::sample_share(sessions.iter().filter(|played| of(played)).count() as u64, count)
+    };
+    let sorted = |of: &dyn Fn(&Played) -> f64| {
+        let mut values: Vec<f64> = sessions.iter().map(of).collect();
+        values.sort_by(f64::total_cmp);
+        values
+    };
+    let mean = |values: &[f64]| {
+        Figure::sample_mean(values.iter().sum(), values.iter().map(|value| value * value).sum(), values.len() as u64)
+    };
+    // A quantile needs some sessions beyond it.
+    let far_quantile =
+        |sorted: &[f64], level: f64| (level.min(1.0 - level) * count as f64 >= 2.0).then(|| quantile(sorted, level));
+    let results = sorted(&|played| played.results[checkpoints.len() - 1] * step);
+    let gains = &results[results.partition_point(|&result| result <= 0.0)..];
+    let fan_point = |(point, &rounds): (usize, &u64)| {
+        let results = sorted(&|played| played.results[point] * step);
+        FanPoint { rounds, results: PERCENTILES[1..6].iter().map(|&level| quantile(&results, level)).collect() }
+    };
+    let cost = terms.cost.0 as f64 / terms.cost.1 as f64;
+    SessionFigures {
+        mean_result: Some(mean(&results)),
+        profit_probability: Some(Figure::sample_share(gains.len() as u64, count)),
+        mean_house_loss: (gains.len() > 1).then(|| mean(gains)),
+        house_reserve: far_quantile(&results, plan.confidence)
+            .map(|most| Figure { value: most.value.max(0.0), ..most }),
+        percentiles: PERCENTILES
+            .iter()
+            .filter_map(|&level| Some(terms.percentile(level, far_quantile(&results, level)?)))
+            .collect(),
+        fan: checkpoints.iter().enumerate().map(fan_point).collect(),
+        ruin_probability: Some(share(&|played| played.ruined)),
+        stop_loss_probability: plan.stop_loss.map(|_| share(&|played| played.stopped)),
+        take_profit_probability: plan.take_profit.map(|_| share(&|played| played.took_profit)),
+        median_rounds: Some(quantile(&sorted(&|played| played.rounds as f64), 0.5)),
+        survival: checkpoints
+            .iter()
+            .map(|&rounds| SurvivalPoint { rounds, probability: share(&|played| played.rounds >= rounds) })
+            .collect(),
+        bankroll_needed: far_quantile(&sorted(&|played| played.deepest_fall as f64 * step + cost), 1.0 - plan.risk),
+        streak_probability: Some(share(&|played| played.longest_streak >= plan.streak)),
+        median_longest_streak: Some(quantile(&sorted(&|played| played.longest_streak as f64), 0.5)),
+    }
+}

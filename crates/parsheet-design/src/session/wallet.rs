@@ -1,0 +1,154 @@
+//! A player's money, in decimals, with every hundredth accounted for.
+
+use parsheet_model::{WalletTerms, WinRounding};
+use rust_decimal::Decimal;
+use serde::{Serialize, Serializer};
+
+/// `opening + topped_up + won = staked + lost_to_rounding + balance + reserve`, at all times.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Ledger {
+    pub rounds: u64,
+    pub resets: u64,
+    #[serde(serialize_with = "digits")]
+    pub opening: Decimal,
+    #[serde(serialize_with = "digits")]
+    pub topped_up: Decimal,
+    #[serde(serialize_with = "digits")]
+    pub staked: Decimal,
+    /// Before rounding.
+    #[serde(serialize_with = "digits")]
+    pub won: Decimal,
+    #[serde(serialize_with = "digits")]
+    pub lost_to_rounding: Decimal,
+    #[serde(serialize_with = "digits")]
+    pub balance: Decimal,
+    /// Less than a coin.
+    #[serde(serialize_with = "digits")]
+    pub reserve: Decimal,
+}
+
+/// As text, since a float would lose the hundredths that this is about.
+fn digits<S: Serializer>(amount: &Decimal, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&amount.normalize())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    TooLittleMoney,
+    /// The balance isn't low enough for a reset, or a round is in play.
+    NoReset,
+    TooLarge,
+}
+
+pub struct Wallet {
+    terms: WalletTerms,
+    ledger: Ledger,
+    in_round: bool,
+}
+
+impl Wallet {
+    /// Keeps every sum within a decimal's 28 digits.
+    const MOST_WON: i64 = 1_000_000_000_000_000;
+    const PLACES: u32 = 12;
+
+    pub fn new(terms: WalletTerms) -> Wallet {
+        Wallet {
+            ledger: Ledger { opening: terms.balance, balance: terms.balance, ..Ledger::default() },
+            terms,
+            in_round: false,
+        }
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    /// The stake is taken as the round starts.
+    pub fn stake(&mut self, amount: Decimal) -> Result<(), Refusal> {
+        if amount > self.ledger.balance {
+            return Err(Refusal::TooLittleMoney);
+        }
+        let ledger = &mut self.ledger;
+        (ledger.balance, ledger.staked, ledger.rounds) =
+            (ledger.balance - amount, ledger.staked + amount, ledger.rounds + 1);
+        self.in_round = true;
+        Ok(())
+    }
+
+    /// Gives what is credited, which is a whole number of coins.
+    pub fn settle(&mut self, win: Decimal) -> Result<Decimal, Refusal> {
+        let (ledger, coin, win) = (&mut self.ledger, self.terms.coin, win.round_dp(Self::PLACES));
+        ledger.won = ledger.won.checked_add(win).filter(|&won| won < Self::MOST_WON.into()).ok_or(Refusal::TooLarge)?;
+        let kept = self.terms.rounding.of_coins().of(win / coin) * coin;
+        let credited = WinRounding::Down.of_coins().of((kept + ledger.reserve) / coin) * coin;
+        ledger.lost_to_rounding += win - kept;
+        ledger.reserve += kept - credited;
+        ledger.balance += credited;
+        self.in_round = false;
+        Ok(credited)
+    }
+
+    /// Sets the balance back to its opening one. The reserve is kept.
+    pub fn reset(&mut self) -> Result<(), Refusal> {
+        let ledger = &mut self.ledger;
+        if self.in_round || self.terms.reset_below.is_none_or(|limit| ledger.balance >= limit) {
+            return Err(Refusal::NoReset);
+        }
+        (ledger.topped_up, ledger.resets) = (ledger.topped_up + ledger.opening - ledger.balance, ledger.resets + 1);
+        ledger.balance = ledger.opening;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wallet(rounding: WinRounding) -> Wallet {
+        let stakes = [5, 25, 100].map(Decimal::from).into();
+        Wallet::new(WalletTerms {
+            stakes,
+            coin: Decimal::ONE,
+            rounding,
+            balance: 1000.into(),
+            reset_below: Some(5.into()),
+        })
+    }
+
+    #[test]
+    fn carrying_accounts_for_every_hundredth() {
+        let (mut wallet, mut rng) = (wallet(WinRounding::Carry), parsheet_play::Rng::new(1, 0, 0));
+        // Kept apart from the wallet, in whole hundredths.
+        let mut worth = 100_000;
+        for _ in 0..100_000 {
+            let stake = [5, 25, 100][rng.below(3) as usize];
+            let pay = [800, 200, 50, 36, 50, 200, 800][rng.below(64).count_ones() as usize];
+            let (balance, reserve) = (worth / 100, worth % 100);
+            assert_eq!(wallet.reset().is_ok(), balance < 5);
+            worth = if balance < 5 { 100_000 + reserve } else { worth };
+            assert_eq!(wallet.stake(stake.into()).is_ok(), worth / 100 >= stake);
+            if worth / 100 >= stake {
+                assert_eq!(wallet.ledger.balance, (worth / 100 - stake).into());
+                assert_eq!(wallet.reset(), Err(Refusal::NoReset));
+                wallet.settle(Decimal::new(stake * pay, 2)).unwrap();
+                worth += stake * (pay - 100);
+            }
+            assert_eq!(
+                (wallet.ledger.balance, wallet.ledger.reserve),
+                ((worth / 100).into(), Decimal::new(worth % 100, 2))
+            );
+        }
+        let ledger = wallet.ledger();
+        assert!(ledger.resets > 10 && ledger.lost_to_rounding.is_zero());
+        assert_eq!(ledger.opening + ledger.topped_up + ledger.won, ledger.staked + ledger.balance + ledger.reserve);
+    }
+
+    #[test]
+    fn the_other_roundings_book_what_they_take_or_give() {
+        for (rounding, credited, lost) in [(WinRounding::Down, [2, 1], 130), (WinRounding::Nearest, [3, 2], -70)] {
+            let mut wallet = wallet(rounding);
+            assert_eq!([250, 180].map(|win| wallet.settle(Decimal::new(win, 2)).unwrap()), credited.map(Decimal::from));
+            assert_eq!((wallet.ledger.lost_to_rounding, wallet.ledger.reserve), (Decimal::new(lost, 2), Decimal::ZERO));
+        }
+    }
+}

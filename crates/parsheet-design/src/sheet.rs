@@ -1,0 +1,58 @@
+//! The main job: analyze, simulate and reconcile, and gather all that a PAR sheet shows.
+
+use crate::{Analysis, Engine, Finding, Pricing, Reconciliation, Session, SessionPlan};
+use indexmap::IndexMap;
+use parsheet_model::Fault;
+use parsheet_play::Kernels;
+use parsheet_stats::ModeFigures;
+use serde::Serialize;
+
+/// The work of each mode's main run, in base spins of a kernel.
+const MAIN_SPINS: f64 = 4e8;
+/// Sessions are shown for so many modes, since Hi-Lo may have dozens.
+const MOST_SESSIONS: usize = 6;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ParSheet {
+    /// The best figures that there are.
+    #[serde(flatten)]
+    pub analysis: Analysis,
+    /// By mode: the figures of the simulation alone.
+    pub simulation: IndexMap<String, ModeFigures>,
+    pub reconciliation: Reconciliation,
+    pub findings: Vec<Finding>,
+    /// By bought mode, at the base game's RTP.
+    pub prices: IndexMap<String, Pricing>,
+    pub sessions: IndexMap<String, Session>,
+}
+
+impl Engine<'_> {
+    pub fn report(&mut self, modes: &[usize], rounds: Option<u64>) -> Result<ParSheet, Fault> {
+        let exact = self.exact_with_ladders(modes)?;
+        let rounds_of = |mode: usize| rounds.unwrap_or_else(|| self.rounds_for(mode, MAIN_SPINS));
+        let tallies: Vec<_> = modes.iter().map(|&mode| self.tally(mode, rounds_of(mode))).collect::<Result<_, _>>()?;
+        let kernels = self.model.slot().map(Kernels::best).unwrap_or_default();
+        let reconciliation = self.reconcile(&self.model.slot().zip(Some(&kernels)), modes, &exact, &tallies)?;
+
+        let (mut all, mut simulation, mut sessions) = (exact, IndexMap::new(), IndexMap::new());
+        for ((&mode, figures), tally) in modes.iter().zip(&mut all).zip(&tallies) {
+            self.fill_from(mode, figures, tally);
+            self.fill_tables(mode, figures, tally.rounds)?;
+            simulation.insert(self.name(mode).to_owned(), self.tally_figures(mode, tally));
+            if sessions.len() < MOST_SESSIONS && tally.rounds > 0 {
+                let plan = SessionPlan::usual(self.cost(mode));
+                sessions
+                    .insert(self.name(mode).to_owned(), self.session_from(mode, &plan, figures, tally.rounds / 10)?);
+            }
+        }
+        let base = modes.iter().position(|&mode| mode == self.base_mode()).filter(|_| self.model.slot().is_some());
+        let bought = modes.iter().zip(&all).filter(|(mode, _)| **mode != self.base_mode());
+        let prices = bought.filter_map(|(&mode, figures)| {
+            let base = &all[base?];
+            let target = base.rtp.as_ref().map(|rtp| rtp.value).filter(|&rtp| rtp > 0.0)?;
+            Some((self.name(mode).to_owned(), self.pricing(mode, target, figures, base)?))
+        });
+        let (prices, findings) = (prices.collect(), self.findings(modes, &all));
+        Ok(ParSheet { analysis: self.analysis(modes, all), simulation, reconciliation, findings, prices, sessions })
+    }
+}
