@@ -1,1 +1,13 @@
+//! Results as people read them.
+//!
+//! `pages` turns a result into a [`Document`] of tables and charts, and `render` turns that into text, a page or a
+//! workbook. So every output shows the same figures, and only the renderers need to know how to keep text as text.
 
+mod document;
+mod files;
+mod number;
+pub mod pages;
+mod render;
+
+pub use document::Document;
+pub use files::write_sheet;

@@ -1,0 +1,59 @@
+//! A PAR sheet's folder.
+
+use crate::document::{Block, Document};
+use crate::render::{chart, html, xlsx};
+use serde_json::Value;
+use std::{fs, io, io::Write, path::Path};
+
+/// All is made before anything is written, and each file is replaced whole, so a failure leaves no half of one.
+pub fn write_sheet(document: &Document, json: &Value, folder: &Path) -> io::Result<()> {
+    let charts = document.blocks().filter_map(|block| if let Block::Chart(chart) = block { Some(chart) } else { None });
+    let mut files: Vec<(String, Vec<u8>)> = Vec::new();
+    for chart in charts {
+        let mut names = (1..).map(|copy| {
+            format!("charts/{}{}.svg", slug(&chart.title), if copy > 1 { format!("-{copy}") } else { String::new() })
+        });
+        let name = names.find(|name| files.iter().all(|(taken, _)| taken != name)).unwrap_or_default();
+        files.push((name, chart::svg(chart).map_err(io::Error::other)?.into()));
+    }
+    let pictures: Vec<_> = files.iter().map(|(_, svg)| String::from_utf8_lossy(svg)).collect();
+    let page = html::page(document, &pictures).map_err(io::Error::other)?;
+    let (mut json, earlier) = (json.clone(), earlier_charts(folder));
+    json["charts"] = files.iter().map(|(name, _)| name.as_str()).collect();
+    files.push(("par.html".into(), page.into()));
+    files.push(("par.xlsx".into(), xlsx::workbook(document).map_err(io::Error::other)?));
+    files.push(("par.json".into(), format!("{json:#}\n").into()));
+
+    fs::create_dir_all(folder.join("charts"))?;
+    for (name, bytes) in &files {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file = builder.tempfile_in(folder)?;
+        file.write_all(bytes)?;
+        file.persist(folder.join(name))
+            .map_err(|error| io::Error::new(error.error.kind(), format!("{name}: {}", error.error)))?;
+    }
+    let stale = earlier.iter().filter(|old| files.iter().all(|(name, _)| name != *old)).map(|old| folder.join(old));
+    stale.filter(|path| path.exists()).try_for_each(fs::remove_file)
+}
+
+/// The charts of the report that is being replaced. Nothing else in the folder is ever removed.
+fn earlier_charts(folder: &Path) -> Vec<String> {
+    let json = fs::read(folder.join("par.json")).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    let is_ours = |name: &&str| {
+        name.strip_prefix("charts/").and_then(|name| name.strip_suffix(".svg")).is_some_and(|name| slug(name) == name)
+    };
+    json.iter()
+        .filter_map(|json| json["charts"].as_array())
+        .flatten()
+        .filter_map(Value::as_str)
+        .filter(is_ours)
+        .map(String::from)
+        .collect()
+}
+
+fn slug(title: &str) -> String {
+    let words = title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(100).collect()
+}

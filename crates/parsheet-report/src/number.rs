@@ -1,0 +1,137 @@
+//! Numbers as text. A figure with an error shows no more digits than that has earned.
+
+use crate::document::Cell;
+use parsheet_stats::{Figure, Method};
+
+pub(crate) const LEGEND: &str = "A figure without ± is exact. “± e” is simulated, with its standard error; “[± e]” is bounded, and proven to lie within e.";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Style {
+    /// With so many decimal places.
+    Percent(usize),
+    Fixed(usize),
+    /// A difference of two percentages.
+    Points,
+    /// A chance, or a mean per round, as "1 in N".
+    OneIn,
+    /// Up to six significant digits, without trailing zeros.
+    Plain,
+}
+
+pub(crate) fn grouped(value: f64, places: usize) -> String {
+    let text = format!("{:.places$}", value.abs());
+    let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+    let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let sign = if value < 0.0 && text.contains(|digit| ('1'..='9').contains(&digit)) { "−" } else { "" };
+    format!("{sign}{}{fraction}", groups.join(","))
+}
+
+/// The decimal places that show so many significant digits.
+fn places_for(value: f64, digits: i32) -> usize {
+    if value == 0.0 { 0 } else { (digits - 1 - value.abs().log10().floor() as i32).max(0) as usize }
+}
+
+pub(crate) fn plain(value: f64) -> String {
+    if value != 0.0 && !(1e-6..1e15).contains(&value.abs()) {
+        return format!("{value:.3e}");
+    }
+    let text = grouped(value, places_for(value, 6).max(2));
+    text.trim_end_matches('0').trim_end_matches('.').into()
+}
+
+/// A number's text, and that of its error if it has one.
+pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
+    let (mut value, mut error, is_exact) = (figure.value, figure.error(), figure.method == Method::Exact);
+    let mark = |error: String| match figure.method {
+        Method::Exact => None,
+        Method::Bounded => Some(format!("[± {error}]")),
+        _ => Some(format!("± {error}")),
+    };
+    if value.is_infinite() {
+        return ("unbounded".into(), None);
+    } else if figure.is_simulated() && error == 0.0 && value == 0.0 {
+        return ("none".into(), Some("seen".into()));
+    }
+    let (prefix, suffix, most_places) = match style {
+        Style::OneIn if value <= error && !figure.is_simulated() => {
+            return if is_exact {
+                ("never".into(), None)
+            } else {
+                (format!("under {:.0e}", value + error), Some("[bound]".into()))
+            };
+        }
+        Style::OneIn if value <= 1.0 => {
+            (value, error) = (1.0 / value, error / value / value);
+            ("1 in ", "", places_for(value, 4).min(2))
+        }
+        Style::OneIn => ("", " each", 3),
+        Style::Percent(places) => ("", "%", places),
+        Style::Points => (if value >= 0.000_05 { "+" } else { "" }, " pt", 2),
+        Style::Fixed(places) => ("", "", places),
+        Style::Plain => ("", "", places_for(value, 6).max(2)),
+    };
+    if matches!(style, Style::Percent(_) | Style::Points) {
+        (value, error) = (100.0 * value, 100.0 * error);
+    }
+    let places = if error > 0.0 { places_for(error, 2).min(most_places) } else { most_places };
+    let is_tiny = value != 0.0 && value.abs() < 10f64.powi(-(most_places as i32)) && matches!(style, Style::Percent(_));
+    let (digits, error) = if is_tiny || value.abs() >= 1e15 {
+        (format!("{value:.*e}", if error > 0.01 * value.abs() { 1 } else { 2 }), format!("{error:.0e}"))
+    } else if error == 0.0 {
+        (if style == Style::Plain { plain(value) } else { grouped(value, places) }, "0".into())
+    } else {
+        // An error in the thousands leaves the last whole digits unearned too.
+        let unit = 10f64.powi((error.log10().floor() as i32 - 1).max(0));
+        let shown = if error < 0.5 * 10f64.powi(-(places as i32)) {
+            format!("{error:.0e}")
+        } else {
+            grouped((error / unit).max(0.0) * unit, places)
+        };
+        let rounded = |number: f64| grouped((number / unit).round() * unit, 0);
+        if unit > 1.0 { (rounded(value), rounded(error)) } else { (grouped(value, places), shown) }
+    };
+    (
+        format!("{prefix}{digits}{suffix}"),
+        if figure.is_simulated() && figure.error() == 0.0 { Some("seen".into()) } else { mark(error) },
+    )
+}
+
+impl Cell {
+    pub fn parts(&self) -> (String, Option<String>) {
+        match self {
+            Cell::Empty => (String::new(), None),
+            Cell::Text(text) => (crate::document::printable(text), None),
+            Cell::Number(value, style) => show(&Figure::exact(*value), *style),
+            Cell::Figure(figure, style) => show(figure, *style),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let (value, error) = self.parts();
+        error.map_or(value.clone(), |error| format!("{value} {error}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_figure_shows_its_method_and_only_the_digits_it_has_earned() {
+        for (figure, style, text) in [
+            (Figure::exact(0.971875), Style::Percent(4), "97.1875%"),
+            (Figure::simulated(0.960_234_56, 0.003_1), Style::Percent(4), "96.02% ± 0.31"),
+            (Figure::within(0.960_234_56, 2e-9), Style::Percent(4), "96.0235% [± 2e-7]"),
+            (Figure::exact(2.1e-9), Style::Percent(4), "2.10e-7%"),
+            (Figure::exact(1.0 / 1_234_567.0), Style::OneIn, "1 in 1,234,567"),
+            (Figure::simulated(1.0 / 1_234_567.0, 0.01 / 1_234_567.0), Style::OneIn, "1 in 1,235,000 ± 12,000"),
+            (Figure::exact(0.0), Style::OneIn, "never"),
+            (Figure::simulated(0.0, 0.0), Style::OneIn, "none seen"),
+            (Figure::simulated(1200.5, 0.0), Style::Plain, "1,200.5 seen"),
+            (Figure::exact(f64::INFINITY), Style::Plain, "unbounded"),
+            (Figure::exact(-0.0123), Style::Points, "−1.23 pt"),
+        ] {
+            assert_eq!(Cell::Figure(figure, style).text(), text);
+        }
+    }
+}

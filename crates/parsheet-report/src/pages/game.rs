@@ -1,0 +1,201 @@
+//! The game itself: its outline, its pays and its reels.
+
+use crate::document::{Block, Cell, Table};
+use crate::number::{Style, plain};
+use parsheet_model::{
+    Game, InstantKind, Model, Ratio, Reel, ReelSet, Shape, Slot, StageKind, Symbol, WildMultiplier, WinRule, Winner,
+};
+
+fn number(number: Ratio) -> Cell {
+    Cell::Number(number.to_f64(), Style::Plain)
+}
+
+pub(super) fn outline(model: &Model) -> String {
+    let cap =
+        model.max_win().map_or(String::new(), |cap| format!(" A round pays at most {} bets.", plain(cap.to_f64())));
+    let game = match &model.game {
+        Game::Slot(slot) => slot_outline(slot),
+        Game::Instant(game) => match &game.kind {
+            InstantKind::Plinko(_) => {
+                "Plinko: a ball goes left or right at each row of pegs, and its bucket pays.".into()
+            }
+            InstantKind::HiLo(rules, _) => format!(
+                "Hi-Lo on {} ranks, paying {}% of the product of the calls' odds.",
+                rules.ranks,
+                plain(100.0 * rules.pays_back.to_f64())
+            ),
+            InstantKind::Crash(..) => "Crash: a bet pays its target if the multiplier gets there.".into(),
+        },
+    };
+    game + &cap
+}
+
+fn slot_outline(slot: &Slot) -> String {
+    let (least, most) =
+        (slot.grid.sure_rows.iter().min(), (0..slot.grid.reels()).map(|reel| slot.grid.most_rows(reel)).max());
+    let (least, most) = (least.copied().unwrap_or(0), most.unwrap_or(0));
+    let rows = if least != most {
+        format!("{least} to {most} rows")
+    } else if most == 1 {
+        "1 row".into()
+    } else {
+        format!("{most} rows")
+    };
+    let mut pays: Vec<String> = Vec::new();
+    for rule in &slot.win_rules {
+        let shape = match &rule.shape {
+            Shape::Lines { lines, .. } if lines.len() == 1 => "on one line".into(),
+            Shape::Lines { lines, .. } => format!("on {} lines", lines.len()),
+            Shape::Ways { .. } => "by ways".into(),
+            Shape::Anywhere => "for symbols anywhere".into(),
+            Shape::Cluster => "for clusters".into(),
+        };
+        pays.extend((!pays.contains(&shape)).then_some(shape));
+    }
+    let stages = slot.stages.iter().map(|stage| match &stage.kind {
+        StageKind::Hold(_) => format!("{} (hold and win)", stage.name),
+        StageKind::Spin(spin) if spin.cascade.is_some() => format!("{} (cascades)", stage.name),
+        StageKind::Spin(_) => stage.name.clone(),
+    });
+    let pays = if pays.is_empty() { String::new() } else { format!(", paying {}", pays.join(" and ")) };
+    let stages = stages.collect::<Vec<_>>().join(", ");
+    format!(
+        "A slot of {} reels and {rows}{pays}. A bet is {} credits. Stages: {stages}.",
+        slot.grid.reels(),
+        plain(slot.bet.to_f64())
+    )
+}
+
+fn wilds(slot: &Slot, rule: &WinRule) -> String {
+    let wilds = rule.wilds.iter().map(|wild| {
+        let except: Vec<&str> = wild.except.iter().map(|&symbol| slot.name(symbol)).collect();
+        let except = if except.is_empty() { String::new() } else { format!(", but not for {}", except.join(", ")) };
+        let multiplier = match wild.multiplier {
+            Some(WildMultiplier::Fixed(factor)) => format!(", and multiplies by {factor}"),
+            Some(WildMultiplier::Value) => ", and multiplies by its value".into(),
+            None => String::new(),
+        };
+        format!("{} is wild{except}{multiplier}.", slot.name(wild.symbol))
+    });
+    wilds.collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn pays(slot: &Slot) -> Vec<Block> {
+    let (mut blocks, mut paylines) = (Vec::new(), Vec::new());
+    for (index, rule) in slot.win_rules.iter().enumerate() {
+        let title = format!("{}, in {}", rule.name, if rule.in_bets { "bets" } else { "credits" });
+        let mut counts: Vec<u32> =
+            rule.pays.iter().flat_map(|(_, steps)| steps.0.iter().map(|&(count, _)| count)).collect();
+        counts.sort_unstable();
+        counts.dedup();
+        let columns: Vec<String> =
+            ["Symbol".into()].into_iter().chain(counts.iter().map(|count| format!("From {count}"))).collect();
+        let rows = rule.pays.iter().map(|(symbol, steps)| {
+            [slot.name(*symbol).into()]
+                .into_iter()
+                .chain(counts.iter().map(|&count| steps.at(count).map_or(Cell::Empty, |&pay| number(pay))))
+                .collect()
+        });
+        blocks.push(Table::new(format!("Paytable of {title}"), &columns, rows).note(wilds(slot, rule)).block());
+        let combos = slot.combinations(index).filter(|(combination, _)| matches!(combination.winner, Winner::Combo(_)));
+        let combos = combos.map(|(combination, pay)| vec![slot.combination_name(combination).into(), number(pay)]);
+        blocks.push(Table::new(format!("Combos of {title}"), &["Line", "Pay"], combos).note(wilds(slot, rule)).block());
+        if let Shape::Lines { lines, .. } = &rule.shape {
+            paylines.extend([
+                Block::Heading(format!("Paylines of {}", rule.name)),
+                Block::Paylines(slot.grid.sure_rows.clone(), lines.clone()),
+            ]);
+        }
+    }
+    for (id, table) in slot.tables.iter().enumerate() {
+        let symbols = (0..slot.symbols.len() as Symbol)
+            .filter(|&symbol| slot.tables_of(symbol).any(|of_symbol| of_symbol == id))
+            .map(|symbol| slot.name(symbol));
+        let vars = slot.stages.iter().flat_map(|stage| {
+            stage.rules().flat_map(|rule| &rule.draw).filter(|draw| draw.1 == id).map(|draw| &*stage.var_names[draw.0])
+        });
+        let mut users: Vec<&str> = symbols.chain(vars).collect();
+        users.dedup();
+        let rows = table.possible().map(|(value, weight)| {
+            let label = value.label.map_or(Cell::Empty, |label| (&slot.labels[usize::from(label)]).into());
+            vec![
+                number(value.amount),
+                label,
+                Cell::count(weight),
+                Cell::Number(weight as f64 / table.weights.total() as f64, Style::Percent(4)),
+            ]
+        });
+        blocks.push(
+            Table::new(format!("Values of {}", users.join(", ")), &["Value", "Label", "Weight", "Chance"], rows)
+                .block(),
+        );
+    }
+    blocks.into_iter().chain(paylines).collect()
+}
+
+/// Each symbol on the reel with its weight: by stop, or by entry of a table of cells.
+fn weighted(reel: &Reel) -> Vec<(Symbol, u64)> {
+    let (symbols, weights) = match reel {
+        Reel::Strip(strip) => (&strip.symbols, &strip.weights),
+        Reel::Cells(table) => (&table.entries, &table.weights),
+    };
+    symbols.iter().copied().zip(weights.as_slice().iter().copied()).collect()
+}
+
+pub(super) fn reels(slot: &Slot) -> Vec<Block> {
+    let of_set = |set: &ReelSet| {
+        let reels: Vec<_> = set.reels.iter().map(weighted).collect();
+        let columns = |first: &str| {
+            [first.into()]
+                .into_iter()
+                .chain((1..=reels.len()).map(|reel| format!("Reel {reel}")))
+                .collect::<Vec<String>>()
+        };
+        let sums = |counts: &dyn Fn(Symbol) -> bool| {
+            reels
+                .iter()
+                .map(|reel| reel.iter().filter(|stop| counts(stop.0)).map(|stop| stop.1).sum())
+                .collect::<Vec<u64>>()
+        };
+        let rows = slot
+            .symbols
+            .iter()
+            .zip(0..)
+            .map(|(name, symbol)| (name.as_str(), sums(&|shown| shown == symbol)))
+            .chain([("All", sums(&|_| true))]);
+        let rows = rows.filter(|(_, counts)| counts.iter().any(|&count| count > 0));
+        let rows =
+            rows.map(|(name, counts)| [name.into()].into_iter().chain(counts.into_iter().map(Cell::count)).collect());
+        let are_strips = set.reels.iter().all(|reel| matches!(reel, Reel::Strip(_)));
+        let cycle = sums(&|_| true).into_iter().map(|total| total as f64).product();
+        let note = if are_strips {
+            format!("Stops count by their weight. The cycle is {}.", plain(cycle))
+        } else {
+            "A reel without a strip draws each cell by these weights.".into()
+        };
+
+        let strips: Vec<&[_]> = set
+            .reels
+            .iter()
+            .zip(&reels)
+            .map(|(reel, stops)| if matches!(reel, Reel::Strip(_)) { &stops[..] } else { &[] })
+            .collect();
+        let stop = |&(symbol, weight): &(Symbol, u64)| {
+            if weight == 1 { slot.name(symbol).into() } else { format!("{} ({weight})", slot.name(symbol)).into() }
+        };
+        let stops = (0..strips.iter().map(|strip| strip.len()).max().unwrap_or(0)).map(|at| {
+            [Cell::count(at + 1)]
+                .into_iter()
+                .chain(strips.iter().map(|strip| strip.get(at).map_or(Cell::Empty, stop)))
+                .collect()
+        });
+        [
+            Table::new(format!("Symbols on {}", set.name), &columns("Symbol"), rows).note(note).block(),
+            Table::new(format!("Strips of {}", set.name), &columns("Stop"), stops)
+                .note("A weight other than 1 is in brackets.")
+                .folded()
+                .block(),
+        ]
+    };
+    slot.reel_sets.iter().flat_map(of_set).collect()
+}

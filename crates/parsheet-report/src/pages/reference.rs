@@ -1,0 +1,167 @@
+//! The tables of Plinko, Hi-Lo and crash.
+
+use super::mode::RTP;
+use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
+use crate::number::{Style, plain};
+use parsheet_design::{BucketRow, CrashTables, HiLoTables, ReferenceTables, StakeResult};
+
+const EDGE: Style = Style::Percent(2);
+
+pub(super) fn blocks(tables: &ReferenceTables) -> Vec<Block> {
+    match tables {
+        ReferenceTables::Plinko(modes) => modes.iter().flat_map(|(name, buckets)| plinko(name, buckets)).collect(),
+        ReferenceTables::HiLo(tables) => hilo(tables),
+        ReferenceTables::Crash(tables) => crash(tables),
+    }
+}
+
+fn with_stakes(columns: &[&str], stakes: &[StakeResult]) -> Vec<String> {
+    let of_stakes = stakes.iter().flat_map(|at| ["Gross", "Net"].map(|kind| format!("{kind} at {}", plain(at.stake))));
+    columns.iter().map(|&name| name.into()).chain(of_stakes).collect()
+}
+
+fn stake_cells(stakes: &[StakeResult]) -> impl Iterator<Item = Cell> {
+    stakes.iter().flat_map(|at| [at.gross, at.net]).map(|amount| Cell::Number(amount, Style::Plain))
+}
+
+fn plinko(mode: &str, buckets: &[BucketRow]) -> [Block; 3] {
+    let rows = buckets.iter().zip(1u32..).map(|(row, bucket)| {
+        let cells = [
+            Cell::count(bucket),
+            Cell::Number(row.pay, Style::Plain),
+            Cell::of(&row.probability, RTP),
+            Cell::of(&row.rtp, RTP),
+        ];
+        cells.into_iter().chain(stake_cells(&row.stakes)).collect()
+    });
+    let series = [
+        Series::of_values("chance", buckets.iter().map(|row| row.probability.value)),
+        Series::of_values("RTP", buckets.iter().map(|row| row.rtp.value)),
+    ];
+    let x = Scale::Names("Bucket, by its pay", buckets.iter().map(|row| plain(row.pay)).collect());
+    [
+        Block::Heading(format!("Mode {mode}")),
+        Table::new(
+            "Buckets, from the left",
+            &with_stakes(&["Bucket", "Pay", "Chance", "RTP"], &buckets[0].stakes),
+            rows,
+        )
+        .block(),
+        Chart::block(format!("Buckets: {mode}"), Marks::Bars, x, Scale::Percent("Chance, and RTP"), series),
+    ]
+}
+
+fn crash(tables: &CrashTables) -> Vec<Block> {
+    let rows = tables.targets.iter().map(|row| {
+        let figures = [
+            Cell::of(&row.hit_rate, Style::Percent(3)),
+            Cell::of(&row.rtp, Style::Percent(3)),
+            Cell::of(&row.std_dev, Style::Fixed(4)),
+            Cell::of(&row.break_even_multiplier, Style::Fixed(4)),
+        ];
+        [Cell::Number(row.target, Style::Plain)].into_iter().chain(figures).chain(stake_cells(&row.stakes)).collect()
+    });
+    let columns = with_stakes(
+        &["Target", "Hit chance", "Expected return", "Deviation", "Break-even multiplier"],
+        tables.targets.first().map_or(&[], |row| &row.stakes),
+    );
+    let bust = tables.bust_probability.as_ref().map_or(String::new(), |bust| {
+        format!(" {} of rounds are over before 1.01×.", Cell::of(bust, Style::Percent(3)).text())
+    });
+    let note = format!(
+        "The break-even multiplier is 1 over the return: what every pay would need to be multiplied by for a fair game.{bust}"
+    );
+    let along = |name: &str, of: fn(&parsheet_design::TargetRow) -> f64| {
+        Series::new(name, tables.targets.iter().map(|row| (row.target, of(row))))
+    };
+    let spread = [along("expected return", |row| row.rtp.value), along("standard deviation", |row| row.std_dev.value)];
+    vec![
+        Table::new("Ladder of targets", &columns, rows).note(note).block(),
+        Chart::block(
+            "Mean and deviation by target",
+            Marks::Lines,
+            Scale::Log("Target"),
+            Scale::Linear("Stakes"),
+            spread,
+        ),
+        Chart::block(
+            "Odds of reaching a target",
+            Marks::Lines,
+            Scale::Log("Target"),
+            Scale::Odds("Odds"),
+            [along("", |row| row.hit_rate.value)],
+        ),
+    ]
+}
+
+fn hilo(tables: &HiLoTables) -> Vec<Block> {
+    let odds = |odds: f64| Cell::Number(odds, Style::Plain);
+    let buttons = tables.buttons.iter().map(|row| {
+        vec![
+            Cell::count(row.winning_ranks),
+            Cell::of(&row.probability, EDGE),
+            Cell::Number(row.fair_odds, Style::Fixed(4)),
+            odds(row.stored_odds),
+            Cell::of(&row.lost_to_rounding, RTP),
+            odds(row.payout),
+            Cell::of(&row.edge, EDGE),
+        ]
+    });
+    let cards = tables.cards.iter().map(|row| {
+        let button = |side: usize| {
+            [format!("{} ({})", row.names[side], row.winning_ranks[side]).into(), Cell::of(&row.edges[side], EDGE)]
+        };
+        [Cell::count(row.rank)].into_iter().chain(button(0)).chain(button(1)).chain([row.cheaper.into()]).collect()
+    });
+    let strategies = tables.strategy_edges.iter().map(|(name, edge)| vec![name.into(), Cell::of(edge, RTP)]);
+    let ladder = tables.ladder.iter().map(|row| {
+        vec![
+            Cell::count(row.winning_ranks),
+            Cell::count(row.calls),
+            Cell::of(&row.probability, EDGE),
+            Cell::of(&row.probability, Style::OneIn),
+            Cell::Number(row.fair_multiplier, Style::Fixed(2)),
+            odds(row.payout),
+            Cell::of(&row.edge, EDGE),
+        ]
+    });
+    let by_button = Series::of_values("", tables.buttons.iter().map(|row| row.edge.value));
+    let ranks = Scale::Names("Winning ranks", tables.buttons.iter().map(|row| row.winning_ranks.to_string()).collect());
+    let runs = tables.ladder.chunk_by(|one, other| one.winning_ranks == other.winning_ranks);
+    let runs = runs.map(|rows| {
+        Series::new(
+            format!("{} winning", rows[0].winning_ranks),
+            rows.iter().map(|row| (row.calls.into(), row.edge.value)),
+        )
+    });
+    vec![
+        Chart::block("Edge of one call", Marks::Bars, ranks, Scale::Percent("House edge"), [by_button]),
+        Chart::block(
+            "Edge of a run of calls, by button",
+            Marks::Lines,
+            Scale::Linear("Calls"),
+            Scale::Percent("House edge"),
+            runs,
+        ),
+        Table::new(
+            "Buttons",
+            &["Winning ranks", "Chance", "Fair odds", "Stored odds", "Lost in storing", "Payout", "Edge"],
+            buttons,
+        )
+        .block(),
+        Table::new(
+            "Cards",
+            &["Rank", "Upper button (winning ranks)", "Edge", "Lower button (winning ranks)", "Edge", "Cheaper"],
+            cards,
+        )
+        .block(),
+        Table::new("Strategies, over one call", &["Strategy", "Mean edge"], strategies).block(),
+        Table::new(
+            "Runs of calls",
+            &["Winning ranks", "Calls", "Chance", "Odds", "Fair multiplier", "Paid multiplier", "Edge"],
+            ladder,
+        )
+        .note("The return is taken once, and the rounding of the odds at every call.")
+        .block(),
+    ]
+}

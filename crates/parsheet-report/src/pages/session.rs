@@ -1,0 +1,117 @@
+//! A session, from the player's side and from the house's.
+
+use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone};
+use crate::number::{Style, plain};
+use parsheet_design::{Session, WalletFigures};
+use parsheet_model::Ratio;
+
+const CHANCE: Style = Style::Percent(4);
+const MONEY: Style = Style::Fixed(2);
+
+pub(super) fn blocks(session: &Session) -> Vec<Block> {
+    let (plan, figures) = (&session.plan, &session.figures);
+    let (bets, percent) = (
+        |bets: Option<Ratio>| plain(bets.unwrap_or_default().to_f64()),
+        |share: f64| format!("{}%", plain(100.0 * share)),
+    );
+    let (rounds, bankroll) = (plain(plan.rounds as f64), bets(Some(plan.bankroll)));
+    let player = [
+        ("Mean result".into(), Cell::of(&figures.mean_result, MONEY)),
+        ("Ahead at the end".into(), Cell::of(&figures.profit_probability, CHANCE)),
+        (format!("Ruin, from {bankroll} bets"), Cell::of(&figures.ruin_probability, CHANCE)),
+        (format!("Stopped by a loss of {}", bets(plan.stop_loss)), Cell::of(&figures.stop_loss_probability, CHANCE)),
+        (
+            format!("Stopped by a profit of {}", bets(plan.take_profit)),
+            Cell::of(&figures.take_profit_probability, CHANCE),
+        ),
+        (format!("Median rounds played, from {bankroll} bets"), Cell::of(&figures.median_rounds, Style::Fixed(0))),
+        (format!("Bankroll for a {} risk of ruin", percent(plan.risk)), Cell::of(&figures.bankroll_needed, MONEY)),
+        (
+            format!("{} rounds in a row without a win", plain(plan.streak as f64)),
+            Cell::of(&figures.streak_probability, CHANCE),
+        ),
+        ("Median longest such run".into(), Cell::of(&figures.median_longest_streak, Style::Fixed(0))),
+    ];
+    let house = [
+        ("Chance of a loss".into(), Cell::of(&figures.profit_probability, CHANCE)),
+        ("Mean loss, when there is one".into(), Cell::of(&figures.mean_house_loss, MONEY)),
+        (format!("Reserve for {} confidence", percent(plan.confidence)), Cell::of(&figures.house_reserve, MONEY)),
+    ];
+    let stake =
+        plan.stake.map_or(String::new(), |stake| format!(" Wins are rounded as at a stake of {}.", bets(Some(stake))));
+    let percentiles = figures.percentiles.iter().map(|row| {
+        vec![percent(row.level).into(), Cell::of(&row.result, MONEY), Cell::of(&row.rtp, Style::Percent(2))]
+    });
+    let waits = session.waits.iter().map(|(stage, wait)| {
+        let rounds = [&wait.mean, &wait.median, &wait.percentile_95].map(|rounds| Cell::of(rounds, Style::Fixed(0)));
+        [stage.into()].into_iter().chain(rounds).chain([Cell::of(&wait.never_probability, Style::Percent(2))]).collect()
+    });
+    let fan = (0..5).map(|level| {
+        Series::new(
+            "",
+            [(0.0, 0.0)].into_iter().chain(figures.fan.iter().map(|at| (at.rounds as f64, at.results[level].value))),
+        )
+    });
+    let lasting =
+        [(0.0, 1.0)].into_iter().chain(figures.survival.iter().map(|at| (at.rounds as f64, at.probability.value)));
+    let mut blocks = vec![
+        Table::of_figures(format!("The player, over {rounds} rounds"), player)
+            .note(format!("Money is in bets. Funds are unlimited where no bankroll or limit is named.{stake}"))
+            .block(),
+        Table::new("Percentiles", &["Percentile", "Result", "Observed RTP"], percentiles).block(),
+        Chart::block(
+            format!("Bankroll fan: {}", session.mode),
+            Marks::Fan,
+            Scale::Linear("Rounds"),
+            Scale::Linear("Result, in bets"),
+            fan,
+        ),
+        Chart::block(
+            format!("Survival from {bankroll} bets: {}", session.mode),
+            Marks::Lines,
+            Scale::Linear("Rounds"),
+            Scale::Percent("Still playing"),
+            [Series::new("", lasting)],
+        ),
+        Table::of_figures(format!("The house, over {rounds} rounds"), house).block(),
+        Table::new("Rounds until a feature", &["Stage", "Mean", "Median", "95% within", "None in the session"], waits)
+            .block(),
+    ];
+    blocks.extend(session.wallet.iter().flat_map(wallet));
+    blocks.extend(session.notes.iter().map(|note| Block::Notice(Tone::Warning, note.clone())));
+    blocks
+}
+
+fn wallet(wallet: &WalletFigures) -> [Block; 2] {
+    let stakes = wallet.stakes.iter().map(|row| {
+        [Cell::Number(row.stake, Style::Plain)]
+            .into_iter()
+            .chain([&row.down, &row.nearest, &row.carry].map(|taken| Cell::of(taken, CHANCE)))
+            .collect()
+    });
+    let stakes =
+        Table::new("RTP lost by paying whole coins", &["Stake", "Rounding down", "To nearest", "Carrying"], stakes);
+    let ledger = &wallet.sample_ledger;
+    let amounts = [
+        ("Opening balance", ledger.opening),
+        ("+ topped up by resets", ledger.topped_up),
+        ("+ won", ledger.won),
+        ("− staked", ledger.staked),
+        ("− lost to rounding", ledger.lost_to_rounding),
+        ("− in the reserve", ledger.reserve),
+        ("= closing balance", ledger.balance),
+    ];
+    let rows = amounts
+        .map(|(name, amount)| vec![name.into(), Cell::Number(amount.try_into().unwrap_or(f64::NAN), Style::Fixed(2))]);
+    [
+        stakes
+            .note(format!("The coin is {}, and the wallet's rounding is “{}”.", plain(wallet.coin), wallet.rounding))
+            .block(),
+        Table::new(
+            format!("One simulated session of {} rounds in the wallet", plain(ledger.rounds as f64)),
+            &["Entry", "Amount"],
+            rows,
+        )
+        .block(),
+    ]
+}

@@ -1,0 +1,74 @@
+//! One page that needs no other file. The template escapes every value but the charts, which escape their own text.
+
+use crate::document::{Block, Cell, Document, Table, Tone, method_name, printable};
+use crate::number::LEGEND;
+use minijinja::{Environment, Error, Value, context};
+
+fn cell(cell: &Cell) -> Value {
+    let (value, error) = cell.parts();
+    let fraction = if let Cell::Figure(figure, _) = cell {
+        figure.fraction.as_deref().filter(|text| text.len() < 80)
+    } else {
+        None
+    };
+    context! { value, error, fraction, method => cell.method().map(method_name) }
+}
+
+fn table(table: &Table) -> Value {
+    let columns = table
+        .columns
+        .iter()
+        .enumerate()
+        .map(|(index, name)| context! { name => printable(name), numeric => table.is_numeric(index) });
+    context! {
+        kind => "table",
+        title => printable(&table.title),
+        note => printable(&table.note),
+        folded => table.folded,
+        wide => table.columns.len() > 5 || table.folded,
+        methods => table.methods().into_iter().map(method_name).collect::<Vec<_>>(),
+        columns => columns.collect::<Vec<_>>(),
+        rows => table.rows.iter().map(|row| row.iter().map(cell).collect()).collect::<Vec<Vec<_>>>(),
+    }
+}
+
+/// `charts` are the document's own, as SVG and in its order.
+pub(crate) fn page(document: &Document, charts: &[impl AsRef<str>]) -> Result<String, Error> {
+    let mut charts = charts.iter().map(|svg| Value::from_safe_string(svg.as_ref().into()));
+    let mut block = |block: &Block| match block {
+        Block::Heading(text) => context! { kind => "heading", text => printable(text) },
+        Block::Text(text) => context! { kind => "text", text => printable(text) },
+        Block::Code(text) => context! { kind => "code", text => printable(text) },
+        Block::Notice(tone, text) => {
+            let tone = match tone {
+                Tone::Good => "good",
+                Tone::Warning => "warning",
+                Tone::Bad => "bad",
+            };
+            context! { kind => "notice", tone, text => printable(text) }
+        }
+        Block::Cards(cards) => {
+            let cards: Vec<_> = cards
+                .iter()
+                .map(|(name, figure)| context! { name => printable(name), figure => cell(figure) })
+                .collect();
+            context! { kind => "cards", cards }
+        }
+        Block::Table(rows) => table(rows),
+        Block::Chart(chart) => context! { kind => "chart", title => printable(&chart.title), svg => charts.next() },
+        Block::Paylines(heights, lines) => {
+            context! { kind => "paylines", heights, lines, rows => heights.iter().max() }
+        }
+    };
+    let sections = document.sections.iter().map(|section| {
+        context! { title => printable(&section.title), blocks => section.blocks.iter().map(&mut block).collect::<Vec<_>>() }
+    });
+    let sections: Vec<Value> = sections.collect();
+    let mut environment = Environment::new();
+    environment.set_trim_blocks(true);
+    environment.set_lstrip_blocks(true);
+    environment.add_template("par.html", include_str!("page.html"))?;
+    let (title, subtitle, style) =
+        (printable(&document.title), &document.subtitle, Value::from_safe_string(include_str!("page.css").into()));
+    environment.get_template("par.html")?.render(context! { title, subtitle, sections, style, legend => LEGEND })
+}

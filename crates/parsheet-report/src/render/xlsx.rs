@@ -1,0 +1,176 @@
+//! A workbook with a sheet for each section. Numbers keep all their digits, and text is never read as a formula.
+
+use crate::document::{Block, Cell, Document, Table, method_name, printable};
+use crate::number::Style;
+use parsheet_stats::Method;
+use rust_xlsxwriter::{
+    Color, DocProperties, ExcelDateTime, Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError,
+};
+
+const MOST_LETTERS: usize = 30_000;
+const LEGEND: &str = "A table's title gives its methods. Where they differ, each figure has its own beside it, with its standard error or its bound.";
+
+pub(crate) fn workbook(document: &Document) -> Result<Vec<u8>, XlsxError> {
+    let mut workbook = Workbook::new();
+    // A fixed date, so that the same inputs give the same bytes.
+    workbook.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
+    let mut names = Vec::new();
+    for (index, section) in document.sections.iter().enumerate() {
+        let name = sheet_name(&section.title, &names);
+        let mut page = Page { sheet: workbook.add_worksheet().set_name(&name)?, row: 0, widths: Vec::new() };
+        names.push(name.to_lowercase());
+        page.line(&format!("{}: {}", document.title, section.title), &Format::new().set_bold().set_font_size(14))?;
+        if index == 0 {
+            [&document.subtitle, LEGEND]
+                .into_iter()
+                .try_for_each(|text| page.line(text, &Format::new().set_font_color(Color::Gray)))?;
+        }
+        for block in &section.blocks {
+            page.block(block)?;
+        }
+        for (column, width) in (0..).zip(page.widths) {
+            page.sheet.set_column_width(column, (width + 2).clamp(8, 50) as f64)?;
+        }
+        page.sheet.set_screen_gridlines(false).set_landscape().set_paper_size(9).set_print_fit_to_pages(1, 0);
+    }
+    workbook.save_to_buffer()
+}
+
+fn sheet_name(title: &str, taken: &[String]) -> String {
+    let is_allowed = |letter: &char| !"[]:*?/\\'\n".contains(*letter) && letter.len_utf16() == 1;
+    let stem: String = printable(title).chars().filter(is_allowed).take(26).collect();
+    let mut names = (1..).map(|copy| if copy == 1 { stem.trim().to_owned() } else { format!("{stem} {copy}") });
+    names.find(|name| !name.is_empty() && !taken.contains(&name.to_lowercase())).unwrap_or_default()
+}
+
+fn number_format(style: Style, value: f64) -> Format {
+    let decimals = |places: usize| if places == 0 { String::new() } else { format!(".{}", "0".repeat(places)) };
+    Format::new().set_num_format(match style {
+        _ if value != 0.0 && !(1e-6..1e15).contains(&value.abs()) => "0.000E+00".into(),
+        Style::Percent(places) => format!("0{}%", decimals(places)),
+        Style::Fixed(places) => format!("#,##0{}", decimals(places)),
+        Style::Points => "+0.00%;-0.00%;0.00%".into(),
+        Style::OneIn => format!("\"1 in \"#,##0{}", decimals(if value < 1000.0 { 2 } else { 0 })),
+        Style::Plain if value.fract() == 0.0 => "#,##0".into(),
+        Style::Plain => "#,##0.0#####".into(),
+    })
+}
+
+struct Page<'a> {
+    sheet: &'a mut Worksheet,
+    row: u32,
+    widths: Vec<usize>,
+}
+
+impl Page<'_> {
+    fn text(&mut self, column: u16, text: &str, format: &Format) -> Result<(), XlsxError> {
+        let text: String = printable(text).chars().take(MOST_LETTERS).collect();
+        self.sheet.write_string_with_format(self.row, column, text, format).map(|_| ())
+    }
+
+    fn line(&mut self, text: &str, format: &Format) -> Result<(), XlsxError> {
+        self.text(0, text, format)?;
+        self.row += 1;
+        Ok(())
+    }
+
+    fn widen(&mut self, column: u16, letters: usize) {
+        self.widths.resize(self.widths.len().max(usize::from(column) + 1), 0);
+        self.widths[usize::from(column)] = self.widths[usize::from(column)].max(letters);
+    }
+
+    fn block(&mut self, block: &Block) -> Result<(), XlsxError> {
+        if matches!(block, Block::Cards(_) | Block::Chart(_)) {
+            return Ok(());
+        }
+        self.row += 1;
+        match block {
+            Block::Heading(text) => {
+                self.line(text, &Format::new().set_bold().set_font_size(12).set_font_color(0x0072b2))
+            }
+            Block::Text(text) | Block::Notice(_, text) | Block::Code(text) => {
+                text.lines().try_for_each(|line| self.line(line, &Format::new()))
+            }
+            Block::Table(table) => self.table(table),
+            Block::Paylines(heights, lines) => {
+                let columns: Vec<String> =
+                    ["Line".into()].into_iter().chain((1..=heights.len()).map(|reel| format!("Reel {reel}"))).collect();
+                let row = |(line, number): (&Vec<u8>, u32)| {
+                    [number].into_iter().chain(line.iter().map(|&row| u32::from(row) + 1)).map(Cell::count).collect()
+                };
+                self.table(&Table::new("Paylines: the row on each reel", &columns, lines.iter().zip(1..).map(row)))
+            }
+            Block::Cards(_) | Block::Chart(_) => Ok(()),
+        }
+    }
+
+    fn table(&mut self, table: &Table) -> Result<(), XlsxError> {
+        let methods: Vec<&str> = table.methods().into_iter().map(method_name).collect();
+        let title =
+            if methods.is_empty() { table.title.clone() } else { format!("{} ({})", table.title, methods.join(", ")) };
+        self.line(&title, &Format::new().set_bold())?;
+        let (top, mut column) = (self.row, 0);
+        for (index, name) in table.columns.iter().enumerate() {
+            let cells = || table.rows.iter().map(|row| &row[index]);
+            let has_errors = cells().any(|cell| cell.method() > Some(Method::Exact));
+            let has_methods = has_errors && methods.len() > 1 && !table.columns.iter().any(|name| name == "Method");
+            let header = Format::new().set_bold().set_background_color(0xe9edf2).set_border_bottom(FormatBorder::Thin);
+            let header = if table.is_numeric(index) {
+                header.set_align(FormatAlign::Right)
+            } else {
+                header.set_indent(index.min(1) as u8)
+            };
+            let headers = [Some(name.as_str()), has_errors.then_some("±"), has_methods.then_some("Method")];
+            self.row = top;
+            for (at, name) in (column..).zip(headers.into_iter().flatten()) {
+                self.text(at, name, &header)?;
+                self.widen(at, name.chars().count().max(9));
+            }
+            for cell in cells() {
+                self.row += 1;
+                self.cell(column, cell, table.is_numeric(index))?;
+                if let Some(method) = cell.method().filter(|_| has_methods) {
+                    self.text(column + 2, method_name(method), &Format::new().set_align(FormatAlign::Right))?;
+                }
+            }
+            column += 1 + u16::from(has_errors) + u16::from(has_methods);
+        }
+        self.row += 1;
+        if table.note.is_empty() { Ok(()) } else { self.line(&table.note, &Format::new().set_font_color(Color::Gray)) }
+    }
+
+    fn cell(&mut self, column: u16, cell: &Cell, among_numbers: bool) -> Result<(), XlsxError> {
+        let shown = cell.parts().0;
+        self.widen(column, shown.chars().count() + 1);
+        let (value, error, style) = match cell {
+            Cell::Number(value, style) => (*value, 0.0, *style),
+            Cell::Figure(figure, style) => (figure.value, figure.error(), *style),
+            Cell::Text(_) | Cell::Empty => (f64::NAN, 0.0, Style::Plain),
+        };
+        let (value, error, style) = match style {
+            Style::OneIn if value <= 1.0 => (1.0 / value, error / value / value, style),
+            Style::OneIn => (value, error, Style::Plain),
+            _ => (value, error, style),
+        };
+        if !value.is_finite() {
+            let format = if among_numbers {
+                Format::new().set_align(FormatAlign::Right)
+            } else {
+                Format::new().set_indent(column.min(1) as u8)
+            };
+            return if shown.is_empty() { Ok(()) } else { self.text(column, &cell.text(), &format) };
+        }
+        self.sheet.write_number_with_format(self.row, column, value, &number_format(style, value))?;
+        if cell.method() > Some(Method::Exact) {
+            let style = if style == Style::OneIn { Style::Fixed(2) } else { style };
+            self.sheet.write_number_with_format(
+                self.row,
+                column + 1,
+                error,
+                &number_format(style, error).set_font_color(Color::Gray),
+            )?;
+            self.widen(column + 1, crate::number::grouped(error, 2).len());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! What a command gives back.
+
+use serde_json::Value;
+use std::fmt;
+
+/// The result of a command. It displays as the terminal shows it.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub(crate) json: Value,
+    pub(crate) text: String,
+    pub(crate) passed: bool,
+}
+
+/// A number that says how it was got.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Figure {
+    /// Infinite where it is unbounded.
+    pub value: f64,
+    /// How it was got.
+    pub method: Method,
+    /// The proven bound or the standard error; 0 if it is exact.
+    pub error: f64,
+}
+
+/// How a figure was got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// No sampling, and within 1e-9 of the truth, relatively.
+    Exact,
+    /// No sampling, with a proven bound on the error.
+    Bounded,
+    /// Rests on sampling.
+    Simulated,
+}
+
+impl Answer {
+    /// The document that the command prints with `--json`.
+    pub fn to_json(&self) -> String {
+        format!("{:#}", self.json)
+    }
+
+    /// The figure at these keys of the JSON, such as `["modes", "base", "rtp"]`. A list's keys count from `"0"`.
+    pub fn figure(&self, keys: &[&str]) -> Option<Figure> {
+        let json = keys
+            .iter()
+            .try_fold(&self.json, |json, &key| json.get(key).or_else(|| json.get(key.parse::<usize>().ok()?)))?;
+        let (method, error) = match json.get("method")?.as_str()? {
+            "exact" => (Method::Exact, 0.0),
+            "bounded" => (Method::Bounded, json["error_bound"].as_f64()?),
+            _ => (Method::Simulated, json["std_error"].as_f64()?),
+        };
+        Some(Figure { value: json["value"].as_f64().unwrap_or(f64::INFINITY), method, error })
+    }
+
+    /// False if the reconciliation failed, or a target or a precision was not met.
+    pub fn passed(&self) -> bool {
+        self.passed
+    }
+
+    /// Whether the work was cancelled, so that these are the figures got by then.
+    pub fn was_interrupted(&self) -> bool {
+        self.json["interrupted"] == true
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

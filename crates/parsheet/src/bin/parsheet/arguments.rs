@@ -1,0 +1,166 @@
+//! The commands and their flags.
+
+use clap::{Args, Parser, Subcommand};
+use parsheet::{Number, Options, SessionPlan};
+use std::path::PathBuf;
+
+/// Slot and feature math from a YAML model.
+#[derive(Parser)]
+#[command(
+    name = "parsheet",
+    version,
+    after_help = "Exit status: 0 done; 1 a target or the reconciliation failed; 2 bad input; 130 interrupted."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print one JSON document and nothing else
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+    /// One seed gives one result, on any number of threads
+    #[arg(long, global = true, default_value_t = 1, display_order = 100)]
+    seed: u64,
+    /// [default: every core]
+    #[arg(long, global = true, display_order = 100)]
+    threads: Option<usize>,
+    /// Multiply the work that the exact engine may do before it gives a part up
+    #[arg(long, global = true, default_value_t = 1.0, display_order = 100)]
+    effort: f64,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Validate a model, and list design findings
+    Check {
+        /// The YAML file
+        model: PathBuf,
+    },
+    /// Exact figures; what is out of exact reach is simulated, and says so
+    Analyze {
+        #[command(flatten)]
+        of: Subject,
+        /// Leave out what would have to be simulated, with the reason
+        #[arg(long, conflicts_with = "rounds")]
+        exact_only: bool,
+        /// Show every table: win bands, combinations, hold and win, cascades
+        #[arg(long)]
+        full: bool,
+    },
+    /// Play every round in full
+    Simulate {
+        #[command(flatten)]
+        of: Subject,
+        /// Estimate a rare labelled pay, or `max_win`, by importance sampling
+        #[arg(long, value_name = "LABEL")]
+        focus: Option<String>,
+        /// The relative standard error at which --focus stops
+        #[arg(long, default_value = "1%", requires = "focus", value_parser = number)]
+        precision: Number,
+        /// Show the win bands too
+        #[arg(long, conflicts_with = "focus")]
+        full: bool,
+    },
+    /// Analyze, simulate and reconcile; write par.html, par.xlsx, par.json and charts/
+    Report {
+        #[command(flatten)]
+        of: Subject,
+        /// [default: reports/<the model's file name>]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Price a bought mode
+    #[command(mut_arg("mode", |mode| mode.required(true).help("The mode to price")))]
+    Price {
+        #[command(flatten)]
+        of: Subject,
+        /// As in 96%
+        #[arg(long, value_name = "RTP", value_parser = number)]
+        target_rtp: Number,
+        /// Keep this price, in bets, and solve the entry weights that meet the target
+        #[arg(long, value_name = "BETS", value_parser = number)]
+        price: Option<Number>,
+    },
+    /// What a number of rounds feels like, to the player and to the house
+    Session(Box<Session>),
+}
+
+#[derive(Args)]
+pub struct Subject {
+    /// The YAML file
+    pub model: PathBuf,
+    /// Just this mode [default: every mode]
+    #[arg(long)]
+    mode: Option<String>,
+    /// Rounds to play of each mode that is simulated, as in 1e9
+    #[arg(long, value_name = "N", value_parser = count)]
+    rounds: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct Session {
+    /// The YAML file
+    pub model: PathBuf,
+    /// [default: the base game]
+    #[arg(long)]
+    pub mode: Option<String>,
+    /// The length of the session
+    #[arg(long, value_name = "N", value_parser = count)]
+    rounds: u64,
+    /// [default: the price of 100 rounds, or of 20 bought ones]
+    #[arg(long, value_name = "BETS", value_parser = number)]
+    bankroll: Option<Number>,
+    /// Stop on being this far behind
+    #[arg(long, value_name = "BETS", value_parser = number)]
+    stop_loss: Option<Number>,
+    /// Stop on being this far ahead
+    #[arg(long, value_name = "BETS", value_parser = number)]
+    take_profit: Option<Number>,
+    /// Rounds in a row that pay nothing [default: 10]
+    #[arg(long, value_name = "L", value_parser = count)]
+    streak: Option<u64>,
+    /// The chance of ruin that the needed bankroll allows [default: 5%]
+    #[arg(long, value_parser = number)]
+    risk: Option<Number>,
+    /// Of the house's reserve [default: 99%]
+    #[arg(long, value_parser = number)]
+    confidence: Option<Number>,
+    /// Round wins as the model's wallet does at this stake
+    #[arg(long, value_parser = number)]
+    stake: Option<Number>,
+    /// Sessions to play for the figures that can't be derived
+    #[arg(long, value_name = "N", value_parser = count)]
+    sessions: Option<u64>,
+}
+
+fn number(text: &str) -> Result<Number, &'static str> {
+    text.parse().map_err(|_| "write a number like 12, 0.36, 1/3 or 96.5%")
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    let count =
+        text.replace('_', "").parse::<f64>().ok().filter(|count| count.fract() == 0.0 && (1.0..=1e15).contains(count));
+    count.map(|count| count as u64).ok_or("write a whole number from 1 to 1e15, like 5000 or 2.5e8")
+}
+
+impl Arguments {
+    pub fn options(&self) -> Options {
+        self.threads.into_iter().fold(Options::new().seed(self.seed).effort(self.effort), Options::threads)
+    }
+}
+
+impl Subject {
+    pub fn apply(&self, options: Options) -> Options {
+        let options = self.rounds.into_iter().fold(options, Options::rounds);
+        self.mode.as_deref().into_iter().fold(options, Options::mode)
+    }
+}
+
+impl Session {
+    pub fn plan(&self) -> SessionPlan {
+        let mut plan = SessionPlan::new(self.rounds);
+        (plan.bankroll, plan.stop_loss, plan.take_profit) = (self.bankroll, self.stop_loss, self.take_profit);
+        (plan.streak, plan.risk, plan.confidence) = (self.streak, self.risk, self.confidence);
+        (plan.stake, plan.sessions) = (self.stake, self.sessions);
+        plan
+    }
+}

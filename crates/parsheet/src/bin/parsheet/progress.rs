@@ -1,0 +1,35 @@
+//! The progress bar, on standard error and only where that is a terminal.
+
+use indicatif::{ProgressBar, ProgressState, ProgressStyle};
+use parsheet::Progress;
+use std::fmt::Write;
+
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new() -> Bar {
+        let rate = |state: &ProgressState, out: &mut dyn Write| _ = write!(out, "{:.1} M/s", state.per_sec() / 1e6);
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {rate}  {eta} left")
+            .expect("the template is valid");
+        Bar(ProgressBar::no_length().with_style(style.with_key("rate", rate)))
+    }
+
+    pub fn show(&self, progress: Progress) {
+        if self.0.is_hidden() {
+            return;
+        }
+        let task = progress.task.replace(char::is_control, " ");
+        if self.0.message() != task {
+            self.0.reset();
+            self.0.set_message(task);
+        }
+        if self.0.length() != Some(progress.total) {
+            self.0.set_length(progress.total);
+        }
+        self.0.set_position(progress.done.max(self.0.position()));
+    }
+
+    pub fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+}

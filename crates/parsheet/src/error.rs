@@ -1,0 +1,50 @@
+//! Bad input.
+
+use parsheet_model::{Diagnostic, Mistakes, Sources};
+use serde_json::json;
+use std::fmt;
+
+/// Mistakes in a model or in what was asked of it. It displays as a compiler would show them; `{:#}` adds colour.
+#[derive(Clone)]
+pub struct Error(pub(crate) Box<Mistakes>);
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Error {
+        Mistakes { diagnostics: vec![Diagnostic::error(None, message)], sources: Sources::default() }.into_error()
+    }
+
+    /// The document that a command prints with `--json`: each mistake with its place.
+    pub fn to_json(&self) -> String {
+        let errors = self.0.diagnostics.iter().map(|mistake| {
+            let place = mistake.span.map(|span| self.0.sources.place(span));
+            let (file, line, column) = (place.map(|at| at.0), place.map(|at| at.1), place.map(|at| at.2));
+            json!({"message": mistake.message, "help": mistake.help, "file": file, "line": line, "column": column})
+        });
+        format!("{:#}", json!({"format": 1, "errors": errors.collect::<Vec<_>>()}))
+    }
+}
+
+/// In place of `From`, which would make an internal type part of the public interface.
+pub(crate) trait IntoError {
+    fn into_error(self) -> Error;
+}
+
+impl IntoError for Mistakes {
+    fn into_error(self) -> Error {
+        Error(self.into())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.render(f.alternate()))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.render(false))
+    }
+}
+
+impl std::error::Error for Error {}

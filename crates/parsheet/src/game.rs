@@ -1,0 +1,159 @@
+//! A loaded model, and the commands.
+
+use crate::error::IntoError;
+use crate::{Answer, Error, Number, Options, SessionPlan};
+use parsheet_design::{Engine, Verdict};
+use parsheet_model::{Diagnostic, Fault, Model, Ratio, Spec, compile};
+use parsheet_report::{pages, write_sheet};
+use serde::Serialize;
+use std::path::Path;
+
+const SIMULATED_ROUNDS: u64 = 10_000_000;
+const MOST_ROUNDS: u64 = 1_000_000_000_000_000;
+const MOST_FOCUSED_ROUNDS: u64 = 100_000_000;
+/// The exact engine follows long features by recursion.
+const STACK_BYTES: usize = 64 << 20;
+
+/// A model that has been read and checked.
+#[derive(Clone, Debug)]
+pub struct Game {
+    model: Model,
+}
+
+fn answer(result: &impl Serialize, text: impl ToString, passed: bool) -> Answer {
+    Answer {
+        json: serde_json::to_value(result).expect("results have only text as keys"),
+        text: text.to_string(),
+        passed,
+    }
+}
+
+fn require(holds: bool, message: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::new(message)) }
+}
+
+impl Game {
+    /// Reads a model, with the strip files that it names.
+    pub fn load(path: impl AsRef<Path>) -> Result<Game, Error> {
+        Spec::read(path.as_ref())
+            .and_then(|spec| compile(&spec))
+            .map(|model| Game { model })
+            .map_err(IntoError::into_error)
+    }
+
+    /// Reads a model whose strips are inline.
+    pub fn from_yaml(text: &str) -> Result<Game, Error> {
+        Model::from_text(text).map(|model| Game { model }).map_err(IntoError::into_error)
+    }
+
+    /// Looks for mistakes that show only in play, and lists design findings.
+    pub fn check(&self, options: &Options) -> Result<Answer, Error> {
+        self.run(options, |engine, _| {
+            let check = engine.check()?;
+            let findings = check
+                .findings
+                .iter()
+                .map(|finding| self.model.spec.sources.render(&finding.diagnostic(), false) + "\n\n");
+            Ok(answer(&check, findings.collect::<String>() + &pages::check(&check).to_string(), true))
+        })
+    }
+
+    /// Exact figures. What is out of exact reach is simulated, and says so.
+    pub fn analyze(&self, options: &Options) -> Result<Answer, Error> {
+        self.run(options, |engine, modes| {
+            let analysis =
+                if options.exact_only { engine.analyze_exactly(modes) } else { engine.analyze(modes, options.rounds) }?;
+            Ok(answer(&analysis, pages::analysis(&analysis, options.full), true))
+        })
+    }
+
+    /// Plays every round in full: ten million of each mode, unless the options say otherwise.
+    pub fn simulate(&self, options: &Options) -> Result<Answer, Error> {
+        self.run(options, |engine, modes| {
+            let simulation = engine.simulate(modes, options.rounds.unwrap_or(SIMULATED_ROUNDS))?;
+            Ok(answer(&simulation, pages::analysis(&simulation, options.full), true))
+        })
+    }
+
+    /// Estimates a rare labelled pay, or `max_win`, until its relative standard error is `precision`.
+    pub fn focus(&self, label: &str, precision: Number, options: &Options) -> Result<Answer, Error> {
+        require(
+            precision.0 > Ratio::ZERO && precision.0 < Ratio::ONE,
+            "the precision must be between 0 and 100%, as in `1%`",
+        )?;
+        self.run(options, |engine, modes| {
+            let focus =
+                engine.focus(modes, label, precision.0.to_f64(), options.rounds.unwrap_or(MOST_FOCUSED_ROUNDS))?;
+            Ok(answer(&focus, pages::focus(&focus), focus.modes.values().all(|run| run.converged)))
+        })
+    }
+
+    /// Analyzes, simulates and reconciles, and writes the PAR sheet to `folder`. An interrupted run writes nothing.
+    pub fn report(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
+        let folder = folder.as_ref();
+        let unwritable =
+            |error| Fault::from(Diagnostic::error(None, format!("cannot write to {}: {error}", folder.display())));
+        self.run(options, |engine, modes| {
+            std::fs::create_dir_all(folder).map_err(unwritable)?;
+            let sheet = engine.report(modes, options.rounds)?;
+            let mut answer = answer(&sheet, pages::summary(&sheet), sheet.reconciliation.verdict != Verdict::Failed);
+            if !answer.was_interrupted() {
+                write_sheet(&pages::par_sheet(&sheet, &self.model), &answer.json, folder).map_err(unwritable)?;
+                answer.text += &format!("\n\nWrote par.html, par.xlsx, par.json and charts/ to {}", folder.display());
+            }
+            Ok(answer)
+        })
+    }
+
+    /// Prices the mode that the options name. With `keep_price`, also solves its entry weights for that price.
+    pub fn price(&self, target_rtp: Number, keep_price: Option<Number>, options: &Options) -> Result<Answer, Error> {
+        require(options.mode.is_some(), "a price needs a mode")?;
+        require(
+            target_rtp.0 > Ratio::ZERO && target_rtp.0 <= Ratio::whole(2),
+            "the target RTP must be above 0 and at most 200%, as in `96%` or `0.96`",
+        )?;
+        require(keep_price.is_none_or(|price| price.0 > Ratio::ZERO), "a price must be above 0")?;
+        self.run(options, |engine, modes| {
+            let pricing = engine.price(modes[0], target_rtp.0, keep_price.map(|price| price.0), options.rounds)?;
+            Ok(answer(
+                &pricing,
+                pages::price(&pricing),
+                pricing.reweighting.as_ref().is_none_or(|solved| solved.meets_target),
+            ))
+        })
+    }
+
+    /// What a number of rounds feels like, in the mode that the options name or else in the base game.
+    pub fn session(&self, plan: &SessionPlan, options: &Options) -> Result<Answer, Error> {
+        self.run(options, |engine, modes| {
+            let mode = if options.mode.is_some() { modes[0] } else { engine.base_mode() };
+            let session = engine.session(mode, &plan.over(engine.usual_session(mode)))?;
+            Ok(answer(&session, pages::session(&session), true))
+        })
+    }
+
+    fn run(
+        &self,
+        options: &Options,
+        command: impl FnOnce(&mut Engine, &[usize]) -> Result<Answer, Fault> + Send,
+    ) -> Result<Answer, Error> {
+        require(
+            options.threads.is_none_or(|threads| (1..=1024).contains(&threads)),
+            "the threads must be from 1 to 1024",
+        )?;
+        require(
+            options.rounds.is_none_or(|rounds| (1..=MOST_ROUNDS).contains(&rounds)),
+            "the rounds must be from 1 to 1e15",
+        )?;
+        require((0.0..=1e6).contains(&options.settings.effort), "the effort must be from 0 to 1e6")?;
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0)).stack_size(STACK_BYTES).build();
+        let pool = pool.map_err(|error| Error::new(format!("cannot start the threads: {error}")))?;
+        let result = pool.install(|| {
+            let mut engine = Engine::new(&self.model, &options.settings);
+            let modes = engine.select(options.mode.as_deref())?;
+            command(&mut engine, &modes)
+        });
+        result.map_err(|fault| self.model.spec.mistake(*fault).into_error())
+    }
+}
