@@ -36,14 +36,33 @@ pub enum Site {
         stage: StageId,
         table: TableId,
     },
-    /// `landed` is the number of cells that have landed in this respin so far.
+    /// A cell in a respin, under one step of `by_held` and one of its tables.
     Land {
         stage: StageId,
+        step: u16,
         table: u8,
-        held: u16,
-        landed: u16,
-        respins_left: u16,
+        at: Option<RespinState>,
     },
+}
+
+/// All that the rest of a hold-and-win visit depends on, where cells are alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RespinState {
+    pub empty: u16,
+    /// Cells that are yet to draw in this respin.
+    pub undrawn: u16,
+    /// The counter, were nothing more to land.
+    pub respins_left: u16,
+}
+
+impl Site {
+    /// The site that stands for this one and all like it, if there is one.
+    pub fn family(self) -> Option<Site> {
+        match self {
+            Site::Land { stage, step, table, at: Some(_) } => Some(Site::Land { stage, step, table, at: None }),
+            _ => None,
+        }
+    }
 }
 
 pub trait Chance {

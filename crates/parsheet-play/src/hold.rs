@@ -3,7 +3,7 @@
 use crate::board::bits;
 use crate::plain::draw_value;
 use crate::player::{Flow, Frame};
-use crate::{BLANK, Board, Cells, Chance, Observer, Player, Site};
+use crate::{BLANK, Board, Cells, Chance, Observer, Player, RespinState, Site};
 use parsheet_model::{HoldStage, Ratio, limits};
 
 impl Player<'_> {
@@ -34,16 +34,19 @@ impl Player<'_> {
         self.run(&stage.start, visit, caller, chance, observer)?;
         while visit.empty > 0 && self.next_spin(visit)? {
             let landing = rules.landing(held)?;
-            let (respins_left, mut landed) = (visit.spins_left as u16, 0);
+            let step = rules.lands.step(held).map_or(0, |(from, _)| *from as u16);
+            let (empty, mut landed) = (visit.empty as u16, 0);
+            let mut at = RespinState { empty, undrawn: empty, respins_left: visit.spins_left as u16 };
             for reel in 0..board.reels {
                 for row in bits(free.0[reel].into()) {
                     let table = landing.of_cell[reel][row];
                     let lands = &landing.tables[usize::from(table)];
-                    let site = Site::Land { stage: id, table, held: held as u16, landed, respins_left };
+                    let site = Site::Land { stage: id, step, table, at: Some(at) };
+                    at.undrawn -= 1;
                     if let Some(symbol) = lands.entries[chance.pick(site, &lands.weights)] {
                         board.set(reel, row, symbol, draw_value(slot, id, rules.values[usize::from(symbol)], chance));
                         free.0[reel] &= !(1 << row);
-                        landed += 1;
+                        (landed, at.empty, at.respins_left) = (landed + 1u16, at.empty - 1, rules.respins as u16);
                     }
                 }
             }

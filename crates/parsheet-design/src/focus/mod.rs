@@ -22,8 +22,8 @@ use tilt::{Tilted, Tilts};
 
 const ROUNDS_IN_BATCH: u64 = 2_000;
 const MOST_BATCHES_AT_ONCE: u64 = 256;
-/// An error is trusted only when no single round carries more than this much of the sum of squared weights.
-const MOST_FROM_ONE_ROUND: f64 = 0.1;
+/// An error is trusted only when no single round moves the estimate by more than this much of the precision.
+const MOST_FROM_ONE_ROUND: f64 = 0.3;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Focus {
@@ -80,7 +80,7 @@ impl Sums {
             return 100.0 / self.events as f64;
         }
         let errors = self.means().map(|mean| (mean.error() / mean.value / precision).powi(2));
-        errors[0].max(errors[1]).max(self.heaviest.powi(2) / self.hits.1 / MOST_FROM_ONE_ROUND)
+        errors[0].max(errors[1]).max(self.heaviest / self.hits.0 / precision / MOST_FROM_ONE_ROUND)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Search;
 use super::goal::{Goal, Scorer};
-use super::tilt::{Choices, Tilt, Tilted, Tilts};
+use super::tilt::{Choices, Chosen, Tilt, Tilted, Tilts};
 use parsheet_model::{Fault, Ratio};
 use parsheet_play::{Kernels, Player, Rng};
 use rayon::prelude::*;
@@ -16,9 +16,9 @@ const MOST_TURNS: u64 = 40;
 const ELITE: f64 = 0.05;
 const FEWEST_ELITE: usize = 30;
 /// Turns at the event itself.
-const REFINEMENTS: u32 = 3;
-/// Every site keeps this much of its true odds, which bounds what one choice can do to a weight.
-const DEFENSIVE: f64 = 0.03;
+const REFINEMENTS: u32 = 6;
+/// Every site keeps this much of its true odds and its family's, which bounds what one choice can do to a weight.
+const DEFENSIVE: f64 = 0.05;
 
 /// A pilot round: its score, its weight and its win in ticks.
 type Trial = (f64, f64, Ratio);
@@ -27,7 +27,7 @@ impl Search<'_> {
     /// `None` if the event was never reached. A goal above the largest win is lowered to the largest found.
     pub(super) fn learn(&self, goal: &mut Goal) -> Result<Option<Tilts>, Fault> {
         let (mut tilts, mut level, mut rounds, mut refinements) = (Tilts::default(), f64::MIN, ROUNDS, 0);
-        let mut largest = Ratio::ZERO;
+        let (mut largest, mut choices) = (Ratio::ZERO, Choices::default());
         for turn in 1..=MOST_TURNS {
             if self.control.is_cancelled() || refinements == REFINEMENTS {
                 break;
@@ -55,7 +55,7 @@ impl Search<'_> {
             refinements += u32::from(level == f64::INFINITY);
 
             let weights = || trials.iter().filter(|trial| trial.0 >= level).map(|trial| trial.1);
-            // Scaled so that the counts are as many as the rounds are worth.
+            // Scaled so that a turn counts by what its rounds are worth.
             let scale = weights().sum::<f64>() / weights().map(|weight| weight * weight).sum::<f64>();
             let parts = self.in_parts(rounds, |part| {
                 let elite = part
@@ -64,7 +64,12 @@ impl Search<'_> {
                 let mut choices = Choices::default();
                 self.trials(goal, &tilts, turn, explores, elite, Some(&mut choices)).map(|_| choices)
             })?;
-            tilts = fit(parts);
+            // Turns at the event all sample one law, so their choices add up.
+            if refinements <= 1 {
+                choices.clear();
+            }
+            parts.into_iter().for_each(|part| add(&mut choices, part));
+            tilts = fit(&choices);
         }
         Ok((refinements > 0).then_some(tilts))
     }
@@ -111,21 +116,44 @@ impl Search<'_> {
     }
 }
 
-/// Each site's shares among the elite, shrunk towards its true odds by as much as their difference may be noise.
-fn fit(parts: Vec<Choices>) -> Tilts {
-    let mut all = Choices::default();
-    for (site, entries) in parts.into_iter().flatten() {
-        let sums = all.entry(site).or_insert_with(|| entries.iter().map(|&(chance, _)| (chance, 0.0)).collect());
-        sums.iter_mut().zip(entries).for_each(|(sum, (_, chosen))| sum.1 += chosen);
+fn add(all: &mut Choices, part: Choices) {
+    for (site, chosen) in part {
+        let Some(sums) = all.get_mut(&site) else {
+            all.insert(site, chosen);
+            continue;
+        };
+        sums.entries.iter_mut().zip(chosen.entries).for_each(|(sum, (_, weight))| sum.1 += weight);
+        sums.squares += chosen.squares;
     }
-    let tilt = |entries: Vec<(f64, f64)>| {
-        let total: f64 = entries.iter().map(|(_, chosen)| chosen).sum();
-        let seen = entries.iter().filter(|(_, chosen)| *chosen > 0.0);
-        let evidence: f64 = seen.map(|(chance, chosen)| 2.0 * chosen * (chosen / total / chance).ln()).sum();
-        let noise = entries.iter().filter(|(chance, _)| *chance > 0.0).count() as f64 - 1.0;
-        let trust = (1.0 - noise / evidence).min(total / (total + 1.0)) * (1.0 - DEFENSIVE);
-        let chances = entries.iter().map(|(chance, chosen)| trust * chosen / total + (1.0 - trust) * chance);
-        (evidence > noise + 2.0 * noise.sqrt()).then(|| Tilt::new(chances.collect()))
-    };
-    all.into_iter().filter_map(|(site, entries)| Some((site, tilt(entries)?))).collect()
+}
+
+/// Families come first, since a site that was seldom seen leans on its family's tilt.
+fn fit(choices: &Choices) -> Tilts {
+    let mut tilts = Tilts::default();
+    for has_family in [false, true] {
+        for (site, chosen) in choices.iter().filter(|(site, _)| site.family().is_some() == has_family) {
+            let tilt = fit_site(chosen, site.family().and_then(|family| tilts.get(&family)));
+            tilts.extend(tilt.map(|tilt| (*site, tilt)));
+        }
+    }
+    tilts
+}
+
+/// The site's shares among the elite, shrunk towards what it leans on by as much as their difference may be noise.
+fn fit_site(Chosen { entries, squares }: &Chosen, family: Option<&Tilt>) -> Option<Tilt> {
+    let total: f64 = entries.iter().map(|(_, weight)| weight).sum();
+    let worth = total * total / squares;
+    let rows = entries
+        .iter()
+        .enumerate()
+        .map(|(entry, &(chance, weight))| (chance, family.map_or(chance, |tilt| tilt.chances[entry]), weight / total));
+    let evidence: f64 = rows
+        .clone()
+        .filter(|row| row.2 > 0.0)
+        .map(|(_, prior, share)| 2.0 * worth * share * (share / prior).ln())
+        .sum();
+    let noise = entries.iter().filter(|(chance, _)| *chance > 0.0).count() as f64 - 1.0;
+    let trust = (1.0 - noise / evidence).min(worth / (worth + 2.0)) * (1.0 - DEFENSIVE);
+    let chances = rows.map(|(chance, prior, share)| trust * share + (1.0 - trust) * (prior + chance) / 2.0);
+    (evidence > noise + 2.0 * noise.sqrt()).then(|| Tilt::new(chances.collect()))
 }

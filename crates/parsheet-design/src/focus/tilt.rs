@@ -14,7 +14,7 @@ pub(super) type Tilts = FxHashMap<Site, Tilt>;
 #[derive(Clone)]
 pub(super) struct Tilt {
     /// By entry: its bent chance, and the sum of those up to it.
-    chances: Vec<f64>,
+    pub chances: Vec<f64>,
     ends: Vec<f64>,
     last: usize,
 }
@@ -27,8 +27,15 @@ impl Tilt {
     }
 }
 
-/// By site and entry: its true chance, and how often it was chosen.
-pub(super) type Choices = FxHashMap<Site, Vec<(f64, f64)>>;
+pub(super) type Choices = FxHashMap<Site, Chosen>;
+
+/// The choices at one site, each counted by its round's weight.
+#[derive(Clone)]
+pub(super) struct Chosen {
+    /// By entry: its true chance, and the sum of the weights.
+    pub entries: Vec<(f64, f64)>,
+    pub squares: f64,
+}
 
 pub(super) struct Tilted<'a> {
     tilts: &'a Tilts,
@@ -60,7 +67,7 @@ impl Chance for Tilted<'_> {
             return self.rng.pick(site, weights);
         }
         self.bent += 1;
-        let tilt = self.tilts.get(&site);
+        let tilt = self.tilts.get(&site).or_else(|| self.tilts.get(&site.family()?));
         let possible = || (0..entries.len()).filter(|&entry| entries[entry] > 0);
         let exploring = if self.explores && !matches!(site, Site::Stop { .. }) { EXPLORING } else { 0.0 };
         let options = if exploring > 0.0 { possible().count() } else { 1 };
@@ -79,10 +86,15 @@ impl Chance for Tilted<'_> {
             self.weight *= weights.chance(entry) / ((1.0 - exploring) * bent + exploring / options as f64);
         }
         if let Some((choices, weight)) = &mut self.notes {
-            choices
-                .entry(site)
-                .or_insert_with(|| (0..entries.len()).map(|entry| (weights.chance(entry), 0.0)).collect())[entry]
-                .1 += *weight;
+            for site in [site].into_iter().chain(site.family()) {
+                let unchosen = || Chosen {
+                    entries: (0..entries.len()).map(|entry| (weights.chance(entry), 0.0)).collect(),
+                    squares: 0.0,
+                };
+                let chosen = choices.entry(site).or_insert_with(unchosen);
+                chosen.entries[entry].1 += *weight;
+                chosen.squares += weight.powi(2);
+            }
         }
         entry
     }

@@ -1,6 +1,7 @@
 //! Pays anywhere and clusters: counts pick the candidates, and bitboards find their cells.
 
 use super::scorer::{View, WholeRule};
+use super::screen::{AHEAD, Boards, BySpin};
 use super::{Counts, LANES, NO_SYMBOL};
 use crate::board::bits;
 use fearless_simd::{Simd, prelude::*, u8x32};
@@ -17,6 +18,8 @@ pub(super) struct Groups {
     pays: Vec<[u64; CELLS + 1]>,
     wilds: Vec<(Symbol, Counts, Option<u64>)>,
     combine: Combine,
+    /// Each symbol that pays, with the counts at which its pay changes.
+    steps: Vec<(Symbol, Vec<u8>)>,
 }
 
 /// The cells above, below, left and right of these.
@@ -35,6 +38,20 @@ impl Groups {
             least: std::array::from_fn(|symbol| {
                 pays[symbol].iter().position(|&pay| pay > 0).map_or(u8::MAX, |n| n as u8)
             }),
+            steps: (whole.rule.pays.iter())
+                .map(|(symbol, steps)| {
+                    (
+                        *symbol,
+                        steps
+                            .0
+                            .iter()
+                            .map(|&(count, _)| count)
+                            .filter(|&count| count as usize <= CELLS)
+                            .map(|count| count as u8)
+                            .collect(),
+                    )
+                })
+                .collect(),
             pays,
             wilds: wilds.map(|(wild, &factor)| (wild.symbol, lanes(wild.symbol), factor)).collect(),
             combine: whole.rule.wild_multipliers,
@@ -91,6 +108,33 @@ impl Groups {
             total += self.pay(view, symbol, view.cells_of(symbol as Symbol) | self.wild_cells(view, symbol), gone);
         }
         total
+    }
+
+    pub fn can_screen(&self) -> bool {
+        self.wilds.iter().all(|(.., factor)| factor.is_none())
+    }
+
+    /// Pays anywhere, with a lane for each spin.
+    #[inline(always)]
+    pub fn screen(&self, boards: &Boards, paid: &mut BySpin<u32>) {
+        for (symbol, steps) in &self.steps {
+            let (lane, mut real) = (usize::from(*symbol), [0; AHEAD]);
+            boards.add_count(*symbol, &mut real);
+            let mut counts = real;
+            for (wild, ..) in self.wilds.iter().filter(|(_, lanes, _)| lanes[lane] != NO_SYMBOL) {
+                boards.add_count(*wild, &mut counts);
+            }
+            let mut before = 0u32;
+            for &least in steps {
+                // A step may pay less than the one before it.
+                let pay = self.pays[lane][usize::from(least)] as u32;
+                let more = pay.wrapping_sub(std::mem::replace(&mut before, pay));
+                for spin in 0..AHEAD {
+                    paid[spin] =
+                        paid[spin].wrapping_add(if (counts[spin] >= least) & (real[spin] > 0) { more } else { 0 });
+                }
+            }
+        }
     }
 
     #[inline(always)]

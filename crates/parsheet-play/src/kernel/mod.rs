@@ -4,11 +4,28 @@
 //! shapes gets no kernel, and is played by the plain rules. Kernels use integers only, so that every instruction set
 //! gives the same spin.
 
+/// With the number of reels as a constant, a board stays in registers.
+macro_rules! by_reels {
+    ($reels:expr, $name:ident => $body:expr) => {
+        by_reels!($reels, $name, $body, 3 4 5 6 7 8)
+    };
+    ($reels:expr, $name:ident, $body:expr, $($count:literal)*) => {
+        match $reels {
+            $($count => {
+                const $name: usize = $count;
+                $body
+            })*
+            _ => unreachable!("there is no kernel for so many reels"),
+        }
+    };
+}
+
 mod groups;
 mod guard;
 mod lines;
 mod reels;
 mod scorer;
+mod screen;
 mod settle;
 mod spinner;
 mod ways;
@@ -77,6 +94,8 @@ pub struct Kernel {
     pub grain: i64,
     /// Whether the stops alone fix the spin: one set of strips, fixed heights, and no modifier but `expand`.
     pub stops_fix_spin: bool,
+    /// Whether every rule can be scored for many spins at once.
+    can_screen: bool,
 }
 
 impl Kernel {
@@ -102,12 +121,16 @@ impl Kernel {
         let expanding = expanding.filter(|_| slot.grid.is_fixed());
         let packed = |&set: &usize| PackedSet::new(slot, set, expanding.as_deref().unwrap_or_default());
         let sets: Vec<_> = stage.reels.entries.iter().map(packed).collect();
+        let removing: Vec<_> = stage.removing().iter().map(|&rule| scorer(rule, true)).collect::<Option<_>>()?;
+        let once: Vec<_> = stage.paid_once().map(|rule| scorer(rule, false)).collect::<Option<_>>()?;
+        let most_grains: Option<f64> = removing.iter().chain(&once).map(Scorer::most_screened).sum();
         Some(Kernel {
+            can_screen: most_grains.is_some_and(|most| most < u32::MAX.into()),
             level,
             reels,
             rows,
-            removing: stage.removing().iter().map(|&rule| scorer(rule, true)).collect::<Option<_>>()?,
-            once: stage.paid_once().map(|rule| scorer(rule, false)).collect::<Option<_>>()?,
+            removing,
+            once,
             max_drops: stage.cascade.as_ref().map_or(0, |cascade| cascade.max_drops),
             grain,
             stops_fix_spin: matches!(&sets[..], [only] if only.all_strips) && expanding.is_some(),

@@ -1,6 +1,7 @@
 //! Strips laid out for loading a reel at a time, and drawing stops in bulk.
 
-use super::{Counts, LANES, MOST_REELS, MOST_ROWS, Stops};
+use super::screen::{AHEAD, BySpin};
+use super::{Counts, LANES, MOST_REELS, MOST_ROWS};
 use crate::Rng;
 use parsheet_model::{Reel, Slot, Symbol, Weights};
 
@@ -20,6 +21,8 @@ pub(super) struct PackedReel {
     /// By stop: what shows at the reel's greatest height.
     pub landings: Vec<Landed>,
     pub counts: Vec<Counts>,
+    /// By row and stop, padded to whole vectors. Empty for a strip whose stops don't fit in a byte.
+    pub by_row: Vec<Vec<Symbol>>,
     weights: Option<Weights>,
     total: u64,
 }
@@ -64,6 +67,10 @@ impl PackedReel {
             packed.counts.push(counts);
             packed.landings.push(Landed { column: u64::from_le_bytes(cells), top: top as u32 });
         }
+        for row in (0..height.into()).filter(|_| stops <= 256) {
+            let cells = packed.landings.iter().map(|landed| landed.column.to_le_bytes()[row]);
+            packed.by_row.push(cells.chain(std::iter::repeat(0)).take(stops.next_multiple_of(64)).collect());
+        }
         packed
     }
 
@@ -105,7 +112,7 @@ impl PackedSet {
     }
 
     /// Fills `all` with stops of a set of strips. Each word gives several, as the digits of one number of mixed radix.
-    pub fn draw(&self, rng: &mut Rng, all: &mut [Stops]) {
+    pub fn draw(&self, rng: &mut Rng, all: &mut [BySpin<u32>]) {
         let mut local = rng.clone();
         for group in &self.groups {
             macro_rules! unrolled {
@@ -122,28 +129,39 @@ impl PackedSet {
     }
 
     #[inline(always)]
-    fn draw_group<const COUNT: usize>(&self, group: &Group, rng: &mut Rng, all: &mut [Stops]) {
+    fn draw_group<const COUNT: usize>(&self, group: &Group, rng: &mut Rng, all: &mut [BySpin<u32>]) {
         let reels = &self.reels[group.reels.clone()];
         let totals: [u64; COUNT] = std::array::from_fn(|reel| reels[reel].total);
-        let weighted = reels.iter().any(|reel| reel.weights.is_some());
-        for stops in all {
-            let mut tickets = [0; COUNT];
-            loop {
-                let mut rest = rng.word();
-                for (ticket, total) in tickets.iter_mut().zip(totals) {
-                    let product = u128::from(rest) * u128::from(total);
-                    (*ticket, rest) = ((product >> 64) as u64, product as u64);
-                }
-                if rest >= group.threshold {
-                    break;
-                }
+        let stops: &mut [_; COUNT] = all[group.reels.start..].first_chunk_mut().expect("the group has so many reels");
+
+        if reels.iter().any(|reel| reel.weights.is_some()) {
+            let owner = |reel: usize, ticket| {
+                reels[reel].weights.as_ref().map_or(ticket as usize, |weights| weights.owner(ticket)) as u32
+            };
+            draw_stops(totals, group.threshold, rng, stops, owner);
+        } else {
+            draw_stops(totals, group.threshold, rng, stops, |_, ticket| ticket as u32);
+        }
+    }
+}
+
+#[inline(always)]
+fn draw_stops<const COUNT: usize>(
+    totals: [u64; COUNT],
+    threshold: u64,
+    rng: &mut Rng,
+    stops: &mut [BySpin<u32>; COUNT],
+    stop: impl Fn(usize, u64) -> u32,
+) {
+    for spin in 0..AHEAD {
+        loop {
+            let mut rest = rng.word();
+            for (reel, stops) in stops.iter_mut().enumerate() {
+                let product = u128::from(rest) * u128::from(totals[reel]);
+                (stops[spin], rest) = (stop(reel, (product >> 64) as u64), product as u64);
             }
-            let stops = &mut stops[group.reels.start..][..COUNT];
-            for reel in 0..COUNT {
-                stops[reel] = match weighted.then(|| reels[reel].weights.as_ref()).flatten() {
-                    Some(weights) => weights.owner(tickets[reel]) as u32,
-                    None => tickets[reel] as u32,
-                };
+            if rest >= threshold {
+                break;
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::groups::Groups;
 use super::lines::{LineTable, Lines};
+use super::screen::{AHEAD, Boards, BySpin};
 use super::ways::Ways;
 use super::{MOST_REELS, NO_SYMBOL};
 use fearless_simd::{Simd, prelude::*, u8x32, u8x64, u64x8};
@@ -32,6 +33,8 @@ pub(super) struct Scorer {
     kind: Kind,
     /// Grains in the unit in which `kind` counts.
     grains: u64,
+    /// On one board.
+    most_grains: f64,
 }
 
 enum Kind {
@@ -112,7 +115,36 @@ impl Scorer {
         };
         let most_ticks = slot.to_ticks(rule.amounts().max()?)?.mul(rule.unit)?.to_f64();
         let grains = slot.to_ticks(unit)?.mul(rule.unit)?.div(Ratio::whole(grain))?.as_whole()? as u64;
-        (most_ticks * most_wins * whole.most_multiplied(most_wilds) < MOST_TICKS).then_some(Scorer { kind, grains })
+        let most_ticks = most_ticks * most_wins * whole.most_multiplied(most_wilds);
+        (most_ticks < MOST_TICKS).then_some(Scorer { kind, grains, most_grains: most_ticks / grain as f64 })
+    }
+
+    /// The most grains that a board can pay, if [`Scorer::screen`] can score this rule.
+    pub fn most_screened(&self) -> Option<f64> {
+        let can_screen = match &self.kind {
+            Kind::Lines(_) => true,
+            Kind::Ways(ways) => ways.can_screen,
+            Kind::Anywhere(groups) => groups.can_screen(),
+            Kind::LineTable(_) | Kind::Cluster(_) => false,
+        };
+        can_screen.then_some(self.most_grains)
+    }
+
+    /// Adds what each board pays, in grains.
+    #[inline(always)]
+    pub fn screen<S: Simd>(&self, simd: S, boards: &Boards, wins: &mut BySpin<u32>) {
+        let mut paid = [0; AHEAD];
+        match &self.kind {
+            Kind::Lines(lines) => {
+                by_reels!(boards.heights.len(), REELS => lines.screen::<S, REELS>(simd, boards, &mut paid))
+            }
+            Kind::Ways(ways) => ways.screen(boards, &mut paid),
+            Kind::Anywhere(groups) => groups.screen(boards, &mut paid),
+            Kind::LineTable(_) | Kind::Cluster(_) => unreachable!("these are settled a spin at a time"),
+        }
+        for spin in 0..AHEAD {
+            wins[spin] += paid[spin] * self.grains as u32;
+        }
     }
 
     /// What the board pays, in grains. A cascading rule adds its winning cells to `gone`.

@@ -2,7 +2,7 @@
 
 use super::reels::{PackedReel, PackedSet};
 use super::scorer::View;
-use super::{Counts, Guard, Kernel, LANES, MOST_REELS, MOST_ROWS, QUIET_WINS, Stops, Window};
+use super::{Counts, Guard, Kernel, LANES, MOST_ROWS, Stops, Window};
 use fearless_simd::{Simd, dispatch, prelude::*, u8x16, u8x32, u64x2};
 use parsheet_model::Symbol;
 
@@ -43,43 +43,27 @@ static FALLS: [[u8; 16]; 256] = {
 /// Turns the symbol that falls into a reel, if the reel has a strip, into the one that enters the board.
 pub(super) type Enter<'a> = &'a mut dyn FnMut(usize, Option<Symbol>) -> Symbol;
 
-/// What to do with the spins of a run.
-pub(super) enum Job<'a, 'b> {
-    /// Settle the window as it is.
-    Landed { set: &'a PackedSet, enter: Option<Enter<'b>> },
-    /// Land each of `stops` in turn, until one reaches the guard or can't be counted.
-    Scan { stops: &'a [Stops], quiet: Quiet<'a> },
-}
-
-pub(super) enum Quiet<'a> {
-    /// Pass over them, scoring them only if the final board depends on it.
-    Skip,
-    /// Score them, and leave the last in the window.
-    Score,
-    /// Count the spins by their win in grains. Without a ladder, a spin whose cascade pays ends the scan.
-    Count { by_win: &'a mut [u32; QUIET_WINS], ladder: Option<&'a [u64]> },
+/// Where a spin's first board comes from.
+pub(super) enum Start<'a, 'b> {
+    /// It is in the window.
+    Landed {
+        set: &'a PackedSet,
+        enter: Option<Enter<'b>>,
+    },
+    Stops(&'a Stops),
 }
 
 impl Kernel {
-    /// Gives the number of quiet spins. The window is left at the first that isn't quiet.
-    #[inline]
-    pub(super) fn run(&self, job: Job, guard: &Guard, window: &mut Window) -> usize {
-        // With the number of reels as a constant, a board stays in registers.
-        macro_rules! by_reels {
-            ($($reels:literal)*) => {
-                match self.reels {
-                    $($reels => self.run_reels::<$reels>(job, guard, window),)*
-                    _ => self.run_reels::<MOST_REELS>(job, guard, window),
-                }
-            };
-        }
-        by_reels!(3 4 5 6 7)
+    /// Settles a spin in the window. Says whether its final board reaches the guard.
+    #[inline(never)]
+    pub(super) fn run(&self, start: Start, guard: &Guard, window: &mut Window) -> bool {
+        by_reels!(self.reels, REELS => dispatch!(self.level, simd => self.run_with::<_, REELS>(simd, start, guard, window)))
     }
 
     /// Plays the spin that these stops fix; see [`Kernel::stops_fix_spin`].
     #[inline]
     pub fn spin_at(&self, stops: &Stops, window: &mut Window) {
-        self.run(Job::Scan { stops: std::slice::from_ref(stops), quiet: Quiet::Score }, &Guard::ALWAYS, window);
+        self.run(Start::Stops(stops), &Guard::ALWAYS, window);
     }
 
     /// Whether the chain of these stops would go on for ever without `max_drops`; `None` if it is too long to tell.
@@ -96,56 +80,31 @@ impl Kernel {
             } else if turn.is_power_of_two() {
                 mark = state;
             }
-            self.run(Job::Landed { set: &self.sets[0], enter: None }, &Guard::ALWAYS, &mut window);
+            self.run(Start::Landed { set: &self.sets[0], enter: None }, &Guard::ALWAYS, &mut window);
         }
         None
     }
 
-    fn run_reels<const REELS: usize>(&self, job: Job, guard: &Guard, window: &mut Window) -> usize {
-        dispatch!(self.level, simd => self.run_with::<_, REELS>(simd, job, guard, window))
-    }
-
     #[inline(always)]
-    fn run_with<S: Simd, const REELS: usize>(&self, simd: S, job: Job, guard: &Guard, window: &mut Window) -> usize {
+    fn run_with<S: Simd, const REELS: usize>(&self, simd: S, start: Start, guard: &Guard, window: &mut Window) -> bool {
         let guard = u8x32::from_slice(simd, &guard.0);
-        let (set, stops, mut quiet, mut enter) = match job {
-            Job::Landed { set, enter } => (set, None, Quiet::Score, enter),
-            Job::Scan { stops, quiet } => (&self.sets[0], Some(stops), quiet, None),
+        let (set, stops, mut enter) = match start {
+            Start::Landed { set, enter } => (set, None, enter),
+            Start::Stops(stops) => (&self.sets[0], Some(stops), None),
         };
         let reels: &[PackedReel; REELS] = set.reels.first_chunk().expect("the kernel was chosen by its reels");
-        let may_skip_early = matches!(quiet, Quiet::Skip) && self.removing.is_empty();
-        let spins = stops.map_or(1, <[Stops]>::len);
-        for spin in 0..spins {
-            let mut counts = [guard; REELS];
-            for (reel, counts) in counts.iter_mut().enumerate() {
-                *counts = match stops {
-                    Some(stops) => {
-                        let stop = stops[spin][reel] as usize;
-                        let landed = reels[reel].landings[stop];
-                        (window.columns[reel], window.tops[reel]) = (landed.column, landed.top);
-                        u8x32::from_slice(simd, &reels[reel].counts[stop])
-                    }
-                    None => count(simd, window.columns[reel], self.rows),
-                };
-            }
-            if may_skip_early && !sum(&counts).simd_ge(guard).any_true() {
-                continue;
-            }
-            if self.settle(simd, reels, window, &mut counts, &mut enter).simd_ge(guard).any_true() {
-                return spin;
-            }
-            if let Quiet::Count { by_win, ladder } = &mut quiet {
-                let mut win = window.once;
-                if !window.chain.is_empty() {
-                    let Some(ladder) = ladder else { return spin };
-                    let climb = |sum: u64, (pay, rung): (&u64, &u64)| sum.saturating_add(pay.saturating_mul(*rung));
-                    win = window.chain.iter().zip(*ladder).fold(win, climb);
+        let mut counts = [guard; REELS];
+        for (reel, counts) in counts.iter_mut().enumerate() {
+            *counts = match stops {
+                Some(stops) => {
+                    let landed = reels[reel].landings[stops[reel] as usize];
+                    (window.columns[reel], window.tops[reel]) = (landed.column, landed.top);
+                    u8x32::from_slice(simd, &reels[reel].counts[stops[reel] as usize])
                 }
-                let Some(spins) = by_win.get_mut(win as usize) else { return spin };
-                *spins += 1;
-            }
+                None => count(simd, window.columns[reel], self.rows),
+            };
         }
-        spins
+        self.settle(simd, reels, window, &mut counts, &mut enter).simd_ge(guard).any_true()
     }
 
     /// Gives the counts on the final board.

@@ -1,15 +1,15 @@
 //! A kernel as the player uses it: landing by chance, modifiers, and handing the board over.
 
 use super::reels::cut;
-use super::settle::{Enter, Job, Quiet};
-use super::{Guard, Kernel, MOST_REELS, MOST_ROWS, Stops, Window};
+use super::screen::{AHEAD, Ahead};
+use super::settle::{Enter, Start};
+use super::{Guard, Kernel, MOST_REELS, MOST_ROWS, Window};
 use crate::plain::{Spin, draw_value, reveal};
 use crate::{Board, Chance, Rng, Site};
 use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Symbol};
 
 /// Quiet spins are counted by their win in grains, if it is below this.
 pub(crate) const QUIET_WINS: usize = 1 << 13;
-const DRAWN_AHEAD: usize = 256;
 const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
 
 pub(crate) struct KernelSpinner<'a> {
@@ -20,10 +20,12 @@ pub(crate) struct KernelSpinner<'a> {
     /// For the stage's `each_spin` rules.
     guard: Guard,
     window: Window,
-    /// The window holds a spin that a scan stopped at, which is the next to be played.
-    pending: bool,
-    ahead: [Stops; DRAWN_AHEAD],
-    next: usize,
+    /// Set if the window holds the next spin to be played: whether a rule may fire on it.
+    pending: Option<bool>,
+    ahead: Box<Ahead>,
+    /// For a mode's `given`, and the guard by which they were screened.
+    tries: Box<Ahead>,
+    tried_for: Guard,
     /// By modifier.
     revealed: Vec<Option<Symbol>>,
     /// By modifier and reel: the bytes of the cells that are kept.
@@ -55,9 +57,10 @@ impl<'a> KernelSpinner<'a> {
             kernel,
             guard: Guard::of(slot.stages[id].each_spin.iter().map(|rule| rule.when.as_ref())).unwrap_or(Guard::ALWAYS),
             window,
-            pending: false,
-            ahead: [[0; MOST_REELS]; DRAWN_AHEAD],
-            next: DRAWN_AHEAD,
+            pending: None,
+            ahead: Ahead::new(&slot.grid.sure_rows),
+            tries: Ahead::new(&slot.grid.sure_rows),
+            tried_for: Guard::ALWAYS,
             revealed: vec![None; stage.modifiers.len()],
             kept: vec![[0; MOST_REELS]; stage.modifiers.len()],
             valued: (0..slot.symbols.len() as Symbol)
@@ -67,7 +70,7 @@ impl<'a> KernelSpinner<'a> {
     }
 
     pub fn forget_stops(&mut self) {
-        (self.next, self.pending) = (DRAWN_AHEAD, false);
+        (self.ahead.next, self.tries.next, self.pending) = (AHEAD, AHEAD, None);
     }
 
     /// Ticks in a grain, if [`KernelSpinner::count_quiet`] can be used.
@@ -75,8 +78,8 @@ impl<'a> KernelSpinner<'a> {
         (self.kernel.stops_fix_spin && self.guard != Guard::ALWAYS).then_some(self.kernel.grain)
     }
 
-    /// Plays up to `most` spins on which no rule can fire, and counts them by their win.
-    #[inline]
+    /// Plays up to `most` spins on which no rule can fire, and counts them by their win. Without a ladder, a spin whose
+    /// cascade pays is left to the player too.
     pub fn count_quiet(
         &mut self,
         most: u64,
@@ -84,43 +87,57 @@ impl<'a> KernelSpinner<'a> {
         by_win: &mut [u32; QUIET_WINS],
         rng: &mut Rng,
     ) -> u64 {
-        let (kernel, guard) = (self.kernel, self.guard);
-        self.scan(most, rng, |stops, window| {
-            kernel.run(Job::Scan { stops, quiet: Quiet::Count { by_win, ladder } }, &guard, window)
-        })
-    }
-
-    /// Throws away up to `most` spins that don't reach `guard`.
-    pub fn skip(&mut self, guard: &Guard, most: u64, rng: &mut Rng) -> u64 {
-        let kernel = self.kernel;
-        let most = if kernel.stops_fix_spin { most } else { 0 };
-        self.scan(most, rng, |stops, window| kernel.run(Job::Scan { stops, quiet: Quiet::Skip }, guard, window))
-    }
-
-    #[inline]
-    fn scan(&mut self, most: u64, rng: &mut Rng, mut run: impl FnMut(&[Stops], &mut Window) -> usize) -> u64 {
         let mut done = 0;
-        while done < most && !self.pending {
-            self.draw_ahead(rng);
-            let stops = &self.ahead[self.next..];
-            let stops = &stops[..(most - done).min(stops.len() as u64) as usize];
-            let quiet = run(stops, &mut self.window);
-            self.pending = quiet < stops.len();
-            self.next += quiet + usize::from(self.pending);
-            done += quiet as u64;
+        while done < most && self.pending.is_none() {
+            if self.ahead.next == AHEAD {
+                self.kernel.draw_ahead(rng, &self.guard, true, &mut self.ahead);
+            }
+            let (ahead, window) = (&mut *self.ahead, &mut self.window);
+            let first = ahead.next;
+            ahead.next = AHEAD.min(first.saturating_add((most - done) as usize));
+            for spin in first..ahead.next {
+                if let Some(spins) = by_win.get_mut(ahead.wins[spin] as usize).filter(|_| ahead.loud[spin] == 0) {
+                    *spins += 1;
+                    continue;
+                }
+                let rules_may_fire = self.kernel.run(Start::Stops(&ahead.stops(spin)), &self.guard, window);
+                let climb = |sum: u64, (pay, rung): (&u64, &u64)| sum.saturating_add(pay.saturating_mul(*rung));
+                let win = window.chain.iter().zip(ladder.unwrap_or_default()).fold(window.once, climb);
+                let is_quiet = !rules_may_fire && (window.chain.is_empty() || ladder.is_some());
+                let Some(spins) = by_win.get_mut(win as usize).filter(|_| is_quiet) else {
+                    (self.pending, ahead.next) = (Some(rules_may_fire), spin + 1);
+                    return done + (spin - first) as u64;
+                };
+                *spins += 1;
+            }
+            done += (ahead.next - first) as u64;
         }
         done
     }
 
-    #[inline]
-    fn draw_ahead(&mut self, rng: &mut Rng) {
-        if self.next == DRAWN_AHEAD {
-            self.kernel.sets[0].draw(rng, &mut self.ahead);
-            self.next = 0;
+    /// Throws away up to `most` spins that don't reach `guard`.
+    pub fn skip(&mut self, guard: &Guard, most: u64, rng: &mut Rng) -> u64 {
+        let mut done = 0;
+        if std::mem::replace(&mut self.tried_for, *guard) != *guard && self.tries.next < AHEAD {
+            self.kernel.screen(guard, false, &mut self.tries);
         }
+        while done < most && self.pending.is_none() && self.kernel.stops_fix_spin {
+            let tries = &mut *self.tries;
+            if tries.next == AHEAD {
+                self.kernel.draw_ahead(rng, guard, false, tries);
+            }
+            let quiet = tries.loud[tries.next..].iter().take_while(|&&loud| loud == 0).count();
+            (tries.next, done) = (tries.next + quiet, done + quiet as u64);
+            if tries.next < AHEAD {
+                let reaches = self.kernel.run(Start::Stops(&tries.stops(tries.next)), guard, &mut self.window);
+                (self.pending, tries.next, done) =
+                    (reaches.then_some(true), tries.next + 1, done + u64::from(!reaches));
+            }
+        }
+        done.min(most)
     }
 
-    /// Says whether a rule may fire. Values are drawn only if something may read them, or the board is `inspected`.
+    /// Says whether a rule may fire. The board is laid out only if something may read it, or it is `inspected`.
     #[inline]
     pub fn spin(
         &mut self,
@@ -130,15 +147,23 @@ impl<'a> KernelSpinner<'a> {
         inspected: bool,
         chance: &mut impl Chance,
     ) -> bool {
-        let rules_may_fire = match chance.bulk().filter(|_| self.kernel.stops_fix_spin) {
-            _ if std::mem::take(&mut self.pending) => true,
-            Some(rng) => {
-                self.draw_ahead(rng);
-                self.next += 1;
-                let stops = &self.ahead[self.next - 1..self.next];
-                self.kernel.run(Job::Scan { stops, quiet: Quiet::Score }, &self.guard, &mut self.window) == 0
+        let inspected = inspected || !self.slot.stages[self.id].finish.is_empty();
+        let rules_may_fire = match (self.pending.take(), chance.bulk().filter(|_| self.kernel.stops_fix_spin)) {
+            (Some(rules_may_fire), _) => rules_may_fire,
+            (None, Some(rng)) => {
+                if self.ahead.next == AHEAD {
+                    self.kernel.draw_ahead(rng, &self.guard, true, &mut self.ahead);
+                }
+                let next = self.ahead.next;
+                self.ahead.next += 1;
+                if self.ahead.loud[next] == 0 && !inspected {
+                    spin.chain.clear();
+                    (spin.once, spin.drops) = (Ratio::whole(i64::from(self.ahead.wins[next]) * self.kernel.grain), 0);
+                    return false;
+                }
+                self.kernel.run(Start::Stops(&self.ahead.stops(next)), &self.guard, &mut self.window)
             }
-            None => self.spin_by_picks(first, chance),
+            (None, None) => self.spin_by_picks(first, chance),
         };
         let (window, grain) = (&self.window, self.kernel.grain);
         for (cells, column) in board.symbols.iter_mut().zip(&window.columns[..self.kernel.reels]) {
@@ -151,7 +176,7 @@ impl<'a> KernelSpinner<'a> {
         if !self.valued.is_empty() {
             let multiplied =
                 !spin.chain.is_empty() && self.stage.cascade.as_ref().is_some_and(|c| c.final_multiplier.is_some());
-            if rules_may_fire || inspected || multiplied || !self.slot.stages[self.id].finish.is_empty() {
+            if rules_may_fire || inspected || multiplied {
                 self.draw_values(board, chance);
             }
         }
@@ -199,7 +224,7 @@ impl<'a> KernelSpinner<'a> {
             (0..revealed.len()).fold(symbol, |symbol, index| reveal(id, stage, index, symbol, revealed, chance))
         };
         let enter = (reveals || !set.all_strips).then_some(&mut enter as Enter);
-        self.kernel.run(Job::Landed { set, enter }, &self.guard, &mut self.window) == 0
+        self.kernel.run(Start::Landed { set, enter }, &self.guard, &mut self.window)
     }
 
     fn modify(&mut self, first: bool, chance: &mut impl Chance) {

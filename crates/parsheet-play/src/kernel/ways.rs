@@ -1,6 +1,7 @@
 //! Ways, with a lane for each paying symbol.
 
 use super::scorer::{View, WholeRule};
+use super::screen::{AHEAD, Boards, BySpin};
 use super::{LANES, MOST_REELS, NO_SYMBOL};
 use crate::board::bits;
 use fearless_simd::{Simd, prelude::*, u8x32, u32x16};
@@ -16,6 +17,8 @@ pub(super) struct Ways {
     pays: [[u32; PAYING]; MOST_REELS],
     /// Whether a board's pay may need more than 32 bits.
     wide: bool,
+    /// Whether a symbol's ways fit in 16 bits.
+    pub can_screen: bool,
     direction: Direction,
     removing: bool,
 }
@@ -55,6 +58,7 @@ impl Ways {
                 std::array::from_fn(|lane| symbol_of(lane).map_or(0, |symbol| whole.pay(symbol, reel + 1) as u32))
             }),
             wide: most_ways * most_pay * rule.pays.len() as f64 > u32::MAX.into(),
+            can_screen: most_ways <= u16::MAX.into(),
             direction,
             removing,
         })
@@ -111,6 +115,50 @@ impl Ways {
             }
         }
         total
+    }
+
+    /// A symbol at a time, with a lane for each spin.
+    #[inline(always)]
+    pub fn screen(&self, boards: &Boards, paid: &mut BySpin<u32>) {
+        let reels = boards.heights.len();
+        let (mut wilds, mut counted) = ([[0u8; AHEAD]; MOST_REELS], None);
+        for lane in (0..PAYING).filter(|&lane| self.symbols[lane] != NO_SYMBOL) {
+            // Most symbols have the same wilds as the one before.
+            let stands = |lane: usize| self.wilds.iter().map(move |wild| wild.lanes[lane]);
+            for reel in (0..reels).filter(|_| counted.is_none_or(|counted| !stands(counted).eq(stands(lane)))) {
+                wilds[reel] = [0; AHEAD];
+                for wild in self.wilds.iter().filter(|wild| wild.lanes[lane] != NO_SYMBOL) {
+                    boards.add_count_on_reel(wild.symbol, reel, wild.factor, &mut wilds[reel]);
+                }
+            }
+            counted = Some(lane);
+            for from_right in [false, true] {
+                if !(if from_right { self.direction.reads_right() } else { self.direction.reads_left() }) {
+                    continue;
+                }
+                let (mut ways, mut wild_ways) = ([1u16; AHEAD], [1u16; AHEAD]);
+                for place in 0..=reels - usize::from(from_right && self.direction == Direction::Both) {
+                    // Past the last reel there are no cells, so every run ends there.
+                    let reel = if from_right && place < reels { reels - 1 - place } else { place };
+                    let wilds = if place < reels { &wilds[reel] } else { &[0; AHEAD] };
+                    let mut cells = *wilds;
+                    if place < reels {
+                        boards.add_count_on_reel(self.symbols[lane], reel, 1, &mut cells);
+                    }
+                    let pay = place.checked_sub(1).map_or(0, |run| self.pays[run][lane]);
+                    if pay > 0 {
+                        for spin in 0..AHEAD {
+                            paid[spin] +=
+                                pay * u32::from(if cells[spin] == 0 { ways[spin] - wild_ways[spin] } else { 0 });
+                        }
+                    }
+                    for spin in 0..AHEAD {
+                        ways[spin] *= u16::from(cells[spin]);
+                        wild_ways[spin] *= u16::from(wilds[spin]);
+                    }
+                }
+            }
+        }
     }
 
     #[inline(always)]
