@@ -2,7 +2,7 @@
 format: 1
 name: Mint Condition
 bet: 10
-max_win: 2000
+max_win: 1500
 
 grid: {reels: 5, rows: 3}
 symbols: [W, C, X, CROWN, RING, CUP, A, K, Q, J]

@@ -104,6 +104,10 @@ impl Engine<'_> {
             }
             (Some(_), _) => simulated.max_win_probability = None,
         }
+        if figures.labels.values().any(|label| label.rtp.is_none()) {
+            figures.notes.append(&mut simulated.notes);
+        }
+        simulated.notes.clear();
         figures.fill(&simulated);
     }
 

@@ -41,6 +41,7 @@ impl Odds {
     }
 }
 
+#[allow(clippy::suspicious_arithmetic_impl, reason = "fractions add by multiplying across")]
 impl Add for Odds {
     type Output = Odds;
 
@@ -59,6 +60,7 @@ impl Mul for Odds {
     }
 }
 
+#[allow(clippy::suspicious_arithmetic_impl, reason = "fractions divide by multiplying across")]
 impl Div for Odds {
     type Output = Odds;
 

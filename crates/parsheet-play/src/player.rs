@@ -5,7 +5,7 @@ use crate::observer::Multipliers;
 use crate::plain::{Kept, Spin, Spinner};
 use crate::{Board, Chance, Env, Kernels, Observer, Site};
 use parsheet_model::{
-    Diagnostic, Entry, Fault, Formula, Mode, Ratio, Slot, SpinStage, Stage, StageId, StageKind, Value, limits,
+    Diagnostic, Entry, Expr, Fault, Formula, Mode, Ratio, Slot, SpinStage, Stage, StageId, StageKind, Value, limits,
 };
 
 /// Tries at a mode's `given` before it is taken to be impossible.
@@ -67,6 +67,8 @@ pub(crate) struct Frame<'a> {
     spin: Spin,
     rung: u32,
     source: Source<'a>,
+    /// Whether spins on which no rule fires all have the same multiplier.
+    sums_quiet_spins: bool,
 }
 
 enum Source<'a> {
@@ -97,8 +99,19 @@ impl<'a> Player<'a> {
                 (Some(spin), None) => Source::Plain(Spinner::new(slot, id, spin)),
                 (None, _) => Source::Respins,
             };
+            let multiplier = stage.as_spin().and_then(|spin| spin.multiplier.as_ref());
+            let sums_quiet_spins =
+                multiplier.is_none_or(|formula| formula.expr.parts().all(|part| *part != Expr::Spin));
             let (visit, board) = (Visit { stage: id, ..Visit::default() }, no_board.clone());
-            Some(Box::new(Frame { visit, board, kept: Kept::default(), spin: Spin::default(), rung: 0, source }))
+            Some(Box::new(Frame {
+                visit,
+                board,
+                kept: Kept::default(),
+                spin: Spin::default(),
+                rung: 0,
+                source,
+                sums_quiet_spins,
+            }))
         };
         let (stages, labels) =
             (vec![Default::default(); slot.stages.len()], vec![Default::default(); slot.labels.len()]);
@@ -216,7 +229,13 @@ impl<'a> Player<'a> {
         frame.kept.0.clear();
         frame.rung = 0;
         self.run(&stage.start, &mut frame.visit, caller, chance, observer)?;
-        while self.next_spin(&mut frame.visit)? {
+        loop {
+            if frame.sums_quiet_spins && frame.visit.spins_left > 1 && given.is_none() && chance.bulk().is_some() {
+                self.quiet_spins(rules, frame)?;
+            }
+            if !self.next_spin(&mut frame.visit)? {
+                break;
+            }
             let (multipliers, rules_may_fire) = match given.take() {
                 None => self.spin(rules, frame, false, chance, observer)?,
                 Some((condition, guard)) => (self.spin_given(rules, frame, condition, guard, chance, observer)?, true),
@@ -235,6 +254,29 @@ impl<'a> Player<'a> {
         self.run(&stage.finish, &mut frame.visit, last, chance, observer)
     }
 
+    /// Credits together the next spins on which no rule fires. The visit's last spin is left, for `finish` to read.
+    #[inline]
+    fn quiet_spins(&mut self, rules: &SpinStage, frame: &mut Frame) -> Flow {
+        let (stage, visit) = (&self.slot.stages[frame.visit.stage], &mut frame.visit);
+        let left = stage
+            .max_spins
+            .map_or(u32::MAX, |most| most - visit.spin)
+            .min(visit.spins_left)
+            .min(limits::SPINS - self.spins);
+        let (Source::Kernel(spinner), false) = (&mut frame.source, visit.ended) else { return Ok(()) };
+        let (spins, ticks) = spinner.sum_quiet(left.saturating_sub(1));
+        (visit.spin, visit.spins_left, self.spins) = (visit.spin + spins, visit.spins_left - spins, self.spins + spins);
+        if ticks == 0 {
+            return Ok(());
+        }
+        let multiplier = rules
+            .multiplier
+            .as_ref()
+            .map_or(Ok(Ratio::ONE), |formula| formula.amount(&Env::new(self.slot, visit, &frame.board)))?;
+        self.credit(visit.stage, multiplier.mul(Ratio::whole(ticks)).ok_or_else(|| Diagnostic::overflow(stage.span))?)?;
+        self.stop_at_cap()
+    }
+
     /// Plays a spin and works out its win. Also says whether a rule may fire; `inspected` boards get their values anyway.
     #[inline]
     fn spin(
@@ -245,7 +287,7 @@ impl<'a> Player<'a> {
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Flow<(Multipliers, bool)> {
-        let Frame { visit, board, kept, spin, rung, source } = frame;
+        let Frame { visit, board, kept, spin, rung, source, .. } = frame;
         let overflow = || Diagnostic::overflow(self.slot.stages[visit.stage].span);
         let factor = |formula: &Option<Formula>, board: &Board| match formula {
             Some(formula) => formula.amount(&Env::new(self.slot, visit, board)),

@@ -55,7 +55,7 @@ mod tests {
     #[test]
     fn output_is_pinned() {
         let mut rng = Rng::new(1, 0, 0);
-        assert_eq!([(); 4].map(|()| rng.below(1_000_000)), [0, 0, 0, 0]);
+        assert_eq!([(); 4].map(|()| rng.below(1_000_000)), [2333, 681_820, 157_025, 684_892]);
     }
 
     #[test]

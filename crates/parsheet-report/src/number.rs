@@ -49,7 +49,7 @@ pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
     };
     if value.is_infinite() {
         return ("unbounded".into(), None);
-    } else if figure.is_simulated() && error == 0.0 && value == 0.0 {
+    } else if figure.is_simulated() && value == 0.0 && matches!(style, Style::OneIn | Style::Percent(_)) {
         return ("none".into(), Some("seen".into()));
     }
     let (prefix, suffix, most_places) = match style {
@@ -126,7 +126,7 @@ mod tests {
             (Figure::exact(1.0 / 1_234_567.0), Style::OneIn, "1 in 1,234,567"),
             (Figure::simulated(1.0 / 1_234_567.0, 0.01 / 1_234_567.0), Style::OneIn, "1 in 1,235,000 ± 12,000"),
             (Figure::exact(0.0), Style::OneIn, "never"),
-            (Figure::simulated(0.0, 0.0), Style::OneIn, "none seen"),
+            (Figure::sample_share(0, 100), Style::OneIn, "none seen"),
             (Figure::simulated(1200.5, 0.0), Style::Plain, "1,200.5 seen"),
             (Figure::exact(f64::INFINITY), Style::Plain, "unbounded"),
             (Figure::exact(-0.0123), Style::Points, "−1.23 pt"),

@@ -60,9 +60,10 @@ impl Figure {
         Figure::simulated(mean, (variance / count).sqrt())
     }
 
-    /// The share of `trials` that succeeded.
+    /// The share of `trials` that succeeded. With none or all, the error is that of one, since 0 would claim certainty.
     pub fn sample_share(successes: u64, trials: u64) -> Figure {
-        Figure::sample_mean(successes as f64, successes as f64, trials)
+        let share = Figure::sample_mean(successes as f64, successes as f64, trials);
+        Figure::simulated(share.value, share.error().max(1.0 / trials as f64))
     }
 
     pub fn is_simulated(&self) -> bool {

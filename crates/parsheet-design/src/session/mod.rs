@@ -167,9 +167,13 @@ impl Engine<'_> {
     }
 
     pub fn session(&mut self, mode: usize, plan: &SessionPlan) -> Result<Session, Fault> {
+        self.session_of_rounds(mode, plan, self.rounds_for(mode, FALLBACK_SPINS))
+    }
+
+    /// `rounds` are played if the figures of a round are out of exact reach.
+    pub fn session_of_rounds(&mut self, mode: usize, plan: &SessionPlan, rounds: u64) -> Result<Session, Fault> {
         plan.terms(self.cost(mode))?;
         let mut figures = self.exact_figures(&[mode], Scope::Wins)?.remove(0);
-        let rounds = self.rounds_for(mode, FALLBACK_SPINS);
         if has_gaps(&figures) {
             self.fill_from(mode, &mut figures, &self.tally(mode, rounds)?);
         }

@@ -47,7 +47,7 @@ impl Builder<'_, '_> {
         let totals: Vec<_> = of_stage.final_multiplier_totals.iter().chain(&of_given.totals).copied().collect();
 
         // The rules run once for each thing that they can see, and pays that lead the same way are mixed.
-        let mut sights: Groups<(View, u32, &[_]), Vec<(Odds, NodeId)>> = Groups::default();
+        let mut sights: Groups<(View, u32, &[_]), Vec<_>> = Groups::default();
         let mut classes = vec![(0.0, 0.0); law.classes.len()];
         for (class, (chance, multiplied)) in law.classes.iter().zip(&mut classes) {
             let view = class.seen.view(self.slot, &reads, &mut self.bags)?;

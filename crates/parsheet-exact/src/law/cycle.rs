@@ -178,7 +178,7 @@ impl Cycle {
         }
         let draws =
             draws_of_spin(stage, &mut Budget::new(1.0, "")).ok().filter(|draws| draws.len() * grids.len() <= 1000)?;
-        let cycle = |((of_draw, set, revealed), (of_grid, rows)): (&(Odds, usize, Vec<u8>), &(Odds, Vec<u8>))| {
+        let cycle = |((of_draw, set, revealed), (of_grid, rows)): (&(_, usize, Vec<u8>), &(_, Vec<u8>))| {
             let mut fixed = slot.clone();
             (fixed.grid.heights, fixed.grid.sure_rows) =
                 (rows.iter().copied().map(Table::certain).collect(), rows.clone());

@@ -55,9 +55,12 @@ pub(crate) struct Class {
     pub unit: Ratio,
     pub pays: ClassPays,
     /// The law of the chain under a ladder, from a rung.
-    climbed: RefCell<Vec<(Ladder, u32, Ratio, Rc<Law>)>>,
+    climbed: RefCell<Vec<Climbed>>,
     chain_means: OnceCell<(Vec<f64>, f64)>,
 }
+
+/// A ladder and a first rung, with the unit and the law that they give.
+type Climbed = (Ladder, u32, Ratio, Rc<Law>);
 
 pub(crate) enum ClassPays {
     /// With their weights, which may be whole.

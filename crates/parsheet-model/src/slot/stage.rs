@@ -20,6 +20,7 @@ pub struct Stage {
 }
 
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "stages are few, and a box would cost the spin loop a load")]
 pub enum StageKind {
     Spin(SpinStage),
     Hold(HoldStage),

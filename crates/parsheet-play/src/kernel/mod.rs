@@ -4,22 +4,7 @@
 //! shapes gets no kernel, and is played by the plain rules. Kernels use integers only, so that every instruction set
 //! gives the same spin.
 
-/// With the number of reels as a constant, a board stays in registers.
-macro_rules! by_reels {
-    ($reels:expr, $name:ident => $body:expr) => {
-        by_reels!($reels, $name, $body, 3 4 5 6 7 8)
-    };
-    ($reels:expr, $name:ident, $body:expr, $($count:literal)*) => {
-        match $reels {
-            $($count => {
-                const $name: usize = $count;
-                $body
-            })*
-            _ => unreachable!("there is no kernel for so many reels"),
-        }
-    };
-}
-
+mod draw;
 mod groups;
 mod guard;
 mod lines;

@@ -1,17 +1,15 @@
-//! Strips laid out for loading a reel at a time, and drawing stops in bulk.
+//! Strips laid out for loading a reel at a time.
 
-use super::screen::{AHEAD, BySpin};
-use super::{Counts, LANES, MOST_REELS, MOST_ROWS};
-use crate::Rng;
-use parsheet_model::{Reel, Slot, Symbol, Weights};
+use super::draw::Drawer;
+use super::{Counts, LANES, MOST_ROWS};
+use parsheet_model::{Reel, Slot, Symbol};
 
 pub(super) struct PackedSet {
     /// Its index in the slot.
     pub set: usize,
     pub reels: Vec<PackedReel>,
     pub all_strips: bool,
-    /// Reels whose stops come out of one random word.
-    groups: Vec<Group>,
+    pub drawer: Drawer,
 }
 
 #[derive(Default)]
@@ -23,20 +21,12 @@ pub(super) struct PackedReel {
     pub counts: Vec<Counts>,
     /// By row and stop, padded to whole vectors. Empty for a strip whose stops don't fit in a byte.
     pub by_row: Vec<Vec<Symbol>>,
-    weights: Option<Weights>,
-    total: u64,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Landed {
     pub column: u64,
     pub top: u32,
-}
-
-struct Group {
-    reels: std::ops::Range<usize>,
-    /// A word that leaves less than this is drawn again, which makes the stops exactly uniform.
-    threshold: u64,
 }
 
 /// Blanks the rows from `height` down.
@@ -50,11 +40,8 @@ impl PackedReel {
         let Reel::Strip(strip) = source else { return PackedReel::default() };
         let (stops, height) = (strip.symbols.len(), slot.grid.most_rows(reel));
         let first = (stops - MOST_ROWS % stops) % stops;
-        let weights = (!strip.weights.is_even()).then(|| strip.weights.clone());
         let mut packed = PackedReel {
             wrapped: strip.downwards(first).take(stops + 2 * MOST_ROWS).collect(),
-            total: weights.as_ref().map_or(stops as u64, Weights::total),
-            weights,
             ..PackedReel::default()
         };
         for top in (0..stops).map(|stop| strip.top(stop, &slot.grid)) {
@@ -98,71 +85,7 @@ impl PackedSet {
     pub fn new(slot: &Slot, set: usize, expanding: &[Symbol]) -> PackedSet {
         let sources = slot.reel_sets[set].reels.iter().enumerate();
         let reels: Vec<_> = sources.map(|(reel, source)| PackedReel::new(slot, reel, source, expanding)).collect();
-        let mut groups: Vec<Group> = Vec::new();
-        let mut product = u64::MAX;
-        for (reel, packed) in reels.iter().enumerate() {
-            let total = packed.total.max(1);
-            // Up to 2^58, fewer than one word in 64 is drawn again.
-            let joined = product.checked_mul(total).filter(|&joined| joined <= 1 << 58);
-            let start = joined.and_then(|_| groups.pop()).map_or(reel, |group| group.reels.start);
-            product = joined.unwrap_or(total);
-            groups.push(Group { reels: start..reel + 1, threshold: product.wrapping_neg() % product });
-        }
-        PackedSet { set, all_strips: reels.iter().all(PackedReel::is_strip), reels, groups }
-    }
-
-    /// Fills `all` with stops of a set of strips. Each word gives several, as the digits of one number of mixed radix.
-    pub fn draw(&self, rng: &mut Rng, all: &mut [BySpin<u32>]) {
-        let mut local = rng.clone();
-        for group in &self.groups {
-            macro_rules! unrolled {
-                ($($count:literal)*) => {
-                    match group.reels.len() {
-                        $($count => self.draw_group::<$count>(group, &mut local, all),)*
-                        _ => self.draw_group::<MOST_REELS>(group, &mut local, all),
-                    }
-                };
-            }
-            unrolled!(1 2 3 4 5 6 7);
-        }
-        *rng = local;
-    }
-
-    #[inline(always)]
-    fn draw_group<const COUNT: usize>(&self, group: &Group, rng: &mut Rng, all: &mut [BySpin<u32>]) {
-        let reels = &self.reels[group.reels.clone()];
-        let totals: [u64; COUNT] = std::array::from_fn(|reel| reels[reel].total);
-        let stops: &mut [_; COUNT] = all[group.reels.start..].first_chunk_mut().expect("the group has so many reels");
-
-        if reels.iter().any(|reel| reel.weights.is_some()) {
-            let owner = |reel: usize, ticket| {
-                reels[reel].weights.as_ref().map_or(ticket as usize, |weights| weights.owner(ticket)) as u32
-            };
-            draw_stops(totals, group.threshold, rng, stops, owner);
-        } else {
-            draw_stops(totals, group.threshold, rng, stops, |_, ticket| ticket as u32);
-        }
-    }
-}
-
-#[inline(always)]
-fn draw_stops<const COUNT: usize>(
-    totals: [u64; COUNT],
-    threshold: u64,
-    rng: &mut Rng,
-    stops: &mut [BySpin<u32>; COUNT],
-    stop: impl Fn(usize, u64) -> u32,
-) {
-    for spin in 0..AHEAD {
-        loop {
-            let mut rest = rng.word();
-            for (reel, stops) in stops.iter_mut().enumerate() {
-                let product = u128::from(rest) * u128::from(totals[reel]);
-                (stops[spin], rest) = (stop(reel, (product >> 64) as u64), product as u64);
-            }
-            if rest >= threshold {
-                break;
-            }
-        }
+        let drawer = Drawer::new(&slot.reel_sets[set].reels);
+        PackedSet { set, all_strips: reels.iter().all(PackedReel::is_strip), reels, drawer }
     }
 }

@@ -135,9 +135,7 @@ impl Scorer {
     pub fn screen<S: Simd>(&self, simd: S, boards: &Boards, wins: &mut BySpin<u32>) {
         let mut paid = [0; AHEAD];
         match &self.kind {
-            Kind::Lines(lines) => {
-                by_reels!(boards.heights.len(), REELS => lines.screen::<S, REELS>(simd, boards, &mut paid))
-            }
+            Kind::Lines(lines) => lines.screen(simd, boards, &mut paid),
             Kind::Ways(ways) => ways.screen(boards, &mut paid),
             Kind::Anywhere(groups) => groups.screen(boards, &mut paid),
             Kind::LineTable(_) | Kind::Cluster(_) => unreachable!("these are settled a spin at a time"),

@@ -57,7 +57,16 @@ impl Kernel {
     /// Settles a spin in the window. Says whether its final board reaches the guard.
     #[inline(never)]
     pub(super) fn run(&self, start: Start, guard: &Guard, window: &mut Window) -> bool {
-        by_reels!(self.reels, REELS => dispatch!(self.level, simd => self.run_with::<_, REELS>(simd, start, guard, window)))
+        // With the number of reels as a constant, a board stays in registers.
+        macro_rules! by_reels {
+            ($($reels:literal)*) => {
+                match self.reels {
+                    $($reels => dispatch!(self.level, simd => self.run_with::<_, $reels>(simd, start, guard, window)),)*
+                    _ => unreachable!("there is no kernel for so many reels"),
+                }
+            };
+        }
+        by_reels!(3 4 5 6 7 8)
     }
 
     /// Plays the spin that these stops fix; see [`Kernel::stops_fix_spin`].

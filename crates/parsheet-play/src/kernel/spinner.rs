@@ -115,6 +115,21 @@ impl<'a> KernelSpinner<'a> {
         done
     }
 
+    /// Plays up to `most` of the spins drawn ahead, while they are quiet. Gives their number, and their wins in ticks.
+    #[inline]
+    pub fn sum_quiet(&mut self, most: u32) -> (u32, i64) {
+        let ahead = &mut *self.ahead;
+        let most = if self.pending.is_none() { most as usize } else { 0 };
+        let quiet = ahead.loud[ahead.next..]
+            .iter()
+            .zip(&ahead.wins[ahead.next..])
+            .take(most)
+            .take_while(|(loud, _)| **loud == 0);
+        let (spins, grains) = quiet.fold((0, 0), |(spins, grains), (_, &win)| (spins + 1, grains + i64::from(win)));
+        ahead.next += spins as usize;
+        (spins, grains * self.kernel.grain)
+    }
+
     /// Throws away up to `most` spins that don't reach `guard`.
     pub fn skip(&mut self, guard: &Guard, most: u64, rng: &mut Rng) -> u64 {
         let mut done = 0;

@@ -134,7 +134,7 @@ impl Scorer<'_> {
     ) -> Option<()> {
         let count = reels.len() as u32;
         let Some(&(step, pay)) = steps.step(count) else { return Some(()) };
-        let mut kinds: SmallVec<[((bool, Option<Ratio>), i64); 8]> = [((false, None), 1)].into_iter().collect();
+        let mut kinds: SmallVec<[((bool, _), i64); 8]> = [((false, None), 1)].into_iter().collect();
         let mut cells = Cells::default();
         for reel in reels.clone() {
             let before = std::mem::take(&mut kinds);

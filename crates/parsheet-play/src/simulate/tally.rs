@@ -31,6 +31,9 @@ impl Sums {
     }
 
     pub fn mean(&self, rounds: u64) -> Figure {
+        if self.sum == 0 {
+            return Figure::sample_share(0, rounds);
+        }
         Figure::sample_mean(self.sum as f64, self.squares as f64, rounds)
     }
 }
@@ -213,6 +216,13 @@ impl Tally {
         for label in slot.labels_of(mode).into_iter().map(usize::from).filter(|_| self.rounds > 0) {
             let count = &self.labels[label];
             let (rtp, hits) = (self.rtp_of(count, cost), Some(count.times.mean(self.rounds)));
+            let unseen = || {
+                format!(
+                    "No round paid `{0}`, so the RTP and its error leave that out. `simulate --focus {0}` estimates it.",
+                    slot.labels[label]
+                )
+            };
+            figures.notes.extend((count.rounds == 0).then(unseen));
             figures.labels.insert(slot.labels[label].clone(), LabelFigures { rtp, hits });
         }
         figures

@@ -23,10 +23,7 @@ fn titled(identity: &Identity) -> Document {
 }
 
 fn finding(finding: &Finding) -> Block {
-    Block::Notice(
-        Tone::Warning,
-        format!("{}:{}: {}. To mend it, {}.", finding.file, finding.line, finding.message, finding.help),
-    )
+    Block::Notice(Tone::Warning, format!("{}:{}: {}; {}.", finding.file, finding.line, finding.message, finding.help))
 }
 
 /// The findings themselves are shown as diagnostics, with their source.
@@ -131,7 +128,7 @@ pub fn par_sheet(sheet: &ParSheet, model: &Model) -> Document {
         let mut blocks =
             vec![mode::headlines(figures, sheet.simulation.get(name)).block(), mode::band_chart(name, figures)];
         blocks.extend(mode::notes(figures));
-        blocks.extend([mode::stages(figures), mode::bands(figures), mode::labels(figures)].map(Table::block));
+        blocks.extend([mode::bands(figures), mode::stages(figures), mode::labels(figures)].map(Table::block));
         blocks.extend(figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage)));
         document.add(format!("Mode {name}"), blocks);
     }

@@ -95,7 +95,9 @@ fn crash(tables: &CrashTables) -> Vec<Block> {
 }
 
 fn hilo(tables: &HiLoTables) -> Vec<Block> {
-    let odds = |odds: f64| Cell::Number(odds, Style::Plain);
+    let odds = |odds: f64| {
+        Cell::Number(odds, Style::Fixed(if ((100.0 * odds).round() - 100.0 * odds).abs() < 1e-3 { 2 } else { 4 }))
+    };
     let buttons = tables.buttons.iter().map(|row| {
         vec![
             Cell::count(row.winning_ranks),

@@ -32,6 +32,20 @@ pub(super) fn blocks(mode: &str, name: &str, stage: &StageFigures) -> Vec<Block>
             rows.chain([total]),
         );
         blocks.push(table.note("Each paid line, way or group is a hit. The RTP is before any cap.").block());
+        let symbols: Vec<_> = wins.combinations.chunk_by(|one, other| one.symbol == other.symbol).collect();
+        let series = Series::of_values("", symbols.iter().map(|rows| rows.iter().map(|row| row.rtp.value).sum()));
+        let names: Vec<String> = symbols.iter().map(|rows| rows[0].symbol.clone()).collect();
+        // Combos have names too long for an axis.
+        let chart = names.iter().all(|name| name.len() <= 10).then(|| {
+            Chart::block(
+                title(&format!("RTP of {rule}")),
+                Marks::Bars,
+                Scale::Names("Symbol", names),
+                Scale::Percent("RTP"),
+                [series],
+            )
+        });
+        blocks.extend(chart);
     }
     let heading = (!blocks.is_empty()).then(|| Block::Heading(format!("Stage {name}")));
     heading.into_iter().chain(blocks).collect()

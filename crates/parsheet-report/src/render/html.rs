@@ -21,15 +21,16 @@ fn table(table: &Table) -> Value {
         .enumerate()
         .map(|(index, name)| context! { name => printable(name), numeric => table.is_numeric(index) });
     context! {
-        kind => "table",
-        title => printable(&table.title),
-        note => printable(&table.note),
-        folded => table.folded,
-        wide => table.columns.len() > 5 || table.folded,
-        methods => table.methods().into_iter().map(method_name).collect::<Vec<_>>(),
-        columns => columns.collect::<Vec<_>>(),
-        rows => table.rows.iter().map(|row| row.iter().map(cell).collect()).collect::<Vec<Vec<_>>>(),
-    }
+           kind => "table",
+           title => printable(&table.title),
+           note => printable(&table.note),
+           folded => table.folded,
+           wide => table.columns.len() > 5 || table.rows.iter().flatten().any(|cell| cell.text().len() > 32 && table.columns.len() > 3),
+    tall => table.rows.len() > 11,
+           methods => table.methods().into_iter().map(method_name).collect::<Vec<_>>(),
+           columns => columns.collect::<Vec<_>>(),
+           rows => table.rows.iter().map(|row| row.iter().map(cell).collect()).collect::<Vec<Vec<_>>>(),
+       }
 }
 
 /// `charts` are the document's own, as SVG and in its order.

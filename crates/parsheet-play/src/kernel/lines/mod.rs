@@ -1,12 +1,14 @@
 //! Paylines, with a byte for each line.
 
+mod screen;
+mod table;
+
+pub(super) use table::LineTable;
+
 use super::scorer::{View, WholeRule};
-use super::screen::{AHEAD, Boards, BySpin};
 use super::{LANES, MOST_REELS, MOST_ROWS};
-use crate::Board;
-use crate::plain::score;
-use fearless_simd::{Simd, mask8x32, prelude::*, u8x16, u8x32, u16x16, u32x8, u64x4};
-use parsheet_model::{Combine, Direction, Shape, Slot, Symbol, WinRule};
+use fearless_simd::{Simd, mask8x32, prelude::*, u8x16, u8x32, u16x16, u64x4};
+use parsheet_model::{Combine, Direction, Symbol};
 
 /// Sixteen entries: what one shuffle can look up.
 type Lookup = [u8; 16];
@@ -28,14 +30,10 @@ pub(super) struct Lines {
     direction: Direction,
     removing: bool,
     blocks: Vec<Block>,
-    sides: Vec<Side>,
-}
-
-/// A line, read from one side.
-struct Side {
-    /// Its cells in that order, each as its reel times the most rows, plus its row.
-    places: [u8; MOST_REELS],
-    from_right: bool,
+    /// For each line, its row on each reel.
+    lines: Vec<Vec<u8>>,
+    /// The shortest run that pays.
+    shortest: usize,
 }
 
 /// Up to 32 lines.
@@ -108,7 +106,8 @@ impl Lines {
             direction,
             removing,
             blocks: lines.chunks(LANES).map(Block::new).collect(),
-            sides: lines.iter().flat_map(|line| Side::all(line, direction)).collect(),
+            lines: lines.to_vec(),
+            shortest: rule.pays.iter().filter_map(|(_, steps)| Some(steps.0.first()?.0 as usize)).min()?,
         })
     }
 
@@ -152,44 +151,6 @@ impl Lines {
             }
         }
         total
-    }
-
-    /// The same steps as [`Lines::score`], with a lane for each spin and the lines in turn.
-    #[inline(always)]
-    pub fn screen<S: Simd, const REELS: usize>(&self, simd: S, boards: &Boards, paid: &mut BySpin<u32>) {
-        let (class, every) = (u8x32::from_slice(simd, &self.class), mask8x32::splat(simd, true));
-        let mut classes = [[class; MOST_ROWS]; REELS];
-        for first in (0..AHEAD).step_by(LANES) {
-            for (reel, classes) in classes.iter_mut().enumerate() {
-                for (classes, row) in classes.iter_mut().zip(&boards.cells[reel][..boards.heights[reel]]) {
-                    *classes = class.swizzle_dyn(u8x32::from_slice(simd, &row[first..first + LANES]));
-                }
-            }
-            let mut sums = [u32x8::splat(simd, 0); 4];
-            let mut whole_before = every;
-            for line in &self.sides {
-                let mut cells = [class; REELS];
-                for (cell, &place) in cells.iter_mut().zip(&line.places) {
-                    *cell = classes.as_flattened()[usize::from(place)];
-                }
-                let Runs { mut pays, lengths } = self.runs(&cells, every);
-                if self.direction == Direction::Both {
-                    let whole = lengths.simd_eq(REELS as u8);
-                    let (zero, twice) = (u16x16::splat(simd, 0), (whole & whole_before).widen());
-                    if line.from_right {
-                        pays = (twice.0.select(zero, pays.0), twice.1.select(zero, pays.1));
-                    }
-                    whole_before = whole;
-                }
-                let (low, high) = (pays.0.widen(), pays.1.widen());
-                for (sum, pays) in sums.iter_mut().zip([low.0, low.1, high.0, high.1]) {
-                    *sum += pays;
-                }
-            }
-            for (sum, paid) in sums.iter().zip(paid[first..].chunks_exact_mut(8)) {
-                sum.store_slice(paid);
-            }
-        }
     }
 
     /// A line has two candidates: its first symbol that isn't wild, and the wild's own run.
@@ -245,21 +206,6 @@ impl Lines {
     }
 }
 
-impl Side {
-    fn all(line: &[u8], direction: Direction) -> impl Iterator<Item = Side> {
-        let side = |from_right: bool| {
-            let reel = |place: usize| {
-                if from_right { line.len().saturating_sub(place + 1) } else { place.min(line.len() - 1) }
-            };
-            Side {
-                places: std::array::from_fn(|place| (reel(place) * MOST_ROWS) as u8 + line[reel(place)]),
-                from_right,
-            }
-        };
-        [direction.reads_left().then(|| side(false)), direction.reads_right().then(|| side(true))].into_iter().flatten()
-    }
-}
-
 impl Block {
     fn new(lines: &[Vec<u8>]) -> Block {
         let mut block = Block { rows: [[0; LANES]; MOST_REELS], used: [0; LANES], through: Default::default() };
@@ -281,41 +227,5 @@ impl Block {
             rows |= u32::from(through & lines != 0) << row;
         }
         rows.into()
-    }
-}
-
-/// For any other rule on lines, such as one with combos: the plain rules' pay for every content of a line.
-pub(super) struct LineTable {
-    symbols: usize,
-    pays: Vec<u64>,
-    lines: Vec<Vec<u8>>,
-}
-
-impl LineTable {
-    const MOST_CONTENTS: usize = 1 << 19;
-
-    pub fn new(slot: &Slot, whole: &WholeRule, lines: &[Vec<u8>]) -> Option<LineTable> {
-        let (symbols, reels) = (slot.symbols.len(), slot.grid.reels());
-        let contents = symbols.checked_pow(reels as u32).filter(|&contents| contents <= Self::MOST_CONTENTS)?;
-        let mut one_line: WinRule = whole.rule.clone();
-        if let Shape::Lines { lines, .. } = &mut one_line.shape {
-            *lines = vec![vec![0; reels]];
-        }
-        let mut board = Board::blank(&vec![1; reels]);
-        let pay = |mut content: usize| {
-            for column in board.symbols[..reels].iter_mut().rev() {
-                (column[0], content) = ((content % symbols) as Symbol, content / symbols);
-            }
-            Some(score(&one_line, &board, &mut |_| {})?.div(whole.unit)?.as_whole()? as u64)
-        };
-        Some(LineTable { symbols, pays: (0..contents).map(pay).collect::<Option<_>>()?, lines: lines.to_vec() })
-    }
-
-    pub fn score(&self, columns: &[u64]) -> u64 {
-        let content = |line: &Vec<u8>| {
-            let cells = line.iter().zip(columns).map(|(row, column)| (column >> (8 * row)) as u8);
-            cells.fold(0, |content, symbol| content * self.symbols + usize::from(symbol))
-        };
-        self.lines.iter().map(|line| self.pays[content(line)]).sum()
     }
 }

@@ -1,0 +1,63 @@
+use super::*;
+
+fn codes(text: &str) -> Vec<&'static str> {
+    ask(&model(text), |engine| engine.check().unwrap()).findings.iter().map(|finding| finding.code).collect()
+}
+
+#[test]
+fn each_trap_is_flagged_and_the_sound_game_is_not() {
+    let sound = &SMALL[..SMALL.find("  spins: {cost").unwrap()].replace("A: {3: 3}", "A: {3: 2}");
+    assert_eq!(codes(sound), [""; 0]);
+    let unlimited = sound.replace("max_spins: 20, ", "");
+    assert_eq!(codes(&unlimited), [""; 0]);
+    for (text, code) in [
+        (unlimited.replace("max_win: 400\n", ""), "unbounded-win"),
+        (sound.replace("A: {3: 2}", "A: {3: 20}"), "rtp-too-high"),
+        (format!("{sound}  buy: {{cost: 100, play: free}}"), "rtp-diverges"),
+        (sound.replace("count(S) >= 3, play", "count(S) >= 4, play"), "stage-never-played"),
+        (sound.replace("empty == 0", "empty == 4"), "label-never-paid"),
+        (
+            sound.replace("ways, pays: {A: {3: 2}, K: {3: 1}}", "ways, wilds: [S], pays: {A: {3: 1}}"),
+            "wilds-pay-nothing",
+        ),
+    ] {
+        assert_eq!(codes(&text), [code]);
+    }
+}
+
+#[test]
+fn stops_that_cascade_for_ever_are_named() {
+    let text = "{format: 1, name: T, bet: 1000, grid: {reels: 3, rows: 1}, symbols: [A, K, N], reels: {r: [A K, A K, A K A K N]},
+        wins: {p: {type: ways, pays: {A: {2: 1}, K: {2: 1}}}}, stages: {base: {reels: r, cascade: {remove: [p], max_drops: 9}}}}";
+    assert_eq!(codes(text), ["endless-chain"]);
+    let cascade =
+        ask(&model(text), |engine| engine.analyze_exactly(&[0]).unwrap()).modes["base"].stages["base"].cascade.clone();
+    // It loops just when the first two reels are in step.
+    assert!(
+        (value(&cascade.endless) - 0.5).abs() < 1e-15 && cascade.endless_stops.iter().all(|stops| stops[0] == stops[1])
+    );
+}
+
+#[test]
+fn a_table_of_returns_that_no_crash_point_gives_is_flagged() {
+    let crash = |keys: &str| {
+        codes(&format!("{{format: 1, name: C, game: crash, {keys}, modes: {{base: {{cash_out_at: 2}}}}}}"))
+    };
+    assert_eq!(crash("return: {1: 96.2%, 10: 98.9%}"), ["impossible-returns"]);
+    assert_eq!(crash("return: {1: 98.9%, 10: 96.2%}"), [""; 0]);
+    // From 1.99 to 2.00 the chance falls by half a percent, which leaves room for a smaller rise.
+    assert_eq!(crash("return: {1: 96.2%, 2: 96.6%}, round_point: {down: 2}"), [""; 0]);
+    assert_eq!(crash("return: {1: 96.2%, 2: 96.8%}, round_point: {down: 2}"), ["impossible-returns"]);
+}
+
+#[test]
+fn a_mistake_that_only_play_can_reach_is_an_error_with_its_place() {
+    for (right, wrong, cause) in [
+        ("pay: 300", "pay: 1 / empty", "divides by zero"),
+        ("pay: 300", "pay: 5 - total(C)", "negative"),
+        ("given: count(C) >= 3", "given: count(C) >= 7", "no spin satisfies"),
+    ] {
+        let fault = ask(&model(&SMALL.replace(right, wrong)), |engine| engine.check()).unwrap_err();
+        assert!(fault.message.contains(cause) && fault.span.is_some(), "{fault:?}");
+    }
+}

@@ -1,0 +1,99 @@
+//! The kernels against the plain player, on every instruction set that this CPU has.
+
+use crate::random::{Dice, Shape};
+use parsheet_model::{Model, Rule, Span, Weights};
+use parsheet_play::simulate::{Control, Run, simulate};
+use parsheet_play::{Chance, Kernels, Player, Rng, Site, instruction_sets};
+use std::collections::HashMap;
+
+/// A generator for each site, so that two players make the same choices whatever their order.
+#[derive(Default)]
+struct BySite(HashMap<Site, Rng>);
+
+impl Chance for BySite {
+    fn pick(&mut self, site: Site, weights: &Weights) -> usize {
+        let stream =
+            || format!("{site:?}").bytes().fold(0u64, |hash, byte| hash.wrapping_mul(131).wrapping_add(byte.into()));
+        self.0.entry(site).or_insert_with(|| Rng::new(1, stream(), 0)).pick(site, weights)
+    }
+
+    fn retries(&self) -> bool {
+        false
+    }
+}
+
+fn models(count: u64) -> impl Iterator<Item = (String, Model)> {
+    crate::seeds(count).map(|seed| {
+        let mut dice = Dice::new(seed);
+        let (reels, most_rows, most_stops) =
+            (dice.from(3, 8) as usize, dice.from(1, 7), [9, 70, 300][dice.from(0, 2) as usize]);
+        let text = dice.model(&Shape { reels, most_rows, most_stops, varied_values: false });
+        let model = Model::from_text(&text).unwrap_or_else(|mistakes| panic!("{mistakes}"));
+        (text, model)
+    })
+}
+
+#[test]
+fn on_the_same_choices_a_kernel_plays_the_same_round() {
+    let mut with_kernel = 0;
+    for (text, model) in models(200) {
+        let slot = model.slot().unwrap();
+        let rounds = |kernels: &Kernels| {
+            let (mut player, mut chance) = (Player::new(slot, &slot.modes[0], kernels), BySite::default());
+            (0..100).map(|_| player.play(&mut chance, &mut ()).cloned()).collect::<Vec<_>>()
+        };
+        if Kernels::best(slot).of(0).is_some() {
+            with_kernel += 1;
+            let plain = rounds(&Kernels::none());
+            for level in instruction_sets() {
+                assert!(rounds(&Kernels::for_level(slot, level)) == plain, "on {level:?} in\n{text}");
+            }
+        }
+    }
+    assert!(with_kernel > 80, "{with_kernel}");
+}
+
+#[test]
+fn screened_spins_tally_as_those_settled_one_by_one() {
+    let mut in_bulk = 0;
+    for (text, model) in models(400) {
+        let mut slot = model.slot().unwrap().clone();
+        if !Kernels::best(&slot).of(0).is_some_and(|kernel| kernel.stops_fix_spin) {
+            continue;
+        }
+        in_bulk += 1;
+        // Most of the random conditions can't be told from counts, and would leave no spin quiet.
+        let is_by_counts = |rule: &Rule| {
+            rule.when
+                .as_ref()
+                .is_some_and(|when| when.text.starts_with("count(S)") || when.text.starts_with("count(C)"))
+        };
+        slot.stages[..2].iter_mut().for_each(|stage| stage.each_spin.retain(is_by_counts));
+        let mut loud = slot.clone();
+        let idle = Rule {
+            span: Span::default(),
+            when: None,
+            draw: vec![],
+            set: vec![],
+            pay: None,
+            add_spins: None,
+            play: None,
+            end: false,
+        };
+        loud.stages[..2].iter_mut().for_each(|stage| stage.each_spin.push(idle.clone()));
+        let tally = |slot, kernels: &Kernels| {
+            simulate(
+                slot,
+                &model.slot().unwrap().modes[0],
+                kernels,
+                Run { rounds: 700, seed: 1, stream: 0 },
+                &Control::default(),
+            )
+        };
+        let expected = tally(&loud, &Kernels::best(&loud));
+        for level in instruction_sets() {
+            assert!(tally(&slot, &Kernels::for_level(&slot, level)) == expected, "on {level:?} in\n{text}");
+        }
+    }
+    assert!(in_bulk > 60, "{in_bulk}");
+}

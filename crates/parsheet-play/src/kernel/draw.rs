@@ -1,0 +1,88 @@
+//! Drawing stops in bulk. Half a random word gives several, as the digits of one number of mixed radix.
+
+use super::screen::{AHEAD, BySpin};
+use crate::Rng;
+use fearless_simd::{Level, dispatch};
+use parsheet_model::{Reel, Weights};
+use std::ops::Range;
+
+/// Reels share half a word while their cycle is at most this, so that fewer than one in 128 is drawn again.
+const LONGEST_CYCLE: u64 = 1 << 25;
+
+pub(super) struct Drawer {
+    /// By reel: the number of its tickets, and whose they are unless each stop has one.
+    tickets: Vec<(u64, Option<Weights>)>,
+    /// With their cycles.
+    groups: Vec<(Range<usize>, u64)>,
+}
+
+impl Drawer {
+    pub fn new(reels: &[Reel]) -> Drawer {
+        let tickets = reels.iter().map(|reel| match reel {
+            Reel::Strip(strip) if strip.weights.is_even() => (strip.symbols.len() as u64, None),
+            Reel::Strip(strip) => (strip.weights.total(), Some(strip.weights.clone())),
+            Reel::Cells(_) => (1, None),
+        });
+        let mut drawer = Drawer { tickets: tickets.collect(), groups: Vec::new() };
+        for (reel, &(count, _)) in drawer.tickets.iter().enumerate() {
+            match drawer.groups.last_mut().filter(|(_, cycle)| cycle.saturating_mul(count) <= LONGEST_CYCLE) {
+                Some((reels, cycle)) => (reels.end, *cycle) = (reel + 1, *cycle * count),
+                None => drawer.groups.push((reel..reel + 1, count)),
+            }
+        }
+        drawer
+    }
+
+    /// `stops` is by reel.
+    pub fn draw(&self, level: Level, rng: &mut Rng, stops: &mut [BySpin<u32>]) {
+        for (reels, cycle) in &self.groups {
+            let (tickets, stops) = (&self.tickets[reels.clone()], &mut stops[reels.clone()]);
+            if let ([(_, Some(weights))], true) = (tickets, *cycle > LONGEST_CYCLE) {
+                stops[0].fill_with(|| weights.owner(rng.below(*cycle)) as u32);
+                continue;
+            }
+            dispatch!(level, _ => draw_tickets(tickets, *cycle, rng, stops));
+            for (weights, stops) in
+                tickets.iter().zip(stops).filter_map(|((_, weights), stops)| Some((weights.as_ref()?, stops)))
+            {
+                stops.iter_mut().for_each(|stop| *stop = weights.owner((*stop).into()) as u32);
+            }
+        }
+    }
+}
+
+/// The digit, and what is left of the random bits.
+#[inline(always)]
+fn digit(bits: u32, radix: u64) -> (u32, u32) {
+    let product = u64::from(bits) * u64::from(radix as u32);
+    ((product >> 32) as u32, product as u32)
+}
+
+#[inline(always)]
+fn draw_tickets(tickets: &[(u64, Option<Weights>)], cycle: u64, rng: &mut Rng, drawn: &mut [BySpin<u32>]) {
+    let (mut rests, mut local) = ([0u32; AHEAD], rng.clone());
+    for pair in rests.chunks_exact_mut(2) {
+        let word = local.word();
+        pair.copy_from_slice(&[word as u32, (word >> 32) as u32]);
+    }
+    *rng = local;
+    for (&(count, _), drawn) in tickets.iter().zip(drawn.iter_mut()) {
+        for spin in 0..AHEAD {
+            (drawn[spin], rests[spin]) = digit(rests[spin], count);
+        }
+    }
+    // Bits that leave less than this are drawn again, which makes the tickets exactly uniform.
+    let threshold = ((1 << 32) % cycle) as u32;
+    for first in (0..AHEAD).step_by(16) {
+        if rests[first..first + 16].iter().fold(false, |any, &rest| any | (rest < threshold)) {
+            for spin in first..first + 16 {
+                while rests[spin] < threshold {
+                    rests[spin] = rng.word() as u32;
+                    for (&(count, _), drawn) in tickets.iter().zip(drawn.iter_mut()) {
+                        (drawn[spin], rests[spin]) = digit(rests[spin], count);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+use super::*;
+use calamine::{Data, Reader, Xlsx, open_workbook};
+use std::fs;
+
+const HOSTILE: &str = r#"
+format: 1
+name: "<script>alert(1)</script>\e[31m"
+bet: 1
+grid: {reels: 2, rows: 1}
+symbols: [A, "=1+1"]
+reels: {"<b>": [[A, "=1+1"], [A, "=1+1"]]}
+wins: {"</td>": {type: ways, pays: {"=1+1": {2: 1}}}}
+stages:
+  "<i>": {reels: "<b>", each_spin: [{when: count(A) == 2, pay: 2, label: "=SUM(A1)", play: "&"}]}
+  "&": {reels: "<b>"}
+modes: {"../<u>[x]": {}, "../<U>[x]": {play: "&", cost: 0.3}}
+"#;
+
+#[test]
+fn users_text_stays_text_in_every_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, out) = (folder.path().join("model.yaml"), folder.path().join("out"));
+    fs::write(&model, HOSTILE).unwrap();
+    let ran = run("report {} --out {} --rounds 2e4", &[&model, &out]);
+    assert!(ran.status == 0 && !ran.out.contains('\u{1b}'), "{}", ran.err);
+    let charts = fs::read_dir(out.join("charts")).unwrap().map(|entry| entry.unwrap().path());
+    for text in charts.chain([out.join("par.html")]).map(|path| fs::read_to_string(path).unwrap()) {
+        assert!(
+            text.contains("<svg")
+                && ["<script", "<b>", "<i>", "<u>", "\u{1b}", "src=", "<link"]
+                    .iter()
+                    .all(|markup| !text.contains(markup))
+        );
+    }
+    let mut workbook: Xlsx<_> = open_workbook(out.join("par.xlsx")).unwrap();
+    let cells: Vec<Data> =
+        workbook.worksheets().iter().flat_map(|(_, sheet)| sheet.used_cells().map(|cell| cell.2.clone())).collect();
+    for expected in [Data::String("=1+1".into()), Data::String("=SUM(A1)".into()), Data::Float(0.8125)] {
+        assert!(cells.contains(&expected), "{expected}");
+    }
+    assert!(workbook.sheet_names().iter().all(|name| workbook.worksheet_formula(name).unwrap().is_empty()));
+}
+
+#[test]
+fn the_same_inputs_give_the_same_bytes_and_only_stale_charts_are_removed() {
+    let [one, other] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    json("report models/crash.yaml --rounds 1e4 --out {}", &[other.path()]);
+    fs::write(other.path().join("charts/mine.svg"), "kept").unwrap();
+    for (folder, threads) in [(&one, 1), (&other, 3)] {
+        let sheet = json(
+            &format!("report models/classic-stepper.yaml --rounds 1e5 --threads {threads} --out {{}}"),
+            &[folder.path()],
+        );
+        assert_eq!(sheet["reconciliation"]["verdict"], "confirmed");
+    }
+    for name in ["par.html", "par.xlsx", "par.json"] {
+        assert!(fs::read(one.path().join(name)).unwrap() == fs::read(other.path().join(name)).unwrap(), "{name}");
+    }
+    let charts = |folder: &Path| fs::read_dir(folder.join("charts")).unwrap().count();
+    assert_eq!((charts(other.path()), other.path().join("charts/mine.svg").exists()), (charts(one.path()) + 1, true));
+}
+
+#[test]
+fn the_kept_reports_are_those_of_the_bundled_models() {
+    let mut kept = 0;
+    for folder in fs::read_dir(root().join("reports")).unwrap().map(|entry| entry.unwrap().path()) {
+        let model = root().join("models").join(folder.file_name().unwrap()).with_extension("yaml");
+        // Users' own reports land here too.
+        if let Some(bytes) = fs::read(folder.join("par.json")).ok().filter(|_| model.exists()) {
+            let sheet: Value = serde_json::from_slice(&bytes).unwrap();
+            assert_eq!(
+                sheet["model_hash"],
+                json("simulate {} --rounds 1", &[&model])["model_hash"],
+                "{folder:?} is out of date"
+            );
+            kept += 1;
+        }
+    }
+    assert!(kept > 0);
+}
