@@ -74,6 +74,18 @@ impl Engine<'_> {
             return;
         }
         let mut simulated = self.tally_figures(mode, tally);
+        let stages = figures
+            .stages
+            .values_mut()
+            .zip(simulated.stages.values())
+            .map(|(ours, theirs)| (&mut ours.rtp, &theirs.rtp));
+        for (ours, theirs) in
+            stages.chain([(&mut figures.rtp, &simulated.rtp), (&mut figures.std_dev, &simulated.std_dev)])
+        {
+            ours.take_if(|ours| {
+                is_loose(ours) && theirs.as_ref().is_some_and(|theirs| 3.0 * theirs.error() < ours.error())
+            });
+        }
         if let Some(slot) = self.model.slot() {
             for id in slot.stages_of(&slot.modes[mode]) {
                 let (count, stage) = (&tally.stages[id], &mut figures.stages[&slot.stages[id].name]);
@@ -104,7 +116,7 @@ impl Engine<'_> {
             }
             (Some(_), _) => simulated.max_win_probability = None,
         }
-        if figures.labels.values().any(|label| label.rtp.is_none()) {
+        if figures.rtp.is_none() {
             figures.notes.append(&mut simulated.notes);
         }
         simulated.notes.clear();
@@ -147,11 +159,18 @@ impl Engine<'_> {
     }
 }
 
+/// A bound so wide that a simulation may do better.
+fn is_loose(figure: &Figure) -> bool {
+    !figure.is_simulated() && figure.error() > 2e-3 * figure.value
+}
+
 pub(crate) fn has_gaps(figures: &ModeFigures) -> bool {
     let of_stages = figures.stages.values().flat_map(|stage| [&stage.rtp, &stage.visits]);
     let of_labels = figures.labels.values().flat_map(|label| [&label.rtp, &label.hits]);
     let headlines = [&figures.rtp, &figures.hit_rate, &figures.std_dev, &figures.max_win];
-    figures.bands.is_empty() || headlines.into_iter().chain(of_stages).chain(of_labels).any(Option::is_none)
+    figures.bands.is_empty()
+        || [&figures.rtp, &figures.std_dev].into_iter().flatten().any(is_loose)
+        || headlines.into_iter().chain(of_stages).chain(of_labels).any(Option::is_none)
 }
 
 fn has_ladder(slot: &Slot, mode: &Mode) -> bool {

@@ -6,7 +6,7 @@ use crate::{Engine, Identity};
 use dashu_ratio::RBig;
 use parsheet_exact::{Scope, instant::reaching};
 use parsheet_model::{
-    Crash, Diagnostic, Fault, Game, InstantKind, Modifier, Ratio, Shape, Slot, Span, SpinStage, Symbol,
+    Crash, Diagnostic, Expr, Fault, Game, InstantKind, Modifier, Ratio, Shape, Slot, Span, SpinStage, Symbol,
 };
 use parsheet_stats::{Figure, ModeFigures};
 use serde::Serialize;
@@ -57,24 +57,28 @@ impl Engine<'_> {
         for (&mode, figures) in modes.iter().zip(all) {
             let (name, span, _) = self.model.modes()[mode];
             let Some(rtp) = &figures.rtp else { continue };
+            let error =
+                if rtp.is_simulated() { format!(" ± {:.2} (simulated)", 100.0 * rtp.error()) } else { String::new() };
+            let returns = format!("{:.2}%{error}", 100.0 * rtp.value);
             if rtp.value - 3.0 * rtp.error() >= 1.0 {
-                let message = format!("mode `{name}` returns {:.2}%, so the house has no edge", 100.0 * rtp.value);
+                let message = format!("mode `{name}` returns {returns}, so the house has no edge");
                 found.push(("rtp-too-high", span, message, "raise its cost, or lower what it pays"));
             } else if let Some(how) =
                 base.filter(|_| self.model.slot().is_some()).and_then(|base| divergence(rtp, base))
             {
-                let message = format!("mode `{name}` returns {:.2}%, {how}", 100.0 * rtp.value);
+                let message = format!("mode `{name}` returns {returns}, {how}");
                 found.push((
                     "rtp-diverges",
                     span,
                     message,
-                    "`parsheet price` finds the price, or the entry weights, for a target",
+                    "run `parsheet price` for the price, or the entry weights, that meet a target",
                 ));
             }
         }
         match &self.model.game {
             Game::Slot(slot) => {
                 of_wilds(slot, &mut found);
+                of_lost_labels(slot, &mut found);
                 of_largest_win(slot, modes, all, &mut found);
                 of_cascades(slot, all, &mut found);
                 if modes.len() == slot.modes.len() {
@@ -131,6 +135,25 @@ fn of_wilds(slot: &Slot, found: &mut Found) {
                 let help = "a win needs a real cell of its symbol: give the wild its own row in `pays`, or keep it off the first reel";
                 found.push(("wilds-pay-nothing", rule.span, message, help));
             }
+        }
+    }
+}
+
+/// A label doesn't follow its value through `set`.
+fn of_lost_labels(slot: &Slot, found: &mut Found) {
+    let rules = || slot.stages.iter().flat_map(|stage| stage.rules().map(move |rule| (stage, rule)));
+    let paid: Vec<_> = rules().flat_map(|(stage, rule)| slot.labels_of_rule(stage, rule)).collect();
+    for (_, formula) in rules().flat_map(|(_, rule)| &rule.set) {
+        let tables = formula.expr.parts().flat_map(|part| {
+            if let Expr::Total(symbol) = *part { slot.tables_of(symbol).collect() } else { Vec::new() }
+        });
+        let mut labels = tables.flat_map(|table| &slot.tables[table].entries).filter_map(|value| value.label);
+        if let Some(label) = labels.find(|label| !paid.contains(label)) {
+            let message = format!(
+                "`{}` gets no row, since its value is paid only through a variable",
+                slot.labels[usize::from(label)]
+            );
+            found.push(("label-never-paid", formula.span, message, "read the `total` in the `pay` itself"));
         }
     }
 }

@@ -28,9 +28,11 @@ pub enum Site {
         stage: StageId,
         modifier: usize,
     },
+    /// Where a chain is known before the values that multiply it: the size of its pay, and the cells that have values.
     Value {
         stage: StageId,
         table: TableId,
+        multiplying: Option<(u8, u8)>,
     },
     Draw {
         stage: StageId,
@@ -60,6 +62,7 @@ impl Site {
     pub fn family(self) -> Option<Site> {
         match self {
             Site::Land { stage, step, table, at: Some(_) } => Some(Site::Land { stage, step, table, at: None }),
+            Site::Value { stage, table, multiplying: Some(_) } => Some(Site::Value { stage, table, multiplying: None }),
             _ => None,
         }
     }

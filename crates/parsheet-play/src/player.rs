@@ -254,7 +254,10 @@ impl<'a> Player<'a> {
         self.run(&stage.finish, &mut frame.visit, last, chance, observer)
     }
 
-    /// Credits together the next spins on which no rule fires. The visit's last spin is left, for `finish` to read.
+    /// Credits together the next spins on which no rule fires.
+    ///
+    /// It stops short of the cap and of the visit's end. The spin that stops it has been looked at, so this round must
+    /// play that one: left for the next round, it would bias that.
     #[inline]
     fn quiet_spins(&mut self, rules: &SpinStage, frame: &mut Frame) -> Flow {
         let (stage, visit) = (&self.slot.stages[frame.visit.stage], &mut frame.visit);
@@ -264,17 +267,15 @@ impl<'a> Player<'a> {
             .min(visit.spins_left)
             .min(limits::SPINS - self.spins);
         let (Source::Kernel(spinner), false) = (&mut frame.source, visit.ended) else { return Ok(()) };
-        let (spins, ticks) = spinner.sum_quiet(left.saturating_sub(1));
+        let formula = rules.multiplier.as_ref().filter(|_| left > 1);
+        let multiplier =
+            formula.map_or(Ok(Ratio::ONE), |formula| formula.amount(&Env::new(self.slot, visit, &frame.board)))?;
+        let room = self.cap.and_then(|cap| cap.sub(self.round.win));
+        let room = room.map_or(f64::MAX, |room| room.to_f64() / multiplier.to_f64() * (1.0 - 1e-9));
+        let (spins, ticks) = spinner.sum_quiet(left.saturating_sub(1), room as i64);
         (visit.spin, visit.spins_left, self.spins) = (visit.spin + spins, visit.spins_left - spins, self.spins + spins);
-        if ticks == 0 {
-            return Ok(());
-        }
-        let multiplier = rules
-            .multiplier
-            .as_ref()
-            .map_or(Ok(Ratio::ONE), |formula| formula.amount(&Env::new(self.slot, visit, &frame.board)))?;
         self.credit(visit.stage, multiplier.mul(Ratio::whole(ticks)).ok_or_else(|| Diagnostic::overflow(stage.span))?)?;
-        self.stop_at_cap()
+        Ok(())
     }
 
     /// Plays a spin and works out its win. Also says whether a rule may fire; `inspected` boards get their values anyway.

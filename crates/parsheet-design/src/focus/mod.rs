@@ -117,8 +117,8 @@ impl Engine<'_> {
         }
         if runs.is_empty() {
             return Err(usage(
-                format!("no rule of that mode pays `{focus}`"),
-                "choose another mode, or leave `--mode` out",
+                format!("no rule that is played pays `{focus}`"),
+                "try another mode; a labelled value counts only where a `pay` reads it directly",
             ));
         }
         Ok(Focus { identity: self.identity(), focus: focus.into(), precision, modes: runs })
@@ -131,7 +131,7 @@ impl Search<'_> {
         let Some(tilts) = self.learn(&mut goal)? else {
             figures.notes.push(match goal {
                 Goal::Label { .. } => "The search never came to this pay. It may be impossible.".into(),
-                Goal::Win { .. } => "The search kept finding larger wins, and never came to a largest one.".into(),
+                Goal::Win { .. } => "The search came neither to a cap nor to a largest win.".into(),
             });
             return Ok(FocusRun { figures, events: 0, effective_events: 0.0, converged: false });
         };

@@ -11,10 +11,10 @@ use std::ops::Range;
 const ROUNDS: u64 = 20_000;
 const MOST_ROUNDS: u64 = 640_000;
 const ROUNDS_IN_PART: u64 = 1_000;
-const MOST_TURNS: u64 = 40;
+const MOST_TURNS: u64 = 60;
 /// The share of the rounds that is kept, and the fewest that are worth learning from.
 const ELITE: f64 = 0.05;
-const FEWEST_ELITE: usize = 30;
+const FEWEST_ELITE: usize = 150;
 /// Turns at the event itself.
 const REFINEMENTS: u32 = 6;
 /// Every site keeps this much of its true odds and its family's, which bounds what one choice can do to a weight.
@@ -32,6 +32,7 @@ impl Search<'_> {
             if self.control.is_cancelled() || refinements == REFINEMENTS {
                 break;
             }
+            self.control.report(turn, MOST_TURNS);
             let explores = refinements == 0;
             let trials = self
                 .in_parts(rounds, |part| {
@@ -51,16 +52,27 @@ impl Search<'_> {
                 (*ticks, level) = (largest, f64::MIN);
                 continue;
             }
-            level = scores[((ELITE * rounds as f64) as usize).min(above - 1)];
+            // Where bending gains little, the level still rises far enough to leave most of those above it behind.
+            let (events, stride) =
+                (scores.partition_point(|&score| score == f64::INFINITY), (above / 4).max(FEWEST_ELITE).min(above));
+            level = if events >= FEWEST_ELITE {
+                f64::INFINITY
+            } else {
+                scores[((ELITE * rounds as f64) as usize).min(stride - 1)]
+            };
             refinements += u32::from(level == f64::INFINITY);
 
-            let weights = || trials.iter().filter(|trial| trial.0 >= level).map(|trial| trial.1);
+            // The heaviest few are cut down. That only bends the tilts, whereas one heavy round could undo them.
+            let mut elite: Vec<f64> = trials.iter().filter(|trial| trial.0 >= level).map(|trial| trial.1).collect();
+            elite.sort_by(|one, other| other.total_cmp(one));
+            let heaviest = elite[(elite.len() - 1).isqrt() / 2];
+            let weights = || elite.iter().map(|weight| weight.min(heaviest));
             // Scaled so that a turn counts by what its rounds are worth.
             let scale = weights().sum::<f64>() / weights().map(|weight| weight * weight).sum::<f64>();
             let parts = self.in_parts(rounds, |part| {
                 let elite = part
                     .filter(|&round| trials[round as usize].0 >= level)
-                    .map(|round| (round, trials[round as usize].1 * scale));
+                    .map(|round| (round, trials[round as usize].1.min(heaviest) * scale));
                 let mut choices = Choices::default();
                 self.trials(goal, &tilts, turn, explores, elite, Some(&mut choices)).map(|_| choices)
             })?;

@@ -51,6 +51,7 @@ impl Engine<'_> {
         };
         let mut choices: Vec<Choice> =
             entries.possible().map(|(entry, weight)| choice(keys(slot, entry), weight)).collect::<Result<_, _>>()?;
+        let mut tried: Vec<f64> = choices.iter().map(|choice| choice.mean).collect();
         let mut note =
             "Of all weights that meet the target, these differ least from the old ones, by relative entropy.";
         if let Some(entry) = entries.only() {
@@ -59,6 +60,7 @@ impl Engine<'_> {
             for neighbour in (1..=MOST_STEPS).map_while(|step| neighbour(slot, entry, direction * step)) {
                 // A condition that no spin satisfies is the end of the line.
                 let Ok(next) = choice(keys(slot, &neighbour), 1) else { break };
+                tried.push(next.mean);
                 let is_past = (next.mean - wanted) * direction as f64 >= 0.0;
                 choices = vec![Choice { weight: 1.0, ..choices[choices.len() - 1].clone() }, next];
                 if is_past {
@@ -67,10 +69,7 @@ impl Engine<'_> {
             }
         }
         let Some(weights) = tilt(&choices, wanted) else {
-            let nearest = choices
-                .iter()
-                .map(|choice| choice.mean)
-                .min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs()));
+            let nearest = tried.into_iter().min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs()));
             let note = format!(
                 "No weights can give {wanted:.2} bets: the nearest entry is worth {:.2}. Add a {} one to the mode's `entries`, or change the price.",
                 nearest.unwrap_or(0.0),

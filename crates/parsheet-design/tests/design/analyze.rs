@@ -66,6 +66,25 @@ fn the_tables_of_a_mechanic_agree_with_watching_it_played() {
 }
 
 #[test]
+fn sticky_wilds_keep_their_mean_when_their_law_is_out_of_reach() {
+    let game = model("{format: 1, name: T, bet: 2, grid: {reels: 3, rows: 3}, symbols: [W, A, K], values: {W: {1: 2, 3: 1}},
+        reels: {r: [A K A A K, W A K K A K, K A W K A A K]},
+        wins: {p: {type: lines, lines: [[1, 1, 1], [1, 2, 3]], wilds: {W: {multiplier: value}}, pays: {A: {2: 1, 3: 4}, K: {3: 3}}}},
+        stages: {free: {reels: r, spins: 5, multiplier: spin, modifiers: [{stick: W}]}}}");
+    let at = |effort| {
+        Engine::new(&game, &Settings { effort, ..Settings::default() })
+            .analyze_exactly(&[0])
+            .unwrap()
+            .modes
+            .swap_remove("base")
+            .unwrap()
+    };
+    let (whole, means) = (at(1.0), at(0.002));
+    assert!(whole.std_dev.is_some() && means.std_dev.is_none() && means.rtp_removed_by_cap.is_none());
+    assert!((value(&means.rtp) / value(&whole.rtp) - 1.0).abs() < 1e-12);
+}
+
+#[test]
 fn landing_odds_may_differ_by_reel_and_by_cell() {
     // With one respin, the first column fills only if both of its cells land at once, or one and then the other.
     let game = |lands: &str| {

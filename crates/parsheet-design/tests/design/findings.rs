@@ -15,6 +15,10 @@ fn each_trap_is_flagged_and_the_sound_game_is_not() {
         (sound.replace("A: {3: 2}", "A: {3: 20}"), "rtp-too-high"),
         (format!("{sound}  buy: {{cost: 100, play: free}}"), "rtp-diverges"),
         (sound.replace("count(S) >= 3, play", "count(S) >= 4, play"), "stage-never-played"),
+        (
+            sound.replace("finish: [{pay: total(C)}", "vars: {x: 0}\n    finish: [{set: {x: total(C)}, pay: x}"),
+            "label-never-paid",
+        ),
         (sound.replace("empty == 0", "empty == 4"), "label-never-paid"),
         (
             sound.replace("ways, pays: {A: {3: 2}, K: {3: 1}}", "ways, wilds: [S], pays: {A: {3: 1}}"),

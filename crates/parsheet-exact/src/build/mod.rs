@@ -146,13 +146,23 @@ impl<'a> Builder<'a, '_> {
         let (stage, is_open) = (&self.slot.stages[id], self.rounds.out_of_reach.contains_key(&id));
         let mut vars: Vars = stage.vars.iter().copied().map(Value::from).collect();
         with.iter().for_each(|&(var, value)| vars[var] = value.into());
-        let key = if is_open { Default::default() } else { (spins, vars.clone(), caller.clone()) };
+        // The means of a visit out of reach are tried for its first few kinds of call only.
+        let has_means = given.is_none() && stage.rules().next().is_none();
+        let key = match (is_open, has_means) {
+            (false, _) => (spins, vars.clone(), caller.clone()),
+            (true, true) => (spins, vars.clone(), View::default()),
+            (true, false) => Default::default(),
+        };
         if let Some(&node) = self.stages[id].visits.get(&key).filter(|_| given.is_none()) {
             return Ok(node);
         }
         let mut hold_tables = None;
         let body = match &stage.kind {
-            _ if is_open => Ok(self.grammar().push(Node::Unknown(id), false)),
+            _ if is_open => {
+                let means =
+                    (has_means && self.stages[id].visits.len() < 20).then(|| self.means_of_visit(id, spins, &vars));
+                Ok(means.flatten().unwrap_or_else(|| self.grammar().push(Node::Unknown(id), false)))
+            }
             StageKind::Spin(_) => self.spin_visit(id, spins, vars, caller, given),
             StageKind::Hold(_) => self.hold_visit(id, vars, caller).map(|(body, tables)| {
                 hold_tables = Some(tables);

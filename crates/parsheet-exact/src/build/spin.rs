@@ -4,12 +4,12 @@ use super::chain::{Branch, Core, Position, Step};
 use super::rules::Standing;
 use super::{At, Builder};
 use crate::effort::{Attempt, Obstacle, OutOfReach, too_fine};
-use crate::grammar::NodeId;
+use crate::grammar::{Law, NOTHING, NodeId};
 use crate::law::{Class, Combinations, SpinLaw};
 use crate::odds::{Groups, Odds};
 use crate::reads::Reads;
 use crate::view::View;
-use parsheet_model::{Diagnostic, Formula, Ladder, Ratio, SpinStage, StageId};
+use parsheet_model::{Diagnostic, Formula, Ladder, Ratio, SpinStage, StageId, Value};
 use std::rc::Rc;
 
 /// How a law is used in some state, for the tables of combinations and cascades.
@@ -40,6 +40,10 @@ impl Builder<'_, '_> {
         let mut reads = of_stage.spin.clone();
         reads.extend(&of_given);
         let law = self.laws.of_spin(id, &reads, &core.kept, self.readings, self.control)?;
+        let is_long = stage.max_spins.is_none_or(|most| most > 2);
+        if is_long && core.kept.0.is_empty() && !self.laws.can_follow_sticking(&law) {
+            return Err(OutOfReach("its sticky cells can lie in too many ways".into()).into());
+        }
         let at = At { stage: id, spin: core.spin + 1, empty: 0 };
         let no_board = View::default();
         let multiplier =
@@ -112,6 +116,45 @@ impl Builder<'_, '_> {
             branches,
             usage: SpinUse { stage: id, law, multiplier, rung: core.rung, classes, combinations }.into(),
         })
+    }
+
+    /// A visit that is out of reach, as pays of which only the means are known. That needs a stage without rules.
+    pub(super) fn means_of_visit(&mut self, id: StageId, spins: u32, vars: &[Value]) -> Option<NodeId> {
+        let stage = Some(&self.slot.stages[id]).filter(|stage| stage.rules().next().is_none())?;
+        let (rules, laws) =
+            (stage.as_spin()?, self.laws.means_in_turn(id, spins.min(stage.max_spins.unwrap_or(spins)))?);
+        let (mut visit, no_board) = (NOTHING, View::default());
+        for (law, spin) in laws.into_iter().zip(1..) {
+            let env = self.env(At { stage: id, spin, empty: 0 }, vars, &no_board);
+            let multiplier = rules.multiplier.as_ref().map_or(Ok(Ratio::ONE), |formula| formula.amount(&env)).ok()?;
+            // In ticks, since a pay is known to be at least its unit.
+            let (tick, mean) = (
+                self.slot.to_bets(multiplier)?,
+                law.combinations.as_ref()?.values().map(|(_, bets)| bets).sum::<f64>(),
+            );
+            let pay = Law {
+                atoms: None,
+                mean: mean * self.slot.ticks as f64,
+                variance: f64::NAN,
+                zero: f64::NAN,
+                hit: f64::NAN,
+                exact_mean: None,
+            };
+            let (paid, node) =
+                (self.grammar().spin_pay(id, &pay.into(), tick, Ratio::ZERO).ok()?, self.grammar().reserve());
+            self.grammar().define(node, paid);
+            visit = self.grammar().then(visit, node);
+            let usage = SpinUse {
+                stage: id,
+                law: law.into(),
+                multiplier: multiplier.to_f64(),
+                rung: 0,
+                classes: None,
+                combinations: None,
+            };
+            self.rounds.spins.push((node, usage.into()));
+        }
+        Some(visit)
     }
 
     /// The class as one outcome, or as one for each win if that is read.

@@ -94,8 +94,11 @@ impl Solution<'_> {
             let parts: Option<Vec<&Figure>> = figures.stages.values().map(|stage| stage.rtp.as_ref()).collect();
             figures.rtp = parts.map(Figure::sum);
         }
-        if let Some((uncapped, capped)) =
-            figures.rtp_uncapped.as_ref().zip(figures.rtp.as_ref()).filter(|_| figures.rtp_removed_by_cap.is_none())
+        if let Some((uncapped, capped)) = figures
+            .rtp_uncapped
+            .as_ref()
+            .zip(figures.rtp.as_ref())
+            .filter(|_| slot.max_win.is_some() && figures.rtp_removed_by_cap.is_none())
         {
             figures.rtp_removed_by_cap = spanning(
                 (uncapped.value - capped.value).max(0.0),
@@ -116,7 +119,11 @@ impl Solution<'_> {
             let stage = &mut figures.stages[&self.slot.stages[id].name];
             stage.trigger_probability = match (visits - chance).abs() <= ROUNDING * chance {
                 true => stage.visits.clone(),
-                false => spanning(chance - capped, chance, starts[CUT as usize]),
+                false => {
+                    let lost =
+                        stage.visits.as_ref().map_or(f64::NAN, |kept| (visits - kept.value).max(0.0) + kept.error());
+                    spanning(chance - capped.min(lost), chance, starts[CUT as usize])
+                }
             };
         }
     }
@@ -188,8 +195,9 @@ impl Solution<'_> {
             match *node {
                 Node::Unknown(stage) => notes.push(format!("Stage `{}` is out of exact reach: {}.", name(stage), self.rounds.out_of_reach[&stage].0)),
                 Node::Pay(leaf) if self.graph.grammar.leaves[leaf].law.atoms.is_none() => notes.push(format!(
-                    "A spin of stage `{}` can pay in too many ways for an exact distribution, so only its moments are derived.",
-                    name(self.graph.grammar.leaves[leaf].stage)
+                    "Stage `{}` can pay in too many ways for an exact distribution, so only its {} derived, before any cap.",
+                    name(self.graph.grammar.leaves[leaf].stage),
+                    if self.graph.grammar.leaves[leaf].law.variance.is_nan() { "mean is" } else { "mean and variance are" }
                 )),
                 Node::Cut => notes.push("Retriggers without limit are followed until what is left is too unlikely to matter under the cap.".into()),
                 _ => {}

@@ -62,14 +62,40 @@ impl Scenario {
             let mut lander = Lander { slot, tied, budget };
             let reels = slot.reel_sets[set].reels.iter().enumerate().map(|(reel, source)| {
                 let landed = lander.land(reel, source)?;
-                let mut modifiers = stage.modifiers.iter().enumerate();
-                modifiers.try_fold(landed, |columns, (index, modifier)| {
-                    lander.modify(columns, reel, index, modifier, revealed[index], kept)
-                })
+                lander.modify_all(landed, reel, stage, &revealed, kept)
             });
             scenarios.push(Scenario::new(odds, reels.collect::<Reach<_>>()?));
         }
         Ok(scenarios)
+    }
+
+    /// Each of so many spins in turn, with whatever may have stuck before it. `None` unless the reels are independent
+    /// from spin to spin too, which takes one reel set and no mystery.
+    pub fn in_turn(
+        slot: &Slot,
+        stage: &SpinStage,
+        tied: &[Symbol],
+        spins: u32,
+        budget: &mut Budget,
+    ) -> Reach<Option<Vec<Scenario>>> {
+        let [(_, set, revealed)] = &draws_of_spin(stage, budget)?[..] else { return Ok(None) };
+        let mut lander = Lander { slot, tied, budget };
+        let mut by_spin = vec![Vec::new(); spins as usize];
+        for (reel, source) in slot.reel_sets[*set].reels.iter().enumerate() {
+            let (landed, mut stuck) = (lander.land(reel, source)?, Mixture::from_iter([(Kept::default(), Odds::ONE)]));
+            for reels in &mut by_spin {
+                let mut columns = Mixture::default();
+                for (kept, of_kept) in std::mem::take(&mut stuck) {
+                    lander.budget.spend(20 * landed.len())?;
+                    for (column, odds) in lander.modify_all(landed.clone(), reel, stage, revealed, &kept)? {
+                        add_to(&mut stuck, Kept(column.kept.clone()), of_kept * odds);
+                        add_to(&mut columns, column, of_kept * odds);
+                    }
+                }
+                reels.push(columns);
+            }
+        }
+        Ok(Some(by_spin.into_iter().map(|reels| Scenario::new(Odds::ONE, reels)).collect()))
     }
 
     fn new(odds: Odds, reels: Vec<Mixture<Column>>) -> Scenario {
@@ -165,6 +191,20 @@ impl Lander<'_> {
             }
         }
         Ok(columns)
+    }
+
+    fn modify_all(
+        &mut self,
+        landed: Mixture<Column>,
+        reel: usize,
+        stage: &SpinStage,
+        revealed: &[Symbol],
+        kept: &Kept,
+    ) -> Reach<Mixture<Column>> {
+        let mut modifiers = stage.modifiers.iter().enumerate();
+        modifiers.try_fold(landed, |columns, (index, modifier)| {
+            self.modify(columns, reel, index, modifier, revealed[index], kept)
+        })
     }
 
     fn modify(

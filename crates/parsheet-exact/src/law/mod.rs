@@ -43,6 +43,8 @@ pub(crate) struct SpinLaw {
     /// Where the stops fix a chain: the chance that it loops, unless too many were left open, and some that do.
     pub endless: Option<f64>,
     pub endless_stops: Vec<Vec<u32>>,
+    /// The steps that sweeping it took.
+    work: usize,
 }
 
 /// Spins that the rules can't tell apart, unless they read `win`.
@@ -233,12 +235,11 @@ impl<'a> Laws<'a> {
     ) -> Attempt<SpinLaw> {
         let slot = self.slot;
         let budgets = self.budgets(id);
-        if stage.cascade.is_some()
-            || stage.wins.iter().any(|&rule| matches!(slot.win_rules[rule].shape, Shape::Cluster))
-        {
+        if ties_reels(slot, stage) {
             return cycle::enumerate(slot, id, watch, kept, &mut budgets.cycle, control);
         }
         let (mut law, mut combinations) = (SpinLaw::default(), Combinations::new());
+        let before = budgets.reels.left() + budgets.joint.left();
         for scenario in Scenario::all(slot, stage, &watch.tied, kept, &mut budgets.reels)? {
             let trackers = trackers::of_stage(slot, stage, &scenario, &mut budgets.reels)?;
             let (lanes, sight) =
@@ -252,7 +253,36 @@ impl<'a> Laws<'a> {
                 }
             });
         }
-        Ok(SpinLaw { combinations: Some(combinations), ..law })
+        Ok(SpinLaw {
+            combinations: Some(combinations),
+            work: before - budgets.reels.left() - budgets.joint.left(),
+            ..law
+        })
+    }
+
+    /// Each set of cells that can stick needs a law of its own, so the first law tells whether that can be afforded.
+    pub fn can_follow_sticking(&self, first: &SpinLaw) -> bool {
+        let cells: std::collections::BTreeSet<_> =
+            first.classes.iter().flat_map(|class| &class.seen.kept).map(|cell| (cell.reel, cell.row)).collect();
+        cells.is_empty() || first.work as f64 * (cells.len() as f64).exp2() <= 5e8 * self.effort
+    }
+
+    /// Just the combination table of each spin of a visit, which linearity gives even where the cells that stick are
+    /// too many to follow.
+    pub fn means_in_turn(&self, id: StageId, spins: u32) -> Option<Vec<SpinLaw>> {
+        let (slot, budget) = (self.slot, &mut Budget::new(2e8 * self.effort, ""));
+        let stage = slot.stages[id].as_spin().filter(|stage| !ties_reels(slot, stage) && spins <= 1000)?;
+        let tied = tied_values(slot, stage, &Reads::default()).ok()?;
+        let scenarios = Scenario::in_turn(slot, stage, &tied, spins, budget).ok()??;
+        let law = |scenario: &Scenario| {
+            let mut combinations = Combinations::new();
+            trackers::of_stage(slot, stage, scenario, budget)
+                .ok()?
+                .iter()
+                .for_each(|tracker| tracker.add_combinations(scenario, None, &mut combinations));
+            Some(SpinLaw { combinations: Some(combinations), ..SpinLaw::default() })
+        };
+        scenarios.iter().map(law).collect()
     }
 
     /// The combination table of a first spin, when each thing seen is given a weight.
@@ -278,6 +308,10 @@ impl<'a> Laws<'a> {
         }
         Ok(combinations)
     }
+}
+
+fn ties_reels(slot: &Slot, stage: &SpinStage) -> bool {
+    stage.cascade.is_some() || stage.wins.iter().any(|&rule| matches!(slot.win_rules[rule].shape, Shape::Cluster))
 }
 
 fn same_spin(one: &SpinStage, other: &SpinStage) -> bool {

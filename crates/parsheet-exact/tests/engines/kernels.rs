@@ -1,7 +1,7 @@
 //! The kernels against the plain player, on every instruction set that this CPU has.
 
 use crate::random::{Dice, Shape};
-use parsheet_model::{Model, Rule, Span, Weights};
+use parsheet_model::{Entry, Model, Ratio, Rule, Slot, Span, Table, Weights};
 use parsheet_play::simulate::{Control, Run, simulate};
 use parsheet_play::{Chance, Kernels, Player, Rng, Site, instruction_sets};
 use std::collections::HashMap;
@@ -69,6 +69,15 @@ fn screened_spins_tally_as_those_settled_one_by_one() {
                 .is_some_and(|when| when.text.starts_with("count(S)") || when.text.starts_with("count(C)"))
         };
         slot.stages[..2].iter_mut().for_each(|stage| stage.each_spin.retain(is_by_counts));
+        // Long visits of the free stage, under a cap that ends many of them part of the way through.
+        let free = Entry { stage: 1, spins: Some(9), with: Vec::new(), given: None };
+        slot.modes[1].entries = Table::certain(free);
+        let tally = |slot: &Slot, mode: usize, kernels: &Kernels| {
+            simulate(slot, &slot.modes[mode], kernels, Run { rounds: 700, seed: 1, stream: 0 }, &Control::default())
+        };
+        slot.max_win = None;
+        let mean_win = tally(&slot, 1, &Kernels::best(&slot)).map_or(0.0, |tally| tally.mean_win().value);
+        slot.max_win = Some(Ratio::whole(mean_win as i64 + 1));
         let mut loud = slot.clone();
         let idle = Rule {
             span: Span::default(),
@@ -81,18 +90,11 @@ fn screened_spins_tally_as_those_settled_one_by_one() {
             end: false,
         };
         loud.stages[..2].iter_mut().for_each(|stage| stage.each_spin.push(idle.clone()));
-        let tally = |slot, kernels: &Kernels| {
-            simulate(
-                slot,
-                &model.slot().unwrap().modes[0],
-                kernels,
-                Run { rounds: 700, seed: 1, stream: 0 },
-                &Control::default(),
-            )
-        };
-        let expected = tally(&loud, &Kernels::best(&loud));
-        for level in instruction_sets() {
-            assert!(tally(&slot, &Kernels::for_level(&slot, level)) == expected, "on {level:?} in\n{text}");
+        for mode in 0..2 {
+            let expected = tally(&loud, mode, &Kernels::best(&loud));
+            for level in instruction_sets() {
+                assert!(tally(&slot, mode, &Kernels::for_level(&slot, level)) == expected, "on {level:?} in\n{text}");
+            }
         }
     }
     assert!(in_bulk > 60, "{in_bulk}");

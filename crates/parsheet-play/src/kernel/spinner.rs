@@ -4,9 +4,10 @@ use super::reels::cut;
 use super::screen::{AHEAD, Ahead};
 use super::settle::{Enter, Start};
 use super::{Guard, Kernel, MOST_REELS, MOST_ROWS, Window};
-use crate::plain::{Spin, draw_value, reveal};
+use crate::board::bits;
+use crate::plain::{Spin, reveal};
 use crate::{Board, Chance, Rng, Site};
-use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Symbol};
+use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Symbol, Value};
 
 /// Quiet spins are counted by their win in grains, if it is below this.
 pub(crate) const QUIET_WINS: usize = 1 << 13;
@@ -115,19 +116,19 @@ impl<'a> KernelSpinner<'a> {
         done
     }
 
-    /// Plays up to `most` of the spins drawn ahead, while they are quiet. Gives their number, and their wins in ticks.
+    /// Plays up to `most` of the spins drawn ahead, while they are quiet and pay less than `room` ticks together.
+    /// Gives their number, and their wins in ticks.
     #[inline]
-    pub fn sum_quiet(&mut self, most: u32) -> (u32, i64) {
-        let ahead = &mut *self.ahead;
-        let most = if self.pending.is_none() { most as usize } else { 0 };
-        let quiet = ahead.loud[ahead.next..]
-            .iter()
-            .zip(&ahead.wins[ahead.next..])
-            .take(most)
-            .take_while(|(loud, _)| **loud == 0);
-        let (spins, grains) = quiet.fold((0, 0), |(spins, grains), (_, &win)| (spins + 1, grains + i64::from(win)));
-        ahead.next += spins as usize;
-        (spins, grains * self.kernel.grain)
+    pub fn sum_quiet(&mut self, most: u32, room: i64) -> (u32, i64) {
+        let (ahead, mut spins, mut ticks) = (&mut *self.ahead, 0, 0);
+        while spins < most && self.pending.is_none() && ahead.loud.get(ahead.next) == Some(&0) {
+            let with_next = ticks + i64::from(ahead.wins[ahead.next]) * self.kernel.grain;
+            if with_next >= room {
+                break;
+            }
+            (spins, ticks, ahead.next) = (spins + 1, with_next, ahead.next + 1);
+        }
+        (spins, ticks)
     }
 
     /// Throws away up to `most` spins that don't reach `guard`.
@@ -192,20 +193,27 @@ impl<'a> KernelSpinner<'a> {
             let multiplied =
                 !spin.chain.is_empty() && self.stage.cascade.as_ref().is_some_and(|c| c.final_multiplier.is_some());
             if rules_may_fire || inspected || multiplied {
-                self.draw_values(board, chance);
+                self.draw_values(board, multiplied, chance);
             }
         }
         rules_may_fire
     }
 
-    fn draw_values(&self, board: &mut Board, chance: &mut impl Chance) {
+    fn draw_values(&self, board: &mut Board, multiplied: bool, chance: &mut impl Chance) {
+        let columns = &self.window.columns[..self.kernel.reels];
         for &symbol in &self.valued {
-            for reel in 0..self.kernel.reels {
-                for bit in crate::board::bits(showing(self.window.columns[reel], symbol) & EVERY_BYTE) {
-                    board.values[reel][bit / 8] =
-                        draw_value(self.slot, self.id, self.slot.values[usize::from(symbol)], chance);
-                }
-            }
+            let cells = columns
+                .iter()
+                .enumerate()
+                .flat_map(|(reel, &column)| bits(showing(column, symbol) & EVERY_BYTE).map(move |bit| (reel, bit / 8)));
+            let Some(table) = self.slot.values[usize::from(symbol)] else {
+                cells.for_each(|(reel, row)| board.values[reel][row] = Value::default());
+                continue;
+            };
+            let multiplying = multiplied
+                .then(|| (self.window.chain.iter().sum::<u64>().ilog2() as u8, cells.clone().count().min(5) as u8));
+            let (site, values) = (Site::Value { stage: self.id, table, multiplying }, &self.slot.tables[table]);
+            cells.for_each(|(reel, row)| board.values[reel][row] = values.entries[chance.pick(site, &values.weights)]);
         }
     }
 

@@ -182,7 +182,7 @@ impl<'a> Spinner<'a> {
 pub(crate) fn draw_value(slot: &Slot, stage: StageId, table: Option<usize>, chance: &mut impl Chance) -> Value {
     table.map_or_else(Value::default, |table| {
         let values = &slot.tables[table];
-        values.entries[chance.pick(Site::Value { stage, table }, &values.weights)]
+        values.entries[chance.pick(Site::Value { stage, table, multiplying: None }, &values.weights)]
     })
 }
 

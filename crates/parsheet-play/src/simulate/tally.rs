@@ -180,9 +180,13 @@ impl Tally {
         }
         let used = bands::index(self.largest.0, self.ticks_per_bet) + 1;
         let rtp = self.mean_win().scaled(1.0 / cost);
+        let squares: f64 = self.bands.iter().map(|band| band.paid.squares as f64).sum();
+        let rests_on_one = (self.largest.0 as f64).powi(2) > squares / 2.0;
+        let note = "One win makes up over half of the variance that was seen, so the errors are themselves unsure. Play more rounds.";
         ModeFigures {
             cost: Some(cost),
             rounds: Some(rounds),
+            notes: rests_on_one.then(|| note.into()).into_iter().collect(),
             rtp_uncapped: (!has_cap).then(|| rtp.clone()),
             rtp: Some(rtp),
             cap_probability: has_cap.then(|| Figure::sample_share(self.capped, rounds)),
