@@ -1,7 +1,7 @@
 //! Where a round's choices come from.
 
 use crate::Rng;
-use parsheet_model::{StageId, TableId, Weights};
+use parsheet_model::{Ratio, StageId, TableId, Weights};
 
 /// What a choice is for. Choices at one site always have the same weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -62,9 +62,29 @@ impl Site {
     pub fn family(self) -> Option<Site> {
         match self {
             Site::Land { stage, step, table, at: Some(_) } => Some(Site::Land { stage, step, table, at: None }),
-            Site::Value { stage, table, multiplying: Some(_) } => Some(Site::Value { stage, table, multiplying: None }),
             _ => None,
         }
+    }
+}
+
+/// Spins that came to about the same: in their pay, in whether a rule may fire, and in their cells with values.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SpinClass(u16);
+
+impl SpinClass {
+    pub const COUNT: usize = 1 << 11;
+
+    pub(crate) fn new(pay: u64, rules_may_fire: bool, valued_cells: u32) -> SpinClass {
+        let size = pay.checked_ilog2().map_or(0, |power| 1 + power.min(62));
+        SpinClass((size << 5 | valued_cells.min(15) << 1 | u32::from(rules_may_fire)) as u16)
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = SpinClass> {
+        (0..Self::COUNT as u16).map(SpinClass)
+    }
+
+    pub fn index(self) -> usize {
+        self.0.into()
     }
 }
 
@@ -76,6 +96,21 @@ pub trait Chance {
     #[inline]
     fn bulk(&mut self) -> Option<&mut Rng> {
         None
+    }
+
+    /// The generator for a pool of natural spins, if a kernel is to offer one to [`Chance::sift`]. A player keeps its pools.
+    #[inline]
+    fn sifter(&mut self, _stage: StageId) -> Option<Rng> {
+        None
+    }
+
+    /// What the round has won, in ticks, as a spin is about to be played.
+    #[inline]
+    fn won_so_far(&mut self, _ticks: Ratio) {}
+
+    /// Which spin is played, of a pool with so many in each class: the place of its class, and its own in that.
+    fn sift(&mut self, _stage: StageId, _pool: &[(SpinClass, u32)]) -> (usize, u32) {
+        (0, 0)
     }
 
     /// Brackets the tries for a spin that must satisfy a mode's `given`.

@@ -17,7 +17,7 @@ mod rules;
 pub mod simulate;
 
 pub use board::{BLANK, Board, Cells};
-pub use chance::{Chance, RespinState, Site, Walk};
+pub use chance::{Chance, RespinState, Site, SpinClass, Walk};
 pub use kernel::{Kernel, Kernels, MOST_REELS, Stops, Window, instruction_sets};
 pub use observer::{Multipliers, Observer};
 pub use player::{Player, Round};

@@ -297,6 +297,7 @@ impl<'a> Player<'a> {
         let mut multipliers =
             Multipliers { stage: factor(&rules.multiplier, board)?, first_rung: *rung, last: Ratio::ONE };
         observer.spin_starts();
+        chance.won_so_far(self.round.win);
         let rules_may_fire = match source {
             Source::Kernel(spinner) => spinner.spin(board, spin, visit.spin == 1, inspected, chance),
             Source::Plain(spinner) => spinner.spin(board, kept, spin, chance, observer).map(|()| true)?,

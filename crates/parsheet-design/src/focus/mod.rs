@@ -4,6 +4,7 @@
 //! played with those bent odds, and each counts by its true chance over its bent one. Every choice stays possible, so
 //! the mean is unbiased whatever was learnt; poor learning only makes it slow.
 
+mod fit;
 mod goal;
 mod pilot;
 mod tilt;
@@ -20,10 +21,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 use tilt::{Tilted, Tilts};
 
-const ROUNDS_IN_BATCH: u64 = 2_000;
-const MOST_BATCHES_AT_ONCE: u64 = 256;
-/// An error is trusted only when no single round moves the estimate by more than this much of the precision.
-const MOST_FROM_ONE_ROUND: f64 = 0.3;
+const ROUNDS_IN_BATCH: u64 = 1_000;
+const MOST_BATCHES_AT_ONCE: u64 = 128;
+/// An error is trusted only when no single sample moves the estimate by more than this much of the precision.
+const MOST_FROM_ONE_SAMPLE: f64 = 0.3;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Focus {
@@ -40,7 +41,7 @@ pub struct FocusRun {
     /// Just those that are about the event.
     #[serde(flatten)]
     pub figures: ModeFigures,
-    /// Bent rounds in which the event happened, and the number of plain ones that would be worth as much.
+    /// Bent rounds in which the event happened, and the plain sightings that would give the same precision.
     pub events: u64,
     pub effective_events: f64,
     pub converged: bool,
@@ -51,7 +52,9 @@ pub struct FocusRun {
 struct Sums {
     rounds: u64,
     events: u64,
-    /// Sums and sums of squares.
+    /// Rounds, or whole batches where the rounds of one share their pools of spins.
+    samples: u64,
+    /// Sums and sums of squares, over the samples.
     hits: (f64, f64),
     paid: (f64, f64),
     heaviest: f64,
@@ -64,14 +67,21 @@ impl Sums {
         Sums {
             rounds,
             events,
+            samples: self.samples + other.samples,
             hits: add(self.hits, other.hits),
             paid: add(self.paid, other.paid),
             heaviest: self.heaviest.max(other.heaviest),
         }
     }
 
+    fn as_one_sample(&self) -> Sums {
+        let rounds = self.rounds as f64;
+        let [hits, paid] = [self.hits, self.paid].map(|(sum, _)| (sum / rounds, (sum / rounds).powi(2)));
+        Sums { samples: 1, hits, paid, heaviest: hits.0, ..*self }
+    }
+
     fn means(&self) -> [Figure; 2] {
-        [self.hits, self.paid].map(|(sum, squares)| Figure::sample_mean(sum, squares, self.rounds.max(1)))
+        [self.hits, self.paid].map(|(sum, squares)| Figure::sample_mean(sum, squares, self.samples.max(1)))
     }
 
     /// How many times its rounds the run needs in all; at most 1 when it is done.
@@ -80,7 +90,7 @@ impl Sums {
             return 100.0 / self.events as f64;
         }
         let errors = self.means().map(|mean| (mean.error() / mean.value / precision).powi(2));
-        errors[0].max(errors[1]).max(self.heaviest / self.hits.0 / precision / MOST_FROM_ONE_ROUND)
+        errors[0].max(errors[1]).max(self.heaviest / self.hits.0 / precision / MOST_FROM_ONE_SAMPLE)
     }
 }
 
@@ -136,7 +146,10 @@ impl Search<'_> {
             return Ok(FocusRun { figures, events: 0, effective_events: 0.0, converged: false });
         };
         let (mut sums, mut done) = (Sums::default(), 0);
-        while sums.shortfall(precision) > 1.0 && sums.rounds < self.run.rounds && !self.control.is_cancelled() {
+        while sums.shortfall(precision) > 1.0
+            && done * ROUNDS_IN_BATCH < self.run.rounds
+            && !self.control.is_cancelled()
+        {
             let wanted = if done == 0 { 4.0 } else { (done as f64 * 1.05 * sums.shortfall(precision)).min(1e12) };
             self.control.report(sums.rounds, (wanted as u64 * ROUNDS_IN_BATCH).min(self.run.rounds));
             let more = (wanted as u64 - done).clamp(2, (3 * done).clamp(4, MOST_BATCHES_AT_ONCE));
@@ -146,6 +159,8 @@ impl Search<'_> {
             sums = parts.into_iter().try_fold(sums, |sums, part| part.map(|part| sums.plus(part)))?;
         }
         let ([hits, paid], converged) = (sums.means(), sums.shortfall(precision) <= 1.0);
+        let effective_events =
+            if hits.error() > 0.0 { (hits.value / hits.error()).powi(2) } else { sums.events as f64 };
         figures.rounds = Some(sums.rounds);
         match goal {
             Goal::Label { label, .. } => {
@@ -167,7 +182,7 @@ impl Search<'_> {
         figures.notes.extend(
             (!converged).then(|| "The run ended short of its precision, so the error itself is unsure.".into()),
         );
-        let effective_events = if sums.events == 0 { 0.0 } else { sums.hits.0.powi(2) / sums.hits.1 };
+
         Ok(FocusRun { figures, events: sums.events, effective_events, converged })
     }
 
@@ -182,8 +197,12 @@ impl Search<'_> {
             let (hits, paid) = goal.measure(player.play(&mut chance, &mut ())?);
             let [weighted, paid] = [hits, paid].map(|amount| if hits > 0.0 { amount * chance.weight } else { 0.0 });
             let (hits, paid, events) = ((weighted, weighted * weighted), (paid, paid * paid), (hits > 0.0).into());
-            sums = sums.plus(Sums { rounds: 1, events, hits, paid, heaviest: weighted });
+            sums = sums.plus(Sums { rounds: 1, samples: 1, events, hits, paid, heaviest: weighted });
         }
-        Ok(sums)
+        Ok(match tilts.sifts_for {
+            None => sums,
+            Some(_) if sums.rounds == ROUNDS_IN_BATCH => sums.as_one_sample(),
+            Some(_) => Sums::default(),
+        })
     }
 }

@@ -1,89 +1,124 @@
 //! Learning the tilts: play, keep the rounds that came nearest, and bend each site towards what those chose.
 
 use super::Search;
+use super::fit::{add, refit};
 use super::goal::{Goal, Scorer};
-use super::tilt::{Choices, Chosen, Tilt, Tilted, Tilts};
+use super::tilt::{Choices, Tilted, Tilts};
 use parsheet_model::{Fault, Ratio};
 use parsheet_play::{Kernels, Player, Rng};
 use rayon::prelude::*;
 use std::ops::Range;
 
-const ROUNDS: u64 = 20_000;
-const MOST_ROUNDS: u64 = 640_000;
-const ROUNDS_IN_PART: u64 = 1_000;
-const MOST_TURNS: u64 = 60;
-/// The share of the rounds that is kept, and the fewest that are worth learning from.
-const ELITE: f64 = 0.05;
-const FEWEST_ELITE: usize = 150;
-/// Turns at the event itself.
-const REFINEMENTS: u32 = 6;
-/// Every site keeps this much of its true odds and its family's, which bounds what one choice can do to a weight.
-const DEFENSIVE: f64 = 0.05;
+/// The rounds of the first turn. They double where that is too few.
+const ROUNDS: u64 = 16_000;
+const MOST_ROUNDS: u64 = 512_000;
+const ROUNDS_IN_PART: u64 = 8_000;
+const MOST_TURNS: u64 = 50;
+/// The rounds that are learnt from should be worth this many plain ones.
+const WORTH: f64 = 200.0;
+/// A level is progress if it leaves behind this much of the chance of the one before.
+const STRIDE: f64 = 0.4;
+/// The next level is guessed to be this many times the win of the last.
+const AIM: f64 = 1.6;
+/// Turns at the event itself, and turns without progress at the most rounds.
+const REFINEMENTS: u32 = 4;
+const MOST_STALLS: u32 = 4;
 
 /// A pilot round: its score, its weight and its win in ticks.
 type Trial = (f64, f64, Ratio);
 
+/// The rounds that score at least so much.
+#[derive(Clone, Copy)]
+struct Level {
+    score: f64,
+    weights: f64,
+    squares: f64,
+}
+
+impl Level {
+    /// From the highest.
+    fn all(trials: &[Trial]) -> Vec<Level> {
+        let mut sorted: Vec<(f64, f64)> = trials.iter().map(|trial| (trial.0, trial.1)).collect();
+        sorted.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let (mut weights, mut squares) = (0.0, 0.0);
+        let level = |alike: &[(f64, f64)]| {
+            alike.iter().for_each(|&(_, weight)| (weights, squares) = (weights + weight, squares + weight * weight));
+            Level { score: alike[0].0, weights, squares }
+        };
+        sorted.chunk_by(|one, other| one.0 == other.0).map(level).collect()
+    }
+
+    fn worth(&self) -> f64 {
+        self.weights * self.weights / self.squares
+    }
+}
+
 impl Search<'_> {
     /// `None` if the event was never reached. A goal above the largest win is lowered to the largest found.
     pub(super) fn learn(&self, goal: &mut Goal) -> Result<Option<Tilts>, Fault> {
-        let (mut tilts, mut level, mut rounds, mut refinements) = (Tilts::default(), f64::MIN, ROUNDS, 0);
-        let (mut largest, mut choices) = (Ratio::ZERO, Choices::default());
+        let has_kernel = self.slot.stages_of(self.mode).into_iter().any(|stage| self.kernels.of(stage).is_some());
+        let sifts = has_kernel && matches!(goal, Goal::Win { .. });
+        let (mut tilts, mut choices) =
+            (Tilts { sifts_for: sifts.then_some(f64::MAX), ..Tilts::default() }, Choices::default());
+        let mut rounds = ROUNDS;
+        let (mut reached, mut largest, mut refinements, mut stalls, mut was_seen) =
+            (f64::MIN, Ratio::ZERO, 0, 0, false);
         for turn in 1..=MOST_TURNS {
-            if self.control.is_cancelled() || refinements == REFINEMENTS {
+            if self.control.is_cancelled() || refinements == REFINEMENTS || stalls >= MOST_STALLS && was_seen {
                 break;
             }
             self.control.report(turn, MOST_TURNS);
             let explores = refinements == 0;
             let trials = self
                 .in_parts(rounds, |part| {
-                    self.trials(goal, &tilts, turn, explores, part.map(|round| (round, 0.0)), None)
+                    self.trials(goal, &tilts, (turn, part.start), explores, part.map(|round| (round, 0.0)), None)
                 })?
                 .concat();
-            largest = trials.iter().map(|trial| trial.2).fold(largest, Ratio::max);
-            let mut scores: Vec<f64> = trials.iter().map(|trial| trial.0).collect();
-            scores.sort_by(|one, other| other.total_cmp(one));
-            let above = scores.partition_point(|&score| score > level || score == f64::INFINITY);
-            if above < FEWEST_ELITE && rounds < MOST_ROUNDS {
+            let levels = Level::all(&trials);
+            let has_grown = trials.iter().any(|trial| trial.2 > largest);
+            (largest, was_seen) = (
+                trials.iter().map(|trial| trial.2).fold(largest, Ratio::max),
+                was_seen || levels[0].score == f64::INFINITY,
+            );
+
+            let of_reached = levels.iter().rfind(|level| level.score >= reached).map_or(0.0, |level| level.weights);
+            let is_progress =
+                |level: &&Level| level.score == f64::INFINITY || level.weights <= (1.0 - STRIDE) * of_reached;
+            let highest = |worth: f64| levels.iter().find(|level| level.worth() >= worth);
+            let mut chosen = highest(WORTH).filter(is_progress);
+            if chosen.is_none() && rounds < MOST_ROUNDS {
                 rounds *= 2;
                 continue;
-            } else if above == 0 {
-                let Goal::Win { ticks } = goal else { break };
-                // Rounds at the top have been dwelt on, and none has led higher.
-                (*ticks, level) = (largest, f64::MIN);
-                continue;
+            } else if chosen.is_none() {
+                // Few rounds teach little, but that is the only way up to an event that hasn't been seen.
+                chosen = highest(1.0).filter(is_progress).filter(|_| !was_seen);
+                stalls += u32::from(chosen.is_none() && (was_seen || !has_grown));
             }
-            // Where bending gains little, the level still rises far enough to leave most of those above it behind.
-            let (events, stride) =
-                (scores.partition_point(|&score| score == f64::INFINITY), (above / 4).max(FEWEST_ELITE).min(above));
-            level = if events >= FEWEST_ELITE {
-                f64::INFINITY
-            } else {
-                scores[((ELITE * rounds as f64) as usize).min(stride - 1)]
-            };
-            refinements += u32::from(level == f64::INFINITY);
-
-            // The heaviest few are cut down. That only bends the tilts, whereas one heavy round could undo them.
-            let mut elite: Vec<f64> = trials.iter().filter(|trial| trial.0 >= level).map(|trial| trial.1).collect();
-            elite.sort_by(|one, other| other.total_cmp(one));
-            let heaviest = elite[(elite.len() - 1).isqrt() / 2];
-            let weights = || elite.iter().map(|weight| weight.min(heaviest));
-            // Scaled so that a turn counts by what its rounds are worth.
-            let scale = weights().sum::<f64>() / weights().map(|weight| weight * weight).sum::<f64>();
+            if let (Goal::Win { ticks }, false, MOST_STALLS..) = (&mut *goal, was_seen, stalls) {
+                (*ticks, was_seen, stalls) = (largest, true, 0);
+            } else if stalls >= MOST_STALLS {
+                break;
+            }
+            let Some(level) = chosen.or(levels.iter().rfind(|level| level.score >= reached)) else { continue };
             let parts = self.in_parts(rounds, |part| {
-                let elite = part
-                    .filter(|&round| trials[round as usize].0 >= level)
-                    .map(|round| (round, trials[round as usize].1.min(heaviest) * scale));
+                // Scaled so that a turn counts by what its rounds are worth.
+                let weighted = |round: u64| (round, trials[round as usize].1 * level.weights / level.squares);
+                let elite = part.clone().filter(|&round| trials[round as usize].0 >= level.score).map(weighted);
                 let mut choices = Choices::default();
-                self.trials(goal, &tilts, turn, explores, elite, Some(&mut choices)).map(|_| choices)
+                self.trials(goal, &tilts, (turn, part.start), explores, elite, Some(&mut choices)).map(|_| choices)
             })?;
-            // Turns at the event all sample one law, so their choices add up.
-            if refinements <= 1 {
-                choices.clear();
+            // Turns at one level all sample one law, so their choices add up.
+            if level.score != reached {
+                choices = Choices::default();
             }
             parts.into_iter().for_each(|part| add(&mut choices, part));
-            tilts = fit(&choices);
+            refit(&mut tilts, &choices);
+            if let (Some(aim), Goal::Win { ticks }) = (&mut tilts.sifts_for, &goal) {
+                *aim = (AIM * level.score).min(ticks.to_f64());
+            }
+            (reached, refinements) = (level.score, refinements + u32::from(level.score == f64::INFINITY));
         }
-        Ok((refinements > 0).then_some(tilts))
+        Ok(was_seen.then_some(tilts))
     }
 
     fn in_parts<T: Send>(
@@ -102,7 +137,7 @@ impl Search<'_> {
         &self,
         goal: &Goal,
         tilts: &Tilts,
-        turn: u64,
+        (turn, part): (u64, u64),
         explores: bool,
         rounds: impl Iterator<Item = (u64, f64)>,
         notes: Option<&mut Choices>,
@@ -113,7 +148,8 @@ impl Search<'_> {
             && explores
             && self.mode.entries.possible().all(|(entry, _)| entry.given.is_none());
         let mut player = Player::new(self.slot, self.mode, if needs_rules { &plain } else { self.kernels });
-        let mut chance = Tilted::new(tilts, Rng::new(0, 0, 0), explores);
+        let mut chance =
+            Tilted::new(tilts, Rng::new(self.run.seed, self.run.stream.wrapping_sub(turn), part), explores);
         chance.notes = notes.map(|notes| (notes, 0.0));
         let trial = |(round, weight): (u64, f64)| {
             chance.rng = Rng::new(self.run.seed, self.run.stream.wrapping_add(turn), round);
@@ -126,46 +162,4 @@ impl Search<'_> {
         };
         rounds.map(trial).collect()
     }
-}
-
-fn add(all: &mut Choices, part: Choices) {
-    for (site, chosen) in part {
-        let Some(sums) = all.get_mut(&site) else {
-            all.insert(site, chosen);
-            continue;
-        };
-        sums.entries.iter_mut().zip(chosen.entries).for_each(|(sum, (_, weight))| sum.1 += weight);
-        sums.squares += chosen.squares;
-    }
-}
-
-/// Families come first, since a site that was seldom seen leans on its family's tilt.
-fn fit(choices: &Choices) -> Tilts {
-    let mut tilts = Tilts::default();
-    for has_family in [false, true] {
-        for (site, chosen) in choices.iter().filter(|(site, _)| site.family().is_some() == has_family) {
-            let tilt = fit_site(chosen, site.family().and_then(|family| tilts.get(&family)));
-            tilts.extend(tilt.map(|tilt| (*site, tilt)));
-        }
-    }
-    tilts
-}
-
-/// The site's shares among the elite, shrunk towards what it leans on by as much as their difference may be noise.
-fn fit_site(Chosen { entries, squares }: &Chosen, family: Option<&Tilt>) -> Option<Tilt> {
-    let total: f64 = entries.iter().map(|(_, weight)| weight).sum();
-    let worth = total * total / squares;
-    let rows = entries
-        .iter()
-        .enumerate()
-        .map(|(entry, &(chance, weight))| (chance, family.map_or(chance, |tilt| tilt.chances[entry]), weight / total));
-    let evidence: f64 = rows
-        .clone()
-        .filter(|row| row.2 > 0.0)
-        .map(|(_, prior, share)| 2.0 * worth * share * (share / prior).ln())
-        .sum();
-    let noise = entries.iter().filter(|(chance, _)| *chance > 0.0).count() as f64 - 1.0;
-    let trust = (1.0 - noise / evidence).min(worth / (worth + 2.0)) * (1.0 - DEFENSIVE);
-    let chances = rows.map(|(chance, prior, share)| trust * share + (1.0 - trust) * (prior + chance) / 2.0);
-    (evidence > noise + 2.0 * noise.sqrt()).then(|| Tilt::new(chances.collect()))
 }

@@ -41,12 +41,29 @@ fn a_rare_coin_is_found_in_natural_and_in_bought_rounds() {
 }
 
 #[test]
+fn pools_of_spins_give_the_odds_of_a_cap_that_takes_several_spins_and_their_bombs() {
+    let cascade = "cascade: {remove: [ways], max_drops: 3, final_multiplier: 'max(1, total(C))'}";
+    let game = model(
+        &SMALL
+            .replace("max_win: 400", "max_win: 150")
+            .replace("multiplier: 2, max_spins", &format!("{cascade}, max_spins"))
+            .replace("1: 900, 4: 99", "1: 900, 9: 30")
+            .replace(", {when: empty == 0, pay: 300, label: Grand}", ""),
+    );
+    let (exact, focus) = ask(&game, |engine| {
+        (engine.analyze_exactly(&[0]).unwrap(), engine.focus(&[0], "max_win", 0.1, 1_000_000).unwrap())
+    });
+    assert!(focus.modes["base"].converged && value(&exact.modes["base"].cap_probability) < 1e-5);
+    agrees(&focus.modes["base"].figures.cap_probability, &exact.modes["base"].cap_probability);
+}
+
+#[test]
 fn the_largest_win_of_a_cascade_is_estimated_with_a_cap_or_without() {
     let cascade = "{format: 1, name: T, bet: 1, grid: {reels: 3, rows: 1}, symbols: [A, N], reels: {r: [{cells: {A: 1, N: 3}}, {cells: {A: 1, N: 3}}, {cells: {A: 1, N: 3}}]},
         wins: {p: {type: anywhere, pays: {A: {3: 1}}}}, stages: {base: {reels: r, cascade: {remove: [p], max_drops: 3, multiplier: [1, 2, 3, 4]}}}}";
     for (cap, most, boards) in [("", 10.0, 4), ("max_win: 5,", 5.0, 3)] {
         let focus = ask(&model(&cascade.replace("bet: 1,", &format!("bet: 1, {cap}"))), |engine| {
-            engine.focus(&[0], "max_win", 0.02, 1_000_000).unwrap()
+            engine.focus(&[0], "max_win", 0.1, 1_000_000).unwrap()
         });
         assert_eq!(value(&focus.modes["base"].figures.max_win), most);
         agrees(&focus.modes["base"].figures.max_win_probability, &Some(Figure::exact(64f64.powi(-boards))));

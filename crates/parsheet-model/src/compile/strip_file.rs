@@ -15,7 +15,8 @@ impl Compiler<'_> {
         let first_reel = usize::from(columns == reels + 1);
         if rows.first().is_some_and(|row| self.is_header(row, first_reel)) {
             let header = rows.remove(0);
-            self.refuse_doubtful_header(&header[first_reel.min(header.len())..])?;
+            let over_reels = &header[first_reel.min(header.len())..];
+            self.refuse_doubtful_header(over_reels).and(self.refuse_shuffled_header(over_reels))?;
         }
         while rows.pop_if(|row| used(row) == 0).is_some() {}
         if columns != reels && !(first_reel == 1 && numbers_stops(&rows)) {
@@ -44,6 +45,17 @@ impl Compiler<'_> {
         }
         let message = "this row is neither a header, with a name for each reel, nor a row of symbols";
         self.report(Diagnostic::error(header.first()?.span, message).help("case matters in a symbol's name"))
+    }
+
+    /// Columns are read from the left, so a header that numbers them otherwise would be misread.
+    fn refuse_shuffled_header(&self, header: &[SheetCell]) -> Option<()> {
+        let number =
+            |cell: &SheetCell| cell.text.trim_matches(|letter: char| !letter.is_ascii_digit()).parse::<u32>().ok();
+        let numbers: Vec<u32> =
+            header.iter().filter(|cell| !cell.text.is_empty()).map(number).collect::<Option<_>>().unwrap_or_default();
+        let Some(at) = numbers.windows(2).position(|pair| pair[0] > pair[1]) else { return Some(()) };
+        let mistake = Diagnostic::error(header[at + 1].span, "the header numbers the reels out of order");
+        self.report(mistake.help("put the columns in the order of the reels, from the left"))
     }
 
     fn column(&self, rows: &[&[SheetCell]], column: usize, reel: usize, path: &Node) -> Option<Vec<Symbol>> {

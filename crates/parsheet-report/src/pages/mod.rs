@@ -78,7 +78,7 @@ pub fn focus(focus: &Focus) -> Document {
         ];
         let (rounds, worth) = (plain(figures.rounds.unwrap_or(0) as f64), plain(run.effective_events.round()));
         let note = format!(
-            "By importance sampling: {rounds} rounds had it {} times, which weigh as much as {worth} plain ones.",
+            "By importance sampling: {rounds} rounds had it {} times, as precise as {worth} plain sightings.",
             plain(run.events as f64)
         );
         let table = Table::of_figures(&focus.focus, rows).note(note).block();

@@ -49,9 +49,13 @@ fn compare(mode: &str, comparison: &Comparison) -> [Block; 2] {
     let Comparison { stage, bought_bands: bought, natural_bands: natural, .. } = comparison;
     let longer = if bought.len() > natural.len() { bought } else { natural };
     let chance = |bands: &[Band], at: usize| Cell::of(bands.get(at).map(|band| &band.probability), Style::Percent(3));
+    let is_possible = |at: usize| {
+        [bought, natural].iter().any(|bands| bands.get(at).is_some_and(|band| band.probability.value > 0.0))
+    };
     let rows = longer
         .iter()
         .enumerate()
+        .filter(|(at, _)| is_possible(*at))
         .map(|(at, band)| vec![band_name(band).into(), chance(bought, at), chance(natural, at)]);
     let means = vec![
         "Mean win".into(),

@@ -45,7 +45,7 @@ fn what_a_seed_gives_is_pinned() {
     };
     let found =
         ["classic-stepper", "ways", "hold-and-win", "cascade", "plinko"].map(|model| format!("{:.8}", rtp(model)));
-    assert_eq!(found, ["PIN"; 5]);
+    assert_eq!(found, ["0.90716000", "0.99114720", "1.02649000", "0.95123900", "0.96851760"]);
 }
 
 #[test]
@@ -80,6 +80,9 @@ fn a_mistake_in_a_strip_file_points_into_that_file() {
         (2, &3.into(), &3.into(), &"did you mean `ACE`?".into())
     );
     assert!(ran.err.contains("r.csv:3:3"), "{}", ran.err);
+
+    fs::write(folder.path().join("r.csv"), "Reel 2,Reel 1\nACE,K\n").unwrap();
+    assert!(run("check {}", &[&model]).err.contains("out of order"));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! A kernel as the player uses it: landing by chance, modifiers, and handing the board over.
 
+mod sift;
+
 use super::reels::cut;
 use super::screen::{AHEAD, Ahead};
 use super::settle::{Enter, Start};
@@ -32,6 +34,7 @@ pub(crate) struct KernelSpinner<'a> {
     /// By modifier and reel: the bytes of the cells that are kept.
     kept: Vec<[u64; MOST_REELS]>,
     valued: Vec<Symbol>,
+    pool: sift::Pool,
 }
 
 /// The bytes of a column that show `symbol`, as 0xff.
@@ -59,6 +62,7 @@ impl<'a> KernelSpinner<'a> {
             guard: Guard::of(slot.stages[id].each_spin.iter().map(|rule| rule.when.as_ref())).unwrap_or(Guard::ALWAYS),
             window,
             pending: None,
+            pool: sift::Pool::default(),
             ahead: Ahead::new(&slot.grid.sure_rows),
             tries: Ahead::new(&slot.grid.sure_rows),
             tried_for: Guard::ALWAYS,
@@ -179,7 +183,10 @@ impl<'a> KernelSpinner<'a> {
                 }
                 self.kernel.run(Start::Stops(&self.ahead.stops(next)), &self.guard, &mut self.window)
             }
-            (None, None) => self.spin_by_picks(first, chance),
+            (None, None) => match chance.sifter(self.id) {
+                Some(rng) => self.sift(rng, first, chance),
+                None => self.spin_by_picks(first, chance),
+            },
         };
         let (window, grain) = (&self.window, self.kernel.grain);
         for (cells, column) in board.symbols.iter_mut().zip(&window.columns[..self.kernel.reels]) {
