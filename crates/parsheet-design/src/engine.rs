@@ -1,7 +1,7 @@
 //! Both engines behind one front, whatever the kind of game.
 
 use parsheet_exact::{Exact, Scope};
-use parsheet_model::{Diagnostic, Fault, Game, Model, Ratio, did_you_mean};
+use parsheet_model::{Diagnostic, Entry, Fault, Game, Model, Ratio, did_you_mean};
 use parsheet_play::Kernels;
 use parsheet_play::simulate::{Control, Run, Tally, simulate};
 use parsheet_stats::ModeFigures;
@@ -134,7 +134,12 @@ impl<'a> Engine<'a> {
                 let mode = &slot.modes[mode];
                 let is_plain =
                     |stage: usize| slot.stages[stage].as_spin().is_some() && self.kernels.of(stage).is_none();
-                let is_bought = mode.entries.possible().any(|(entry, _)| entry.stage != 0 || entry.given.is_some());
+                let is_feature = |entry: &Entry| {
+                    let stage = &slot.stages[entry.stage];
+                    entry.given.is_some() || stage.as_hold().is_some() || entry.spins.unwrap_or(stage.spins) > 1
+                };
+                let is_bought =
+                    mode.cost >= Ratio::whole(5) || mode.entries.possible().any(|(entry, _)| is_feature(entry));
                 let cascades =
                     slot.stages.iter().any(|stage| stage.as_spin().is_some_and(|spin| spin.cascade.is_some()));
                 let factors =

@@ -75,6 +75,7 @@ fn a_mistake_is_underlined_and_explained() {
         (PLINKO, "carry", "cary", "cary", "did you mean `carry`?"),
         (HILO, "99%", "99", "99", "did you mean `99%`?"),
         (HILO, "button: 12", "button: 13", "13", "from 1 to 12"),
+        (HILO, "12, cash_out_at: 9", "1, calls: 300", "base", "1e300"),
         (HILO, "down: 2", "down: 0", "9", "may never get there"),
         (CRASH, "cash_out_at: 2", "cash_out_at: 1.2", "1.2", "no entry"),
     ] {

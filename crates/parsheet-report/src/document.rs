@@ -5,6 +5,8 @@ use parsheet_stats::{Figure, Method};
 
 #[derive(Clone, Default)]
 pub struct Document {
+    /// What sort of document it is, for a page's head.
+    pub(crate) kind: &'static str,
     pub(crate) title: String,
     pub(crate) subtitle: String,
     pub(crate) sections: Vec<Section>,

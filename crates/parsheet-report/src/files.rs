@@ -1,28 +1,34 @@
-//! A PAR sheet's folder.
+//! A document's folder.
 
 use crate::document::{Block, Document};
 use crate::render::{chart, html, xlsx};
 use serde_json::Value;
 use std::{fs, io, io::Write, path::Path};
 
+/// Writes `stem.html`, `stem.xlsx`, `stem.json` and the charts.
+///
 /// All is made before anything is written, and each file is replaced whole, so a failure leaves no half of one.
-pub fn write_sheet(document: &Document, json: &Value, folder: &Path) -> io::Result<()> {
+pub fn write_sheet(document: &Document, json: &Value, folder: &Path, stem: &str) -> io::Result<()> {
     let charts = document.blocks().filter_map(|block| if let Block::Chart(chart) = block { Some(chart) } else { None });
     let mut files: Vec<(String, Vec<u8>)> = Vec::new();
     for chart in charts {
         let mut names = (1..).map(|copy| {
-            format!("charts/{}{}.svg", slug(&chart.title), if copy > 1 { format!("-{copy}") } else { String::new() })
+            format!(
+                "charts/{}{}.svg",
+                slug(&format!("{stem} {}", chart.title)),
+                if copy > 1 { format!("-{copy}") } else { String::new() }
+            )
         });
         let name = names.find(|name| files.iter().all(|(taken, _)| taken != name)).unwrap_or_default();
         files.push((name, chart::svg(chart).map_err(io::Error::other)?.into()));
     }
     let pictures: Vec<_> = files.iter().map(|(_, svg)| String::from_utf8_lossy(svg)).collect();
     let page = html::page(document, &pictures).map_err(io::Error::other)?;
-    let (mut json, earlier) = (json.clone(), earlier_charts(folder));
+    let (mut json, earlier) = (json.clone(), earlier_charts(folder, stem));
     json["charts"] = files.iter().map(|(name, _)| name.as_str()).collect();
-    files.push(("par.html".into(), page.into()));
-    files.push(("par.xlsx".into(), xlsx::workbook(document).map_err(io::Error::other)?));
-    files.push(("par.json".into(), format!("{json:#}\n").into()));
+    files.push((format!("{stem}.html"), page.into()));
+    files.push((format!("{stem}.xlsx"), xlsx::workbook(document).map_err(io::Error::other)?));
+    files.push((format!("{stem}.json"), format!("{json:#}\n").into()));
 
     fs::create_dir_all(folder.join("charts"))?;
     for (name, bytes) in &files {
@@ -39,8 +45,10 @@ pub fn write_sheet(document: &Document, json: &Value, folder: &Path) -> io::Resu
 }
 
 /// The charts of the report that is being replaced. Nothing else in the folder is ever removed.
-fn earlier_charts(folder: &Path) -> Vec<String> {
-    let json = fs::read(folder.join("par.json")).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+fn earlier_charts(folder: &Path, stem: &str) -> Vec<String> {
+    let json = fs::read(folder.join(format!("{stem}.json")))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
     let is_ours = |name: &&str| {
         name.strip_prefix("charts/").and_then(|name| name.strip_suffix(".svg")).is_some_and(|name| slug(name) == name)
     };

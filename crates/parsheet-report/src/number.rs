@@ -39,6 +39,11 @@ pub(crate) fn plain(value: f64) -> String {
     text.trim_end_matches('0').trim_end_matches('.').into()
 }
 
+/// To one significant digit.
+fn small(error: f64) -> String {
+    if error < 1e-4 { format!("{error:.0e}") } else { grouped(error, places_for(error, 1)) }
+}
+
 /// A number's text, and that of its error if it has one.
 pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
     let (mut value, mut error, is_exact) = (figure.value, figure.error(), figure.method == Method::Exact);
@@ -82,11 +87,7 @@ pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
     } else {
         // An error in the thousands leaves the last whole digits unearned too.
         let unit = 10f64.powi((error.log10().floor() as i32 - 1).max(0));
-        let shown = if error < 0.5 * 10f64.powi(-(places as i32)) {
-            format!("{error:.0e}")
-        } else {
-            grouped((error / unit).max(0.0) * unit, places)
-        };
+        let shown = if error < 0.5 * 10f64.powi(-(places as i32)) { small(error) } else { grouped(error, places) };
         let rounded = |number: f64| grouped((number / unit).round() * unit, 0);
         if unit > 1.0 { (rounded(value), rounded(error)) } else { (grouped(value, places), shown) }
     };

@@ -4,7 +4,7 @@ use crate::error::IntoError;
 use crate::{Answer, Error, Number, Options, SessionPlan};
 use parsheet_design::{Engine, Verdict};
 use parsheet_model::{Diagnostic, Fault, Model, Ratio, Spec, compile};
-use parsheet_report::{pages, write_sheet};
+use parsheet_report::{Document, pages, write_sheet};
 use serde::Serialize;
 use std::path::Path;
 
@@ -26,6 +26,19 @@ fn answer(result: &impl Serialize, text: impl ToString, passed: bool) -> Answer 
         text: text.to_string(),
         passed,
     }
+}
+
+fn unwritable(folder: &Path, error: std::io::Error) -> Fault {
+    Diagnostic::error(None, format!("cannot write to {}: {error}", folder.display())).into()
+}
+
+/// Whole files aren't replaced by those of an interrupted run.
+fn written(mut answer: Answer, document: &Document, folder: &Path, stem: &str) -> Result<Answer, Fault> {
+    if !answer.was_interrupted() {
+        write_sheet(document, &answer.json, folder, stem).map_err(|error| unwritable(folder, error))?;
+        answer.text += &format!("\n\nWrote {stem}.html, {stem}.xlsx, {stem}.json and charts/ to {}", folder.display());
+    }
+    Ok(answer)
 }
 
 fn require(holds: bool, message: &str) -> Result<(), Error> {
@@ -91,17 +104,11 @@ impl Game {
     /// Analyzes, simulates and reconciles, and writes the PAR sheet to `folder`. An interrupted run writes nothing.
     pub fn report(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
         let folder = folder.as_ref();
-        let unwritable =
-            |error| Fault::from(Diagnostic::error(None, format!("cannot write to {}: {error}", folder.display())));
         self.run(options, |engine, modes| {
-            std::fs::create_dir_all(folder).map_err(unwritable)?;
+            std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
             let sheet = engine.report(modes, options.rounds)?;
-            let mut answer = answer(&sheet, pages::summary(&sheet), sheet.reconciliation.verdict != Verdict::Failed);
-            if !answer.was_interrupted() {
-                write_sheet(&pages::par_sheet(&sheet, &self.model), &answer.json, folder).map_err(unwritable)?;
-                answer.text += &format!("\n\nWrote par.html, par.xlsx, par.json and charts/ to {}", folder.display());
-            }
-            Ok(answer)
+            let answer = answer(&sheet, pages::summary(&sheet), sheet.reconciliation.verdict != Verdict::Failed);
+            written(answer, &pages::par_sheet(&sheet, &self.model), folder, "par")
         })
     }
 
@@ -128,7 +135,10 @@ impl Game {
         self.run(options, |engine, modes| {
             let mode = if options.mode.is_some() { modes[0] } else { engine.base_mode() };
             let session = engine.session(mode, &plan.over(engine.usual_session(mode)))?;
-            Ok(answer(&session, pages::session(&session), true))
+            let document = pages::session(&session);
+            plan.out.iter().try_fold(answer(&session, &document, true), |answer, folder| {
+                written(answer, &document, folder, "session")
+            })
         })
     }
 

@@ -3,6 +3,7 @@
 use crate::Error;
 use parsheet_design::Settings;
 use parsheet_model::Ratio;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::{Arc, atomic::AtomicBool};
 
@@ -129,6 +130,8 @@ pub struct SessionPlan {
     pub stake: Option<Number>,
     /// How many to play for the figures that can't be derived.
     pub sessions: Option<u64>,
+    /// A folder for the session as a page and a workbook, with its charts.
+    pub out: Option<PathBuf>,
 }
 
 impl SessionPlan {

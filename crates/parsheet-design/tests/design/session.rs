@@ -17,8 +17,10 @@ fn the_reference_plinko_over_100_rounds() {
 
 #[test]
 fn played_sessions_agree_with_derived_ones() {
-    let game =
-        model(&format!("{}wallet: {{stakes: [2], coin: 1, rounding: down}}", SMALL.replace("blank: 499", "blank: 9").replace("cost: 5, play", "cost: 2.5, play")));
+    let game = model(&format!(
+        "{}wallet: {{stakes: [2], coin: 1, rounding: down}}",
+        SMALL.replace("blank: 499", "blank: 9").replace("cost: 5, play", "cost: 2.5, play")
+    ));
     for (mode, stake) in [(0, None), (0, Some(Ratio::whole(2))), (1, None)] {
         let (stop_loss, take_profit) = (Ratio::parse("11.7"), Some(Ratio::whole(9)));
         let plan = SessionPlan { stop_loss, take_profit, stake, streak: 3, sessions: Some(10_000), ..plan(30, 12) };

@@ -41,8 +41,12 @@ impl Reader {
                 self.require(has_limit, mode.span, "a Hi-Lo mode needs `calls` or `cash_out_at`")?;
             }
             let game = game.as_ref()?;
-            let mut pressed = (1..=game.ranks).flat_map(|card| game.choices(bet.strategy, card));
-            let stalls = pressed.any(|button| game.stored_odds(button.winning_ranks()) <= RBig::ONE);
+            let pressed = (1..=game.ranks).flat_map(|card| game.choices(bet.strategy, card));
+            let odds: Vec<RBig> = pressed.map(|button| game.stored_odds(button.winning_ranks())).collect();
+            let digits = odds.iter().max()?.to_f64().value().log10() * f64::from(bet.calls.unwrap_or(0));
+            let fits = digits < 300.0 || bet.cash_out_at.is_some() || fields.get("max_win").is_some();
+            self.require(fits, mode.span, "so many calls can pay more than 1e300 bets; make fewer, or set `max_win`")?;
+            let stalls = odds.contains(&RBig::ONE);
             let message = "a call here has its odds rounded to 1, so the payout may never get there; add `calls`";
             self.require(
                 !stalls || bet.calls.is_some(),

@@ -16,7 +16,7 @@ use parsheet_model::Model;
 fn titled(identity: &Identity) -> Document {
     let subtitle =
         format!("parsheet {} · seed {} · model SHA-256 {}", identity.version, identity.seed, identity.model_hash);
-    let mut document = Document { title: identity.name.clone(), subtitle, sections: Vec::new() };
+    let mut document = Document { kind: "PAR sheet", title: identity.name.clone(), subtitle, sections: Vec::new() };
     let interrupted = Block::Notice(Tone::Warning, "The run was interrupted. These are the figures so far.".into());
     document.add("", identity.interrupted.then_some(interrupted));
     document
@@ -96,7 +96,7 @@ pub fn price(pricing: &Pricing) -> Document {
 pub fn session(session: &Session) -> Document {
     let mut document = session.identity.as_ref().map(titled).unwrap_or_default();
     document.add(format!("Mode {}", session.mode), session::blocks(session));
-    document
+    Document { kind: "Session", ..document }
 }
 
 /// What the terminal shows of a PAR sheet.

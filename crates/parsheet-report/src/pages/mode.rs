@@ -71,7 +71,8 @@ pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) 
             let is_same_win =
                 figures.max_win.as_ref().map(|most| most.value) == simulated.max_win.as_ref().map(|most| most.value);
             let row = |(name, pick, style): (&str, Pick, Style)| {
-                let seen = pick(simulated).filter(|_| is_same_win || name != "Odds of that win");
+                let seen = pick(simulated)
+                    .filter(|&seen| pick(figures) != Some(seen) && (is_same_win || name != "Odds of that win"));
                 Some(vec![name.into(), Cell::of(pick(figures)?, style), Cell::of(seen, style)])
             };
             Table::new(title, &["Figure", "Value", "Simulation"], picks.into_iter().filter_map(row))
@@ -131,10 +132,13 @@ pub(super) fn band_start(band: &Band) -> String {
 }
 
 pub(super) fn bands(figures: &ModeFigures) -> Table {
-    let rows = figures
-        .bands
-        .iter()
-        .map(|band| vec![band_name(band).into(), Cell::of(&band.probability, Style::OneIn), Cell::of(&band.rtp, RTP)]);
+    let rows = figures.bands.iter().map(|band| {
+        vec![
+            band_name(band).into(),
+            Cell::of(&band.probability, Style::OneIn),
+            Cell::of(band.rtp.as_ref().filter(|_| band.to != Some(0.0)), RTP),
+        ]
+    });
     Table::new("Win bands", &["Win, in bets", "Odds", "RTP"], rows)
         .note("A band has its lower end, and not its upper one.")
 }

@@ -12,7 +12,7 @@ const VISIBLE: f64 = 1e-4;
 
 pub(super) fn blocks(mode: &str, name: &str, stage: &StageFigures) -> Vec<Block> {
     let mut blocks = Vec::new();
-    let title = |what: &str| format!("{what}: {name} in {mode}");
+    let title = |what: &str| format!("{what}: stage {name}, mode {mode}");
     blocks.extend(hold_and_win(&stage.hold_and_win, stage, &title));
     blocks.extend(cascade(&stage.cascade, &title));
     for (rule, wins) in &stage.wins {

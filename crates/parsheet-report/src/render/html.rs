@@ -71,5 +71,7 @@ pub(crate) fn page(document: &Document, charts: &[impl AsRef<str>]) -> Result<St
     environment.add_template("par.html", include_str!("page.html"))?;
     let (title, subtitle, style) =
         (printable(&document.title), &document.subtitle, Value::from_safe_string(include_str!("page.css").into()));
-    environment.get_template("par.html")?.render(context! { title, subtitle, sections, style, legend => LEGEND })
+    environment
+        .get_template("par.html")?
+        .render(context! { title, subtitle, sections, style, legend => LEGEND, kind => document.kind })
 }

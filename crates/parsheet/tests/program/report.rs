@@ -61,6 +61,15 @@ fn the_same_inputs_give_the_same_bytes_and_only_stale_charts_are_removed() {
 }
 
 #[test]
+fn a_session_can_be_written_with_its_charts() {
+    let folder = tempfile::tempdir().unwrap();
+    json("session models/plinko.yaml --rounds 100 --bankroll 20 --out {}", &[folder.path()]);
+    let page = fs::read_to_string(folder.path().join("session.html")).unwrap();
+    assert!(page.contains("18.3659%") && page.matches("<svg").count() == 2);
+    assert!(folder.path().join("charts/session-survival-from-20-bets-base.svg").exists());
+}
+
+#[test]
 fn the_kept_reports_are_those_of_the_bundled_models() {
     let mut kept = 0;
     for folder in fs::read_dir(root().join("reports")).unwrap().map(|entry| entry.unwrap().path()) {

@@ -130,6 +130,9 @@ pub struct Session {
     /// Sessions to play for the figures that can't be derived
     #[arg(long, value_name = "N", value_parser = count)]
     sessions: Option<u64>,
+    /// Also write session.html, session.xlsx, session.json and charts/ there
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 fn number(text: &str) -> Result<Number, &'static str> {
@@ -160,7 +163,7 @@ impl Session {
         let mut plan = SessionPlan::new(self.rounds);
         (plan.bankroll, plan.stop_loss, plan.take_profit) = (self.bankroll, self.stop_loss, self.take_profit);
         (plan.streak, plan.risk, plan.confidence) = (self.streak, self.risk, self.confidence);
-        (plan.stake, plan.sessions) = (self.stake, self.sessions);
+        (plan.stake, plan.sessions, plan.out) = (self.stake, self.sessions, self.out.clone());
         plan
     }
 }
