@@ -91,7 +91,10 @@ pub(super) fn stages(figures: &ModeFigures) -> Table {
             Some(chance) if chance.value > 1.0 - 1e-12 => "every round".into(),
             chance => Cell::of(chance, Style::OneIn),
         };
-        let visits = stage.visits.as_ref().filter(|_| stage.visits != stage.trigger_probability);
+        let visits = stage
+            .visits
+            .as_ref()
+            .filter(|visits| Some(visits.value) != stage.trigger_probability.as_ref().map(|chance| chance.value));
         vec![
             name.into(),
             Cell::of(&stage.rtp, RTP),
