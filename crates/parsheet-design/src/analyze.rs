@@ -123,7 +123,7 @@ impl Engine<'_> {
         figures.fill(&simulated);
     }
 
-    /// The tables of the mechanics, and the game without its ladders.
+    /// The tables of the mechanics, and the game without its ladders or its cap.
     pub(crate) fn fill_tables(&self, mode: usize, figures: &mut ModeFigures, rounds: u64) -> Result<(), Fault> {
         let Some(slot) = self.model.slot() else { return Ok(()) };
         let mode = &slot.modes[mode];
@@ -155,7 +155,30 @@ impl Engine<'_> {
             }
         }
         compare_ladder(figures);
+        if figures.rtp_removed_by_cap.is_none() {
+            figures.rtp_removed_by_cap = self.removed_by_cap(slot, mode, rounds.min(FALLBACK_SPINS as u64));
+            let whole =
+                figures.rtp.as_ref().zip(figures.rtp_removed_by_cap.as_ref()).map(|(kept, removed)| kept.plus(removed));
+            figures.rtp_uncapped.fill(&whole);
+        }
         Ok(())
+    }
+
+    /// From rounds that are played on past the cap. `None` without a cap, or if only the cap ends them.
+    fn removed_by_cap(&self, slot: &Slot, mode: &Mode, rounds: u64) -> Option<Figure> {
+        let (cap, uncapped) = (slot.max_win?.to_f64(), Slot { max_win: None, ..slot.clone() });
+        let (run, control) = self.run(&format!("{} without the cap", mode.name), rounds);
+        let tally = simulate(&uncapped, mode, &self.kernels, run, &control).ok().filter(|tally| tally.rounds > 0)?;
+        let (wins, rounds) = (tally.distribution(), tally.rounds as f64);
+        let moment = |power| {
+            wins.atoms
+                .iter()
+                .map(|&(ticks, share)| rounds * share * (wins.bets(ticks) - cap).max(0.0).powi(power))
+                .sum()
+        };
+        let removed = Figure::sample_mean(moment(1), moment(2), tally.rounds);
+        // Few rounds get there, so the error is at least that of one more, which pays twice the cap.
+        Some(Figure::simulated(removed.value, removed.error().max(cap / rounds)).scaled(1.0 / mode.cost.to_f64()))
     }
 }
 

@@ -66,6 +66,17 @@ fn the_tables_of_a_mechanic_agree_with_watching_it_played() {
 }
 
 #[test]
+fn what_the_cap_removes_is_simulated_where_it_is_out_of_reach() {
+    let (game, idle) =
+        (model(&SMALL.replace("max_win: 400", "max_win: 6")), Settings { effort: 0.0, ..Settings::default() });
+    let exact = &ask(&game, |engine| engine.analyze_exactly(&[0]).unwrap()).modes["base"];
+    let seen = &Engine::new(&game, &idle).analyze(&[0], Some(200_000)).unwrap().modes["base"];
+    assert!(value(&exact.rtp_removed_by_cap) > 10.0 * seen.rtp_removed_by_cap.as_ref().unwrap().error());
+    agrees(&seen.rtp_removed_by_cap, &exact.rtp_removed_by_cap);
+    agrees(&seen.rtp_uncapped, &exact.rtp_uncapped);
+}
+
+#[test]
 fn sticky_wilds_keep_their_mean_when_their_law_is_out_of_reach() {
     let game = model("{format: 1, name: T, bet: 2, grid: {reels: 3, rows: 3}, symbols: [W, A, K], values: {W: {1: 2, 3: 1}},
         reels: {r: [A K A A K, W A K K A K, K A W K A A K]},
