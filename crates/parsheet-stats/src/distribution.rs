@@ -31,22 +31,4 @@ impl Distribution {
         let known = self.tail.is_none_or(|(from, _)| steps <= from);
         known.then(|| self.clipped().rev().take_while(|&(win, _)| win >= steps).map(|(_, chance)| chance).sum())
     }
-
-    /// The mean and the mean square of `min(win, limit)` in bets; `None` beyond the horizon.
-    pub fn clipped_moments(&self, limit: u64) -> Option<(f64, f64)> {
-        self.tail.is_none_or(|(from, _)| limit <= from).then(|| {
-            let clipped = self.clipped().map(|(win, chance)| (self.bets(win.min(limit)), chance));
-            clipped.fold((0.0, 0.0), |(mean, square), (win, chance)| (mean + chance * win, square + chance * win * win))
-        })
-    }
-
-    /// The least win, in bets, that a share `level` of rounds doesn't exceed; `None` beyond the horizon.
-    pub fn quantile(&self, level: f64) -> Option<f64> {
-        let mut below = 0.0;
-        let reaches = |&&(_, chance): &&(u64, f64)| {
-            below += chance;
-            below >= level * (1.0 - 1e-12)
-        };
-        self.atoms.iter().find(reaches).map(|&(win, _)| self.bets(win))
-    }
 }

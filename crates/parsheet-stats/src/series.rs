@@ -87,11 +87,6 @@ impl Series {
         masses
     }
 
-    /// The multiplications that [`Series::convolve`] takes, roughly.
-    pub fn convolution_cost(&self, other: &Series, limit: usize) -> f64 {
-        self.cost_as_taps(other, limit).min(other.cost_as_taps(self, limit))
-    }
-
     fn cost_as_taps(&self, dense: &Series, limit: usize) -> f64 {
         let stride = self.stride.gcd(&dense.stride).max(1);
         let reach = |(place, _)| dense.last_place().min(limit.saturating_sub(place)) + BLOCK * stride;

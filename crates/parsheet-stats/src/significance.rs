@@ -2,11 +2,6 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-/// The z for which a standard normal lies within ±z with this confidence.
-pub fn z_for(confidence: f64) -> f64 {
-    -Normal::standard().inverse_cdf((1.0 - confidence) / 2.0)
-}
-
 /// `trials` times the Kullback–Leibler divergence of the share seen from `chance`.
 fn divergence(successes: f64, trials: f64, chance: f64) -> f64 {
     let term =
