@@ -4,6 +4,7 @@ use crate::{Engine, Identity, ReferenceTables};
 use indexmap::IndexMap;
 use parsheet_exact::{Scope, without_ladders};
 use parsheet_model::{Fault, Ladder, Mode, Slot};
+use parsheet_play::Kernels;
 use parsheet_play::simulate::{Tally, details, simulate};
 use parsheet_stats::{Figure, Gaps, LadderFigures, ModeFigures};
 use serde::Serialize;
@@ -26,12 +27,15 @@ impl Engine<'_> {
     pub fn simulate(&self, modes: &[usize], rounds: u64) -> Result<Analysis, Fault> {
         let of_mode = |&mode: &usize| Ok(self.tally_figures(mode, &self.tally(mode, rounds)?));
         let figures = modes.iter().map(of_mode).collect::<Result<_, Fault>>()?;
-        Ok(Analysis { reference: None, ..self.analysis(modes, figures) })
+        Ok(self.without_tables(modes, figures))
     }
 
     pub fn analyze_exactly(&mut self, modes: &[usize]) -> Result<Analysis, Fault> {
-        let figures = self.exact_with_ladders(modes)?;
-        Ok(self.analysis(modes, figures))
+        let mut all = self.exact_with_ladders(modes)?;
+        for (&mode, figures) in modes.iter().zip(&mut all) {
+            self.fill_player(mode, figures, None)?;
+        }
+        Ok(self.analysis(modes, all))
     }
 
     /// `rounds` are played of each mode that has figures out of exact reach.
@@ -43,23 +47,38 @@ impl Engine<'_> {
                 self.fill_from(mode, figures, &self.tally(mode, rounds)?);
             }
             self.fill_tables(mode, figures, rounds)?;
+            self.fill_player(mode, figures, Some(rounds))?;
         }
         Ok(self.analysis(modes, all))
     }
 
+    /// What a player can make of the game. With `rounds`, what is out of exact reach is simulated.
+    pub(crate) fn fill_player(
+        &mut self,
+        mode: usize,
+        figures: &mut ModeFigures,
+        rounds: Option<u64>,
+    ) -> Result<(), Fault> {
+        self.fill_carry(mode, figures, rounds).and_then(|()| self.fill_choices(mode, figures, rounds))
+    }
+
     pub(crate) fn analysis(&self, modes: &[usize], figures: Vec<ModeFigures>) -> Analysis {
+        Analysis { reference: ReferenceTables::of(self.model), ..self.without_tables(modes, figures) }
+    }
+
+    fn without_tables(&self, modes: &[usize], figures: Vec<ModeFigures>) -> Analysis {
         let modes = modes.iter().map(|&mode| self.name(mode).to_owned()).zip(figures).collect();
-        Analysis { identity: self.identity(), modes, reference: ReferenceTables::of(self.model) }
+        Analysis { identity: self.identity(), modes, reference: None }
     }
 
     pub(crate) fn exact_with_ladders(&mut self, modes: &[usize]) -> Result<Vec<ModeFigures>, Fault> {
         let mut all = self.exact_figures(modes, Scope::Everything)?;
-        let Some((slot, exact)) = self.model.slot().zip(self.exact.as_mut()) else { return Ok(all) };
-        let climbing =
-            modes.iter().map(|&mode| &slot.modes[mode]).zip(&mut all).filter(|(mode, _)| has_ladder(slot, mode));
-        let (modes, climbing): (Vec<Mode>, Vec<_>) = climbing.map(|(mode, figures)| (mode.clone(), figures)).unzip();
+        let (model, control) = (self.model, &self.settings.control);
+        let climbs = |mode: usize| model.slot_of(mode).is_some_and(|slot| has_ladder(slot, &slot.modes[mode]));
+        let (modes, climbing): (Vec<usize>, Vec<_>) =
+            modes.iter().zip(&mut all).filter(|(mode, _)| climbs(**mode)).unzip();
         // Without its ladders a game may never reach the cap that ends it. That is no fault of the game as it is.
-        let flat = if modes.is_empty() { None } else { exact.without_ladders(&modes, &self.settings.control).ok() };
+        let flat = self.by_slot(&modes, |exact, modes| exact.without_ladders(modes, control)).ok();
         for (figures, flat) in climbing.into_iter().zip(flat.into_iter().flatten()) {
             figures.ladder =
                 LadderFigures { rtp_without: flat.rtp, std_dev_without: flat.std_dev, ..Default::default() };
@@ -86,12 +105,13 @@ impl Engine<'_> {
                 is_loose(ours) && theirs.as_ref().is_some_and(|theirs| 3.0 * theirs.error() < ours.error())
             });
         }
-        if let Some(slot) = self.model.slot() {
+        if let Some(slot) = self.model.slot_of(mode) {
             for id in slot.stages_of(&slot.modes[mode]) {
                 let (count, stage) = (&tally.stages[id], &mut figures.stages[&slot.stages[id].name]);
                 // Where the trigger is exact, only the visits are sampled, and not how many there were.
-                let trigger =
-                    stage.visits.as_ref().filter(|_| stage.rtp.is_none() && count.times.most == 1 && count.rounds > 1);
+                let trigger = stage.visits.as_ref().filter(|_| {
+                    tally.trajectories.is_empty() && stage.rtp.is_none() && count.times.most == 1 && count.rounds > 1
+                });
                 if let Some(trigger) = trigger
                     .filter(|&visits| visits.error() == 0.0 && Some(visits) == stage.trigger_probability.as_ref())
                 {
@@ -111,12 +131,18 @@ impl Engine<'_> {
         // The share of the largest win seen says nothing of another largest win.
         match (&figures.max_win, &simulated.cap_probability) {
             (None, _) => {}
-            (Some(most), Some(capped)) if self.model.max_win().is_some_and(|cap| cap.to_f64() == most.value) => {
+            (Some(most), Some(capped))
+                if self
+                    .model
+                    .slot_of(mode)
+                    .map_or(self.model.max_win(), |slot| slot.max_win)
+                    .is_some_and(|cap| cap.to_f64() == most.value) =>
+            {
                 simulated.max_win_probability = Some(capped.clone());
             }
             (Some(_), _) => simulated.max_win_probability = None,
         }
-        if figures.rtp.is_none() {
+        if figures.rtp.is_none() || !tally.trajectories.is_empty() {
             figures.notes.append(&mut simulated.notes);
         }
         simulated.notes.clear();
@@ -125,12 +151,15 @@ impl Engine<'_> {
 
     /// The tables of the mechanics, and the game without its ladders or its cap.
     pub(crate) fn fill_tables(&self, mode: usize, figures: &mut ModeFigures, rounds: u64) -> Result<(), Fault> {
-        let Some(slot) = self.model.slot() else { return Ok(()) };
-        let mode = &slot.modes[mode];
+        let Some(slot) = self.model.slot_of(mode) else { return Ok(()) };
+        let (kernels, mode) = (self.kernels(mode), &slot.modes[mode]);
         let lacks_tables = slot.stages_of(mode).into_iter().map(|id| &slot.stages[id]).any(|stage| {
             let (known, pays) =
                 (&figures.stages[&stage.name], stage.as_spin().is_some_and(|spin| !spin.wins.is_empty()));
-            known.visits != Some(Figure::exact(0.0)) && (known.mean_win.is_none() || pays && known.wins.is_empty())
+            known.visits != Some(Figure::exact(0.0))
+                && (known.mean_win.is_none()
+                    || pays && known.wins.is_empty()
+                    || stage.as_hold().is_some() && known.hold_and_win.is_missing())
         });
         if lacks_tables {
             let (run, control) = self.run(&format!("watching {}", mode.name), WATCHED_SPINS.min(rounds));
@@ -145,7 +174,7 @@ impl Engine<'_> {
             let rounds = rounds.min(FALLBACK_SPINS as u64);
             let (flat, (run, control)) =
                 (without_ladders(slot), self.run(&format!("{} without ladders", mode.name), rounds));
-            if let Ok(tally) = simulate(&flat, mode, &self.kernels, run, &control) {
+            if let Ok(tally) = simulate(&flat, mode, kernels, run, &control) {
                 let flat = tally.slot_figures(&flat, mode);
                 figures.ladder.fill(&LadderFigures {
                     rtp_without: flat.rtp,
@@ -156,7 +185,7 @@ impl Engine<'_> {
         }
         compare_ladder(figures);
         if figures.rtp_removed_by_cap.is_none() {
-            figures.rtp_removed_by_cap = self.removed_by_cap(slot, mode, rounds.min(FALLBACK_SPINS as u64));
+            figures.rtp_removed_by_cap = self.removed_by_cap(slot, mode, kernels, rounds.min(FALLBACK_SPINS as u64));
             let whole =
                 figures.rtp.as_ref().zip(figures.rtp_removed_by_cap.as_ref()).map(|(kept, removed)| kept.plus(removed));
             figures.rtp_uncapped.fill(&whole);
@@ -165,10 +194,14 @@ impl Engine<'_> {
     }
 
     /// From rounds that are played on past the cap. `None` without a cap, or if only the cap ends them.
-    fn removed_by_cap(&self, slot: &Slot, mode: &Mode, rounds: u64) -> Option<Figure> {
-        let (cap, uncapped) = (slot.max_win?.to_f64(), Slot { max_win: None, ..slot.clone() });
+    fn removed_by_cap(&self, slot: &Slot, mode: &Mode, kernels: &Kernels, rounds: u64) -> Option<Figure> {
+        let (cap, mut uncapped) = (slot.max_win?.to_f64(), Slot { max_win: None, ..slot.clone() });
+        slot.jackpots
+            .iter()
+            .filter(|jackpot| jackpot.outside_cap)
+            .for_each(|jackpot| uncapped.stages[jackpot.stage].start.clear());
         let (run, control) = self.run(&format!("{} without the cap", mode.name), rounds);
-        let tally = simulate(&uncapped, mode, &self.kernels, run, &control).ok().filter(|tally| tally.rounds > 0)?;
+        let tally = simulate(&uncapped, mode, kernels, run, &control).ok().filter(|tally| tally.rounds > 0)?;
         let (wins, rounds) = (tally.distribution(), tally.rounds as f64);
         let moment = |power| {
             wins.atoms

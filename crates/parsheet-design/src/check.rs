@@ -45,8 +45,12 @@ impl Engine<'_> {
     pub fn check(&mut self) -> Result<Check, Fault> {
         let modes = self.select(None)?;
         let mut all = self.exact_figures(&modes, Scope::Everything)?;
-        for (&mode, figures) in modes.iter().zip(&mut all).filter(|(_, figures)| has_gaps(figures)) {
-            self.fill_from(mode, figures, &self.tally(mode, self.rounds_for(mode, FALLBACK_SPINS / 10.0))?);
+        for (&mode, figures) in modes.iter().zip(&mut all) {
+            let rounds = self.rounds_for(mode, FALLBACK_SPINS / 10.0);
+            if has_gaps(figures) {
+                self.fill_from(mode, figures, &self.tally(mode, rounds)?);
+            }
+            self.fill_player(mode, figures, Some(rounds))?;
         }
         Ok(Check { findings: self.findings(&modes, &all), identity: self.identity() })
     }
@@ -56,6 +60,7 @@ impl Engine<'_> {
         let base = modes.iter().position(|&mode| mode == self.base_mode()).and_then(|at| all[at].rtp.as_ref());
         for (&mode, figures) in modes.iter().zip(all) {
             let (name, span, _) = self.model.modes()[mode];
+            of_player(name, span, figures, &mut found);
             let Some(rtp) = &figures.rtp else { continue };
             let error =
                 if rtp.is_simulated() { format!(" ± {:.2} (simulated)", 100.0 * rtp.error()) } else { String::new() };
@@ -81,7 +86,8 @@ impl Engine<'_> {
                 of_lost_labels(slot, &mut found);
                 of_largest_win(slot, modes, all, &mut found);
                 of_cascades(slot, all, &mut found);
-                if modes.len() == slot.modes.len() {
+                // Another strategy may play what this one doesn't.
+                if modes.len() == slot.modes.len() && slot.strategies.is_empty() {
                     of_unplayed(slot, all, &mut found);
                 }
             }
@@ -100,6 +106,25 @@ impl Engine<'_> {
             Finding { code, message, help: help.into(), file, line, column, span }
         };
         found.into_iter().map(finding).collect()
+    }
+}
+
+fn of_player(mode: &str, span: Span, figures: &ModeFigures, found: &mut Found) {
+    let above_cost = |rtp: &&Figure| rtp.value - 3.0 * rtp.error() > 1.0;
+    if figures.rtp.as_ref().filter(above_cost).is_some() {
+        return;
+    }
+    if let Some(best) = figures.state.best_rtp.as_ref().filter(above_cost) {
+        let message = format!(
+            "mode `{mode}` returns {:.2}% in its best state, so a player who waits for that can beat it",
+            100.0 * best.value
+        );
+        found.push(("beatable-state", span, message, "keep the state for each player and stake, or hide it"));
+    }
+    let strategies = figures.choices.strategies.values().filter_map(|strategy| strategy.rtp.as_ref());
+    if let Some(best) = figures.choices.best_rtp.iter().chain(strategies).find(above_cost) {
+        let message = format!("mode `{mode}` returns {:.2}% to a player who chooses well", 100.0 * best.value);
+        found.push(("beatable-choice", span, message, "make the options nearer in their worth"));
     }
 }
 
@@ -162,8 +187,7 @@ fn of_largest_win(slot: &Slot, modes: &[usize], all: &[ModeFigures], found: &mut
     for (mode, figures) in modes.iter().map(|&mode| &slot.modes[mode]).zip(all).filter(|_| slot.max_win.is_none()) {
         let mut stages =
             slot.stages_of(mode).into_iter().map(|id| &slot.stages[id]).filter(|stage| stage.max_spins.is_none());
-        let Some(adds) = stages.find_map(|stage| stage.each_spin.iter().find_map(|rule| rule.add_spins.as_ref()))
-        else {
+        let Some(adds) = stages.find_map(|stage| stage.retrigger()) else {
             continue;
         };
         let verb = match &figures.max_win {

@@ -1,11 +1,13 @@
 //! Both engines behind one front, whatever the kind of game.
 
+use indexmap::IndexMap;
 use parsheet_exact::{Exact, Scope};
-use parsheet_model::{Diagnostic, Entry, Fault, Game, Model, Ratio, did_you_mean};
+use parsheet_model::{Diagnostic, Entry, Fault, Game, Mode, Model, Ratio, Slot, did_you_mean};
 use parsheet_play::Kernels;
 use parsheet_play::simulate::{Control, Run, Tally, simulate};
 use parsheet_stats::ModeFigures;
 use serde::Serialize;
+use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -28,6 +30,13 @@ pub struct Identity {
     pub name: String,
     /// SHA-256 of the model and its strip files.
     pub model_hash: String,
+    /// Which of the games that those files describe.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub parameters: IndexMap<String, f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<String>,
     pub version: &'static str,
     pub seed: u64,
     /// The figures are those that had been got by then.
@@ -37,10 +46,10 @@ pub struct Identity {
 
 /// Works on the threads of the current rayon pool. Modes are known by their place in the model.
 pub struct Engine<'a> {
-    pub(crate) model: &'a Model,
+    pub model: &'a Model,
     pub(crate) settings: &'a Settings,
-    pub(crate) kernels: Kernels,
-    pub(crate) exact: Option<Exact<'a>>,
+    /// For the model, and then for each mode that has a slot of its own.
+    engines: Vec<(Arc<Kernels>, Option<Exact<'a>>)>,
 }
 
 pub(crate) fn usage(message: impl Into<String>, help: impl Into<String>) -> Fault {
@@ -49,9 +58,57 @@ pub(crate) fn usage(message: impl Into<String>, help: impl Into<String>) -> Faul
 
 impl<'a> Engine<'a> {
     pub fn new(model: &'a Model, settings: &'a Settings) -> Engine<'a> {
-        let slot = model.slot();
-        let exact = slot.map(|slot| Exact::new(slot, settings.effort));
-        Engine { model, settings, kernels: slot.map(Kernels::best).unwrap_or_default(), exact }
+        let slots = [model.slot()].into_iter().chain(model.mode_slots.iter().map(Option::as_ref));
+        let engines = |slot: Option<&'a Slot>| {
+            (slot.map(Kernels::best).unwrap_or_default().into(), slot.map(|slot| Exact::new(slot, settings.effort)))
+        };
+        Engine { model, settings, engines: slots.map(engines).collect() }
+    }
+
+    /// Modes with the same number are played on the same slot.
+    pub(crate) fn slot_number(&self, mode: usize) -> usize {
+        if self.model.mode_slots.get(mode).is_some_and(Option::is_some) { mode + 1 } else { 0 }
+    }
+
+    pub(crate) fn kernels(&self, mode: usize) -> &Arc<Kernels> {
+        &self.engines[self.slot_number(mode)].0
+    }
+
+    pub(crate) fn exact(&mut self, mode: usize) -> &mut Exact<'a> {
+        let number = self.slot_number(mode);
+        self.engines[number].1.as_mut().expect("only a slot is asked for its exact engine")
+    }
+
+    /// Modes that are made up on the slot of this one.
+    pub(crate) fn solve(&mut self, like: usize, modes: &[Mode], scope: Scope) -> Result<Vec<ModeFigures>, Fault> {
+        let control = &self.settings.control;
+        self.exact(like).figures(modes, scope, control)
+    }
+
+    /// Solves together those of a slot's modes that are played on the same slot.
+    pub(crate) fn by_slot(
+        &mut self,
+        modes: &[usize],
+        solve: impl Fn(&mut Exact, &[Mode]) -> Result<Vec<ModeFigures>, Fault>,
+    ) -> Result<Vec<ModeFigures>, Fault> {
+        let (model, mut all) = (self.model, vec![ModeFigures::default(); modes.len()]);
+        for number in 0..self.engines.len() {
+            let places: Vec<usize> = (0..modes.len()).filter(|&at| self.slot_number(modes[at]) == number).collect();
+            let alike: Vec<Mode> =
+                places.iter().filter_map(|&at| Some(model.slot_of(modes[at])?.modes[modes[at]].clone())).collect();
+            if let Some(&first) = places.first() {
+                places
+                    .iter()
+                    .zip(solve(self.exact(modes[first]), &alike)?)
+                    .for_each(|(&at, figures)| all[at] = figures);
+            }
+        }
+        Ok(all)
+    }
+
+    /// Whether a round of this mode depends on those before it.
+    pub(crate) fn carries(&self, mode: usize) -> bool {
+        self.model.slot_of(mode).is_some_and(|slot| slot.carries(&slot.modes[mode]))
     }
 
     /// The mode of this name, or else all of them.
@@ -81,6 +138,9 @@ impl<'a> Engine<'a> {
             format: 1,
             name: self.model.name.clone(),
             model_hash: self.model.spec.hash(),
+            variant: self.model.spec.overrides.variant.clone(),
+            parameters: self.model.parameters.iter().map(|(name, value)| (name.clone(), value.to_f64())).collect(),
+            strategy: self.model.slot().and_then(|slot| slot.strategies.get(slot.strategy).cloned()),
             version: env!("CARGO_PKG_VERSION"),
             seed: self.settings.seed,
             interrupted: self.settings.control.is_cancelled(),
@@ -96,13 +156,10 @@ impl<'a> Engine<'a> {
     }
 
     pub(crate) fn exact_figures(&mut self, modes: &[usize], scope: Scope) -> Result<Vec<ModeFigures>, Fault> {
-        match (&self.model.game, &mut self.exact) {
-            (Game::Slot(slot), Some(exact)) => {
-                let modes: Vec<_> = modes.iter().map(|&mode| slot.modes[mode].clone()).collect();
-                exact.figures(&modes, scope, &self.settings.control)
-            }
-            (Game::Slot(_), None) => unreachable!("a slot has an exact engine"),
-            (Game::Instant(game), _) => Ok(modes
+        let control = &self.settings.control;
+        match &self.model.game {
+            Game::Slot(_) => self.by_slot(modes, |exact, modes| exact.figures(modes, scope, control)),
+            Game::Instant(game) => Ok(modes
                 .iter()
                 .map(|&mode| parsheet_exact::instant::figures(game, mode, self.settings.effort))
                 .collect()),
@@ -113,27 +170,42 @@ impl<'a> Engine<'a> {
         // Its words are the stream's name: changing them changes what every seed gives.
         let (run, control) = self.run(&format!("simulating {}", self.name(mode)), rounds);
         match &self.model.game {
-            Game::Slot(slot) => simulate(slot, &slot.modes[mode], &self.kernels, run, &control),
+            Game::Slot(slot) => {
+                let slot = self.model.slot_of(mode).unwrap_or(slot);
+                simulate(slot, &slot.modes[mode], self.kernels(mode), run, &control)
+            }
             Game::Instant(game) => parsheet_play::instant::simulate(game, mode, run, &control),
         }
     }
 
+    pub(crate) fn play(
+        &self,
+        slot: &Slot,
+        mode: &Mode,
+        kernels: &Kernels,
+        task: &str,
+        rounds: u64,
+    ) -> Result<Tally, Fault> {
+        let (run, control) = self.run(task, rounds);
+        simulate(slot, mode, kernels, run, &control)
+    }
+
     pub(crate) fn tally_figures(&self, mode: usize, tally: &Tally) -> ModeFigures {
-        match &self.model.game {
-            Game::Slot(slot) => tally.slot_figures(slot, &slot.modes[mode]),
-            Game::Instant(game) => tally.figures(1.0, game.max_win.is_some()),
+        match self.model.slot_of(mode) {
+            Some(slot) => tally.slot_figures(slot, &slot.modes[mode]),
+            None => tally.figures(1.0, self.model.max_win().is_some()),
         }
     }
 
     /// Rounds of this mode that take about as long as `spins` base spins of a kernel. It is judged from the model and
     /// not by a clock, so that one seed gives one result.
     pub(crate) fn rounds_for(&self, mode: usize, spins: f64) -> u64 {
-        let work = match &self.model.game {
-            Game::Instant(_) => 10.0,
-            Game::Slot(slot) => {
-                let mode = &slot.modes[mode];
-                let is_plain =
-                    |stage: usize| slot.stages[stage].as_spin().is_some() && self.kernels.of(stage).is_none();
+        let work = match self.model.slot_of(mode) {
+            None => 10.0,
+            Some(slot) => {
+                let (kernels, mode) = (self.kernels(mode), &slot.modes[mode]);
+                let has_reels = |stage: usize| slot.stages[stage].as_spin().is_some_and(|spin| !slot.is_bonus(spin));
+                let is_plain = |stage: usize| slot.is_custom() || has_reels(stage) && kernels.of(stage).is_none();
                 let is_feature = |entry: &Entry| {
                     let stage = &slot.stages[entry.stage];
                     entry.given.is_some() || stage.as_hold().is_some() || entry.spins.unwrap_or(stage.spins) > 1

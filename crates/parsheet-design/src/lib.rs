@@ -1,7 +1,9 @@
 //! What a designer asks of the two engines. Every answer is a plain struct that serializes to the command's JSON.
 
 mod analyze;
+mod carry;
 mod check;
+mod choices;
 mod engine;
 mod focus;
 mod price;

@@ -3,7 +3,6 @@
 use crate::{Analysis, Engine, Finding, Pricing, Reconciliation, Session, SessionPlan};
 use indexmap::IndexMap;
 use parsheet_model::Fault;
-use parsheet_play::Kernels;
 use parsheet_stats::ModeFigures;
 use serde::Serialize;
 
@@ -31,13 +30,13 @@ impl Engine<'_> {
         let exact = self.exact_with_ladders(modes)?;
         let rounds_of = |mode: usize| rounds.unwrap_or_else(|| self.rounds_for(mode, MAIN_SPINS));
         let tallies: Vec<_> = modes.iter().map(|&mode| self.tally(mode, rounds_of(mode))).collect::<Result<_, _>>()?;
-        let kernels = self.model.slot().map(Kernels::best).unwrap_or_default();
-        let reconciliation = self.reconcile(&self.model.slot().zip(Some(&kernels)), modes, &exact, &tallies)?;
+        let reconciliation = self.reconcile(None, modes, &exact, &tallies)?;
 
         let (mut all, mut simulation, mut sessions) = (exact, IndexMap::new(), IndexMap::new());
         for ((&mode, figures), tally) in modes.iter().zip(&mut all).zip(&tallies) {
             self.fill_from(mode, figures, tally);
             self.fill_tables(mode, figures, tally.rounds)?;
+            self.fill_player(mode, figures, Some((tally.rounds / 5).max(1)))?;
             simulation.insert(self.name(mode).to_owned(), self.tally_figures(mode, tally));
             if sessions.len() < MOST_SESSIONS && tally.rounds > 0 {
                 let plan = SessionPlan::usual(self.cost(mode));

@@ -165,6 +165,11 @@ impl Grammar {
         };
     }
 
+    /// Makes a reserved node lead to another, which may yet change.
+    pub fn point(&mut self, reserved: NodeId, to: NodeId) {
+        self.nodes[reserved as usize] = Node::Mix([(Odds::ONE, to)].into());
+    }
+
     pub fn push(&mut self, node: Node, reserved: bool) -> NodeId {
         self.size += 100 + 32 * node.children().count();
         self.nodes.push(node);
@@ -172,7 +177,7 @@ impl Grammar {
         self.nodes.len() as NodeId - 1
     }
 
-    fn share(&mut self, node: Node) -> NodeId {
+    pub fn share(&mut self, node: Node) -> NodeId {
         self.shared.get(&node).copied().unwrap_or_else(|| {
             let id = self.push(node.clone(), false);
             self.shared.insert(node, id);

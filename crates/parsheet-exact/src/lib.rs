@@ -17,6 +17,7 @@ mod law;
 mod odds;
 mod reads;
 mod solve;
+mod support;
 mod view;
 
 pub use figures::{Exact, Scope, without_ladders};

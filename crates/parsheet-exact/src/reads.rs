@@ -1,7 +1,9 @@
 //! What the rules can still read at each point. States that agree in that are merged, which keeps them few.
 
 use crate::odds::{Groups, Interner};
-use parsheet_model::{Call, Expr, Formula, HoldStage, Mode, Rule, Slot, Stage, StageId, Symbol};
+use crate::support;
+use parsheet_model::limits::{REELS, ROWS};
+use parsheet_model::{Call, Expr, Formula, Grid, HoldStage, Mode, Reading, Rule, Slot, Stage, StageId, Symbol, nested};
 use parsheet_play::{BLANK, Cells};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -14,7 +16,12 @@ pub(crate) struct Probe {
     /// With `BLANK` among them, it counts the cells that exist.
     pub symbols: BTreeSet<Symbol>,
     pub cells: Cells,
+    /// Whether it looks at the board as it landed.
+    pub landed: bool,
 }
+
+/// What a formula counts: a symbol, its reel and row unless all are meant, and whether that is as the board landed.
+pub(crate) type Place = (Symbol, Option<usize>, Option<usize>, bool);
 
 impl Probe {
     pub fn counts(&self, reel: usize, row: usize, symbol: Symbol) -> bool {
@@ -27,14 +34,19 @@ impl Probe {
 pub(crate) struct Reads {
     pub probes: BTreeSet<ProbeId>,
     pub totals: BTreeSet<Symbol>,
+    pub hits: BTreeSet<usize>,
     pub win: bool,
     pub drops: bool,
+    /// A `for` goes over the cells.
+    pub cells: bool,
 }
 
 impl Reads {
     pub fn extend(&mut self, other: &Reads) {
         self.probes.extend(&other.probes);
         self.totals.extend(&other.totals);
+        self.hits.extend(&other.hits);
+        self.cells |= other.cells;
         self.win |= other.win;
         self.drops |= other.drops;
     }
@@ -47,6 +59,10 @@ pub(crate) struct Live {
 }
 
 impl Live {
+    pub fn of_all<T>(vars: &[T]) -> Live {
+        Live { board: Reads::default(), vars: (0..vars.len()).collect() }
+    }
+
     fn extend(&mut self, other: &Live) {
         self.board.extend(&other.board);
         self.vars.extend(&other.vars);
@@ -60,6 +76,9 @@ pub(crate) struct RuleReads {
     pub action_totals: Vec<Symbol>,
     pub call: Reads,
     pub after: Live,
+    /// In a rule that repeats or holds others: all that is live anywhere in it, and the reads of its lists.
+    pub inside: Live,
+    pub lists: Vec<ListReads>,
 }
 
 #[derive(Clone, Default)]
@@ -71,6 +90,7 @@ pub(crate) struct ListReads {
 #[derive(Clone, Default)]
 pub(crate) struct StageReads {
     pub start: ListReads,
+    pub before_spin: ListReads,
     pub each_spin: ListReads,
     pub finish: ListReads,
     /// The variables that matter when a spin starts.
@@ -81,6 +101,10 @@ pub(crate) struct StageReads {
     /// From this spin on, no rule can tell the spins apart by their number.
     pub last_distinct_spin: u32,
     pub hold: HoldReads,
+    /// The variables that `on_land` reads, and whether it reads `spin`.
+    pub on_land: (BTreeSet<usize>, bool),
+    /// Whether it, or a stage that it plays, reads or changes the model's state.
+    pub uses_state: bool,
 }
 
 #[derive(Clone, Default)]
@@ -104,15 +128,19 @@ pub(crate) struct Zone {
 pub(crate) struct Readings<'a> {
     slot: &'a Slot,
     pub probes: Interner<Probe>,
-    /// By symbol, reel and row; `None` is all of them.
-    pub named: FxHashMap<(Symbol, Option<usize>, Option<usize>), ProbeId>,
+    pub named: FxHashMap<Place, ProbeId>,
+    /// By reel: the most rows that a formula of any stage may name.
+    rows: Vec<u8>,
     stages: Vec<Option<StageReads>>,
 }
 
 impl<'a> Readings<'a> {
     pub fn new(slot: &'a Slot, modes: &[Mode]) -> Readings<'a> {
         let stages = vec![None; slot.stages.len()];
-        let mut readings = Readings { slot, probes: Interner::default(), named: FxHashMap::default(), stages };
+        let rows = (0..REELS)
+            .filter_map(|reel| slot.stages.iter().filter_map(|stage| stage.grid.sure_rows.get(reel).copied()).max())
+            .collect();
+        let mut readings = Readings { slot, probes: Interner::default(), named: FxHashMap::default(), rows, stages };
         (0..slot.stages.len()).for_each(|stage| readings.analyze(stage));
         // Interned now, so that `of_formula` finds all that it needs.
         let entries = modes.iter().flat_map(|mode| &mode.entries.entries);
@@ -134,9 +162,14 @@ impl<'a> Readings<'a> {
     pub fn of_visit(&self, id: StageId, spins: Option<u32>) -> Reads {
         let (stage, of_stage) = (&self.slot.stages[id], self.stage(id));
         let mut reads = of_stage.start.before.board.clone();
-        if stage.as_spin().is_some() && spins.is_none_or(|spins| spins == 0) {
+        if stage.as_spin().is_some()
+            && (spins.is_none_or(|spins| spins == 0) || nested(&stage.start).any(|rule| rule.end))
+        {
             reads.extend(&of_stage.finish.before.board);
         }
+        // These are about the stage's own spin.
+        reads.hits.clear();
+        reads.probes.retain(|&probe| !self.probe(probe).landed);
         reads
     }
 
@@ -149,6 +182,7 @@ impl<'a> Readings<'a> {
                 Expr::Total(symbol) => _ = live.board.totals.insert(symbol),
                 Expr::Win => live.board.win = true,
                 Expr::Drops => live.board.drops = true,
+                Expr::Reading(Reading::Hits(rule)) => _ = live.board.hits.insert(rule),
                 _ => {}
             }
         }
@@ -156,40 +190,39 @@ impl<'a> Readings<'a> {
     }
 
     /// A reel or row that isn't a constant may be any.
-    fn places(&self, part: &Expr) -> Vec<(Symbol, Option<usize>, Option<usize>)> {
+    fn places(&self, part: &Expr) -> Vec<Place> {
         let choices = |place: &Expr, count: usize| {
             let fixed = place.as_number().map(|place| place.floor() as usize - 1);
             (0..count).filter(move |&index| fixed.is_none_or(|fixed| fixed == index))
         };
-        let rows = &self.slot.grid.sure_rows;
+        let rows = &self.rows;
         match part {
-            Expr::Count(symbol) => vec![(*symbol, None, None)],
+            Expr::Count(symbol) => vec![(*symbol, None, None, false)],
+            Expr::Reading(Reading::Landed(symbol)) => vec![(*symbol, None, None, true)],
             Expr::CountOnReel(symbol, reel) => {
-                choices(reel, rows.len()).map(|reel| (*symbol, Some(reel), None)).collect()
+                choices(reel, rows.len()).map(|reel| (*symbol, Some(reel), None, false)).collect()
             }
             Expr::Shows(symbol, cell) => choices(&cell[0], rows.len())
-                .flat_map(|reel| choices(&cell[1], rows[reel].into()).map(move |row| (*symbol, Some(reel), Some(row))))
+                .flat_map(|reel| {
+                    choices(&cell[1], rows[reel].into()).map(move |row| (*symbol, Some(reel), Some(row), false))
+                })
                 .collect(),
             _ => Vec::new(),
         }
     }
 
-    fn all_cells(&self) -> impl Iterator<Item = (usize, usize)> + use<'a> {
-        let grid = &self.slot.grid;
-        (0..grid.reels()).flat_map(move |reel| (0..grid.most_rows(reel).into()).map(move |row| (reel, row)))
-    }
-
     fn add_probe(&mut self, symbols: impl IntoIterator<Item = Symbol>, cells: Cells) -> ProbeId {
-        self.probes.insert_full(Probe { symbols: symbols.into_iter().collect(), cells }).0 as ProbeId
+        self.probes.insert_full(Probe { symbols: symbols.into_iter().collect(), cells, landed: false }).0 as ProbeId
     }
 
     fn intern(&mut self, part: &Expr) {
-        for place @ (symbol, on_reel, in_row) in self.places(part) {
+        for place @ (symbol, on_reel, in_row, landed) in self.places(part) {
             let mut cells = Cells::default();
             let chosen =
                 |&(reel, row): &(usize, usize)| on_reel.unwrap_or(reel) == reel && in_row.unwrap_or(row) == row;
-            self.all_cells().filter(chosen).for_each(|(reel, row)| cells.insert(reel, row));
-            let probe = self.add_probe([symbol], cells);
+            let all = (0..REELS).flat_map(|reel| (0..ROWS).map(move |row| (reel, row)));
+            all.filter(chosen).for_each(|(reel, row)| cells.insert(reel, row));
+            let probe = self.probes.insert_full(Probe { symbols: [symbol].into(), cells, landed }).0 as ProbeId;
             self.named.insert(place, probe);
         }
     }
@@ -203,22 +236,40 @@ impl<'a> Readings<'a> {
         let cascade = stage.as_spin().and_then(|spin| spin.cascade.as_ref());
         let final_multiplier = cascade.and_then(|cascade| cascade.final_multiplier.as_ref());
         let multipliers = stage.as_spin().and_then(|spin| spin.multiplier.as_ref()).into_iter().chain(final_multiplier);
-        let formulas = stage.rules().flat_map(Rule::formulas).chain(multipliers.clone());
+        let formulas = stage.formulas();
         formulas.clone().flat_map(|formula| formula.expr.parts()).for_each(|part| self.intern(part));
 
-        let finish = self.of_list(&stage.finish, Live::default(), &Live::default());
-        let mut of_spin = Live::default();
+        // A variable that holds a symbol is read wherever that symbol is, and the state wherever a stage is played.
+        let uses_state = support::uses_state(self.slot, id);
+        let always: BTreeSet<usize> =
+            (0..self.slot.state.len()).filter(|_| uses_state).chain(stage.symbol_vars.iter().copied()).collect();
+        let at_end = Live { board: Reads::default(), vars: always.clone() };
+        let finish = self.of_list(&stage.finish, at_end.clone(), &at_end, &always);
+        let on_land = || nested(stage.as_spin().map_or(&[][..], |spin| &spin.on_land)).flat_map(Rule::formulas);
+        let on_land_vars: BTreeSet<usize> = on_land()
+            .flat_map(|formula| self.of_formula(formula).vars)
+            .chain(stage.symbol_vars.iter().copied())
+            .collect();
+        let on_land = (on_land_vars, on_land().any(|formula| formula.expr.parts().any(|part| *part == Expr::Spin)));
+        let mut of_spin = Live { board: Reads::default(), vars: &always | &on_land.0 };
+        let mut before_spin;
         multipliers.for_each(|formula| of_spin.extend(&self.of_formula(formula)));
         // What a spin reads is live at the end of the spin before it, so go round until nothing is added.
         let mut after = finish.before.clone();
         let mut hold = HoldReads::default();
         let each_spin = loop {
-            let each_spin = self.of_list(&stage.each_spin, after.clone(), &finish.before);
+            let each_spin = self.of_list(&stage.each_spin, after.clone(), &finish.before, &always);
             of_spin.extend(&each_spin.before);
             let known = after.clone();
-            after.vars.extend(&of_spin.vars);
+            before_spin = self.of_list(
+                &stage.before_spin,
+                Live { board: Reads::default(), vars: of_spin.vars.clone() },
+                &at_end,
+                &always,
+            );
+            after.vars.extend(&before_spin.before.vars);
             if let Some(rules) = stage.as_hold() {
-                hold = self.of_hold(rules, &of_spin.board);
+                hold = self.of_hold(rules, &stage.grid, &of_spin.board);
                 after.board.extend(&of_spin.board);
                 after.board.probes.extend(hold.from_caller.iter().map(|&(own, _)| own));
             }
@@ -230,16 +281,20 @@ impl<'a> Readings<'a> {
         entering.board.probes.extend(hold.from_caller.iter().map(|&(_, of_caller)| of_caller));
         entering.board.totals.extend(&hold.totals);
         let on_end = if stage.as_hold().is_some() { &entering } else { &finish.before };
-        let mut start = self.of_list(&stage.start, entering.clone(), on_end);
+        let mut start = self.of_list(&stage.start, entering.clone(), on_end, &always);
         // A visit of no spins finishes on its caller's board. `of_visit` asks the caller for that only where needed.
-        start.rules.iter_mut().for_each(|rule| rule.after.board.extend(&finish.before.board));
+        start.keep_live(&Live { board: finish.before.board.clone(), vars: BTreeSet::new() });
+        start.before.board.cells |= stage.as_hold().is_some();
         self.stages[id] = Some(StageReads {
             last_distinct_spin: formulas.map(|formula| last_distinct_spin(&formula.expr)).max().unwrap_or(0),
             final_multiplier_totals: final_multiplier
                 .iter()
                 .flat_map(|last| self.of_formula(last).board.totals)
                 .collect(),
-            spin_vars: of_spin.vars,
+            spin_vars: before_spin.before.vars.clone(),
+            before_spin,
+            on_land,
+            uses_state,
             spin: of_spin.board,
             start,
             each_spin,
@@ -249,51 +304,73 @@ impl<'a> Readings<'a> {
     }
 
     /// Works backwards from what is live after the last rule, or after an `end`.
-    fn of_list(&self, rules: &[Rule], mut live: Live, on_end: &Live) -> ListReads {
+    fn of_list(&self, rules: &[Rule], mut live: Live, on_end: &Live, always: &BTreeSet<usize>) -> ListReads {
         let mut reads = Vec::new();
         for rule in rules.iter().rev() {
-            if rule.end {
+            if nested([rule]).any(|rule| rule.end) {
                 live.extend(on_end);
             }
             let after = live.clone();
-            let call = rule
-                .play
-                .as_ref()
-                .map(|call| self.of_visit(call.stage, spins_ahead(call, &self.slot.stages)))
-                .unwrap_or_default();
+            let of_call = |rule: &Rule| {
+                rule.play
+                    .as_ref()
+                    .map(|call| self.of_visit(call.stage, spins_ahead(call, &self.slot.stages)))
+                    .unwrap_or_default()
+            };
+            let call = of_call(rule);
             let of = |formulas: &mut dyn Iterator<Item = &Formula>| {
                 formulas.fold(Live::default(), |mut live, formula| {
                     live.extend(&self.of_formula(formula));
                     live
                 })
             };
-            let (when, actions) = (of(&mut rule.when.iter()), of(&mut rule.formulas().skip(rule.when.iter().count())));
-            if rule.when.is_none() {
+            let gates = rule.when.iter().count() + rule.chance.iter().count();
+            let (when, mut actions) = (of(&mut rule.formulas().take(gates)), of(&mut rule.formulas().skip(gates)));
+            actions.vars.extend(nested([rule]).flat_map(|rule| &rule.take).flat_map(|take| take.gone.clone()));
+            let when_totals = when.board.totals.iter().copied().collect();
+            if is_compound(rule) {
+                // Nothing is forgotten inside it, and the player who chooses has seen every value.
+                live.extend(&actions);
+                live.extend(&of(&mut nested([rule]).flat_map(Rule::formulas)));
+                nested([rule]).for_each(|rule| live.board.extend(&of_call(rule)));
+                live.board.cells |= nested([rule]).any(|rule| rule.cells.is_some());
+                let lists = rule.lists().map(|list| self.of_list(list, live.clone(), &live, always)).collect();
+                let action_totals = live.board.totals.iter().copied().collect();
+                reads.push(RuleReads { when_totals, action_totals, call, after, inside: live.clone(), lists });
+                continue;
+            } else if gates == 0 {
                 rule.set.iter().for_each(|(var, _)| _ = live.vars.remove(var));
             }
             live.extend(&actions);
-            live.vars.retain(|var| {
-                rule.draw.iter().all(|(drawn, _)| drawn != var) || rule.when.is_some() && after.vars.contains(var)
-            });
+            let drawn: Vec<usize> = rule
+                .draw
+                .iter()
+                .map(|draw| draw.0)
+                .chain(rule.take.iter().flat_map(|take| [take.var, take.taken]))
+                .collect();
+            live.vars.retain(|var| !drawn.contains(var) || gates > 0 && after.vars.contains(var));
+            live.vars.extend(always);
             live.extend(&when);
             live.board.extend(&call);
             // A total that both the callee and a later rule read must be the same for both.
             let shared = call.totals.intersection(&after.board.totals);
             let action_totals = actions.board.totals.iter().chain(shared).copied().collect();
-            reads.push(RuleReads { when_totals: when.board.totals.into_iter().collect(), action_totals, call, after });
+            reads.push(RuleReads { when_totals, action_totals, call, after, ..RuleReads::default() });
         }
         reads.reverse();
         ListReads { before: live, rules: reads }
     }
 
-    fn of_hold(&mut self, rules: &HoldStage, reads: &Reads) -> HoldReads {
+    fn of_hold(&mut self, rules: &HoldStage, grid: &Grid, reads: &Reads) -> HoldReads {
         let mut alike: Groups<Vec<u8>, Cells> = Groups::default();
-        for (reel, row) in self.all_cells() {
+        for (reel, row) in
+            (0..grid.reels()).flat_map(|reel| (0..grid.most_rows(reel).into()).map(move |row| (reel, row)))
+        {
             let tables = rules.lands.0.iter().map(|(_, landing)| landing.of_cell[reel][row]);
             let areas = reads.probes.iter().map(|&probe| self.probe(probe).cells.contains(reel, row).into());
             alike.entry(tables.chain(areas).collect()).or_default().insert(reel, row);
         }
-        let (symbols, varies) = (0..self.slot.symbols.len() as Symbol, !self.slot.grid.is_fixed());
+        let (symbols, varies) = (0..self.slot.symbols.len() as Symbol, !grid.is_fixed());
         let zones: Vec<Zone> = (alike.into_values())
             .map(|cells| Zone {
                 cells,
@@ -304,12 +381,27 @@ impl<'a> Readings<'a> {
         let mut own = reads.probes.clone();
         own.extend(zones.iter().flat_map(|zone| zone.size.into_iter().chain([zone.held])));
         let from_caller = own.into_iter().map(|own| {
-            let Probe { symbols, cells } = self.probe(own).clone();
+            let Probe { symbols, cells, .. } = self.probe(own).clone();
             let is_size = symbols.contains(&BLANK);
             (own, self.add_probe(symbols.into_iter().filter(|symbol| is_size || rules.hold.contains(symbol)), cells))
         });
         let totals = reads.totals.iter().copied().filter(|symbol| rules.hold.contains(symbol)).collect();
         HoldReads { from_caller: from_caller.collect(), zones, totals }
+    }
+}
+
+pub(crate) fn is_compound(rule: &Rule) -> bool {
+    rule.repeat.is_some() || rule.cells.is_some() || rule.choice.is_some() || !rule.inner.is_empty()
+}
+
+impl ListReads {
+    /// Has every rule, those inside others too, leave this as it finds it.
+    pub fn keep_live(&mut self, live: &Live) {
+        for rule in &mut self.rules {
+            rule.after.extend(live);
+            rule.inside.extend(live);
+            rule.lists.iter_mut().for_each(|list| list.keep_live(live));
+        }
     }
 }
 

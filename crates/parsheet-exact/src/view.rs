@@ -3,7 +3,7 @@
 use crate::effort::{Budget, Reach, too_fine};
 use crate::odds::{Interner, Mixture, Odds, add_to};
 use crate::reads::{ProbeId, Readings, Reads};
-use parsheet_model::{LabelId, Ratio, Scope, Slot, Symbol, TableId, Value};
+use parsheet_model::{LabelId, Ratio, Reading, Scope, Slot, StageId, Symbol, TableId, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -17,6 +17,8 @@ pub(crate) struct View {
     /// In bets.
     pub win: Ratio,
     pub drops: u32,
+    /// By win rule, sorted, and without those of 0.
+    pub hits: SmallVec<[(u32, u32); 1]>,
 }
 
 /// Cells of one symbol whose values were drawn independently of all else. Their sum is drawn only when it is read.
@@ -66,6 +68,7 @@ impl View {
     pub fn keep(&mut self, reads: &Reads) {
         self.counts.retain(|(probe, _)| reads.probes.contains(probe));
         self.lots.retain(|lot| reads.totals.contains(&lot.symbol));
+        self.hits.retain(|(rule, _)| reads.hits.contains(&(*rule as usize)));
         self.win = if reads.win { self.win } else { Ratio::ZERO };
         self.drops = if reads.drops { self.drops } else { 0 };
     }
@@ -178,6 +181,7 @@ impl<'a> Bags<'a> {
 pub(crate) struct Env<'a> {
     pub slot: &'a Slot,
     pub readings: &'a Readings<'a>,
+    pub stage: StageId,
     pub vars: &'a [Value],
     pub view: &'a View,
     pub spin: u32,
@@ -188,7 +192,7 @@ pub(crate) struct Env<'a> {
 
 impl Env<'_> {
     fn probe(&self, symbol: Symbol, reel: Option<usize>, row: Option<usize>) -> u32 {
-        self.view.count(self.readings.named[&(symbol, reel, row)])
+        self.view.count(self.readings.named[&(symbol, reel, row, false)])
     }
 }
 
@@ -232,7 +236,18 @@ impl Scope for Env<'_> {
         self.empty
     }
 
+    fn reading(&self, reading: Reading) -> Option<Ratio> {
+        Some(match reading {
+            Reading::Pot(jackpot) => self.slot.jackpots[jackpot].seed,
+            Reading::Landed(symbol) => self.view.count(self.readings.named[&(symbol, None, None, true)]).into(),
+            Reading::Hits(rule) => {
+                self.view.hits.iter().find(|hits| hits.0 as usize == rule).map_or(0, |hits| hits.1).into()
+            }
+            _ => unreachable!("a stage that reads this is followed cell by cell"),
+        })
+    }
+
     fn sure_rows(&self) -> &[u8] {
-        &self.slot.grid.sure_rows
+        &self.slot.stages[self.stage].grid.sure_rows
     }
 }

@@ -16,11 +16,11 @@ mod table;
 
 pub use compile::compile;
 pub use diagnostic::{Diagnostic, Fault, Mistakes, Severity, Sources, Span, did_you_mean};
-pub use expr::{Arithmetic, Comparison, Expr, Formula, Scope};
+pub use expr::{Arithmetic, Comparison, Expr, Formula, Reading, Scope};
 pub use instant::*;
 pub use money::{Rounding, WalletTerms, WinRounding};
 pub use ratio::Ratio;
-pub use read::Spec;
+pub use read::{Overrides, Spec};
 pub use slot::*;
 pub use table::{Steps, Table, Weights};
 
@@ -30,6 +30,10 @@ pub struct Model {
     pub name: String,
     pub game: Game,
     pub wallet: Option<WalletTerms>,
+    /// By mode: the whole slot as that mode has it, if it overrides reels or parameters.
+    pub mode_slots: Vec<Option<Slot>>,
+    /// With the values in force.
+    pub parameters: Vec<(String, Ratio)>,
     /// Kept so that it can be compiled again with changes, and so that late mistakes can show their place.
     pub spec: Spec,
 }
@@ -51,6 +55,11 @@ impl Model {
             Game::Slot(slot) => Some(slot),
             Game::Instant(_) => None,
         }
+    }
+
+    /// The slot on which this mode is played.
+    pub fn slot_of(&self, mode: usize) -> Option<&Slot> {
+        self.mode_slots.get(mode).and_then(Option::as_ref).or(self.slot())
     }
 
     /// Each mode's name, place and cost.

@@ -8,6 +8,13 @@ pub const EXPRESSION_BYTES: usize = 2_000;
 pub const REELS: usize = 16;
 pub const ROWS: usize = 16;
 pub const SYMBOLS: usize = 250;
+/// In one stage.
+pub const SYMBOL_VARS: usize = 5;
+/// Of a combo that pays in any order.
+pub const ORDERS: usize = 720;
+pub const VARIANTS: usize = 100;
+/// Turns of `repeat` and `for` in one round.
+pub const TURNS: u32 = 10_000_000;
 pub const STOPS: usize = 100_000;
 pub const LINES: usize = 5_000;
 pub const STAGES: usize = 200;

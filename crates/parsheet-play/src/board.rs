@@ -1,10 +1,7 @@
 //! The cells that show.
 
 use parsheet_model::limits::{REELS, ROWS};
-use parsheet_model::{Ratio, Symbol, Value};
-
-/// What a cell shows when it shows nothing, or doesn't exist.
-pub const BLANK: Symbol = Symbol::MAX;
+use parsheet_model::{BLANK, Ratio, Symbol, Value};
 
 /// A set of cells: for each reel, a bit for each row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,6 +16,14 @@ impl Cells {
     #[inline]
     pub fn insert(&mut self, reel: usize, row: usize) {
         self.0[reel] |= 1 << row;
+    }
+
+    /// Says whether it was there.
+    #[inline]
+    pub fn remove(&mut self, reel: usize, row: usize) -> bool {
+        let was_there = self.contains(reel, row);
+        self.0[reel] &= !(1 << row);
+        was_there
     }
 
     #[inline]
@@ -123,7 +128,11 @@ impl Board {
     }
 
     /// The cells that exist and show nothing.
-    pub fn empty(&self) -> u32 {
-        self.cells().filter(|&(reel, row)| self.symbols[reel][row] == BLANK).count() as u32
+    pub fn blanks(&self) -> Cells {
+        let mut blanks = Cells::default();
+        self.cells()
+            .filter(|&(reel, row)| self.symbols[reel][row] == BLANK)
+            .for_each(|(reel, row)| blanks.insert(reel, row));
+        blanks
     }
 }

@@ -38,6 +38,19 @@ pub enum Site {
         stage: StageId,
         table: TableId,
     },
+    Top {
+        stage: StageId,
+        set: usize,
+    },
+    /// These two, by their place in the model's file.
+    Chance {
+        stage: StageId,
+        at: u32,
+    },
+    Become {
+        stage: StageId,
+        at: u32,
+    },
     /// A cell in a respin, under one step of `by_held` and one of its tables.
     Land {
         stage: StageId,
@@ -92,6 +105,21 @@ pub trait Chance {
     /// The index of an entry whose weight isn't 0.
     fn pick(&mut self, site: Site, weights: &Weights) -> usize;
 
+    /// Uniform in `0..bound`. This and `among` are for odds that vary, and so have no site.
+    fn below(&mut self, bound: u64) -> u64;
+
+    /// An index by its weight. They aren't all 0.
+    #[inline]
+    fn among(&mut self, weights: &[u64]) -> usize {
+        owner(weights, self.below(weights.iter().sum()))
+    }
+
+    /// Which of so many options the player takes, if that isn't left to the strategy.
+    #[inline]
+    fn decide(&mut self, _options: usize) -> Option<usize> {
+        None
+    }
+
     /// The generator, if choices may be drawn from it in bulk without going through `pick`.
     #[inline]
     fn bulk(&mut self) -> Option<&mut Rng> {
@@ -124,7 +152,16 @@ pub trait Chance {
     }
 }
 
+pub(crate) fn owner(weights: &[u64], mut ticket: u64) -> usize {
+    weights.iter().take_while(|&&weight| ticket.checked_sub(weight).map(|rest| ticket = rest).is_some()).count()
+}
+
 impl Chance for Rng {
+    #[inline]
+    fn below(&mut self, bound: u64) -> u64 {
+        Rng::below(self, bound)
+    }
+
     #[inline(always)]
     fn pick(&mut self, _: Site, weights: &Weights) -> usize {
         if weights.as_slice().len() == 1 { 0 } else { weights.owner(self.below(weights.total())) }
@@ -133,60 +170,5 @@ impl Chance for Rng {
     #[inline(always)]
     fn bulk(&mut self) -> Option<&mut Rng> {
         Some(self)
-    }
-}
-
-/// Every sequence of choices in turn: play, read [`Walk::probability`], then [`Walk::advance`].
-#[derive(Default)]
-pub struct Walk {
-    path: Vec<Fork>,
-    depth: usize,
-}
-
-struct Fork {
-    site: Site,
-    taken: usize,
-    /// Whether `taken` is yet to be moved on to the next possible entry.
-    stale: bool,
-    last: usize,
-    weight: u64,
-    total: u64,
-}
-
-impl Walk {
-    /// Of the choices just played.
-    pub fn probability(&self) -> f64 {
-        self.path.iter().map(|fork| fork.weight as f64 / fork.total as f64).product()
-    }
-
-    pub fn choices(&self) -> impl Iterator<Item = (Site, usize)> {
-        self.path.iter().map(|fork| (fork.site, fork.taken))
-    }
-
-    /// Moves on to the next sequence, if there is one.
-    pub fn advance(&mut self) -> bool {
-        self.depth = 0;
-        while self.path.pop_if(|fork| fork.taken == fork.last).is_some() {}
-        self.path.last_mut().map(|fork| (fork.taken, fork.stale) = (fork.taken + 1, true)).is_some()
-    }
-}
-
-impl Chance for Walk {
-    fn pick(&mut self, site: Site, weights: &Weights) -> usize {
-        if self.depth == self.path.len() {
-            let (last, total) = (weights.owner(weights.total() - 1), weights.total());
-            self.path.push(Fork { site, taken: 0, stale: true, last, weight: 0, total });
-        }
-        let fork = &mut self.path[self.depth];
-        self.depth += 1;
-        if std::mem::take(&mut fork.stale) {
-            fork.taken += weights.as_slice()[fork.taken..].iter().take_while(|&&weight| weight == 0).count();
-            fork.weight = weights.as_slice()[fork.taken];
-        }
-        fork.taken
-    }
-
-    fn retries(&self) -> bool {
-        false
     }
 }

@@ -3,60 +3,109 @@
 use crate::board::bits;
 use crate::plain::draw_value;
 use crate::player::{Flow, Frame};
-use crate::{BLANK, Board, Cells, Chance, Observer, Player, RespinState, Site};
+use crate::visit::entry;
+use crate::{BLANK, Board, Cells, Chance, Env, Observer, Player, RespinState, Site, Visit};
 use parsheet_model::{HoldStage, Ratio, limits};
 
 impl Player<'_> {
-    pub(crate) fn hold_visit(
+    /// Runs `start`, on the caller's board, and takes the held cells from that.
+    pub(crate) fn open_hold(
         &mut self,
         rules: &HoldStage,
         frame: &mut Frame,
-        caller: &Board,
+        caller: &mut Board,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Flow {
-        let Frame { visit, board, .. } = frame;
-        let (slot, id) = (self.slot, visit.stage);
-        let stage = &slot.stages[id];
-        (board.heights, board.win, board.drops) = (caller.heights, Ratio::ZERO, 0);
-        board.symbols[..caller.reels].fill([BLANK; limits::ROWS]);
-        let (mut free, mut held) = (Cells::default(), 0);
-        for (reel, row) in caller.cells() {
+        let stage = &self.slot.stages[frame.visit.stage];
+        if !stage.grid.is_fixed() {
+            frame.board.heights = caller.heights;
+        }
+        frame.visit.spins_left = rules.respins;
+        self.take_held(rules, frame, caller)?;
+        observer.hold_starts(frame.visit.stage, frame.visit.held);
+        self.run(&stage.start, &mut frame.visit, caller, chance, observer)?;
+        if frame.recounts && !stage.start.is_empty() { self.take_held(rules, frame, caller) } else { Ok(()) }
+    }
+
+    fn take_held(&self, rules: &HoldStage, Frame { visit, board, recounts, .. }: &mut Frame, caller: &Board) -> Flow {
+        (board.win, board.drops, visit.free, visit.held) = (Ratio::ZERO, 0, Cells::default(), 0);
+        board.symbols[..board.reels].fill([BLANK; limits::ROWS]);
+        for (reel, row) in board.cells() {
             if rules.hold.contains(&caller.symbols[reel][row]) {
                 board.set(reel, row, caller.symbols[reel][row], caller.values[reel][row]);
-                held += 1;
+                visit.held += 1;
             } else {
+                visit.free.insert(reel, row);
+            }
+        }
+        visit.empty = visit.free.count();
+        if *recounts { self.recount(rules, visit, board) } else { Ok(()) }
+    }
+
+    /// Finds the held cells and the open ones afresh, where more than a landing can change them.
+    fn recount(&self, rules: &HoldStage, visit: &mut Visit, board: &Board) -> Flow {
+        let (env, mut free, mut held) = (Env::new(self.slot, &self.round, visit, board), Cells::default(), 0);
+        for cell @ (reel, row) in board.cells() {
+            let symbol = board.symbols[reel][row];
+            if symbol != BLANK && !rules.passing.contains(&symbol) {
+                held += 1;
+            } else if rules.open.as_ref().map_or(Ok(true), |open| open.holds(&env.on(cell)))? {
                 free.insert(reel, row);
             }
         }
-        (visit.empty, visit.spins_left) = (free.count(), rules.respins);
-        observer.hold_starts(id, held);
-        self.run(&stage.start, visit, caller, chance, observer)?;
-        while visit.empty > 0 && self.next_spin(visit)? {
-            let landing = rules.landing(held)?;
-            let step = rules.lands.step(held).map_or(0, |(from, _)| *from as u16);
-            let (empty, mut landed) = (visit.empty as u16, 0);
-            let mut at = RespinState { empty, undrawn: empty, respins_left: visit.spins_left as u16 };
-            for reel in 0..board.reels {
-                for row in bits(free.0[reel].into()) {
-                    let table = landing.of_cell[reel][row];
-                    let lands = &landing.tables[usize::from(table)];
-                    let site = Site::Land { stage: id, step, table, at: Some(at) };
-                    at.undrawn -= 1;
-                    if let Some(symbol) = lands.entries[chance.pick(site, &lands.weights)] {
-                        board.set(reel, row, symbol, draw_value(slot, id, rules.values[usize::from(symbol)], chance));
-                        free.0[reel] &= !(1 << row);
-                        (landed, at.empty, at.respins_left) = (landed + 1u16, at.empty - 1, rules.respins as u16);
+        (visit.free, visit.empty, visit.held) = (free, free.count(), held);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn respin(
+        &mut self,
+        rules: &HoldStage,
+        frame: &mut Frame,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Flow {
+        self.count_spin(&mut frame.visit)?;
+        let Frame { visit, board, recounts, .. } = frame;
+        let (slot, id) = (self.slot, visit.stage);
+        let landing = rules.landing(visit.held)?;
+        let step = rules.lands.step(visit.held).map_or(0, |(from, _)| *from as u16);
+        let (empty, before, mut landed) = (visit.empty as u16, visit.free, 0);
+        let mut at = RespinState { empty, undrawn: empty, respins_left: visit.spins_left as u16 };
+        for reel in 0..board.reels {
+            for row in bits(before.0[reel].into()) {
+                let table = landing.of_cell[reel][row];
+                let lands = &landing.tables[usize::from(table)];
+                let site = Site::Land { stage: id, step, table, at: Some(at) };
+                at.undrawn -= 1;
+                if let Some(symbol) = lands.entries[chance.pick(site, &lands.weights)] {
+                    board.set(reel, row, symbol, draw_value(slot, id, rules.values[usize::from(symbol)], chance));
+                    if !rules.passing.contains(&symbol) {
+                        visit.free.remove(reel, row);
+                        (landed, at.empty, at.respins_left) = (landed + 1, at.empty - 1, rules.respins as u16);
                     }
                 }
             }
-            if landed > 0 {
-                (held, visit.empty) = (held + u32::from(landed), visit.empty - u32::from(landed));
-                visit.spins_left = rules.respins;
-            }
-            self.run(&stage.each_spin, visit, board, chance, observer)?;
         }
-        observer.hold_ends(id, held, visit.empty);
-        self.run(&stage.finish, visit, board, chance, observer)
+        if landed > 0 {
+            (visit.held, visit.empty, visit.spins_left) = (visit.held + landed, visit.empty - landed, rules.respins);
+        }
+        if !*recounts {
+            return self.run(&slot.stages[id].each_spin, visit, board, chance, observer);
+        }
+        visit.latest.clear();
+        for (reel, row) in before.iter().filter(|&(reel, row)| board.symbols[reel][row] != BLANK) {
+            visit.latest.new.insert(reel, row);
+            *entry(&mut visit.latest.landed, board.symbols[reel][row].into()) += 1;
+        }
+        self.recount(rules, visit, board)?;
+        self.run(&slot.stages[id].each_spin, visit, board, chance, observer)?;
+        for (reel, row) in board.cells() {
+            if rules.passing.contains(&board.symbols[reel][row]) {
+                board.symbols[reel][row] = BLANK;
+            }
+        }
+        self.recount(rules, visit, board)
     }
 }

@@ -6,6 +6,8 @@
 
 mod board;
 mod chance;
+mod custom;
+mod env;
 mod hold;
 pub mod instant;
 mod kernel;
@@ -15,11 +17,20 @@ mod player;
 mod rng;
 mod rules;
 pub mod simulate;
+mod spins;
+mod stepwise;
+mod visit;
+mod walk;
 
-pub use board::{BLANK, Board, Cells};
-pub use chance::{Chance, RespinState, Site, SpinClass, Walk};
+pub use board::{Board, Cells};
+pub use chance::{Chance, RespinState, Site, SpinClass};
+pub use env::Env;
 pub use kernel::{Kernel, Kernels, MOST_REELS, Stops, Window, instruction_sets};
 pub use observer::{Multipliers, Observer};
+pub use parsheet_model::BLANK;
 pub use player::{Player, Round};
 pub use rng::Rng;
-pub use rules::Env;
+pub use rules::run_within_spin;
+pub use stepwise::{Layout, Next, Pause};
+pub use visit::Visit;
+pub use walk::{Fork, Walk};

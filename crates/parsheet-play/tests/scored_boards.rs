@@ -40,7 +40,7 @@ fn the_plain_player_agrees_with_every_board() {
             let slot = model.slot().unwrap();
             let board: Vec<Vec<_>> =
                 reels.iter().map(|reel| reel.iter().map(|name| slot.symbol(name).unwrap()).collect()).collect();
-            let win = score(&slot.win_rules[0], &Board::of_symbols(&board), &mut |_| {});
+            let win = score(&slot.win_rules[0], &Board::of_symbols(&board), &[], &mut |_| {});
             assert_eq!(win, Some(Ratio::whole(case["win"].as_i64().unwrap())), "{shape}: {case}");
             agreed += 1;
         }

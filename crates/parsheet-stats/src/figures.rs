@@ -84,6 +84,9 @@ figures! {
         stages: IndexMap<String, StageFigures>,
         labels: IndexMap<String, LabelFigures>,
         ladder: LadderFigures,
+        state: StateFigures,
+        jackpots: IndexMap<String, JackpotFigures>,
+        choices: ChoiceFigures,
         /// Why some figures are simulated, bounded or left out.
         notes: Vec<String>,
         #[serde(skip)]
@@ -163,6 +166,62 @@ figures! {
         rtp_added: Option<Figure>,
         std_dev_added: Option<Figure>,
     }
+}
+
+figures! {
+    /// Where rounds depend on those before them. The mode's other figures are then those of the long run.
+    StateFigures {
+        /// Of one round that starts from a reset.
+        reset_rtp: Option<Figure>,
+        reset_std_dev: Option<Figure>,
+        /// Of one round that starts in the best state, with every pot at its seed.
+        best_rtp: Option<Figure>,
+        best_state: Option<IndexMap<String, f64>>,
+        /// Of the rounds: those that start in a state from which a player who leaves in time expects a profit.
+        beatable_share: Option<Figure>,
+        states: Vec<StateRow>,
+    }
+}
+
+figures! {
+    JackpotFigures {
+        /// In bets, when it is won.
+        mean_pot: Option<Figure>,
+        /// The pot at which a round from a reset returns 100%.
+        break_even_pot: Option<Figure>,
+    }
+}
+
+figures! {
+    ChoiceFigures {
+        /// The one that the mode's other figures are for.
+        strategy: Option<String>,
+        strategies: IndexMap<String, StrategyFigures>,
+        /// Over all ways to choose.
+        best_rtp: Option<Figure>,
+        worst_rtp: Option<Figure>,
+        best_rtp_uncapped: Option<Figure>,
+        worst_rtp_uncapped: Option<Figure>,
+    }
+}
+
+figures! {
+    StrategyFigures {
+        rtp: Option<Figure>,
+        hit_rate: Option<Figure>,
+        std_dev: Option<Figure>,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct StateRow {
+    pub state: IndexMap<String, f64>,
+    /// Of the rounds, in the long run.
+    pub share: Figure,
+    pub rtp: Figure,
+    /// In bets: what a player who finds this state, and leaves in time, can expect to gain. Missing if it has no limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advantage: Option<Figure>,
 }
 
 /// Wins from `from` up to but not including `to`. The first band, from 0 to 0, is the rounds that pay nothing.

@@ -1,6 +1,6 @@
 //! Two-sided tests whose p-values are upper bounds, so that they raise false alarms no more often than they say.
 
-use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// `trials` times the Kullback–Leibler divergence of the share seen from `chance`.
 fn divergence(successes: f64, trials: f64, chance: f64) -> f64 {
@@ -42,6 +42,15 @@ pub fn clustered_count(events: u64, most: u64, trials: u64, mean: f64) -> f64 {
 pub fn two_counts(one: (u64, u64), other: (u64, u64)) -> f64 {
     let share = one.1 as f64 / (one.1 + other.1) as f64;
     (2.0 * (-divergence(one.0 as f64, (one.0 + other.0) as f64, share)).exp()).min(1.0)
+}
+
+/// For a mean whose error comes from a few independent parts. Unlike the others it is no bound: the parts are taken
+/// to be normal.
+pub fn student(difference: f64, error: f64, freedom: usize) -> f64 {
+    match StudentsT::new(0.0, 1.0, freedom as f64) {
+        Ok(law) if difference != 0.0 => 2.0 * law.sf((difference / error).abs().min(1e6)),
+        _ => 1.0,
+    }
 }
 
 /// For the mean of `trials` samples that lie within `range` of their expectation. By Bennett's inequality.

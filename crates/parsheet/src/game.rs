@@ -1,9 +1,9 @@
 //! A loaded model, and the commands.
 
 use crate::error::IntoError;
-use crate::{Answer, Error, Number, Options, SessionPlan};
+use crate::{Answer, CustomGame, Error, Number, Options, SessionPlan};
 use parsheet_design::{Engine, Verdict};
-use parsheet_model::{Diagnostic, Fault, Model, Ratio, Spec, compile};
+use parsheet_model::{Diagnostic, Fault, Model, Overrides, Ratio, Spec, compile};
 use parsheet_report::{Document, pages, write_sheet};
 use serde::Serialize;
 use std::path::Path;
@@ -59,6 +59,14 @@ impl Game {
         Model::from_text(text).map(|model| Game { model }).map_err(IntoError::into_error)
     }
 
+    /// A game whose round is played by code. `yaml` has `game: custom`, and gives its `bet`, and any `max_win`,
+    /// `labels`, `modes` with their costs, and `wallet`.
+    pub fn custom(yaml: &str, game: impl CustomGame) -> Result<Game, Error> {
+        let mut spec = Spec::from_text("model.yaml", yaml, None).map_err(IntoError::into_error)?;
+        spec.custom = Some(crate::custom::hook(game));
+        compile(&spec).map(|model| Game { model }).map_err(IntoError::into_error)
+    }
+
     /// Looks for mistakes that show only in play, and lists design findings.
     pub fn check(&self, options: &Options) -> Result<Answer, Error> {
         self.run(options, |engine, _| {
@@ -108,7 +116,7 @@ impl Game {
             std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
             let sheet = engine.report(modes, options.rounds)?;
             let answer = answer(&sheet, pages::summary(&sheet), sheet.reconciliation.verdict != Verdict::Failed);
-            written(answer, &pages::par_sheet(&sheet, &self.model), folder, "par")
+            written(answer, &pages::par_sheet(&sheet, engine.model), folder, "par")
         })
     }
 
@@ -156,11 +164,14 @@ impl Game {
             "the rounds must be from 1 to 1e15",
         )?;
         require((0.0..=1e6).contains(&options.settings.effort), "the effort must be from 0 to 1e6")?;
+        let is_overridden = options.overrides != Overrides::default();
+        let model = is_overridden.then(|| compile(&self.model.spec.with(options.overrides.clone()))).transpose();
+        let model = model.map_err(IntoError::into_error)?;
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0)).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Error::new(format!("cannot start the threads: {error}")))?;
         let result = pool.install(|| {
-            let mut engine = Engine::new(&self.model, &options.settings);
+            let mut engine = Engine::new(model.as_ref().unwrap_or(&self.model), &options.settings);
             let modes = engine.select(options.mode.as_deref())?;
             command(&mut engine, &modes)
         });

@@ -20,11 +20,13 @@
 #![warn(missing_docs)]
 
 mod answer;
+mod custom;
 mod error;
 mod game;
 mod options;
 
 pub use answer::{Answer, Figure, Method};
+pub use custom::{CustomGame, Round};
 pub use error::Error;
 pub use game::Game;
 pub use options::{Number, Options, Progress, SessionPlan};

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use parsheet_design::Settings;
-use parsheet_model::Ratio;
+use parsheet_model::{Overrides, Ratio};
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::{Arc, atomic::AtomicBool};
@@ -47,6 +47,7 @@ pub struct Options {
     pub(crate) threads: Option<usize>,
     pub(crate) exact_only: bool,
     pub(crate) full: bool,
+    pub(crate) overrides: Overrides,
     pub(crate) settings: Settings,
 }
 
@@ -59,6 +60,24 @@ impl Options {
     /// Just this mode.
     pub fn mode(self, name: &str) -> Options {
         Options { mode: Some(name.into()), ..self }
+    }
+
+    /// One of the model's `variants`, in place of the model as it stands.
+    pub fn variant(mut self, name: &str) -> Options {
+        self.overrides.variant = Some(name.into());
+        self
+    }
+
+    /// Gives one of the model's `parameters` this value, whatever the variant says.
+    pub fn set(mut self, name: &str, value: Number) -> Options {
+        self.overrides.parameters.push((name.into(), value.0));
+        self
+    }
+
+    /// One of the model's `strategies`, in place of the first.
+    pub fn strategy(mut self, name: &str) -> Options {
+        self.overrides.strategy = Some(name.into());
+        self
     }
 
     /// The rounds to play of each mode, wherever something is simulated. For `focus`, the most to play.

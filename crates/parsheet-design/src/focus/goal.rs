@@ -43,7 +43,8 @@ fn rule_distance(slot: &Slot, stage: StageId, rule: &Rule, label: usize, calls_a
     if rule.pay.is_some() && slot.labels_of_rule(&slot.stages[stage], rule).contains(&(label as u16)) {
         return Some(0);
     }
-    Some(calls_away[rule.play.as_ref()?.stage]? + 1)
+    let inside = rule.lists().flatten().filter_map(|rule| rule_distance(slot, stage, rule, label, calls_away));
+    inside.chain(rule.play.as_ref().and_then(|call| calls_away[call.stage])).min().map(|calls| calls + 1)
 }
 
 /// Watches a round for the rule on the way to the label that came nearest to firing.

@@ -115,14 +115,18 @@ impl Engine<'_> {
             return Err(usage(format!("the model has no label `{focus}`"), did_you_mean(focus, known)));
         }
         let mut runs = IndexMap::new();
-        for mode in modes.iter().map(|&mode| &slot.modes[mode]) {
+        for &index in modes {
+            let slot = self.model.slot_of(index).unwrap_or(slot);
+            let mode = &slot.modes[index].at_reset();
             if label.is_none_or(|label| slot.labels_of(mode).contains(&(label as u16))) {
                 let (run, control) = self.run(&format!("focusing on {focus} in {}", mode.name), most_rounds);
                 let goal = label.map_or_else(|| Goal::largest_win(slot), |label| Goal::label(slot, label));
-                runs.insert(
-                    mode.name.clone(),
-                    Search { slot, mode, kernels: &self.kernels, run, control }.run(goal, precision)?,
+                let mut found =
+                    Search { slot, mode, kernels: self.kernels(index), run, control }.run(goal, precision)?;
+                found.figures.notes.extend(
+                    self.carries(index).then(|| "Every round starts from a reset, with each pot at its seed.".into()),
                 );
+                runs.insert(mode.name.clone(), found);
             }
         }
         if runs.is_empty() {

@@ -136,6 +136,10 @@ impl Chance for Tilted<'_> {
         entry
     }
 
+    fn below(&mut self, bound: u64) -> u64 {
+        self.rng.below(bound)
+    }
+
     fn bulk(&mut self) -> Option<&mut Rng> {
         self.conditioning.then_some(&mut self.rng)
     }

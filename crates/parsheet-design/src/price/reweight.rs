@@ -44,6 +44,13 @@ impl Engine<'_> {
         rounds: Option<u64>,
     ) -> Result<Reweighting, Fault> {
         let slot = self.model.slot().expect("only slots are priced");
+        if self.slot_number(mode) != 0 || self.carries(mode) {
+            let help = "leave out `--price`, and move a parameter with `--set` until the RTP fits";
+            return Err(usage(
+                "entries can't be weighed for a mode with its own reels or parameters, or with state",
+                help,
+            ));
+        }
         let (entries, wanted) = (&slot.modes[mode].entries, target * price.to_f64());
         let choice = |keys: String, weight: u64| {
             let mean = self.rtp_with(mode, &yaml(self.name(mode), Ratio::ONE, &[(1, &keys)]), rounds)?.value;
@@ -116,7 +123,7 @@ impl Engine<'_> {
             let tally = parsheet_play::simulate::simulate(
                 slot,
                 &slot.modes[mode],
-                &engine.kernels,
+                engine.kernels(mode),
                 run,
                 &control.doing("pricing an entry"),
             );
@@ -156,8 +163,15 @@ fn quoted(text: &str) -> String {
 
 fn keys(slot: &Slot, entry: &Entry) -> String {
     let stage = &slot.stages[entry.stage];
-    let with: Vec<String> =
-        entry.with.iter().map(|(var, value)| format!("{}: {value}", quoted(&stage.var_names[*var]))).collect();
+    let written = |var: &usize, value: &Ratio| match stage.symbol_vars.contains(var) {
+        true => quoted(slot.name(value.floor() as u8)),
+        false => value.to_string(),
+    };
+    let with: Vec<String> = entry
+        .with
+        .iter()
+        .map(|(var, value)| format!("{}: {}", quoted(&stage.var_names[*var]), written(var, value)))
+        .collect();
     let keys = [
         Some(format!("play: {}", quoted(&stage.name))),
         entry.spins.map(|spins| format!("spins: {spins}")),

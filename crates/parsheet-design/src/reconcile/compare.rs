@@ -6,7 +6,7 @@
 use super::Test;
 use parsheet_model::Slot;
 use parsheet_play::simulate::Tally;
-use parsheet_stats::significance::{binomial, bounded_mean, clustered_count, two_counts};
+use parsheet_stats::significance::{binomial, bounded_mean, clustered_count, student, two_counts};
 use parsheet_stats::{Distribution, Figure, ModeFigures, bands};
 use std::collections::BTreeMap;
 
@@ -14,6 +14,10 @@ use std::collections::BTreeMap;
 const AMOUNTS_TESTED: usize = 40;
 /// In bets. Each is an edge of the bands.
 const CLIPS: [u32; 3] = [10, 100, 1000];
+
+/// For a test of rounds in sequence: enough for the players' means to be near normal, and for a reset to be forgotten.
+const FEWEST_IN_SEQUENCE: f64 = 100_000.0;
+const FEWEST_EVENTS: f64 = 2_000.0;
 
 pub(super) struct Tests<'a> {
     run: &'a str,
@@ -130,6 +134,44 @@ impl<'a> Tests<'a> {
         if let Some(wins) = &exact.distribution {
             self.clipped_means(wins);
             self.amounts(wins);
+        }
+    }
+
+    /// Rounds in sequence aren't independent, so these go by the spread between the players, which `seen` has.
+    pub fn against_long_run(&mut self, exact: &ModeFigures, seen: &ModeFigures) {
+        let (slot, rounds, players) = (self.slot, self.tally.rounds as f64, self.tally.trajectories.len());
+        let mut test = |quantity: String, expected: Option<&Figure>, seen: Option<&Figure>, deviation: f64| {
+            if let Some((expected, seen)) = expected.zip(seen).filter(|_| players > 1 && rounds >= FEWEST_IN_SEQUENCE) {
+                // A sample that has missed the rare wins understates its own error.
+                let error = seen.error().max(deviation / rounds.sqrt());
+                self.add(
+                    quantity,
+                    expected.clone(),
+                    seen.value,
+                    student(seen.value - nearest(expected, seen.value), error, players - 1),
+                );
+            }
+        };
+        let mut count = |quantity: String, expected: &Option<Figure>, seen: &Option<Figure>| {
+            let expected = expected.as_ref().filter(|expected| expected.value * rounds >= FEWEST_EVENTS);
+            test(
+                quantity,
+                expected,
+                seen.as_ref(),
+                expected.map_or(0.0, |mean| (mean.value * (1.0 - mean.value).abs()).sqrt()),
+            );
+        };
+        count("hit rate".into(), &exact.hit_rate, &seen.hit_rate);
+        for (name, stage) in seen.stages.iter() {
+            count(format!("visits of {name}"), &exact.stages[name].visits, &stage.visits);
+        }
+        let pots = slot.iter().flat_map(|slot| slot.jackpots.iter().map(|jackpot| &slot.stages[jackpot.stage].name));
+        let has_full_pots = pots
+            .filter_map(|name| exact.stages.get(name))
+            .all(|stage| stage.visits.as_ref().is_some_and(|visits| visits.value * rounds >= FEWEST_EVENTS));
+        if let Some(deviation) = exact.std_dev.as_ref().or(exact.state.reset_std_dev.as_ref()).filter(|_| has_full_pots)
+        {
+            test("RTP".into(), exact.rtp.as_ref(), seen.rtp.as_ref(), deviation.value);
         }
     }
 

@@ -1,10 +1,16 @@
 //! Made-up modes that enter each feature directly.
 
-use parsheet_model::{Entry, Mode, Ratio, Slot, Table};
+use parsheet_model::{Entry, Expr, Mode, Ratio, Rule, Slot, Table, nested};
 use parsheet_play::simulate::Tally;
 
 /// So many features are entered at most.
 const MOST: usize = 8;
+
+fn reads_board(rule: &Rule) -> bool {
+    rule.cells.is_some()
+        || rule.play.is_some()
+        || rule.formulas().any(|formula| formula.expr.parts().any(Expr::reads_board))
+}
 
 /// Each with the most rounds that it can afford, since a rare trigger takes many tries.
 pub(super) fn entrances(slot: &Slot, modes: &[usize], tallies: &[Tally]) -> Vec<(Mode, u64)> {
@@ -20,7 +26,9 @@ pub(super) fn entrances(slot: &Slot, modes: &[usize], tallies: &[Tally]) -> Vec<
                 .iter()
                 .chain(call.with.iter().map(|(_, value)| value))
                 .all(|value| value.expr.as_number().is_some());
-            let (entry, affordable) = if feature.as_spin().is_some() && feature.start.is_empty() && is_constant {
+            let (entry, affordable) = if feature.jackpot.is_some() {
+                continue;
+            } else if feature.as_spin().is_some() && is_constant && !nested(&feature.start).any(reads_board) {
                 let spins =
                     call.spins.as_ref().and_then(|spins| spins.expr.as_number()).map(|spins| spins.floor() as u32);
                 let with = call.with.iter().filter_map(|(var, value)| Some((*var, value.expr.as_number()?))).collect();
@@ -35,7 +43,7 @@ pub(super) fn entrances(slot: &Slot, modes: &[usize], tallies: &[Tally]) -> Vec<
             };
             if entrances.len() < MOST && entrances.iter().all(|(known, _)| known.name != name) {
                 entrances.push((
-                    Mode { name, span: call.span, cost: Ratio::ONE, entries: Table::certain(entry) },
+                    Mode { name, span: call.span, cost: Ratio::ONE, entries: Table::certain(entry), fresh: true },
                     affordable,
                 ));
             }

@@ -35,7 +35,7 @@ fn failures(played: &Slot, seed: u64) -> Vec<String> {
     let (mut engine, kernels) = (Engine::new(&model, &settings), Kernels::best(played));
     let exact = engine.exact_figures(&[0], Scope::Everything).unwrap();
     let tally = engine.play(played, &played.modes[0], &kernels, "main", 1_000_000).unwrap();
-    let found = engine.reconcile(&Some((played, &kernels)), &[0], &exact, &[tally]).unwrap();
+    let found = engine.reconcile(Some(played), &[0], &exact, &[tally]).unwrap();
     assert!(
         found.tests.iter().any(|test| test.run == "hold entered directly")
             && found.tests.iter().any(|test| test.run.ends_with("plain player"))

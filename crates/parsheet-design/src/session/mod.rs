@@ -142,7 +142,7 @@ pub struct Wait {
 }
 
 /// A function of a figure that only rises or only falls, with the error that it inherits.
-fn through(figure: &Figure, function: impl Fn(f64) -> f64) -> Figure {
+pub(crate) fn through(figure: &Figure, function: impl Fn(f64) -> f64) -> Figure {
     let value = function(figure.value);
     let ends = [-1.0, 1.0].map(|side| (figure.value + side * figure.error()).clamp(figure.value / 2.0, 1.0));
     let error = if figure.error() == 0.0 {
@@ -193,6 +193,10 @@ impl Engine<'_> {
         let payer = plan.stake.map(|stake| Payer::of_stake(self.model, stake)).transpose()?;
         let (mut wins, mut mean_win, mut hit_rate) =
             (round.distribution.clone(), round.rtp.as_ref().map(|rtp| rtp.scaled(cost)), round.hit_rate.clone());
+        let carries = self.carries(mode);
+        if carries {
+            (wins, mean_win, hit_rate) = (None, None, None);
+        }
         if let Some(payer) = &payer {
             mean_win = wins.as_ref().zip(mean_win).map(|(wins, mean)| mean.minus(&payer.mean_loss(wins)));
             wins = wins.and_then(|wins| payer.distribution(&wins));
@@ -223,7 +227,9 @@ impl Engine<'_> {
         if !is_whole {
             let least = if plan.rounds <= 10_000 { FEWEST_SESSIONS } else { 0 };
             let sessions = plan.sessions.unwrap_or((affordable / plan.rounds).clamp(least, MOST_SESSIONS));
-            let cause = if wins.is_some() {
+            let cause = if carries {
+                "Each round depends on those before it, from a reset"
+            } else if wins.is_some() {
                 "Some figures take too much work to derive"
             } else {
                 "The win distribution is out of exact reach"
@@ -239,7 +245,7 @@ impl Engine<'_> {
         }
         let triggers =
             round.stages.iter().filter_map(|(name, stage)| Some((name, stage.trigger_probability.as_ref()?)));
-        let waits = triggers.filter(|(_, trigger)| trigger.value > 0.0 && trigger.value < 1.0 - 1e-12);
+        let waits = triggers.filter(|(_, trigger)| !carries && trigger.value > 0.0 && trigger.value < 1.0 - 1e-12);
         let waits = waits.map(|(name, trigger)| (name.clone(), Wait::new(trigger, plan.rounds))).collect();
         let wallet = self.wallet_figures(mode, plan, round)?;
         Ok(Session {

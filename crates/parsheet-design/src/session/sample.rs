@@ -3,7 +3,7 @@
 use super::{SessionPlan, stakes::Payer};
 use crate::Engine;
 use crate::engine::usage;
-use parsheet_model::{Fault, Game};
+use parsheet_model::{Fault, Game, Model};
 use parsheet_play::instant::InstantPlayer;
 use parsheet_play::{Kernels, Player, Rng};
 use parsheet_stats::Figure;
@@ -20,9 +20,12 @@ pub(super) enum Rounds<'a> {
 
 impl<'a> Rounds<'a> {
     /// With the ticks in a bet.
-    pub fn new(game: &'a Game, mode: usize, kernels: &'a Kernels) -> (Rounds<'a>, u64) {
-        match game {
-            Game::Slot(slot) => (Rounds::Slot(Player::new(slot, &slot.modes[mode], kernels)), slot.ticks as u64),
+    pub fn new(model: &'a Model, mode: usize, kernels: &'a Kernels) -> (Rounds<'a>, u64) {
+        match &model.game {
+            Game::Slot(slot) => {
+                let slot = model.slot_of(mode).unwrap_or(slot);
+                (Rounds::Slot(Player::new(slot, &slot.modes[mode], kernels)), slot.ticks as u64)
+            }
             Game::Instant(game) => {
                 let player = InstantPlayer::new(game, mode);
                 let ticks_per_bet = player.ticks_per_bet;
@@ -64,14 +67,14 @@ impl Engine<'_> {
         payer: Option<&Payer>,
         count: u64,
     ) -> Result<(SessionFigures, u64), Fault> {
-        let (ticks_per_bet, checkpoints) = (Rounds::new(&self.model.game, mode, &self.kernels).1, terms.checkpoints());
+        let (ticks_per_bet, checkpoints) = (Rounds::new(self.model, mode, self.kernels(mode)).1, terms.checkpoints());
         let unit = payer.map_or((1, ticks_per_bet), Payer::unit);
         let (step, scale) =
             terms.common_step(unit).ok_or_else(|| usage("the cost is too finely divided", "round it"))?;
         let ((run, control), done) =
             (self.run(&format!("sessions of {}", self.name(mode)), count * plan.rounds), AtomicU64::new(0));
-        let (game, kernels) = (&self.model.game, &self.kernels);
-        let players = || (Rounds::new(game, mode, kernels).0, FxHashMap::default());
+        let (model, kernels) = (self.model, &**self.kernels(mode));
+        let players = || (Rounds::new(model, mode, kernels).0, FxHashMap::default());
         let sessions = (0..count).into_par_iter().map_init(players, |(rounds, rounded), session| {
             let mut rng = Rng::new(run.seed, run.stream, session);
             if let Rounds::Slot(player) = rounds {

@@ -117,7 +117,7 @@ impl Engine<'_> {
         let Some(terms) = &self.model.wallet else { return Ok(None) };
         let too_large =
             || usage("the wallet's amounts are too large to count in coins", "use a larger coin or smaller stakes");
-        let ((mut rounds, ticks_per_bet), cost) = (Rounds::new(&self.model.game, mode, &self.kernels), self.cost(mode));
+        let ((mut rounds, ticks_per_bet), cost) = (Rounds::new(self.model, mode, self.kernels(mode)), self.cost(mode));
         let (run, control) = self.run(&format!("wallet of {}", self.name(mode)), self.rounds_for(mode, SAMPLE_SPINS));
         let (mut rng, mut counts) = (Rng::new(run.seed, run.stream, 0), FxHashMap::<u64, u64>::default());
         for _ in (0..run.rounds).take_while(|_| round.distribution.is_none() && !control.is_cancelled()) {

@@ -6,8 +6,9 @@ use super::{At, Builder, Vars};
 use crate::effort::{Attempt, OutOfReach};
 use crate::grammar::{CUT, NodeId};
 use crate::odds::{Groups, Interner, Odds};
+use crate::reads::Live;
 use crate::view::View;
-use parsheet_model::{Formula, StageId};
+use parsheet_model::{Expr, Formula, Reading, StageId};
 use parsheet_play::plain::Kept;
 use rustc_hash::FxHashMap;
 use std::{collections::VecDeque, rc::Rc};
@@ -44,7 +45,8 @@ pub(super) struct Branch {
 
 pub(super) struct Step {
     pub branches: Vec<Branch>,
-    pub usage: Rc<SpinUse>,
+    /// One for each way in which `before_spin` can go.
+    pub usages: Vec<Rc<SpinUse>>,
 }
 
 /// A core, the spins left, and the spins played if that matters.
@@ -79,9 +81,11 @@ impl Builder<'_, '_> {
         let (stage, reads) = (&self.slot.stages[id], self.readings.stage(id));
         let at = At { stage: id, spin: 0, empty: 0 };
         let mut start = reads.start.clone();
-        if given.is_some() {
+        if given.is_some_and(|given| given.expr.parts().any(|part| *part == Expr::Reading(Reading::RoundWin))) {
+            return Err(OutOfReach("a `given` reads `round_win`".into()).into());
+        } else if given.is_some() {
             // Variables that only `given` reads would otherwise be forgotten on the way.
-            start.rules.iter_mut().for_each(|rule| rule.after.vars.extend(0..stage.vars.len()));
+            start.keep_live(&Live::of_all(&stage.vars));
         }
         let mut options = Vec::new();
         for (odds, paid, Standing { vars, view, added, ended }) in
@@ -124,7 +128,7 @@ impl Builder<'_, '_> {
         let options: Vec<_> = by_sequel.into_iter().map(option).collect();
         let (_, mixed) = grammar.mix(options);
         grammar.define(node, mixed);
-        self.rounds.spins.push((node, step.usage.clone()));
+        self.rounds.spins.extend(step.usages.iter().map(|usage| (node, usage.clone())));
     }
 
     pub(super) fn position(&mut self, id: StageId, mut core: Core, view: View, ended: bool) -> Position {
@@ -165,7 +169,7 @@ impl Builder<'_, '_> {
 
     fn rest_of_visit(&mut self, id: StageId, position: Position, left: u32, played: u32) -> Attempt<NodeId> {
         let stage = &self.slot.stages[id];
-        let retriggers = stage.max_spins.is_none() && stage.each_spin.iter().any(|rule| rule.add_spins.is_some());
+        let retriggers = stage.max_spins.is_none() && stage.retrigger().is_some();
         let Some(core) = position.core.filter(|_| retriggers && left > 0) else {
             return self.unroll(id, position, left, played, false);
         };

@@ -1,91 +1,147 @@
 //! Running the rules on laws instead of boards, to write a round as a grammar.
 
 mod branching;
+mod cells;
 mod chain;
+mod compound;
 mod hold;
 mod rules;
 mod spin;
 
 use crate::effort::{Attempt, Budget, Obstacle, OutOfReach, Reach};
-use crate::grammar::{Grammar, Node, NodeId};
+use crate::grammar::{Grammar, NOTHING, Node, NodeId};
 use crate::law::Laws;
 use crate::odds::{Groups, Odds};
-use crate::reads::Readings;
+use crate::reads::{Readings, Reads};
+use crate::support::{changes_state, is_by_counts};
 use crate::view::{Bags, Env, View};
 pub(crate) use hold::HoldTables;
 use parsheet_model::{Entry, Fault, Formula, Mode, Ratio, Slot, StageId, StageKind, Value};
+use parsheet_play::Layout;
 use parsheet_play::simulate::Control;
 use smallvec::SmallVec;
 pub(crate) use spin::SpinUse;
-use std::{collections::BTreeMap, rc::Rc};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 const MOST_BYTES: usize = 300 << 20;
 
 type Vars = SmallVec<[Value; 3]>;
 
+/// States between rounds that are followed.
+const MOST_STATES: usize = 1_000;
+
+/// What the grammar is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Goal {
+    Figures,
+    /// One mode, with a root for each state that it can come to.
+    States,
+    /// With the player's decisions left open.
+    Choices,
+}
+
 /// The rounds of some modes.
 pub(crate) struct Rounds {
     pub grammar: Grammar,
-    /// By mode.
+    /// By mode, or by state.
     pub roots: Vec<NodeId>,
     /// Nodes at whose start a spin is played, or a hold-and-win visit begins.
     pub spins: Vec<(NodeId, Rc<SpinUse>)>,
     pub holds: Vec<(NodeId, StageId, HoldTables)>,
     pub out_of_reach: BTreeMap<StageId, OutOfReach>,
+    /// Stages with visits that were followed cell by cell, or played out inside those. They have no tables.
+    pub by_cells: BTreeSet<StageId>,
+    pub played_out: BTreeSet<StageId>,
+    /// By state, from the reset: the node that a round comes to if it leaves the game so.
+    pub endings: Groups<Vec<Ratio>, NodeId>,
+    /// By its options.
+    pub decisions: Groups<Vec<NodeId>, NodeId>,
 }
 
-/// Where a stage proves to be out of reach, the build starts again with its visits left open.
+/// A stage is followed by counts if it can be, and else cell by cell. Where that proves to be out of reach too, the
+/// build starts again with its visits left open.
 pub(crate) fn build(
     slot: &Slot,
     modes: &[Mode],
+    goal: Goal,
     laws: &mut Laws,
     effort: f64,
     control: &Control,
 ) -> Result<Rounds, Fault> {
     let readings = Readings::new(slot, modes);
-    let mut out_of_reach = BTreeMap::new();
+    let needs_cells: Vec<bool> = (0..slot.stages.len()).map(|id| !is_by_counts(slot, id)).collect();
+    let (mut out_of_reach, mut by_cells, mut has_too_many_boards) =
+        (BTreeMap::new(), needs_cells.clone(), BTreeSet::new());
     loop {
         let budget = Budget::new(4e7 * effort, "its variables, values and kept cells take too many states");
+        let memo = |_| {
+            let (visits, chain, hold, cells) = Default::default();
+            StageMemo { budget, visits, chain, hold, cells }
+        };
+        let (roots, spins, holds, walked, played_out, endings, decisions) = Default::default();
         let mut builder = Builder {
             slot,
+            mode: &modes[0],
+            goal,
             readings: &readings,
             laws,
             control,
+            by_cells: &by_cells,
+            changes_state: (0..slot.stages.len()).map(|id| goal == Goal::States && changes_state(slot, id)).collect(),
             bags: Bags::new(slot),
             rounds: Rounds {
                 grammar: Grammar::new(),
-                roots: Vec::new(),
-                spins: Vec::new(),
-                holds: Vec::new(),
+                roots,
+                spins,
+                holds,
                 out_of_reach,
+                by_cells: walked,
+                played_out,
+                endings,
+                decisions,
             },
-            stages: slot
-                .stages
-                .iter()
-                .map(|_| StageMemo {
-                    budget,
-                    visits: Groups::default(),
-                    chain: Default::default(),
-                    hold: Default::default(),
-                })
-                .collect(),
+            stages: slot.stages.iter().map(memo).collect(),
         };
-        match modes.iter().map(|mode| builder.mode(mode)).collect() {
-            Ok(roots) => return Ok(Rounds { roots, ..builder.rounds }),
-            Err(Obstacle::Fault(fault)) => return Err(fault),
-            Err(Obstacle::OutOfReach(stage, reason)) => {
-                out_of_reach = builder.rounds.out_of_reach;
-                out_of_reach.insert(stage.expect("all work is inside some visit"), reason);
+        let Err(obstacle) = builder.all_roots(modes) else { return Ok(builder.rounds) };
+        out_of_reach = builder.rounds.out_of_reach;
+        let (stage, reason) = match obstacle {
+            Obstacle::Fault(fault) => return Err(fault),
+            Obstacle::NeedsCells { stage: Some(stage), .. } if !has_too_many_boards.contains(&stage) => {
+                by_cells[stage] = true;
+                continue;
             }
-        }
+            Obstacle::NeedsCells { stage: Some(stage), callee } => {
+                let reason =
+                    format!("it must be followed board by board, and `{}` has too many", slot.stages[stage].name);
+                (callee.unwrap_or(stage), OutOfReach(reason))
+            }
+            Obstacle::OutOfReach(Some(stage), _) if by_cells[stage] && !needs_cells[stage] => {
+                by_cells[stage] = false;
+                has_too_many_boards.insert(stage);
+                continue;
+            }
+            Obstacle::OutOfReach(Some(stage), reason) => (stage, reason),
+            Obstacle::OutOfReach(None, _) | Obstacle::NeedsCells { stage: None, .. } => {
+                unreachable!("all work is inside some visit")
+            }
+        };
+        out_of_reach.insert(stage, reason);
+        by_cells.clone_from(&needs_cells);
     }
 }
 
 struct Builder<'a, 'l> {
     slot: &'a Slot,
+    /// The one that is being built.
+    mode: &'a Mode,
+    goal: Goal,
     readings: &'a Readings<'a>,
     laws: &'a mut Laws<'l>,
     control: &'a Control,
+    /// By stage. The second is false for all unless the goal is the states.
+    by_cells: &'a [bool],
+    changes_state: Vec<bool>,
     bags: Bags<'a>,
     rounds: Rounds,
     stages: Vec<StageMemo>,
@@ -93,9 +149,19 @@ struct Builder<'a, 'l> {
 
 struct StageMemo {
     budget: Budget,
-    visits: Groups<(u32, Vars, View), NodeId>,
+    visits: Groups<(u32, Vars, Caller), NodeId>,
     chain: chain::Memo,
     hold: hold::Memo,
+    cells: cells::Memo,
+}
+
+/// The board that a visit starts on.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+enum Caller {
+    #[default]
+    Nobody,
+    Counts(View),
+    Cells(Layout),
 }
 
 /// Where a list of rules runs.
@@ -120,19 +186,62 @@ impl<'a> Builder<'a, '_> {
     where
         'a: 'e,
     {
-        Env { slot: self.slot, readings: self.readings, vars, view, spin: at.spin, empty: at.empty, less: None }
+        Env {
+            slot: self.slot,
+            readings: self.readings,
+            stage: at.stage,
+            vars,
+            view,
+            spin: at.spin,
+            empty: at.empty,
+            less: None,
+        }
     }
 
-    fn mode(&mut self, mode: &Mode) -> Attempt<NodeId> {
+    fn all_roots(&mut self, modes: &'a [Mode]) -> Attempt<()> {
+        if self.goal == Goal::States {
+            let reset = self.grammar().reserve();
+            self.rounds.endings.insert(self.slot.state.iter().map(|&(_, value)| value).collect(), reset);
+            while let Some((state, _)) = self
+                .rounds
+                .endings
+                .get_index(self.rounds.roots.len())
+                .filter(|_| self.rounds.endings.len() <= MOST_STATES)
+            {
+                let root = self.root(&modes[0].in_state(state))?;
+                self.rounds.roots.push(root);
+            }
+            return Ok(());
+        }
+        for mode in modes {
+            self.mode = mode;
+            // Only a user's code can tell one mode from another.
+            self.stages[0].visits.retain(|_, _| !self.slot.is_custom());
+            let root = self.root(mode)?;
+            self.rounds.roots.push(root);
+        }
+        Ok(())
+    }
+
+    fn root(&mut self, mode: &Mode) -> Attempt<NodeId> {
         let mut options = Vec::new();
         for (Entry { stage, spins, with, given }, weight) in mode.entries.possible() {
             let spins = spins.unwrap_or(self.slot.stages[*stage].spins);
             options.push((
                 Odds::new(weight, mode.entries.weights.total()),
-                self.visit(*stage, spins, with, View::default(), given.as_ref())?,
+                self.visit(*stage, spins, with, Caller::Nobody, given.as_ref())?,
             ));
         }
         Ok(self.grammar().mix(options).1)
+    }
+
+    /// What follows the `finish` rules of a visit that leaves the state so.
+    fn ending(&mut self, id: StageId, state: Vec<Ratio>) -> NodeId {
+        if self.changes_state[id] {
+            *self.rounds.endings.entry(state).or_insert_with(|| self.rounds.grammar.reserve())
+        } else {
+            NOTHING
+        }
     }
 
     fn visit(
@@ -140,37 +249,50 @@ impl<'a> Builder<'a, '_> {
         id: StageId,
         spins: u32,
         with: &[(usize, Ratio)],
-        caller: View,
+        caller: Caller,
         given: Option<&Formula>,
     ) -> Attempt<NodeId> {
         let (stage, is_open) = (&self.slot.stages[id], self.rounds.out_of_reach.contains_key(&id));
         let mut vars: Vars = stage.vars.iter().copied().map(Value::from).collect();
         with.iter().for_each(|&(var, value)| vars[var] = value.into());
         // The means of a visit out of reach are tried for its first few kinds of call only.
-        let has_means = given.is_none() && stage.rules().next().is_none();
+        let has_means = is_open && given.is_none() && stage.rules().next().is_none() && !self.by_cells[id];
         let key = match (is_open, has_means) {
             (false, _) => (spins, vars.clone(), caller.clone()),
-            (true, true) => (spins, vars.clone(), View::default()),
+            (true, true) => (spins, vars.clone(), Caller::Nobody),
             (true, false) => Default::default(),
         };
         if let Some(&node) = self.stages[id].visits.get(&key).filter(|_| given.is_none()) {
             return Ok(node);
         }
         let mut hold_tables = None;
-        let body = match &stage.kind {
+        let body = match (&stage.kind, caller) {
             _ if is_open => {
                 let means =
                     (has_means && self.stages[id].visits.len() < 20).then(|| self.means_of_visit(id, spins, &vars));
                 Ok(means.flatten().unwrap_or_else(|| self.grammar().push(Node::Unknown(id), false)))
             }
-            StageKind::Spin(_) => self.spin_visit(id, spins, vars, caller, given),
-            StageKind::Hold(_) => self.hold_visit(id, vars, caller).map(|(body, tables)| {
-                hold_tables = Some(tables);
-                body
-            }),
+            (_, Caller::Cells(layout)) => self.visit_by_cells(id, spins, with, Some(&layout), given),
+            (_, Caller::Counts(_))
+                if self.by_cells[id] && self.readings.of_visit(id, Some(spins)) != Reads::default() =>
+            {
+                return Err(Obstacle::NeedsCells { stage: None, callee: Some(id) });
+            }
+            _ if self.by_cells[id] => self.visit_by_cells(id, spins, with, None, given),
+            (kind, caller) => {
+                let view = if let Caller::Counts(view) = caller { view } else { View::default() };
+                match kind {
+                    StageKind::Spin(_) => self.spin_visit(id, spins, vars, view, given),
+                    StageKind::Hold(_) => self.hold_visit(id, vars, view).map(|(body, tables)| {
+                        hold_tables = Some(tables);
+                        body
+                    }),
+                }
+            }
         };
         let body = body.map_err(|obstacle| match obstacle {
             Obstacle::OutOfReach(None, reason) => Obstacle::OutOfReach(Some(id), reason),
+            Obstacle::NeedsCells { stage: None, callee } => Obstacle::NeedsCells { stage: Some(id), callee },
             other => other,
         })?;
         let node = self.grammar().push(Node::Visit(id, body), true);

@@ -1,10 +1,10 @@
 //! A list of rules, run on every way in which things can stand.
 
-use super::{At, Builder, Vars};
+use super::{At, Builder, Caller, Vars};
 use crate::effort::{Attempt, Reach};
 use crate::grammar::{NOTHING, NodeId, Pays};
 use crate::odds::{Groups, Odds};
-use crate::reads::{ListReads, Live, RuleReads};
+use crate::reads::{ListReads, Live, RuleReads, is_compound};
 use crate::view::{Env, View};
 use parsheet_model::{Fault, Formula, LabelId, Pay, Ratio, Rule, Symbol, Value};
 use smallvec::SmallVec;
@@ -38,33 +38,40 @@ impl Standing {
 pub(super) type Way = (Odds, NodeId, Standing);
 type Shares = SmallVec<[(LabelId, f64, f64); 4]>;
 
+/// Outcomes that differ only in their pay become one pay with a law. With each, the visit that is played.
+pub(super) type Outcomes = Groups<(Standing, NodeId), Pays>;
+
 impl Builder<'_, '_> {
     pub(super) fn run(&mut self, at: At, rules: &[Rule], reads: &ListReads, standing: Standing) -> Attempt<Vec<Way>> {
-        let mut ways = vec![(Odds::ONE, NOTHING, standing)];
-        for (rule, reads) in rules.iter().zip(&reads.rules) {
-            let mut merged: Groups<Standing, Vec<(Odds, NodeId)>> = Groups::default();
-            for (odds, before, standing) in ways {
-                let next = if standing.ended {
-                    vec![(Odds::ONE, NOTHING, standing)]
-                } else {
-                    self.apply(at, rule, reads, standing)?
-                };
-                self.spend(at.stage, 8 * next.len())?;
-                for (of_rule, paid, standing) in next {
-                    let paid = self.grammar().then(before, paid);
-                    merged.entry(standing).or_default().push((odds * of_rule, paid));
-                }
-            }
-            ways = Vec::new();
-            for (standing, options) in merged {
-                let (odds, paid) = self.grammar().mix(options);
-                ways.push((odds, paid, standing));
-            }
-        }
-        Ok(ways)
+        rules.iter().zip(&reads.rules).try_fold(vec![(Odds::ONE, NOTHING, standing)], |ways, (rule, reads)| {
+            self.onwards(at, ways, |this, standing| this.apply(at, rule, reads, standing))
+        })
     }
 
-    /// All that a list of rules pays, where nothing follows.
+    /// Takes each way that hasn't ended one step further, and merges those that then stand alike.
+    pub(super) fn onwards(
+        &mut self,
+        at: At,
+        ways: Vec<Way>,
+        mut step: impl FnMut(&mut Self, Standing) -> Attempt<Vec<Way>>,
+    ) -> Attempt<Vec<Way>> {
+        let mut merged: Groups<Standing, Vec<(Odds, NodeId)>> = Groups::default();
+        for (odds, before, standing) in ways {
+            let next = if standing.ended { vec![(Odds::ONE, NOTHING, standing)] } else { step(self, standing)? };
+            self.spend(at.stage, 8 * next.len())?;
+            for (of_rule, paid, standing) in next {
+                let paid = self.grammar().then(before, paid);
+                merged.entry(standing).or_default().push((odds * of_rule, paid));
+            }
+        }
+        let way = |(standing, options)| {
+            let (odds, paid) = self.grammar().mix(options);
+            (odds, paid, standing)
+        };
+        Ok(merged.into_iter().map(way).collect())
+    }
+
+    /// All that the `finish` rules pay.
     pub(super) fn run_to_end(
         &mut self,
         at: At,
@@ -72,8 +79,13 @@ impl Builder<'_, '_> {
         reads: &ListReads,
         standing: Standing,
     ) -> Attempt<NodeId> {
-        let ways = self.run(at, rules, reads, standing)?;
-        Ok(self.grammar().mix(ways.into_iter().map(|(odds, paid, _)| (odds, paid))).1)
+        let mut options = Vec::new();
+        for (odds, paid, standing) in self.run(at, rules, reads, standing)? {
+            let ending =
+                self.ending(at.stage, standing.vars[..self.slot.state.len()].iter().map(|var| var.amount).collect());
+            options.push((odds, self.grammar().then(paid, ending)));
+        }
+        Ok(self.grammar().mix(options).1)
     }
 
     pub(super) fn draw_totals(&mut self, at: At, view: &View, symbols: &[Symbol]) -> Reach<Vec<(Odds, View)>> {
@@ -81,30 +93,61 @@ impl Builder<'_, '_> {
     }
 
     fn apply(&mut self, at: At, rule: &Rule, reads: &RuleReads, standing: Standing) -> Attempt<Vec<Way>> {
-        // Outcomes that differ only in their pay become one pay with a law.
-        let mut outcomes: Groups<(Standing, NodeId), Pays> = Groups::default();
+        let (mut outcomes, mut ways) = (Outcomes::default(), Vec::new());
         for (odds, view) in self.draw_totals(at, &standing.view, &reads.when_totals)? {
-            if !rule.when.as_ref().map_or(Ok(true), |when| when.holds(&self.env(at, &standing.vars, &view)))? {
-                let next = Standing { view, ..standing.clone() }.kept(&reads.after);
-                outcomes.entry((next, NOTHING)).or_default().add(odds, Ratio::ZERO, &[]);
-                continue;
+            let env = self.env(at, &standing.vars, &view);
+            let chance = match rule.when.as_ref().map_or(Ok(true), |when| when.holds(&env))? {
+                true => rule.chance.as_ref().map_or(Ok(Ratio::ONE), |luck| luck.formula.probability(&env))?,
+                false => Ratio::ZERO,
+            };
+            let (firing, all) = (chance.numerator() as u64, chance.denominator() as u64);
+            if firing < all {
+                let next = Standing { view: view.clone(), ..standing.clone() }.kept(&reads.after);
+                outcomes.entry((next, NOTHING)).or_default().add(odds * Odds::new(all - firing, all), Ratio::ZERO, &[]);
             }
-            let draws = self.draw_vars(at, rule, &standing.vars)?;
-            for (of_totals, view) in self.draw_totals(at, &view, &reads.action_totals)? {
-                self.spend(at.stage, 2 * draws.len())?;
-                for (of_vars, vars) in &draws {
-                    let mut next =
-                        Standing { vars: vars.clone(), view: view.clone(), added: standing.added, ended: rule.end };
-                    let (amount, shares, called) = self.act(at, rule, reads, &mut next)?;
-                    outcomes.entry((next.kept(&reads.after), called)).or_default().add(
-                        odds * of_totals * *of_vars,
-                        amount,
-                        &shares,
-                    );
+            for (of_totals, view) in
+                if firing > 0 { self.draw_totals(at, &view, &reads.action_totals)? } else { Vec::new() }
+            {
+                let (odds, standing) =
+                    (odds * Odds::new(firing, all) * of_totals, Standing { view, ..standing.clone() });
+                if is_compound(rule) {
+                    let inside = self.compound(at, rule, reads, standing)?;
+                    ways.extend(inside.into_iter().map(|(of_way, paid, next)| (odds * of_way, paid, next)));
+                } else {
+                    self.actions(at, rule, reads, (odds, &standing), &reads.after, &mut outcomes)?;
                 }
-                self.stages[at.stage].budget.require(outcomes.len() < 500_000)?;
             }
         }
+        ways.extend(self.ways_of(at, outcomes)?);
+        Ok(ways)
+    }
+
+    /// From `draw` to `play`, and the `end` of a rule that has no more.
+    pub(super) fn actions(
+        &mut self,
+        at: At,
+        rule: &Rule,
+        reads: &RuleReads,
+        (odds, standing): (Odds, &Standing),
+        live: &Live,
+        outcomes: &mut Outcomes,
+    ) -> Attempt<()> {
+        let draws = self.draw_vars(at, rule, &standing.vars)?;
+        self.spend(at.stage, 2 * draws.len())?;
+        for (of_vars, vars) in draws {
+            let mut next = Standing {
+                vars,
+                view: standing.view.clone(),
+                added: standing.added,
+                ended: rule.end && !is_compound(rule),
+            };
+            let (amount, shares, called) = self.act(at, rule, reads, &mut next)?;
+            outcomes.entry((next.kept(live), called)).or_default().add(odds * of_vars, amount, &shares);
+        }
+        Ok(self.stages[at.stage].budget.require(outcomes.len() < 500_000)?)
+    }
+
+    pub(super) fn ways_of(&mut self, at: At, outcomes: Outcomes) -> Attempt<Vec<Way>> {
         let mut ways = Vec::new();
         for ((standing, called), pays) in outcomes {
             let (odds, paid) = (pays.odds(), self.grammar().rule_pay(at.stage, pays)?);
@@ -113,7 +156,7 @@ impl Builder<'_, '_> {
         Ok(ways)
     }
 
-    fn draw_vars(&mut self, at: At, rule: &Rule, vars: &Vars) -> Reach<Vec<(Odds, Vars)>> {
+    fn draw_vars(&mut self, at: At, rule: &Rule, vars: &Vars) -> Attempt<Vec<(Odds, Vars)>> {
         let mut draws = vec![(Odds::ONE, vars.clone())];
         for &(var, table) in &rule.draw {
             let table = &self.slot.tables[table];
@@ -126,6 +169,17 @@ impl Builder<'_, '_> {
                 })
             };
             draws = draws.into_iter().flat_map(extend).collect();
+        }
+        for take in &rule.take {
+            self.stages[at.stage].budget.require(draws.len() * take.gone.len() < 1_000_000)?;
+            for (odds, vars) in std::mem::take(&mut draws) {
+                let left: Vec<u64> = take.left(self.slot, &vars)?.collect();
+                for (entry, &pieces) in left.iter().enumerate().filter(|(_, pieces)| **pieces > 0) {
+                    let mut vars = vars.clone();
+                    take.remove(self.slot, entry, &mut vars);
+                    draws.push((odds * Odds::new(pieces, left.iter().sum()), vars));
+                }
+            }
         }
         Ok(draws)
     }
@@ -154,7 +208,10 @@ impl Builder<'_, '_> {
         if let Some(call) = &rule.play {
             let spins =
                 call.spins.as_ref().map_or(Ok(self.slot.stages[call.stage].spins), |spins| spins.spins(&env))?;
-            called = self.visit(call.stage, spins, &values(&call.with, env)?, standing.view.kept(&reads.call), None)?;
+            let shared = if self.readings.stage(call.stage).uses_state { self.slot.state.len() } else { 0 };
+            let state = standing.vars[..shared].iter().map(|var| var.amount).enumerate();
+            let with: SmallVec<[_; 4]> = state.chain(values(&call.with, env)?).collect();
+            called = self.visit(call.stage, spins, &with, Caller::Counts(standing.view.kept(&reads.call)), None)?;
         }
         standing.added = standing.added.saturating_add(added);
         Ok((amount, shares, called))

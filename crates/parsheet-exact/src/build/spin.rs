@@ -5,9 +5,9 @@ use super::rules::Standing;
 use super::{At, Builder};
 use crate::effort::{Attempt, Obstacle, OutOfReach, too_fine};
 use crate::grammar::{Law, NOTHING, NodeId};
-use crate::law::{Class, Combinations, SpinLaw};
+use crate::law::{Asked, Class, Combinations, SpinLaw};
 use crate::odds::{Groups, Odds};
-use crate::reads::Reads;
+use crate::reads::Live;
 use crate::view::View;
 use parsheet_model::{Diagnostic, Formula, Ladder, Ratio, SpinStage, StageId, Value};
 use std::rc::Rc;
@@ -15,6 +15,8 @@ use std::rc::Rc;
 /// How a law is used in some state, for the tables of combinations and cascades.
 pub(crate) struct SpinUse {
     pub stage: StageId,
+    /// Of the spins that start at its node.
+    pub share: f64,
     pub law: Rc<SpinLaw>,
     pub multiplier: f64,
     pub rung: u32,
@@ -22,6 +24,13 @@ pub(crate) struct SpinUse {
     pub classes: Option<Vec<(f64, f64)>>,
     /// In place of the law's own, under a `given`.
     pub combinations: Option<Option<Combinations>>,
+}
+
+impl SpinUse {
+    /// Just that a spin is played.
+    pub fn untabled(stage: StageId) -> SpinUse {
+        SpinUse { stage, share: 1.0, law: Rc::default(), multiplier: 1.0, rung: 0, classes: None, combinations: None }
+    }
 }
 
 /// A class of spins, split until the rules can't tell its members apart.
@@ -34,20 +43,36 @@ struct Outcome {
 
 impl Builder<'_, '_> {
     pub(super) fn step(&mut self, id: StageId, core: &Core, given: Option<&Formula>) -> Attempt<Step> {
+        let (stage, at) = (&self.slot.stages[id], At { stage: id, spin: core.spin + 1, empty: 0 });
+        let mut reads = self.readings.stage(id).before_spin.clone();
+        given.iter().for_each(|_| reads.keep_live(&Live::of_all(&stage.vars)));
+        let mut step = Step { branches: Vec::new(), usages: Vec::new() };
+        for (odds, _, standing) in
+            self.run(at, &stage.before_spin, &reads, Standing::new(core.vars.clone(), View::default()))?
+        {
+            let (branches, usage) = self.spin(id, &Core { vars: standing.vars, ..core.clone() }, given)?;
+            step.branches.extend(branches.into_iter().map(|branch| Branch { odds: odds * branch.odds, ..branch }));
+            step.usages.push(SpinUse { share: odds.value, ..usage }.into());
+        }
+        Ok(step)
+    }
+
+    fn spin(&mut self, id: StageId, core: &Core, given: Option<&Formula>) -> Attempt<(Vec<Branch>, SpinUse)> {
         let (stage, of_stage) = (&self.slot.stages[id], self.readings.stage(id));
         let rules = stage.as_spin().expect("only spin stages spin");
         let of_given = given.map(|given| self.readings.of_formula(given).board).unwrap_or_default();
         let mut reads = of_stage.spin.clone();
         reads.extend(&of_given);
-        let law = self.laws.of_spin(id, &reads, &core.kept, self.readings, self.control)?;
-        let is_long = stage.max_spins.is_none_or(|most| most > 2);
-        if is_long && core.kept.0.is_empty() && !self.laws.can_follow_sticking(&law) {
-            return Err(OutOfReach("its sticky cells can lie in too many ways".into()).into());
-        }
         let at = At { stage: id, spin: core.spin + 1, empty: 0 };
         let no_board = View::default();
         let multiplier =
             rules.multiplier.as_ref().map_or(Ok(Ratio::ONE), |m| m.amount(&self.env(at, &core.vars, &no_board)))?;
+        let asked = Asked { id, reads: &reads, vars: &core.vars, spin: at.spin, multiplier };
+        let law = self.laws.of_spin(&asked, &core.kept, self.readings, self.control)?;
+        let is_long = stage.max_spins.is_none_or(|most| most > 2);
+        if is_long && core.kept.0.is_empty() && !self.laws.can_follow_sticking(&law) {
+            return Err(OutOfReach("its sticky cells can lie in too many ways".into()).into());
+        }
         let totals: Vec<_> = of_stage.final_multiplier_totals.iter().chain(&of_given.totals).copied().collect();
 
         // The rules run once for each thing that they can see, and pays that lead the same way are mixed.
@@ -66,7 +91,7 @@ impl Builder<'_, '_> {
                         sights
                             .entry((view, next_rung(rules, core.rung, class), &class.seen.kept))
                             .or_default()
-                            .push((odds, outcome.paid));
+                            .push((odds, if rules.credit_wins { outcome.paid } else { NOTHING }));
                     }
                 }
             }
@@ -109,13 +134,11 @@ impl Builder<'_, '_> {
         classes.iter_mut().for_each(|class| *class = (class.0 / total.value, class.1 / total.value));
         self.rounds.grammar.size += 16 * classes.len();
         let swept = law.combinations.is_some() && !of_given.win;
-        let combinations =
-            given.map(|given| swept.then(|| self.combinations_given(at, core, given, &of_given, total).ok()).flatten());
+        let combinations = given.map(|given| {
+            swept.then(|| self.combinations_given(&Asked { reads: &of_given, ..asked }, given, total).ok()).flatten()
+        });
         let (classes, multiplier) = ((!of_given.win).then_some(classes), multiplier.to_f64());
-        Ok(Step {
-            branches,
-            usage: SpinUse { stage: id, law, multiplier, rung: core.rung, classes, combinations }.into(),
-        })
+        Ok((branches, SpinUse { stage: id, share: 1.0, law, multiplier, rung: core.rung, classes, combinations }))
     }
 
     /// A visit that is out of reach, as pays of which only the means are known. That needs a stage without rules.
@@ -144,14 +167,7 @@ impl Builder<'_, '_> {
                 (self.grammar().spin_pay(id, &pay.into(), tick, Ratio::ZERO).ok()?, self.grammar().reserve());
             self.grammar().define(node, paid);
             visit = self.grammar().then(visit, node);
-            let usage = SpinUse {
-                stage: id,
-                law: law.into(),
-                multiplier: multiplier.to_f64(),
-                rung: 0,
-                classes: None,
-                combinations: None,
-            };
+            let usage = SpinUse { law: law.into(), multiplier: multiplier.to_f64(), ..SpinUse::untabled(id) };
             self.rounds.spins.push((node, usage.into()));
         }
         Some(visit)
@@ -197,21 +213,14 @@ impl Builder<'_, '_> {
         atoms.iter().map(outcome).collect()
     }
 
-    fn combinations_given(
-        &mut self,
-        at: At,
-        core: &Core,
-        given: &Formula,
-        reads: &Reads,
-        total: Odds,
-    ) -> Attempt<Combinations> {
+    fn combinations_given(&mut self, asked: &Asked, given: &Formula, total: Odds) -> Attempt<Combinations> {
+        let Asked { id: stage, reads, vars, .. } = *asked;
         let (slot, readings, totals) = (self.slot, self.readings, Vec::from_iter(reads.totals.iter().copied()));
-        let (bags, budget) = (&mut self.bags, &mut self.stages[at.stage].budget);
-        self.laws.weighted_combinations(at.stage, reads, readings, |seen| {
+        let (bags, budget) = (&mut self.bags, &mut self.stages[stage].budget);
+        self.laws.weighted_combinations(asked, readings, |seen| {
             let (view, mut chance) = (seen.view(slot, reads, bags)?, 0.0);
             for (odds, view) in bags.draw(&view, &totals, budget)? {
-                let env =
-                    crate::view::Env { slot, readings, vars: &core.vars, view: &view, spin: 1, empty: 0, less: None };
+                let env = crate::view::Env { slot, readings, stage, vars, view: &view, spin: 1, empty: 0, less: None };
                 chance += odds.value * f64::from(given.holds(&env)?);
             }
             Ok(chance / total.value)

@@ -1,11 +1,14 @@
 //! The exact figures of a slot's modes.
 
 mod bands;
+mod choices;
+mod jackpots;
 mod mode;
 mod plan;
+mod state;
 mod tables;
 
-use crate::build::{Rounds, build};
+use crate::build::{Goal, Rounds, build};
 use crate::grammar::Leaf;
 use crate::law::Laws;
 use crate::solve::{Graph, Largest, Moments, exact_means, hit_rates, largest_wins, moments};
@@ -54,12 +57,31 @@ impl<'a> Exact<'a> {
     /// What is out of reach is missing from the figures, and their notes say why. The modes may be made up by the
     /// caller, on this slot's stages.
     pub fn figures(&mut self, modes: &[Mode], scope: Scope, control: &Control) -> Result<Vec<ModeFigures>, Fault> {
-        self.solve(self.slot, modes, scope, control)
+        self.solve_modes(self.slot, modes, scope, control)
     }
 
     /// The same, with every rung of every ladder at 1.
     pub fn without_ladders(&mut self, modes: &[Mode], control: &Control) -> Result<Vec<ModeFigures>, Fault> {
-        self.solve(&without_ladders(self.slot), modes, Scope::Moments, control)
+        self.solve_modes(&without_ladders(self.slot), modes, Scope::Moments, control)
+    }
+
+    fn solve_modes(
+        &mut self,
+        slot: &Slot,
+        modes: &[Mode],
+        scope: Scope,
+        control: &Control,
+    ) -> Result<Vec<ModeFigures>, Fault> {
+        let independent: Vec<Mode> = modes.iter().filter(|mode| !slot.carries(mode)).cloned().collect();
+        let mut solved =
+            if independent.is_empty() { Vec::new() } else { self.solve_rounds(slot, &independent, scope, control)? };
+        solved.reverse();
+        modes
+            .iter()
+            .map(|mode| {
+                solved.pop_if(|_| !slot.carries(mode)).map_or_else(|| self.long_run(slot, mode, scope, control), Ok)
+            })
+            .collect()
     }
 
     fn solve(
@@ -69,7 +91,7 @@ impl<'a> Exact<'a> {
         scope: Scope,
         control: &Control,
     ) -> Result<Vec<ModeFigures>, Fault> {
-        let rounds = build(slot, modes, &mut self.laws, self.effort, control)?;
+        let rounds = build(slot, modes, Goal::Figures, &mut self.laws, self.effort, control)?;
         let graph = Graph::new(&rounds.grammar, &rounds.roots);
         let (largest, largest_chances) = largest_wins(&graph);
         refuse_runaways(slot, &rounds, &graph, &largest)?;

@@ -29,11 +29,10 @@ impl Solution<'_> {
             .filter(started)
             .filter_map(|(_, node)| if let Node::Unknown(stage) = node { Some(*stage) } else { None });
         let mut unknown = slot.stages_from(open);
+        unknown.extend(&self.rounds.played_out);
         if starts[CUT as usize] != 0.0 {
-            let retriggers = |&id: &StageId| {
-                slot.stages[id].max_spins.is_none()
-                    && slot.stages[id].each_spin.iter().any(|rule| rule.add_spins.is_some())
-            };
+            let retriggers =
+                |&id: &StageId| slot.stages[id].max_spins.is_none() && slot.stages[id].retrigger().is_some();
             unknown.extend(slot.stages_from((0..slot.stages.len()).filter(retriggers)));
         }
         for id in slot.stages_of(mode).into_iter().filter(|id| !unknown.contains(id)) {
@@ -47,7 +46,7 @@ impl Solution<'_> {
                 .spins
                 .iter()
                 .filter(|(node, spin)| spin.stage == id && starts[*node as usize] != 0.0)
-                .map(|(node, spin)| (&**spin, starts[*node as usize]))
+                .map(|(node, spin)| (&**spin, spin.share * starts[*node as usize]))
                 .collect();
             let spin_count: f64 = spins.iter().map(|(_, starts)| starts).sum();
             if visits == 0.0 || !(visits + spin_count).is_finite() {
@@ -59,6 +58,7 @@ impl Solution<'_> {
             stage.mean_win = known(mean(&self.moments.means));
             stage.bands = bands::of(&self.passes, &entries, mean(&self.hit_rates), None, starts[CUT as usize] / visits);
             match slot.stages[id].as_spin() {
+                _ if self.rounds.by_cells.contains(&id) => stage.mean_spins = known(spin_count / visits),
                 Some(rules) => {
                     stage.mean_spins = known(spin_count / visits);
                     stage.wins =

@@ -1,10 +1,11 @@
 //! Once the reel set and the mysteries are drawn, reels are independent. This lists what each can show.
 
-use super::Total;
-use crate::effort::{Budget, Reach};
+use super::board_rules::{on_reel, with_values_of};
+use super::{Terms, Total};
+use crate::effort::{Attempt, Budget, Reach};
 use crate::odds::{Mixture, Odds, WHOLE_LIMIT, add_to};
 use num_integer::Integer;
-use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, Symbol, Table};
+use parsheet_model::{Modifier, Ratio, Reel, ReelSet, Slot, SpinStage, Symbol, Table};
 use parsheet_play::plain::{Kept, KeptCell};
 
 /// A symbol, with its value if that is tied to the spin.
@@ -13,6 +14,8 @@ pub(super) type Cell = (Symbol, Ratio);
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Column {
     pub cells: Vec<Cell>,
+    /// Before any modifier or rule, if that is looked at.
+    pub landed: Vec<Cell>,
     /// What is kept on this reel for the next spin.
     pub kept: Vec<KeptCell>,
 }
@@ -49,22 +52,57 @@ pub(super) fn draws_of_spin(stage: &SpinStage, budget: &mut Budget) -> Reach<Vec
     Ok(draws)
 }
 
+/// The stops that several reels depend on: that of each group of linked reels, and then the top reel's.
+fn shared_stops(set: &ReelSet, budget: &mut Budget) -> Reach<Vec<(Odds, Vec<usize>)>> {
+    let leaders = set
+        .linked
+        .iter()
+        .filter_map(|group| if let Reel::Strip(strip) = &set.reels[group[0]] { Some(strip) } else { None });
+    let mut all = vec![(Odds::ONE, Vec::new())];
+    for weights in leaders.chain(set.top.iter().map(|top| &top.strip)).map(|strip| &strip.weights) {
+        budget.require(all.len() * weights.as_slice().len() <= 10_000)?;
+        let stops = weights.as_slice().iter().enumerate().filter(|(_, weight)| **weight > 0);
+        let extend = |(odds, before): (Odds, Vec<usize>)| {
+            stops.clone().map(move |(stop, &weight)| {
+                (odds * Odds::new(weight, weights.total()), [&before[..], &[stop]].concat())
+            })
+        };
+        all = all.into_iter().flat_map(extend).collect();
+    }
+    Ok(all)
+}
+
 impl Scenario {
-    pub fn all(
-        slot: &Slot,
-        stage: &SpinStage,
-        tied: &[Symbol],
-        kept: &Kept,
-        budget: &mut Budget,
-    ) -> Reach<Vec<Scenario>> {
+    pub fn all(slot: &Slot, terms: &Terms, kept: &Kept, budget: &mut Budget) -> Attempt<Vec<Scenario>> {
+        let (stage, tied) = (slot.stages[terms.id].as_spin().expect("only spin stages spin"), &terms.watch.tied);
+        let keeps_landed = !stage.pay_first.is_empty() || terms.watch.probes.iter().any(|probe| probe.landed);
+        let for_rules = (!stage.on_land.is_empty()).then(|| with_values_of(slot, tied));
         let mut scenarios = Vec::new();
-        for (odds, set, revealed) in draws_of_spin(stage, budget)? {
-            let mut lander = Lander { slot, tied, budget };
-            let reels = slot.reel_sets[set].reels.iter().enumerate().map(|(reel, source)| {
-                let landed = lander.land(reel, source)?;
-                lander.modify_all(landed, reel, stage, &revealed, kept)
-            });
-            scenarios.push(Scenario::new(odds, reels.collect::<Reach<_>>()?));
+        for (of_draws, set, revealed) in draws_of_spin(stage, budget)? {
+            let set = &slot.reel_sets[set];
+            for (of_stops, stops) in shared_stops(set, budget)? {
+                let mut reels = Vec::new();
+                for (reel, source) in set.reels.iter().enumerate() {
+                    let stop = set.linked.iter().position(|group| group.contains(&reel)).map(|group| stops[group]);
+                    let on_top = set.top.as_ref().and_then(|top| {
+                        top.strip.downwards(stops[stops.len() - 1]).nth(top.over.iter().position(|&over| over == reel)?)
+                    });
+                    let mut lander = Lander { slot, tied, budget };
+                    let mut columns = lander.land(reel, source, stop, on_top)?;
+                    if keeps_landed {
+                        columns = columns
+                            .into_iter()
+                            .map(|(column, odds)| (Column { landed: column.cells.clone(), ..column }, odds))
+                            .collect();
+                    }
+                    columns = lander.modify_all(columns, reel, stage, &revealed, kept)?;
+                    reels.push(match &for_rules {
+                        Some(slot) => on_reel(slot, terms.id, &terms.setting, reel, columns, budget)?,
+                        None => columns,
+                    });
+                }
+                scenarios.push(Scenario::new(of_draws * of_stops, reels));
+            }
         }
         Ok(scenarios)
     }
@@ -79,10 +117,14 @@ impl Scenario {
         budget: &mut Budget,
     ) -> Reach<Option<Vec<Scenario>>> {
         let [(_, set, revealed)] = &draws_of_spin(stage, budget)?[..] else { return Ok(None) };
+        if !slot.reel_sets[*set].is_simple() {
+            return Ok(None);
+        }
         let mut lander = Lander { slot, tied, budget };
         let mut by_spin = vec![Vec::new(); spins as usize];
         for (reel, source) in slot.reel_sets[*set].reels.iter().enumerate() {
-            let (landed, mut stuck) = (lander.land(reel, source)?, Mixture::from_iter([(Kept::default(), Odds::ONE)]));
+            let (landed, mut stuck) =
+                (lander.land(reel, source, None, None)?, Mixture::from_iter([(Kept::default(), Odds::ONE)]));
             for reels in &mut by_spin {
                 let mut columns = Mixture::default();
                 for (kept, of_kept) in std::mem::take(&mut stuck) {
@@ -109,6 +151,14 @@ impl Scenario {
             }
         };
         Scenario { odds, columns: reels.into_iter().map(|reel| reel.into_keys().collect()).collect(), weights, total }
+    }
+
+    /// The same columns, each showing what it did as it landed.
+    pub fn as_landed(&self) -> Scenario {
+        let landed = |columns: &Vec<Column>| {
+            columns.iter().map(|column| Column { cells: column.landed.clone(), ..Column::default() }).collect()
+        };
+        Scenario { columns: self.columns.iter().map(landed).collect(), weights: self.weights.clone(), ..*self }
     }
 
     /// By column.
@@ -152,14 +202,14 @@ impl Lander<'_> {
         &mut self,
         columns: &mut Mixture<Column>,
         rows: &[Vec<(Cell, Odds)>],
-        kept: &[KeptCell],
+        like: &Column,
         odds: Odds,
     ) -> Reach<()> {
         let count = rows.iter().fold(1usize, |count, options| count.saturating_mul(options.len()));
         self.budget.require(count.saturating_add(columns.len()) < Self::MOST_COLUMNS)?;
         self.budget.spend(count * 20)?;
         for mut digits in 0..count {
-            let (mut column, mut odds) = (Column { cells: Vec::new(), kept: kept.into() }, odds);
+            let (mut column, mut odds) = (Column { cells: Vec::new(), ..like.clone() }, odds);
             for options in rows {
                 let (cell, of_cell) = options[digits % options.len()];
                 (digits, odds) = (digits / options.len(), odds * of_cell);
@@ -170,23 +220,46 @@ impl Lander<'_> {
         Ok(())
     }
 
-    fn land(&mut self, reel: usize, source: &Reel) -> Reach<Mixture<Column>> {
-        let (mut columns, grid) = (Mixture::default(), &self.slot.grid);
+    /// With the stop, if it is known; and the top reel's symbol, if one lies here.
+    fn land(
+        &mut self,
+        reel: usize,
+        source: &Reel,
+        known: Option<usize>,
+        on_top: Option<Symbol>,
+    ) -> Reach<Mixture<Column>> {
+        let (mut columns, grid, blank) = (Mixture::default(), &self.slot.grid, Column::default());
         for (&height, of_height) in odds_of(&grid.heights[reel]) {
             match source {
                 Reel::Strip(strip) => {
-                    for (stop, &weight) in
-                        strip.weights.as_slice().iter().enumerate().filter(|(_, weight)| **weight > 0)
+                    let stops = strip
+                        .weights
+                        .as_slice()
+                        .iter()
+                        .map(|&weight| Odds::new(weight, strip.weights.total()))
+                        .enumerate();
+                    for (stop, odds) in
+                        stops.filter(|&(stop, odds)| odds.value > 0.0 && known.is_none_or(|known| known == stop))
                     {
-                        let shown = strip.downwards(strip.top(stop, grid)).take(height.into());
+                        let shown =
+                            on_top.into_iter().chain(strip.downwards(strip.top(stop, grid))).take(height.into());
                         let rows: Vec<_> = shown.map(|symbol| self.entering(symbol, Odds::ONE)).collect();
-                        self.add_each(&mut columns, &rows, &[], of_height * Odds::new(weight, strip.weights.total()))?;
+                        self.add_each(
+                            &mut columns,
+                            &rows,
+                            &blank,
+                            if known.is_some() { of_height } else { of_height * odds },
+                        )?;
                     }
                 }
                 Reel::Cells(table) => {
                     let options: Vec<_> =
                         odds_of(table).flat_map(|(&symbol, odds)| self.entering(symbol, odds)).collect();
-                    self.add_each(&mut columns, &vec![options; height.into()], &[], of_height)?;
+                    let rows = on_top
+                        .map(|symbol| self.entering(symbol, Odds::ONE))
+                        .into_iter()
+                        .chain(std::iter::repeat(options));
+                    self.add_each(&mut columns, &Vec::from_iter(rows.take(height.into())), &blank, of_height)?;
                 }
             }
         }
@@ -242,7 +315,7 @@ impl Lander<'_> {
                         if cell.0 == symbol { self.entering(revealed, Odds::ONE) } else { vec![(cell, Odds::ONE)] }
                     };
                     let rows: Vec<_> = column.cells.iter().map(options).collect();
-                    self.add_each(&mut modified, &rows, &column.kept, odds)?;
+                    self.add_each(&mut modified, &rows, &column, odds)?;
                     continue;
                 }
             }

@@ -1,14 +1,15 @@
 //! Cascades and clusters tie the reels together, so their law comes from playing every spin of the cycle.
 
+use super::board_rules::with_values_of;
 use super::columns::{draws_of_spin, odds_of};
 use super::sight::{Seen, Watch};
 use super::{Chain, Class, SpinLaw, Total};
 use crate::effort::{Attempt, Budget, OutOfReach, too_fine};
 use crate::odds::{Groups, Odds};
 use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Strip, Table};
-use parsheet_play::plain::{Kept, Spin, Spinner};
+use parsheet_play::plain::{Kept, Scene, Spin, Spinner};
 use parsheet_play::simulate::Control;
-use parsheet_play::{Board, Kernel, MOST_REELS, Stops, Walk, Window};
+use parsheet_play::{Board, Kernel, MOST_REELS, Round, Stops, Visit, Walk, Window};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -32,7 +33,11 @@ pub(super) fn enumerate(
 ) -> Attempt<SpinLaw> {
     let stage = slot.stages[id].as_spin().expect("only spin stages spin");
     let landings = landings(slot, stage);
-    let cycles = if landings <= *allowance && watch.tied.is_empty() { Cycle::all(slot, stage) } else { None };
+    let cycles = if landings <= *allowance && watch.tied.is_empty() && Kernel::serves(&slot.stages[id]) {
+        Cycle::all(slot, stage)
+    } else {
+        None
+    };
     let Some(cycles) = cycles else {
         return if landings * PLAIN_COST <= *allowance {
             walk(slot, id, watch, kept, allowance, control)
@@ -54,7 +59,9 @@ pub(super) fn enumerate(
 }
 
 fn too_long(landings: f64) -> OutOfReach {
-    OutOfReach(format!("cascades and clusters need every spin of the cycle played, and it has {landings:.1e} or more"))
+    OutOfReach(format!(
+        "cascades, clusters and `hits` need every spin of the cycle played, and it has {landings:.1e} or more"
+    ))
 }
 
 fn interrupted() -> OutOfReach {
@@ -62,7 +69,7 @@ fn interrupted() -> OutOfReach {
 }
 
 /// The ways in which the reels can land, with the mysteries.
-fn landings(slot: &Slot, stage: &SpinStage) -> f64 {
+pub(crate) fn landings(slot: &Slot, stage: &SpinStage) -> f64 {
     let of_reel = |(source, heights): (&Reel, &Table<u8>)| -> f64 {
         let at_height = |(&height, _): (&u8, u64)| match source {
             Reel::Strip(strip) => strip.symbols.len() as f64,
@@ -71,7 +78,11 @@ fn landings(slot: &Slot, stage: &SpinStage) -> f64 {
         heights.possible().map(at_height).sum()
     };
     let of_set = |(&set, _): (&usize, u64)| {
-        slot.reel_sets[set].reels.iter().zip(&slot.grid.heights).map(of_reel).product::<f64>()
+        let set = &slot.reel_sets[set];
+        let leaders =
+            set.reels.iter().zip(&slot.grid.heights).enumerate().filter(|&(reel, _)| set.leader(reel) == reel);
+        leaders.map(|(_, reel)| of_reel(reel)).product::<f64>()
+            * set.top.as_ref().map_or(1.0, |top| top.strip.symbols.len() as f64)
     };
     let mysteries = stage.modifiers.iter().map(|modifier| match modifier {
         Modifier::Reveal { becomes, .. } => becomes.possible().count() as f64,
@@ -104,12 +115,8 @@ fn walk(
     allowance: &mut f64,
     control: &Control,
 ) -> Attempt<SpinLaw> {
-    let mut slot = slot.clone();
-    slot.values
-        .iter_mut()
-        .zip(0..)
-        .filter(|(_, symbol)| !watch.tied.contains(symbol))
-        .for_each(|(table, _)| *table = None);
+    let slot = with_values_of(slot, &watch.tied);
+    let (round, mut visit) = (Round::default(), Visit::new(&slot, id));
     let stage = slot.stages[id].as_spin().expect("only spin stages spin");
     let (mut spinner, mut board) = (Spinner::new(&slot, id, stage), Board::blank(&slot.grid.sure_rows));
     let (mut walk, mut spin) = (Walk::default(), Spin::default());
@@ -117,18 +124,24 @@ fn walk(
     let mut unit = Ratio::ZERO;
     loop {
         let mut kept = kept.clone();
-        spinner.spin(&mut board, &mut kept, &mut spin, &mut walk, &mut ())?;
+        spinner.spin(
+            Scene { round: &round, visit: &mut visit, board: &mut board, kept: &mut kept },
+            &mut spin,
+            &mut walk,
+            &mut (),
+        )?;
         kept.0.iter_mut().for_each(|cell| cell.value.label = None);
         kept.0.sort_unstable();
         let cells: SmallVec<[_; 64]> = board
             .cells()
             .map(|(reel, row)| (reel, row, (board.symbols[reel][row], board.values[reel][row].amount)))
             .collect();
-        let seen = Seen { drops: spin.drops, ..watch.measure(cells.iter().copied(), &kept.0)? };
+        let hits = watch.hits.iter().map(|&rule| visit.latest.hits.get(rule).map_or(0, |&hits| hits as u16)).collect();
+        let seen = Seen { drops: spin.drops, hits, ..watch.measure(cells.iter().copied(), &[], &kept.0)? };
         unit = spin.chain.iter().chain([&spin.once]).try_fold(unit, |unit, &pay| unit.gcd(pay)).ok_or_else(too_fine)?;
         *found.entry((seen, spin.once, spin.chain.clone())).or_default() += walk.probability();
         *allowance -= PLAIN_COST * f64::from(1 + spin.drops);
-        if *allowance < 0.0 || found.len() > MOST_OUTCOMES / 2 {
+        if *allowance < 0.0 || walk.has_overrun() || found.len() > MOST_OUTCOMES / 2 {
             return Err(OutOfReach("its cascade or clusters can go too many ways to play them all".into()).into());
         } else if control.is_cancelled() {
             return Err(interrupted().into());
@@ -156,7 +169,7 @@ struct Cycle {
     cascades: bool,
 }
 
-/// The counts of the probes, the drops, the pay after the cascade, and then the chain.
+/// The counts of the probes, the hits, the drops, the pay after the cascade, and then the chain.
 type Outcome = SmallVec<[u64; 8]>;
 
 #[derive(Default)]
@@ -232,10 +245,12 @@ impl Cycle {
                 return Err(too_varied().into());
             }
         }
-        let (mut outcomes, blank) = (Outcomes::new(), watch.measure(std::iter::empty(), &[])?);
+        let (mut outcomes, blank) = (Outcomes::new(), watch.measure(std::iter::empty(), &[], &[])?);
         for (outcome, weight) in merged {
             let (counts, rest) = outcome.split_at(watch.probes.len());
+            let (hits, rest) = rest.split_at(watch.hits.len());
             let seen = Seen {
+                hits: hits.iter().map(|&hits| hits as u16).collect(),
                 counts: counts.iter().map(|&count| count as u16).collect(),
                 drops: rest[0] as u32,
                 ..blank.clone()
@@ -266,6 +281,9 @@ impl Cycle {
                 self.kernel.spin_at(&stops, &mut window);
                 outcome.clear();
                 counter.count(&window, &mut outcome);
+                for &rule in &watch.hits {
+                    outcome.push(self.kernel.hits(&window).find(|hits| hits.0 == rule).map_or(0, |hits| hits.1.into()));
+                }
                 outcome.push(window.drops.into());
                 outcome.push(window.once);
                 window.chain.iter().for_each(|&pay| outcome.push(pay));

@@ -2,6 +2,7 @@
 //! that one law serves every state of a visit.
 
 mod automaton;
+mod board_rules;
 mod columns;
 mod cycle;
 mod lanes;
@@ -14,10 +15,13 @@ use crate::effort::{Attempt, Budget, Obstacle, OutOfReach, Reach, too_fine};
 use crate::grammar::Law;
 use crate::odds::{Odds, WHOLE_LIMIT};
 use crate::reads::{Readings, Reads};
+use crate::support::ties_reels;
+use board_rules::Setting;
 use columns::Scenario;
+pub(crate) use cycle::landings;
 use dashu_ratio::RBig;
 use lanes::Lanes;
-use parsheet_model::{Combination, Ladder, Modifier, Ratio, Shape, Slot, SpinStage, StageId, Symbol};
+use parsheet_model::{Combination, Ladder, Modifier, Ratio, Slot, SpinStage, Stage, StageId, Symbol, Value};
 use parsheet_play::plain::Kept;
 use parsheet_play::simulate::Control;
 use rustc_hash::FxHashMap;
@@ -25,6 +29,7 @@ pub(crate) use sight::Seen;
 use sight::{Sight, Watch};
 use smallvec::SmallVec;
 use std::{
+    borrow::Cow,
     cell::{OnceCell, RefCell},
     collections::BTreeMap,
     rc::Rc,
@@ -181,7 +186,63 @@ pub(crate) struct Laws<'a> {
     slot: &'a Slot,
     effort: f64,
     budgets: FxHashMap<StageId, Budgets>,
-    known: FxHashMap<(StageId, Watch, Kept), Reach<Rc<SpinLaw>>>,
+    known: FxHashMap<(Terms, Kept), Reach<Rc<SpinLaw>>>,
+}
+
+/// A spin whose law is wanted.
+#[derive(Clone, Copy)]
+pub(crate) struct Asked<'a> {
+    pub id: StageId,
+    pub reads: &'a Reads,
+    pub vars: &'a [Value],
+    pub spin: u32,
+    pub multiplier: Ratio,
+}
+
+/// As much of that as the law depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Terms {
+    id: StageId,
+    watch: Watch,
+    setting: Setting,
+    /// The stage's multiplier if some rule skips it, and else 1.
+    skipped: Ratio,
+}
+
+impl Terms {
+    fn new(slot: &Slot, asked: &Asked, readings: &Readings) -> Reach<Terms> {
+        let (own, (read, reads_spin)) = (&slot.stages[asked.id], &readings.stage(asked.id).on_land);
+        let stage = own.as_spin().expect("only spin stages spin");
+        let held: Vec<Symbol> = own.symbol_vars.iter().map(|&var| asked.vars[var].amount.floor() as Symbol).collect();
+        let vars = asked
+            .vars
+            .iter()
+            .enumerate()
+            .map(|(var, value)| if read.contains(&var) { value.amount.into() } else { Value::default() });
+        let is_skipped = stage.wins.iter().any(|&rule| !slot.win_rules[rule].multiplied);
+        Ok(Terms {
+            id: slot.stages.iter().position(|other| same_spin(own, other)).unwrap_or(asked.id),
+            watch: Watch::new(readings, asked.reads, &held, tied_values(slot, stage, asked.reads)?),
+            setting: Setting {
+                vars: vars.filter(|_| !stage.on_land.is_empty()).collect(),
+                spin: if *reads_spin { asked.spin } else { 0 },
+            },
+            skipped: if is_skipped { asked.multiplier } else { Ratio::ONE },
+        })
+    }
+
+    /// On the stage's grid. A pay that the multiplier skips is divided by it, so that all can be multiplied alike.
+    fn slot<'s>(&self, slot: &'s Slot) -> Reach<Cow<'s, Slot>> {
+        let mut slot = slot.on_grid_of(self.id);
+        if slot.win_rules.iter().any(|rule| !rule.multiplied) {
+            for rule in slot.to_mut().win_rules.iter_mut().filter(|rule| !rule.multiplied) {
+                let unit =
+                    rule.unit.div(self.skipped).ok_or_else(|| OutOfReach("a pay skips a multiplier of 0".into()))?;
+                (rule.unit, rule.multiplied) = (unit, true);
+            }
+        }
+        Ok(slot)
+    }
 }
 
 impl<'a> Laws<'a> {
@@ -203,44 +264,31 @@ impl<'a> Laws<'a> {
 
     pub fn of_spin(
         &mut self,
-        id: StageId,
-        reads: &Reads,
+        asked: &Asked,
         kept: &Kept,
         readings: &Readings,
         control: &Control,
     ) -> Attempt<Rc<SpinLaw>> {
-        let slot = self.slot;
-        let stage = slot.stages[id].as_spin().expect("only spin stages spin");
-        let lands_alike = |other: &parsheet_model::Stage| other.as_spin().is_some_and(|other| same_spin(stage, other));
-        let id = slot.stages.iter().position(lands_alike).unwrap_or(id);
-        let key = (id, Watch::new(slot, readings, reads, tied_values(slot, stage, reads)?), kept.clone());
+        let key = (Terms::new(self.slot, asked, readings)?, kept.clone());
         if !self.known.contains_key(&key) {
-            let law = match self.derive(id, stage, &key.1, kept, control) {
-                Err(Obstacle::Fault(fault)) => return Err(fault.into()),
+            let law = match self.derive(&key.0, kept, control) {
                 Err(Obstacle::OutOfReach(_, reason)) => Err(reason),
-                Ok(law) => Ok(law.into()),
+                law => Ok(law?.into()),
             };
             self.known.insert(key.clone(), law);
         }
         Ok(self.known[&key].clone()?)
     }
 
-    fn derive(
-        &mut self,
-        id: StageId,
-        stage: &SpinStage,
-        watch: &Watch,
-        kept: &Kept,
-        control: &Control,
-    ) -> Attempt<SpinLaw> {
-        let slot = self.slot;
-        let budgets = self.budgets(id);
-        if ties_reels(slot, stage) {
-            return cycle::enumerate(slot, id, watch, kept, &mut budgets.cycle, control);
+    fn derive(&mut self, terms: &Terms, kept: &Kept, control: &Control) -> Attempt<SpinLaw> {
+        let (Terms { id, watch, .. }, slot) = (terms, &*terms.slot(self.slot)?);
+        let (stage, budgets) = (slot.stages[*id].as_spin().expect("only spin stages spin"), self.budgets(*id));
+        if ties_reels(slot, stage) || !watch.hits.is_empty() {
+            return cycle::enumerate(slot, *id, watch, kept, &mut budgets.cycle, control);
         }
         let (mut law, mut combinations) = (SpinLaw::default(), Combinations::new());
         let before = budgets.reels.left() + budgets.joint.left();
-        for scenario in Scenario::all(slot, stage, &watch.tied, kept, &mut budgets.reels)? {
+        for scenario in Scenario::all(slot, terms, kept, &mut budgets.reels)? {
             let trackers = trackers::of_stage(slot, stage, &scenario, &mut budgets.reels)?;
             let (lanes, sight) =
                 (Lanes::new(&trackers, &mut budgets.reels)?, Sight::new(watch, &scenario, &mut budgets.reels)?);
@@ -270,9 +318,12 @@ impl<'a> Laws<'a> {
     /// Just the combination table of each spin of a visit, which linearity gives even where the cells that stick are
     /// too many to follow.
     pub fn means_in_turn(&self, id: StageId, spins: u32) -> Option<Vec<SpinLaw>> {
-        let (slot, budget) = (self.slot, &mut Budget::new(2e8 * self.effort, ""));
+        let (slot, budget) = (&*self.slot.on_grid_of(id), &mut Budget::new(2e8 * self.effort, ""));
         let stage = slot.stages[id].as_spin().filter(|stage| !ties_reels(slot, stage) && spins <= 1000)?;
-        let tied = tied_values(slot, stage, &Reads::default()).ok()?;
+        let is_plain = stage.credit_wins
+            && stage.pay_first.is_empty()
+            && stage.wins.iter().all(|&rule| slot.win_rules[rule].multiplied);
+        let tied = tied_values(slot, stage, &Reads::default()).ok().filter(|_| is_plain)?;
         let scenarios = Scenario::in_turn(slot, stage, &tied, spins, budget).ok()??;
         let law = |scenario: &Scenario| {
             let mut combinations = Combinations::new();
@@ -288,18 +339,17 @@ impl<'a> Laws<'a> {
     /// The combination table of a first spin, when each thing seen is given a weight.
     pub fn weighted_combinations(
         &mut self,
-        id: StageId,
-        reads: &Reads,
+        asked: &Asked,
         readings: &Readings,
         mut weight: impl FnMut(&Seen) -> Attempt<f64>,
     ) -> Attempt<Combinations> {
-        let slot = self.slot;
-        let stage = slot.stages[id].as_spin().expect("only spin stages spin");
-        let watch = Watch::new(slot, readings, reads, tied_values(slot, stage, reads)?);
-        let budget = &mut self.budgets(id).reels;
+        let terms = Terms::new(self.slot, asked, readings)?;
+        let slot = &*terms.slot(self.slot)?;
+        let stage = slot.stages[asked.id].as_spin().expect("only spin stages spin");
+        let budget = &mut self.budgets(asked.id).reels;
         let mut combinations = Combinations::new();
-        for scenario in Scenario::all(slot, stage, &watch.tied, &Kept::default(), budget)? {
-            let sight = Sight::new(&watch, &scenario, budget)?;
+        for scenario in Scenario::all(slot, &terms, &Kept::default(), budget)? {
+            let sight = Sight::new(&terms.watch, &scenario, budget)?;
             let outlook = sight.outlook(&scenario, sight.seen.iter().map(&mut weight).collect::<Attempt<_>>()?);
             for tracker in trackers::of_stage(slot, stage, &scenario, budget)? {
                 budget.spend(tracker.automaton.size() * sight.seen.len())?;
@@ -310,14 +360,14 @@ impl<'a> Laws<'a> {
     }
 }
 
-fn ties_reels(slot: &Slot, stage: &SpinStage) -> bool {
-    stage.cascade.is_some() || stage.wins.iter().any(|&rule| matches!(slot.win_rules[rule].shape, Shape::Cluster))
-}
-
-fn same_spin(one: &SpinStage, other: &SpinStage) -> bool {
+fn same_spin(one: &Stage, other: &Stage) -> bool {
+    let (Some(ours), Some(theirs)) = (one.as_spin(), other.as_spin()) else { return false };
     let max_drops = |stage: &SpinStage| stage.cascade.as_ref().map(|cascade| cascade.max_drops);
-    (&one.reels, &one.wins, &one.modifiers, one.removing(), max_drops(one))
-        == (&other.reels, &other.wins, &other.modifiers, other.removing(), max_drops(other))
+    let are_plain = [ours, theirs].iter().all(|stage| stage.board_rules().next().is_none());
+    are_plain
+        && (&one.grid, one.needs, &ours.pay_first) == (&other.grid, other.needs, &theirs.pay_first)
+        && (&ours.reels, &ours.wins, &ours.modifiers, ours.removing(), max_drops(ours))
+            == (&theirs.reels, &theirs.wins, &theirs.modifiers, theirs.removing(), max_drops(theirs))
 }
 
 /// The symbols whose values are tied to the rest of the spin, by multiplying wins or being copied or kept. Those are
@@ -329,12 +379,19 @@ fn tied_values(slot: &Slot, stage: &SpinStage, reads: &Reads) -> Reach<Vec<Symbo
         Modifier::Reveal { .. } => None,
     }));
     tied.retain(|&symbol| slot.values[usize::from(symbol)].is_some());
+    if board_rules::touches_values(stage) {
+        tied = (0..slot.symbols.len() as Symbol).collect();
+    }
     let labelled = |symbol: &&Symbol| {
         slot.tables_of(**symbol).any(|table| slot.tables[table].entries.iter().any(|v| v.label.is_some()))
     };
-    match tied.iter().filter(|symbol| reads.totals.contains(symbol)).find(labelled) {
+    // A rule can move a label from one symbol to another.
+    let is_read = |symbol: &&Symbol| {
+        reads.totals.contains(symbol) || board_rules::touches_values(stage) && !reads.totals.is_empty()
+    };
+    match tied.iter().filter(is_read).find(labelled) {
         Some(&symbol) => Err(OutOfReach(format!(
-            "`{}` has labelled values, and also multiplies, expands or sticks",
+            "`{}` has labelled values, and also multiplies, expands, sticks or is changed by a rule",
             slot.name(symbol)
         ))),
         None => Ok(tied),

@@ -5,7 +5,7 @@ use crate::effort::{Budget, Reach, too_fine};
 use crate::odds::Interner;
 use crate::reads::{Probe, ProbeId, Readings, Reads};
 use crate::view::{Bags, View};
-use parsheet_model::{Ratio, Slot, Symbol};
+use parsheet_model::{BLANK, FIRST_HELD, Ratio, Slot, Symbol};
 use parsheet_play::plain::KeptCell;
 use smallvec::SmallVec;
 
@@ -18,6 +18,8 @@ pub(crate) struct Seen {
     pub(super) sums: SmallVec<[Option<Ratio>; 1]>,
     pub kept: Vec<KeptCell>,
     pub drops: u32,
+    /// Of the win rules whose hits are read, in their order.
+    pub(super) hits: SmallVec<[u16; 4]>,
 }
 
 impl Seen {
@@ -25,6 +27,14 @@ impl Seen {
     pub fn view(&self, slot: &Slot, reads: &Reads, bags: &mut Bags) -> Reach<View> {
         let mut view = View::default();
         view.drops = self.drops;
+        view.hits.extend(
+            reads
+                .hits
+                .iter()
+                .zip(&self.hits)
+                .filter(|(_, hits)| **hits > 0)
+                .map(|(&rule, &hits)| (rule as u32, hits.into())),
+        );
         let (of_probes, of_totals) = self.counts.split_at(reads.probes.len());
         reads.probes.iter().zip(of_probes).for_each(|(&probe, &count)| view.add_count(probe, count.into()));
         for ((&symbol, &cells), sum) in reads.totals.iter().zip(of_totals).zip(&self.sums) {
@@ -47,7 +57,7 @@ impl Seen {
             counts: self.counts.iter().zip(&other.counts).map(|(one, other)| one + other).collect(),
             sums: sums.collect::<Option<_>>()?,
             kept: [&self.kept[..], &other.kept].concat(),
-            drops: 0,
+            ..Seen::default()
         })
     }
 }
@@ -58,22 +68,44 @@ pub(super) struct Watch {
     pub probes: Vec<Probe>,
     totals: Vec<Symbol>,
     pub tied: Vec<Symbol>,
+    pub hits: Vec<usize>,
 }
 
 impl Watch {
-    pub fn new(slot: &Slot, readings: &Readings, reads: &Reads, tied: Vec<Symbol>) -> Watch {
-        let mut cells = parsheet_play::Cells::default();
-        cells.0[..slot.grid.reels()].fill(u16::MAX);
-        let of_totals = reads.totals.iter().map(|&symbol| Probe { symbols: [symbol].into(), cells });
-        let probes =
-            reads.probes.iter().map(|&probe: &ProbeId| readings.probe(probe).clone()).chain(of_totals).collect();
-        Watch { probes, totals: reads.totals.iter().copied().collect(), tied }
+    /// `held` are the symbols that the stage's variables hold.
+    pub fn new(readings: &Readings, reads: &Reads, held: &[Symbol], tied: Vec<Symbol>) -> Watch {
+        let cells = parsheet_play::Cells([u16::MAX; _]);
+        let of_totals = reads.totals.iter().map(|&symbol| Probe { symbols: [symbol].into(), cells, landed: false });
+        let resolved = |&probe: &ProbeId| {
+            let mut probe = readings.probe(probe).clone();
+            if let Some(var) =
+                probe.symbols.first().filter(|&&first| first != BLANK).and_then(|first| first.checked_sub(FIRST_HELD))
+            {
+                probe.symbols =
+                    held.get(usize::from(var)).copied().filter(|&symbol| symbol != BLANK).into_iter().collect();
+            }
+            probe
+        };
+        let probes = reads.probes.iter().map(resolved).chain(of_totals).collect();
+        Watch {
+            probes,
+            totals: reads.totals.iter().copied().collect(),
+            tied,
+            hits: reads.hits.iter().copied().collect(),
+        }
     }
 
-    /// Of some cells, each with its reel and row.
-    pub fn measure(&self, cells: impl Iterator<Item = (usize, usize, Cell)> + Clone, kept: &[KeptCell]) -> Reach<Seen> {
-        let count =
-            |probe: &Probe| cells.clone().filter(|&(reel, row, cell)| probe.counts(reel, row, cell.0)).count() as u16;
+    /// Of some cells, each with its reel and row, and of those that had landed there.
+    pub fn measure(
+        &self,
+        cells: impl Iterator<Item = (usize, usize, Cell)> + Clone,
+        landed: &[Cell],
+        kept: &[KeptCell],
+    ) -> Reach<Seen> {
+        let count = |probe: &Probe| match probe.landed {
+            true => landed.iter().filter(|cell| probe.symbols.contains(&cell.0)).count() as u16,
+            false => cells.clone().filter(|&(reel, row, cell)| probe.counts(reel, row, cell.0)).count() as u16,
+        };
         let sum = |symbol: &Symbol| {
             let mut values = cells.clone().filter(|(.., cell)| cell.0 == *symbol).map(|(.., cell)| cell.1);
             self.tied
@@ -82,7 +114,7 @@ impl Watch {
                 .transpose()
         };
         let sums = self.totals.iter().map(sum).collect::<Reach<_>>()?;
-        Ok(Seen { counts: self.probes.iter().map(count).collect(), sums, kept: kept.into(), drops: 0 })
+        Ok(Seen { counts: self.probes.iter().map(count).collect(), sums, kept: kept.into(), ..Seen::default() })
     }
 }
 
@@ -111,13 +143,13 @@ impl SightReel {
 
 impl Sight {
     pub fn new(watch: &Watch, scenario: &Scenario, budget: &mut Budget) -> Reach<Sight> {
-        let mut states = Interner::from_iter([watch.measure(std::iter::empty(), &[])?]);
+        let mut states = Interner::from_iter([watch.measure(std::iter::empty(), &[], &[])?]);
         let mut reels = Vec::new();
         for (reel, columns) in scenario.columns.iter().enumerate() {
             let (mut alphabet, mut letters) = (Interner::default(), Vec::new());
             for column in columns {
                 let cells = column.cells.iter().enumerate().map(|(row, &cell)| (reel, row, cell));
-                letters.push(alphabet.insert_full(watch.measure(cells, &column.kept)?).0 as u32);
+                letters.push(alphabet.insert_full(watch.measure(cells, &column.landed, &column.kept)?).0 as u32);
             }
             budget.require(states.len() * alphabet.len() < 1_000_000)?;
             budget.spend(states.len() * alphabet.len() * 10)?;

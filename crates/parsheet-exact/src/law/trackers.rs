@@ -15,7 +15,9 @@ pub(super) fn of_stage(
     budget: &mut Budget,
 ) -> Reach<Vec<Tracker>> {
     let mut trackers = Vec::new();
+    let landed = (!stage.pay_first.is_empty()).then(|| scenario.as_landed());
     for &index in &stage.wins {
+        let scenario = landed.as_ref().filter(|_| stage.pay_first.contains(&index)).unwrap_or(scenario);
         let reader = Reader { index, rule: &slot.win_rules[index], reels: slot.grid.reels() };
         let symbols = reader.rule.pays.iter().map(|&(symbol, _)| symbol);
         match reader.rule.shape {
@@ -24,7 +26,11 @@ pub(super) fn of_stage(
             }
             Shape::Ways { direction } => {
                 for (symbol, from_right) in symbols.flat_map(|symbol| [(symbol, false), (symbol, true)]) {
-                    if if from_right { direction.reads_right() } else { direction.reads_left() } {
+                    if if from_right {
+                        direction.reads_right() || direction == Direction::Any
+                    } else {
+                        direction.reads_left()
+                    } {
                         trackers.push(reader.ways(symbol, from_right, direction, scenario, budget)?);
                     }
                 }
@@ -58,8 +64,8 @@ struct Run {
 struct LineState {
     /// The symbols whose runs from the left go on.
     left: Vec<(Symbol, Run)>,
-    /// The combos that still match, with their wilds' multiplier.
-    combos: Vec<(usize, Option<Ratio>)>,
+    /// The combos that still match, each in one of its orders, with their wilds' multiplier.
+    combos: Vec<((usize, usize), Option<Ratio>)>,
     only_wilds: bool,
     /// The best that has ended on the left, with its length, while others may still beat it.
     best: Option<(Award, u32)>,
@@ -139,7 +145,13 @@ impl Reader<'_> {
         let paying = self.rule.pays.iter().filter(|_| direction.reads_left());
         let start = LineState {
             left: paying.map(|&(symbol, _)| (symbol, Run::default())).collect(),
-            combos: (0..self.rule.combos().len()).map(|combo| (combo, None)).collect(),
+            combos: self
+                .rule
+                .combos()
+                .iter()
+                .enumerate()
+                .flat_map(|(at, combo)| (0..combo.orders.len()).map(move |order| ((at, order), None)))
+                .collect(),
             only_wilds: true,
             best: None,
             right: Vec::new(),
@@ -181,7 +193,7 @@ impl Reader<'_> {
             }
         }
         for &(combo, factor) in &state.combos {
-            match &self.rule.combos()[combo].positions[reel] {
+            match &self.rule.combos()[combo.0].orders[combo.1][reel] {
                 None => next.combos.push((combo, factor)),
                 Some(listed) if listed.contains(&cell.0) => {
                     next.combos.push((
@@ -192,10 +204,13 @@ impl Reader<'_> {
                 Some(_) => {}
             }
         }
-        for &(symbol, _) in self.rule.pays.iter().filter(|_| direction.reads_right()) {
-            if let Some(single) = self.single(cell, symbol) {
-                let so_far = state.right.iter().find(|run| run.0 == symbol).map_or(Run::default(), |run| run.1);
-                next.right.push((symbol, self.join(so_far, single)?));
+        let anywhere = direction == Direction::Any;
+        for &(symbol, _) in self.rule.pays.iter().filter(|_| direction.reads_right() || anywhere) {
+            let so_far = state.right.iter().find(|run| run.0 == symbol).map_or(Run::default(), |run| run.1);
+            match self.single(cell, symbol) {
+                Some(single) => next.right.push((symbol, self.join(so_far, single)?)),
+                None if anywhere => self.contest(&mut next.best, self.of_run(symbol, so_far)?, so_far.length),
+                None => {}
             }
         }
         let mut from_right = None;
@@ -203,17 +218,21 @@ impl Reader<'_> {
             for (symbol, run) in std::mem::take(&mut next.left) {
                 self.contest(&mut next.best, self.of_run(symbol, run)?, run.length);
             }
-            for (combo, factor) in std::mem::take(&mut next.combos) {
+            for ((combo, _), factor) in std::mem::take(&mut next.combos) {
                 let times = factor.filter(|_| !next.only_wilds).unwrap_or(Ratio::ONE);
                 let award =
                     self.award(Winner::Combo(combo), self.reels as u32, 1, self.rule.combos()[combo].pay, times)?;
                 self.contest(&mut next.best, Some(award), self.reels as u32);
             }
             for (symbol, run) in std::mem::take(&mut next.right) {
-                self.contest(&mut from_right, self.of_run(symbol, run)?, run.length);
+                self.contest(
+                    if anywhere { &mut next.best } else { &mut from_right },
+                    self.of_run(symbol, run)?,
+                    run.length,
+                );
             }
         }
-        if next.left.is_empty() && next.combos.is_empty() {
+        if next.left.is_empty() && next.combos.is_empty() && (last || !anywhere) {
             let from_right = from_right.filter(|&right| right.1 < self.reels as u32 || Some(right) != next.best);
             awards.extend(next.best.take().into_iter().chain(from_right).map(|(award, _)| award));
         }
@@ -228,7 +247,8 @@ impl Reader<'_> {
         singles
     }
 
-    /// From the right, a run starts afresh after every reel that breaks it, and only the last is paid.
+    /// From the right, a run starts afresh after every reel that breaks it, and only the last is paid. From any
+    /// reel, each of those is paid.
     fn ways(
         &self,
         symbol: Symbol,
@@ -251,7 +271,7 @@ impl Reader<'_> {
             }
             let (broken, last) = (next.kinds.is_empty(), reel + 1 == self.reels);
             let paid_from_left = direction == Direction::Both && next.length as usize == self.reels;
-            if broken && !from_right {
+            if broken && (!from_right || direction == Direction::Any) {
                 awards.extend(self.of_ways(symbol, state)?);
             } else if last && !(from_right && paid_from_left) {
                 awards.extend(self.of_ways(symbol, &next)?);

@@ -7,6 +7,7 @@ mod fraction;
 mod graph;
 mod lattice;
 mod linear;
+mod markov;
 mod moments;
 
 pub(crate) use cap::Accounts;
@@ -14,4 +15,5 @@ pub(crate) use extremes::{Largest, hit_rates, largest_wins, trigger_rates};
 pub(crate) use fraction::exact_means;
 pub(crate) use graph::Graph;
 pub(crate) use lattice::{Distributions, Lattice, Rounding};
+pub(crate) use markov::{advantages, stationary};
 pub(crate) use moments::{Moments, moments};

@@ -1,7 +1,7 @@
 //! The kernels against the plain player, on every instruction set that this CPU has.
 
 use crate::random::{Dice, Shape};
-use parsheet_model::{Entry, Model, Ratio, Rule, Slot, Span, Table, Weights};
+use parsheet_model::{Entry, Model, Ratio, Rule, Slot, Table, Weights};
 use parsheet_play::simulate::{Control, Run, simulate};
 use parsheet_play::{Chance, Kernels, Player, Rng, Site, instruction_sets};
 use std::collections::HashMap;
@@ -15,6 +15,10 @@ impl Chance for BySite {
         let stream =
             || format!("{site:?}").bytes().fold(0u64, |hash, byte| hash.wrapping_mul(131).wrapping_add(byte.into()));
         self.0.entry(site).or_insert_with(|| Rng::new(1, stream(), 0)).pick(site, weights)
+    }
+
+    fn below(&mut self, bound: u64) -> u64 {
+        self.pick(Site::Entry, &Weights::even(bound as usize)) as u64
     }
 
     fn retries(&self) -> bool {
@@ -79,17 +83,7 @@ fn screened_spins_tally_as_those_settled_one_by_one() {
         let mean_win = tally(&slot, 1, &Kernels::best(&slot)).map_or(0.0, |tally| tally.mean_win().value);
         slot.max_win = Some(Ratio::whole(mean_win as i64 + 1));
         let mut loud = slot.clone();
-        let idle = Rule {
-            span: Span::default(),
-            when: None,
-            draw: vec![],
-            set: vec![],
-            pay: None,
-            add_spins: None,
-            play: None,
-            end: false,
-        };
-        loud.stages[..2].iter_mut().for_each(|stage| stage.each_spin.push(idle.clone()));
+        loud.stages[..2].iter_mut().for_each(|stage| stage.each_spin.push(Rule::default()));
         for mode in 0..2 {
             let expected = tally(&loud, mode, &Kernels::best(&loud));
             for level in instruction_sets() {

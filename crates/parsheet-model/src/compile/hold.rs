@@ -1,16 +1,23 @@
 //! Hold-and-win stages.
 
+use super::formulas::Place;
 use super::reader::Fields;
 use super::slot::Compiler;
 use crate::read::Node;
 use crate::{HoldStage, Landing, Steps, Symbol, Table, TableId, limits};
 
 impl Compiler<'_> {
-    pub fn hold_stage(&self, fields: &Fields, of_model: Option<&[Option<TableId>]>) -> Option<HoldStage> {
+    pub fn hold_stage(&self, fields: &Fields, of_model: Option<&[Option<TableId>]>, place: Place) -> Option<HoldStage> {
         let hold = fields.need("hold").and_then(|hold| self.symbol_list(hold));
         let respins = fields.need("respins").and_then(|respins| self.whole(respins, "`respins`", 1..=1000));
         let inherited = of_model.map_or_else(|| vec![None; self.symbols.len()], Vec::from);
         let values = fields.or("values", inherited.clone(), |values| self.values(values, inherited));
+        let passing = fields.or("passing", Vec::new(), |node| {
+            let passing = self.symbol_list(node)?;
+            let is_apart = hold.iter().flatten().all(|symbol| !passing.contains(symbol));
+            self.require(is_apart, node.span, "a symbol can't both be held and pass").and(Some(passing))
+        });
+        let open = fields.optional("open", |test| self.condition(test, Place { on_cell: true, ..place }));
         let node = fields.need("lands")?;
         let lands = match node.get("by_held") {
             Some(steps) => {
@@ -18,7 +25,15 @@ impl Compiler<'_> {
             }
             None => self.landing(node).map(|landing| Steps(vec![(0, landing)])),
         };
-        Some(HoldStage { hold: hold?, respins: respins?, values: values?, lands: lands?, lands_span: node.span })
+        Some(HoldStage {
+            hold: hold?,
+            respins: respins?,
+            values: values?,
+            lands: lands?,
+            lands_span: node.span,
+            passing: passing?,
+            open: open?,
+        })
     }
 
     /// One table for all cells, `by_reel` with a table for each reel, or `by_cell` with a list of them for each reel.
@@ -26,7 +41,7 @@ impl Compiler<'_> {
         let whole_reel = |table: &Node| Some(vec![self.landing_table(table)?; limits::ROWS]);
         let cells_of_reel = |reel: usize, node: &Node| {
             let tables = self.list_of(node, "tables, one for each row", |table| self.landing_table(table))?;
-            let grid = self.grid.as_ref().filter(|grid| reel < grid.reels())?;
+            let grid = self.grid().filter(|grid| reel < grid.reels())?;
             let rows = usize::from(grid.most_rows(reel));
             let message = format!("reel {} has {rows} rows, but this list has {} tables", reel + 1, tables.len());
             self.require(tables.len() == rows, node.span, message).and(Some(tables))

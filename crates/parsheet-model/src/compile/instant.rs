@@ -29,7 +29,7 @@ impl Reader {
         let [odds, payout] = ["round_odds", "round_payout"].map(|key| fields.optional(key, |node| self.rounding(node)));
         let game = (|| Some(HiLo { ranks: ranks?, pays_back: pays_back?, round_odds: odds?, round_payout: payout? }))();
         let bets = self.bets(fields, &["button", "calls", "cash_out_at"], |mode| {
-            let strategy = mode.need("button").and_then(|button| match button.text().and_then(Ratio::parse) {
+            let strategy = mode.need("button").and_then(|button| match self.is_number(button).then_some(()) {
                 Some(_) => self.whole(button, "a button's winning ranks", 1..=ranks? - 1).map(Strategy::Winning),
                 None => self.choice(button, "button", &Strategy::NAMED),
             });
@@ -65,7 +65,7 @@ impl Reader {
         let game = returns.and_then(|(returns, returns_span)| {
             Some(Crash { returns, returns_span, instant_bust: instant_bust?, round_point: round_point? })
         });
-        let cap = fields.get("max_win").and_then(Node::text).and_then(Ratio::parse);
+        let cap = fields.get("max_win").and_then(|cap| self.number(cap));
         let targets = self.bets(fields, &["cash_out_at"], |mode| {
             let node = mode.need("cash_out_at")?;
             let target = self.target(node)?;

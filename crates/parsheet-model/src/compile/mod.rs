@@ -4,39 +4,75 @@
 //! run lists them all. Names are taken from the keys of the file, so that a mistake in one definition isn't repeated
 //! wherever that name is used.
 
+mod cells;
+mod choices;
+mod custom;
+mod formulas;
 mod hold;
 mod instant;
 mod modes;
+mod needs;
+mod overlays;
+mod overrides;
+mod parameters;
 mod reader;
 mod reels;
 mod rules;
 mod slot;
+mod spin;
 mod stages;
+mod state;
 mod strip_file;
+mod symbols;
 mod tables;
 mod ticks;
 mod wallet;
 mod wins;
 
-use crate::{Diagnostic, Game, Mistakes, Model, Spec};
-use reader::Reader;
+use crate::read::Node;
+use crate::{Diagnostic, Game, Mistakes, Model, Overrides, Slot, Spec};
+use reader::{Fields, Reader, all};
 
 const FORMAT: &str = "1";
-const COMMON_KEYS: &[&str] = &["format", "name", "game", "max_win", "wallet"];
-const KINDS: [(&str, Kind); 4] =
-    [("slot", Kind::Slot), ("plinko", Kind::Plinko), ("hilo", Kind::HiLo), ("crash", Kind::Crash)];
+const COMMON_KEYS: &[&str] = &["format", "name", "game", "parameters", "variants", "max_win", "wallet"];
+const KINDS: [(&str, Kind); 5] = [
+    ("slot", Kind::Slot),
+    ("plinko", Kind::Plinko),
+    ("hilo", Kind::HiLo),
+    ("crash", Kind::Crash),
+    ("custom", Kind::Custom),
+];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Slot,
     Plinko,
     HiLo,
     Crash,
+    Custom,
 }
 
+/// Where nothing is overridden, every variant is checked too.
 pub fn compile(spec: &Spec) -> Result<Model, Mistakes> {
-    let reader = Reader::default();
-    let model = model(&reader, spec);
+    let model = compile_one(spec)?;
+    let variants = Reader::default().variant_names(&spec.root).filter(|_| spec.overrides == Overrides::default());
+    for name in variants.unwrap_or_default() {
+        compile_one(&spec.with(Overrides { variant: Some(name.into()), ..Overrides::default() })).map_err(
+            |mut mistakes| {
+                mistakes
+                    .diagnostics
+                    .iter_mut()
+                    .for_each(|mistake| mistake.message += &format!(", in variant `{name}`"));
+                mistakes
+            },
+        )?;
+    }
+    Ok(model)
+}
+
+fn compile_one(spec: &Spec) -> Result<Model, Mistakes> {
+    let mut reader = Reader::default();
+    let model = model(&mut reader, spec);
     let diagnostics = reader.into_mistakes();
     match model {
         Some(model) if diagnostics.is_empty() => Ok(model),
@@ -44,33 +80,89 @@ pub fn compile(spec: &Spec) -> Result<Model, Mistakes> {
     }
 }
 
-fn model(reader: &Reader, spec: &Spec) -> Option<Model> {
-    let root = &spec.root;
-    if root.entries().is_none() {
-        let mistake = Diagnostic::error(root.span, "this is not a model");
+fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
+    if spec.root.entries().is_none() {
+        let mistake = Diagnostic::error(spec.root.span, "this is not a model");
         return reader.report(mistake.help("a model is a YAML map that starts with `format: 1`"));
     }
     // Under another format, the other keys may mean anything.
-    if let Some(format) = root.get("format").filter(|format| format.text() != Some(FORMAT)) {
+    if let Some(format) = spec.root.get("format").filter(|format| format.text() != Some(FORMAT)) {
         let help = format!("this version of parsheet reads `format: {FORMAT}`");
         return reader.report(Diagnostic::error(format.span, "unknown model format").help(help));
     }
+    let mut root = reader.resolved(spec)?;
+    reader.read_parameters(&root, &spec.overrides.parameters)?;
+    reader.add_jackpot_stages(&mut root)?;
+    let (root, reader) = (&root, &*reader);
     let kind = root.get("game").map_or(Some(Kind::Slot), |game| reader.choice(game, "game", &KINDS))?;
+    reader.require(
+        spec.custom.is_none() || kind == Kind::Custom,
+        root.span,
+        "a game that is played by code needs `game: custom`",
+    )?;
+    if let Some(name) = spec.overrides.strategy.as_ref().filter(|_| kind != Kind::Slot) {
+        return reader.report(Diagnostic::error(None, format!("the model has no strategy `{name}`")));
+    }
     let (what, keys) = match kind {
         Kind::Slot => ("a slot", slot::KEYS),
         Kind::Plinko => ("a Plinko game", instant::PLINKO_KEYS),
         Kind::HiLo => ("a Hi-Lo game", instant::HILO_KEYS),
         Kind::Crash => ("a crash game", instant::CRASH_KEYS),
+        Kind::Custom => ("a custom game", custom::KEYS),
     };
     let fields = reader.fields(root, what, &[COMMON_KEYS, keys].concat())?;
     fields.need("format");
     let name = fields.need("name").and_then(|name| reader.text(name, "a name"));
     let wallet = fields.optional("wallet", |wallet| reader.wallet(wallet));
     let game = match kind {
-        Kind::Slot => Game::Slot(slot::compile(reader, spec, &fields)?.into()),
+        Kind::Slot => Game::Slot(slot::compile(reader, spec, root, &fields, &[], &[])?.into()),
         Kind::Plinko => Game::Instant(reader.plinko(&fields)?.into()),
         Kind::HiLo => Game::Instant(reader.hilo(&fields)?.into()),
         Kind::Crash => Game::Instant(reader.crash(&fields)?.into()),
+        Kind::Custom => Game::Slot(custom::compile(reader, spec, root, &fields)?.into()),
     };
-    Some(Model { name: name?.into(), game, wallet: wallet?, spec: spec.clone() })
+    let modes = root.get("modes").and_then(Node::entries).filter(|_| kind == Kind::Slot).unwrap_or_default();
+    let mut mode_slots =
+        all(modes.iter().map(|(name, mode)| slot_of_mode(reader, spec, root, &fields, name.text()?, mode)))?;
+    if let Game::Slot(slot) = &game {
+        let costs = mode_slots.iter_mut().flatten().flat_map(|own| own.modes.iter_mut().zip(&slot.modes));
+        for (own, mode) in costs.filter(|(own, mode)| own.cost != mode.cost) {
+            own.cost = mode.cost;
+        }
+    }
+    let parameters = reader.parameters.clone();
+    Some(Model { name: name?.into(), game, wallet: wallet?, mode_slots, parameters, spec: spec.clone() })
+}
+
+/// The slot compiled again, if the mode has its own `reels` or `parameters`. The outer `None` is a mistake.
+fn slot_of_mode(
+    reader: &Reader,
+    spec: &Spec,
+    root: &Node,
+    fields: &Fields,
+    name: &str,
+    mode: &Node,
+) -> Option<Option<Slot>> {
+    if mode.get("reels").or(mode.get("parameters")).is_none() {
+        return Some(None);
+    }
+    let section = |key: &str, what: &str| mode.get(key).map_or(Some(Vec::new()), |node| reader.filled_map(node, what));
+    let sets = fields.get("reels").and_then(Node::entries).unwrap_or_default();
+    let sets: Vec<&str> = sets.iter().filter_map(|(name, _)| name.text()).collect();
+    let set = |name: &Node| reader.find(name, "reel set", &sets);
+    let swaps = section("reels", "reel sets, each with the one that takes its place");
+    let swaps = swaps.and_then(|swaps| all(swaps.iter().map(|swap| set(swap.key).zip(set(swap.value)))));
+    let known: Vec<&String> = reader.parameters.iter().map(|(name, _)| name).collect();
+    let values = all(section("parameters", "parameters")?.iter().map(|entry| {
+        reader.find(entry.key, "parameter", &known).map(|_| entry.name.to_owned()).zip(reader.number(entry.value))
+    }));
+    let (swaps, mut own) = (swaps?, Reader::default());
+    let slot = own.read_parameters(root, &[spec.overrides.parameters.clone(), values?].concat()).and_then(|()| {
+        let keys = [COMMON_KEYS, slot::KEYS].concat();
+        slot::compile(&own, spec, root, &own.fields(root, "a slot", &keys)?, &swaps, &[])
+    });
+    for mistake in own.into_mistakes().into_iter().filter(|mistake| !reader.has_reported(mistake)) {
+        reader.report::<()>(Diagnostic { message: format!("{}, in mode `{name}`", mistake.message), ..mistake });
+    }
+    slot.map(Some)
 }

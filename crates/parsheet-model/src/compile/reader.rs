@@ -7,6 +7,7 @@ use std::{cell::RefCell, collections::HashSet, ops::RangeInclusive};
 #[derive(Default)]
 pub(super) struct Reader {
     mistakes: RefCell<Vec<Diagnostic>>,
+    pub parameters: Vec<(String, Ratio)>,
 }
 
 /// One entry of a map.
@@ -33,6 +34,10 @@ impl Reader {
     pub fn report<T>(&self, mistake: Diagnostic) -> Option<T> {
         self.mistakes.borrow_mut().push(mistake);
         None
+    }
+
+    pub fn has_reported(&self, mistake: &Diagnostic) -> bool {
+        self.mistakes.borrow().contains(mistake)
     }
 
     pub fn error<T>(&self, span: Span, message: impl Into<String>) -> Option<T> {
@@ -113,7 +118,13 @@ impl Reader {
     pub fn number(&self, node: &Node) -> Option<Ratio> {
         let text = self.text(node, "a number")?;
         Ratio::parse(text).or_else(|| {
-            let help = "write it like 12, 0.36, 1/3 or 96.5%, with no comma and at most 18 digits";
+            if self.has_parameter(text) {
+                return self.worked_out(node);
+            }
+            let help = match text.starts_with(char::is_alphabetic) && !self.parameters.is_empty() {
+                true => did_you_mean(text, self.parameters.iter().map(|(name, _)| &**name)),
+                false => "write it like 12, 0.36, 1/3 or 96.5%, with no comma and at most 18 digits".into(),
+            };
             self.report(Diagnostic::error(node.span, format!("`{text}` is not a number")).help(help))
         })
     }

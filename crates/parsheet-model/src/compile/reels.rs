@@ -3,7 +3,7 @@
 use super::reader::{Named, all};
 use super::slot::Compiler;
 use crate::read::{Node, NodeKind};
-use crate::{Diagnostic, Grid, Ratio, Reel, ReelSet, Strip, Symbol, Table, Weights, limits};
+use crate::{Diagnostic, Grid, Reel, ReelSet, Strip, Symbol, Table, Weights, limits};
 
 impl Compiler<'_> {
     pub fn read_grid(&self, node: &Node) -> Option<Grid> {
@@ -15,7 +15,7 @@ impl Compiler<'_> {
                 let heights = all(items.iter().map(|item| self.heights(item)));
                 self.one_for_each_reel(rows, items.len(), reels? as usize, "`rows`").and(heights)?
             }
-            None if rows.text().and_then(Ratio::parse).is_some() => vec![self.heights(rows)?; reels? as usize],
+            None if self.is_number(rows) => vec![self.heights(rows)?; reels? as usize],
             None => return self.expected(rows, "a number, or a list with an entry for each reel"),
         };
         let least = |heights: &Table<u8>| heights.possible().map(|(&height, _)| height).min().unwrap_or(1);
@@ -27,9 +27,9 @@ impl Compiler<'_> {
 
     fn heights(&self, node: &Node) -> Option<Table<u8>> {
         let height = |node: &Node| self.whole(node, "a height", 1..=limits::ROWS as u32).map(|rows| rows as u8);
-        match node.text().and_then(Ratio::parse) {
-            Some(_) => height(node).map(Table::certain),
-            None => self.table(node, height),
+        match self.is_number(node) {
+            true => height(node).map(Table::certain),
+            false => self.table(node, height),
         }
     }
 
@@ -42,19 +42,32 @@ impl Compiler<'_> {
     pub fn by_reel<T>(&self, node: &Node, what: &str, read: impl Fn(usize, &Node) -> Option<T>) -> Option<Vec<T>> {
         let items = self.list(node, "entries, one for each reel")?;
         let entries = all(items.iter().enumerate().map(|(reel, item)| read(reel, item)));
-        self.one_for_each_reel(node, items.len(), self.grid.as_ref()?.reels(), what).and(entries)
+        self.one_for_each_reel(node, items.len(), self.grid()?.reels(), what).and(entries)
     }
 
     pub fn reel_set(&self, set: Named) -> Option<ReelSet> {
-        let reels = match &set.value.kind {
-            NodeKind::Text(path) if !path.is_empty() => match self.spec.sheets.get(path)? {
-                Ok(sheet) => self.strips_of_sheet(sheet, set.value)?.into_iter().map(even_strip).collect(),
-                Err(unreadable) => return self.report(unreadable.clone()),
+        self.laid_set(set.value, 0).map(|laid| ReelSet { name: set.name.into(), span: set.key.span, ..laid })
+    }
+
+    /// `depth` counts the sets whose `strips` have led here.
+    fn laid_set(&self, node: &Node, depth: usize) -> Option<ReelSet> {
+        let reels = match &node.kind {
+            NodeKind::Text(path) if !path.is_empty() => match self.spec.sheets.get(path) {
+                Some(Ok(sheet)) => self.strips_of_sheet(sheet, node)?.into_iter().map(even_strip).collect(),
+                Some(Err(unreadable)) => return self.report(unreadable.clone()),
+                None => return self.error(node.span, format!("unknown reel set `{path}`")),
             },
-            NodeKind::List(_) => self.by_reel(set.value, "this reel set", |_, reel| self.reel(reel))?,
-            _ => return self.expected(set.value, "a list of reels, or the path of a CSV or XLSX file"),
+            NodeKind::List(_) => self.by_reel(node, "this reel set", |_, reel| self.reel(reel))?,
+            NodeKind::Map(_) => {
+                let fields = self.fields(node, "a reel set", &["strips", "linked", "giant", "top"])?;
+                let strips = fields.need("strips")?;
+                self.require(depth < limits::NESTING, strips.span, "these strips lead back to this reel set")?;
+                let other = self.reel_sets.iter().find(|set| Some(set.name) == strips.text());
+                return self.lay_strips(&fields, self.laid_set(other.map_or(strips, |set| set.value), depth + 1)?);
+            }
+            NodeKind::Text(_) => return self.expected(node, "a list of reels, or the path of a CSV or XLSX file"),
         };
-        Some(ReelSet { name: set.name.into(), span: set.key.span, reels })
+        Some(ReelSet { name: String::new(), span: node.span, reels, linked: Vec::new(), top: None })
     }
 
     fn reel(&self, node: &Node) -> Option<Reel> {
@@ -69,10 +82,10 @@ impl Compiler<'_> {
         let symbols = fields.need("strip").and_then(|strip| self.strip(strip));
         let Some(weighted) = fields.entry("weights") else { return symbols.map(even_strip) };
         let weights = self.list_of(weighted.value, "weights", |weight| self.at_least_zero(weight, "a weight"));
-        let several_rows = self.grid.as_ref().is_some_and(|grid| grid.most_cells() as usize > grid.reels());
-        if several_rows && self.spec.root.get("grid")?.get("stop_row").is_none() {
+        let several_rows = self.grid().is_some_and(|grid| grid.most_cells() as usize > grid.reels());
+        if several_rows && self.grid_node()?.get("stop_row").is_none() {
             let help = "say in which row the weighted stop shows, as in `grid: {reels: 3, rows: 3, stop_row: 2}`";
-            let mistake = Diagnostic::error(self.spec.root.get("grid")?.span, "weighted stops need `stop_row`");
+            let mistake = Diagnostic::error(self.grid_node()?.span, "weighted stops need `stop_row`");
             self.report::<()>(mistake.help(help));
         }
         let (symbols, weights) = (symbols?, weights?);
@@ -81,7 +94,7 @@ impl Compiler<'_> {
         Some(Reel::Strip(Strip { symbols, weights: self.weights(&weights, weighted.value.span)? }))
     }
 
-    fn strip(&self, node: &Node) -> Option<Vec<Symbol>> {
+    pub fn strip(&self, node: &Node) -> Option<Vec<Symbol>> {
         let stacks = match &node.kind {
             NodeKind::List(items) => all(items.iter().map(|item| self.stack(item)))?,
             NodeKind::Text(text) => all(self.words(node, text).map(|word| self.stack(&word)))?,

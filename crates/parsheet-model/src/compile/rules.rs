@@ -1,60 +1,45 @@
-//! Rules and their expressions.
+//! Rules.
 
+use super::formulas::{Moment, Place};
 use super::reader::{Fields, Named, all};
 use super::slot::{Compiler, names};
-use crate::expr::{Names, parse};
+use crate::expr::Type;
 use crate::read::Node;
-use crate::{Call, Diagnostic, Expr, Formula, Pay, Rule, limits};
+use crate::{Call, Diagnostic, Expr, Luck, Pay, Ratio, Reading, Rule, TableId, Take, Weights};
 
-const KEYS: &[&str] = &["when", "draw", "set", "pay", "label", "add_spins", "play", "spins", "with", "end"];
-const ACTIONS: [&str; 6] = ["draw", "set", "pay", "add_spins", "play", "end"];
-
-/// Where an expression or rule stands.
-#[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
-    pub vars: &'a [String],
-    pub hold: bool,
-    pub finishing: bool,
-}
+const GATES: &[&str] = &["when", "chance", "repeat", "for"];
+/// In the order in which they run.
+const ACTIONS: &[&str] = &[
+    "draw",
+    "take",
+    "set",
+    "become",
+    "value",
+    "mark",
+    "move",
+    "keep",
+    "pay",
+    "add_spins",
+    "respins",
+    "play",
+    "choose",
+    "do",
+    "end",
+];
+const ON_CELL: std::ops::Range<usize> = 3..8;
+/// Each with the key that it belongs to.
+const DETAILS: [(&str, &str); 8] = [
+    ("label", "pay"),
+    ("spins", "play"),
+    ("with", "play"),
+    ("options", "choose"),
+    ("where", "for"),
+    ("pick", "for"),
+    ("order", "for"),
+    ("limit", "for"),
+];
 
 impl Compiler<'_> {
-    pub fn condition(&self, node: &Node, place: Place) -> Option<Formula> {
-        self.formula(node, place, true)
-    }
-
-    /// A pay or a multiplier.
-    pub fn amount(&self, node: &Node, place: Place) -> Option<Formula> {
-        let formula = self.formula(node, place, false)?;
-        let negative = formula.expr.as_number().is_some_and(|number| number.is_negative());
-        self.require(!negative, node.span, "a pay or multiplier can't be negative").and(Some(formula))
-    }
-
-    fn spin_count(&self, node: &Node, place: Place) -> Option<Formula> {
-        let formula = self.formula(node, place, false)?;
-        if let Some(number) = formula.expr.as_number() {
-            self.whole(&Node::from_text(&number.to_string(), node.span), "a count of spins", 0..=limits::SPINS)?;
-        }
-        Some(formula)
-    }
-
-    fn formula(&self, node: &Node, place: Place, test: bool) -> Option<Formula> {
-        let text = self.text(node, "an expression")?;
-        let sure_rows = self.grid.as_ref().map_or(&[][..], |grid| &grid.sure_rows);
-        let expr = match parse(text, Names { symbols: &self.symbols, vars: place.vars, sure_rows }, test) {
-            Ok(expr) => expr,
-            Err(mistake) => {
-                let error = Diagnostic::error(node.span_of(mistake.bytes), mistake.message);
-                return self.report(Diagnostic { help: mistake.help, ..error });
-            }
-        };
-        all(expr.parts().map(|part| match *part {
-            Expr::Total(symbol) => self.require_values(symbol, node.span, true),
-            Expr::Empty => self.require(place.hold, node.span, "`empty` has a meaning only in a hold-and-win stage"),
-            _ => Some(()),
-        }))?;
-        Some(Formula { expr, text: text.into(), span: node.span })
-    }
-
     pub fn rules(&self, node: &Node, place: Place) -> Option<Vec<Rule>> {
         if node.entries().is_some() {
             let help = "start each rule with `- `";
@@ -63,33 +48,61 @@ impl Compiler<'_> {
         all(self.list(node, "rules")?.iter().map(|rule| self.rule(rule, place)))
     }
 
-    fn rule(&self, node: &Node, place: Place) -> Option<Rule> {
-        let fields = self.fields(node, "a rule", KEYS)?;
+    fn rule(&self, node: &Node, outside: Place) -> Option<Rule> {
+        let fields = self.fields(node, "a rule", &[GATES, ACTIONS, &DETAILS.map(|(key, _)| key)].concat())?;
+        let place =
+            Place { on_cell: outside.on_cell || fields.get("for").is_some() || fields.misspelt("for"), ..outside };
         self.check_actions(node, &fields, place);
-        let when = fields.optional("when", |when| self.condition(when, place));
-        let draw =
-            fields.or("draw", Vec::new(), |draws| self.assignments(draws, place.vars, |table| self.value_table(table)));
-        let set = fields.or("set", Vec::new(), |sets| {
-            self.assignments(sets, place.vars, |value| self.formula(value, place, false))
+        let when = fields.optional("when", |when| self.condition(when, outside));
+        let chance = fields.optional("chance", |chance| self.luck(chance, outside));
+        let repeat = fields.optional("repeat", |times| self.count_of("repeats", times, outside));
+        let cells = fields.optional("for", |cells| self.selection(cells, &fields, outside));
+        let names = &place.vars.names;
+        let draw = fields.or("draw", Vec::new(), |draws| {
+            self.assignments(draws, names, |var, table| self.table_for(var, table, place))
         });
+        let take = fields
+            .or("take", Vec::new(), |takes| self.assignments(takes, names, |var, deck| self.take(var, deck, place)));
+        let set = fields.or("set", Vec::new(), |sets| {
+            self.assignments(sets, names, |var, value| self.value_for(place.vars, var, value, place))
+        });
+        let changes = ACTIONS[ON_CELL].iter().any(|key| fields.get(key).is_some());
+        let change = if changes { self.change(&fields, place).map(Some) } else { Some(None) };
         let pay = fields.optional("pay", |pay| self.pay(pay, &fields, place));
-        let add_spins = fields.optional("add_spins", |spins| self.spin_count(spins, place));
+        let add_spins = fields.optional("add_spins", |spins| self.count_of("spins", spins, place));
+        let respins = fields.optional("respins", |spins| self.count_of("spins", spins, place));
         let play = fields.optional("play", |stage| self.call(stage, &fields, place));
+        let choice = fields.optional("choose", |name| self.player_choice(name, &fields, place));
+        let inner = fields.or("do", Vec::new(), |rules| self.rules(rules, place));
         let end = fields.or("end", false, |end| self.flag(end));
         Some(Rule {
             span: node.span,
             when: when?,
+            chance: chance?,
+            repeat: repeat?,
+            cells: cells?,
             draw: draw?,
+            take: take?.into_iter().map(|(_, take)| take).collect(),
             set: set?,
+            change: change?,
             pay: pay?,
             add_spins: add_spins?,
+            respins: respins?,
             play: play?,
+            choice: choice?,
+            inner: inner?,
             end: end?,
         })
     }
 
     fn check_actions(&self, node: &Node, fields: &Fields, place: Place) {
-        let rank = |entry: &Named| ACTIONS.iter().position(|action| *action == entry.name);
+        // What is done to a cell happens at once, so those keys may come in any order.
+        let rank = |entry: &Named| {
+            ACTIONS
+                .iter()
+                .position(|action| *action == entry.name)
+                .map(|at| if ON_CELL.contains(&at) { ON_CELL.start } else { at })
+        };
         let actions: Vec<&Named> = fields.entries.iter().filter(|entry| rank(entry).is_some()).collect();
         if actions.is_empty() && node.entries().map(<[_]>::len) == Some(fields.entries.len()) {
             let help = format!("give it one of `{}`", ACTIONS.join("`, `"));
@@ -100,16 +113,51 @@ impl Compiler<'_> {
             let help = "to run them in the order written, make them two rules";
             self.report::<()>(Diagnostic::error(pair[1].key.span, message).help(help));
         }
-        for (key, action) in [("label", "pay"), ("spins", "play"), ("with", "play")] {
+        for (key, action) in DETAILS {
             if fields.get(action).is_none() && !fields.misspelt(action) {
                 fields.refuse(key, &format!("needs a `{action}` in the same rule"));
             }
         }
-        if place.hold {
-            fields.refuse("add_spins", "doesn't apply to a hold-and-win stage");
-        } else if place.finishing {
-            fields.refuse("add_spins", "can't be in `finish`, which runs after the last spin");
+        let refuse = |applies: bool, keys: &[&str], reason: &str| {
+            keys.iter().filter(|_| applies).for_each(|key| fields.refuse(key, reason))
+        };
+        let is_early = matches!(place.moment, Moment::BeforeSpin | Moment::InSpin);
+        refuse(fields.get("for").is_some(), &["repeat"], "doesn't go with `for`: put one of them under `do`");
+        refuse(!place.on_cell, &ACTIONS[ON_CELL], "acts on a cell, so it needs a `for`");
+        refuse(place.moment == Moment::BeforeSpin, &["for"], "needs a board, and `before_spin` has none");
+        refuse(
+            is_early,
+            &["keep", "pay", "add_spins", "play", "choose", "end"],
+            "must wait for the spin's end: put it in `each_spin`",
+        );
+        refuse(place.hold, &["add_spins", "keep"], "doesn't apply to a hold-and-win stage");
+        refuse(!place.hold, &["respins"], "applies only to a hold-and-win stage");
+        let late: &[&str] = if place.hold { &["respins"] } else { &["add_spins", "keep"] };
+        refuse(place.moment == Moment::Finish, late, "can't be in `finish`, which runs after the last spin");
+    }
+
+    fn luck(&self, node: &Node, place: Place) -> Option<Luck> {
+        let formula = self.formula(node, place, Type::Number)?;
+        let Some(chance) = formula.expr.as_number() else { return Some(Luck { formula, weights: None }) };
+        if !(Ratio::ZERO..=Ratio::ONE).contains(&chance) {
+            return self
+                .report(Diagnostic::error(node.span, "a chance must be from 0 to 1").help("write it like 1/50 or 2%"));
         }
+        let (above, below) = (chance.numerator() as u64, chance.denominator() as u64);
+        Some(Luck { formula, weights: Weights::new(vec![above, below - above]) })
+    }
+
+    fn table_for(&self, var: usize, node: &Node, place: Place) -> Option<TableId> {
+        if place.vars.symbols.contains(&var) { self.symbol_value_table(node) } else { self.value_table(node) }
+    }
+
+    /// A deck that has a name is the same wherever the stage takes from it.
+    fn take(&self, var: usize, node: &Node, place: Place) -> Option<Take> {
+        let table = self.table_for(var, node, place)?;
+        let entries = self.tables.borrow()[table].entries.len();
+        let deck = node.text().map_or_else(|| format!("deck at {:?}", node.span), |name| format!("deck {name}"));
+        let first = place.vars.unnamed(&deck, entries);
+        Some(Take { span: node.span, var, table, gone: first..first + entries, taken: place.vars.taken(var) })
     }
 
     /// A map from variables, as their places among `vars`, to whatever `read` makes of the values.
@@ -117,38 +165,55 @@ impl Compiler<'_> {
         &self,
         node: &Node,
         vars: &[String],
-        read: impl Fn(&Node) -> Option<T>,
+        read: impl Fn(usize, &Node) -> Option<T>,
     ) -> Option<Vec<(usize, T)>> {
         let entries = self.filled_map(node, "variables")?;
         // A comma that cut an expression leaves its other half as a key; the first half gets the message.
         let whole = entries.iter().enumerate().filter(|&(at, entry)| at == 0 || entry.value.text() != Some(""));
-        let read = all(whole.map(|(_, entry)| self.find(entry.key, "variable", vars).zip(read(entry.value))))?;
+        let read = all(whole.map(|(_, entry)| {
+            let var = self.find(entry.key, "variable", vars);
+            var.zip(read(var.unwrap_or(usize::MAX), entry.value))
+        }))?;
         all(entries.iter().map(|entry| entry.value.text().map_or(Some(""), |_| self.text(entry.value, "a value"))))?;
         Some(read)
+    }
+
+    /// `with`: starting values for a stage's own variables.
+    pub fn starting_values<T>(
+        &self,
+        node: &Node,
+        stage: usize,
+        read: impl Fn(usize, &Node) -> Option<T>,
+    ) -> Option<Vec<(usize, T)>> {
+        let with = self.assignments(node, &self.vars_of(stage).names, read)?;
+        let is_own = with.iter().all(|&(var, _)| var >= self.state.len());
+        self.require(is_own, node.span, "`with` can't give the model's `state`: every stage shares that already")
+            .and(Some(with))
     }
 
     fn pay(&self, node: &Node, fields: &Fields, place: Place) -> Option<Pay> {
         let label = fields.optional("label", |label| self.label(label));
         let amount = self.amount(node, place)?;
-        let (mut totals, mut vars) = (Vec::new(), Vec::new());
+        let (mut totals, mut vars, mut reads_cell) = (Vec::new(), Vec::new(), false);
         for part in amount.expr.parts() {
             match part {
                 Expr::Total(symbol) if !totals.contains(symbol) => totals.push(*symbol),
                 Expr::Var(var) if !vars.contains(var) => vars.push(*var),
+                Expr::Reading(Reading::Value) => reads_cell = true,
                 _ => {}
             }
         }
-        Some(Pay { amount, label: label?, totals, vars })
+        Some(Pay { amount, label: label?, totals, vars, reads_cell })
     }
 
     fn call(&self, node: &Node, fields: &Fields, place: Place) -> Option<Call> {
-        let spins = fields.optional("spins", |spins| self.spin_count(spins, place));
+        let spins = fields.optional("spins", |spins| self.count_of("spins", spins, place));
         let stage = self.find(node, "stage", &names(&self.stages))?;
         if self.is_hold(stage) {
             fields.refuse("spins", "doesn't apply to a hold-and-win stage");
         }
         let with = fields.or("with", Vec::new(), |with| {
-            self.assignments(with, &self.var_names(stage), |value| self.formula(value, place, false))
+            self.starting_values(with, stage, |var, value| self.value_for(&self.vars_of(stage), var, value, place))
         });
         Some(Call { span: node.span, stage, spins: spins?, with: with? })
     }

@@ -7,7 +7,7 @@ use crate::{Diagnostic, Symbol, limits};
 
 impl Compiler<'_> {
     pub fn strips_of_sheet(&self, sheet: &Sheet, path: &Node) -> Option<Vec<Vec<Symbol>>> {
-        let reels = self.grid.as_ref()?.reels();
+        let reels = self.grid()?.reels();
         let is_blank = |row: &&Vec<SheetCell>| row.iter().all(|cell| cell.text.is_empty());
         let mut rows: Vec<&[SheetCell]> = sheet.rows.iter().skip_while(is_blank).map(Vec::as_slice).collect();
         let used = |row: &&[SheetCell]| row.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);

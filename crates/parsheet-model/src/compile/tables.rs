@@ -85,11 +85,18 @@ impl Compiler<'_> {
             let (amount, weight) = self.labelled_entry(entry)?;
             Some((Value { amount, label: Some(self.label(entry.key)?) }, weight))
         })?;
-        let mut tables = self.tables.borrow_mut();
-        Some(tables.iter().position(|known| *known == table).unwrap_or_else(|| {
-            tables.push(table);
-            tables.len() - 1
-        }))
+        Some(self.add_table(table, false))
+    }
+
+    pub fn add_table(&self, table: Table<Value>, of_symbols: bool) -> TableId {
+        let (mut tables, mut symbol_tables) = (self.tables.borrow_mut(), self.symbol_tables.borrow_mut());
+        (0..tables.len()).find(|id| tables[*id] == table && symbol_tables.contains(id) == of_symbols).unwrap_or_else(
+            || {
+                symbol_tables.extend(of_symbols.then_some(tables.len()));
+                tables.push(table);
+                tables.len() - 1
+            },
+        )
     }
 
     fn labelled_entry(&self, entry: &Named) -> Option<(Ratio, Ratio)> {

@@ -3,7 +3,7 @@
 //! Each expression gets a number by which its value is sure to become whole. Amounts stay exact fractions in any case;
 //! the tick only keeps them on the fast path, and lets the simulator tally in integers.
 
-use crate::{Arithmetic, Expr, Ladder, Ratio, Slot, Stage, WildMultiplier, WinRule};
+use crate::{Arithmetic, Expr, Formula, Ladder, Ratio, Reading, Slot, Stage, WildMultiplier, WinRule};
 use num_integer::Integer;
 
 /// The least common multiple of 1 to 16, by which the tick is refined where some amount has no proven denominator.
@@ -32,6 +32,8 @@ fn of_numbers(numbers: impl IntoIterator<Item = Ratio>) -> Denominator {
 pub(super) fn per_bet(slot: &Slot) -> i64 {
     let mut proof = Proof {
         slot,
+        of_cells: Some(1),
+        of_marks: Some(1),
         vars: slot.stages.iter().map(|stage| stage.vars.iter().map(|v| of_numbers([*v])).collect()).collect(),
     };
     // A denominator that keeps growing passes the limit within 30 turns.
@@ -54,28 +56,40 @@ struct Proof<'a> {
     slot: &'a Slot,
     /// By stage and variable.
     vars: Vec<Vec<Denominator>>,
+    /// Of the values and marks that rules give.
+    of_cells: Denominator,
+    of_marks: Denominator,
 }
 
 impl Proof<'_> {
     /// Takes in what each assignment can give. Says whether anything changed.
     fn widen(&mut self) -> bool {
         let slot = self.slot;
-        let mut assigned = Vec::new();
+        let (mut assigned, mut of_cells, mut of_marks) = (Vec::new(), self.of_cells, self.of_marks);
         for entry in slot.modes.iter().flat_map(|mode| &mode.entries.entries) {
             assigned.extend(entry.with.iter().map(|&(var, value)| (entry.stage, var, of_numbers([value]))));
         }
         for (index, stage) in slot.stages.iter().enumerate() {
             for rule in stage.rules() {
                 assigned.extend(rule.draw.iter().map(|&(var, table)| (index, var, self.of_table(table))));
+                assigned.extend(rule.take.iter().map(|take| (index, take.var, self.of_table(take.table))));
+                let given =
+                    |formula: Option<&Formula>| formula.map_or(Some(1), |formula| self.of(&formula.expr, index));
+                of_cells = lcm([of_cells, given(rule.change.as_ref().and_then(|change| change.value.as_ref()))]);
+                of_marks = lcm([of_marks, given(rule.change.as_ref().and_then(|change| change.mark.as_ref()))]);
                 assigned.extend(rule.set.iter().map(|(var, value)| (index, *var, self.of(&value.expr, index))));
             }
             for call in stage.calls() {
                 assigned.extend(call.with.iter().map(|(var, value)| (call.stage, *var, self.of(&value.expr, index))));
             }
         }
-        let before = self.vars.clone();
-        assigned.into_iter().for_each(|(stage, var, new)| self.vars[stage][var] = lcm([self.vars[stage][var], new]));
-        self.vars != before
+        let before = (self.vars.clone(), self.of_cells, self.of_marks);
+        for (stage, var, new) in assigned {
+            let sharing = if var < slot.state.len() { 0..slot.stages.len() } else { stage..stage + 1 };
+            self.vars[sharing].iter_mut().for_each(|vars| vars[var] = lcm([vars[var], new]));
+        }
+        (self.of_cells, self.of_marks) = (of_cells, of_marks);
+        (self.vars.clone(), of_cells, of_marks) != before
     }
 
     fn of_table(&self, table: usize) -> Denominator {
@@ -87,7 +101,22 @@ impl Proof<'_> {
         match expr {
             Expr::Number(number) => of_numbers([*number]),
             Expr::Var(var) => self.vars[stage][*var],
-            Expr::Total(symbol) => lcm(self.slot.tables_of(*symbol).map(|table| self.of_table(table))),
+            Expr::Total(symbol) => {
+                lcm(self.slot.tables_of(*symbol).map(|table| self.of_table(table)).chain([self.of_cells]))
+            }
+            Expr::Reading(Reading::Value) => {
+                lcm((0..self.slot.symbols.len()).map(|symbol| self.of(&Expr::Total(symbol as u8), stage)))
+            }
+            Expr::Reading(Reading::Mark) => self.of_marks,
+            Expr::Reading(Reading::Paid(_)) => self.of_win(stage),
+            Expr::Reading(Reading::RoundWin) => None,
+            Expr::Reading(Reading::Pot(pot)) => {
+                let jackpot = &self.slot.jackpots[*pot];
+                let shares = self.slot.modes.iter().map(|mode| of_numbers([mode.cost.mul(jackpot.contribution)?]));
+                lcm(shares.chain([of_numbers([jackpot.seed])]))
+            }
+            Expr::Reading(_) => Some(1),
+            Expr::Pays(paytable, _) => of_numbers(paytable.iter().flat_map(|(_, steps)| &steps.0).map(|step| step.1)),
             // A called stage can read its caller's win.
             Expr::Win => lcm((0..self.slot.stages.len()).map(|stage| self.of_win(stage))),
             Expr::Arithmetic(Arithmetic::Multiply, _) => product(operands(0)),
@@ -112,7 +141,7 @@ impl Proof<'_> {
                 Some(WildMultiplier::Value) => self.of(&Expr::Total(wild.symbol), index),
                 None => Some(1),
             }));
-            of_pays(rule).filter(|_| factors == Some(1))
+            of_pays(rule).filter(|_| factors == Some(1) && (rule.marks.is_none() || self.of_marks == Some(1)))
         }));
         let ladder = spin.cascade.as_ref().map_or(Some(1), |cascade| match cascade.ladder {
             Ladder::Listed(ref rungs) => of_numbers(rungs.iter().copied()),

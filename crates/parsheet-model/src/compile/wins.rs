@@ -6,8 +6,24 @@ use crate::read::Node;
 use crate::{
     Combine, Combo, Diagnostic, Direction, Ratio, Shape, Steps, Symbol, Wild, WildMultiplier, WinRule, limits,
 };
+use std::collections::BTreeSet;
 
-const KEYS: &[&str] = &["type", "lines", "combos", "direction", "unit", "wilds", "wild_multipliers", "pays"];
+const KEYS: &[&str] = &[
+    "extends",
+    "type",
+    "lines",
+    "combos",
+    "direction",
+    "unit",
+    "wilds",
+    "wild_multipliers",
+    "wilds_alone",
+    "marks",
+    "multiplied",
+    "pays",
+];
+
+type Pays = Vec<(Symbol, Steps<Ratio>)>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {
@@ -24,7 +40,9 @@ impl Compiler<'_> {
             [("lines", Type::Lines), ("ways", Type::Ways), ("anywhere", Type::Anywhere), ("cluster", Type::Cluster)];
         let kind = fields.need("type").and_then(|kind| self.choice(kind, "type", &types));
         let shape = kind.and_then(|kind| self.shape(kind, &fields));
-        let in_bets = fields.or("unit", false, |unit| self.choice(unit, "unit", &[("credit", false), ("bet", true)]));
+        let credit = (false, Ratio::ONE.div(bet)?);
+        let units = [("credit", credit), ("bet", (true, Ratio::ONE)), ("none", (false, Ratio::ZERO))];
+        let unit = fields.or("unit", credit, |unit| self.choice(unit, "unit", &units));
         let wilds = fields.or("wilds", Vec::new(), |wilds| self.wilds(wilds));
         let ways_to_combine = [("product", Combine::Product), ("sum", Combine::Sum), ("max", Combine::Max)];
         let wild_multipliers =
@@ -33,23 +51,37 @@ impl Compiler<'_> {
             None if fields.get("combos").is_some() || fields.misspelt("combos") => Some(Vec::new()),
             _ => fields.need("pays").and_then(|pays| self.pays(pays)),
         };
+        let marks = fields.optional("marks", |how| self.choice(how, "way to combine", &ways_to_combine));
+        let multiplied = fields.or("multiplied", true, |flag| self.flag(flag));
+        let (mut pays, wilds, (in_bets, unit)) = (pays?, wilds?, unit?);
+        fields.optional("wilds_alone", |how| self.pay_wild_as_best(how, &wilds, &mut pays))?;
         Some(WinRule {
             name: rule.name.into(),
             span: rule.key.span,
             shape: shape?,
-            in_bets: in_bets?,
-            unit: if in_bets? { Ratio::ONE } else { Ratio::ONE.div(bet)? },
-            pays: pays?,
-            wilds: wilds?,
+            in_bets,
+            unit,
+            pays,
+            wilds,
+            marks: marks?,
+            multiplied: multiplied?,
             wild_multipliers: wild_multipliers?,
         })
     }
 
     fn shape(&self, kind: Type, fields: &Fields) -> Option<Shape> {
-        let directions = [("left", Direction::Left), ("right", Direction::Right), ("both", Direction::Both)];
+        let directions = [
+            ("left", Direction::Left),
+            ("right", Direction::Right),
+            ("both", Direction::Both),
+            ("any", Direction::Any),
+        ];
         let direction = fields.or("direction", Direction::Left, |node| self.choice(node, "direction", &directions));
         if kind != Type::Lines {
             ["lines", "combos"].iter().for_each(|key| fields.refuse(key, "needs `type: lines`"));
+        }
+        if kind == Type::Ways {
+            fields.refuse("marks", "doesn't apply to ways");
         }
         if let Type::Anywhere | Type::Cluster = kind {
             fields.refuse("direction", "applies only to lines and ways");
@@ -78,7 +110,7 @@ impl Compiler<'_> {
 
     fn row(&self, reel: usize, node: &Node) -> Option<u8> {
         let row = self.number(node)?;
-        let sure = *self.grid.as_ref()?.sure_rows.get(reel)?;
+        let sure = *self.grid()?.sure_rows.get(reel)?;
         match row.as_whole() {
             Some(row) if (1..=sure.into()).contains(&row) => Some(row as u8 - 1),
             Some(0) => {
@@ -89,22 +121,56 @@ impl Compiler<'_> {
     }
 
     fn combo(&self, node: &Node) -> Option<Combo> {
-        let fields = self.fields(node, "a combo", &["match", "pays"])?;
+        let fields = self.fields(node, "a combo", &["match", "any_order", "pays"])?;
         let position = |_, node: &Node| match node.text() {
             Some("any") => Some(None),
-            Some(_) => self.symbol(node).map(|symbol| Some(vec![symbol])),
-            None => self.list_of(node, "symbols", |symbol| self.symbol(symbol)).map(Some),
+            Some(_) => self.members(node).map(Some),
+            None => self.list_of(node, "symbols", |symbol| self.members(symbol)).map(|each| Some(each.concat())),
         };
         let positions = fields.need("match").and_then(|line| self.by_reel(line, "this combo", position));
         let pay = fields.need("pays").and_then(|pay| self.at_least_zero(pay, "a pay"));
-        Some(Combo { positions: positions?, pay: pay? })
+        let (any_order, mut orders) = (fields.or("any_order", false, |flag| self.flag(flag))?, vec![positions?]);
+        // Swapping neighbours, again and again, comes to every order.
+        let mut next = 0;
+        while let Some(order) = orders.get(next).filter(|_| any_order).cloned() {
+            for reel in 1..order.len() {
+                let mut swapped = order.clone();
+                swapped.swap(reel - 1, reel);
+                orders.extend((!orders.contains(&swapped)).then_some(swapped));
+            }
+            self.require(
+                orders.len() <= limits::ORDERS,
+                node.span,
+                format!("a combo may have {} orders", limits::ORDERS),
+            )?;
+            next += 1;
+        }
+        Some(Combo { orders, pay: pay? })
     }
 
-    fn pays(&self, node: &Node) -> Option<Vec<(Symbol, Steps<Ratio>)>> {
-        all(self.filled_map(node, "symbols and their pays")?.iter().map(|entry| {
-            let steps = self.steps(entry.value, 1, |pay| self.at_least_zero(pay, "a pay"));
-            self.symbol(entry.key).zip(steps)
-        }))
+    fn pays(&self, node: &Node) -> Option<Pays> {
+        let entries = self.filled_map(node, "symbols and their pays")?;
+        self.by_symbol(&entries, |steps| self.steps(steps, 1, |pay| self.at_least_zero(pay, "a pay")))
+    }
+
+    /// Gives the wild a row of its own: at each count, the best pay of a symbol that it stands for.
+    fn pay_wild_as_best(&self, node: &Node, wilds: &[Wild], pays: &mut Pays) -> Option<()> {
+        self.choice(node, "way to pay wilds", &[("best", ())])?;
+        let [wild] = wilds else {
+            return self.error(node.span, "this needs exactly one wild; give several their own rows in `pays`");
+        };
+        self.require(
+            pays.iter().all(|row| row.0 != wild.symbol),
+            node.span,
+            "the wild has its own row in `pays` already",
+        )?;
+        let rows = || pays.iter().filter(|(symbol, _)| !wild.except.contains(symbol)).map(|(_, steps)| steps);
+        let counts: BTreeSet<u32> = rows().flat_map(|steps| &steps.0).map(|&(count, _)| count).collect();
+        let best =
+            counts.into_iter().filter_map(|count| Some((count, *rows().filter_map(|steps| steps.at(count)).max()?)));
+        let row = (wild.symbol, Steps(best.collect()));
+        pays.push(row);
+        Some(())
     }
 
     fn wilds(&self, node: &Node) -> Option<Vec<Wild>> {
@@ -112,21 +178,21 @@ impl Compiler<'_> {
             let plain = |symbol| Wild { symbol, multiplier: None, except: Vec::new() };
             return Some(self.symbol_list(node)?.into_iter().map(plain).collect());
         }
-        all(self.map(node, "wilds")?.iter().map(|entry| {
-            let symbol = self.symbol(entry.key);
-            let fields = self.fields(entry.value, "a wild", &["multiplier", "except"])?;
+        let wild = |(symbol, node): (Symbol, Node)| {
+            let fields = self.fields(&node, "a wild", &["multiplier", "except"])?;
             let multiplier = fields.optional("multiplier", |multiplier| match multiplier.text() {
-                Some("value") => self.value_multiplier(symbol?, multiplier),
+                Some("value") => self.value_multiplier(symbol, multiplier),
                 _ => self.at_least_zero(multiplier, "a multiplier").map(WildMultiplier::Fixed),
             });
             let except = fields.or("except", Vec::new(), |except| self.symbol_list(except));
-            Some(Wild { symbol: symbol?, multiplier: multiplier?, except: except? })
-        }))
+            Some(Wild { symbol, multiplier: multiplier?, except: except? })
+        };
+        all(self.by_symbol(&self.map(node, "wilds")?, |keys| Some(keys.clone()))?.into_iter().map(wild))
     }
 
     fn value_multiplier(&self, symbol: Symbol, node: &Node) -> Option<WildMultiplier> {
         self.require_values(symbol, node.span, false)?;
-        let table = self.value_table(self.spec.root.get("values")?.get(&self.symbols[usize::from(symbol)])?)?;
+        let table = self.values_of_symbol(self.values_node(self.root, symbol)?)?;
         let negative = self.tables.borrow()[table].possible().any(|(value, _)| value.amount.is_negative());
         self.require(!negative, node.span, "this wild has a negative value, and a multiplier can't be negative")?;
         Some(WildMultiplier::Value)

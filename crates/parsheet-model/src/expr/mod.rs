@@ -1,12 +1,16 @@
 //! The expressions of rules, and their exact evaluation.
 
+mod functions;
 mod parse;
+mod symbols;
 
-pub(crate) use parse::{Names, parse};
+pub(crate) use parse::{Names, Type, Vars, parse};
 
-use crate::{Diagnostic, Fault, Ratio, Span, Symbol, limits};
+use crate::{Diagnostic, Fault, Ratio, Span, Steps, Symbol, limits};
+use std::sync::Arc;
 
-/// The parser has made sure that tests and numbers don't mix. A test is 1 where it holds, else 0.
+/// The parser has made sure that tests and numbers don't mix. A test is 1 where it holds, else 0, and a
+/// symbol is its index.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
     Number(Ratio),
@@ -21,6 +25,9 @@ pub enum Expr {
     Drops,
     Spin,
     Empty,
+    Reading(Reading),
+    /// A paytable in bets, looked up by a symbol and a count.
+    Pays(Arc<[(Symbol, Steps<Ratio>)]>, Box<[Expr; 2]>),
     Arithmetic(Arithmetic, Box<[Expr; 2]>),
     Compare(Comparison, Box<[Expr; 2]>),
     Not(Box<Expr>),
@@ -32,6 +39,33 @@ pub enum Expr {
     If(Box<[Expr; 3]>),
     /// The index, then the entries.
     Nth(Vec<Expr>),
+}
+
+/// What is read less often than the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reading {
+    RoundWin,
+    Respins,
+    Pot(usize),
+    /// Of the latest spin, by win rule.
+    Paid(usize),
+    Hits(usize),
+    Landed(Symbol),
+    /// Of the cell in hand.
+    Reel,
+    Row,
+    Symbol,
+    Value,
+    Mark,
+    New,
+    Winning,
+}
+
+impl Reading {
+    pub fn is_of_cell(self) -> bool {
+        use Reading::*;
+        matches!(self, Reel | Row | Symbol | Value | Mark | New | Winning)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +113,8 @@ pub trait Scope {
     fn drops(&self) -> u32;
     fn spin(&self) -> u32;
     fn empty(&self) -> u32;
+    /// `None` if it doesn't fit.
+    fn reading(&self, reading: Reading) -> Option<Ratio>;
     /// For each reel, the rows that it is sure to have.
     fn sure_rows(&self) -> &[u8];
 }
@@ -89,15 +125,16 @@ enum Failure {
     DivisionByZero,
     Index,
     Place,
+    Count,
 }
 
 impl Expr {
     pub fn operands(&self) -> &[Expr] {
         use Expr::*;
         match self {
-            Number(_) | Var(_) | Count(_) | Total(_) | Win | Drops | Spin | Empty => &[],
+            Number(_) | Var(_) | Count(_) | Total(_) | Win | Drops | Spin | Empty | Reading(_) => &[],
             CountOnReel(_, one) | Not(one) | Floor(one) => std::slice::from_ref(one),
-            Shows(_, two) | Arithmetic(_, two) | Compare(_, two) => &two[..],
+            Shows(_, two) | Pays(_, two) | Arithmetic(_, two) | Compare(_, two) => &two[..],
             If(three) => &three[..],
             And(all) | Or(all) | Min(all) | Max(all) | Nth(all) => all,
         }
@@ -107,6 +144,16 @@ impl Expr {
     pub fn parts(&self) -> impl Iterator<Item = &Expr> {
         let mut waiting = vec![self];
         std::iter::from_fn(move || waiting.pop().inspect(|part| waiting.extend(part.operands().iter().rev())))
+    }
+
+    /// Whether this part itself reads the board, or what the spin paid.
+    pub fn reads_board(&self) -> bool {
+        use self::Reading::{Hits, Landed, Paid};
+        use Expr::*;
+        matches!(
+            self,
+            Count(_) | CountOnReel(..) | Shows(..) | Total(_) | Win | Drops | Reading(Paid(_) | Hits(_) | Landed(_))
+        )
     }
 
     pub fn as_number(&self) -> Option<Ratio> {
@@ -149,6 +196,13 @@ impl Expr {
             Expr::Drops => scope.drops().into(),
             Expr::Spin => scope.spin().into(),
             Expr::Empty => scope.empty().into(),
+            Expr::Reading(reading) => scope.reading(*reading).ok_or(Failure::Overflow)?,
+            Expr::Pays(paytable, keys) => {
+                let (symbol, count) = (keys[0].value(scope)?, keys[1].value(scope)?.as_whole());
+                let count = count.and_then(|count| u32::try_from(count).ok()).ok_or(Failure::Count)?;
+                let steps = paytable.iter().find(|&&(paid, _)| Ratio::whole(paid.into()) == symbol);
+                steps.and_then(|(_, steps)| steps.at(count)).copied().unwrap_or_default()
+            }
             Expr::Arithmetic(operation, sides) => operation.apply(sides[0].value(scope)?, sides[1].value(scope)?)?,
             Expr::Compare(comparison, sides) => truth(comparison.holds(sides[0].value(scope)?, sides[1].value(scope)?)),
             Expr::Not(test) => truth(test.value(scope)?.is_zero()),
@@ -219,12 +273,24 @@ impl Formula {
         }
     }
 
+    pub fn probability(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
+        match self.value(scope)? {
+            chance if (Ratio::ZERO..=Ratio::ONE).contains(&chance) => Ok(chance),
+            chance => Err(self.fault(format!("this comes to {chance}, but a chance must be from 0 to 1"))),
+        }
+    }
+
+    #[inline]
     pub fn spins(&self, scope: &impl Scope) -> Result<u32, Fault> {
+        self.count_of("spins", scope)
+    }
+
+    pub fn count_of(&self, what: &str, scope: &impl Scope) -> Result<u32, Fault> {
         let number = self.value(scope)?;
         match number.as_whole().and_then(|whole| u32::try_from(whole).ok()) {
             Some(spins) if spins <= limits::SPINS => Ok(spins),
             _ => Err(self.fault(format!(
-                "this comes to {number}, but a count of spins must be a whole number from 0 to {}",
+                "this comes to {number}, but a count of {what} must be a whole number from 0 to {}",
                 limits::SPINS
             ))),
         }
@@ -241,6 +307,7 @@ impl Formula {
             Failure::Overflow => Diagnostic::overflow(self.span),
             Failure::DivisionByZero => self.fault("this divides by zero in some round"),
             Failure::Index => self.fault("in some round, the index of `nth` is not a whole number from 1"),
+            Failure::Count => self.fault("in some round, the count of `pays` is not a whole number from 0"),
             Failure::Place => self.fault("in some round, this reads a reel or row that the grid may not have"),
         }
     }

@@ -6,7 +6,7 @@ mod yaml;
 pub(crate) use sheet::{Sheet, SheetCell};
 pub(crate) use yaml::{Node, NodeKind};
 
-use crate::{Diagnostic, Mistakes, Sources, limits};
+use crate::{Custom, Diagnostic, Mistakes, Ratio, Sources, limits};
 use sha2::{Digest, Sha256};
 use std::{collections::BTreeMap, fs::File, io::Read, path::Path};
 
@@ -17,7 +17,20 @@ pub struct Spec {
     pub(crate) root: Node,
     /// By the path that the model gives. One that couldn't be read keeps its reason, to be listed with the rest.
     pub(crate) sheets: BTreeMap<String, Result<Sheet, Diagnostic>>,
+    pub overrides: Overrides,
+    /// In place of the modes of the same names, in whichever variant.
+    pub(crate) new_modes: Option<Node>,
+    /// The code that plays a round of `game: custom`.
+    pub custom: Option<Custom>,
     digest: Sha256,
+}
+
+/// Which of the games that a model describes is meant.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overrides {
+    pub variant: Option<String>,
+    pub parameters: Vec<(String, Ratio)>,
+    pub strategy: Option<String>,
 }
 
 impl Spec {
@@ -34,10 +47,10 @@ impl Spec {
     pub fn from_text(name: &str, text: &str, folder: Option<&Path>) -> Result<Spec, Mistakes> {
         let mut sources = Sources::default();
         let root = parse(&mut sources, name, text)?;
-        let mut spec = Spec { sources, root, sheets: BTreeMap::new(), digest: Sha256::new() };
+        let (sheets, overrides, digest) = Default::default();
+        let mut spec = Spec { sources, root, sheets, overrides, new_modes: None, custom: None, digest };
         spec.absorb(text.as_bytes());
-        let sets = spec.root.get("reels").and_then(Node::entries).unwrap_or_default().to_vec();
-        for (_, set) in sets {
+        for set in strip_paths(&spec.root) {
             if let Some(path) = set.text().filter(|path| !spec.sheets.contains_key(*path)) {
                 let sheet = spec.read_sheet(folder, path);
                 let sheet =
@@ -53,19 +66,17 @@ impl Spec {
         let mut spec = self.clone();
         let patch = parse(&mut spec.sources, "new modes", yaml)?;
         spec.absorb(yaml.as_bytes());
-        if let Some(patch) = patch.get("modes") {
-            let mut modes = spec.root.get("modes").unwrap_or(patch).clone();
-            for (name, mode) in patch.entries().unwrap_or_default() {
-                modes.set(name.clone(), mode.clone());
-            }
-            spec.root.set(Node::from_text("modes", patch.span), modes);
-        }
+        spec.new_modes = patch.get("modes").cloned();
         Ok(spec)
     }
 
     /// SHA-256 over the model and its strip files, each preceded by its length.
     pub fn hash(&self) -> String {
         self.digest.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    pub fn with(&self, overrides: Overrides) -> Spec {
+        Spec { overrides, ..self.clone() }
     }
 
     pub fn mistake(&self, diagnostic: Diagnostic) -> Mistakes {
@@ -86,6 +97,18 @@ impl Spec {
         let text = text.trim_start_matches('\u{feff}');
         Sheet::parse(self.sources.add(&path.display().to_string(), text), text)
     }
+}
+
+/// Those of the model and of all its variants.
+fn strip_paths(root: &Node) -> Vec<Node> {
+    let variants = root.get("variants").and_then(Node::entries).unwrap_or_default().iter().map(|(_, variant)| variant);
+    let sets = [root].into_iter().chain(variants).filter_map(|model| model.get("reels")?.entries()).flatten();
+    let names: Vec<_> = sets.clone().filter_map(|(name, _)| name.text()).collect();
+    let path = |set: &Node| match set.get("strips") {
+        Some(strips) => strips.text().filter(|text| !names.contains(text)).map(|_| strips.clone()),
+        None => set.text().map(|_| set.clone()),
+    };
+    sets.filter_map(|(_, set)| path(set)).collect()
 }
 
 fn parse(sources: &mut Sources, name: &str, text: &str) -> Result<Node, Mistakes> {

@@ -53,6 +53,22 @@ impl Node {
         }
     }
 
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
+        let NodeKind::Map(entries) = &mut self.kind else { return None };
+        entries.iter_mut().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+    }
+
+    pub fn remove(&mut self, key: &str) -> Option<Node> {
+        let NodeKind::Map(entries) = &mut self.kind else { return None };
+        entries.iter().position(|(name, _)| name.text() == Some(key)).map(|at| entries.remove(at).1)
+    }
+
+    /// A map that the compiler makes up, with all its parts at one place.
+    pub fn of_entries<'a>(entries: impl IntoIterator<Item = (&'a str, Node)>, span: Span) -> Node {
+        let entries = entries.into_iter().map(|(key, value)| (Node::from_text(key, span), value));
+        Node { kind: NodeKind::Map(entries.collect()), span }
+    }
+
     /// The place of some bytes of this node's text; of the whole, if quoting or folding moved them.
     pub fn span_of(&self, bytes: std::ops::Range<usize>) -> Span {
         let start = self.span.start as usize;

@@ -1,16 +1,25 @@
 //! A compiled slot. Names have become indices, and reels and rows count from 0.
 
+mod custom;
 mod reels;
+mod rule;
 mod stage;
 mod wins;
 
+pub use custom::*;
 pub use reels::*;
+pub use rule::*;
 pub use stage::*;
 pub use wins::*;
 
-use crate::{Formula, Ratio, Span, Table};
+use crate::{Expr, Formula, Ratio, Reading, Span, Table, limits};
+use std::borrow::Cow;
 
 pub type Symbol = u8;
+/// What a cell shows when it shows nothing, or doesn't exist.
+pub const BLANK: Symbol = Symbol::MAX;
+/// From here up to `BLANK`, a symbol is whatever one of the stage's `symbol_vars` holds.
+pub const FIRST_HELD: Symbol = limits::SYMBOLS as Symbol;
 pub type LabelId = u16;
 pub type StageId = usize;
 /// An index into [`Slot::tables`].
@@ -24,6 +33,7 @@ pub struct Slot {
     pub max_win: Option<Ratio>,
     /// Ticks in a bet. The engines count money in ticks, chosen so that amounts are whole wherever that can be proven.
     pub ticks: i64,
+    /// That of every stage that has none of its own.
     pub grid: Grid,
     pub symbols: Vec<String>,
     /// Every table of values. Equal ones are held once.
@@ -35,6 +45,25 @@ pub struct Slot {
     pub stages: Vec<Stage>,
     pub labels: Vec<String>,
     pub modes: Vec<Mode>,
+    /// Those of `tables` whose values are symbols.
+    pub symbol_tables: Vec<TableId>,
+    /// What is kept between rounds, with its values at a reset.
+    pub state: Vec<(String, Ratio)>,
+    pub jackpots: Vec<Jackpot>,
+    /// The names of all, and the place of the one in force.
+    pub strategies: Vec<String>,
+    pub strategy: usize,
+}
+
+/// A progressive. Amounts are in bets.
+#[derive(Clone, Debug)]
+pub struct Jackpot {
+    pub stage: StageId,
+    pub label: LabelId,
+    pub seed: Ratio,
+    /// The share of a round's cost that goes into the pot when the round is over.
+    pub contribution: Ratio,
+    pub outside_cap: bool,
 }
 
 /// What a cell or a variable holds. A label gives a table's entry its own row in the PAR sheet.
@@ -58,6 +87,21 @@ pub struct Mode {
     /// In bets.
     pub cost: Ratio,
     pub entries: Table<Entry>,
+    /// Every round starts from a reset, so that rounds are independent. Only made-up modes do.
+    pub fresh: bool,
+}
+
+impl Mode {
+    pub fn at_reset(&self) -> Mode {
+        Mode { fresh: true, ..self.clone() }
+    }
+
+    /// Fresh rounds that start with this state.
+    pub fn in_state(&self, state: &[Ratio]) -> Mode {
+        let mut mode = self.at_reset();
+        mode.entries.entries.iter_mut().for_each(|entry| entry.with.extend(state.iter().copied().enumerate()));
+        mode
+    }
 }
 
 /// One way in which a mode's round starts.
@@ -77,6 +121,45 @@ impl Slot {
 
     pub fn name(&self, symbol: Symbol) -> &str {
         &self.symbols[usize::from(symbol)]
+    }
+
+    /// With the grid of this stage as the model's, for what prepares a single stage.
+    pub fn on_grid_of(&self, stage: StageId) -> Cow<'_, Slot> {
+        match &self.stages[stage].grid {
+            grid if *grid == self.grid => Cow::Borrowed(self),
+            grid => Cow::Owned(Slot { grid: grid.clone(), ..self.clone() }),
+        }
+    }
+
+    /// Whether a round of this mode can depend on those before it.
+    pub fn carries(&self, mode: &Mode) -> bool {
+        let has_pot =
+            |id: StageId| self.stages[id].jackpot.is_some_and(|pot| !self.jackpots[pot].contribution.is_zero());
+        !mode.fresh
+            && self.stages_of(mode).into_iter().any(|id| has_pot(id) || self.writes_state(id) || self.reads_pot(id))
+    }
+
+    pub fn writes_state(&self, stage: StageId) -> bool {
+        self.stages[stage].rules().flat_map(Rule::assigned).any(|var| var < self.state.len())
+    }
+
+    /// Other than to pay it.
+    pub fn reads_pot(&self, stage: StageId) -> bool {
+        self.stages[stage].jackpot.is_none() && self.reads(stage, |part| matches!(part, Expr::Reading(Reading::Pot(_))))
+    }
+
+    /// Whether a formula of the stage has such a part.
+    pub fn reads(&self, stage: StageId, such: impl Fn(&Expr) -> bool) -> bool {
+        self.stages[stage].formulas().any(|formula| formula.expr.parts().any(&such))
+    }
+
+    pub fn is_custom(&self) -> bool {
+        self.stages[0].custom.is_some()
+    }
+
+    /// Whether the stage has no reels, and is only its rules.
+    pub fn is_bonus(&self, stage: &SpinStage) -> bool {
+        self.reel_sets[stage.reels.entries[0]].reels.is_empty()
     }
 
     #[inline]
@@ -115,7 +198,7 @@ impl Slot {
             steps.0.iter().rev().map(|&(count, pay)| (Winner::Symbol(*symbol), count, pay))
         });
         let combos = self.win_rules[rule].combos().iter().enumerate();
-        let of_combos = combos.map(|(index, combo)| (Winner::Combo(index), combo.positions.len() as u32, combo.pay));
+        let of_combos = combos.map(|(index, combo)| (Winner::Combo(index), combo.orders[0].len() as u32, combo.pay));
         let paying = of_symbols.chain(of_combos).filter(|(.., pay)| !pay.is_zero());
         paying.map(move |(winner, count, pay)| (Combination { rule, winner, count }, pay))
     }
@@ -130,8 +213,9 @@ impl Slot {
         match combination.winner {
             Winner::Symbol(symbol) => self.name(symbol).to_owned(),
             Winner::Combo(index) => {
-                let positions = &self.win_rules[combination.rule].combos()[index].positions;
-                positions.iter().map(position).collect::<Vec<_>>().join(" ")
+                let combo = &self.win_rules[combination.rule].combos()[index];
+                let order = if combo.orders.len() > 1 { ", in any order" } else { "" };
+                combo.orders[0].iter().map(position).collect::<Vec<_>>().join(" ") + order
             }
         }
     }
@@ -145,14 +229,25 @@ impl Slot {
     /// The labels under which a rule of `stage` may pay: its own, and those of the table entries that its pay reads.
     pub fn labels_of_rule(&self, stage: &Stage, rule: &Rule) -> Vec<LabelId> {
         let Some(pay) = &rule.pay else { return Vec::new() };
-        let draws = stage.rules().flat_map(|rule| &rule.draw);
-        let of_vars = draws.filter(|(var, _)| pay.vars.contains(var)).map(|&(_, table)| table);
-        let tables = pay.totals.iter().flat_map(|&symbol| self.tables_of(symbol)).chain(of_vars);
+        let takes = stage.rules().flat_map(|rule| &rule.take).map(|take| (take.var, take.table));
+        let draws = stage.rules().flat_map(|rule| rule.draw.iter().copied()).chain(takes);
+        let of_vars = draws.filter(|(var, _)| pay.vars.contains(var)).map(|(_, table)| table);
+        // A cell may have changed its symbol, and kept its value.
+        let any_cell = pay.reads_cell || !pay.totals.is_empty() && self.changes_cells();
+        let symbols = (0..self.symbols.len() as Symbol).filter(|symbol| any_cell || pay.totals.contains(symbol));
+        let tables = symbols.flat_map(|symbol| self.tables_of(symbol)).chain(of_vars);
         let of_entries = tables.flat_map(|table| self.tables[table].possible()).filter_map(|(value, _)| value.label);
         pay.label.into_iter().chain(of_entries).collect()
     }
 
+    pub fn changes_cells(&self) -> bool {
+        self.stages.iter().flat_map(Stage::rules).any(|rule| rule.change.is_some())
+    }
+
     pub fn labels_of(&self, mode: &Mode) -> Vec<LabelId> {
+        if self.is_custom() {
+            return (0..self.labels.len() as LabelId).collect();
+        }
         let stages = self.stages_of(mode).into_iter().map(|stage| &self.stages[stage]);
         let mut labels: Vec<LabelId> =
             stages.flat_map(|stage| stage.rules().flat_map(|rule| self.labels_of_rule(stage, rule))).collect();

@@ -3,7 +3,7 @@
 use super::Symbol;
 use crate::{Span, Table, Weights};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
     /// By reel. A fixed height is a table of one entry.
     pub heights: Vec<Table<u8>>,
@@ -27,6 +27,11 @@ impl Grid {
         self.heights[reel].possible().map(|(&height, _)| height).max().unwrap_or(0)
     }
 
+    /// Whether every cell that the other may have is always in this one.
+    pub fn holds(&self, other: &Grid) -> bool {
+        other.reels() <= self.reels() && (0..other.reels()).all(|reel| other.most_rows(reel) <= self.sure_rows[reel])
+    }
+
     pub fn most_cells(&self) -> u32 {
         (0..self.reels()).map(|reel| u32::from(self.most_rows(reel))).sum()
     }
@@ -36,7 +41,36 @@ impl Grid {
 pub struct ReelSet {
     pub name: String,
     pub span: Span,
+    /// None at all for a bonus stage. A linked reel has a copy of its leader's strip.
     pub reels: Vec<Reel>,
+    /// Reels that share one stop. The first of each is the leader.
+    pub linked: Vec<Vec<usize>>,
+    pub top: Option<TopReel>,
+}
+
+/// A strip that lies across the first row of some reels.
+#[derive(Clone, Debug)]
+pub struct TopReel {
+    /// From the side that it refills from. Along them, the strip runs as another does downwards.
+    pub over: Vec<usize>,
+    pub strip: Strip,
+}
+
+impl ReelSet {
+    /// The reel whose stop this one shows.
+    pub fn leader(&self, reel: usize) -> usize {
+        self.linked.iter().find(|group| group.contains(&reel)).map_or(reel, |group| group[0])
+    }
+
+    /// The first row that the reel's own strip fills.
+    pub fn first_row(&self, reel: usize) -> usize {
+        self.top.as_ref().is_some_and(|top| top.over.contains(&reel)).into()
+    }
+
+    /// Whether the reels land independently.
+    pub fn is_simple(&self) -> bool {
+        self.linked.is_empty() && self.top.is_none()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
-//! Stages and their rules.
+//! Stages.
 
-use super::{LabelId, StageId, Symbol, TableId};
+use super::{Call, Custom, Grid, Rule, Symbol, TableId, nested};
 use crate::{Diagnostic, Fault, Formula, Ratio, Span, Steps, Table, limits};
 
 #[derive(Clone, Debug)]
@@ -8,15 +8,39 @@ pub struct Stage {
     pub name: String,
     pub span: Span,
     pub kind: StageKind,
+    pub grid: Grid,
+    /// The model's `state` comes first in every stage.
     pub var_names: Vec<String>,
-    /// Their starting values.
+    /// Their starting values, and then those of the unnamed ones that decks need.
     pub vars: Vec<Ratio>,
+    /// The variables that hold a symbol. Where a symbol is expected, they stand as `FIRST_HELD` and up.
+    pub symbol_vars: Vec<usize>,
     /// In a visit, where the caller gives none.
     pub spins: u32,
     pub max_spins: Option<u32>,
     pub start: Vec<Rule>,
+    pub before_spin: Vec<Rule>,
     pub each_spin: Vec<Rule>,
     pub finish: Vec<Rule>,
+    pub needs: Needs,
+    /// The jackpot that this stage stands for. Its one rule pays the pot.
+    pub jackpot: Option<usize>,
+    /// Run in place of `start`.
+    pub custom: Option<Custom>,
+}
+
+/// What a stage's formulas read, and its rules do, that a plain spin needn't provide for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    pub hits: bool,
+    pub paid: bool,
+    pub landed: bool,
+    /// `new` or `winning`.
+    pub history: bool,
+    pub marks: bool,
+    pub keeps: bool,
+    /// A `start` rule changes the caller's board, so it needs a copy.
+    pub own_start_board: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -35,8 +59,25 @@ impl Stage {
         if let StageKind::Hold(hold) = &self.kind { Some(hold) } else { None }
     }
 
+    /// All of them, those inside others too.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> + Clone {
-        self.start.iter().chain(&self.each_spin).chain(&self.finish)
+        let on_board = self.as_spin().into_iter().flat_map(SpinStage::board_rules);
+        nested(self.start.iter().chain(&self.before_spin).chain(on_board).chain(&self.each_spin).chain(&self.finish))
+    }
+
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
+        let own = match &self.kind {
+            StageKind::Spin(spin) => {
+                [spin.multiplier.as_ref(), spin.cascade.as_ref().and_then(|cascade| cascade.final_multiplier.as_ref())]
+            }
+            StageKind::Hold(hold) => [hold.open.as_ref(), None],
+        };
+        self.rules().flat_map(Rule::formulas).chain(own.into_iter().flatten())
+    }
+
+    /// The first count of spins that a spin can add.
+    pub fn retrigger(&self) -> Option<&Formula> {
+        nested(&self.each_spin).find_map(|rule| rule.add_spins.as_ref())
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
@@ -46,7 +87,7 @@ impl Stage {
     /// The fault of a visit that goes on for ever, pointing at the rule that keeps it going.
     #[cold]
     pub fn endless(&self, evidence: &str) -> Fault {
-        let span = self.each_spin.iter().find_map(|rule| rule.add_spins.as_ref()).map_or(self.span, |adds| adds.span);
+        let span = self.retrigger().map_or(self.span, |adds| adds.span);
         let help = "a spin must add fewer than one spin on average: add fewer, make that rarer, or set `max_spins`";
         Diagnostic::error(span, format!("`{}` may never end: {evidence}", self.name)).help(help).into()
     }
@@ -61,9 +102,21 @@ pub struct SpinStage {
     pub multiplier: Option<Formula>,
     pub modifiers: Vec<Modifier>,
     pub cascade: Option<Cascade>,
+    /// Those of `wins` that pay on the board as it landed.
+    pub pay_first: Vec<usize>,
+    /// If not, the rules read `win` and pay what they will of it.
+    pub credit_wins: bool,
+    pub on_land: Vec<Rule>,
+    pub on_win: Vec<Rule>,
+    pub on_drop: Vec<Rule>,
 }
 
 impl SpinStage {
+    /// The rules that run inside a spin.
+    pub fn board_rules(&self) -> impl Iterator<Item = &Rule> + Clone {
+        self.on_land.iter().chain(&self.on_win).chain(&self.on_drop)
+    }
+
     /// The win rules that pay at every drop.
     pub fn removing(&self) -> &[usize] {
         self.cascade.as_ref().map_or(&[], |cascade| &cascade.remove)
@@ -71,7 +124,7 @@ impl SpinStage {
 
     /// The win rules that pay once, on the final board.
     pub fn paid_once(&self) -> impl Iterator<Item = usize> {
-        self.wins.iter().copied().filter(|rule| !self.removing().contains(rule))
+        self.wins.iter().copied().filter(|rule| !self.removing().contains(rule) && !self.pay_first.contains(rule))
     }
 }
 
@@ -135,6 +188,10 @@ pub struct HoldStage {
     /// By the number of cells held.
     pub lands: Steps<Landing>,
     pub lands_span: Span,
+    /// These land for one respin, and aren't held.
+    pub passing: Vec<Symbol>,
+    /// The cells in play; all by default.
+    pub open: Option<Formula>,
 }
 
 impl HoldStage {
@@ -154,50 +211,4 @@ pub struct Landing {
     pub tables: Vec<Table<Option<Symbol>>>,
     /// By reel and row: an index into `tables`.
     pub of_cell: [[u8; limits::ROWS]; limits::REELS],
-}
-
-/// The fields are in the order in which the actions run.
-#[derive(Clone, Debug)]
-pub struct Rule {
-    pub span: Span,
-    pub when: Option<Formula>,
-    pub draw: Vec<(usize, TableId)>,
-    pub set: Vec<(usize, Formula)>,
-    pub pay: Option<Pay>,
-    pub add_spins: Option<Formula>,
-    pub play: Option<Call>,
-    pub end: bool,
-}
-
-impl Rule {
-    pub fn formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
-        let of_call =
-            self.play.iter().flat_map(|call| call.spins.iter().chain(call.with.iter().map(|(_, value)| value)));
-        let of_set = self.set.iter().map(|(_, value)| value);
-        self.when
-            .iter()
-            .chain(of_set)
-            .chain(self.pay.iter().map(|pay| &pay.amount))
-            .chain(&self.add_spins)
-            .chain(of_call)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Pay {
-    pub amount: Formula,
-    pub label: Option<LabelId>,
-    /// The symbols whose `total` it reads, and the variables that it reads, each once.
-    ///
-    /// A labelled value among those gets as its share what the pay would lose without it.
-    pub totals: Vec<Symbol>,
-    pub vars: Vec<usize>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Call {
-    pub span: Span,
-    pub stage: StageId,
-    pub spins: Option<Formula>,
-    pub with: Vec<(usize, Formula)>,
 }

@@ -10,11 +10,15 @@ pub struct WinRule {
     pub shape: Shape,
     /// Whether the pays are in bets rather than credits.
     pub in_bets: bool,
-    /// What a pay of 1 is worth, in bets.
+    /// What a pay of 1 is worth, in bets. With `unit: none` it is 0, and a win only counts and removes its cells.
     pub unit: Ratio,
     pub pays: Vec<(Symbol, Steps<Ratio>)>,
     pub wilds: Vec<Wild>,
     pub wild_multipliers: Combine,
+    /// How the marks above 1 under a win combine to multiply it, if they do.
+    pub marks: Option<Combine>,
+    /// Whether the stage's multiplier applies.
+    pub multiplied: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -37,22 +41,24 @@ pub enum Direction {
     Left,
     Right,
     Both,
+    /// A run may start on any reel.
+    Any,
 }
 
 impl Direction {
     pub fn reads_left(self) -> bool {
-        self != Direction::Right
+        matches!(self, Direction::Left | Direction::Both)
     }
 
     pub fn reads_right(self) -> bool {
-        self != Direction::Left
+        matches!(self, Direction::Right | Direction::Both)
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Combo {
-    /// By reel: the symbols that match, or `None` for any.
-    pub positions: Vec<Option<Vec<Symbol>>>,
+    /// Each order in which it may lie, from the one written. By reel: the symbols that match, or `None` for any.
+    pub orders: Vec<Vec<Option<Vec<Symbol>>>>,
     pub pay: Ratio,
 }
 
@@ -134,6 +140,13 @@ impl WinRule {
 
     pub fn pays_of(&self, symbol: Symbol) -> Option<&Steps<Ratio>> {
         self.pays.iter().find(|(paid, _)| *paid == symbol).map(|(_, steps)| steps)
+    }
+
+    pub fn direction(&self) -> Option<Direction> {
+        match self.shape {
+            Shape::Lines { direction, .. } | Shape::Ways { direction } => Some(direction),
+            Shape::Anywhere | Shape::Cluster => None,
+        }
     }
 
     pub fn combos(&self) -> &[Combo] {

@@ -68,7 +68,7 @@ fn cannot_fail(test: &Expr) -> bool {
     test.parts().all(|part| match part {
         Expr::CountOnReel(..) | Expr::Shows(..) => part.operands().iter().all(|place| place.as_number().is_some()),
         Expr::Arithmetic(operation, _) => *operation != parsheet_model::Arithmetic::Divide,
-        Expr::Nth(_) => false,
+        Expr::Nth(_) | Expr::Pays(..) => false,
         _ => true,
     })
 }

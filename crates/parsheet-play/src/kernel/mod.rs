@@ -20,7 +20,7 @@ pub(crate) use spinner::{KernelSpinner, QUIET_WINS};
 
 use crate::BLANK;
 use fearless_simd::Level;
-use parsheet_model::{Modifier, Ratio, Slot, SpinStage, StageId};
+use parsheet_model::{Direction, Modifier, Ratio, Slot, SpinStage, Stage, StageId, WinRule};
 use reels::PackedSet;
 use scorer::Scorer;
 
@@ -45,6 +45,8 @@ pub struct Window {
     /// In grains, by the other rules.
     pub once: u64,
     pub drops: u32,
+    /// Sixteen bits for each of the first scorers: the boards on which it won.
+    hits: u64,
     heights: [u8; MOST_REELS],
     /// By reel: the strip's topmost position shown so far.
     tops: Stops,
@@ -60,7 +62,15 @@ impl Window {
 impl Default for Window {
     fn default() -> Window {
         let columns = [u64::from_le_bytes([BLANK; 8]); MOST_REELS];
-        Window { columns, chain: Vec::new(), once: 0, drops: 0, heights: [0; MOST_REELS], tops: [0; MOST_REELS] }
+        Window {
+            columns,
+            chain: Vec::new(),
+            once: 0,
+            drops: 0,
+            hits: 0,
+            heights: [0; MOST_REELS],
+            tops: [0; MOST_REELS],
+        }
     }
 }
 
@@ -72,6 +82,8 @@ pub struct Kernel {
     rows: usize,
     /// By entry of the stage's table of reel sets.
     sets: Vec<PackedSet>,
+    /// The win rule of each scorer: the cascading ones, then the others.
+    rules: Vec<usize>,
     removing: Vec<Scorer>,
     once: Vec<Scorer>,
     max_drops: u32,
@@ -93,7 +105,17 @@ impl Kernel {
             Modifier::Expand(symbol) | Modifier::Stick(symbol) => slot.values[usize::from(symbol)].is_none(),
             Modifier::Reveal { .. } => true,
         });
-        if !fits || !values_independent || slot.symbols.len() >= LANES {
+        let is_plain_rule = |rule: &WinRule| {
+            (!rule.unit.is_zero() || stage.wins.len() <= 4)
+                && rule.multiplied
+                && rule.marks.is_none()
+                && rule.direction() != Some(Direction::Any)
+        };
+        let is_plain = stage.pay_first.is_empty()
+            && stage.board_rules().next().is_none()
+            && stage.wins.iter().all(|&rule| is_plain_rule(&slot.win_rules[rule]))
+            && stage.reels.entries.iter().all(|&set| slot.reel_sets[set].is_simple() && !slot.is_bonus(stage));
+        if !fits || !is_plain || !values_independent || slot.symbols.len() >= LANES {
             return None;
         }
         let rules = || stage.wins.iter().map(|&rule| &slot.win_rules[rule]);
@@ -114,6 +136,7 @@ impl Kernel {
             level,
             reels,
             rows,
+            rules: stage.removing().iter().copied().chain(stage.paid_once()).collect(),
             removing,
             once,
             max_drops: stage.cascade.as_ref().map_or(0, |cascade| cascade.max_drops),
@@ -121,6 +144,17 @@ impl Kernel {
             stops_fix_spin: matches!(&sets[..], [only] if only.all_strips) && expanding.is_some(),
             sets,
         })
+    }
+
+    /// Whether a kernel's spin gives all that the stage's rules need of it.
+    pub fn serves(stage: &Stage) -> bool {
+        let (needs, rules) = (stage.needs, stage.as_spin().map_or(0, |spin| spin.wins.len()));
+        !(needs.paid || needs.landed || needs.history || needs.keeps || needs.hits && rules > 4)
+    }
+
+    /// Each win rule, with the boards of this spin on which it won.
+    pub fn hits(&self, window: &Window) -> impl Iterator<Item = (usize, u32)> {
+        self.rules.iter().zip([0, 16, 32, 48]).map(|(&rule, shift)| (rule, u32::from((window.hits >> shift) as u16)))
     }
 
     pub fn best(slot: &Slot, stage: &SpinStage) -> Option<Kernel> {
@@ -143,7 +177,10 @@ impl Kernels {
     }
 
     pub fn for_level(slot: &Slot, level: Level) -> Kernels {
-        Kernels(slot.stages.iter().map(|stage| Kernel::new(slot, stage.as_spin()?, level)).collect())
+        let kernel = |(id, stage): (StageId, &Stage)| {
+            Kernel::new(&slot.on_grid_of(id), stage.as_spin().filter(|_| Kernel::serves(stage))?, level)
+        };
+        Kernels(slot.stages.iter().enumerate().map(kernel).collect())
     }
 
     pub fn of(&self, stage: StageId) -> Option<&Kernel> {

@@ -32,7 +32,7 @@ impl<S: Simd, const REELS: usize> View<'_, S, REELS> {
 pub(super) struct Scorer {
     kind: Kind,
     /// Grains in the unit in which `kind` counts.
-    grains: u64,
+    pub grains: u64,
     /// On one board.
     most_grains: f64,
 }
@@ -113,7 +113,10 @@ impl Scorer {
             Shape::Anywhere => (Kind::Anywhere(Groups::new(&whole).into()), rule.pays.len() as f64, cells),
             Shape::Cluster => (Kind::Cluster(Groups::new(&whole).into()), cells as f64, cells),
         };
-        let most_ticks = slot.to_ticks(rule.amounts().max()?)?.mul(rule.unit)?.to_f64();
+        let most_ticks = slot
+            .to_ticks(rule.amounts().max()?)?
+            .mul(if rule.unit.is_zero() { Ratio::ONE } else { rule.unit })?
+            .to_f64();
         let grains = slot.to_ticks(unit)?.mul(rule.unit)?.div(Ratio::whole(grain))?.as_whole()? as u64;
         let most_ticks = most_ticks * most_wins * whole.most_multiplied(most_wilds);
         (most_ticks < MOST_TICKS).then_some(Scorer { kind, grains, most_grains: most_ticks / grain as f64 })
@@ -127,7 +130,7 @@ impl Scorer {
             Kind::Anywhere(groups) => groups.can_screen(),
             Kind::LineTable(_) | Kind::Cluster(_) => false,
         };
-        can_screen.then_some(self.most_grains)
+        (can_screen && self.grains > 0).then_some(self.most_grains)
     }
 
     /// Adds what each board pays, in grains.
@@ -145,16 +148,15 @@ impl Scorer {
         }
     }
 
-    /// What the board pays, in grains. A cascading rule adds its winning cells to `gone`.
+    /// What the board pays, in its own unit. A cascading rule adds its winning cells to `gone`.
     #[inline(always)]
     pub fn score<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>, gone: &mut u64) -> u64 {
-        self.grains
-            * match &self.kind {
-                Kind::Lines(lines) => lines.score(view, gone),
-                Kind::LineTable(table) => table.score(&view.columns[..REELS]),
-                Kind::Ways(ways) => ways.score(view, gone),
-                Kind::Anywhere(groups) => groups.anywhere(view, gone),
-                Kind::Cluster(groups) => groups.clusters(view, gone),
-            }
+        match &self.kind {
+            Kind::Lines(lines) => lines.score(view, gone),
+            Kind::LineTable(table) => table.score(&view.columns[..REELS]),
+            Kind::Ways(ways) => ways.score(view, gone),
+            Kind::Anywhere(groups) => groups.anywhere(view, gone),
+            Kind::Cluster(groups) => groups.clusters(view, gone),
+        }
     }
 }

@@ -127,22 +127,27 @@ impl Kernel {
         enter: &mut Option<Enter>,
     ) -> u8x32<S> {
         window.chain.clear();
-        window.drops = 0;
+        (window.drops, window.hits) = (0, 0);
         let mut cascading = !self.removing.is_empty();
         // One loop serves both kinds of rule, so that the scorers' code is laid down once.
         loop {
             let view = View { simd, columns: &window.columns, counts, totals: sum(counts) };
-            let (mut paid, mut gone) = (0, 0);
-            for scorer in if cascading { &self.removing } else { &self.once } {
-                paid += scorer.score(&view, &mut gone);
+            let (mut paid, mut gone, mut hits) = (0, 0, 0);
+            let (scorers, first) = if cascading { (&self.removing, 0) } else { (&self.once, self.removing.len()) };
+            let mut hit = 1u64.unbounded_shl(16 * first as u32);
+            for scorer in scorers {
+                let units = scorer.score(&view, &mut gone);
+                (paid, hits, hit) = (paid + units * scorer.grains, hits + hit * u64::from(units > 0), hit << 16);
             }
+            window.hits += hits;
+            let won = if first + scorers.len() <= 4 { hits > 0 } else { paid > 0 };
             if !cascading {
                 window.once = paid;
                 return view.totals;
-            } else if paid > 0 {
+            } else if won {
                 window.chain.push(paid);
             }
-            cascading = paid > 0 && window.drops < self.max_drops;
+            cascading = won && window.drops < self.max_drops;
             if cascading {
                 window.drops += 1;
                 for (reel, packed) in reels.iter().enumerate() {

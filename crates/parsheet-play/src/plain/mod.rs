@@ -1,20 +1,25 @@
 //! A spin by the rules as they are written down: a board, loops, no tricks.
 
+mod reels;
 mod score;
 
 pub use score::{Award, score};
 
-use crate::{BLANK, Board, Cells, Chance, Observer, Site};
+use crate::visit::entry;
+use crate::{BLANK, Board, Cells, Chance, Observer, Round, Site, Visit, run_within_spin};
 use parsheet_model::limits::{REELS, ROWS};
-use parsheet_model::{Diagnostic, Fault, Modifier, Ratio, Reel, Slot, SpinStage, StageId, Symbol, Value};
+use parsheet_model::{Diagnostic, Fault, Modifier, Ratio, Rule, Slot, SpinStage, StageId, Symbol, Value};
 
 /// What the win rules paid in one spin, in ticks, before the ladder and all other multipliers of the stage.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spin {
     /// By the cascading rules, on each board that won.
     pub chain: Vec<Ratio>,
-    /// By the other rules, on the final board.
+    /// By the other rules; and by those of them that the stage's multiplier skips.
     pub once: Ratio,
+    pub unmultiplied: Ratio,
+    /// Where a rule reads it: each win rule's pay, with its drop.
+    pub by_rule: Vec<(usize, Option<u32>, Ratio)>,
     pub drops: u32,
 }
 
@@ -30,94 +35,93 @@ pub struct KeptCell {
     pub value: Value,
 }
 
+/// What a spin is played on.
+pub struct Scene<'s> {
+    pub round: &'s Round,
+    pub visit: &'s mut Visit,
+    pub board: &'s mut Board,
+    pub kept: &'s mut Kept,
+}
+
 /// Plays the spins of one stage.
 pub struct Spinner<'a> {
     slot: &'a Slot,
     id: StageId,
     stage: &'a SpinStage,
     set: usize,
-    tops: [usize; REELS],
+    /// By reel, and then for the top reel: the strip's topmost position shown so far.
+    tops: [usize; REELS + 1],
     /// By modifier: what a mystery symbol is in this spin, once one has shown.
     revealed: Vec<Option<Symbol>>,
 }
 
 impl<'a> Spinner<'a> {
     pub fn new(slot: &'a Slot, id: StageId, stage: &'a SpinStage) -> Spinner<'a> {
-        Spinner { slot, id, stage, set: 0, tops: [0; REELS], revealed: vec![None; stage.modifiers.len()] }
+        Spinner { slot, id, stage, set: 0, tops: [0; REELS + 1], revealed: vec![None; stage.modifiers.len()] }
     }
 
     pub fn spin(
         &mut self,
-        board: &mut Board,
-        kept: &mut Kept,
+        mut scene: Scene,
         spin: &mut Spin,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Result<(), Fault> {
-        self.land(board, chance);
-        self.modify(board, kept, chance);
+        let stage = self.stage;
         spin.chain.clear();
-        spin.drops = 0;
-        while let Some(cascade) = &self.stage.cascade {
-            let (paid, winning) = self.pay(cascade.remove.iter().copied(), board, Some(spin.drops), observer)?;
-            if paid.is_zero() {
-                break;
-            }
-            spin.chain.push(paid);
-            if spin.drops == cascade.max_drops {
-                break;
-            }
-            self.refill(board, &winning, chance);
-            spin.drops += 1;
+        spin.by_rule.clear();
+        (spin.once, spin.unmultiplied, spin.drops, scene.board.drops) = (Ratio::ZERO, Ratio::ZERO, 0, 0);
+        scene.visit.latest.clear();
+        if self.slot.is_bonus(stage) {
+            scene.board.symbols.fill([BLANK; ROWS]);
+            return Ok(());
         }
-        spin.once = self.pay(self.stage.paid_once(), board, None, observer)?.0;
+        self.land(scene.board, chance);
+        self.note_landing(scene.visit, scene.board);
+        self.pay(stage.pay_first.iter().copied(), &mut scene, spin, None, observer)?;
+        for ((reel, row), symbol, value) in scene.visit.carried.drain(..) {
+            scene.board.set(reel, row, symbol, value);
+            scene.visit.latest.new.remove(reel, row);
+        }
+        self.modify(scene.board, scene.kept, chance);
+        self.run_and_fill(&stage.on_land, &mut scene, chance)?;
+        scene.visit.latest.winning = Cells::default();
+        while let Some(cascade) = &stage.cascade {
+            let mut gone = self.pay(cascade.remove.iter().copied(), &mut scene, spin, Some(spin.drops), observer)?;
+            if gone.is_empty() || spin.drops == cascade.max_drops {
+                break;
+            } else if !stage.on_win.is_empty() {
+                scene.visit.latest.changed = Cells::default();
+                run_within_spin(self.slot, scene.round, &stage.on_win, scene.visit, scene.board, chance)?;
+                scene.visit.latest.changed.iter().for_each(|(reel, row)| _ = gone.remove(reel, row));
+                gone.extend(&scene.board.blanks());
+            }
+            (scene.visit.latest.new, scene.visit.latest.winning) =
+                (self.refill(scene.board, &gone, chance), Cells::default());
+            (spin.drops, scene.board.drops) = (spin.drops + 1, spin.drops + 1);
+            self.run_and_fill(&stage.on_drop, &mut scene, chance)?;
+        }
+        self.pay(stage.paid_once(), &mut scene, spin, None, observer).map(|_| ())
+    }
+
+    fn note_landing(&self, visit: &mut Visit, board: &Board) {
+        let needs = self.slot.stages[self.id].needs;
+        for (reel, row) in board.cells().take_while(|_| needs.landed || needs.history) {
+            *entry(&mut visit.latest.landed, board.symbols[reel][row].into()) += 1;
+            visit.latest.new.insert(reel, row);
+        }
+    }
+
+    /// Cells fall into whatever gaps the rules leave, which isn't a drop.
+    fn run_and_fill(&mut self, rules: &[Rule], scene: &mut Scene, chance: &mut impl Chance) -> Result<(), Fault> {
+        if !rules.is_empty() {
+            run_within_spin(self.slot, scene.round, rules, scene.visit, scene.board, chance)?;
+            let gaps = scene.board.blanks();
+            if !gaps.is_empty() {
+                scene.visit.latest.new = self.refill(scene.board, &gaps, chance);
+            }
+        }
         Ok(())
-    }
-
-    fn land(&mut self, board: &mut Board, chance: &mut impl Chance) {
-        let (stage, grid) = (self.id, &self.slot.grid);
-        self.set = self.stage.reels.entries[chance.pick(Site::ReelSet { stage }, &self.stage.reels.weights)];
-        self.revealed.fill(None);
-        for (reel, heights) in grid.heights.iter().enumerate() {
-            board.heights[reel] =
-                heights.entries[chance.pick(Site::Height { stage, reel: reel as u8 }, &heights.weights)];
-        }
-        for (reel, source) in self.slot.reel_sets[self.set].reels.iter().enumerate() {
-            board.symbols[reel] = [BLANK; ROWS];
-            match source {
-                Reel::Strip(strip) => {
-                    let stop = chance.pick(Site::Stop { stage, set: self.set, reel: reel as u8 }, &strip.weights);
-                    self.tops[reel] = strip.top(stop, grid);
-                    for (row, symbol) in board.rows(reel).zip(strip.downwards(self.tops[reel])) {
-                        self.enter(board, reel, row, symbol, chance);
-                    }
-                }
-                Reel::Cells(_) => {
-                    for row in board.rows(reel) {
-                        let symbol = self.next_above(reel, chance);
-                        self.enter(board, reel, row, symbol, chance);
-                    }
-                }
-            }
-        }
-    }
-
-    /// A symbol draws its value as it enters the board.
-    fn enter(&self, board: &mut Board, reel: usize, row: usize, symbol: Symbol, chance: &mut impl Chance) {
-        board.set(reel, row, symbol, draw_value(self.slot, self.id, self.slot.values[usize::from(symbol)], chance));
-    }
-
-    fn next_above(&mut self, reel: usize, chance: &mut impl Chance) -> Symbol {
-        match &self.slot.reel_sets[self.set].reels[reel] {
-            Reel::Strip(strip) => {
-                self.tops[reel] = self.tops[reel].checked_sub(1).unwrap_or(strip.symbols.len() - 1);
-                strip.symbols[self.tops[reel]]
-            }
-            Reel::Cells(table) => {
-                table.entries
-                    [chance.pick(Site::Cell { stage: self.id, set: self.set, reel: reel as u8 }, &table.weights)]
-            }
-        }
     }
 
     fn modify(&mut self, board: &mut Board, kept: &mut Kept, chance: &mut impl Chance) {
@@ -137,44 +141,42 @@ impl<'a> Spinner<'a> {
         }
     }
 
-    /// What the rules pay together, in ticks, and their winning cells.
+    /// Adds what the rules pay to the spin, and gives their winning cells. `drop` is `None` for those that pay once.
     fn pay(
         &self,
         rules: impl Iterator<Item = usize>,
-        board: &Board,
+        scene: &mut Scene,
+        spin: &mut Spin,
         drop: Option<u32>,
         observer: &mut impl Observer,
-    ) -> Result<(Ratio, Cells), Fault> {
-        let (mut paid, mut winning) = (Ratio::ZERO, Cells::default());
+    ) -> Result<Cells, Fault> {
+        let (needs, mut cascading, mut winning) = (self.slot.stages[self.id].needs, Ratio::ZERO, Cells::default());
         for index in rules {
             let rule = &self.slot.win_rules[index];
-            let amount = score(rule, board, &mut |award| {
+            let overflow = || Diagnostic::overflow(rule.span);
+            let amount = score(rule, scene.board, &scene.visit.marks, &mut |award| {
                 winning.extend(&award.cells);
                 observer.award(index, drop, award);
             });
-            let add = |amount: Ratio| {
-                if amount.is_zero() { Some(paid) } else { paid.add(self.slot.to_ticks(amount)?.mul(rule.unit)?) }
+            let amount = amount.ok_or_else(overflow)?;
+            if amount.is_zero() {
+                continue;
+            }
+            let ticks = self.slot.to_ticks(amount).and_then(|ticks| ticks.mul(rule.unit)).ok_or_else(overflow)?;
+            let sum = match drop {
+                Some(_) => &mut cascading,
+                None if rule.multiplied => &mut spin.once,
+                None => &mut spin.unmultiplied,
             };
-            paid = amount.and_then(add).ok_or_else(|| Diagnostic::overflow(rule.span))?;
-        }
-        Ok((paid, winning))
-    }
-
-    fn refill(&mut self, board: &mut Board, gone: &Cells, chance: &mut impl Chance) {
-        for reel in 0..board.reels {
-            let mut gaps = board.rows(reel).end;
-            for row in board.rows(reel).rev().filter(|&row| !gone.contains(reel, row)) {
-                gaps -= 1;
-                board.set(reel, gaps, board.symbols[reel][row], board.values[reel][row]);
-            }
-            for row in (0..gaps).rev() {
-                let mut symbol = self.next_above(reel, chance);
-                for index in 0..self.revealed.len() {
-                    symbol = reveal(self.id, self.stage, index, symbol, &mut self.revealed, chance);
-                }
-                self.enter(board, reel, row, symbol, chance);
+            *sum = sum.add(ticks).ok_or_else(overflow)?;
+            spin.by_rule.extend(needs.paid.then_some((index, drop, ticks)));
+            if needs.hits {
+                *entry(&mut scene.visit.latest.hits, index) += 1;
             }
         }
+        spin.chain.extend((drop.is_some() && !winning.is_empty()).then_some(cascading));
+        scene.visit.latest.winning.extend(&winning);
+        Ok(winning)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What one win rule pays on one board. Every function gives `None` on overflow.
 
 use crate::{Board, Cells};
+use parsheet_model::limits::ROWS;
 use parsheet_model::{Combo, Direction, Ratio, Shape, Steps, Symbol, WinRule, Winner};
 use smallvec::SmallVec;
 
@@ -19,8 +20,8 @@ pub struct Award {
     pub cells: Cells,
 }
 
-/// Gives each win to `sink`, and their sum in the rule's unit.
-pub fn score(rule: &WinRule, board: &Board, sink: &mut dyn FnMut(&Award)) -> Option<Ratio> {
+/// Gives each win to `sink`, and their sum in the rule's unit. `marks` are by reel and row, or none at all.
+pub fn score(rule: &WinRule, board: &Board, marks: &[[Ratio; ROWS]], sink: &mut dyn FnMut(&Award)) -> Option<Ratio> {
     let mut total = Some(Ratio::ZERO);
     let mut paid = |award: Award| {
         if !award.amount.is_zero() {
@@ -28,7 +29,7 @@ pub fn score(rule: &WinRule, board: &Board, sink: &mut dyn FnMut(&Award)) -> Opt
             sink(&award);
         }
     };
-    let scorer = Scorer { rule, board };
+    let scorer = Scorer { rule, board, marks };
     match &rule.shape {
         Shape::Lines { lines, combos, direction } => {
             lines.iter().try_for_each(|line| scorer.line(line, combos, *direction, &mut paid))?
@@ -46,6 +47,7 @@ type Cell = (usize, usize);
 struct Scorer<'a> {
     rule: &'a WinRule,
     board: &'a Board,
+    marks: &'a [[Ratio; ROWS]],
 }
 
 impl Scorer<'_> {
@@ -67,6 +69,15 @@ impl Scorer<'_> {
         factor.map_or(Some(pay), |factor| pay.mul(factor))
     }
 
+    fn marked(&self, pay: Ratio, cells: impl Iterator<Item = Cell>) -> Option<Ratio> {
+        let Some(combine) = self.rule.marks else { return Some(pay) };
+        let mut marks =
+            cells.filter_map(|(reel, row)| Some(self.marks.get(reel)?[row])).filter(|&mark| mark > Ratio::ONE);
+        marks
+            .try_fold(None, |so_far, mark| combine.join(so_far, Some(mark)))?
+            .map_or(Some(pay), |factor| pay.mul(factor))
+    }
+
     /// What these cells, which all count for the symbol, pay as one win.
     fn group(&self, (symbol, steps): &Pays, cells: &[Cell]) -> Option<Option<Award>> {
         let count = cells.len() as u32;
@@ -75,14 +86,20 @@ impl Scorer<'_> {
             return Some(None);
         };
         let amount = self.multiplied(pay, cells.iter().copied().filter(|&cell| self.shown(cell) != *symbol))?;
+        let amount = self.marked(amount, cells.iter().copied())?;
         Some(Some(Award { winner: Winner::Symbol(*symbol), count, step, hits: 1, amount, cells: set_of(cells) }))
     }
 
     fn line(&self, rows: &[u8], combos: &[Combo], direction: Direction, paid: &mut impl FnMut(Award)) -> Option<()> {
         let mut line: SmallVec<[Cell; 16]> = rows.iter().map(|&row| row.into()).enumerate().collect();
         let mut left = if direction.reads_left() { self.best_run(&line)? } else { None };
+        if direction == Direction::Any {
+            left = self.best_run_anywhere(&line)?;
+        }
         for (index, combo) in combos.iter().enumerate() {
-            left = better(left, self.combo(index, combo, &line)?);
+            for positions in &combo.orders {
+                left = better(left, self.combo(index, positions, combo.pay, &line)?);
+            }
         }
         line.reverse();
         let right = if direction.reads_right() { self.best_run(&line)? } else { None };
@@ -102,13 +119,30 @@ impl Scorer<'_> {
         Some(best)
     }
 
-    fn combo(&self, index: usize, combo: &Combo, line: &[Cell]) -> Option<Option<Award>> {
-        let listed = line.iter().zip(&combo.positions).filter_map(|(&cell, symbols)| Some((cell, symbols.as_ref()?)));
+    fn best_run_anywhere(&self, line: &[Cell]) -> Option<Option<Award>> {
+        let mut best = None;
+        for pays in &self.rule.pays {
+            for run in line.split(|&cell| !self.counts_for(cell, pays.0)).filter(|run| !run.is_empty()) {
+                best = better(best, self.group(pays, run)?);
+            }
+        }
+        Some(best)
+    }
+
+    fn combo(
+        &self,
+        index: usize,
+        positions: &[Option<Vec<Symbol>>],
+        pay: Ratio,
+        line: &[Cell],
+    ) -> Option<Option<Award>> {
+        let listed = line.iter().zip(positions).filter_map(|(&cell, symbols)| Some((cell, symbols.as_ref()?)));
         if !listed.clone().all(|(cell, symbols)| symbols.contains(&self.shown(cell))) {
             return Some(None);
         }
         let only_wilds = line.iter().all(|&cell| self.rule.wild(self.shown(cell)).is_some());
-        let amount = self.multiplied(combo.pay, listed.map(|(cell, _)| cell).filter(|_| !only_wilds))?;
+        let amount = self.multiplied(pay, listed.map(|(cell, _)| cell).filter(|_| !only_wilds))?;
+        let amount = self.marked(amount, line.iter().copied())?;
         let count = line.len() as u32;
         Some(Some(Award { winner: Winner::Combo(index), count, step: count, hits: 1, amount, cells: set_of(line) }))
     }
@@ -116,6 +150,13 @@ impl Scorer<'_> {
     fn ways(&self, pays: &Pays, direction: Direction, paid: &mut impl FnMut(Award)) -> Option<()> {
         let reels = self.board.reels;
         let shows = |&reel: &usize| self.board.rows(reel).any(|row| self.counts_for((reel, row), pays.0));
+        if direction == Direction::Any {
+            let starts =
+                (0..reels).filter(|reel| shows(reel) && reel.checked_sub(1).is_none_or(|before| !shows(&before)));
+            return starts.into_iter().try_for_each(|start| {
+                self.ways_on(pays, start..start + (start..reels).take_while(shows).count(), paid)
+            });
+        }
         let from_left = if direction.reads_left() { (0..reels).take_while(shows).count() } else { 0 };
         let from_right = if direction.reads_right() { (0..reels).rev().take_while(shows).count() } else { 0 };
         self.ways_on(pays, 0..from_left, paid)?;

@@ -52,17 +52,19 @@ pub struct Details {
 pub fn details(slot: &Slot, mode: &Mode, run: Run, control: &Control) -> Result<Details, Fault> {
     let (slot, kernels) = (&Slot { max_win: None, ..slot.clone() }, Kernels::none());
     let blank = Details { visits: vec![0; slot.stages.len()], spins: vec![0; slot.stages.len()], ..Details::default() };
+    // Each batch starts from a reset, so with state they are long.
+    let spins = if slot.carries(mode) { run.rounds.div_ceil(2).max(SPINS_IN_BATCH) } else { SPINS_IN_BATCH };
     let batch = |batch: u64| {
         let (mut player, mut rng) = (Player::new(slot, mode, &kernels), Rng::new(run.seed, run.stream, batch));
         let mut watcher = Watcher { slot, details: blank.clone(), awards: Vec::new(), round: BTreeMap::new(), work: 0 };
-        while watcher.work < SPINS_IN_BATCH && !control.is_cancelled() {
+        while watcher.work < spins && !control.is_cancelled() {
             player.play(&mut rng, &mut watcher)?;
             watcher.round_ends();
         }
         Ok(watcher.details)
     };
     let batches: Vec<Details> =
-        (0..run.rounds.div_ceil(SPINS_IN_BATCH)).into_par_iter().map(batch).collect::<Result<_, Fault>>()?;
+        (0..run.rounds.div_ceil(spins)).into_par_iter().map(batch).collect::<Result<_, Fault>>()?;
     Ok(batches.iter().fold(blank.clone(), Details::merged))
 }
 
@@ -94,13 +96,11 @@ impl Observer for Watcher<'_> {
     }
 
     fn spin_ends(&mut self, stage: StageId, spin: &Spin, multipliers: &Multipliers) {
-        let cascade = self.slot.stages[stage].as_spin().and_then(|rules| rules.cascade.as_ref());
-        let mut hits = BTreeMap::new();
+        let rules = self.slot.stages[stage].as_spin().expect("only spin stages spin");
+        let (cascade, mut hits) = (rules.cascade.as_ref(), BTreeMap::new());
         for &(rule, drop, ref award) in &self.awards {
-            let rung =
-                cascade.zip(drop).and_then(|(cascade, drop)| cascade.ladder.multiplier(multipliers.first_rung + drop));
-            let factors = [award.amount, self.slot.win_rules[rule].unit, multipliers.stage].into_iter();
-            let bets: f64 = factors.chain(rung).chain(drop.map(|_| multipliers.last)).map(Ratio::to_f64).product();
+            let factors = [award.amount, self.slot.win_rules[rule].unit].into_iter();
+            let bets: f64 = factors.chain(multipliers.on(self.slot, rules, rule, drop)).map(Ratio::to_f64).product();
             let combination = Combination { rule, winner: award.winner, count: award.step };
             *hits.entry(combination).or_default() += award.hits as f64;
             for quantity in

@@ -6,18 +6,22 @@
 mod batches;
 mod details;
 mod tally;
+mod trajectories;
 
 pub use batches::{BATCH, Control, Progress, Run, in_batches};
 pub use details::{Details, details};
 pub(crate) use tally::whole;
 pub use tally::{Count, Sums, Tally};
+pub use trajectories::by_state;
 
 use crate::kernel::QUIET_WINS;
-use crate::player::Visit;
-use crate::{Board, Env, Kernels, Player, Rng};
+use crate::{Board, Env, Kernels, Player, Rng, Visit};
 use parsheet_model::{Fault, Mode, Ratio, Slot, StageId};
 
 pub fn simulate(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &Control) -> Result<Tally, Fault> {
+    if slot.carries(mode) {
+        return trajectories::simulate(slot, mode, kernels, run, control);
+    }
     let workers = in_batches(
         run,
         control,
@@ -54,14 +58,19 @@ impl QuietRounds {
             || entry.spins.unwrap_or(stage.spins) != 1
             || !stage.start.is_empty()
             || !stage.finish.is_empty()
+            || !stage.before_spin.is_empty()
+            || !rules.credit_wins
+            || slot.carries(mode)
         {
             return None;
         }
-        let mut visit = Visit { spin: 1, vars: stage.vars.iter().map(|&var| var.into()).collect(), ..Visit::default() };
+        let mut visit = Visit { spin: 1, ..Visit::new(slot, entry.stage) };
         entry.with.iter().for_each(|&(var, value)| visit.vars[var] = value.into());
-        let board = Board::blank(&slot.grid.sure_rows);
-        let multiplier =
-            rules.multiplier.as_ref().map_or(Some(Ratio::ONE), |m| m.amount(&Env::new(slot, &visit, &board)).ok())?;
+        let board = Board::blank(&stage.grid.sure_rows);
+        let multiplier = rules
+            .multiplier
+            .as_ref()
+            .map_or(Some(Ratio::ONE), |m| m.amount(&Env::new(slot, &player.round, &visit, &board)).ok())?;
         let ladder = rules.cascade.as_ref().filter(|cascade| cascade.final_multiplier.is_none()).and_then(|cascade| {
             (0..=cascade.max_drops).map(|rung| Some(cascade.ladder.multiplier(rung)?.as_whole()? as u64)).collect()
         });

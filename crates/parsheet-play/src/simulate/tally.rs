@@ -67,6 +67,8 @@ pub struct Tally {
     pub labels: Vec<Count>,
     /// Rounds by their [`Tally::bucket`].
     pub wins: FxHashMap<u64, u64>,
+    /// Where rounds depend on those before them: its independent parts, whose spread gives the errors.
+    pub trajectories: Vec<Tally>,
 }
 
 /// An amount that the compiler couldn't prove whole goes to the nearest tick, though never to 0.
@@ -83,7 +85,17 @@ impl Tally {
     pub fn new(ticks_per_bet: u64, stages: usize, labels: usize) -> Tally {
         let [stages, labels] = [stages, labels].map(|count| vec![Count::default(); count]);
         let (bands, wins) = Default::default();
-        Tally { ticks_per_bet, rounds: 0, capped: 0, largest: (0, 0), bands, stages, labels, wins }
+        Tally {
+            ticks_per_bet,
+            rounds: 0,
+            capped: 0,
+            largest: (0, 0),
+            bands,
+            stages,
+            labels,
+            wins,
+            trajectories: Vec::new(),
+        }
     }
 
     pub fn of_slot(slot: &Slot) -> Tally {
@@ -206,6 +218,12 @@ impl Tally {
     }
 
     pub fn slot_figures(&self, slot: &Slot, mode: &Mode) -> ModeFigures {
+        let mut figures = self.as_if_independent(slot, mode);
+        super::trajectories::restate_errors(self, slot, mode, &mut figures);
+        figures
+    }
+
+    pub(super) fn as_if_independent(&self, slot: &Slot, mode: &Mode) -> ModeFigures {
         let cost = mode.cost.to_f64();
         let mut figures = self.figures(cost, slot.max_win.is_some());
         for stage in slot.stages_of(mode).into_iter().filter(|_| self.rounds > 0) {

@@ -14,6 +14,9 @@ pub(super) fn outline(model: &Model) -> String {
     let cap =
         model.max_win().map_or(String::new(), |cap| format!(" A round pays at most {} bets.", plain(cap.to_f64())));
     let game = match &model.game {
+        Game::Slot(slot) if slot.is_custom() => {
+            "A game that is played by its own code, which the hash above doesn't cover.".into()
+        }
         Game::Slot(slot) => slot_outline(slot),
         Game::Instant(game) => match &game.kind {
             InstantKind::Plinko(_) => {
@@ -53,6 +56,7 @@ fn slot_outline(slot: &Slot) -> String {
         pays.extend((!pays.contains(&shape)).then_some(shape));
     }
     let stages = slot.stages.iter().map(|stage| match &stage.kind {
+        _ if stage.jackpot.is_some() => format!("{} (progressive jackpot)", stage.name),
         StageKind::Hold(_) => format!("{} (hold and win)", stage.name),
         StageKind::Spin(spin) if spin.cascade.is_some() => format!("{} (cascades)", stage.name),
         StageKind::Spin(_) => stage.name.clone(),
@@ -60,9 +64,10 @@ fn slot_outline(slot: &Slot) -> String {
     let pays = if pays.is_empty() { String::new() } else { format!(", paying {}", pays.join(" and ")) };
     let stages = stages.collect::<Vec<_>>().join(", ");
     format!(
-        "A slot of {} reels and {rows}{pays}. A bet is {} credits. Stages: {stages}.",
+        "A slot of {} reels and {rows}{pays}. A bet is {} credit{}. Stages: {stages}.",
         slot.grid.reels(),
-        plain(slot.bet.to_f64())
+        plain(slot.bet.to_f64()),
+        if slot.bet == Ratio::ONE { "" } else { "s" }
     )
 }
 
@@ -83,7 +88,14 @@ fn wilds(slot: &Slot, rule: &WinRule) -> String {
 pub(super) fn pays(slot: &Slot) -> Vec<Block> {
     let (mut blocks, mut paylines) = (Vec::new(), Vec::new());
     for (index, rule) in slot.win_rules.iter().enumerate() {
-        let title = format!("{}, in {}", rule.name, if rule.in_bets { "bets" } else { "credits" });
+        let unit = if rule.unit.is_zero() {
+            "which pays no money"
+        } else if rule.in_bets {
+            "in bets"
+        } else {
+            "in credits"
+        };
+        let title = format!("{}, {unit}", rule.name);
         let mut counts: Vec<u32> =
             rule.pays.iter().flat_map(|(_, steps)| steps.0.iter().map(|&(count, _)| count)).collect();
         counts.sort_unstable();
@@ -101,9 +113,10 @@ pub(super) fn pays(slot: &Slot) -> Vec<Block> {
         let combos = combos.map(|(combination, pay)| vec![slot.combination_name(combination).into(), number(pay)]);
         blocks.push(Table::new(format!("Combos of {title}"), &["Line", "Pay"], combos).note(wilds(slot, rule)).block());
         if let Shape::Lines { lines, .. } = &rule.shape {
+            let grid = slot.stages.iter().find(|stage| stage.as_spin().is_some_and(|spin| spin.wins.contains(&index)));
             paylines.extend([
                 Block::Heading(format!("Paylines of {}", rule.name)),
-                Block::Paylines(slot.grid.sure_rows.clone(), lines.clone()),
+                Block::Paylines(grid.map_or(&slot.grid, |stage| &stage.grid).sure_rows.clone(), lines.clone()),
             ]);
         }
     }
@@ -112,14 +125,20 @@ pub(super) fn pays(slot: &Slot) -> Vec<Block> {
             .filter(|&symbol| slot.tables_of(symbol).any(|of_symbol| of_symbol == id))
             .map(|symbol| slot.name(symbol));
         let vars = slot.stages.iter().flat_map(|stage| {
-            stage.rules().flat_map(|rule| &rule.draw).filter(|draw| draw.1 == id).map(|draw| &*stage.var_names[draw.0])
+            let takes = stage.rules().flat_map(|rule| &rule.take).map(|take| (take.var, take.table));
+            let draws = stage.rules().flat_map(|rule| rule.draw.iter().copied()).chain(takes);
+            draws.filter(|draw| draw.1 == id).map(|draw| &*stage.var_names[draw.0])
         });
         let mut users: Vec<&str> = symbols.chain(vars).collect();
         users.dedup();
         let rows = table.possible().map(|(value, weight)| {
             let label = value.label.map_or(Cell::Empty, |label| (&slot.labels[usize::from(label)]).into());
             vec![
-                number(value.amount),
+                if slot.symbol_tables.contains(&id) {
+                    slot.name(value.amount.floor() as Symbol).into()
+                } else {
+                    number(value.amount)
+                },
                 label,
                 Cell::count(weight),
                 Cell::Number(weight as f64 / table.weights.total() as f64, Style::Percent(4)),
@@ -140,6 +159,16 @@ fn weighted(reel: &Reel) -> Vec<(Symbol, u64)> {
         Reel::Cells(table) => (&table.entries, &table.weights),
     };
     symbols.iter().copied().zip(weights.as_slice().iter().copied()).collect()
+}
+
+fn overlays(slot: &Slot, set: &ReelSet) -> String {
+    let numbers = |reels: &[usize]| reels.iter().map(|reel| (reel + 1).to_string()).collect::<Vec<_>>().join(", ");
+    let linked = set.linked.iter().map(|reels| format!(" Reels {} share one stop.", numbers(reels)));
+    let top = set.top.iter().map(|top| {
+        let strip: Vec<&str> = top.strip.symbols.iter().map(|&symbol| slot.name(symbol)).collect();
+        format!(" The top reel lies over reels {}, and refills from the first of those. In that direction its strip is: {}.", numbers(&top.over), strip.join(" "))
+    });
+    linked.chain(top).collect()
 }
 
 pub(super) fn reels(slot: &Slot) -> Vec<Block> {
@@ -167,12 +196,16 @@ pub(super) fn reels(slot: &Slot) -> Vec<Block> {
         let rows =
             rows.map(|(name, counts)| [name.into()].into_iter().chain(counts.into_iter().map(Cell::count)).collect());
         let are_strips = set.reels.iter().all(|reel| matches!(reel, Reel::Strip(_)));
-        let cycle = sums(&|_| true).into_iter().map(|total| total as f64).product();
+        let leaders = sums(&|_| true).into_iter().enumerate().filter(|&(reel, _)| set.leader(reel) == reel);
+        let cycle = leaders
+            .map(|(_, total)| total as f64)
+            .chain(set.top.iter().map(|top| top.strip.symbols.len() as f64))
+            .product();
         let note = if are_strips {
             format!("Stops count by their weight. The cycle is {}.", plain(cycle))
         } else {
             "A reel without a strip draws each cell by these weights.".into()
-        };
+        } + &overlays(slot, set);
 
         let strips: Vec<&[_]> = set
             .reels
@@ -197,5 +230,5 @@ pub(super) fn reels(slot: &Slot) -> Vec<Block> {
                 .block(),
         ]
     };
-    slot.reel_sets.iter().flat_map(of_set).collect()
+    slot.reel_sets.iter().filter(|set| !set.reels.is_empty()).flat_map(of_set).collect()
 }

@@ -2,6 +2,7 @@
 
 mod game;
 mod mode;
+mod player;
 mod price;
 mod reconciliation;
 mod reference;
@@ -16,9 +17,17 @@ use parsheet_model::Model;
 fn titled(identity: &Identity) -> Document {
     let subtitle =
         format!("parsheet {} · seed {} · model SHA-256 {}", identity.version, identity.seed, identity.model_hash);
-    let mut document = Document { kind: "PAR sheet", title: identity.name.clone(), subtitle, sections: Vec::new() };
+    let title =
+        identity.variant.iter().fold(identity.name.clone(), |name, variant| format!("{name}, variant {variant}"));
+    let mut document = Document { kind: "PAR sheet", title, subtitle, sections: Vec::new() };
+    let parameters: Vec<String> =
+        identity.parameters.iter().map(|(name, value)| format!("{name} = {}", plain(*value))).collect();
+    let parameters = (!parameters.is_empty()).then(|| format!("Parameters: {}.", parameters.join(", ")));
+    let terms: Vec<String> =
+        parameters.into_iter().chain(identity.strategy.iter().map(|name| format!("Strategy: {name}."))).collect();
     let interrupted = Block::Notice(Tone::Warning, "The run was interrupted. These are the figures so far.".into());
-    document.add("", identity.interrupted.then_some(interrupted));
+    let terms = (!terms.is_empty()).then(|| Block::Text(terms.join(" ")));
+    document.add("", terms.into_iter().chain(identity.interrupted.then_some(interrupted)));
     document
 }
 
@@ -50,7 +59,9 @@ pub fn analysis(analysis: &Analysis, full: bool) -> Document {
                 [mode::headlines(figures, None), mode::stages(figures), mode::labels(figures)].map(Table::block),
             );
         }
+        blocks.extend(player::blocks(figures));
         if full {
+            blocks.extend(player::states(name, &figures.state));
             blocks.push(mode::bands(figures).block());
             blocks.extend(figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage)));
         }
@@ -128,6 +139,7 @@ pub fn par_sheet(sheet: &ParSheet, model: &Model) -> Document {
         let mut blocks =
             vec![mode::headlines(figures, sheet.simulation.get(name)).block(), mode::band_chart(name, figures)];
         blocks.extend(mode::notes(figures));
+        blocks.extend(player::blocks(figures).into_iter().chain(player::states(name, &figures.state)));
         blocks.extend([mode::bands(figures), mode::stages(figures), mode::labels(figures)].map(Table::block));
         blocks.extend(figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage)));
         document.add(format!("Mode {name}"), blocks);
@@ -136,7 +148,8 @@ pub fn par_sheet(sheet: &ParSheet, model: &Model) -> Document {
     document.add("Prices", sheet.prices.iter().flat_map(|(name, pricing)| headed(name, price::blocks(pricing))));
     document.add("Sessions", sheet.sessions.iter().flat_map(|(name, of_mode)| headed(name, session::blocks(of_mode))));
     document.add("Reconciliation", reconciliation::blocks(sheet));
-    document.add("Pays", model.slot().into_iter().flat_map(game::pays));
-    document.add("Reels", model.slot().into_iter().flat_map(game::reels));
+    let slot = model.slot().filter(|slot| !slot.is_custom());
+    document.add("Pays", slot.into_iter().flat_map(game::pays));
+    document.add("Reels", slot.into_iter().flat_map(game::reels));
     document
 }

@@ -27,7 +27,7 @@ impl LineTable {
             for column in board.symbols[..reels].iter_mut().rev() {
                 (column[0], content) = ((content % symbols) as Symbol, content / symbols);
             }
-            Some(score(&one_line, &board, &mut |_| {})?.div(whole.unit)?.as_whole()? as u64)
+            Some(score(&one_line, &board, &[], &mut |_| {})?.div(whole.unit)?.as_whole()? as u64)
         };
         Some(LineTable { symbols, pays: (0..contents).map(pay).collect::<Option<_>>()?, lines: lines.to_vec() })
     }

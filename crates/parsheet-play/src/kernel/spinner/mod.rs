@@ -9,7 +9,7 @@ use super::{Guard, Kernel, MOST_REELS, MOST_ROWS, Window};
 use crate::board::bits;
 use crate::plain::{Spin, reveal};
 use crate::{Board, Chance, Rng, Site};
-use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Symbol, Value};
+use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, Stage, StageId, Symbol, Value};
 
 /// Quiet spins are counted by their win in grains, if it is below this.
 pub(crate) const QUIET_WINS: usize = 1 << 13;
@@ -52,8 +52,10 @@ fn paint(column: &mut u64, bytes: u64, symbol: Symbol) {
 
 impl<'a> KernelSpinner<'a> {
     pub fn new(slot: &'a Slot, id: StageId, stage: &'a SpinStage, kernel: &'a Kernel) -> KernelSpinner<'a> {
-        let mut window = Window::default();
-        window.heights[..kernel.reels].copy_from_slice(&slot.grid.sure_rows);
+        let (mut window, grid) = (Window::default(), &slot.stages[id].grid);
+        // A `for` can read the value of any cell, so none may be left from an earlier spin.
+        let reads_cells = slot.stages.iter().flat_map(Stage::rules).any(|rule| rule.cells.is_some());
+        window.heights[..kernel.reels].copy_from_slice(&grid.sure_rows);
         KernelSpinner {
             slot,
             id,
@@ -63,15 +65,20 @@ impl<'a> KernelSpinner<'a> {
             window,
             pending: None,
             pool: sift::Pool::default(),
-            ahead: Ahead::new(&slot.grid.sure_rows),
-            tries: Ahead::new(&slot.grid.sure_rows),
+            ahead: Ahead::new(&grid.sure_rows),
+            tries: Ahead::new(&grid.sure_rows),
             tried_for: Guard::ALWAYS,
             revealed: vec![None; stage.modifiers.len()],
             kept: vec![[0; MOST_REELS]; stage.modifiers.len()],
             valued: (0..slot.symbols.len() as Symbol)
-                .filter(|&symbol| slot.tables_of(symbol).next().is_some())
+                .filter(|&symbol| reads_cells || slot.tables_of(symbol).next().is_some())
                 .collect(),
         }
+    }
+
+    /// Of the latest spin that was laid out.
+    pub fn hits(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.kernel.hits(&self.window)
     }
 
     pub fn forget_stops(&mut self) {
@@ -217,8 +224,9 @@ impl<'a> KernelSpinner<'a> {
                 cells.for_each(|(reel, row)| board.values[reel][row] = Value::default());
                 continue;
             };
-            let multiplying = multiplied
-                .then(|| (self.window.chain.iter().sum::<u64>().ilog2() as u8, cells.clone().count().min(5) as u8));
+            let multiplying = multiplied.then(|| {
+                (self.window.chain.iter().sum::<u64>().max(1).ilog2() as u8, cells.clone().count().min(5) as u8)
+            });
             let (site, values) = (Site::Value { stage: self.id, table, multiplying }, &self.slot.tables[table]);
             cells.for_each(|(reel, row)| board.values[reel][row] = values.entries[chance.pick(site, &values.weights)]);
         }
@@ -229,7 +237,7 @@ impl<'a> KernelSpinner<'a> {
         let set = &self.kernel.sets[chance.pick(Site::ReelSet { stage: id }, &stage.reels.weights)];
         let sources = &slot.reel_sets[set.set].reels;
         let window = &mut self.window;
-        for (reel, heights) in slot.grid.heights.iter().enumerate() {
+        for (reel, heights) in slot.stages[id].grid.heights.iter().enumerate() {
             window.heights[reel] =
                 heights.entries[chance.pick(Site::Height { stage: id, reel: reel as u8 }, &heights.weights)];
         }

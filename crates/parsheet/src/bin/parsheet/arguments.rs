@@ -17,6 +17,15 @@ pub struct Arguments {
     /// Print one JSON document and nothing else
     #[arg(long, global = true, display_order = 100)]
     pub json: bool,
+    /// One of the model's variants
+    #[arg(long, global = true, value_name = "NAME", display_order = 99)]
+    variant: Option<String>,
+    /// Give one of the model's parameters a value; may be repeated
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = assignment, display_order = 99)]
+    set: Vec<(String, Number)>,
+    /// How the player chooses [default: the model's first strategy]
+    #[arg(long, global = true, value_name = "NAME", display_order = 99)]
+    strategy: Option<String>,
     /// One seed gives one result, on any number of threads
     #[arg(long, global = true, default_value_t = 1, display_order = 100)]
     seed: u64,
@@ -139,6 +148,11 @@ fn number(text: &str) -> Result<Number, &'static str> {
     text.parse().map_err(|_| "write a number like 12, 0.36, 1/3 or 96.5%")
 }
 
+fn assignment(text: &str) -> Result<(String, Number), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it like free_spins=12")?;
+    Ok((name.trim().into(), number(value)?))
+}
+
 fn count(text: &str) -> Result<u64, &'static str> {
     let count =
         text.replace('_', "").parse::<f64>().ok().filter(|count| count.fract() == 0.0 && (1.0..=1e15).contains(count));
@@ -147,7 +161,11 @@ fn count(text: &str) -> Result<u64, &'static str> {
 
 impl Arguments {
     pub fn options(&self) -> Options {
-        self.threads.into_iter().fold(Options::new().seed(self.seed).effort(self.effort), Options::threads)
+        let options =
+            self.threads.into_iter().fold(Options::new().seed(self.seed).effort(self.effort), Options::threads);
+        let options = self.variant.as_deref().into_iter().fold(options, Options::variant);
+        let options = self.strategy.as_deref().into_iter().fold(options, Options::strategy);
+        self.set.iter().fold(options, |options, (name, value)| options.set(name, *value))
     }
 }
 

@@ -1,0 +1,106 @@
+//! What state between rounds and progressive jackpots are worth to a player who watches them.
+
+use crate::Engine;
+use crate::session::through;
+use parsheet_exact::Scope;
+use parsheet_model::{Fault, Jackpot, Mode, Ratio, Slot};
+use parsheet_play::simulate::by_state;
+use parsheet_stats::{Figure, Gaps, JackpotFigures, ModeFigures};
+
+/// Rounds in which the best state is looked for, where the states are out of exact reach.
+const MOST_PILOT_ROUNDS: u64 = 2_000_000;
+/// A state that was met less often than this is too poorly known to be picked.
+const FEWEST_MEETINGS: u64 = 200;
+
+impl Engine<'_> {
+    /// With `rounds`, what is out of exact reach is simulated.
+    pub(crate) fn fill_carry(
+        &mut self,
+        index: usize,
+        figures: &mut ModeFigures,
+        rounds: Option<u64>,
+    ) -> Result<(), Fault> {
+        let Some(slot) = self.model.slot_of(index).filter(|slot| slot.carries(&slot.modes[index])) else {
+            return Ok(());
+        };
+        let (mode, stages) = (&slot.modes[index], slot.stages_of(&slot.modes[index]));
+        let jackpots: Vec<&Jackpot> = slot.jackpots.iter().filter(|jackpot| stages.contains(&jackpot.stage)).collect();
+        if !jackpots.is_empty() || figures.state.reset_rtp.is_none() || figures.state.reset_std_dev.is_none() {
+            let reset = self.fresh_figures(index, &mode.at_reset(), "from a reset", rounds)?;
+            figures.state.reset_rtp.fill(&reset.rtp);
+            figures.state.reset_std_dev.fill(&reset.std_dev);
+            for jackpot in jackpots {
+                let of_jackpot = of_jackpot(slot, mode, jackpot, figures, &reset);
+                figures.jackpots.insert(slot.stages[jackpot.stage].name.clone(), of_jackpot);
+            }
+        }
+        let is_missing = figures.state.best_rtp.is_none() && figures.state.states.is_empty();
+        let Some(rounds) = rounds.filter(|_| is_missing && stages.iter().any(|&id| slot.writes_state(id))) else {
+            return Ok(());
+        };
+        // Fresh rounds measure the state that the pilot picks, since the pilot's own best is biased upwards.
+        let (run, control) =
+            self.run(&format!("looking for the best state of {}", mode.name), rounds.min(MOST_PILOT_ROUNDS));
+        let met = by_state(slot, mode, self.kernels(index), run, &control)?
+            .into_iter()
+            .filter(|(_, sums)| sums.0 >= FEWEST_MEETINGS);
+        let mean = |&(rounds, ticks): &(u64, f64)| ticks / rounds as f64;
+        if let Some((state, _)) = met.max_by(|one, other| mean(&one.1).total_cmp(&mean(&other.1))) {
+            figures.state.best_rtp =
+                self.fresh_figures(index, &mode.in_state(&state), "from its best state", Some(rounds / 20))?.rtp;
+            let names = slot.state.iter().map(|(name, _)| name.clone());
+            figures.state.best_state = Some(names.zip(state.into_iter().map(Ratio::to_f64)).collect());
+            figures.notes.push(
+                "The best state is the best of those that a simulation met often, and another may be better.".into(),
+            );
+        }
+        Ok(())
+    }
+
+    fn fresh_figures(
+        &mut self,
+        index: usize,
+        fresh: &Mode,
+        task: &str,
+        rounds: Option<u64>,
+    ) -> Result<ModeFigures, Fault> {
+        let mut figures = self.solve(index, std::slice::from_ref(fresh), Scope::Moments)?.remove(0);
+        let lacks_triggers = figures.stages.values().any(|stage| stage.trigger_probability.is_none());
+        let has_gaps = lacks_triggers || figures.rtp.is_none() || figures.std_dev.is_none();
+        if let Some((slot, rounds)) =
+            self.model.slot_of(index).zip(rounds).filter(|&(_, rounds)| has_gaps && rounds > 0)
+        {
+            let tally = self.play(slot, fresh, self.kernels(index), &format!("{} {task}", fresh.name), rounds)?;
+            figures.fill(&tally.slot_figures(slot, fresh));
+        }
+        Ok(figures)
+    }
+}
+
+/// Both figures need a pot that is paid whole, and whose size changes nothing else.
+fn of_jackpot(
+    slot: &Slot,
+    mode: &Mode,
+    jackpot: &Jackpot,
+    long_run: &ModeFigures,
+    reset: &ModeFigures,
+) -> JackpotFigures {
+    if slot.max_win.is_some() && !jackpot.outside_cap {
+        return JackpotFigures::default();
+    }
+    let (name, seed, cost) = (&slot.stages[jackpot.stage].name, jackpot.seed.to_f64(), mode.cost.to_f64());
+    let is_seen = |figure: &&Figure| figure.value > 0.0;
+    let visits = long_run.stages[name].visits.as_ref().filter(is_seen);
+    let trigger = reset.stages[name].trigger_probability.as_ref().filter(is_seen);
+    let is_unread = !slot.stages_of(mode).into_iter().any(|id| slot.reads_pot(id));
+    let break_even =
+        reset.rtp.as_ref().zip(trigger).filter(|(rtp, _)| is_unread && rtp.value < 1.0).map(|(rtp, trigger)| {
+            let by_trigger = through(trigger, |chance| seed + (1.0 - rtp.value) * cost / chance);
+            by_trigger.plus(&rtp.derive(0.0, rtp.error() * cost / trigger.value))
+        });
+    let fed = jackpot.contribution.to_f64() * cost;
+    JackpotFigures {
+        mean_pot: visits.map(|visits| through(visits, |visits| seed + fed / visits)),
+        break_even_pot: break_even,
+    }
+}

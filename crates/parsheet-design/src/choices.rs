@@ -1,0 +1,53 @@
+//! The player's choices: every named strategy, and the best and worst that can be done.
+
+use crate::Engine;
+use crate::engine::usage;
+use parsheet_exact::Scope;
+use parsheet_model::{Fault, Overrides, compile};
+use parsheet_stats::{Gaps, ModeFigures, StrategyFigures};
+
+fn headlines(figures: &ModeFigures) -> StrategyFigures {
+    StrategyFigures { rtp: figures.rtp.clone(), hit_rate: figures.hit_rate.clone(), std_dev: figures.std_dev.clone() }
+}
+
+impl Engine<'_> {
+    /// With `rounds`, a strategy that is out of exact reach is simulated.
+    pub(crate) fn fill_choices(
+        &mut self,
+        index: usize,
+        figures: &mut ModeFigures,
+        rounds: Option<u64>,
+    ) -> Result<(), Fault> {
+        let (Some(slot), control) = (self.model.slot_of(index), &self.settings.control) else { return Ok(()) };
+        let mode = &slot.modes[index];
+        if !slot.stages_of(mode).into_iter().flat_map(|id| slot.stages[id].rules()).any(|rule| rule.choice.is_some()) {
+            return Ok(());
+        }
+        // Some way to choose may never end, or may come to a fault that no strategy does.
+        match self.exact(index).best_and_worst(mode, control) {
+            Ok(extremes) if extremes.best_rtp_uncapped.is_some() => figures.choices = extremes,
+            Ok(_) => figures.notes.push("The best and the worst way to choose are out of exact reach.".into()),
+            Err(fault) => figures.notes.push(format!("Some way to choose can't be played out: {}.", fault.message)),
+        }
+        for (place, name) in slot.strategies.iter().enumerate() {
+            let of_strategy =
+                if place == slot.strategy { headlines(figures) } else { self.strategy(index, name, rounds)? };
+            figures.choices.strategies.insert(name.clone(), of_strategy);
+        }
+        figures.choices.strategy = Some(slot.strategies[slot.strategy].clone());
+        Ok(())
+    }
+
+    fn strategy(&self, mode: usize, name: &str, rounds: Option<u64>) -> Result<StrategyFigures, Fault> {
+        let spec = self.model.spec.with(Overrides { strategy: Some(name.into()), ..self.model.spec.overrides.clone() });
+        let model = compile(&spec).map_err(|mistakes| usage("a strategy doesn't compile", mistakes.to_string()))?;
+        let mut engine = Engine::new(&model, self.settings);
+        let mut figures = headlines(&engine.exact_figures(&[mode], Scope::Moments)?[0]);
+        if let Some(rounds) =
+            rounds.filter(|_| [&figures.rtp, &figures.hit_rate, &figures.std_dev].iter().any(|figure| figure.is_none()))
+        {
+            figures.fill(&headlines(&engine.tally_figures(mode, &engine.tally(mode, rounds)?)));
+        }
+        Ok(figures)
+    }
+}

@@ -1,0 +1,245 @@
+//! A visit followed cell by cell: the plain player is walked through every way in which a spin and its rules can go,
+//! and visits that then stand alike are merged. Any rule can be solved so, where the game is small.
+
+use super::{Builder, Caller, Goal, SpinUse};
+use crate::effort::{Attempt, Obstacle, OutOfReach, too_fine};
+use crate::grammar::{NOTHING, Node, NodeId, Pays};
+use crate::law::landings;
+use crate::odds::{Groups, Mixture, Odds, add_to};
+use crate::reads::{Readings, Reads};
+use crate::support::{changes_state, reads_round_win};
+use parsheet_model::{Diagnostic, Fault, Formula, LabelId, Ratio, Slot, StageId};
+use parsheet_play::{Board, Fork, Kernels, Layout, Next, Observer, Pause, Player, Walk};
+use rustc_hash::FxHashMap;
+
+/// Steps of the budget that one way through a spin takes.
+const STEPS_OF_WAY: usize = 40;
+
+#[derive(Default)]
+pub(super) struct Memo(FxHashMap<Pause, NodeId>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Event {
+    /// In ticks, with the labels' parts.
+    Pay(StageId, Ratio, Vec<(LabelId, Ratio)>),
+    Call(StageId, u32, Vec<(usize, Ratio)>, Caller),
+    /// Of a visit that is played out within the step.
+    Enter(StageId),
+    Leave,
+}
+
+struct Recorder<'a> {
+    slot: &'a Slot,
+    readings: &'a Readings<'a>,
+    /// By stage: whether the caller depends on how its visit goes.
+    is_played_out: Vec<bool>,
+    events: Vec<Event>,
+}
+
+impl Observer for Recorder<'_> {
+    fn visit_starts(&mut self, stage: StageId) {
+        self.events.push(Event::Enter(stage));
+    }
+
+    fn visit_ends(&mut self, _: StageId, _: u32, _: Ratio) {
+        self.events.push(Event::Leave);
+    }
+
+    fn pays(&mut self, stage: StageId, ticks: Ratio, shares: &[(LabelId, Ratio)]) {
+        self.events.extend((!ticks.is_zero()).then(|| Event::Pay(stage, ticks, shares.into())));
+    }
+
+    fn takes_over(
+        &mut self,
+        id: StageId,
+        spins: Option<u32>,
+        with: &[(usize, Ratio)],
+        state: &[Ratio],
+        board: &Board,
+    ) -> bool {
+        if self.is_played_out[id] {
+            return false;
+        }
+        let (stage, spins) = (&self.slot.stages[id], spins.unwrap_or(self.slot.stages[id].spins));
+        let caller = match stage.as_hold().filter(|_| stage.start.is_empty()) {
+            Some(hold) => Caller::Cells(Layout::of_some(board, |symbol| hold.hold.contains(&symbol))),
+            None if self.readings.of_visit(id, Some(spins)) == Reads::default() => Caller::Counts(Default::default()),
+            None => Caller::Cells(Layout::of(board)),
+        };
+        let state = state.iter().copied().enumerate().filter(|_| self.readings.stage(id).uses_state);
+        self.events.push(Event::Call(id, spins, state.chain(with.iter().copied()).collect(), caller));
+        true
+    }
+}
+
+/// One visit, while its steps are walked.
+struct Walker<'a> {
+    id: StageId,
+    player: Player<'a>,
+    recorder: Recorder<'a>,
+    keeps_round_win: bool,
+    /// Reserved nodes, each with the pause that it starts from and the condition on its spin.
+    waiting: Vec<(NodeId, Pause, Option<&'a Formula>)>,
+}
+
+fn odds_of(forks: &[Fork]) -> Odds {
+    forks.iter().fold(Odds::ONE, |odds, fork| odds * Odds::new(fork.weight, fork.total))
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn visit_by_cells(
+        &mut self,
+        id: StageId,
+        spins: u32,
+        with: &[(usize, Ratio)],
+        caller: Option<&Layout>,
+        given: Option<&Formula>,
+    ) -> Attempt<NodeId> {
+        let (slot, stage, kernels, mode) = (self.slot, &self.slot.stages[id], Kernels::none(), self.mode.at_reset());
+        let boards = stage.as_spin().filter(|_| spins > 0).map_or(0.0, |spin| landings(&slot.on_grid_of(id), spin));
+        if boards * STEPS_OF_WAY as f64 > self.stages[id].budget.left() as f64 {
+            return Err(OutOfReach(format!(
+                "its rules must be followed board by board, and it has {boards:.1e} or more"
+            ))
+            .into());
+        } else if given.is_some() && !stage.before_spin.is_empty() {
+            return Err(OutOfReach(
+                "it has both `before_spin` and a `given`, and must be followed board by board".into(),
+            )
+            .into());
+        }
+        let keeps_round_win = reads_round_win(slot, id);
+        let is_played_out =
+            (0..slot.stages.len()).map(|callee| keeps_round_win || changes_state(slot, callee)).collect();
+        let recorder = Recorder { slot, readings: self.readings, is_played_out, events: Vec::new() };
+        let mut walker =
+            Walker { id, player: Player::new(slot, &mode, &kernels), recorder, keeps_round_win, waiting: Vec::new() };
+        self.rounds.by_cells.insert(id);
+        let first = self
+            .walk(&mut walker, given, |player, walk, recorder| {
+                player.first_step(id, spins, with, caller, walk, recorder)
+            })?
+            .1;
+        while let Some((node, pause, given)) = walker.waiting.pop() {
+            let (odds, step) =
+                self.walk(&mut walker, None, |player, walk, recorder| player.next_step(&pause, given, walk, recorder))?;
+            if let Some(given) = given.filter(|_| odds.value == 0.0) {
+                return Err(Obstacle::Fault(Diagnostic::error(given.span, "no spin satisfies this condition").into()));
+            }
+            self.grammar().define(node, step);
+            self.rounds.spins.push((node, SpinUse::untabled(id).into()));
+        }
+        Ok(first)
+    }
+
+    /// Every way through one step, and the odds of those that count. `given` is on the spin that follows it.
+    fn walk<'w>(
+        &mut self,
+        walker: &mut Walker<'w>,
+        given: Option<&'w Formula>,
+        step: impl Fn(&mut Player, &mut Walk, &mut Recorder) -> Result<Next, Fault>,
+    ) -> Attempt<(Odds, NodeId)> {
+        let decides = self.goal == Goal::Choices;
+        let mut walk = if decides { Walk::with_decisions() } else { Walk::default() };
+        let (mut by_sequel, mut ways) = (Groups::<NodeId, Mixture<Vec<Event>>>::default(), Vec::new());
+        loop {
+            walker.recorder.events.clear();
+            let next = step(&mut walker.player, &mut walk, &mut walker.recorder)?;
+            self.spend(walker.id, STEPS_OF_WAY + walk.forks().len() * if decides { 4 } else { 1 })?;
+            self.stages[walker.id].budget.require(!walk.has_overrun())?;
+            if let Some(sequel) = self.sequel(walker, next, given) {
+                let events = walker.recorder.events.clone();
+                if decides {
+                    let paid = self.node_of_events(&mut events.into_iter())?;
+                    ways.push((walk.forks().to_vec(), self.grammar().then(paid, sequel)));
+                } else {
+                    add_to(by_sequel.entry(sequel).or_default(), events, odds_of(walk.forks()));
+                }
+            }
+            if !walk.advance() {
+                break;
+            }
+        }
+        if decides {
+            return Ok(self.tree(&ways, 0));
+        }
+        let mut options = Vec::new();
+        for (sequel, pays) in by_sequel {
+            let pays = pays.into_iter().map(|(events, odds)| Ok((odds, self.node_of_events(&mut events.into_iter())?)));
+            let pays = pays.collect::<Attempt<Vec<_>>>()?;
+            let (odds, paid) = self.grammar().mix(pays);
+            options.push((odds, self.grammar().then(paid, sequel)));
+        }
+        Ok(self.grammar().mix(options))
+    }
+
+    /// Ways that agree in their first `depth` forks, with a choice wherever the player decides.
+    fn tree(&mut self, ways: &[(Vec<Fork>, NodeId)], depth: usize) -> (Odds, NodeId) {
+        if ways.iter().all(|(forks, _)| forks[depth..].iter().all(|fork| !fork.is_decision)) {
+            return self.grammar().mix(ways.iter().map(|(forks, node)| (odds_of(&forks[depth..]), *node)));
+        }
+        let branch = |ways: &[(Vec<Fork>, NodeId)]| {
+            let (odds, node) = self.tree(ways, depth + 1);
+            (odds_of(&ways[0].0[depth..=depth]) * odds, node)
+        };
+        let branches: Vec<_> =
+            ways.chunk_by(|one, other| one.0[depth].taken == other.0[depth].taken).map(branch).collect();
+        match ways[0].0[depth].is_decision {
+            true => (Odds::ONE, self.decision(branches.into_iter().map(|(_, node)| node).collect())),
+            false => self.grammar().mix(branches),
+        }
+    }
+
+    /// `None` if the step doesn't count.
+    fn sequel<'w>(&mut self, walker: &mut Walker<'w>, next: Next, given: Option<&'w Formula>) -> Option<NodeId> {
+        let (id, stage) = (walker.id, &self.slot.stages[walker.id]);
+        let mut pause = match next {
+            Next::Void => return None,
+            Next::Finished(state) => return Some(self.ending(id, state)),
+            Next::Pause(pause) => *pause,
+        };
+        if stage.max_spins.is_none() {
+            pause.visit.spin = pause.visit.spin.min(self.readings.stage(id).last_distinct_spin);
+        }
+        let top = stage.as_spin().and_then(|spin| spin.cascade.as_ref()?.ladder.top());
+        pause.rung = pause.rung.min(top.unwrap_or(u32::MAX));
+        pause.round_win = if walker.keeps_round_win { pause.round_win } else { Ratio::ZERO };
+        if let Some(&node) = self.stages[id].cells.0.get(&pause).filter(|_| given.is_none()) {
+            return Some(node);
+        }
+        let node = self.grammar().reserve();
+        self.rounds.grammar.size += 1500;
+        if given.is_none() {
+            self.stages[id].cells.0.insert(pause.clone(), node);
+        }
+        walker.waiting.push((node, pause, given));
+        Some(node)
+    }
+
+    /// Up to the end, or to the `Leave` of the visit in hand.
+    fn node_of_events(&mut self, events: &mut impl Iterator<Item = Event>) -> Attempt<NodeId> {
+        let mut all = NOTHING;
+        while let Some(event) = events.next() {
+            let node = match event {
+                Event::Pay(stage, ticks, shares) => {
+                    let (mut pays, bets) = (Pays::default(), self.slot.to_bets(ticks).ok_or_else(too_fine)?);
+                    pays.add(
+                        Odds::ONE,
+                        bets,
+                        &Vec::from_iter(shares.iter().map(|&(label, part)| (label, 1.0, part.to_f64()))),
+                    );
+                    self.grammar().rule_pay(stage, pays)?
+                }
+                Event::Call(stage, spins, with, caller) => self.visit(stage, spins, &with, caller, None)?,
+                Event::Enter(stage) => {
+                    let body = self.node_of_events(events)?;
+                    self.rounds.played_out.insert(stage);
+                    self.grammar().share(Node::Visit(stage, body))
+                }
+                Event::Leave => break,
+            };
+            all = self.grammar().then(all, node);
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,112 @@
+//! Progressive jackpots: those outside the cap, and what the contributions add in the long run.
+
+use super::{Exact, Scope};
+use parsheet_model::{Fault, Jackpot, Mode, Slot};
+use parsheet_play::simulate::Control;
+use parsheet_stats::{Figure, LabelFigures, ModeFigures};
+
+pub(super) fn of_mode<'a>(slot: &'a Slot, mode: &Mode) -> Vec<&'a Jackpot> {
+    let stages = slot.stages_of(mode);
+    slot.jackpots.iter().filter(|jackpot| stages.contains(&jackpot.stage)).collect()
+}
+
+impl Exact<'_> {
+    /// Of modes whose rounds are independent.
+    pub(super) fn solve_rounds(
+        &mut self,
+        slot: &Slot,
+        modes: &[Mode],
+        scope: Scope,
+        control: &Control,
+    ) -> Result<Vec<ModeFigures>, Fault> {
+        if slot.max_win.is_none() || slot.jackpots.iter().all(|jackpot| !jackpot.outside_cap) {
+            return self.solve(slot, modes, scope, control);
+        }
+        // The cap sees the game without those jackpots, and how often they are won follows from that.
+        let mut inside = slot.clone();
+        slot.jackpots
+            .iter()
+            .filter(|jackpot| jackpot.outside_cap)
+            .for_each(|jackpot| inside.stages[jackpot.stage].start.clear());
+        let capped = self.solve(&inside, modes, Scope::Moments, control)?;
+        let open = self
+            .solve(&Slot { max_win: None, ..slot.clone() }, modes, scope, control)
+            .unwrap_or_else(|_| vec![ModeFigures::default(); modes.len()]);
+        Ok(modes
+            .iter()
+            .zip(capped)
+            .zip(open)
+            .map(|((mode, capped), open)| outside_cap(slot, mode, capped, open))
+            .collect())
+    }
+}
+
+/// `capped` leaves the jackpots out, and `open` the cap.
+fn outside_cap(slot: &Slot, mode: &Mode, mut capped: ModeFigures, open: ModeFigures) -> ModeFigures {
+    if capped.cap_probability == Some(Figure::exact(0.0)) && open.cost.is_some() {
+        return ModeFigures {
+            cap_probability: capped.cap_probability,
+            rtp_removed_by_cap: capped.rtp_removed_by_cap,
+            ..open
+        };
+    }
+    for jackpot in of_mode(slot, mode).into_iter().filter(|jackpot| jackpot.outside_cap) {
+        let name = &slot.stages[jackpot.stage].name;
+        let hits = capped.stages[name].visits.clone();
+        let rtp = hits.as_ref().map(|hits| hits.scaled(jackpot.seed.to_f64() / mode.cost.to_f64()));
+        capped.rtp = capped.rtp.as_ref().zip(rtp.as_ref()).map(|(rest, rtp)| rest.plus(rtp));
+        capped.stages[name].rtp = rtp.clone();
+        capped.labels.insert(name.clone(), LabelFigures { rtp, hits });
+    }
+    for (name, stage) in &mut capped.stages {
+        let of_open = open.stages.get(name).cloned().unwrap_or_default();
+        (stage.mean_win, stage.bands) = (of_open.mean_win, of_open.bands);
+    }
+    let removed = open.rtp.as_ref().zip(capped.rtp.as_ref()).map(|(whole, kept)| {
+        Figure::within((whole.value - kept.value).max(0.0), kept.error() + super::bands::ROUNDING * whole.value)
+    });
+    capped.notes.push("A jackpot outside the cap leaves the spread of the wins out of exact reach.".into());
+    ModeFigures {
+        rtp_uncapped: open.rtp,
+        rtp_removed_by_cap: removed,
+        hit_rate: open.hit_rate,
+        ..without_spread(capped)
+    }
+}
+
+fn without_spread(figures: ModeFigures) -> ModeFigures {
+    let (std_dev, max_win, max_win_probability, bands, distribution) = Default::default();
+    ModeFigures { std_dev, max_win, max_win_probability, bands, distribution, ..figures }
+}
+
+/// From figures with every pot at its seed. All that goes into a pot comes out again, if it can be won at all.
+pub(super) fn add_contributions(slot: &Slot, mode: &Mode, mut figures: ModeFigures) -> ModeFigures {
+    for jackpot in of_mode(slot, mode).into_iter().filter(|jackpot| !jackpot.contribution.is_zero()) {
+        let name = &slot.stages[jackpot.stage].name;
+        let visits = figures.stages[name].visits.clone();
+        if visits == Some(Figure::exact(0.0)) {
+            continue;
+        }
+        figures = without_spread(figures);
+        figures.max_win = visits.is_some().then(|| Figure::exact(f64::INFINITY));
+        let share = visits.as_ref().map(|_| Figure::exact(jackpot.contribution.to_f64()));
+        for rtp in
+            [&mut figures.rtp, &mut figures.rtp_uncapped, &mut figures.stages[name].rtp, &mut figures.labels[name].rtp]
+        {
+            *rtp = rtp.as_ref().zip(share.as_ref()).map(|(at_seed, share)| at_seed.plus(share));
+        }
+        for id in slot.stages_of(mode).into_iter().filter(|&id| slot.stages_from([id]).contains(&jackpot.stage)) {
+            let stage = &mut figures.stages[&slot.stages[id].name];
+            (stage.mean_win, stage.bands) = (None, Vec::new());
+        }
+        let stage = &mut figures.stages[name];
+        let exactly =
+            |figure: &Option<Figure>| figure.as_ref().filter(|figure| figure.error() == 0.0).map(|figure| figure.value);
+        stage.mean_win = exactly(&stage.rtp)
+            .zip(exactly(&visits))
+            .map(|(rtp, visits)| Figure::exact(rtp * mode.cost.to_f64() / visits));
+        figures.notes.push("A pot that grows leaves the spread of the wins out of exact reach.".into());
+    }
+    figures.notes.dedup();
+    figures
+}

@@ -1,0 +1,185 @@
+//! State between rounds: the chain over its values, its long run, and what each value is worth to a player.
+
+use super::{Exact, Scope, jackpots, plan};
+use crate::build::{Goal, build};
+use crate::effort::{OutOfReach, Reach};
+use crate::grammar::{CUT, Node};
+use crate::solve::{Graph, advantages, largest_wins, stationary};
+use crate::support::changes_state;
+use nalgebra::DMatrix;
+use parsheet_model::{Fault, Mode, Ratio, Rule, Slot, Table, Weights, nested};
+use parsheet_play::simulate::Control;
+use parsheet_stats::{Figure, ModeFigures, StateFigures, StateRow};
+
+/// The values that the state can come to, from the reset, with the chances of going from one to another in a round.
+struct Chain {
+    states: Vec<Vec<Ratio>>,
+    moves: DMatrix<f64>,
+    /// Of the rounds in the long run.
+    shares: Vec<f64>,
+}
+
+impl Chain {
+    /// Independent rounds, each from a state drawn by its share.
+    fn mode(&self, mode: &Mode) -> Mode {
+        let (mut entries, mut weights) = (Vec::new(), Vec::new());
+        for (state, &share) in self.states.iter().zip(&self.shares).filter(|(_, share)| **share > 0.0) {
+            for (entry, weight) in mode.in_state(state).entries.possible() {
+                entries.push(entry.clone());
+                weights.push((share * weight as f64 / mode.entries.weights.total() as f64 * 2f64.powi(62)).max(1.0) as u64);
+            }
+        }
+        let weights = Weights::new(weights).expect("the shares add up to 1");
+        Mode { entries: Table { entries, weights }, ..mode.at_reset() }
+    }
+}
+
+fn out_of_reach<T>(reason: &str) -> Reach<T> {
+    Err(OutOfReach(reason.into()))
+}
+
+impl Exact<'_> {
+    /// Independent rounds that are like this mode's: those of its long run if they can be derived, else of its reset.
+    pub fn independent_rounds(&mut self, mode: &Mode, control: &Control) -> Result<Mode, Fault> {
+        Ok(self.chain(self.slot, mode, control)?.map_or_else(|_| mode.at_reset(), |chain| chain.mode(mode)))
+    }
+
+    pub(super) fn long_run(
+        &mut self,
+        slot: &Slot,
+        mode: &Mode,
+        scope: Scope,
+        control: &Control,
+    ) -> Result<ModeFigures, Fault> {
+        let reset = self.solve_rounds(slot, &[mode.at_reset()], Scope::Moments, control)?.remove(0);
+        let mut state = StateFigures {
+            reset_rtp: reset.rtp.clone(),
+            reset_std_dev: reset.std_dev.clone(),
+            ..StateFigures::default()
+        };
+        let chain = match self.chain(slot, mode, control)? {
+            Ok(chain) => chain,
+            Err(OutOfReach(reason)) => {
+                let notes = vec![format!("The long run is out of exact reach: {reason}.")];
+                let stages = reset.stages.into_keys().map(|name| (name, Default::default())).collect();
+                let labels = reset.labels.into_keys().map(|name| (name, Default::default())).collect();
+                return Ok(ModeFigures { cost: reset.cost, stages, labels, state, notes, ..ModeFigures::default() });
+            }
+        };
+        let mut figures = self.solve_rounds(slot, &[chain.mode(mode)], scope, control)?.remove(0);
+        // The shares were rounded to whole weights, far below the promised precision but not exactly.
+        [&mut figures.rtp, &mut figures.rtp_uncapped].into_iter().flatten().for_each(|rtp| rtp.fraction = None);
+        if chain.states.len() > 1 && scope == Scope::Everything {
+            let modes: Vec<Mode> = chain.states.iter().map(|state| mode.in_state(state)).collect();
+            let rtps: Option<Vec<Figure>> = self
+                .solve_rounds(slot, &modes, Scope::Moments, control)?
+                .into_iter()
+                .map(|figures| figures.rtp)
+                .collect();
+            rtps.into_iter().for_each(|rtps| by_state(slot, mode, &chain, rtps, &mut state));
+        }
+        Ok(ModeFigures { state, ..jackpots::add_contributions(slot, mode, figures) })
+    }
+
+    fn chain(&mut self, slot: &Slot, mode: &Mode, control: &Control) -> Result<Reach<Chain>, Fault> {
+        let growing = jackpots::of_mode(slot, mode).into_iter().filter(|jackpot| !jackpot.contribution.is_zero());
+        if slot.stages_of(mode).into_iter().any(|id| slot.reads_pot(id)) {
+            return Ok(out_of_reach("a rule reads a pot, which takes too many values"));
+        } else if slot.max_win.is_some() && growing.into_iter().any(|jackpot| !jackpot.outside_cap) {
+            return Ok(out_of_reach("a pot can grow past the cap"));
+        }
+        // Whether a jackpot counts towards the cap only makes the check below the stricter.
+        let rounds = build(slot, std::slice::from_ref(mode), Goal::States, &mut self.laws, self.effort, control)?;
+        let states: Vec<Vec<Ratio>> = rounds.endings.keys().cloned().collect();
+        if rounds.roots.len() < states.len() {
+            return Ok(out_of_reach("the state takes too many values"));
+        }
+        let graph = Graph::new(&rounds.grammar, &rounds.roots);
+        if graph.nodes().any(|(_, node)| matches!(*node, Node::Unknown(id) if changes_state(slot, id))) {
+            let reason = rounds
+                .out_of_reach
+                .iter()
+                .find(|(id, _)| changes_state(slot, **id))
+                .map(|(id, why)| (&slot.stages[*id].name, &why.0));
+            return Ok(out_of_reach(
+                &reason
+                    .map_or_else(String::new, |(stage, why)| format!("stage `{stage}` changes the state, and {why}")),
+            ));
+        }
+        let largest = largest_wins(&graph).0;
+        let may_be_capped = rounds.roots.iter().any(|&root| plan::cap_matters(slot, largest[root as usize]).is_some());
+        if may_be_capped && !changes_state_before_cap(slot, mode, &graph) {
+            return Ok(out_of_reach(
+                "the cap can end a round before it has changed the state; make all changes before any `pay` or `play`",
+            ));
+        }
+        let mut moves = DMatrix::zeros(states.len(), states.len());
+        let staying =
+            mode.entries.possible().filter(|(entry, _)| !changes_state(slot, entry.stage)).map(|(_, weight)| weight);
+        let staying = staying.sum::<u64>() as f64 / mode.entries.weights.total() as f64;
+        for (from, &root) in rounds.roots.iter().enumerate() {
+            let starts = graph.starts(root);
+            rounds.endings.values().enumerate().for_each(|(to, &ending)| moves[(from, to)] = starts[ending as usize]);
+            moves[(from, from)] += staying;
+            if !((moves.row(from).sum() - 1.0).abs() < 1e-11 && starts[CUT as usize] < 1e-15) {
+                return Ok(out_of_reach("a round that changes the state may never end"));
+            }
+        }
+        Ok(match stationary(&moves) {
+            Some(shares) => Ok(Chain { states, moves, shares }),
+            None => out_of_reach("the state can settle for good in more than one way"),
+        })
+    }
+}
+
+/// Whether every change comes in a first and only spin, before anything but that spin's own win is paid, and that
+/// win is always under the cap.
+fn changes_state_before_cap(slot: &Slot, mode: &Mode, graph: &Graph) -> bool {
+    let pays = |rule: &Rule| rule.pay.is_some() || rule.play.is_some();
+    let writes = |rule: &Rule| rule.assigned().any(|var| var < slot.state.len());
+    mode.entries.possible().filter(|(entry, _)| changes_state(slot, entry.stage)).all(|(entry, _)| {
+        let stage = &slot.stages[entry.stage];
+        let is_under_cap = graph.leaves().filter(|(_, leaf)| leaf.stage == entry.stage).all(|(_, leaf)| {
+            leaf.atoms()
+                .last()
+                .zip(slot.max_win)
+                .is_some_and(|(&(most, _), cap)| leaf.bets(most as f64) < cap.to_f64() * (1.0 - 1e-12))
+        });
+        let loops = |rule: &Rule| {
+            (rule.repeat.is_some() || rule.cells.is_some()) && nested([rule]).any(pays) && nested([rule]).any(writes)
+        };
+        is_under_cap
+            && stage.as_spin().is_some()
+            && entry.spins.unwrap_or(stage.spins) <= 1
+            && stage.calls().all(|call| !changes_state(slot, call.stage))
+            && stage.rules().all(|rule| rule.add_spins.is_none() && !loops(rule))
+            && !stage.rules().skip_while(|rule| !pays(rule)).skip(1).any(writes)
+    })
+}
+
+fn by_state(slot: &Slot, mode: &Mode, chain: &Chain, rtps: Vec<Figure>, figures: &mut StateFigures) {
+    let named = |state: &[Ratio]| {
+        slot.state.iter().zip(state).map(|((name, _), value)| (name.clone(), value.to_f64())).collect()
+    };
+    let profits =
+        |side: f64| Vec::from_iter(rtps.iter().map(|rtp| (rtp.value + side * rtp.error() - 1.0) * mode.cost.to_f64()));
+    let bounds = advantages(&chain.moves, &profits(-1.0)).zip(advantages(&chain.moves, &profits(1.0)));
+    let advantage = |state: usize| bounds.as_ref().map(|(low, high)| Figure::between(low[state], high[state]));
+    let best = (0..rtps.len()).rev().max_by(|&one, &other| rtps[one].value.total_cmp(&rtps[other].value)).unwrap_or(0);
+    let most = |side: f64| rtps.iter().map(|rtp| rtp.value + side * rtp.error()).fold(0.0, f64::max);
+    (figures.best_rtp, figures.best_state) =
+        (Some(Figure::between(most(-1.0), most(1.0))), Some(named(&chain.states[best])));
+    let share_with = |advantages: &[f64]| {
+        chain.shares.iter().zip(advantages).filter(|(_, profit)| **profit > 0.0).map(|(share, _)| share).sum()
+    };
+    figures.beatable_share = bounds.as_ref().map(|(low, high)| Figure::between(share_with(low), share_with(high)));
+    let mut order = Vec::from_iter(0..rtps.len());
+    order.sort_by_key(|&state| &chain.states[state]);
+    let row = |state: usize| StateRow {
+        state: named(&chain.states[state]),
+        share: Figure::exact(chain.shares[state]),
+        rtp: rtps[state].clone(),
+        advantage: advantage(state),
+    };
+    figures.states = order.into_iter().map(row).collect();
+}

@@ -1,0 +1,92 @@
+//! Laying one part of a model over another: a variant over the model, and a stage or win rule over the one it extends.
+
+use super::reader::{Reader, all};
+use crate::read::{Node, NodeKind};
+use crate::{Diagnostic, Spec, did_you_mean, limits};
+
+/// Maps are merged key by key, and `null` takes a key away. All else is replaced, and so are tables of weights, since
+/// weights mean something only together. `path` holds the keys that lead here.
+fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
+    let is_table = matches!(
+        path,
+        ["tables" | "values" | "reels", _]
+            | ["stages", _, "reels" | "lands"]
+            | ["stages", _, "values", _]
+            | ["strategies", _, _]
+    );
+    let (Some(entries), Some(_), false) = (patch.entries(), base.entries(), is_table) else {
+        return *base = patch.clone();
+    };
+    for (at, (key, value)) in entries.iter().enumerate() {
+        let name = key.text().unwrap_or_default();
+        let is_repeated = entries[..at].iter().any(|(earlier, _)| earlier.text() == key.text());
+        match (base.get_mut(name).filter(|_| !is_repeated), value.text()) {
+            (Some(_), Some("null" | "~")) => _ = base.remove(name),
+            (Some(known), _) => lay_over(known, value, &[path, &[name]].concat()),
+            // A repeated key stays, so that it is reported.
+            (None, _) => {
+                if let NodeKind::Map(known) = &mut base.kind {
+                    known.push((key.clone(), value.clone()));
+                }
+            }
+        }
+    }
+}
+
+impl Reader {
+    pub fn variant_names<'a>(&self, root: &'a Node) -> Option<Vec<&'a str>> {
+        let Some(node) = root.get("variants") else { return Some(Vec::new()) };
+        let variants = self.filled_map(node, "variants")?;
+        self.require(
+            variants.len() <= limits::VARIANTS,
+            node.span,
+            format!("a model may have {} variants", limits::VARIANTS),
+        )?;
+        all(variants.iter().map(|variant| {
+            let keys = self.map(variant.value, "the keys that this variant changes")?;
+            let fixed = keys.iter().find(|key| ["format", "game", "variants"].contains(&key.name));
+            fixed.map_or(Some(variant.name), |key| {
+                self.error(key.key.span, format!("a variant can't change `{}`", key.name))
+            })
+        }))
+    }
+
+    /// The model as one plain tree: the variant laid over it, and every `extends` written out.
+    pub fn resolved(&self, spec: &Spec) -> Option<Node> {
+        let (mut root, names) = (spec.root.clone(), self.variant_names(&spec.root)?);
+        if let Some(name) = &spec.overrides.variant {
+            let Some(variant) = spec.root.get("variants").and_then(|variants| variants.get(name)) else {
+                let help = did_you_mean(name, names);
+                return self.report(Diagnostic::error(None, format!("the model has no variant `{name}`")).help(help));
+            };
+            lay_over(&mut root, variant, &[]);
+        }
+        if let Some(new) = &spec.new_modes {
+            let mut modes = root.get("modes").unwrap_or(new).clone();
+            new.entries().unwrap_or_default().iter().for_each(|(name, mode)| modes.set(name.clone(), mode.clone()));
+            root.set(Node::from_text("modes", new.span), modes);
+        }
+        for (section, what) in [("stages", "stage"), ("wins", "win rule")] {
+            if let Some(Node { kind: NodeKind::Map(entries), .. }) = root.get_mut(section) {
+                let extended = all((0..entries.len()).map(|index| self.extended(entries, index, section, what)))?;
+                entries.iter_mut().zip(extended).for_each(|(entry, node)| entry.1 = node);
+            }
+        }
+        Some(root)
+    }
+
+    fn extended(&self, entries: &[(Node, Node)], index: usize, section: &str, what: &str) -> Option<Node> {
+        let mut line = vec![index];
+        while let Some(parent) = entries[line[line.len() - 1]].1.get("extends") {
+            let names: Vec<&str> = entries.iter().map(|(name, _)| name.text().unwrap_or_default()).collect();
+            let next = self.find(parent, what, &names)?;
+            self.require(!line.contains(&next), parent.span, format!("this {what} comes to extend itself"))?;
+            self.require(line.len() < limits::NESTING, parent.span, "this extends through too many others")?;
+            line.push(next);
+        }
+        let mut node = entries[line.pop()?].1.clone();
+        line.iter().rev().for_each(|&child| lay_over(&mut node, &entries[child].1, &[section, ""]));
+        node.remove("extends");
+        Some(node)
+    }
+}

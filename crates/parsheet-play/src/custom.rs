@@ -1,0 +1,68 @@
+//! Handing a round to a user's own code.
+
+use crate::player::{Flow, Stop};
+use crate::{Chance, Observer, Player};
+use parsheet_model::{Custom, Dealer, Diagnostic, LabelId, Ratio, StageId, limits};
+
+struct Table<'p, 'a, C, O> {
+    player: &'p mut Player<'a>,
+    stage: StageId,
+    chance: &'p mut C,
+    observer: &'p mut O,
+    flow: Flow,
+}
+
+impl<C: Chance, O: Observer> Table<'_, '_, C, O> {
+    fn count_draw(&mut self) {
+        self.player.turns = self.player.turns.saturating_add(1);
+        if self.player.turns == limits::TURNS {
+            self.refuse(format!("a round made more than {} draws", limits::TURNS));
+        }
+    }
+}
+
+impl<C: Chance, O: Observer> Dealer for Table<'_, '_, C, O> {
+    fn below(&mut self, bound: u64) -> u64 {
+        self.count_draw();
+        self.chance.below(bound)
+    }
+
+    fn among(&mut self, weights: &[u64]) -> usize {
+        self.count_draw();
+        self.chance.among(weights)
+    }
+
+    fn pay(&mut self, credits: Ratio, label: Option<LabelId>) {
+        let (slot, share) = (self.player.slot, label.map(|label| (label, Ratio::ONE)));
+        match credits.div(slot.bet).and_then(|bets| slot.to_ticks(bets)) {
+            _ if self.is_over() => {}
+            Some(ticks) => self.flow = self.player.pay(self.stage, ticks, share.as_slice(), self.observer),
+            None => self.refuse("a pay is too large to hold exactly".into()),
+        }
+    }
+
+    fn refuse(&mut self, message: String) {
+        if !matches!(self.flow, Err(Stop::Fault(_))) {
+            self.flow = Err(Stop::Fault(Diagnostic::error(None, message).into()));
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.flow.is_err()
+    }
+}
+
+impl Player<'_> {
+    pub(crate) fn play_custom(
+        &mut self,
+        custom: &Custom,
+        stage: StageId,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Flow {
+        let (mode, labels) = (&self.mode.name, &self.slot.labels);
+        let mut table = Table { player: self, stage, chance, observer, flow: Ok(()) };
+        custom.0(mode, labels, &mut table);
+        table.flow
+    }
+}

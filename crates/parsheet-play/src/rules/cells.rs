@@ -1,0 +1,132 @@
+//! Going over cells, and changing them.
+
+use super::At;
+use crate::plain::draw_value;
+use crate::visit::Cell;
+use crate::{BLANK, Chance, Env, Site};
+use parsheet_model::{Becomes, Change, Fault, Formula, Ratio, Selection, Symbol, Value};
+use smallvec::SmallVec;
+
+pub(super) fn select(selection: &Selection, env: Env, chance: &mut impl Chance) -> Result<SmallVec<[Cell; 16]>, Fault> {
+    let mut cells = SmallVec::<[Cell; 16]>::new();
+    for cell @ (reel, row) in env.board.cells() {
+        let shows = |&symbol: &Symbol| env.visit.resolve(env.slot, symbol) == env.board.symbols[reel][row];
+        if selection.symbols.as_ref().is_none_or(|symbols| symbols.iter().any(shows))
+            && selection.test.as_ref().map_or(Ok(true), |test| test.holds(&env.on(cell)))?
+        {
+            cells.push(cell);
+        }
+    }
+    if let Some(pick) = &selection.pick {
+        // Each in turn is taken with the chance that it is among those still wanted, so every set is equally likely.
+        let mut left = cells.len() as u64;
+        let mut wanted = left.min(pick.count_of("cells", &env)?.into());
+        cells.retain(|_| {
+            let is_taken = wanted == left || wanted > 0 && chance.among(&[wanted, left - wanted]) == 0;
+            (wanted, left) = (wanted - u64::from(is_taken), left - 1);
+            is_taken
+        });
+    }
+    if let Some(order) = &selection.order {
+        let keyed = cells.iter().map(|&cell| Ok((order.value(&env.on(cell))?, cell)));
+        let mut keyed = keyed.collect::<Result<SmallVec<[_; 16]>, Fault>>()?;
+        keyed.sort_unstable();
+        cells = keyed.into_iter().map(|(_, cell)| cell).collect();
+    }
+    if let Some(limit) = &selection.limit {
+        cells.truncate(limit.count_of("cells", &env)? as usize);
+    }
+    Ok(cells)
+}
+
+/// A [`Change`], worked out for one cell.
+pub(super) struct Changes {
+    symbol: Option<Symbol>,
+    value: Option<Value>,
+    mark: Option<Ratio>,
+    /// The inner `None` is off the board.
+    to: Option<Option<Cell>>,
+    keep: bool,
+}
+
+impl Changes {
+    pub fn read(change: &Change, env: Env, chance: &mut impl Chance) -> Result<Changes, Fault> {
+        let (slot, id, board, (reel, row)) = (env.slot, env.visit.stage, env.board, env.cell);
+        let read = |formula: &Option<Formula>| formula.as_ref().map(|formula| formula.value(&env)).transpose();
+        let symbol = match &change.becomes {
+            Some(Becomes::Symbol(symbol)) => Some(symbol.value(&env)?.floor() as Symbol),
+            Some(Becomes::Drawn(table)) => {
+                Some(table.entries[chance.pick(Site::Become { stage: id, at: change.span.start }, &table.weights)])
+            }
+            None => None,
+        };
+        let value = match (read(&change.value)?, symbol) {
+            // A jackpot that is doubled is still that jackpot.
+            (Some(amount), _) => {
+                let label = board.values[reel][row]
+                    .label
+                    .filter(|_| change.builds_on_value && board.symbols[reel][row] != BLANK);
+                Some(Value { amount, label })
+            }
+            (None, Some(BLANK)) => Some(Value::default()),
+            (None, Some(symbol)) => {
+                let tables = slot.stages[id].as_hold().map_or(&slot.values, |hold| &hold.values);
+                Some(draw_value(slot, id, tables[usize::from(symbol)], chance))
+            }
+            (None, None) => None,
+        };
+        if let Some((formula, value)) = change.value.as_ref().zip(value).filter(|(_, value)| value.amount.is_negative())
+            && slot.win_rules.iter().any(|rule| rule.value_wilds().next().is_some())
+        {
+            return Err(formula.fault(format!("this comes to {}, but a wild's value is a multiplier", value.amount)));
+        }
+        let place = |to: &Option<Formula>, now: usize| -> Result<Option<usize>, Fault> {
+            let Some(formula) = to else { return Ok(Some(now)) };
+            let whole = formula
+                .value(&env)?
+                .as_whole()
+                .ok_or_else(|| formula.fault("in some round, this is not a whole number"))?;
+            Ok(usize::try_from(whole.saturating_sub(1)).ok())
+        };
+        let to = place(&change.to_reel, reel)?.zip(place(&change.to_row, row)?);
+        let to =
+            change.moves().then(|| to.filter(|&(reel, row)| reel < board.reels && board.rows(reel).contains(&row)));
+        Ok(Changes { symbol, value, mark: read(&change.mark)?, to, keep: change.keep })
+    }
+
+    pub fn write(self, at: &mut At) {
+        let (cell @ (reel, row), latest) = (at.cell, &mut at.visit.latest);
+        if let Some(symbol) = self.symbol {
+            at.board.symbols[reel][row] = symbol;
+            latest.changed.insert(reel, row);
+        }
+        if let Some(value) = self.value {
+            at.board.values[reel][row] = value;
+        }
+        if let Some((mark, marks)) = self.mark.zip(at.visit.marks.get_mut(reel)) {
+            marks[row] = mark;
+        }
+        if self.keep {
+            latest.keeping.insert(reel, row);
+        }
+        latest.moves.extend(self.to.map(|to| (cell, to)));
+    }
+}
+
+/// The cells of one `for` move together, so that none is overwritten before it has left. Those before `from` wait.
+pub(super) fn make_moves(at: &mut At, from: usize) {
+    let (board, latest) = (&mut *at.board, &mut at.visit.latest);
+    let mut lifted = SmallVec::<[_; 8]>::new();
+    // Of two moves of one cell, the later counts.
+    for ((reel, row), to) in latest.moves.drain(from..).rev() {
+        let flags = [&mut latest.keeping, &mut latest.new, &mut latest.changed].map(|cells| cells.remove(reel, row));
+        let symbol = std::mem::replace(&mut board.symbols[reel][row], BLANK);
+        lifted.extend(to.filter(|_| symbol != BLANK).map(|to| (to, symbol, board.values[reel][row], flags)));
+    }
+    for ((reel, row), symbol, value, flags) in lifted.into_iter().rev() {
+        board.set(reel, row, symbol, value);
+        for (cells, flag) in [&mut latest.keeping, &mut latest.new, &mut latest.changed].into_iter().zip(flags) {
+            if flag { cells.insert(reel, row) } else { _ = cells.remove(reel, row) }
+        }
+    }
+}

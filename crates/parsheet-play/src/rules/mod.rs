@@ -1,0 +1,189 @@
+//! Running rules.
+
+mod cells;
+mod effects;
+
+use crate::player::{Flow, Stop};
+use crate::visit::Cell;
+use crate::{Board, Chance, Env, Observer, Round, Site, Visit};
+use parsheet_model::{Choice, Diagnostic, Fault, Luck, Rule, Slot, Take, limits};
+use smallvec::SmallVec;
+
+/// Whoever runs the rules, and sees to those actions that reach beyond the visit's variables and its board.
+pub(crate) trait Host<'a> {
+    fn slot(&self) -> &'a Slot;
+    fn round(&self) -> &Round;
+    fn turns(&mut self) -> &mut u32;
+    /// `pay`, `add_spins`, `respins` and `play`.
+    fn effects(&mut self, rule: &Rule, at: &mut At, chance: &mut impl Chance, observer: &mut impl Observer) -> Flow;
+
+    #[inline]
+    fn env<'e>(&'e self, at: &'e At) -> Env<'e>
+    where
+        'a: 'e,
+    {
+        Env::new(self.slot(), self.round(), at.visit, at.board).on(at.cell)
+    }
+}
+
+/// What rules run on.
+pub(crate) struct At<'v> {
+    pub visit: &'v mut Visit,
+    pub board: &'v mut Board,
+    pub cell: Cell,
+}
+
+/// For the rules before and inside a spin, which have no such actions.
+struct WithinSpin<'a> {
+    slot: &'a Slot,
+    round: &'a Round,
+    turns: u32,
+}
+
+impl<'a> Host<'a> for WithinSpin<'a> {
+    fn slot(&self) -> &'a Slot {
+        self.slot
+    }
+
+    fn round(&self) -> &Round {
+        self.round
+    }
+
+    fn turns(&mut self) -> &mut u32 {
+        &mut self.turns
+    }
+
+    fn effects(&mut self, _: &Rule, _: &mut At, _: &mut impl Chance, _: &mut impl Observer) -> Flow {
+        Ok(())
+    }
+}
+
+/// Runs `before_spin`, `on_land`, `on_win` or `on_drop`.
+pub fn run_within_spin(
+    slot: &Slot,
+    round: &Round,
+    rules: &[Rule],
+    visit: &mut Visit,
+    board: &mut Board,
+    chance: &mut impl Chance,
+) -> Result<(), Fault> {
+    match run(&mut WithinSpin { slot, round, turns: 0 }, rules, &mut At { visit, board, cell: (0, 0) }, chance, &mut ())
+    {
+        Err(Stop::Fault(fault)) => Err(fault),
+        Ok(_) | Err(Stop::Over) => Ok(()),
+    }
+}
+
+/// Says whether an `end` was met.
+#[inline]
+pub(crate) fn run<'a>(
+    host: &mut impl Host<'a>,
+    rules: &[Rule],
+    at: &mut At,
+    chance: &mut impl Chance,
+    observer: &mut impl Observer,
+) -> Flow<bool> {
+    for rule in rules {
+        let env = host.env(at);
+        observer.rule(at.visit.stage, rule, &env);
+        if rule.when.as_ref().map_or(Ok(true), |when| when.holds(&env))? && fire(host, rule, at, chance, observer)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+#[inline(never)]
+fn fire<'a>(
+    host: &mut impl Host<'a>,
+    rule: &Rule,
+    at: &mut At,
+    chance: &mut impl Chance,
+    observer: &mut impl Observer,
+) -> Flow<bool> {
+    let env = host.env(at);
+    if !rule.chance.as_ref().map_or(Ok(true), |luck| is_lucky(luck, &env, chance))? {
+        return Ok(false);
+    }
+    let times = rule.repeat.as_ref().map_or(Ok(1), |times| times.count_of("repeats", &env))?;
+    let cells = match &rule.cells {
+        Some(selection) => cells::select(selection, env, chance)?,
+        None if rule.repeat.is_none() => return act(host, rule, at, chance, observer),
+        None => SmallVec::from_elem(at.cell, times as usize),
+    };
+    let (outer_cell, outer_moves, mut ended) = (at.cell, at.visit.latest.moves.len(), false);
+    for cell in cells {
+        *host.turns() += 1;
+        if *host.turns() > limits::TURNS {
+            let message = format!("this rule, with others, runs more than {} times in one round", limits::TURNS);
+            return Err(Stop::Fault(Diagnostic::error(rule.span, message).into()));
+        }
+        at.cell = cell;
+        ended = act(host, rule, at, chance, observer)?;
+        if ended {
+            break;
+        }
+    }
+    at.cell = outer_cell;
+    if rule.cells.is_some() {
+        cells::make_moves(at, outer_moves);
+    }
+    Ok(ended)
+}
+
+fn is_lucky(luck: &Luck, env: &Env, chance: &mut impl Chance) -> Result<bool, Fault> {
+    let taken = match &luck.weights {
+        Some(weights) => chance.pick(Site::Chance { stage: env.visit.stage, at: luck.formula.span.start }, weights),
+        None => {
+            let odds = luck.formula.probability(env)?;
+            chance.among(&[odds.numerator() as u64, (odds.denominator() - odds.numerator()) as u64])
+        }
+    };
+    Ok(taken == 0)
+}
+
+fn act<'a>(
+    host: &mut impl Host<'a>,
+    rule: &Rule,
+    at: &mut At,
+    chance: &mut impl Chance,
+    observer: &mut impl Observer,
+) -> Flow<bool> {
+    let slot = host.slot();
+    for &(var, table) in &rule.draw {
+        let values = &slot.tables[table];
+        at.visit.vars[var] = values.entries[chance.pick(Site::Draw { stage: at.visit.stage, table }, &values.weights)];
+    }
+    rule.take.iter().try_for_each(|deck| take(slot, deck, at.visit, chance))?;
+    if !rule.set.is_empty() {
+        for (var, value) in host.env(at).values(&rule.set)? {
+            at.visit.vars[var] = value.into();
+        }
+    }
+    if let Some(change) = &rule.change {
+        cells::Changes::read(change, host.env(at), chance)?.write(at);
+    }
+    host.effects(rule, at, chance, observer)?;
+    let chosen = rule.choice.as_ref().map(|choice| choose(choice, &host.env(at), chance)).transpose()?;
+    for rules in [chosen.unwrap_or_default(), &rule.inner] {
+        if !rules.is_empty() && run(host, rules, at, chance, observer)? {
+            return Ok(true);
+        }
+    }
+    at.visit.ended |= rule.end;
+    Ok(rule.end)
+}
+
+fn take(slot: &Slot, take: &Take, visit: &mut Visit, chance: &mut impl Chance) -> Result<(), Fault> {
+    let left: SmallVec<[u64; 16]> = take.left(slot, &visit.vars)?.collect();
+    take.remove(slot, chance.among(&left), &mut visit.vars);
+    Ok(())
+}
+
+fn choose<'r>(choice: &'r Choice, env: &Env, chance: &mut impl Chance) -> Result<&'r [Rule], Fault> {
+    let option = match chance.decide(choice.options.len()) {
+        Some(option) => option,
+        None => choice.by_strategy(env)?.unwrap_or_else(|| chance.below(choice.options.len() as u64) as usize),
+    };
+    Ok(&choice.options[option].rules)
+}

@@ -1,0 +1,165 @@
+//! The spins of a visit: their multipliers, a mode's `given`, and the rules around them.
+
+use crate::kernel::Guard;
+use crate::observer::Multipliers;
+use crate::plain::Scene;
+use crate::player::{Flow, Frame, Given, Source, Stop};
+use crate::visit::entry;
+use crate::{Board, Chance, Env, Observer, Player, Visit, run_within_spin};
+use parsheet_model::{Diagnostic, Formula, Ratio, SpinStage, limits};
+
+/// Tries at a mode's `given` before it is taken to be impossible.
+const MOST_TRIES: u64 = 200_000_000;
+/// The same, in spins that are played in full.
+const MOST_FULL_TRIES: u64 = 5_000_000;
+
+impl Player<'_> {
+    #[inline]
+    pub(crate) fn spin_with_rules(
+        &mut self,
+        rules: &SpinStage,
+        frame: &mut Frame,
+        given: Option<Given>,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Flow {
+        let (id, stage) = (frame.visit.stage, &self.slot.stages[frame.visit.stage]);
+        if frame.sums_quiet_spins && frame.visit.spins_left > 1 && given.is_none() && chance.bulk().is_some() {
+            self.quiet_spins(rules, frame)?;
+        }
+        self.count_spin(&mut frame.visit)?;
+        if !stage.before_spin.is_empty() {
+            run_within_spin(self.slot, &self.round, &stage.before_spin, &mut frame.visit, &mut frame.board, chance)?;
+        }
+        let (multipliers, rules_may_fire) = match given {
+            None => self.spin(rules, frame, false, chance, observer)?,
+            Some((condition, guard)) => (self.spin_given(rules, frame, condition, guard, chance, observer)?, true),
+        };
+        observer.spin_ends(id, &frame.spin, &multipliers);
+        if rules.cascade.as_ref().is_some_and(|cascade| cascade.keep_multiplier) {
+            frame.rung = frame.rung.saturating_add(frame.spin.drops);
+        }
+        if rules.credit_wins {
+            observer.pays(id, frame.board.win, &[]);
+            self.credit(id, frame.board.win)?;
+            self.stop_at_cap()?;
+        }
+        if rules_may_fire {
+            self.run(&stage.each_spin, &mut frame.visit, &mut frame.board, chance, observer)?;
+        }
+        Ok(())
+    }
+
+    /// Credits together the next spins on which no rule fires.
+    ///
+    /// It stops short of the cap and of the visit's end. The spin that stops it has been looked at, so this round must
+    /// play that one: left for the next round, it would bias that.
+    #[inline]
+    fn quiet_spins(&mut self, rules: &SpinStage, frame: &mut Frame) -> Flow {
+        let (stage, visit) = (&self.slot.stages[frame.visit.stage], &mut frame.visit);
+        let left = stage
+            .max_spins
+            .map_or(u32::MAX, |most| most - visit.spin)
+            .min(visit.spins_left)
+            .min(limits::SPINS - self.spins);
+        let (Source::Kernel(spinner), false) = (&mut frame.source, visit.ended) else { return Ok(()) };
+        let formula = rules.multiplier.as_ref().filter(|_| left > 1);
+        let multiplier = formula
+            .map_or(Ok(Ratio::ONE), |formula| formula.amount(&Env::new(self.slot, &self.round, visit, &frame.board)))?;
+        let room = self.cap.and_then(|cap| cap.sub(self.round.win));
+        let room = room.map_or(f64::MAX, |room| room.to_f64() / multiplier.to_f64() * (1.0 - 1e-9));
+        let (spins, ticks) = spinner.sum_quiet(left.saturating_sub(1), room as i64);
+        (visit.spin, visit.spins_left, self.spins) = (visit.spin + spins, visit.spins_left - spins, self.spins + spins);
+        self.credit(visit.stage, multiplier.mul(Ratio::whole(ticks)).ok_or_else(|| Diagnostic::overflow(stage.span))?)?;
+        Ok(())
+    }
+
+    /// Plays a spin and works out its win. Also says whether a rule may fire; `inspected` boards get their values anyway.
+    #[inline]
+    fn spin(
+        &self,
+        rules: &SpinStage,
+        frame: &mut Frame,
+        inspected: bool,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Flow<(Multipliers, bool)> {
+        let Frame { visit, board, kept, spin, rung, source, .. } = frame;
+        let stage = &self.slot.stages[visit.stage];
+        let overflow = || Diagnostic::overflow(stage.span);
+        let factor = |formula: &Option<Formula>, visit: &Visit, board: &Board| match formula {
+            Some(formula) => formula.amount(&Env::new(self.slot, &self.round, visit, board)),
+            None => Ok(Ratio::ONE),
+        };
+        let mut multipliers =
+            Multipliers { stage: factor(&rules.multiplier, visit, board)?, first_rung: *rung, last: Ratio::ONE };
+        observer.spin_starts();
+        chance.won_so_far(self.round.win);
+        let rules_may_fire = match source {
+            Source::Kernel(spinner) => {
+                let rules_may_fire = spinner.spin(board, spin, visit.spin == 1, inspected, chance);
+                if stage.needs.hits {
+                    spinner.hits().for_each(|(rule, hits)| *entry(&mut visit.latest.hits, rule) = hits);
+                }
+                rules_may_fire
+            }
+            Source::Plain(spinner) => {
+                spinner.spin(Scene { round: &self.round, visit, board, kept }, spin, chance, observer).map(|()| true)?
+            }
+            Source::Respins => unreachable!("a spin stage has a spinner"),
+        };
+        board.drops = spin.drops;
+        let mut win = spin.once;
+        if let Some(cascade) = rules.cascade.as_ref().filter(|_| !spin.chain.is_empty()) {
+            multipliers.last = factor(&cascade.final_multiplier, visit, board)?;
+            let climb = |sum: Ratio, (pay, drop): (&Ratio, u32)| {
+                sum.add(pay.mul(cascade.ladder.multiplier(rung.checked_add(drop)?)?)?)
+            };
+            let chain = spin.chain.iter().zip(0..).try_fold(Ratio::ZERO, climb);
+            win = chain.and_then(|chain| chain.mul(multipliers.last)?.add(win)).ok_or_else(overflow)?;
+        }
+        board.win = win.mul(multipliers.stage).and_then(|win| win.add(spin.unmultiplied)).ok_or_else(overflow)?;
+        for &(rule, drop, ticks) in &spin.by_rule {
+            let paid = entry(&mut visit.latest.paid, rule);
+            let ticks = multipliers.on(self.slot, rules, rule, drop).and_then(|factor| factor.mul(ticks));
+            *paid = ticks.and_then(|ticks| paid.add(ticks)).ok_or_else(overflow)?;
+        }
+        Ok((multipliers, rules_may_fire))
+    }
+
+    /// Plays natural spins until one satisfies the condition.
+    fn spin_given(
+        &mut self,
+        rules: &SpinStage,
+        frame: &mut Frame,
+        condition: &Formula,
+        guard: Option<Guard>,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Flow<Multipliers> {
+        chance.conditioning(true);
+        // Rules inside a spin change the visit, and a try that fails must leave no trace.
+        let is_changed = rules.board_rules().next().is_some() || !frame.visit.carried.is_empty();
+        let (before, mut tries) = (is_changed.then(|| frame.visit.clone()), 0);
+        for _ in 0..MOST_FULL_TRIES {
+            if let (Source::Kernel(spinner), Some(guard), Some(rng)) = (&mut frame.source, &guard, chance.bulk()) {
+                tries += spinner.skip(guard, MOST_TRIES - tries, rng);
+            }
+            frame.kept.0.clear();
+            before.iter().for_each(|before| frame.visit.clone_from(before));
+            let (multipliers, _) = self.spin(rules, frame, true, chance, observer)?;
+            if condition.holds(&Env::new(self.slot, &self.round, &frame.visit, &frame.board))? {
+                chance.conditioning(false);
+                return Ok(multipliers);
+            } else if !chance.retries() {
+                self.round.void = true;
+                return Err(Stop::Over);
+            } else if tries == MOST_TRIES {
+                break;
+            }
+        }
+        let help = "a condition that can't hold is a mistake; one this rare is better bought with `play` and `with`";
+        let message = "this condition held in none of the millions of spins that were tried";
+        Err(Stop::Fault(Diagnostic::error(condition.span, message).help(help).into()))
+    }
+}

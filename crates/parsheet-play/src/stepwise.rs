@@ -1,0 +1,117 @@
+//! A visit one spin at a time, from states that can be stored and compared. The exact engine follows small games so.
+
+use crate::plain::Kept;
+use crate::player::{Flow, Frame, Stop, draw_heights};
+use crate::{BLANK, Board, Chance, Observer, Player, Visit};
+use parsheet_model::limits::{REELS, ROWS};
+use parsheet_model::{Fault, Formula, Ratio, StageId, Symbol, Value};
+
+/// A board, compactly.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Layout {
+    reels: usize,
+    heights: [u8; REELS],
+    cells: Vec<(u8, u8, Symbol, Value)>,
+    win: Ratio,
+    drops: u32,
+}
+
+impl Layout {
+    pub fn of(board: &Board) -> Layout {
+        Layout { win: board.win, drops: board.drops, ..Layout::of_some(board, |_| true) }
+    }
+
+    /// Just the cells that show such symbols.
+    pub fn of_some(board: &Board, such: impl Fn(Symbol) -> bool) -> Layout {
+        let cells =
+            board.cells().map(|(reel, row)| (reel as u8, row as u8, board.symbols[reel][row], board.values[reel][row]));
+        let cells = cells.filter(|cell| cell.2 != BLANK && such(cell.2)).collect();
+        Layout { reels: board.reels, heights: board.heights, cells, ..Layout::default() }
+    }
+
+    fn lay(&self, board: &mut Board) {
+        (board.reels, board.heights, board.win, board.drops) = (self.reels, self.heights, self.win, self.drops);
+        board.symbols = [[BLANK; ROWS]; REELS];
+        self.cells.iter().for_each(|&(reel, row, symbol, value)| board.set(reel.into(), row.into(), symbol, value));
+    }
+}
+
+/// All that the rest of a visit depends on, between two spins.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pause {
+    pub visit: Visit,
+    /// In ticks.
+    pub round_win: Ratio,
+    pub rung: u32,
+    kept: Kept,
+    /// In hold and win.
+    held: Option<Layout>,
+}
+
+pub enum Next {
+    Pause(Box<Pause>),
+    /// The visit is finished, with this state.
+    Finished(Vec<Ratio>),
+    /// The spin failed its `given`.
+    Void,
+}
+
+impl<'a> Player<'a> {
+    /// A visit up to its first spin, without the cap. With no `caller`, it is the round's first.
+    pub fn first_step(
+        &mut self,
+        id: StageId,
+        spins: u32,
+        with: &[(usize, Ratio)],
+        caller: Option<&Layout>,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Result<Next, Fault> {
+        let stage = &self.slot.stages[id];
+        let mut board = Board::blank(&stage.grid.sure_rows);
+        match caller {
+            Some(layout) => layout.lay(&mut board),
+            None => draw_heights(stage, id, &mut board, chance),
+        }
+        self.step(id, |player, frame| player.open(frame, Some(spins), with, &mut board, chance, observer))
+    }
+
+    /// The next spin with its rules, and `finish` if it is the last.
+    pub fn next_step(
+        &mut self,
+        from: &Pause,
+        given: Option<&Formula>,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Result<Next, Fault> {
+        self.step(from.visit.stage, |player, frame| {
+            frame.visit.clone_from(&from.visit);
+            frame.kept.0.clone_from(&from.kept.0);
+            (frame.rung, player.round.win) = (from.rung, from.round_win);
+            from.held.iter().for_each(|held| held.lay(&mut frame.board));
+            player.turn(frame, given.map(|given| (given, None)), chance, observer)
+        })
+    }
+
+    fn step(&mut self, id: StageId, play: impl FnOnce(&mut Self, &mut Frame<'a>) -> Flow<bool>) -> Result<Next, Fault> {
+        self.start_round();
+        (self.cap, self.outside_cap) = (None, Ratio::ZERO);
+        let mut frame = self.frames[id].take().expect("a step doesn't start inside another");
+        let next = match play(self, &mut frame) {
+            Ok(true) => {
+                frame.visit.latest.clear();
+                frame.kept.0.sort_unstable();
+                let held = self.slot.stages[id].as_hold().map(|_| Layout::of(&frame.board));
+                let (visit, kept) = (frame.visit.clone(), frame.kept.clone());
+                Ok(Next::Pause(Pause { visit, round_win: self.round.win, rung: frame.rung, kept, held }.into()))
+            }
+            Ok(false) => {
+                Ok(Next::Finished(frame.visit.vars[..self.state.len()].iter().map(|var| var.amount).collect()))
+            }
+            Err(Stop::Over) => Ok(Next::Void),
+            Err(Stop::Fault(fault)) => Err(fault),
+        };
+        self.frames[id] = Some(frame);
+        next
+    }
+}
