@@ -12,7 +12,7 @@ pub(crate) enum Obstacle {
     Fault(Fault),
     /// The stage is filled in by the innermost visit.
     OutOfReach(Option<StageId>, OutOfReach),
-    /// Counts aren't enough in this stage: for a stage that it plays, or else for a decision of the player's.
+    /// Counts aren't enough in this stage: for a stage that it plays, or else for a rule of its own.
     NeedsCells {
         stage: Option<StageId>,
         callee: Option<StageId>,

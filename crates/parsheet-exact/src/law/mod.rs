@@ -210,7 +210,7 @@ struct Terms {
 }
 
 impl Terms {
-    fn new(slot: &Slot, asked: &Asked, readings: &Readings) -> Reach<Terms> {
+    fn new(slot: &Slot, asked: &Asked, readings: &Readings) -> Attempt<Terms> {
         let (own, (read, reads_spin)) = (&slot.stages[asked.id], &readings.stage(asked.id).on_land);
         let stage = own.as_spin().expect("only spin stages spin");
         let held: Vec<Symbol> = own.symbol_vars.iter().map(|&var| asked.vars[var].amount.floor() as Symbol).collect();
@@ -220,9 +220,10 @@ impl Terms {
             .enumerate()
             .map(|(var, value)| if read.contains(&var) { value.amount.into() } else { Value::default() });
         let is_skipped = stage.wins.iter().any(|&rule| !slot.win_rules[rule].multiplied);
+        let tied = tied_values(slot, stage, asked.reads).ok_or(Obstacle::NeedsCells { stage: None, callee: None })?;
         Ok(Terms {
             id: slot.stages.iter().position(|other| same_spin(own, other)).unwrap_or(asked.id),
-            watch: Watch::new(readings, asked.reads, &held, tied_values(slot, stage, asked.reads)?),
+            watch: Watch::new(readings, asked.reads, &held, tied),
             setting: Setting {
                 vars: vars.filter(|_| !stage.on_land.is_empty()).collect(),
                 spin: if *reads_spin { asked.spin } else { 0 },
@@ -323,7 +324,7 @@ impl<'a> Laws<'a> {
         let is_plain = stage.credit_wins
             && stage.pay_first.is_empty()
             && stage.wins.iter().all(|&rule| slot.win_rules[rule].multiplied);
-        let tied = tied_values(slot, stage, &Reads::default()).ok().filter(|_| is_plain)?;
+        let tied = tied_values(slot, stage, &Reads::default()).filter(|_| is_plain)?;
         let scenarios = Scenario::in_turn(slot, stage, &tied, spins, budget).ok()??;
         let law = |scenario: &Scenario| {
             let mut combinations = Combinations::new();
@@ -371,8 +372,8 @@ fn same_spin(one: &Stage, other: &Stage) -> bool {
 }
 
 /// The symbols whose values are tied to the rest of the spin, by multiplying wins or being copied or kept. Those are
-/// enumerated. All others are independent of it, and come in later by convolution.
-fn tied_values(slot: &Slot, stage: &SpinStage, reads: &Reads) -> Reach<Vec<Symbol>> {
+/// enumerated. All others are independent of it, and come in later by convolution. `None` if a label would be lost so.
+fn tied_values(slot: &Slot, stage: &SpinStage, reads: &Reads) -> Option<Vec<Symbol>> {
     let mut tied: Vec<Symbol> = stage.wins.iter().flat_map(|&rule| slot.win_rules[rule].value_wilds()).collect();
     tied.extend(stage.modifiers.iter().filter_map(|modifier| match *modifier {
         Modifier::Expand(symbol) | Modifier::Stick(symbol) => reads.totals.contains(&symbol).then_some(symbol),
@@ -389,11 +390,5 @@ fn tied_values(slot: &Slot, stage: &SpinStage, reads: &Reads) -> Reach<Vec<Symbo
     let is_read = |symbol: &&Symbol| {
         reads.totals.contains(symbol) || board_rules::touches_values(stage) && !reads.totals.is_empty()
     };
-    match tied.iter().filter(is_read).find(labelled) {
-        Some(&symbol) => Err(OutOfReach(format!(
-            "`{}` has labelled values, and also multiplies, expands, sticks or is changed by a rule",
-            slot.name(symbol)
-        ))),
-        None => Ok(tied),
-    }
+    tied.iter().filter(is_read).all(|symbol| !labelled(&symbol)).then_some(tied)
 }

@@ -7,7 +7,7 @@ use parsheet_play::simulate::Control;
 use parsheet_play::{Kernels, Player, Round, Walk};
 use parsheet_stats::{Figure, ModeFigures};
 
-const MOST_ROUNDS: usize = 30_000;
+pub const MOST_ROUNDS: usize = 30_000;
 
 /// `None` if there are too many, or the mode's `given` can't hold.
 fn every_round(slot: &Slot, mode: &Mode) -> Option<Vec<(f64, Round)>> {
@@ -64,7 +64,8 @@ fn compare(slot: &Slot, mode: &Mode, rounds: &[(f64, Round)], figures: &ModeFigu
         check("stage rtp", stage.rtp.as_ref(), mean(&|round| bets(round.stages[id].0)) / cost);
         check("visits", stage.visits.as_ref(), mean(&|round| round.stages[id].1.into()));
         check("trigger", stage.trigger_probability.as_ref(), mean(&|round| (round.stages[id].1 > 0).into()));
-        if slot.max_win.is_none() && slot.stages[id].rules().all(|rule| rule.pay.is_none()) && !stage.wins.is_empty() {
+        let pays_only_wins = slot.stages[id].rules().all(|rule| rule.pay.is_none()) && slot.stages[id].as_spin().is_some_and(|spin| spin.credit_wins);
+        if slot.max_win.is_none() && pays_only_wins && !stage.wins.is_empty() {
             let by_rules = Figure::sum(stage.wins.values().map(|wins| wins.rtp.as_ref().unwrap()));
             check("combinations", Some(&by_rules), mean(&|round| bets(round.stages[id].0)) / cost);
         }
@@ -77,36 +78,50 @@ fn compare(slot: &Slot, mode: &Mode, rounds: &[(f64, Round)], figures: &ModeFigu
 }
 
 /// Gives the number of modes that were walked, and of those that were solved.
-fn search(models: u64, effort: impl Fn(&mut Dice) -> f64) -> (u32, u32) {
+fn search(models: u64, write: fn(&mut Dice) -> String, effort: impl Fn(&mut Dice) -> f64) -> (u32, u32) {
     let (mut walked, mut solved) = (0, 0);
     for seed in crate::seeds(models) {
         let mut dice = Dice::new(seed);
-        let shape = Shape { reels: dice.from(2, 3) as usize, most_rows: 2, most_stops: 3, varied_values: true };
-        let text = dice.model(&shape);
+let text = write(&mut dice);
         let model = Model::from_text(&text).unwrap_or_else(|mistakes| panic!("{mistakes}"));
         let slot = model.slot().unwrap();
-        for (mode, rounds) in slot.modes.iter().filter_map(|mode| Some((mode, every_round(slot, mode)?))) {
+        for (mode, rounds) in slot.modes.iter().map(Mode::at_reset).filter_map(|mode| every_round(slot, &mode).map(|rounds| (mode, rounds))) {
             let figures = Exact::new(slot, effort(&mut dice)).figures(
-                std::slice::from_ref(mode),
+                std::slice::from_ref(&mode),
                 Scope::Everything,
                 &Control::default(),
             );
             let figures = figures.unwrap_or_else(|fault| panic!("{fault:?} in\n{text}"));
             walked += 1;
-            solved += u32::from(compare(slot, mode, &rounds, &figures[0], &text) > 8);
+            solved += u32::from(compare(slot, &mode, &rounds, &figures[0], &text) > 8);
         }
     }
     (walked, solved)
 }
 
+fn core(dice: &mut Dice) -> String {
+    let shape = Shape { reels: dice.from(2, 3) as usize, most_rows: 2, most_stops: 3, varied_values: true };
+    dice.model(&shape)
+}
+
+#[test]
+fn cell_rules_overlaid_strips_and_choices_match_the_rounds_written_out() {
+    let write = |dice: &mut Dice| {
+        let (reels, plain) = (dice.from(2, 3) as usize, dice.one_in(4));
+        dice.model_beyond(reels, 3, plain)
+    };
+    let (walked, solved) = search(400, write, |_| 1.0);
+    assert!(walked > 400 && solved * 100 > walked * 90, "{solved} solved of {walked}");
+}
+
 #[test]
 fn every_exact_figure_matches_the_rounds_written_out() {
-    let (walked, solved) = search(400, |_| 1.0);
+    let (walked, solved) = search(400, core, |_| 1.0);
     assert!(walked > 400 && solved * 100 > walked * 98, "{solved} solved of {walked}");
 }
 
 #[test]
 fn with_too_little_effort_figures_are_bounded_or_missing_but_never_wrong() {
-    let (walked, solved) = search(300, |dice| 10f64.powf(-3.0 - dice.from(0, 40) as f64 / 10.0));
+    let (walked, solved) = search(300, core, |dice| 10f64.powf(-3.0 - dice.from(0, 40) as f64 / 10.0));
     assert!(solved > walked / 10 && solved < walked * 9 / 10, "{solved} solved of {walked}");
 }

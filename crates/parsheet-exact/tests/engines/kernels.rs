@@ -39,8 +39,9 @@ fn models(count: u64) -> impl Iterator<Item = (String, Model)> {
 
 #[test]
 fn on_the_same_choices_a_kernel_plays_the_same_round() {
+    let beyond = crate::seeds(100).map(|seed| Dice::new(seed).model_beyond(3 + seed as usize % 3, 9, true));
     let mut with_kernel = 0;
-    for (text, model) in models(200) {
+    for (text, model) in models(200).chain(beyond.map(|text| (text.clone(), Model::from_text(&text).unwrap()))) {
         let slot = model.slot().unwrap();
         let rounds = |kernels: &Kernels| {
             let (mut player, mut chance) = (Player::new(slot, &slot.modes[0], kernels), BySite::default());
@@ -54,7 +55,7 @@ fn on_the_same_choices_a_kernel_plays_the_same_round() {
             }
         }
     }
-    assert!(with_kernel > 80, "{with_kernel}");
+    assert!(with_kernel > 140, "{with_kernel}");
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! The three readings of the rules, held against each other on random models. A failure prints its model.
 
+mod beyond;
 mod brute_force;
 mod kernels;
+mod players;
 mod random;
 mod retriggers;
 

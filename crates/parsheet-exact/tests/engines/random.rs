@@ -1,4 +1,4 @@
-//! Random slots that use every key of the format.
+//! Random slots that use every key of the core format.
 
 use parsheet_play::Rng;
 
@@ -21,19 +21,19 @@ impl Dice {
         least + self.0.below(most - least + 1)
     }
 
-    fn one_in(&mut self, count: u64) -> bool {
+    pub fn one_in(&mut self, count: u64) -> bool {
         self.0.below(count) == 0
     }
 
-    fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
+    pub fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
         options[self.0.below(options.len() as u64) as usize]
     }
 
-    fn maybe(&mut self, one_in: u64, options: &[&str]) -> String {
+    pub fn maybe(&mut self, one_in: u64, options: &[&str]) -> String {
         if self.one_in(one_in) { self.pick(options).into() } else { String::new() }
     }
 
-    fn list(&mut self, count: usize, mut item: impl FnMut(&mut Dice, usize) -> String) -> String {
+    pub fn list(&mut self, count: usize, mut item: impl FnMut(&mut Dice, usize) -> String) -> String {
         (0..count).map(|index| item(self, index)).collect::<Vec<_>>().join(", ")
     }
 

@@ -1,0 +1,50 @@
+//! A game written in Rust, with the figures, sessions and PAR sheet of any other:
+//! `cargo run --release --example dice-ladder`.
+//!
+//! Three dice are rolled. While their sum beats the last roll's, they are rolled again, and each rung climbed pays more.
+
+use parsheet::{CustomGame, Error, Game, Options, Round, SessionPlan};
+
+const TERMS: &str = "
+format: 1
+name: Dice Ladder
+game: custom
+bet: 10
+max_win: 200
+labels: [Ladder, Triple]
+modes:
+  base: {}
+  head_start: {cost: 3}
+";
+
+struct DiceLadder {
+    /// In credits, by the rungs climbed; the last holds.
+    pays: [u64; 7],
+}
+
+impl CustomGame for DiceLadder {
+    fn play(&self, round: &mut Round) {
+        let roll = |round: &mut Round| [(); 3].map(|()| 1 + round.below(6));
+        let mut to_beat: u64 = if round.mode() == "head_start" { 6 } else { roll(round).iter().sum() };
+        let mut rungs = 0;
+        loop {
+            let dice = roll(round);
+            if dice[0] == dice[1] && dice[1] == dice[2] {
+                round.pay_as("Triple", 20);
+            }
+            if dice.iter().sum::<u64>() <= to_beat {
+                break;
+            }
+            (to_beat, rungs) = (dice.iter().sum(), rungs + 1);
+        }
+        round.pay_as("Ladder", self.pays[rungs.min(self.pays.len() - 1)]);
+    }
+}
+
+fn main() -> Result<(), Error> {
+    let game = Game::custom(TERMS, DiceLadder { pays: [0, 10, 30, 80, 250, 800, 2000] })?;
+    let options = Options::new().rounds(20_000_000);
+    println!("{}\n", game.report("reports/dice-ladder", &options)?);
+    println!("{}", game.session(&SessionPlan::new(200), &options)?);
+    Ok(())
+}
