@@ -14,7 +14,7 @@ max_win: 200
 labels: [Ladder, Triple]
 modes:
   base: {}
-  head_start: {cost: 3}
+  head_start: {cost: 2.6}
 ";
 
 struct DiceLadder {
@@ -44,7 +44,7 @@ impl CustomGame for DiceLadder {
 fn main() -> Result<(), Error> {
     let game = Game::custom(TERMS, DiceLadder { pays: [0, 10, 30, 80, 250, 800, 2000] })?;
     let options = Options::new().rounds(20_000_000);
-    println!("{}\n", game.report("reports/dice-ladder", &options)?);
+    println!("{}\n", game.report("target/dice-ladder", &options)?);
     println!("{}", game.session(&SessionPlan::new(200), &options)?);
     Ok(())
 }

@@ -74,3 +74,11 @@ modes:
     cost: 43
     # The bought spin is a natural one that triggers, so it brings the natural mix of starting counts.
     given: count(C) >= 6
+
+# `parsheet check` exits with 1 if the game misses one of these.
+targets:
+  base_mode:
+    rtp: {near: 96%, within: 0.1%}
+    hit_rate: {at_least: 30%}
+    stages: {hold: {trigger_probability: {at_least: 1 in 120, at_most: 1 in 80}}}
+  mode_spread: {at_most: 0.5%}

@@ -8,11 +8,13 @@ use parsheet_play::Kernels;
 use parsheet_play::simulate::{Tally, details, simulate};
 use parsheet_stats::{Figure, Gaps, LadderFigures, ModeFigures};
 use serde::Serialize;
+use std::ops::RangeInclusive;
 
 /// Work for what is out of exact reach, in base spins of a kernel.
 pub(crate) const FALLBACK_SPINS: f64 = 6e7;
-/// Spins that the plain player is watched for, where a stage's tables are out of exact reach.
-const WATCHED_SPINS: u64 = 500_000;
+/// Where a stage's tables are out of exact reach, the plain player is watched for a share of the rounds, in spins.
+const WATCHED_SPINS: RangeInclusive<u64> = 500_000..=1_000_000_000;
+const ROUNDS_PER_WATCHED_SPIN: u64 = 200;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Analysis {
@@ -89,10 +91,11 @@ impl Engine<'_> {
 
     /// Takes from the simulation just what the exact engine has left open.
     pub(crate) fn fill_from(&self, mode: usize, figures: &mut ModeFigures, tally: &Tally) {
+        let mut simulated = self.tally_figures(mode, tally);
+        figures.skewness.fill(&simulated.skewness);
         if !has_gaps(figures) || tally.rounds == 0 {
             return;
         }
-        let mut simulated = self.tally_figures(mode, tally);
         let stages = figures
             .stages
             .values_mut()
@@ -162,9 +165,13 @@ impl Engine<'_> {
                     || stage.as_hold().is_some() && known.hold_and_win.is_missing())
         });
         if lacks_tables {
-            let (run, control) = self.run(&format!("watching {}", mode.name), WATCHED_SPINS.min(rounds));
+            let spins = (rounds / ROUNDS_PER_WATCHED_SPIN).clamp(*WATCHED_SPINS.start(), *WATCHED_SPINS.end());
+            let (run, control) = self.run(&format!("watching {}", mode.name), spins.min(rounds));
             match details(slot, mode, run, &control) {
-                Ok(details) => figures.fill(&details.figures(slot, mode)),
+                Ok(details) => {
+                    figures.fill(&details.figures(slot, mode));
+                    figures.notes.push(format!("Simulated means and tables of single stages come from a shorter run, of {} rounds.", details.rounds));
+                }
                 Err(_) if slot.max_win.is_some() => figures.notes.push("Without its cap the game can't be played out, so the tables that are taken before the cap are left out.".into()),
                 Err(fault) => return Err(fault),
             }
@@ -190,6 +197,8 @@ impl Engine<'_> {
                 figures.rtp.as_ref().zip(figures.rtp_removed_by_cap.as_ref()).map(|(kept, removed)| kept.plus(removed));
             figures.rtp_uncapped.fill(&whole);
         }
+        use_known_mean(figures);
+        use_main_run(slot, mode, figures);
         Ok(())
     }
 
@@ -212,6 +221,35 @@ impl Engine<'_> {
         let removed = Figure::sample_mean(moment(1), moment(2), tally.rounds);
         // Few rounds get there, so the error is at least that of one more, which pays twice the cap.
         Some(Figure::simulated(removed.value, removed.error().max(cap / rounds)).scaled(1.0 / mode.cost.to_f64()))
+    }
+}
+
+/// Where the mean before the cap is derived, only what the cap removes need be simulated.
+fn use_known_mean(figures: &mut ModeFigures) {
+    let known = figures.rtp_uncapped.as_ref().filter(|whole| !whole.is_simulated());
+    let Some(rtp) = known.zip(figures.rtp_removed_by_cap.as_ref()).map(|(whole, removed)| whole.minus(removed)) else {
+        return;
+    };
+    if !figures.rtp.as_ref().is_some_and(|played| played.is_simulated() && rtp.error() < played.error()) {
+        return;
+    }
+    // The stage that is least well known takes the rest, so that the stages still add up.
+    let mut parts: Vec<&mut Figure> = figures.stages.values_mut().filter_map(|stage| stage.rtp.as_mut()).collect();
+    parts.sort_by(|one, other| one.error().total_cmp(&other.error()));
+    if let Some(last) = parts.pop() {
+        *last = rtp.minus(&Figure::sum(parts.iter().map(|part| &**part)));
+    }
+    figures.rtp = Some(rtp);
+}
+
+/// A visit of the stage that every round starts in is the whole round, which the main run knows better.
+fn use_main_run(slot: &Slot, mode: &Mode, figures: &mut ModeFigures) {
+    let whole = figures.rtp_uncapped.as_ref().map(|rtp| rtp.scaled(mode.cost.to_f64()));
+    if let Some((entry, whole)) = mode.entries.only().zip(whole) {
+        let mean = &mut figures.stages[&slot.stages[entry.stage].name].mean_win;
+        if mean.as_ref().is_some_and(|mean| mean.is_simulated() && whole.error() < mean.error()) {
+            *mean = Some(whole);
+        }
     }
 }
 

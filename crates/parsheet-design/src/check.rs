@@ -2,7 +2,7 @@
 
 use crate::analyze::{FALLBACK_SPINS, has_gaps};
 use crate::price::divergence;
-use crate::{Engine, Identity};
+use crate::{Engine, Identity, Limits};
 use dashu_ratio::RBig;
 use parsheet_exact::{Scope, instant::reaching};
 use parsheet_model::{
@@ -16,6 +16,15 @@ pub struct Check {
     #[serde(flatten)]
     pub identity: Identity,
     pub findings: Vec<Finding>,
+    pub limits: Vec<Limits>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<Check>,
+}
+
+impl Check {
+    pub fn with_variants(&self) -> impl Iterator<Item = &Check> {
+        [self].into_iter().chain(&self.variants)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -42,17 +51,26 @@ type Found = Vec<(&'static str, Span, String, &'static str)>;
 
 impl Engine<'_> {
     /// Mistakes that show only in play are found by solving the game, or else by playing it for a while.
-    pub fn check(&mut self) -> Result<Check, Fault> {
+    pub fn check(&mut self, rounds: Option<u64>) -> Result<Check, Fault> {
         let modes = self.select(None)?;
         let mut all = self.exact_figures(&modes, Scope::Everything)?;
         for (&mode, figures) in modes.iter().zip(&mut all) {
-            let rounds = self.rounds_for(mode, FALLBACK_SPINS / 10.0);
+            let rounds = rounds
+                .unwrap_or_else(|| self.rounds_for(mode, FALLBACK_SPINS / if self.has_limits() { 1.0 } else { 10.0 }));
             if has_gaps(figures) {
                 self.fill_from(mode, figures, &self.tally(mode, rounds)?);
             }
+            if self.has_limits() {
+                self.fill_tables(mode, figures, rounds)?;
+            }
             self.fill_player(mode, figures, Some(rounds))?;
         }
-        Ok(Check { findings: self.findings(&modes, &all), identity: self.identity() })
+        Ok(Check {
+            findings: self.findings(&modes, &all),
+            limits: self.limits(&modes, &all),
+            identity: self.identity(),
+            variants: Vec::new(),
+        })
     }
 
     pub(crate) fn findings(&self, modes: &[usize], all: &[ModeFigures]) -> Vec<Finding> {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use parsheet_exact::{Exact, Scope};
-use parsheet_model::{Diagnostic, Entry, Fault, Game, Mode, Model, Ratio, Slot, did_you_mean};
+use parsheet_model::{Diagnostic, Entry, Fault, Game, Mode, Model, Profile, Ratio, Slot, did_you_mean};
 use parsheet_play::Kernels;
 use parsheet_play::simulate::{Control, Run, Tally, simulate};
 use parsheet_stats::ModeFigures;
@@ -15,11 +15,12 @@ pub struct Settings {
     /// Multiplies the exact engine's budgets of work.
     pub effort: f64,
     pub control: Control,
+    pub profiles: Vec<Profile>,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { seed: 1, effort: 1.0, control: Control::default() }
+        Settings { seed: 1, effort: 1.0, control: Control::default(), profiles: Vec::new() }
     }
 }
 
@@ -168,7 +169,11 @@ impl<'a> Engine<'a> {
 
     pub(crate) fn tally(&self, mode: usize, rounds: u64) -> Result<Tally, Fault> {
         // Its words are the stream's name: changing them changes what every seed gives.
-        let (run, control) = self.run(&format!("simulating {}", self.name(mode)), rounds);
+        self.tally_as(mode, &format!("simulating {}", self.name(mode)), rounds)
+    }
+
+    pub(crate) fn tally_as(&self, mode: usize, task: &str, rounds: u64) -> Result<Tally, Fault> {
+        let (run, control) = self.run(task, rounds);
         match &self.model.game {
             Game::Slot(slot) => {
                 let slot = self.model.slot_of(mode).unwrap_or(slot);
@@ -197,21 +202,27 @@ impl<'a> Engine<'a> {
         }
     }
 
+    /// Whether it costs five bets or more, or may start with a feature or a spin that isn't a natural one.
+    pub(crate) fn is_bought(&self, mode: usize) -> bool {
+        self.model.slot_of(mode).is_some_and(|slot| {
+            let is_feature = |entry: &Entry| {
+                let stage = &slot.stages[entry.stage];
+                entry.given.is_some() || stage.as_hold().is_some() || entry.spins.unwrap_or(stage.spins) > 1
+            };
+            self.cost(mode) >= Ratio::whole(5)
+                || slot.modes[mode].entries.possible().any(|(entry, _)| is_feature(entry))
+        })
+    }
+
     /// Rounds of this mode that take about as long as `spins` base spins of a kernel. It is judged from the model and
     /// not by a clock, so that one seed gives one result.
     pub(crate) fn rounds_for(&self, mode: usize, spins: f64) -> u64 {
         let work = match self.model.slot_of(mode) {
             None => 10.0,
             Some(slot) => {
-                let (kernels, mode) = (self.kernels(mode), &slot.modes[mode]);
+                let (kernels, is_bought, mode) = (self.kernels(mode), self.is_bought(mode), &slot.modes[mode]);
                 let has_reels = |stage: usize| slot.stages[stage].as_spin().is_some_and(|spin| !slot.is_bonus(spin));
                 let is_plain = |stage: usize| slot.is_custom() || has_reels(stage) && kernels.of(stage).is_none();
-                let is_feature = |entry: &Entry| {
-                    let stage = &slot.stages[entry.stage];
-                    entry.given.is_some() || stage.as_hold().is_some() || entry.spins.unwrap_or(stage.spins) > 1
-                };
-                let is_bought =
-                    mode.cost >= Ratio::whole(5) || mode.entries.possible().any(|(entry, _)| is_feature(entry));
                 let cascades =
                     slot.stages.iter().any(|stage| stage.as_spin().is_some_and(|spin| spin.cascade.is_some()));
                 let factors =

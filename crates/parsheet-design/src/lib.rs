@@ -11,6 +11,8 @@ mod reconcile;
 mod reference;
 mod session;
 mod sheet;
+mod targets;
+mod volatility;
 
 pub use analyze::Analysis;
 pub use check::{Check, Finding};
@@ -21,4 +23,6 @@ pub use price::{Comparison, PriceOption, Pricing, Reweighting};
 pub use reconcile::{Reconciliation, Test, Verdict};
 pub use reference::*;
 pub use session::{Ledger, Session, SessionPlan, StakeRounding, Wait, WalletFigures};
-pub use sheet::ParSheet;
+pub use sheet::{Other, ParSheet};
+pub use targets::{LimitTest, Limits, Outcome};
+pub use volatility::{CONFIDENCES, Volatility};

@@ -31,6 +31,15 @@ pub fn figures(game: &Instant, mode: usize, effort: f64) -> ModeFigures {
         return ModeFigures { cost: Some(1.0), notes: vec![note.into()], ..ModeFigures::default() };
     };
     let mut figures = of_outcomes(&outcomes);
+    let mean_win = mean(&outcomes);
+    let moment = |power: isize| {
+        outcomes
+            .iter()
+            .fold(RBig::ZERO, |sum, (win, chance)| sum + (win - &mean_win).pow(power) * chance)
+            .to_f64()
+            .value()
+    };
+    figures.skewness = Some(moment(3) / moment(2).powf(1.5)).filter(|skewness| skewness.is_finite()).map(Figure::exact);
     figures.rtp_uncapped = figures.rtp.clone();
     if let Some(cap) = game.max_win {
         let uncapped = self::outcomes(&Instant { max_win: None, ..game.clone() }, mode, effort).map(|all| mean(&all));

@@ -13,8 +13,9 @@ mod ratio;
 mod read;
 mod slot;
 mod table;
+mod targets;
 
-pub use compile::compile;
+pub use compile::{compile, compile_profile};
 pub use diagnostic::{Diagnostic, Fault, Mistakes, Severity, Sources, Span, did_you_mean};
 pub use expr::{Arithmetic, Comparison, Expr, Formula, Reading, Scope};
 pub use instant::*;
@@ -23,6 +24,7 @@ pub use ratio::Ratio;
 pub use read::{Overrides, Spec};
 pub use slot::*;
 pub use table::{Steps, Table, Weights};
+pub use targets::*;
 
 /// A compiled model.
 #[derive(Clone, Debug)]
@@ -32,6 +34,7 @@ pub struct Model {
     pub wallet: Option<WalletTerms>,
     /// By mode: the whole slot as that mode has it, if it overrides reels or parameters.
     pub mode_slots: Vec<Option<Slot>>,
+    pub targets: Vec<Target>,
     /// With the values in force.
     pub parameters: Vec<(String, Ratio)>,
     /// Kept so that it can be compiled again with changes, and so that late mistakes can show their place.

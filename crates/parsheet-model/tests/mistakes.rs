@@ -36,6 +36,28 @@ modes:
   base: {}
   buy: {cost: 20, play: free}
 ";
+const FAMILY: &str = "format: 1
+name: Family
+parameters: {p: 2, q: 1}
+variants: {rich: {parameters: {p: 3}}}
+bet: 1
+grid: {reels: 2, rows: 1}
+symbols: [A, B]
+tables: {mix: {A: 1, B: 2}}
+reels: {loose: {cells: mix}, twin: {strips: [A B, B A], linked: [[1, 2]]}}
+jackpots: {Pot: {seed: 5, contribution: 1%}}
+stages:
+  base:
+    reels: twin
+    vars: {x: 0}
+    on_land: [{for: A, become: B}]
+    each_spin:
+      - {take: {x: {1: 2, 2: 1}}, pay: x * p}
+      - {when: count(A) == 2, play: Pot}
+      - {choose: c, options: {more: [{pay: 1}], less: []}}
+  free: {extends: base, reels: loose}
+strategies: {usual: {c: more}}
+";
 const PLINKO: &str = "format: 1\nname: P\ngame: plinko\nmodes: {base: {rows: 2, pays: [2, 0, 2]}}\nwallet: {stakes: [5], coin: 1, rounding: carry}\n";
 const HILO: &str =
     "format: 1\nname: H\ngame: hilo\nreturn: 99%\nround_odds: {down: 2}\nmodes: {base: {button: 12, cash_out_at: 9}}\n";
@@ -70,6 +92,18 @@ fn a_mistake_is_underlined_and_explained() {
         (SLOT, "pay: total(C) * m", "play: base", "", "circle"),
         (SLOT, "when: count(S) >= 2", "when: count(S) + 2", "", "test"),
         (SLOT, "format: 1", "format: 2", "2", "format"),
+        (FAMILY, "{parameters: {p: 3}}", "{parameters: {pp: 3}}", "pp", "did you mean `p`?"),
+        (FAMILY, "{p: 2,", "{p: q,", "q", "earlier in `parameters`"),
+        (FAMILY, "{extends: base,", "{extends: free,", "free", "extend itself"),
+        (FAMILY, "{1: 2, 2: 1}", "{1: 0.5, 2: 1}", "0.5", "pieces"),
+        (FAMILY, "play: Pot}", "play: Pot, spins: 2}", "spins", "jackpot"),
+        (FAMILY, "less: []", "random: []", "random", "strategies use it"),
+        (FAMILY, "{c: more}", "{c: mor}", "mor", "did you mean `more`?"),
+        (FAMILY, "{for: A, become: B}", "{become: B}", "become", "needs a `for`"),
+        (FAMILY, "become: B}", "become: B, pay: 1}", "pay", "put it in `each_spin`"),
+        (FAMILY, "[[1, 2]]", "[[2, 1]]", "", "from the left"),
+        (FAMILY, "{mix: {A", "{twin: {A: 1}, mix: {A", "twin", "reel set"),
+        (FAMILY, "seed: 5", "seed: 0", "0", "above 0"),
         (PLINKO, "rows: 2", "rows: 3", "", "4 buckets"),
         (PLINKO, "[5]", "[5.5]", "5.5", "whole number of coins"),
         (PLINKO, "carry", "cary", "cary", "did you mean `carry`?"),

@@ -35,7 +35,7 @@ impl<C: Chance, O: Observer> Dealer for Table<'_, '_, C, O> {
     fn pay(&mut self, credits: Ratio, label: Option<LabelId>) {
         let (slot, share) = (self.player.slot, label.map(|label| (label, Ratio::ONE)));
         match credits.div(slot.bet).and_then(|bets| slot.to_ticks(bets)) {
-            _ if self.is_over() => {}
+            _ if self.flow.is_err() => {}
             Some(ticks) => self.flow = self.player.pay(self.stage, ticks, share.as_slice(), self.observer),
             None => self.refuse("a pay is too large to hold exactly".into()),
         }
@@ -48,7 +48,10 @@ impl<C: Chance, O: Observer> Dealer for Table<'_, '_, C, O> {
     }
 
     fn is_over(&self) -> bool {
-        self.flow.is_err()
+        // The exact engine takes the cap off, and must still come to the end of a round that waits for it.
+        let is_at_cap = self.player.slot.cap().is_some_and(|cap| self.player.round.win >= cap);
+        self.player.stopped_at_cap.set(self.player.stopped_at_cap.get() || is_at_cap);
+        self.flow.is_err() || is_at_cap
     }
 }
 

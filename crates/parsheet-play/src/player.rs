@@ -7,6 +7,7 @@ use crate::{Board, Chance, Kernels, Observer, Site, Visit};
 use parsheet_model::{
     Diagnostic, Entry, Expr, Fault, Formula, Mode, Ratio, Reading, Rule, Slot, Stage, StageId, StageKind, limits,
 };
+use std::cell::Cell;
 
 /// What a round paid, in ticks, after the cap.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -111,6 +112,8 @@ pub struct Player<'a> {
     pub(crate) state: Vec<Ratio>,
     /// Jackpots of this round that join its win only at the end, in ticks.
     pub(crate) outside_cap: Ratio,
+    /// Whether a custom game has ever asked if its round is over, and been told that it has reached the cap.
+    pub stopped_at_cap: Cell<bool>,
     /// Of this round.
     pub(crate) spins: u32,
     pub(crate) turns: u32,
@@ -134,6 +137,7 @@ impl<'a> Player<'a> {
             cap: slot.cap(),
             state: Vec::new(),
             outside_cap: Ratio::ZERO,
+            stopped_at_cap: Cell::new(false),
             spins: 0,
             turns: 0,
             openings: mode.entries.entries.iter().map(opening).collect(),
@@ -217,13 +221,14 @@ impl<'a> Player<'a> {
         let mut frame = self.frames[id].take().expect("stages don't call each other in a circle");
         self.round.stages[id].1 += 1;
         observer.visit_starts(id);
-        let before = self.round.win;
+        let before = self.round.win.add(self.outside_cap);
         let mut flow = self.open(&mut frame, spins, with, caller, chance, observer);
         while let Ok(true) = flow {
             flow = self.turn(&mut frame, given.take(), chance, observer);
         }
         if flow.is_ok() {
-            observer.visit_ends(id, frame.visit.spin, self.round.win.sub(before).unwrap_or_default());
+            let paid = self.round.win.add(self.outside_cap).zip(before).and_then(|(after, before)| after.sub(before));
+            observer.visit_ends(id, frame.visit.spin, paid.unwrap_or_default());
         }
         self.save_state(&frame.visit);
         self.frames[id] = Some(frame);

@@ -3,13 +3,15 @@
 use crate::number::Style;
 use parsheet_stats::{Figure, Method};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Document {
     /// What sort of document it is, for a page's head.
     pub(crate) kind: &'static str,
     pub(crate) title: String,
     pub(crate) subtitle: String,
     pub(crate) sections: Vec<Section>,
+    /// For the workbook alone.
+    pub(crate) formulas: Vec<crate::audit::Sheet>,
 }
 
 #[derive(Clone, Default)]
@@ -24,6 +26,8 @@ pub(crate) enum Block {
     Text(String),
     Notice(Tone, String),
     Code(String),
+    /// A title, and sentences, each with its depth.
+    List(String, Vec<(u8, String)>),
     /// A few figures, large.
     Cards(Vec<(String, Cell)>),
     Table(Table),
@@ -79,6 +83,8 @@ pub(crate) enum Marks {
     Lines,
     /// Five series, rising: the outer pairs are filled, and the middle one is a line.
     Fan,
+    /// Four series: a band between the first two, then points, then a line.
+    Funnel,
 }
 
 /// Each with the axis's title.
@@ -98,6 +104,7 @@ impl Document {
         let has_content = |block: &Block| match block {
             Block::Table(table) => !table.rows.is_empty(),
             Block::Chart(chart) => chart.series.iter().any(|series| series.points.len() > 1),
+            Block::Text(text) => !text.is_empty(),
             _ => true,
         };
         let blocks: Vec<Block> = blocks.into_iter().filter(has_content).collect();

@@ -1,7 +1,8 @@
 //! A document's folder.
 
 use crate::document::{Block, Document};
-use crate::render::{chart, html, xlsx};
+use crate::render::{chart, html, png, xlsx};
+use rayon::prelude::*;
 use serde_json::Value;
 use std::{fs, io, io::Write, path::Path};
 
@@ -10,8 +11,9 @@ use std::{fs, io, io::Write, path::Path};
 /// All is made before anything is written, and each file is replaced whole, so a failure leaves no half of one.
 pub fn write_sheet(document: &Document, json: &Value, folder: &Path, stem: &str) -> io::Result<()> {
     let charts = document.blocks().filter_map(|block| if let Block::Chart(chart) = block { Some(chart) } else { None });
+    let charts: Vec<_> = charts.collect();
     let mut files: Vec<(String, Vec<u8>)> = Vec::new();
-    for chart in charts {
+    for chart in &charts {
         let mut names = (1..).map(|copy| {
             format!(
                 "charts/{}{}.svg",
@@ -26,6 +28,10 @@ pub fn write_sheet(document: &Document, json: &Value, folder: &Path, stem: &str)
     let page = html::page(document, &pictures).map_err(io::Error::other)?;
     let (mut json, earlier) = (json.clone(), earlier_charts(folder, stem));
     json["charts"] = files.iter().map(|(name, _)| name.as_str()).collect();
+    let png = |(chart, (name, _)): (&&_, &(String, _))| Ok((name.replace(".svg", ".png"), png::picture(chart)?));
+    let bitmaps: Vec<_> =
+        charts.par_iter().zip(&files).map(png).collect::<Result<_, String>>().map_err(io::Error::other)?;
+    files.extend(bitmaps);
     files.push((format!("{stem}.html"), page.into()));
     files.push((format!("{stem}.xlsx"), xlsx::workbook(document).map_err(io::Error::other)?));
     files.push((format!("{stem}.json"), format!("{json:#}\n").into()));
@@ -57,11 +63,12 @@ fn earlier_charts(folder: &Path, stem: &str) -> Vec<String> {
         .flatten()
         .filter_map(Value::as_str)
         .filter(is_ours)
-        .map(String::from)
+        .flat_map(|name| [name.into(), name.replace(".svg", ".png")])
         .collect()
 }
 
-fn slug(title: &str) -> String {
+/// A name for a file or a folder, of plain letters and digits.
+pub fn slug(title: &str) -> String {
     let words = title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(100).collect()
 }

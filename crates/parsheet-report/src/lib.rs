@@ -2,7 +2,9 @@
 //!
 //! `pages` turns a result into a [`Document`] of tables and charts, and `render` turns that into text, a page or a
 //! workbook. So every output shows the same figures, and only the renderers need to know how to keep text as text.
+//! `audit` adds the workbook's sheets of formulas.
 
+mod audit;
 mod document;
 mod files;
 mod number;
@@ -10,4 +12,4 @@ pub mod pages;
 mod render;
 
 pub use document::Document;
-pub use files::write_sheet;
+pub use files::{slug, write_sheet};

@@ -3,7 +3,7 @@
 use crate::document::Cell;
 use parsheet_stats::{Figure, Method};
 
-pub(crate) const LEGEND: &str = "A figure without ± is exact. “± e” is simulated, with its standard error; “[± e]” is bounded, and proven to lie within e.";
+pub(crate) const LEGEND: &str = "A figure without ± is exact. “± e” is simulated, with its standard error; “[± e]” is bounded, and proven to lie within e. An error is in its figure's unit.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Style {
@@ -64,6 +64,12 @@ pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
             } else {
                 (format!("under {:.0e}", value + error), Some("[bound]".into()))
             };
+        }
+        Style::OneIn if figure.is_simulated() && error > 0.9 * value && value < 0.5 => {
+            return (format!("1 in {}", grouped(1.0 / value, 0)), Some("seen once".into()));
+        }
+        Style::Percent(_) if !is_exact && !figure.is_simulated() && value <= error && value + error < 1e-6 => {
+            return (format!("under {:.0e}%", 100.0 * (value + error) * 1.5), Some("[bound]".into()));
         }
         Style::OneIn if value <= 1.0 => {
             (value, error) = (1.0 / value, error / value / value);
@@ -127,6 +133,8 @@ mod tests {
             (Figure::exact(1.0 / 1_234_567.0), Style::OneIn, "1 in 1,234,567"),
             (Figure::simulated(1.0 / 1_234_567.0, 0.01 / 1_234_567.0), Style::OneIn, "1 in 1,235,000 ± 12,000"),
             (Figure::exact(0.0), Style::OneIn, "never"),
+            (Figure::sample_share(1, 1000), Style::OneIn, "1 in 1,000 seen once"),
+            (Figure::between(0.0, 1.4e-13), Style::Percent(4), "under 2e-11% [bound]"),
             (Figure::sample_share(0, 100), Style::OneIn, "none seen"),
             (Figure::simulated(1200.5, 0.0), Style::Plain, "1,200.5 seen"),
             (Figure::exact(f64::INFINITY), Style::Plain, "unbounded"),

@@ -1,5 +1,7 @@
 //! The distribution of a win.
 
+use crate::Figure;
+
 /// Wins as whole numbers of steps, known up to a horizon.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Distribution {
@@ -24,6 +26,49 @@ impl Distribution {
     /// The atoms, with the tail as one more at its start.
     pub fn clipped(&self) -> impl DoubleEndedIterator<Item = (u64, f64)> + Clone {
         self.atoms.iter().copied().chain(self.tail)
+    }
+
+    /// Given that the round pays; `None` if none does.
+    pub fn wins_only(&self) -> Option<Distribution> {
+        let hit_rate = self.at_least(1).filter(|&chance| chance > 0.0)?;
+        let given = |(steps, chance): (u64, f64)| (steps, chance / hit_rate);
+        let atoms = self.atoms.iter().copied().filter(|&(steps, _)| steps > 0).map(given).collect();
+        Some(Distribution { step: self.step, atoms, tail: self.tail.map(given) })
+    }
+
+    /// The chance of less than so many bets; `None` beyond the horizon.
+    pub fn below(&self, bets: f64) -> Option<f64> {
+        let is_below = |steps: u64| self.bets(steps) < bets * (1.0 - 1e-12);
+        let is_known = self.tail.is_none_or(|(from, _)| !is_below(from));
+        is_known.then(|| self.atoms.iter().filter(|atom| is_below(atom.0)).map(|atom| atom.1).sum())
+    }
+
+    /// The least win, in bets, that at least this share don't exceed; `None` beyond the horizon.
+    pub fn quantile(&self, level: f64) -> Option<f64> {
+        let mut sums = self
+            .atoms
+            .iter()
+            .scan(0.0, |sum, &(steps, chance)| Some((steps, *sum + chance)).inspect(|next| *sum = next.1));
+        sums.find(|&(_, sum)| sum >= level - 1e-12).map(|(steps, _)| self.bets(steps))
+    }
+
+    /// Where the chances are the shares of so many samples. Its error is read off the quantiles one error to each side.
+    pub fn sample_quantile(&self, level: f64, samples: u64) -> Option<Figure> {
+        let error = (level * (1.0 - level) / samples as f64).sqrt();
+        let [low, middle, high] = [-error, 0.0, error].map(|shift| self.quantile(level + shift));
+        Some(Figure::simulated(middle?, (high? - low?) / 2.0))
+    }
+
+    /// About the mean, in bets; it needs a distribution without a tail.
+    pub fn moment(&self, power: i32) -> f64 {
+        let mean: f64 = self.atoms.iter().map(|&(steps, chance)| chance * self.bets(steps)).sum();
+        self.atoms.iter().map(|&(steps, chance)| chance * (self.bets(steps) - mean).powi(power)).sum()
+    }
+
+    /// `None` if there is a tail, or no spread.
+    pub fn skewness(&self) -> Option<f64> {
+        Some(self.moment(3) / self.moment(2).powf(1.5))
+            .filter(|skewness| self.tail.is_none() && self.atoms.len() > 1 && skewness.is_finite())
     }
 
     /// The chance of a win of at least `steps`; `None` beyond the horizon.

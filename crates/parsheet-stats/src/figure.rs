@@ -90,6 +90,16 @@ impl Figure {
         weaker.derive(self.value + other.value, self.error() + other.error())
     }
 
+    pub fn times(&self, other: &Figure) -> Figure {
+        self.scaled(other.value).plus(&other.derive(0.0, other.error() * (self.value.abs() + self.error())))
+    }
+
+    /// `whole` is above its own error.
+    pub fn over(&self, whole: &Figure) -> Figure {
+        let least = (whole.value - whole.error()).max(f64::MIN_POSITIVE);
+        self.times(&whole.derive(1.0 / whole.value, 1.0 / least - 1.0 / whole.value))
+    }
+
     pub fn minus(&self, other: &Figure) -> Figure {
         self.plus(&other.scaled(-1.0))
     }

@@ -78,6 +78,7 @@ figures! {
         cap_probability: Option<Figure>,
         hit_rate: Option<Figure>,
         std_dev: Option<Figure>,
+        skewness: Option<Figure>,
         max_win: Option<Figure>,
         max_win_probability: Option<Figure>,
         bands: Vec<Band>,
@@ -108,6 +109,7 @@ figures! {
         mean_win: Option<Figure>,
         /// Of a visit, with the stages that it plays.
         bands: Vec<Band>,
+        percentiles: Vec<WinPercentile>,
         /// By win rule.
         wins: IndexMap<String, WinFigures>,
         hold_and_win: HoldFigures,
@@ -118,6 +120,8 @@ figures! {
 figures! {
     WinFigures {
         rtp: Option<Figure>,
+        /// For lines: the wins of one line in one spin.
+        line_hit_rate: Option<Figure>,
         combinations: Vec<CombinationFigures>,
     }
 }
@@ -210,6 +214,25 @@ figures! {
         rtp: Option<Figure>,
         hit_rate: Option<Figure>,
         std_dev: Option<Figure>,
+    }
+}
+
+/// Of a visit's win.
+pub const WIN_LEVELS: [f64; 6] = [0.1, 0.25, 0.5, 0.75, 0.9, 0.99];
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct WinPercentile {
+    pub level: f64,
+    /// In bets.
+    pub win: Figure,
+}
+
+impl WinFigures {
+    /// `lines` is `None` for a rule that has none.
+    pub fn new(rtp: Figure, combinations: Vec<CombinationFigures>, lines: Option<usize>) -> WinFigures {
+        let line_hit_rate =
+            lines.map(|lines| Figure::sum(combinations.iter().map(|row| &row.hits)).scaled(1.0 / lines as f64));
+        WinFigures { rtp: Some(rtp), line_hit_rate, combinations }
     }
 }
 

@@ -2,6 +2,11 @@
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+/// So many standard deviations either side hold this share of a normal distribution.
+pub fn z_of(confidence: f64) -> f64 {
+    Normal::standard().inverse_cdf(0.5 + confidence / 2.0)
+}
+
 /// `trials` times the Kullback–Leibler divergence of the share seen from `chance`.
 fn divergence(successes: f64, trials: f64, chance: f64) -> f64 {
     let term =

@@ -59,6 +59,8 @@ impl Round<'_> {
     }
 
     /// Whether the cap or an error has ended the round. Later pays don't count, so a long round may stop here.
+    ///
+    /// A game is also played without its cap, to see what that removes. So a round must come to an end by itself too.
     pub fn is_over(&self) -> bool {
         self.dealer.is_over()
     }

@@ -2,9 +2,9 @@
 
 use crate::error::IntoError;
 use crate::{Answer, CustomGame, Error, Number, Options, SessionPlan};
-use parsheet_design::{Engine, Verdict};
+use parsheet_design::{Check, Engine, Limits, Other, ParSheet};
 use parsheet_model::{Diagnostic, Fault, Model, Overrides, Ratio, Spec, compile};
-use parsheet_report::{Document, pages, write_sheet};
+use parsheet_report::{Document, pages, slug, write_sheet};
 use serde::Serialize;
 use std::path::Path;
 
@@ -67,16 +67,22 @@ impl Game {
         compile(&spec).map(|model| Game { model }).map_err(IntoError::into_error)
     }
 
-    /// Looks for mistakes that show only in play, and lists design findings.
+    /// Looks for mistakes that show only in play, lists design findings, and holds the game against its targets.
+    ///
+    /// Unless the options name a variant, each of the model's is checked too.
     pub fn check(&self, options: &Options) -> Result<Answer, Error> {
-        self.run(options, |engine, _| {
-            let check = engine.check()?;
-            let findings = check
-                .findings
-                .iter()
-                .map(|finding| self.model.spec.sources.render(&finding.diagnostic(), false) + "\n\n");
-            Ok(answer(&check, findings.collect::<String>() + &pages::check(&check).to_string(), true))
-        })
+        let check_one = |options: &Options| self.run(options, |engine, _| engine.check(options.rounds));
+        let mut check = check_one(options)?;
+        for name in self.model.spec.variant_names().into_iter().filter(|_| options.overrides.variant.is_none()) {
+            check.variants.push(check_one(&options.clone().variant(name))?);
+        }
+        let shown = |check: &Check| {
+            let findings = check.findings.iter().map(|finding| finding.diagnostic());
+            let findings = findings.map(|finding| self.model.spec.sources.render(&finding, false) + "\n\n");
+            findings.collect::<String>() + &pages::check(check).to_string()
+        };
+        let text = check.with_variants().map(shown).collect::<Vec<_>>().join("\n\n");
+        Ok(answer(&check, text, check.with_variants().all(|check| Limits::all_met(&check.limits))))
     }
 
     /// Exact figures. What is out of exact reach is simulated, and says so.
@@ -110,13 +116,52 @@ impl Game {
     }
 
     /// Analyzes, simulates and reconciles, and writes the PAR sheet to `folder`. An interrupted run writes nothing.
+    ///
+    /// Unless the options name a variant, each of the model's gets a sheet of its own under `variants`.
     pub fn report(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
         let folder = folder.as_ref();
+        let mut sheets = vec![(String::new(), self.sheet(folder, options)?)];
+        for name in self.model.spec.variant_names().into_iter().filter(|_| options.overrides.variant.is_none()) {
+            let mut places = (1..).map(|copy| {
+                format!("variants/{}", slug(&if copy > 1 { format!("{name} {copy}") } else { name.into() }))
+            });
+            let place = places.find(|place| !place.ends_with('/') && sheets.iter().all(|(taken, _)| taken != place));
+            sheets.push((place.unwrap_or_default(), self.sheet(folder, &options.clone().variant(name))?));
+        }
+        let of_variant = |(place, (sheet, _)): &(String, (ParSheet, _))| Other {
+            analysis: sheet.analysis.clone(),
+            folder: Some(place.clone()),
+            passed: Some(sheet.passed()),
+        };
+        let mut others: Vec<Other> = sheets[1..].iter().map(of_variant).collect();
+        let as_it_stands = Options { mode: None, overrides: Overrides::default(), ..options.clone() };
+        for game in &options.compared {
+            let analysis = game.run(&as_it_stands, |engine, modes| engine.analyze(modes, options.rounds))?;
+            others.push(Other { analysis, folder: None, passed: None });
+        }
+        let is_interrupted = options.settings.control.is_cancelled();
+        sheets[0].1.0.others = others;
+        sheets.iter_mut().for_each(|(_, (sheet, _))| sheet.analysis.identity.interrupted = is_interrupted);
+        // The model's own sheet is written last, and gives the answer.
+        let write = |(place, (sheet, model)): &(String, (ParSheet, Model))| {
+            let folder = if place.is_empty() { folder.into() } else { folder.join(place) };
+            written(
+                answer(sheet, pages::summary(sheet), sheet.passed()),
+                &pages::par_sheet(sheet, model),
+                &folder,
+                "par",
+            )
+        };
+        let written =
+            sheets[1..].iter().try_for_each(|sheet| write(sheet).map(|_| ())).and_then(|()| write(&sheets[0]));
+        written.map_err(|fault| self.model.spec.mistake(*fault).into_error())
+    }
+
+    fn sheet(&self, folder: &Path, options: &Options) -> Result<(ParSheet, Model), Error> {
         self.run(options, |engine, modes| {
+            // A folder that can't be written is better found before the work than after it.
             std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
-            let sheet = engine.report(modes, options.rounds)?;
-            let answer = answer(&sheet, pages::summary(&sheet), sheet.reconciliation.verdict != Verdict::Failed);
-            written(answer, &pages::par_sheet(&sheet, engine.model), folder, "par")
+            Ok((engine.report(modes, options.rounds)?, engine.model.clone()))
         })
     }
 
@@ -150,11 +195,11 @@ impl Game {
         })
     }
 
-    fn run(
+    fn run<T: Send>(
         &self,
         options: &Options,
-        command: impl FnOnce(&mut Engine, &[usize]) -> Result<Answer, Fault> + Send,
-    ) -> Result<Answer, Error> {
+        command: impl FnOnce(&mut Engine, &[usize]) -> Result<T, Fault> + Send,
+    ) -> Result<T, Error> {
         require(
             options.threads.is_none_or(|threads| (1..=1024).contains(&threads)),
             "the threads must be from 1 to 1024",

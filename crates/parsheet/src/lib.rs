@@ -24,9 +24,11 @@ mod custom;
 mod error;
 mod game;
 mod options;
+mod profile;
 
 pub use answer::{Answer, Figure, Method};
 pub use custom::{CustomGame, Round};
 pub use error::Error;
 pub use game::Game;
 pub use options::{Number, Options, Progress, SessionPlan};
+pub use profile::Profile;

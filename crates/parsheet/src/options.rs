@@ -1,6 +1,6 @@
 //! What can be said about how a command is to run.
 
-use crate::Error;
+use crate::{Error, Game, Profile};
 use parsheet_design::Settings;
 use parsheet_model::{Overrides, Ratio};
 use std::path::PathBuf;
@@ -48,6 +48,7 @@ pub struct Options {
     pub(crate) exact_only: bool,
     pub(crate) full: bool,
     pub(crate) overrides: Overrides,
+    pub(crate) compared: Vec<Game>,
     pub(crate) settings: Settings,
 }
 
@@ -77,6 +78,18 @@ impl Options {
     /// One of the model's `strategies`, in place of the first.
     pub fn strategy(mut self, name: &str) -> Options {
         self.overrides.strategy = Some(name.into());
+        self
+    }
+
+    /// Has `check` and `report` hold the game against this profile too.
+    pub fn profile(mut self, profile: Profile) -> Options {
+        self.settings.profiles.push(profile.0);
+        self
+    }
+
+    /// Has `report` set this game beside the one that it is about.
+    pub fn compare(mut self, other: Game) -> Options {
+        self.compared.push(other);
         self
     }
 

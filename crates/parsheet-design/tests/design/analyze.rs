@@ -126,7 +126,7 @@ fn the_bundled_slots_are_tuned() {
     ] {
         let model = bundled(name);
         let (check, analysis) = ask(&model, |engine| {
-            (engine.check().unwrap(), engine.analyze_exactly(&engine.select(None).unwrap()).unwrap())
+            (engine.check(None).unwrap(), engine.analyze_exactly(&engine.select(None).unwrap()).unwrap())
         });
         assert_eq!(check.findings, [], "{name}");
         assert!(analysis.modes.values().all(|figures| (least..most).contains(&value(&figures.rtp))), "{name}");

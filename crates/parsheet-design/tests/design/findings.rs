@@ -1,7 +1,7 @@
 use super::*;
 
 fn codes(text: &str) -> Vec<&'static str> {
-    ask(&model(text), |engine| engine.check().unwrap()).findings.iter().map(|finding| finding.code).collect()
+    ask(&model(text), |engine| engine.check(None).unwrap()).findings.iter().map(|finding| finding.code).collect()
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn a_mistake_that_only_play_can_reach_is_an_error_with_its_place() {
         ("pay: 300", "pay: 5 - total(C)", "negative"),
         ("given: count(C) >= 3", "given: count(C) >= 7", "no spin satisfies"),
     ] {
-        let fault = ask(&model(&SMALL.replace(right, wrong)), |engine| engine.check()).unwrap_err();
+        let fault = ask(&model(&SMALL.replace(right, wrong)), |engine| engine.check(None)).unwrap_err();
         assert!(fault.message.contains(cause) && fault.span.is_some(), "{fault:?}");
     }
 }

@@ -129,6 +129,7 @@ impl Builder<'_, '_> {
             self.grammar().define(node, step);
             self.rounds.spins.push((node, SpinUse::untabled(id).into()));
         }
+        self.rounds.stops_at_cap |= walker.player.stopped_at_cap.get();
         Ok(first)
     }
 
@@ -145,8 +146,14 @@ impl Builder<'_, '_> {
         loop {
             walker.recorder.events.clear();
             let next = step(&mut walker.player, &mut walk, &mut walker.recorder)?;
-            self.spend(walker.id, STEPS_OF_WAY + walk.forks().len() * if decides { 4 } else { 1 })?;
-            self.stages[walker.id].budget.require(!walk.has_overrun())?;
+            let steps =
+                STEPS_OF_WAY + walk.forks().len() * if decides { 4 } else { 1 } + 4 * walker.recorder.events.len();
+            if walk.has_overrun() || self.spend(walker.id, steps).is_err() {
+                return Err(OutOfReach(
+                    "it must be played out in every way that it can go, and those are too many".into(),
+                )
+                .into());
+            }
             if let Some(sequel) = self.sequel(walker, next, given) {
                 let events = walker.recorder.events.clone();
                 if decides {

@@ -55,6 +55,8 @@ pub(crate) struct Rounds {
     pub played_out: BTreeSet<StageId>,
     /// By state, from the reset: the node that a round comes to if it leaves the game so.
     pub endings: Groups<Vec<Ratio>, NodeId>,
+    /// A custom game's rounds were cut short at the cap, so they say nothing of the game without it.
+    pub stops_at_cap: bool,
     /// By its options.
     pub decisions: Groups<Vec<NodeId>, NodeId>,
 }
@@ -99,6 +101,7 @@ pub(crate) fn build(
                 by_cells: walked,
                 played_out,
                 endings,
+                stops_at_cap: false,
                 decisions,
             },
             stages: slot.stages.iter().map(memo).collect(),
@@ -112,8 +115,10 @@ pub(crate) fn build(
                 continue;
             }
             Obstacle::NeedsCells { stage: Some(stage), callee } => {
-                let reason =
-                    format!("it must be followed board by board, and `{}` has too many", slot.stages[stage].name);
+                let reason = format!(
+                    "it needs the single cells of a board of stage `{}` (as `for`, `keep`, `at` or a large hold and win do), and those boards are too many",
+                    slot.stages[stage].name
+                );
                 (callee.unwrap_or(stage), OutOfReach(reason))
             }
             Obstacle::OutOfReach(Some(stage), _) if by_cells[stage] && !needs_cells[stage] => {

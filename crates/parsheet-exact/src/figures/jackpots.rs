@@ -60,12 +60,12 @@ fn outside_cap(slot: &Slot, mode: &Mode, mut capped: ModeFigures, open: ModeFigu
     }
     for (name, stage) in &mut capped.stages {
         let of_open = open.stages.get(name).cloned().unwrap_or_default();
-        (stage.mean_win, stage.bands) = (of_open.mean_win, of_open.bands);
+        (stage.mean_win, stage.bands, stage.percentiles) = (of_open.mean_win, of_open.bands, of_open.percentiles);
     }
     let removed = open.rtp.as_ref().zip(capped.rtp.as_ref()).map(|(whole, kept)| {
         Figure::within((whole.value - kept.value).max(0.0), kept.error() + super::bands::ROUNDING * whole.value)
     });
-    capped.notes.push("A jackpot outside the cap leaves the spread of the wins out of exact reach.".into());
+    capped.notes.push(OUTSIDE_CAP.into());
     ModeFigures {
         rtp_uncapped: open.rtp,
         rtp_removed_by_cap: removed,
@@ -74,9 +74,11 @@ fn outside_cap(slot: &Slot, mode: &Mode, mut capped: ModeFigures, open: ModeFigu
     }
 }
 
+const OUTSIDE_CAP: &str = "A jackpot outside the cap leaves the spread of the wins out of exact reach.";
+
 fn without_spread(figures: ModeFigures) -> ModeFigures {
-    let (std_dev, max_win, max_win_probability, bands, distribution) = Default::default();
-    ModeFigures { std_dev, max_win, max_win_probability, bands, distribution, ..figures }
+    let (std_dev, skewness, max_win, max_win_probability, bands, distribution) = Default::default();
+    ModeFigures { std_dev, skewness, max_win, max_win_probability, bands, distribution, ..figures }
 }
 
 /// From figures with every pot at its seed. All that goes into a pot comes out again, if it can be won at all.
@@ -97,7 +99,7 @@ pub(super) fn add_contributions(slot: &Slot, mode: &Mode, mut figures: ModeFigur
         }
         for id in slot.stages_of(mode).into_iter().filter(|&id| slot.stages_from([id]).contains(&jackpot.stage)) {
             let stage = &mut figures.stages[&slot.stages[id].name];
-            (stage.mean_win, stage.bands) = (None, Vec::new());
+            (stage.mean_win, stage.bands, stage.percentiles) = Default::default();
         }
         let stage = &mut figures.stages[name];
         let exactly =
@@ -105,6 +107,7 @@ pub(super) fn add_contributions(slot: &Slot, mode: &Mode, mut figures: ModeFigur
         stage.mean_win = exactly(&stage.rtp)
             .zip(exactly(&visits))
             .map(|(rtp, visits)| Figure::exact(rtp * mode.cost.to_f64() / visits));
+        figures.notes.retain(|note| note != OUTSIDE_CAP);
         figures.notes.push("A pot that grows leaves the spread of the wins out of exact reach.".into());
     }
     figures.notes.dedup();

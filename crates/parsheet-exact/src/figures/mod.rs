@@ -11,7 +11,7 @@ mod tables;
 use crate::build::{Goal, Rounds, build};
 use crate::grammar::Leaf;
 use crate::law::Laws;
-use crate::solve::{Graph, Largest, Moments, exact_means, hit_rates, largest_wins, moments};
+use crate::solve::{Graph, Largest, Moments, exact_means, hit_rates, largest_wins, moments, third_moments};
 use dashu_ratio::RBig;
 use parsheet_model::{Fault, Ladder, Mode, Slot, StageKind};
 use parsheet_play::simulate::Control;
@@ -41,6 +41,7 @@ struct Solution<'a> {
     rounds: &'a Rounds,
     graph: &'a Graph<'a>,
     moments: Moments,
+    third_moments: Vec<f64>,
     fractions: Vec<Option<RBig>>,
     hit_rates: Vec<f64>,
     largest: Vec<Largest>,
@@ -63,6 +64,12 @@ impl<'a> Exact<'a> {
     /// The same, with every rung of every ladder at 1.
     pub fn without_ladders(&mut self, modes: &[Mode], control: &Control) -> Result<Vec<ModeFigures>, Fault> {
         self.solve_modes(&without_ladders(self.slot), modes, Scope::Moments, control)
+    }
+
+    /// Just the moments.
+    pub fn without_cap(&mut self, mode: &Mode, control: &Control) -> Result<ModeFigures, Fault> {
+        let slot = Slot { max_win: None, ..self.slot.clone() };
+        Ok(self.solve_modes(&slot, std::slice::from_ref(mode), Scope::Moments, control)?.remove(0))
     }
 
     fn solve_modes(
@@ -96,11 +103,13 @@ impl<'a> Exact<'a> {
         let (largest, largest_chances) = largest_wins(&graph);
         refuse_runaways(slot, &rounds, &graph, &largest)?;
         let of_leaf = |leaf: &Leaf| (leaf.bets(leaf.law.mean), leaf.law.variance * leaf.scale.to_f64().powi(2));
+        let moments = moments(&graph, of_leaf);
         let solution = Solution {
             slot,
             rounds: &rounds,
             graph: &graph,
-            moments: moments(&graph, of_leaf),
+            third_moments: third_moments(&graph, &moments),
+            moments,
             fractions: exact_means(&graph),
             hit_rates: hit_rates(&graph),
             passes: Passes::new(slot, &graph, &rounds.roots, &largest, scope, self.effort),

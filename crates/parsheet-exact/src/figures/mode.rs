@@ -63,8 +63,18 @@ impl Solution<'_> {
                 distribution.atoms.extend(distribution.tail.take_if(|_| self.passes.exact_reaches_cap));
                 distribution
             });
+        if plan::cap_matters(slot, self.largest[at]).is_none() {
+            figures.skewness = known(self.third_moments[at] / self.moments.variances[at].powf(1.5))
+                .filter(|_| self.moments.variances[at] > 1e-20);
+        } else if cut < 1e-20 {
+            figures.skewness = figures.distribution.as_ref().and_then(Distribution::skewness).map(Figure::exact);
+        }
         self.add_triggers(mode, root, &starts, &mut figures);
-        self.add_tables(mode, &starts, &mut figures);
+        if self.rounds.stops_at_cap {
+            (figures.rtp_uncapped, figures.rtp_removed_by_cap) = (None, None);
+        } else {
+            self.add_tables(mode, &starts, &mut figures);
+        }
         figures.notes = self.notes(root, &figures);
         figures
     }

@@ -7,7 +7,7 @@ use crate::grammar::{CUT, Node};
 use crate::solve::{Graph, advantages, largest_wins, stationary};
 use crate::support::changes_state;
 use nalgebra::DMatrix;
-use parsheet_model::{Fault, Mode, Ratio, Rule, Slot, Table, Weights, nested};
+use parsheet_model::{Comparison, Expr, Fault, Formula, Mode, Ratio, Rule, Slot, Table, Weights, nested};
 use parsheet_play::simulate::Control;
 use parsheet_stats::{Figure, ModeFigures, StateFigures, StateRow};
 
@@ -88,6 +88,17 @@ impl Exact<'_> {
         } else if slot.max_win.is_some() && growing.into_iter().any(|jackpot| !jackpot.outside_cap) {
             return Ok(out_of_reach("a pot can grow past the cap"));
         }
+        self.chain_of(slot, mode, false, control)
+    }
+
+    /// `is_guarded`: the rules after the spin already ask whether its own win has reached the cap.
+    fn chain_of(
+        &mut self,
+        slot: &Slot,
+        mode: &Mode,
+        is_guarded: bool,
+        control: &Control,
+    ) -> Result<Reach<Chain>, Fault> {
         // Whether a jackpot counts towards the cap only makes the check below the stricter.
         let rounds = build(slot, std::slice::from_ref(mode), Goal::States, &mut self.laws, self.effort, control)?;
         let states: Vec<Vec<Ratio>> = rounds.endings.keys().cloned().collect();
@@ -108,10 +119,12 @@ impl Exact<'_> {
         }
         let largest = largest_wins(&graph).0;
         let may_be_capped = rounds.roots.iter().any(|&root| plan::cap_matters(slot, largest[root as usize]).is_some());
-        if may_be_capped && !changes_state_before_cap(slot, mode, &graph) {
+        if may_be_capped && !changes_state_before_paying(slot, mode) {
             return Ok(out_of_reach(
-                "the cap can end a round before it has changed the state; make all changes before any `pay` or `play`",
+                "the cap can end a round before it has changed the state. That needs a single spin, which makes its changes before any `pay` or `play`",
             ));
+        } else if may_be_capped && !is_guarded && spin_may_reach_cap(slot, &graph) {
+            return self.chain_of(&guarded(slot), mode, true, control);
         }
         let mut moves = DMatrix::zeros(states.len(), states.len());
         let staying =
@@ -132,24 +145,40 @@ impl Exact<'_> {
     }
 }
 
-/// Whether every change comes in a first and only spin, before anything but that spin's own win is paid, and that
-/// win is always under the cap.
-fn changes_state_before_cap(slot: &Slot, mode: &Mode, graph: &Graph) -> bool {
+/// Whether the win rules alone can reach the cap, in a stage that changes the state.
+fn spin_may_reach_cap(slot: &Slot, graph: &Graph) -> bool {
+    graph.leaves().filter(|(_, leaf)| changes_state(slot, leaf.stage)).any(|(_, leaf)| {
+        let most = leaf.atoms().last().map(|&(most, _)| leaf.bets(most as f64));
+        most.zip(slot.max_win).is_none_or(|(most, cap)| most >= cap.to_f64() * (1.0 - 1e-12))
+    })
+}
+
+/// The chain is built without the cap. Here a spin whose own win reaches it is followed by no rule, as in play.
+fn guarded(slot: &Slot) -> Slot {
+    let (mut guarded, cap) = (slot.clone(), slot.max_win.unwrap_or_default());
+    let is_credited = |id: usize| slot.stages[id].as_spin().is_some_and(|spin| spin.credit_wins);
+    for id in (0..slot.stages.len()).filter(|&id| changes_state(slot, id) && is_credited(id)) {
+        let stage = &mut guarded.stages[id];
+        let (expr, span) = (Expr::Compare(Comparison::Less, [Expr::Win, Expr::Number(cap)].into()), stage.span);
+        for rules in [&mut stage.each_spin, &mut stage.finish].into_iter().filter(|rules| !rules.is_empty()) {
+            let when = Some(Formula { expr: expr.clone(), span, text: "win < max_win".into() });
+            *rules = vec![Rule { span, when, inner: std::mem::take(rules), ..Rule::default() }];
+        }
+    }
+    guarded
+}
+
+/// Whether every change comes in a first and only spin, before anything but that spin's own win is paid.
+fn changes_state_before_paying(slot: &Slot, mode: &Mode) -> bool {
     let pays = |rule: &Rule| rule.pay.is_some() || rule.play.is_some();
     let writes = |rule: &Rule| rule.assigned().any(|var| var < slot.state.len());
     mode.entries.possible().filter(|(entry, _)| changes_state(slot, entry.stage)).all(|(entry, _)| {
         let stage = &slot.stages[entry.stage];
-        let is_under_cap = graph.leaves().filter(|(_, leaf)| leaf.stage == entry.stage).all(|(_, leaf)| {
-            leaf.atoms()
-                .last()
-                .zip(slot.max_win)
-                .is_some_and(|(&(most, _), cap)| leaf.bets(most as f64) < cap.to_f64() * (1.0 - 1e-12))
-        });
         let loops = |rule: &Rule| {
             (rule.repeat.is_some() || rule.cells.is_some()) && nested([rule]).any(pays) && nested([rule]).any(writes)
         };
-        is_under_cap
-            && stage.as_spin().is_some()
+        stage.as_spin().is_some()
+            && !nested(&stage.start).any(pays)
             && entry.spins.unwrap_or(stage.spins) <= 1
             && stage.calls().all(|call| !changes_state(slot, call.stage))
             && stage.rules().all(|rule| rule.add_spins.is_none() && !loops(rule))

@@ -6,7 +6,10 @@ use crate::build::{HoldTables, SpinUse};
 use crate::grammar::{CUT, Node, NodeId};
 use crate::law::Combinations;
 use parsheet_model::{Cascade, Mode, Ratio, SpinStage, StageId};
-use parsheet_stats::{CascadeFigures, CombinationFigures, CountChance, Figure, HoldFigures, ModeFigures, WinFigures};
+use parsheet_stats::{
+    CascadeFigures, CombinationFigures, CountChance, Figure, HoldFigures, ModeFigures, WIN_LEVELS, WinFigures,
+    WinPercentile,
+};
 
 fn count_chances(weights: &[f64], total: f64) -> Vec<CountChance> {
     let possible = (0..).zip(weights).filter(|(_, weight)| **weight > 0.0);
@@ -57,6 +60,10 @@ impl Solution<'_> {
             let stage = &mut figures.stages[&slot.stages[id].name];
             stage.mean_win = known(mean(&self.moments.means));
             stage.bands = bands::of(&self.passes, &entries, mean(&self.hit_rates), None, starts[CUT as usize] / visits);
+            let wins = self.passes.exact.as_ref().and_then(|pass| pass.of(&entries));
+            let percentile =
+                |level: f64| Some(WinPercentile { level, win: Figure::exact(wins.as_ref()?.quantile(level)?) });
+            stage.percentiles = WIN_LEVELS.into_iter().map_while(percentile).collect();
             match slot.stages[id].as_spin() {
                 _ if self.rounds.by_cells.contains(&id) => stage.mean_spins = known(spin_count / visits),
                 Some(rules) => {
@@ -108,8 +115,8 @@ impl Solution<'_> {
                 CombinationFigures { symbol, count: combination.count, pay: pay.to_f64(), hits, rtp }
             };
             let combinations: Vec<_> = self.slot.combinations(rule).map(row).collect();
-            let rtp = Some(Figure::sum(combinations.iter().map(|row| &row.rtp)));
-            (self.slot.win_rules[rule].name.clone(), WinFigures { rtp, combinations })
+            let (rtp, rule) = (Figure::sum(combinations.iter().map(|row| &row.rtp)), &self.slot.win_rules[rule]);
+            (rule.name.clone(), WinFigures::new(rtp, combinations, rule.lines().map(<[_]>::len)))
         };
         Some(rules.wins.iter().map(of_rule).collect())
     }

@@ -60,7 +60,7 @@ pub(super) fn enumerate(
 
 fn too_long(landings: f64) -> OutOfReach {
     OutOfReach(format!(
-        "cascades, clusters and `hits` need every spin of the cycle played, and it has {landings:.1e} or more"
+        "its wins can only be counted by playing every spin of its cycle, which has {landings:.1e} or more"
     ))
 }
 

@@ -16,4 +16,4 @@ pub(crate) use fraction::exact_means;
 pub(crate) use graph::Graph;
 pub(crate) use lattice::{Distributions, Lattice, Rounding};
 pub(crate) use markov::{advantages, stationary};
-pub(crate) use moments::{Moments, moments};
+pub(crate) use moments::{Moments, moments, third_moments};

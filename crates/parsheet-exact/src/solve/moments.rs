@@ -28,3 +28,26 @@ pub(crate) fn moments(graph: &Graph, of_leaf: impl Fn(&Leaf) -> (f64, f64)) -> M
     graph.sums.solve(&mut variances);
     Moments { means, variances }
 }
+
+/// About the mean. These too add up along a sequence.
+pub(crate) fn third_moments(graph: &Graph, Moments { means, variances }: &Moments) -> Vec<f64> {
+    let mut thirds = vec![0.0; graph.size()];
+    for (id, node) in graph.nodes() {
+        let mean = means[id as usize];
+        let of_option = |(option, chance): (u32, f64)| {
+            let gap = means[option as usize] - mean;
+            chance * gap * (gap * gap + 3.0 * variances[option as usize])
+        };
+        thirds[id as usize] = match graph.leaf(id) {
+            Some(leaf) if leaf.law.atoms.is_none() => f64::NAN,
+            Some(leaf) => {
+                leaf.atoms().iter().map(|&(number, chance)| chance * (leaf.bets(number as f64) - mean).powi(3)).sum()
+            }
+            None if matches!(node, Node::Mix(_)) => node.children().map(of_option).sum(),
+            None if mean.is_nan() => f64::NAN,
+            None => 0.0,
+        };
+    }
+    graph.sums.solve(&mut thirds);
+    thirds
+}

@@ -39,7 +39,8 @@ fn compare(slot: &Slot, mode: &Mode, rounds: &[(f64, Round)], figures: &ModeFigu
     let mean = |of: &dyn Fn(&Round) -> f64| rounds.iter().map(|(chance, round)| chance * of(round)).sum::<f64>();
     let mut check = |name: &str, figure: Option<&Figure>, truth: f64| {
         if let Some(figure) = figure {
-            let slack = figure.error() + 1e-9 * truth + if name == "std_dev" { 1e-9 } else { 0.0 };
+            let slack =
+                figure.error() + 1e-9 * truth.abs() + if matches!(name, "std_dev" | "skewness") { 1e-9 } else { 0.0 };
             assert!((figure.value - truth).abs() <= slack, "{}.{name}: {figure:?} for {truth} in\n{text}", mode.name);
             compared += 1;
         }
@@ -47,6 +48,8 @@ fn compare(slot: &Slot, mode: &Mode, rounds: &[(f64, Round)], figures: &ModeFigu
     let (win, most) = (mean(&|round| bets(round.win)), rounds.iter().map(|(_, round)| round.win).max().unwrap());
     check("rtp", figures.rtp.as_ref(), win / cost);
     check("std_dev", figures.std_dev.as_ref(), mean(&|round| (bets(round.win) - win).powi(2)).sqrt() / cost);
+    let moment = |power: i32| mean(&|round| (bets(round.win) - win).powi(power));
+    check("skewness", figures.skewness.as_ref(), moment(3) / moment(2).powf(1.5));
     check("hit_rate", figures.hit_rate.as_ref(), mean(&|round| (!round.win.is_zero()).into()));
     check("max_win", figures.max_win.as_ref(), bets(most));
     check("max_win_probability", figures.max_win_probability.as_ref(), mean(&|round| (round.win == most).into()));
@@ -64,7 +67,8 @@ fn compare(slot: &Slot, mode: &Mode, rounds: &[(f64, Round)], figures: &ModeFigu
         check("stage rtp", stage.rtp.as_ref(), mean(&|round| bets(round.stages[id].0)) / cost);
         check("visits", stage.visits.as_ref(), mean(&|round| round.stages[id].1.into()));
         check("trigger", stage.trigger_probability.as_ref(), mean(&|round| (round.stages[id].1 > 0).into()));
-        let pays_only_wins = slot.stages[id].rules().all(|rule| rule.pay.is_none()) && slot.stages[id].as_spin().is_some_and(|spin| spin.credit_wins);
+        let pays_only_wins = slot.stages[id].rules().all(|rule| rule.pay.is_none())
+            && slot.stages[id].as_spin().is_some_and(|spin| spin.credit_wins);
         if slot.max_win.is_none() && pays_only_wins && !stage.wins.is_empty() {
             let by_rules = Figure::sum(stage.wins.values().map(|wins| wins.rtp.as_ref().unwrap()));
             check("combinations", Some(&by_rules), mean(&|round| bets(round.stages[id].0)) / cost);
@@ -82,10 +86,15 @@ fn search(models: u64, write: fn(&mut Dice) -> String, effort: impl Fn(&mut Dice
     let (mut walked, mut solved) = (0, 0);
     for seed in crate::seeds(models) {
         let mut dice = Dice::new(seed);
-let text = write(&mut dice);
+        let text = write(&mut dice);
         let model = Model::from_text(&text).unwrap_or_else(|mistakes| panic!("{mistakes}"));
         let slot = model.slot().unwrap();
-        for (mode, rounds) in slot.modes.iter().map(Mode::at_reset).filter_map(|mode| every_round(slot, &mode).map(|rounds| (mode, rounds))) {
+        for (mode, rounds) in slot
+            .modes
+            .iter()
+            .map(Mode::at_reset)
+            .filter_map(|mode| every_round(slot, &mode).map(|rounds| (mode, rounds)))
+        {
             let figures = Exact::new(slot, effort(&mut dice)).figures(
                 std::slice::from_ref(&mode),
                 Scope::Everything,

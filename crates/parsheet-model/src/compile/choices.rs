@@ -13,6 +13,9 @@ impl Compiler<'_> {
     pub fn player_choice(&self, node: &Node, fields: &Fields, place: Place) -> Option<Choice> {
         let name = self.text(node, "a name for this choice")?;
         let offered = self.filled_map(fields.need("options")?, "options")?;
+        if let Some(option) = offered.iter().find(|option| option.name == "random") {
+            return self.error(option.key.span, "`random` can't be an option's name, since strategies use it");
+        }
         let option =
             |option: &Named| Some(Alternative { name: option.name.into(), rules: self.rules(option.value, place)? });
         let options = all(offered.iter().map(option));
@@ -37,7 +40,7 @@ impl Compiler<'_> {
 
     fn policy(&self, node: &Node, options: &[&str], place: Place) -> Option<Policy> {
         match node.text() {
-            Some("random") if !options.contains(&"random") => return Some(Vec::new()),
+            Some("random") => return Some(Vec::new()),
             Some(_) => return Some(vec![(self.find(node, "option", options)?, None)]),
             None => {}
         }

@@ -25,6 +25,7 @@ mod state;
 mod strip_file;
 mod symbols;
 mod tables;
+mod targets;
 mod ticks;
 mod wallet;
 mod wins;
@@ -32,9 +33,10 @@ mod wins;
 use crate::read::Node;
 use crate::{Diagnostic, Game, Mistakes, Model, Overrides, Slot, Spec};
 use reader::{Fields, Reader, all};
+pub use targets::compile_profile;
 
 const FORMAT: &str = "1";
-const COMMON_KEYS: &[&str] = &["format", "name", "game", "parameters", "variants", "max_win", "wallet"];
+const COMMON_KEYS: &[&str] = &["format", "name", "game", "parameters", "variants", "max_win", "wallet", "targets"];
 const KINDS: [(&str, Kind); 5] = [
     ("slot", Kind::Slot),
     ("plinko", Kind::Plinko),
@@ -55,8 +57,7 @@ enum Kind {
 /// Where nothing is overridden, every variant is checked too.
 pub fn compile(spec: &Spec) -> Result<Model, Mistakes> {
     let model = compile_one(spec)?;
-    let variants = Reader::default().variant_names(&spec.root).filter(|_| spec.overrides == Overrides::default());
-    for name in variants.unwrap_or_default() {
+    for name in spec.variant_names().into_iter().filter(|_| spec.overrides == Overrides::default()) {
         compile_one(&spec.with(Overrides { variant: Some(name.into()), ..Overrides::default() })).map_err(
             |mut mistakes| {
                 mistakes
@@ -130,8 +131,17 @@ fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
             own.cost = mode.cost;
         }
     }
+    let targets = fields.or("targets", Vec::new(), |targets| reader.targets(targets, Some(&game)));
     let parameters = reader.parameters.clone();
-    Some(Model { name: name?.into(), game, wallet: wallet?, mode_slots, parameters, spec: spec.clone() })
+    Some(Model {
+        name: name?.into(),
+        game,
+        wallet: wallet?,
+        mode_slots,
+        targets: targets?,
+        parameters,
+        spec: spec.clone(),
+    })
 }
 
 /// The slot compiled again, if the mode has its own `reels` or `parameters`. The outer `None` is a mistake.

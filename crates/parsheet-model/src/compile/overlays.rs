@@ -13,7 +13,7 @@ impl Compiler<'_> {
             self.link(&mut set, reels, node)?;
         }
         if let Some(node) = fields.get("linked") {
-            for group in self.list_of(node, "groups of reels, as in `[[2, 3]]`", Some)? {
+            for group in self.list_of(node, "lists of reels", Some)? {
                 self.link(&mut set, self.reel_list(group)?, group)?;
             }
         }

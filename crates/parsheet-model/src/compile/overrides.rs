@@ -14,7 +14,9 @@ fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
             | ["stages", _, "values", _]
             | ["strategies", _, _]
     );
-    let (Some(entries), Some(_), false) = (patch.entries(), base.entries(), is_table) else {
+    let is_range = path.first() == Some(&"targets")
+        && ["at_least", "at_most", "below", "near"].iter().any(|key| patch.get(key).is_some());
+    let (Some(entries), Some(_), false) = (patch.entries(), base.entries(), is_table || is_range) else {
         return *base = patch.clone();
     };
     for (at, (key, value)) in entries.iter().enumerate() {
@@ -34,7 +36,7 @@ fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
 }
 
 impl Reader {
-    pub fn variant_names<'a>(&self, root: &'a Node) -> Option<Vec<&'a str>> {
+    fn variant_names<'a>(&self, root: &'a Node) -> Option<Vec<&'a str>> {
         let Some(node) = root.get("variants") else { return Some(Vec::new()) };
         let variants = self.filled_map(node, "variants")?;
         self.require(
@@ -44,6 +46,10 @@ impl Reader {
         )?;
         all(variants.iter().map(|variant| {
             let keys = self.map(variant.value, "the keys that this variant changes")?;
+            let known = root.get("parameters").and_then(Node::entries).unwrap_or_default();
+            let known: Vec<&str> = known.iter().filter_map(|(name, _)| name.text()).collect();
+            let changed = variant.value.get("parameters").and_then(Node::entries).unwrap_or_default();
+            all(changed.iter().map(|(name, _)| self.find(name, "parameter", &known)))?;
             let fixed = keys.iter().find(|key| ["format", "game", "variants"].contains(&key.name));
             fixed.map_or(Some(variant.name), |key| {
                 self.error(key.key.span, format!("a variant can't change `{}`", key.name))

@@ -121,8 +121,15 @@ impl Reader {
             if self.has_parameter(text) {
                 return self.worked_out(node);
             }
-            let help = match text.starts_with(char::is_alphabetic) && !self.parameters.is_empty() {
-                true => did_you_mean(text, self.parameters.iter().map(|(name, _)| &**name)),
+            let help = match text.starts_with(char::is_alphabetic) {
+                true => {
+                    let names = self.parameters.iter().map(|(name, _)| &**name);
+                    let near = (!self.parameters.is_empty()).then(|| format!("; {}", did_you_mean(text, names)));
+                    format!(
+                        "a name must be declared, in `symbols` or earlier in `parameters`{}",
+                        near.unwrap_or_default()
+                    )
+                }
                 false => "write it like 12, 0.36, 1/3 or 96.5%, with no comma and at most 18 digits".into(),
             };
             self.report(Diagnostic::error(node.span, format!("`{text}` is not a number")).help(help))

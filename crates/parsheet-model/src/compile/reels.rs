@@ -58,6 +58,7 @@ impl Compiler<'_> {
                 None => return self.error(node.span, format!("unknown reel set `{path}`")),
             },
             NodeKind::List(_) => self.by_reel(node, "this reel set", |_, reel| self.reel(reel))?,
+            NodeKind::Map(_) if node.get("cells").is_some() => vec![self.reel(node)?; self.grid()?.reels()],
             NodeKind::Map(_) => {
                 let fields = self.fields(node, "a reel set", &["strips", "linked", "giant", "top"])?;
                 let strips = fields.need("strips")?;

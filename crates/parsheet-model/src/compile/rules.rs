@@ -155,6 +155,12 @@ impl Compiler<'_> {
     fn take(&self, var: usize, node: &Node, place: Place) -> Option<Take> {
         let table = self.table_for(var, node, place)?;
         let entries = self.tables.borrow()[table].entries.len();
+        let written = node.text().and_then(|name| self.root.get("tables")?.get(name)).unwrap_or(node);
+        all(written.entries().unwrap_or_default().iter().map(|(_, entry)| {
+            let pieces = entry.get("weight").unwrap_or(entry);
+            let message = "the weights of a deck are its pieces, so each must be a whole number";
+            self.require(self.number(pieces)?.as_whole().is_some(), pieces.span, message)
+        }))?;
         let deck = node.text().map_or_else(|| format!("deck at {:?}", node.span), |name| format!("deck {name}"));
         let first = place.vars.unnamed(&deck, entries);
         Some(Take { span: node.span, var, table, gone: first..first + entries, taken: place.vars.taken(var) })
@@ -211,6 +217,8 @@ impl Compiler<'_> {
         let stage = self.find(node, "stage", &names(&self.stages))?;
         if self.is_hold(stage) {
             fields.refuse("spins", "doesn't apply to a hold-and-win stage");
+        } else if self.jackpots.iter().any(|name| name == self.stages[stage].name) {
+            fields.refuse("spins", "doesn't apply to a jackpot");
         }
         let with = fields.or("with", Vec::new(), |with| {
             self.starting_values(with, stage, |var, value| self.value_for(&self.vars_of(stage), var, value, place))

@@ -101,7 +101,7 @@ pub(super) fn compile<'a>(
     compiler.strategy = compiler.chosen_strategy()?;
     compiler.read_groups(&section("groups", "groups of symbols"));
     compiler.read_grids(fields.need("grid"));
-    compiler.check_named_tables();
+    compiler.check_named_tables()?;
     all(labels.iter().map(|label| compiler.label(label)));
     let none = vec![None; compiler.symbols.len()];
     let values = fields.or("values", none.clone(), |values| compiler.values(values, none));

@@ -110,7 +110,7 @@ impl Compiler<'_> {
     }
 
     /// What a table's keys mean depends on its use, but its weights can be checked even if it has none.
-    pub fn check_named_tables(&self) {
+    pub fn check_named_tables(&self) -> Option<()> {
         for table in &self.named_tables {
             if table.value.entries().is_none() {
                 self.expected::<()>(table.value, "a map of entries with weights");
@@ -124,7 +124,10 @@ impl Compiler<'_> {
                 Some((entry.name.to_owned(), weight))
             });
             let clashes = names(&self.reel_sets).contains(&table.name);
-            self.require(!clashes, table.key.span, format!("`{}` is also the name of a reel set", table.name));
+            let message =
+                format!("`{}` is also the name of a reel set, and a stage's `reels` may name either", table.name);
+            self.require(!clashes, table.key.span, message)?;
         }
+        Some(())
     }
 }

@@ -75,6 +75,16 @@ impl Spec {
         self.digest.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
+    pub fn variant_names(&self) -> Vec<&str> {
+        self.root
+            .get("variants")
+            .and_then(Node::entries)
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|(name, _)| name.text())
+            .collect()
+    }
+
     pub fn with(&self, overrides: Overrides) -> Spec {
         Spec { overrides, ..self.clone() }
     }

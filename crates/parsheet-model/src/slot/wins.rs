@@ -149,6 +149,10 @@ impl WinRule {
         }
     }
 
+    pub fn lines(&self) -> Option<&[Vec<u8>]> {
+        if let Shape::Lines { lines, .. } = &self.shape { Some(lines) } else { None }
+    }
+
     pub fn combos(&self) -> &[Combo] {
         if let Shape::Lines { combos, .. } = &self.shape { combos } else { &[] }
     }

@@ -1,12 +1,13 @@
 //! The tables that describe the mechanics, counted by watching the plain player with the cap taken off.
 
-use super::{Control, Run};
+use super::{Control, Run, Tally};
 use crate::observer::Multipliers;
 use crate::plain::{Award, Spin};
 use crate::{Kernels, Observer, Player, Rng};
 use parsheet_model::{Combination, Fault, Mode, Ratio, Slot, StageId};
 use parsheet_stats::{
-    CascadeFigures, CombinationFigures, CountChance, Figure, HoldFigures, ModeFigures, StageFigures, WinFigures, bands,
+    CascadeFigures, CombinationFigures, CountChance, Distribution, Figure, HoldFigures, ModeFigures, StageFigures,
+    WIN_LEVELS, WinFigures, WinPercentile, bands,
 };
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -30,6 +31,8 @@ enum Quantity {
     Spins,
     VisitWin,
     Band(usize),
+    /// By its bucket.
+    Won(u64),
     Started(u32),
     Ended(u32),
     Respins(u32),
@@ -127,6 +130,7 @@ impl Observer for Watcher<'_> {
         details.add((stage, Quantity::VisitWin), paid.to_f64() / self.slot.ticks as f64);
         let ticks = paid.floor().max(paid.ceil().min(1)) as u64;
         details.add((stage, Quantity::Band(bands::index(ticks, self.slot.ticks as u64))), 1.0);
+        details.add((stage, Quantity::Won(Tally::bucket(ticks))), 1.0);
         if self.slot.stages[stage].as_hold().is_some() {
             details.add((stage, Quantity::Respins(spins)), 1.0);
         }
@@ -169,7 +173,12 @@ impl Details {
     fn of_stage(&self, slot: &Slot, stage: StageId, cost: f64) -> StageFigures {
         let mean = |quantity: Quantity, over: u64| {
             let (sum, squares) = self.sums.get(&(stage, quantity)).copied().unwrap_or_default();
-            Figure::sample_mean(sum, squares, over.max(1))
+            // What was never seen isn't known to be impossible.
+            if sum == 0.0 {
+                Figure::sample_share(0, over.max(1))
+            } else {
+                Figure::sample_mean(sum, squares, over.max(1))
+            }
         };
         let (visits, spins) = (self.visits[stage], self.spins[stage]);
         let rtp = |quantity| mean(quantity, self.rounds).scaled(1.0 / cost);
@@ -191,7 +200,17 @@ impl Details {
         };
         let up_to_last = |kind: &dyn Fn(u32) -> Quantity| 0..seen(kind).last().map_or(0, |last| last + 1);
         let band = |band: u32| Quantity::Band(band as usize);
+        let won = self.sums.range((stage, Quantity::Won(0))..=(stage, Quantity::Won(u64::MAX)));
+        let atoms =
+            won.filter_map(
+                |(key, (count, _))| {
+                    if let Quantity::Won(ticks) = key.1 { Some((ticks, count / visits as f64)) } else { None }
+                },
+            );
+        let wins = Distribution { step: (1, slot.ticks as u64), atoms: atoms.collect(), tail: None };
+        let percentile = |level: f64| Some(WinPercentile { level, win: wins.sample_quantile(level, visits)? });
         let mut figures = StageFigures {
+            percentiles: WIN_LEVELS.into_iter().map_while(percentile).collect(),
             mean_spins: Some(mean(Quantity::Spins, visits)),
             mean_win: Some(mean(Quantity::VisitWin, visits)),
             bands: bands::named(up_to_last(&band).map(|index| (mean(band(index), visits), None)).collect()),
@@ -214,8 +233,12 @@ impl Details {
                 hits: mean(Quantity::Hits(combination), spins),
                 rtp: rtp(Quantity::Paid(combination)),
             };
-            let (rtp, combinations) = (Some(rtp(Quantity::RulePaid(rule))), slot.combinations(rule).map(row).collect());
-            figures.wins.insert(slot.win_rules[rule].name.clone(), WinFigures { rtp, combinations });
+            let (combinations, lines) =
+                (slot.combinations(rule).map(row).collect(), slot.win_rules[rule].lines().map(<[_]>::len));
+            figures.wins.insert(
+                slot.win_rules[rule].name.clone(),
+                WinFigures::new(rtp(Quantity::RulePaid(rule)), combinations, lines),
+            );
         }
         if let Some(cascade) = &rules.cascade {
             figures.cascade = CascadeFigures {

@@ -184,6 +184,17 @@ impl Tally {
         Figure::simulated(std_dev, if std_dev > 0.0 { of_variance / (2.0 * std_dev) } else { 0.0 })
     }
 
+    /// Its standard error comes from how much each win moves it.
+    fn skewness(&self) -> Option<Figure> {
+        let wins = self.distribution();
+        let (skewness, deviation, mean) = (wins.skewness()?, wins.moment(2).sqrt(), self.mean_win().value);
+        let influence = |&(ticks, share): &(u64, f64)| {
+            let z = (wins.bets(ticks) - mean) / deviation;
+            share * (z.powi(3) - 3.0 * z - skewness * (3.0 * z * z - 1.0) / 2.0).powi(2)
+        };
+        Some(Figure::simulated(skewness, (wins.atoms.iter().map(influence).sum::<f64>() / self.rounds as f64).sqrt()))
+    }
+
     /// The figures that any game has.
     pub fn figures(&self, cost: f64, has_cap: bool) -> ModeFigures {
         let rounds = self.rounds;
@@ -204,6 +215,7 @@ impl Tally {
             cap_probability: has_cap.then(|| Figure::sample_share(self.capped, rounds)),
             hit_rate: Some(Figure::sample_share(rounds - self.bands[0].times.sum as u64, rounds)),
             std_dev: Some(self.std_dev().scaled(1.0 / cost)),
+            skewness: self.skewness(),
             max_win: Some(Figure::simulated(self.largest.0 as f64 / self.ticks_per_bet as f64, 0.0)),
             max_win_probability: Some(Figure::sample_share(self.largest.1, rounds)),
             bands: bands::named(

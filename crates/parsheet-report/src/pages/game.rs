@@ -161,6 +161,16 @@ fn weighted(reel: &Reel) -> Vec<(Symbol, u64)> {
     symbols.iter().copied().zip(weights.as_slice().iter().copied()).collect()
 }
 
+/// Of a stage that spins one set of strips on a fixed grid.
+pub(super) fn cycle(slot: &Slot, stage: &str) -> Option<f64> {
+    let stage = slot.stages.iter().find(|known| known.name == stage).filter(|stage| stage.grid.is_fixed())?;
+    let set = Some(&slot.reel_sets[*stage.as_spin()?.reels.only()?]).filter(|set| set.is_simple())?;
+    set.reels
+        .iter()
+        .map(|reel| if let Reel::Strip(strip) = reel { Some(strip.weights.total() as f64) } else { None })
+        .product()
+}
+
 fn overlays(slot: &Slot, set: &ReelSet) -> String {
     let numbers = |reels: &[usize]| reels.iter().map(|reel| (reel + 1).to_string()).collect::<Vec<_>>().join(", ");
     let linked = set.linked.iter().map(|reels| format!(" Reels {} share one stop.", numbers(reels)));

@@ -1,13 +1,17 @@
 //! Each command's result as a document.
 
 mod game;
+mod limits;
 mod mode;
+mod others;
 mod player;
 mod price;
 mod reconciliation;
 mod reference;
 mod session;
 mod stage;
+mod volatility;
+mod words;
 
 use crate::document::{Block, Cell, Document, Table, Tone};
 use crate::number::{Style, plain};
@@ -19,7 +23,7 @@ fn titled(identity: &Identity) -> Document {
         format!("parsheet {} · seed {} · model SHA-256 {}", identity.version, identity.seed, identity.model_hash);
     let title =
         identity.variant.iter().fold(identity.name.clone(), |name, variant| format!("{name}, variant {variant}"));
-    let mut document = Document { kind: "PAR sheet", title, subtitle, sections: Vec::new() };
+    let mut document = Document { kind: "PAR sheet", title, subtitle, ..Document::default() };
     let parameters: Vec<String> =
         identity.parameters.iter().map(|(name, value)| format!("{name} = {}", plain(*value))).collect();
     let parameters = (!parameters.is_empty()).then(|| format!("Parameters: {}.", parameters.join(", ")));
@@ -42,7 +46,12 @@ pub fn check(check: &Check) -> Document {
         1 => "1 finding".into(),
         count => format!("{count} findings"),
     };
-    Document { title: format!("{} is valid, with {findings}.", check.identity.name), ..Document::default() }
+    let mut document = Document {
+        title: format!("{} is valid, with {findings}.", titled(&check.identity).title),
+        ..Document::default()
+    };
+    document.add("", limits::blocks(&check.limits).chain(limits::verdict(&check.limits)));
+    document
 }
 
 /// With `full`, also the tables of each stage.
@@ -63,7 +72,8 @@ pub fn analysis(analysis: &Analysis, full: bool) -> Document {
         if full {
             blocks.extend(player::states(name, &figures.state));
             blocks.push(mode::bands(figures).block());
-            blocks.extend(figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage)));
+            blocks
+                .extend(figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage, None)));
         }
         document.add(format!("Mode {name}"), blocks.into_iter().chain(mode::notes(figures)));
     }
@@ -117,39 +127,56 @@ pub fn summary(sheet: &ParSheet) -> Document {
     let failed = reconciliation::tests(&sheet.reconciliation, true).block();
     document.add(
         "",
-        tables.into_iter().chain(sheet.findings.iter().map(finding)).chain([failed, reconciliation::verdict(sheet)]),
+        (tables.into_iter().chain(others::blocks(sheet)).chain(limits::blocks(&sheet.limits)))
+            .chain(sheet.findings.iter().map(finding))
+            .chain([failed, reconciliation::verdict(sheet)])
+            .chain(limits::verdict(&sheet.limits)),
     );
     document
 }
 
 pub fn par_sheet(sheet: &ParSheet, model: &Model) -> Document {
     let (analysis, mut document) = (&sheet.analysis, titled(&sheet.analysis.identity));
+    let rounds = plain(sheet.simulation.values().filter_map(|figures| figures.rounds).sum::<u64>() as f64);
+    document.subtitle = document.subtitle.replacen(" · model", &format!(" · {rounds} rounds simulated · model"), 1);
     let first = analysis.modes.get_key_value("base").or(analysis.modes.first());
+    // The parameters and the strategy belong to the summary.
     let mut opening = vec![Block::Text(game::outline(model))];
+    opening.extend(document.sections.drain(..).flat_map(|section| section.blocks));
     opening.extend(first.map(|(name, figures)| mode::cards(name, figures, analysis.modes.len() > 1)));
     opening.push(reconciliation::verdict(sheet));
+    opening.extend(limits::verdict(&sheet.limits));
     opening.extend(sheet.findings.iter().map(finding));
     opening.push(mode::side_by_side(analysis).block());
-    opening
-        .extend(model.slot().into_iter().flat_map(|_| [mode::rtp_split(analysis), mode::odds_of_at_least(analysis)]));
+    opening.extend(model.slot().into_iter().flat_map(|_| {
+        [mode::rtp_split(analysis), mode::at_least("Odds of winning at least so much", analysis.modes.iter())]
+    }));
     document.add("Summary", opening);
+    document.add("Side by side", others::blocks(sheet));
+    let slot = model.slot().filter(|slot| !slot.is_custom());
+    document.add("Rules", slot.into_iter().flat_map(|slot| words::blocks(slot, &model.mode_slots)));
     document.add("Tables", analysis.reference.iter().flat_map(reference::blocks));
 
     for (name, figures) in analysis.modes.iter().filter(|_| model.slot().is_some()) {
         let mut blocks =
-            vec![mode::headlines(figures, sheet.simulation.get(name)).block(), mode::band_chart(name, figures)];
+            vec![mode::headlines(figures, sheet.simulation.get(name)).block(), mode::stages(figures).block()];
         blocks.extend(mode::notes(figures));
         blocks.extend(player::blocks(figures).into_iter().chain(player::states(name, &figures.state)));
-        blocks.extend([mode::bands(figures), mode::stages(figures), mode::labels(figures)].map(Table::block));
-        blocks.extend(figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage)));
+        blocks.extend([mode::bands(figures), mode::labels(figures)].map(Table::block));
+        let cycle =
+            |stage: &str| game::cycle(model.slot_of(model.modes().iter().position(|mode| mode.0 == name)?)?, stage);
+        blocks.extend(
+            figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage, cycle(stage))),
+        );
         document.add(format!("Mode {name}"), blocks);
     }
+    document.add("Volatility", volatility::blocks(sheet));
+    document.add("Limits", limits::blocks(&sheet.limits));
     let headed = |name: &String, blocks: Vec<Block>| [Block::Heading(format!("Mode {name}"))].into_iter().chain(blocks);
     document.add("Prices", sheet.prices.iter().flat_map(|(name, pricing)| headed(name, price::blocks(pricing))));
     document.add("Sessions", sheet.sessions.iter().flat_map(|(name, of_mode)| headed(name, session::blocks(of_mode))));
     document.add("Reconciliation", reconciliation::blocks(sheet));
-    let slot = model.slot().filter(|slot| !slot.is_custom());
     document.add("Pays", slot.into_iter().flat_map(game::pays));
     document.add("Reels", slot.into_iter().flat_map(game::reels));
-    document
+    Document { formulas: crate::audit::sheets(sheet, model), ..document }
 }

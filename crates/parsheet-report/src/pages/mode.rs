@@ -12,7 +12,7 @@ const LONGEST_ODDS: f64 = 1e-10;
 pub(super) fn cards(name: &str, figures: &ModeFigures, among_others: bool) -> Block {
     let cards = [
         (if among_others { format!("RTP, mode {name}") } else { "RTP".into() }, Cell::of(&figures.rtp, RTP)),
-        ("Hit rate".into(), Cell::of(&figures.hit_rate, Style::Percent(2))),
+        ("Hit rate per round".into(), Cell::of(&figures.hit_rate, Style::Percent(2))),
         ("Standard deviation".into(), Cell::of(&figures.std_dev, Style::Fixed(3))),
         ("Largest win, in bets".into(), Cell::of(&figures.max_win, Style::Plain)),
         ("Odds of the largest win".into(), Cell::of(&figures.max_win_probability, Style::OneIn)),
@@ -20,18 +20,20 @@ pub(super) fn cards(name: &str, figures: &ModeFigures, among_others: bool) -> Bl
     Block::Cards(cards.into_iter().filter(|(_, cell)| !matches!(cell, Cell::Empty)).collect())
 }
 
+pub(super) fn headline_cells(figures: &ModeFigures) -> [Cell; 6] {
+    [
+        Cell::Number(figures.cost.unwrap_or(1.0), Style::Plain),
+        Cell::of(&figures.rtp, RTP),
+        Cell::of(&figures.hit_rate, Style::Percent(3)),
+        Cell::of(&figures.std_dev, Style::Fixed(4)),
+        Cell::of(&figures.max_win, Style::Plain),
+        Cell::of(&figures.max_win_probability, Style::OneIn),
+    ]
+}
+
 pub(super) fn side_by_side(analysis: &Analysis) -> Table {
-    let row = |(name, figures): (&String, &ModeFigures)| {
-        vec![
-            name.into(),
-            Cell::Number(figures.cost.unwrap_or(1.0), Style::Plain),
-            Cell::of(&figures.rtp, RTP),
-            Cell::of(&figures.hit_rate, Style::Percent(3)),
-            Cell::of(&figures.std_dev, Style::Fixed(4)),
-            Cell::of(&figures.max_win, Style::Plain),
-            Cell::of(&figures.max_win_probability, Style::OneIn),
-        ]
-    };
+    let row =
+        |(name, figures): (&String, &ModeFigures)| [name.into()].into_iter().chain(headline_cells(figures)).collect();
     Table::new(
         "Modes",
         &["Mode", "Cost", "RTP", "Hit rate", "Deviation", "Largest win", "Its odds"],
@@ -44,7 +46,7 @@ pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) 
     type Pick = fn(&ModeFigures) -> Option<&Figure>;
     let picks: [(&str, Pick, Style); 10] = [
         ("RTP", |all| all.rtp.as_ref(), RTP),
-        ("Hit rate", |all| all.hit_rate.as_ref(), RTP),
+        ("Hit rate per round", |all| all.hit_rate.as_ref(), RTP),
         ("Standard deviation", |all| all.std_dev.as_ref(), Style::Fixed(4)),
         ("Largest win, in bets", |all| all.max_win.as_ref(), Style::Plain),
         ("Odds of that win", |all| all.max_win_probability.as_ref(), Style::OneIn),
@@ -174,19 +176,13 @@ pub(super) fn rtp_split(analysis: &Analysis) -> Block {
     Chart::block("RTP by stage", Marks::Bars, Scale::Names("Stage", stages), Scale::Percent("RTP"), series)
 }
 
-pub(super) fn odds_of_at_least(analysis: &Analysis) -> Block {
-    let series = analysis.modes.iter().map(|(name, figures)| {
+pub(super) fn at_least<'a>(title: &str, all: impl Iterator<Item = (&'a String, &'a ModeFigures)>) -> Block {
+    let series = all.map(|(name, figures)| {
         let from_top = figures.bands.iter().skip(2).rev().scan(0.0, |chance, band| {
             *chance += band.probability.value;
             Some((band.from, chance.min(1.0)))
         });
         Series::new(name, from_top.filter(|&(_, chance)| chance >= LONGEST_ODDS))
     });
-    Chart::block(
-        "Odds of winning at least so much",
-        Marks::Lines,
-        Scale::Log("Win, in bets"),
-        Scale::Odds("Odds per round"),
-        series,
-    )
+    Chart::block(title, Marks::Lines, Scale::Log("Win, in bets"), Scale::Odds("Odds per round"), series)
 }

@@ -17,7 +17,7 @@ pub(super) fn verdict(sheet: &ParSheet) -> Block {
         Verdict::Consistent => Block::Notice(
             Tone::Warning,
             format!(
-                "Consistent: all {count} tests pass over {rounds} rounds, but not every mode has both a derived and a simulated RTP to compare."
+                "Consistent: all {count} tests pass over {rounds} rounds, but not every mode has a derived RTP. There, the tests hold the fast simulator against the plain player, and against whatever is derived."
             ),
         ),
         Verdict::Failed => Block::Notice(
@@ -47,8 +47,9 @@ pub(super) fn beside(sheet: &ParSheet) -> Table {
             simulated.rounds.map_or(Cell::Empty, Cell::count),
         ]
     });
+    let has_derived = sheet.analysis.modes.values().filter_map(|mode| mode.rtp.as_ref()).any(|rtp| !rtp.is_simulated());
     Table::new(
-        "RTP, derived beside simulated",
+        if has_derived { "RTP, derived beside simulated" } else { "Simulated RTP" },
         &["Mode", "Derived", "Simulated", "Difference", "Would fail at", "Rounds"],
         rows,
     )

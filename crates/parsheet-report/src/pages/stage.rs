@@ -2,7 +2,7 @@
 
 use super::mode::RTP;
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
-use crate::number::Style;
+use crate::number::{Style, plain};
 use parsheet_stats::{CascadeFigures, CountChance, Figure, HoldFigures, StageFigures};
 
 /// Longer tables are folded.
@@ -10,28 +10,44 @@ const MOST_OPEN_ROWS: usize = 32;
 /// A chart stops at the last count that is likelier than this.
 const VISIBLE: f64 = 1e-4;
 
-pub(super) fn blocks(mode: &str, name: &str, stage: &StageFigures) -> Vec<Block> {
+pub(super) fn blocks(mode: &str, name: &str, stage: &StageFigures, cycle: Option<f64>) -> Vec<Block> {
     let mut blocks = Vec::new();
     let title = |what: &str| format!("{what}: stage {name}, mode {mode}");
+    let is_feature = stage.trigger_probability.as_ref().is_some_and(|chance| chance.value < 1.0 - 1e-12)
+        || stage.mean_spins.as_ref().is_some_and(|spins| spins.value > 1.0 + 1e-9);
+    blocks.extend(is_feature.then(|| visit(stage).block()));
     blocks.extend(hold_and_win(&stage.hold_and_win, stage, &title));
     blocks.extend(cascade(&stage.cascade, &title));
     for (rule, wins) in &stage.wins {
+        // A spin that is conditioned, modified or simulated has no whole number of hits in the cycle.
+        let is_whole = |hits: f64| (hits - hits.round()).abs() < 1e-4 && hits < 1e11;
+        let cycle = cycle.filter(|cycle| {
+            wins.combinations.iter().all(|row| row.hits.error() == 0.0 && is_whole(row.hits.value * cycle))
+        });
         let rows = wins.combinations.iter().map(|row| {
             vec![
                 (&row.symbol).into(),
                 Cell::count(row.count),
                 Cell::Number(row.pay, Style::Plain),
+                cycle.map_or(Cell::Empty, |cycle| Cell::count((row.hits.value * cycle).round() as u64)),
                 Cell::of(&row.hits, Style::OneIn),
                 Cell::of(&row.rtp, RTP),
             ]
         });
-        let total = vec!["All".into(), Cell::Empty, Cell::Empty, Cell::Empty, Cell::of(&wins.rtp, RTP)];
+        let total = vec!["All".into(), Cell::Empty, Cell::Empty, Cell::Empty, Cell::Empty, Cell::of(&wins.rtp, RTP)];
         let table = Table::new(
             format!("Combinations of {rule}"),
-            &["Symbol", "Count", "Pay", "Hits per spin", "RTP"],
+            &["Symbol", "Count", "Pay", "Hits in the cycle", "Odds per spin", "RTP"],
             rows.chain([total]),
         );
-        blocks.push(table.note("Each paid line, way or group is a hit. The RTP is before any cap.").block());
+        let mut note = "Each paid line, way or group is a hit. The RTP is before any cap.".to_owned();
+        note.extend(cycle.map(|cycle| format!(" The cycle is {}.", plain(cycle))));
+        note.extend(
+            wins.line_hit_rate
+                .iter()
+                .map(|rate| format!(" The hit rate per line is {}.", Cell::of(rate, Style::Percent(4)).text())),
+        );
+        blocks.push(table.note(note).block());
         let symbols: Vec<_> = wins.combinations.chunk_by(|one, other| one.symbol == other.symbol).collect();
         let series = Series::of_values("", symbols.iter().map(|rows| rows.iter().map(|row| row.rtp.value).sum()));
         let names: Vec<String> = symbols.iter().map(|rows| rows[0].symbol.clone()).collect();
@@ -49,6 +65,28 @@ pub(super) fn blocks(mode: &str, name: &str, stage: &StageFigures) -> Vec<Block>
     }
     let heading = (!blocks.is_empty()).then(|| Block::Heading(format!("Stage {name}")));
     heading.into_iter().chain(blocks).collect()
+}
+
+fn visit(stage: &StageFigures) -> Table {
+    let (hold, visits) = (&stage.hold_and_win, stage.visits.as_ref());
+    let facts = [
+        ("Trigger odds".into(), Cell::of(&stage.trigger_probability, Style::OneIn)),
+        (
+            "Mean length, in spins".into(),
+            Cell::of(stage.mean_spins.as_ref().filter(|spins| spins.value > 0.0), Style::Fixed(3)),
+        ),
+        ("Full board, per visit".into(), Cell::of(&hold.full_board, Style::OneIn)),
+        (
+            "Full board, per round".into(),
+            Cell::of(&hold.full_board.as_ref().zip(visits).map(|(chance, visits)| chance.times(visits)), Style::OneIn),
+        ),
+        ("Mean win, in bets".into(), Cell::of(&stage.mean_win, Style::Fixed(3))),
+    ];
+    let percentiles = stage
+        .percentiles
+        .iter()
+        .map(|row| (format!("{}% of visits win at most", plain(100.0 * row.level)), Cell::of(&row.win, Style::Plain)));
+    Table::of_figures("A visit", facts.into_iter().chain(percentiles))
 }
 
 fn chance_of(counts: &[CountChance], count: u32) -> Option<&Figure> {
@@ -76,7 +114,7 @@ fn hold_and_win(hold: &HoldFigures, stage: &StageFigures, title: &dyn Fn(&str) -
     let visits = stage.visits.as_ref();
     let per_round = |chance: Option<&Figure>| {
         let (chance, visits) = chance.zip(visits)?;
-        Some(chance.scaled(visits.value).plus(&visits.derive(0.0, visits.error() * chance.value)))
+        Some(chance.times(visits))
     };
     let row = |count: u32| {
         let (starts, ends) = (chance_of(&hold.starting_counts, count), chance_of(&hold.final_counts, count));
@@ -87,12 +125,6 @@ fn hold_and_win(hold: &HoldFigures, stage: &StageFigures, title: &dyn Fn(&str) -
             Cell::of(ends, Style::Percent(3)),
         ]
     };
-    let facts = [
-        ("Mean respins", Cell::of(&stage.mean_spins, Style::Fixed(3))),
-        ("Mean win, in bets", Cell::of(&stage.mean_win, Style::Fixed(3))),
-        ("Full board, per visit", Cell::of(&hold.full_board, Style::OneIn)),
-        ("Full board, per round", Cell::of(&per_round(hold.full_board.as_ref()), Style::OneIn)),
-    ];
     let respins =
         hold.respins.iter().map(|row| vec![Cell::count(row.count), Cell::of(&row.probability, Style::Percent(4))]);
     let wins = stage.bands.iter().filter(|band| band.probability.value > 0.0);
@@ -115,7 +147,6 @@ fn hold_and_win(hold: &HoldFigures, stage: &StageFigures, title: &dyn Fn(&str) -
             "Cells held",
             &[("at the start", &hold.starting_counts), ("at the end", &hold.final_counts)],
         ),
-        Table::of_figures("A visit", facts).block(),
         Table::new("Win of a visit", &["Win, in bets", "Chance", "Odds"], wins).block(),
         Table::new("Respins played", &["Respins", "Chance"], respins).folded().block(),
     ]

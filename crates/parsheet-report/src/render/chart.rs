@@ -1,10 +1,12 @@
-//! Charts as SVG. Their text is left to the viewer's fonts, so none need be installed.
+//! Drawing a chart. As SVG, its text is left to the viewer's fonts, so none need be installed.
 
 use super::axis::Axis;
-use crate::document::{Chart, Marks, printable};
+use crate::document::{Chart, Marks, Scale, printable};
 use plotters::prelude::*;
+use plotters::style::register_font;
+use std::sync::Once;
 
-const SIZE: (u32, u32) = (600, 360);
+pub(super) const SIZE: (u32, u32) = (600, 360);
 /// Okabe and Ito's palette, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
@@ -16,13 +18,10 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(60, 60, 60),
 ];
 const INK: RGBColor = RGBColor(28, 36, 48);
+const AXIS: RGBColor = RGBColor(141, 145, 151);
 const GRID: RGBColor = RGBColor(228, 232, 237);
 /// The width of a letter of a label, about.
 const LETTER: i32 = 7;
-
-fn font(size: i32) -> TextStyle<'static> {
-    ("sans-serif", size).into_font().color(&INK)
-}
 
 fn clipped(text: &str, letters: usize) -> String {
     let text = printable(text);
@@ -31,92 +30,155 @@ fn clipped(text: &str, letters: usize) -> String {
 
 pub(crate) fn svg(chart: &Chart) -> Result<String, String> {
     let mut svg = String::new();
-    draw(chart, &SVGBackend::with_string(&mut svg, SIZE).into_drawing_area()).map_err(|error| error.to_string())?;
+    Pen::new(1, 1.0)
+        .draw(chart, &SVGBackend::with_string(&mut svg, SIZE).into_drawing_area())
+        .map_err(|error| error.to_string())?;
     Ok(svg)
 }
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, plotters::coord::Shift>;
-type Drawn<T> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
+type Area<B> = DrawingArea<B, plotters::coord::Shift>;
+type Drawn<T, B> = Result<T, DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
 
-/// The title, and under it the legend. Gives the height that they take.
-fn draw_head(chart: &Chart, area: &Area) -> Drawn<i32> {
-    area.draw_text(&clipped(&chart.title, 66), &("sans-serif", 19, FontStyle::Bold).into_font().color(&INK), (2, 4))?;
-    let entries: Vec<(String, RGBAColor)> = match chart.marks {
-        Marks::Fan => [("median", 1.0), ("half of all sessions", 0.45), ("nine in ten", 0.2)]
-            .map(|(name, depth)| (name.into(), COLOURS[0].mix(depth)))
-            .into(),
-        _ if chart.series.len() < 2 => return Ok(32),
-        _ => chart
-            .series
-            .iter()
-            .zip(COLOURS)
-            .map(|(series, colour)| (clipped(&series.name, 30), colour.into()))
-            .collect(),
-    };
-    let (mut x, mut y) = (2, 30);
-    for (name, colour) in entries {
-        let width = 32 + LETTER * name.chars().count() as i32;
-        (x, y) = if x + width > SIZE.0 as i32 { (2, y + 18) } else { (x, y) };
-        area.draw(&Rectangle::new([(x, y), (x + 11, y + 11)], colour.filled()))?;
-        area.draw_text(&name, &font(16), (x + 16, y))?;
-        x += width;
-    }
-    Ok(y + 26)
+/// Draws a chart at some multiple of its size.
+pub(super) struct Pen {
+    scale: i32,
+    font_scale: f64,
 }
 
-fn draw(chart: &Chart, area: &Area) -> Drawn<()> {
-    area.fill(&WHITE)?;
-    let series = &chart.series[..chart.series.len().min(COLOURS.len())];
-    let points = || series.iter().flat_map(|series| &series.points);
-    let x = Axis::new(&chart.x, points().map(|point| point.0), false);
-    let y = Axis::new(&chart.y, points().map(|point| point.1), !matches!(chart.y, crate::document::Scale::Log(_)));
-    let label_width = LETTER * y.ticks.iter().map(|(_, label)| label.chars().count() as i32).max().unwrap_or(0);
-    let mut plot = ChartBuilder::on(area)
-        .margin_top(draw_head(chart, area)?)
-        .margin_right(24)
-        .x_label_area_size(44)
-        .y_label_area_size(label_width + 36)
-        .build_cartesian_2d(x.clone(), y.clone())?;
-    let mut mesh = plot.configure_mesh();
-    mesh.x_desc(x.title)
-        .y_desc(y.title)
-        .label_style(font(15))
-        .axis_desc_style(font(16))
-        .bold_line_style(GRID)
-        .axis_style(INK.mix(0.5));
-    if chart.marks == Marks::Bars {
-        mesh.disable_x_mesh();
+impl Pen {
+    pub fn new(scale: i32, font_scale: f64) -> Pen {
+        static FONTS: Once = Once::new();
+        FONTS.call_once(|| {
+            for (style, bytes) in
+                [(FontStyle::Normal, dejavu::sans::regular()), (FontStyle::Bold, dejavu::sans::bold())]
+            {
+                assert!(register_font("sans-serif", style, bytes).is_ok(), "the fonts that are built in are valid");
+            }
+        });
+        Pen { scale, font_scale }
     }
-    mesh.draw()?;
 
-    let placed = |index: usize| series[index].points.iter().map(|&(across, up)| (x.place(across), y.place(up)));
-    for (index, colour) in COLOURS.into_iter().enumerate().take(series.len()) {
-        match chart.marks {
-            Marks::Bars => {
-                let width = 0.8 / series.len() as f64;
-                let left = index as f64 * width - 0.4;
-                let bar = |(across, up): (f64, f64)| {
-                    Rectangle::new([(across + left, y.place(0.0)), (across + left + width, up)], colour.filled())
-                };
-                plot.draw_series(placed(index).map(bar))?;
-            }
-            Marks::Lines => {
-                plot.draw_series(LineSeries::new(placed(index), colour.stroke_width(2)))?;
-                plot.draw_series(
-                    placed(index)
-                        .filter(|_| series[index].points.len() < 20)
-                        .map(|at| Circle::new(at, 3, colour.filled())),
-                )?;
-            }
-            Marks::Fan if index < 2 => {
-                let outline: Vec<_> = placed(index).chain(placed(4 - index).rev()).collect();
-                plot.draw_series([Polygon::new(outline, COLOURS[0].mix([0.2, 0.3][index]))])?;
-            }
-            Marks::Fan if index == 2 => {
-                _ = plot.draw_series(LineSeries::new(placed(index), COLOURS[0].stroke_width(2)))?
-            }
-            Marks::Fan => {}
-        }
+    fn font(&self, size: i32, style: FontStyle) -> TextStyle<'static> {
+        ("sans-serif", f64::from(size * self.scale) * self.font_scale, style).into_font().color(&INK)
     }
-    area.present()
+
+    fn at(&self, x: i32, y: i32) -> (i32, i32) {
+        (x * self.scale, y * self.scale)
+    }
+
+    /// The title, and under it the legend. Gives the height that they take.
+    fn head<B: DrawingBackend>(&self, chart: &Chart, area: &Area<B>) -> Drawn<i32, B> {
+        let title = clipped(&chart.title, 72);
+        area.draw_text(
+            &title,
+            &self.font((1050 / title.chars().count().max(1) as i32).min(19), FontStyle::Bold),
+            self.at(2, 4),
+        )?;
+        let shaded = |name: &str, colour: usize, depth: f64| (name.to_owned(), COLOURS[colour].mix(depth));
+        let entries: Vec<(String, RGBAColor)> = match chart.marks {
+            Marks::Fan => {
+                vec![shaded("median", 0, 1.0), shaded("half of all sessions", 0, 0.45), shaded("nine in ten", 0, 0.2)]
+            }
+            Marks::Funnel => {
+                let entries = [
+                    shaded("95% by the normal formula", 0, 0.2),
+                    shaded("true 95% limits", 4, 1.0),
+                    shaded("a simulated run", 6, 1.0),
+                ];
+                entries
+                    .into_iter()
+                    .zip(&chart.series[1..])
+                    .filter(|(_, series)| !series.points.is_empty())
+                    .map(|(entry, _)| entry)
+                    .collect()
+            }
+            _ if chart.series.len() < 2 => return Ok(32),
+            _ => {
+                let more = chart
+                    .series
+                    .len()
+                    .checked_sub(COLOURS.len())
+                    .filter(|&more| more > 0)
+                    .map(|more| shaded(&format!("({more} more not shown)"), 0, 0.0));
+                chart
+                    .series
+                    .iter()
+                    .zip(COLOURS)
+                    .map(|(series, colour)| (clipped(&series.name, 30), colour.into()))
+                    .chain(more)
+                    .collect()
+            }
+        };
+        let (mut x, mut y) = (2, 30);
+        for (name, colour) in entries {
+            let width = 32 + LETTER * name.chars().count() as i32;
+            (x, y) = if x + width > SIZE.0 as i32 { (2, y + 18) } else { (x, y) };
+            area.draw(&Rectangle::new([self.at(x, y), self.at(x + 11, y + 11)], colour.filled()))?;
+            area.draw_text(&name, &self.font(16, FontStyle::Normal), self.at(x + 16, y))?;
+            x += width;
+        }
+        Ok(y + 26)
+    }
+
+    pub fn draw<B: DrawingBackend>(&self, chart: &Chart, area: &Area<B>) -> Drawn<(), B> {
+        area.fill(&WHITE)?;
+        let (series, scale) = (&chart.series[..chart.series.len().min(COLOURS.len())], self.scale);
+        let points = || series.iter().flat_map(|series| &series.points);
+        let x = Axis::new(&chart.x, points().map(|point| point.0), false);
+        let is_grounded = !matches!(chart.y, Scale::Log(_)) && chart.marks != Marks::Funnel;
+        let y = Axis::new(&chart.y, points().map(|point| point.1), is_grounded);
+        let label_width = LETTER * y.ticks.iter().map(|(_, label)| label.chars().count() as i32).max().unwrap_or(0);
+        let mut plot = ChartBuilder::on(area)
+            .margin_top(scale * self.head(chart, area)?)
+            .margin_right(scale * 24)
+            .margin_left(scale * 3)
+            .margin_bottom(scale * 3)
+            .x_label_area_size(scale * 42)
+            .y_label_area_size(scale * (label_width + 36))
+            .build_cartesian_2d(x.clone(), y.clone())?;
+        let mut mesh = plot.configure_mesh();
+        mesh.x_desc(x.title)
+            .y_desc(y.title)
+            .label_style(self.font(15, FontStyle::Normal))
+            .axis_desc_style(self.font(16, FontStyle::Normal))
+            .set_all_tick_mark_size(scale * 5)
+            .bold_line_style(GRID.stroke_width(scale as u32))
+            .axis_style(AXIS.stroke_width(scale as u32));
+        if chart.marks == Marks::Bars {
+            mesh.disable_x_mesh();
+        }
+        mesh.draw()?;
+
+        let placed = |index: usize| series[index].points.iter().map(|&(across, up)| (x.place(across), y.place(up)));
+        let line =
+            |index: usize, colour: RGBColor| LineSeries::new(placed(index), colour.stroke_width(2 * scale as u32));
+        let dots =
+            |index: usize, colour: RGBColor| placed(index).map(move |at| Circle::new(at, 3 * scale, colour.filled()));
+        let band = |low: usize, high: usize, depth: f64| {
+            [Polygon::new(Vec::from_iter(placed(low).chain(placed(high).rev())), COLOURS[0].mix(depth))]
+        };
+        for (index, colour) in COLOURS.into_iter().enumerate().take(series.len()) {
+            match (chart.marks, index) {
+                (Marks::Bars, _) => {
+                    let width = 0.8 / series.len() as f64;
+                    let left = index as f64 * width - 0.4;
+                    let bar = |(across, up): (f64, f64)| {
+                        Rectangle::new([(across + left, y.place(0.0)), (across + left + width, up)], colour.filled())
+                    };
+                    plot.draw_series(placed(index).map(bar))?
+                }
+                (Marks::Lines, _) => {
+                    plot.draw_series(line(index, colour))?;
+                    plot.draw_series(dots(index, colour).filter(|_| series[index].points.len() < 20))?
+                }
+                (Marks::Fan, 0 | 1) => plot.draw_series(band(index, 4 - index, [0.2, 0.3][index]))?,
+                (Marks::Fan, 2) => plot.draw_series(line(index, COLOURS[0]))?,
+                (Marks::Funnel, 0) => plot.draw_series(band(0, 1, 0.2))?,
+                (Marks::Funnel, 2) => plot.draw_series(dots(index, COLOURS[4]))?,
+                (Marks::Funnel, 3) => plot.draw_series(line(index, COLOURS[6]))?,
+                (Marks::Fan | Marks::Funnel, _) => continue,
+            };
+        }
+        area.present()
+    }
 }

@@ -20,17 +20,18 @@ fn table(table: &Table) -> Value {
         .iter()
         .enumerate()
         .map(|(index, name)| context! { name => printable(name), numeric => table.is_numeric(index) });
+    let has_long_text = table.rows.iter().flatten().any(|cell| cell.text().len() > 32);
     context! {
-           kind => "table",
-           title => printable(&table.title),
-           note => printable(&table.note),
-           folded => table.folded,
-           wide => table.columns.len() > 5 || table.rows.iter().flatten().any(|cell| cell.text().len() > 32 && table.columns.len() > 3),
-    tall => table.rows.len() > 11,
-           methods => table.methods().into_iter().map(method_name).collect::<Vec<_>>(),
-           columns => columns.collect::<Vec<_>>(),
-           rows => table.rows.iter().map(|row| row.iter().map(cell).collect()).collect::<Vec<Vec<_>>>(),
-       }
+        kind => "table",
+        title => printable(&table.title),
+        note => printable(&table.note),
+        folded => table.folded,
+        wide => table.columns.len() > 6 || has_long_text && table.columns.len() > 3,
+        tall => table.rows.len() > 11,
+        methods => table.methods().into_iter().map(method_name).collect::<Vec<_>>(),
+        columns => columns.collect::<Vec<_>>(),
+        rows => table.rows.iter().map(|row| row.iter().map(cell).collect()).collect::<Vec<Vec<_>>>(),
+    }
 }
 
 /// `charts` are the document's own, as SVG and in its order.
@@ -54,6 +55,13 @@ pub(crate) fn page(document: &Document, charts: &[impl AsRef<str>]) -> Result<St
                 .map(|(name, figure)| context! { name => printable(name), figure => cell(figure) })
                 .collect();
             context! { kind => "cards", cards }
+        }
+        Block::List(title, items) => {
+            let items: Vec<_> = items
+                .iter()
+                .map(|(depth, text)| context! { depth => depth.min(&4), text => printable(text) })
+                .collect();
+            context! { kind => "list", title => printable(title), items }
         }
         Block::Table(rows) => table(rows),
         Block::Chart(chart) => context! { kind => "chart", title => printable(&chart.title), svg => charts.next() },

@@ -2,6 +2,8 @@
 
 mod axis;
 pub(crate) mod chart;
+mod formulas;
 pub(crate) mod html;
+pub(crate) mod png;
 mod text;
 pub(crate) mod xlsx;

@@ -49,6 +49,9 @@ impl fmt::Display for Document {
                     Block::Notice(Tone::Warning, text) => wrapped(&format!("Note: {text}")),
                     Block::Notice(Tone::Bad, text) => wrapped(&format!("FAILED: {text}")),
                     Block::Code(code) => printable(code.trim_end()),
+                    Block::List(title, items) => items.iter().fold(printable(title), |text, (depth, item)| {
+                        format!("{text}\n{}- {}", "  ".repeat((*depth).into()), printable(item))
+                    }),
                     Block::Table(rows) if !rows.folded => table(rows),
                     Block::Table(_) | Block::Cards(_) | Block::Chart(_) | Block::Paylines(..) => continue,
                 };

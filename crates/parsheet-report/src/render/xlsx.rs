@@ -8,13 +8,13 @@ use rust_xlsxwriter::{
 };
 
 const MOST_LETTERS: usize = 30_000;
-const LEGEND: &str = "A table's title gives its methods. Where they differ, each figure has its own beside it, with its standard error or its bound.";
+const LEGEND: &str = "A table's title gives its methods. Where they differ, each figure has its own beside it, with its standard error or its bound. The sheets with orange tabs hold inputs and live formulas; all others hold values.";
 
 pub(crate) fn workbook(document: &Document) -> Result<Vec<u8>, XlsxError> {
     let mut workbook = Workbook::new();
     // A fixed date, so that the same inputs give the same bytes.
     workbook.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
-    let mut names = Vec::new();
+    let mut names: Vec<String> = document.formulas.iter().map(|sheet| sheet.name.to_lowercase()).collect();
     for (index, section) in document.sections.iter().enumerate() {
         let name = sheet_name(&section.title, &names);
         let mut page = Page { sheet: workbook.add_worksheet().set_name(&name)?, row: 0, widths: Vec::new() };
@@ -28,12 +28,28 @@ pub(crate) fn workbook(document: &Document) -> Result<Vec<u8>, XlsxError> {
         for block in &section.blocks {
             page.block(block)?;
         }
-        for (column, width) in (0..).zip(page.widths) {
-            page.sheet.set_column_width(column, (width + 2).clamp(8, 50) as f64)?;
+        set_up(page.sheet, &page.widths, 1)?;
+        // The formulas follow the summary, as what a lab opens the workbook for.
+        for sheet in document.formulas.iter().filter(|_| index == 0) {
+            super::formulas::write(sheet, workbook.add_worksheet().set_name(sheet.name)?)?;
         }
-        page.sheet.set_screen_gridlines(false).set_landscape().set_paper_size(9).set_print_fit_to_pages(1, 0);
     }
     workbook.save_to_buffer()
+}
+
+pub(super) fn header_format() -> Format {
+    Format::new().set_bold().set_background_color(0xe9edf2).set_border_bottom(FormatBorder::Thin)
+}
+
+/// With each column's letters, and the rows that stay in view and head each printed page.
+pub(super) fn set_up(sheet: &mut Worksheet, widths: &[usize], frozen: u32) -> Result<(), XlsxError> {
+    for (column, width) in (0..).zip(widths) {
+        sheet.set_column_width(column, (width + 2).clamp(8, if widths.len() == 1 { 130 } else { 50 }) as f64)?;
+    }
+    sheet.set_freeze_panes(frozen, 0)?.set_repeat_rows(0, frozen - 1)?;
+    sheet.set_screen_gridlines(false).set_landscape().set_paper_size(9).set_print_fit_to_pages(1, 0);
+    sheet.set_footer("&L&A&RPage &P of &N");
+    Ok(())
 }
 
 fn sheet_name(title: &str, taken: &[String]) -> String {
@@ -43,7 +59,7 @@ fn sheet_name(title: &str, taken: &[String]) -> String {
     names.find(|name| !name.is_empty() && !taken.contains(&name.to_lowercase())).unwrap_or_default()
 }
 
-fn number_format(style: Style, value: f64) -> Format {
+pub(super) fn number_format(style: Style, value: f64) -> Format {
     let decimals = |places: usize| if places == 0 { String::new() } else { format!(".{}", "0".repeat(places)) };
     Format::new().set_num_format(match style {
         _ if value != 0.0 && !(1e-6..1e15).contains(&value.abs()) => "0.000E+00".into(),
@@ -91,6 +107,13 @@ impl Page<'_> {
             Block::Text(text) | Block::Notice(_, text) | Block::Code(text) => {
                 text.lines().try_for_each(|line| self.line(line, &Format::new()))
             }
+            Block::List(title, items) => {
+                self.line(title, &Format::new().set_bold())?;
+                self.widen(0, 150);
+                items.iter().try_for_each(|(depth, item)| {
+                    self.line(item, &Format::new().set_text_wrap().set_indent(1 + 2 * depth.min(&7)))
+                })
+            }
             Block::Table(table) => self.table(table),
             Block::Paylines(heights, lines) => {
                 let columns: Vec<String> =
@@ -114,7 +137,7 @@ impl Page<'_> {
             let cells = || table.rows.iter().map(|row| &row[index]);
             let has_errors = cells().any(|cell| cell.method() > Some(Method::Exact));
             let has_methods = has_errors && methods.len() > 1 && !table.columns.iter().any(|name| name == "Method");
-            let header = Format::new().set_bold().set_background_color(0xe9edf2).set_border_bottom(FormatBorder::Thin);
+            let header = header_format();
             let header = if table.is_numeric(index) {
                 header.set_align(FormatAlign::Right)
             } else {

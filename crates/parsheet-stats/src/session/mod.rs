@@ -1,10 +1,12 @@
 //! What many independent rounds of one distribution add up to. Money is in whole steps until it is reported.
 
 mod bankroll;
+mod limits;
 mod spread;
 mod streak;
 mod totals;
 
+pub use limits::mean_win_quantiles;
 pub use streak::{median_longest_streak, streak_probability};
 
 use crate::{Distribution, Figure, Gaps, figures};

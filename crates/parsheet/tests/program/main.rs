@@ -2,6 +2,7 @@
 
 mod commands;
 mod report;
+mod targets;
 
 use serde_json::Value;
 use std::path::{Path, PathBuf};

@@ -24,6 +24,7 @@ fn users_text_stays_text_in_every_file() {
     let ran = run("report {} --out {} --rounds 2e4", &[&model, &out]);
     assert!(ran.status == 0 && !ran.out.contains('\u{1b}'), "{}", ran.err);
     let charts = fs::read_dir(out.join("charts")).unwrap().map(|entry| entry.unwrap().path());
+    let charts = charts.filter(|path| path.extension().unwrap() == "svg");
     for text in charts.chain([out.join("par.html")]).map(|path| fs::read_to_string(path).unwrap()) {
         assert!(
             text.contains("<svg")
@@ -38,7 +39,11 @@ fn users_text_stays_text_in_every_file() {
     for expected in [Data::String("=1+1".into()), Data::String("=SUM(A1)".into()), Data::Float(0.8125)] {
         assert!(cells.contains(&expected), "{expected}");
     }
-    assert!(workbook.sheet_names().iter().all(|name| workbook.worksheet_formula(name).unwrap().is_empty()));
+    let formulas: Vec<_> =
+        workbook.sheet_names().iter().map(|name| workbook.worksheet_formula(name).unwrap()).collect();
+    let formulas: Vec<&String> = formulas.iter().flat_map(|sheet| sheet.used_cells().map(|cell| cell.2)).collect();
+    assert!(formulas.len() > 20);
+    assert!(formulas.iter().all(|formula| ["1+1", "SUM(A1)", "<"].iter().all(|text| !formula.contains(text))));
 }
 
 #[test]
@@ -69,6 +74,18 @@ fn a_session_can_be_written_with_its_charts() {
     assert!(folder.path().join("charts/session-survival-from-20-bets-base.svg").exists());
 }
 
+fn has_exact_figures_of(kept: &Value, now: &Value, folder: &Path) {
+    match now {
+        Value::Object(figure) if figure.get("method").is_some_and(|method| method == "exact") => {
+            let [kept, now] = [kept, now].map(|figure| figure["value"].as_f64().unwrap_or(f64::MAX));
+            assert!((kept - now).abs() <= 1e-9 * now.abs(), "{folder:?} has {kept} for {now}");
+        }
+        Value::Object(parts) => parts.iter().for_each(|(key, part)| has_exact_figures_of(&kept[key], part, folder)),
+        Value::Array(parts) => (0..parts.len()).for_each(|at| has_exact_figures_of(&kept[at], &parts[at], folder)),
+        _ => {}
+    }
+}
+
 #[test]
 fn the_kept_reports_are_those_of_the_bundled_models() {
     let mut kept = 0;
@@ -77,11 +94,10 @@ fn the_kept_reports_are_those_of_the_bundled_models() {
         // Users' own reports land here too.
         if let Some(bytes) = fs::read(folder.join("par.json")).ok().filter(|_| model.exists()) {
             let sheet: Value = serde_json::from_slice(&bytes).unwrap();
-            assert_eq!(
-                sheet["model_hash"],
-                json("simulate {} --rounds 1", &[&model])["model_hash"],
-                "{folder:?} is out of date"
-            );
+            let now = json("analyze {} --exact-only", &[&model]);
+            assert_eq!(sheet["model_hash"], now["model_hash"], "{folder:?} is out of date");
+            assert_eq!(sheet["version"], now["version"], "{folder:?} is out of date");
+            has_exact_figures_of(&sheet["modes"], &now["modes"], &folder);
             kept += 1;
         }
     }

@@ -1,7 +1,7 @@
 //! The commands and their flags.
 
 use clap::{Args, Parser, Subcommand};
-use parsheet::{Number, Options, SessionPlan};
+use parsheet::{Error, Number, Options, Profile, SessionPlan};
 use std::path::PathBuf;
 
 /// Slot and feature math from a YAML model.
@@ -39,10 +39,15 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Validate a model, and list design findings
+    /// Validate a model, list design findings, and hold it against its targets
     Check {
         /// The YAML file
         model: PathBuf,
+        #[command(flatten)]
+        profiles: Profiles,
+        /// Rounds to play of each mode that is simulated, as in 1e9
+        #[arg(long, value_name = "N", value_parser = count)]
+        rounds: Option<u64>,
     },
     /// Exact figures; what is out of exact reach is simulated, and says so
     Analyze {
@@ -76,6 +81,11 @@ pub enum Command {
         /// [default: reports/<the model's file name>]
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
+        #[command(flatten)]
+        profiles: Profiles,
+        /// Set another model beside this one; may be repeated
+        #[arg(long, value_name = "MODEL")]
+        compare: Vec<PathBuf>,
     },
     /// Price a bought mode
     #[command(mut_arg("mode", |mode| mode.required(true).help("The mode to price")))]
@@ -103,6 +113,20 @@ pub struct Subject {
     /// Rounds to play of each mode that is simulated, as in 1e9
     #[arg(long, value_name = "N", value_parser = count)]
     rounds: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct Profiles {
+    /// Hold the game against these limits too: a YAML file, or gli-19, great-britain, malta, netherlands, nevada,
+    /// new-jersey, pennsylvania or stake; may be repeated
+    #[arg(long, value_name = "PROFILE")]
+    profile: Vec<PathBuf>,
+}
+
+impl Profiles {
+    pub fn apply(&self, options: Options) -> Result<Options, Error> {
+        self.profile.iter().try_fold(options, |options, name| Ok(options.profile(Profile::load(name)?)))
+    }
 }
 
 #[derive(Args)]

@@ -58,7 +58,9 @@ fn main() -> ExitCode {
 
 fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
     match &arguments.command {
-        Command::Check { model } => Game::load(model)?.check(&options),
+        Command::Check { model, profiles, rounds } => {
+            Game::load(model)?.check(&profiles.apply(rounds.iter().copied().fold(options, Options::rounds))?)
+        }
         Command::Analyze { of, exact_only, full } => {
             Game::load(&of.model)?.analyze(&of.apply(options).exact_only(*exact_only).full(*full))
         }
@@ -68,7 +70,10 @@ fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
         Command::Simulate { of, focus: Some(label), precision, .. } => {
             Game::load(&of.model)?.focus(label, *precision, &of.apply(options))
         }
-        Command::Report { of, out } => {
+        Command::Report { of, out, profiles, compare } => {
+            let options = compare
+                .iter()
+                .try_fold(profiles.apply(options)?, |options, other| Ok(options.compare(Game::load(other)?)))?;
             let folder =
                 out.clone().unwrap_or_else(|| Path::new("reports").join(of.model.file_stem().unwrap_or_default()));
             Game::load(&of.model)?.report(folder, &of.apply(options))

@@ -1,0 +1,72 @@
+//! The game against its targets and against profiles.
+
+use crate::document::{Block, Cell, Table, Tone};
+use crate::number::Style;
+use parsheet_design::{LimitTest, Limits, Outcome};
+use parsheet_model::{Measure, Part};
+
+fn style(measure: &Measure) -> Style {
+    match measure {
+        Measure::MaxWinProbability
+        | Measure::TopAward
+        | Measure::RarestAward
+        | Measure::Stage(_, Part::Odds)
+        | Measure::Label(_, Part::Odds) => Style::OneIn,
+        Measure::StdDev | Measure::MaxWin | Measure::BoughtModes => Style::Plain,
+        _ => Style::Percent(4),
+    }
+}
+
+fn range(test: &LimitTest) -> String {
+    let shown = |limit: f64| match style(&test.measure) {
+        Style::Percent(_) => format!("{}%", crate::number::plain(100.0 * limit)),
+        style => Cell::Number(limit, style).text(),
+    };
+    let ends = [("at least", test.at_least), ("at most", test.at_most), ("below", test.below)];
+    ends.into_iter()
+        .filter_map(|(word, limit)| Some(format!("{word} {}", shown(limit?))))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+pub(super) fn blocks(all: &[Limits]) -> impl Iterator<Item = Block> {
+    all.iter().map(|limits| {
+        let row = |test: &LimitTest| {
+            let outcome = match test.outcome {
+                Outcome::Met => "met",
+                Outcome::Missed => "MISSED",
+                Outcome::Undecided => "UNDECIDED",
+            };
+            vec![
+                test.mode.as_ref().map_or(Cell::Empty, Cell::from),
+                (&test.figure).into(),
+                Cell::of(&test.value, style(&test.measure)),
+                range(test).into(),
+                outcome.into(),
+            ]
+        };
+        let title =
+            if limits.source.is_some() { format!("Limits of {}", limits.name) } else { "The model's targets".into() };
+        let note = limits.source.as_ref().zip(limits.certainty.as_ref()).map(|(source, certainty)| {
+            format!("Source: {source}. {certainty}. This is a design aid, and not a ruling.")
+        });
+        Table::new(title, &["Mode", "Figure", "Value", "Limit", "Outcome"], limits.tests.iter().map(row))
+            .note(note.unwrap_or_default())
+            .block()
+    })
+}
+
+pub(super) fn verdict(all: &[Limits]) -> Option<Block> {
+    let tests = || all.iter().flat_map(|limits| &limits.tests);
+    let count = |outcome: Outcome| tests().filter(|test| test.outcome == outcome).count();
+    let (all, missed, undecided) = (tests().count(), count(Outcome::Missed), count(Outcome::Undecided));
+    let help = "A simulated figure must be three standard errors inside its limit; more --rounds may decide it.";
+    (all > 0).then(|| match (missed, undecided) {
+        (0, 0) => Block::Notice(Tone::Good, format!("Targets and limits: {all} of {all} are met.")),
+        (_, 0) => Block::Notice(Tone::Bad, format!("Targets and limits: {missed} of {all} missed.")),
+        _ => Block::Notice(
+            Tone::Bad,
+            format!("Targets and limits: {missed} of {all} missed, and {undecided} undecided. {help}"),
+        ),
+    })
+}
