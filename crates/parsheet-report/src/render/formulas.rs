@@ -15,6 +15,7 @@ fn live_format(style: Style, value: f64) -> Format {
             Format::new().set_num_format("[<0.00001]0.000E+00;0.00000000")
         }
         Style::OneIn => Format::new().set_num_format("[=0]\"never\";[<1000]\"1 in \"0.00;\"1 in \"#,##0"),
+        Style::Plain if value.fract() != 0.0 && value.abs() < 1000.0 => Format::new().set_num_format("0.0#####"),
         Style::Plain if value.abs() < 1000.0 => Format::new(),
         _ => number_format(style, value),
     }

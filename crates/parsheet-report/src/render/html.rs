@@ -26,7 +26,7 @@ fn table(table: &Table) -> Value {
         title => printable(&table.title),
         note => printable(&table.note),
         folded => table.folded,
-        wide => table.columns.len() > 6 || has_long_text && table.columns.len() > 3,
+        wide => table.columns.len() > 6 || table.title == "Modes" || has_long_text && table.columns.len() > 3,
         tall => table.rows.len() > 11,
         methods => table.methods().into_iter().map(method_name).collect::<Vec<_>>(),
         columns => columns.collect::<Vec<_>>(),

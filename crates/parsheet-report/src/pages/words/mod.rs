@@ -134,19 +134,7 @@ fn win_rule(slot: &Slot, rule: &WinRule) -> String {
         }
     );
     words.extend(rule.unit.is_zero().then_some(" Its wins count, but are worth no money."));
-    words.extend(rule.wilds.iter().map(|wild| {
-        let except = if wild.except.is_empty() {
-            String::new()
-        } else {
-            format!(", but not for {}", listed(wild.except.iter().map(|&symbol| slot.name(symbol)), "or"))
-        };
-        let multiplier = match wild.multiplier {
-            Some(WildMultiplier::Fixed(factor)) => format!(", and multiplies the win by {factor}"),
-            Some(WildMultiplier::Value) => ", and multiplies the win by its value".into(),
-            None => String::new(),
-        };
-        format!(" {} is wild{except}{multiplier}.", slot.name(wild.symbol))
-    }));
+    words += &wilds(slot, rule);
     words.extend(
         rule.wilds
             .iter()
@@ -297,4 +285,22 @@ fn respins(phrases: Phrases, hold: &HoldStage) -> Vec<String> {
     }));
     facts.extend(hold.open.iter().map(|open| format!("A cell is in play only if {}.", phrases.test(open))));
     facts
+}
+
+/// Each sentence starts with a space.
+pub(super) fn wilds(slot: &Slot, rule: &WinRule) -> String {
+    let sentences = rule.wilds.iter().map(|wild| {
+        let except = if wild.except.is_empty() {
+            String::new()
+        } else {
+            format!(", but not for {}", listed(wild.except.iter().map(|&symbol| slot.name(symbol)), "or"))
+        };
+        let multiplier = match wild.multiplier {
+            Some(WildMultiplier::Fixed(factor)) => format!(", and multiplies the win by {factor}"),
+            Some(WildMultiplier::Value) => ", and multiplies the win by its value".into(),
+            None => String::new(),
+        };
+        format!(" {} is wild{except}{multiplier}.", slot.name(wild.symbol))
+    });
+    sentences.collect()
 }
