@@ -153,7 +153,7 @@ impl<'a> Engine<'a> {
         let stream = task
             .bytes()
             .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-        (Run { rounds, seed: self.settings.seed, stream }, self.settings.control.doing(task))
+        (Run::new(rounds, self.settings.seed, stream), self.settings.control.doing(task))
     }
 
     pub(crate) fn exact_figures(&mut self, modes: &[usize], scope: Scope) -> Result<Vec<ModeFigures>, Fault> {

@@ -27,9 +27,12 @@ impl Ratio {
     pub fn new(numerator: i128, denominator: i128) -> Option<Ratio> {
         if denominator == 0 {
             return None;
+        } else if denominator == 1 {
+            return numerator.try_into().ok().map(Ratio::whole);
         }
         if let (Ok(numerator), Ok(denominator @ 1..)) = (i64::try_from(numerator), i64::try_from(denominator)) {
-            let common = numerator.unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;
+            // The denominator is mostly small, and then one division saves many steps.
+            let common = (numerator % denominator).unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;
             return Some(Ratio { numerator: numerator / common, denominator: denominator / common });
         }
         let common = numerator.gcd(&denominator) * denominator.signum();
@@ -124,6 +127,21 @@ impl Ratio {
         }
         let ((a, b), (c, d)) = (self.wide(), other.wide());
         Ratio::new(a * d + c * b, b * d)
+    }
+
+    /// It is reduced only at the end, as far as that can wait.
+    #[inline]
+    pub fn sum(terms: impl Iterator<Item = Ratio>) -> Option<Ratio> {
+        let (mut above, mut below) = (0i64, 1i64);
+        for term in terms {
+            let scale = if term.denominator == 1 { below } else { i64::from(term.denominator == below) };
+            let quickly = term.numerator.checked_mul(scale).and_then(|scaled| scaled.checked_add(above));
+            (above, below) = match quickly.filter(|_| scale > 0) {
+                Some(above) => (above, below),
+                None => Ratio::new(above.into(), below.into())?.add(term).map(|sum| (sum.numerator, sum.denominator))?,
+            };
+        }
+        Ratio::new(above.into(), below.into())
     }
 
     #[inline]

@@ -40,8 +40,18 @@ impl Cells {
     }
 
     /// Reel by reel, from the top.
+    #[inline]
     pub fn iter(self) -> impl Iterator<Item = (usize, usize)> {
-        (0..REELS).flat_map(move |reel| bits(self.0[reel].into()).map(move |row| (reel, row)))
+        let word = |first: usize| (0..8).fold(0u128, |word, reel| word | u128::from(self.0[first + reel]) << (ROWS * reel));
+        let (mut left, mut later, mut first) = (word(0), word(8), 0);
+        std::iter::from_fn(move || {
+            if left == 0 {
+                (left, later, first) = (later, 0, 8);
+            }
+            let place = (left != 0).then(|| left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some((first + place / ROWS, place % ROWS))
+        })
     }
 }
 
@@ -53,6 +63,22 @@ pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
         mask &= mask - 1;
         Some(place)
     })
+}
+
+pub(crate) const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
+
+/// The bytes of eight cells that show `symbol`, as 0xff.
+#[inline]
+pub(crate) fn showing(cells: u64, symbol: Symbol) -> u64 {
+    let differences = cells ^ (EVERY_BYTE * u64::from(symbol));
+    let low_bits = 0x7f * EVERY_BYTE;
+    (!(((differences & low_bits) + low_bits) | differences | low_bits) >> 7) * 0xff
+}
+
+/// A bit for each of those bytes.
+#[inline]
+pub(crate) fn rows_of(bytes: u64) -> u64 {
+    (bytes & EVERY_BYTE).wrapping_mul(0x0102_0408_1020_4080) >> 56
 }
 
 #[derive(Clone, Debug)]
@@ -95,8 +121,24 @@ impl Board {
     /// Every reel and row, reel by reel from the top.
     #[inline]
     pub fn cells(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let heights = self.heights;
-        (0..self.reels).flat_map(move |reel| (0..heights[reel].into()).map(move |row| (reel, row)))
+        self.all().iter()
+    }
+
+    #[inline]
+    pub fn all(&self) -> Cells {
+        Cells(self.heights.map(|rows| ((1u32 << (rows % 32)) - 1) as u16))
+    }
+
+    /// The cells that exist and show `symbol`.
+    #[inline]
+    pub fn cells_of(&self, symbol: Symbol) -> Cells {
+        let mut cells = self.all();
+        for (rows, column) in cells.0.iter_mut().zip(&self.symbols).take(self.reels) {
+            let column = u128::from_le_bytes(*column);
+            let lower = if *rows > 0xff { rows_of(showing((column >> 64) as u64, symbol)) } else { 0 };
+            *rows &= (rows_of(showing(column as u64, symbol)) | lower << 8) as u16;
+        }
+        cells
     }
 
     #[inline]
@@ -112,27 +154,18 @@ impl Board {
 
     #[inline]
     pub fn count(&self, symbol: Symbol) -> u32 {
-        (0..self.reels).map(|reel| self.count_on_reel(symbol, reel)).sum()
-    }
-
-    /// The values on the cells that show `symbol`.
-    #[inline]
-    pub fn values_of(&self, symbol: Symbol) -> impl Iterator<Item = Value> {
-        self.cells()
-            .filter(move |&(reel, row)| self.symbols[reel][row] == symbol)
-            .map(|(reel, row)| self.values[reel][row])
+        let mut by_row = [0u8; ROWS];
+        for column in &self.symbols[..self.reels] {
+            by_row.iter_mut().zip(column).for_each(|(count, &shown)| *count += u8::from(shown == symbol));
+        }
+        by_row.iter().map(|&count| u32::from(count)).sum()
     }
 
     pub fn total(&self, symbol: Symbol) -> Option<Ratio> {
-        self.values_of(symbol).try_fold(Ratio::ZERO, |total, value| total.add(value.amount))
+        Ratio::sum(self.cells_of(symbol).iter().map(|(reel, row)| self.values[reel][row].amount))
     }
 
-    /// The cells that exist and show nothing.
     pub fn blanks(&self) -> Cells {
-        let mut blanks = Cells::default();
-        self.cells()
-            .filter(|&(reel, row)| self.symbols[reel][row] == BLANK)
-            .for_each(|(reel, row)| blanks.insert(reel, row));
-        blanks
+        self.cells_of(BLANK)
     }
 }

@@ -50,7 +50,8 @@ impl Scope for Env<'_> {
 
     #[inline]
     fn count(&self, symbol: Symbol) -> u32 {
-        (0..self.board.reels).map(|reel| self.count_on_reel(symbol, reel)).sum()
+        let symbol = self.visit.resolve(self.slot, symbol);
+        if symbol == crate::BLANK { 0 } else { self.board.count(symbol) }
     }
 
     #[inline]

@@ -25,7 +25,7 @@ mod walk;
 pub use board::{Board, Cells};
 pub use chance::{Chance, RespinState, Site, SpinClass};
 pub use env::Env;
-pub use kernel::{Kernel, Kernels, MOST_REELS, Stops, Window, instruction_sets};
+pub use kernel::{Kernel, Kernels, Lanes, MOST_REELS, Stops, Window, instruction_sets};
 pub use observer::{Multipliers, Observer};
 pub use parsheet_model::BLANK;
 pub use player::{Player, Round};

@@ -60,6 +60,7 @@ pub(crate) struct Frame<'a> {
     pub sums_quiet_spins: bool,
     /// In hold and win: whether more than its plain landings must be followed.
     pub recounts: bool,
+    pub has_fixed_grid: bool,
 }
 
 pub(crate) enum Source<'a> {
@@ -98,6 +99,7 @@ impl<'a> Frame<'a> {
             source,
             sums_quiet_spins,
             recounts,
+            has_fixed_grid: stage.grid.is_fixed(),
         }
     }
 }
@@ -114,6 +116,8 @@ pub struct Player<'a> {
     pub(crate) outside_cap: Ratio,
     /// Whether a custom game has ever asked if its round is over, and been told that it has reached the cap.
     pub stopped_at_cap: Cell<bool>,
+    /// Whether any table has a labelled entry, so that a pay may be shared among labels.
+    pub(crate) has_labelled_values: bool,
     /// Of this round.
     pub(crate) spins: u32,
     pub(crate) turns: u32,
@@ -138,6 +142,7 @@ impl<'a> Player<'a> {
             state: Vec::new(),
             outside_cap: Ratio::ZERO,
             stopped_at_cap: Cell::new(false),
+            has_labelled_values: slot.tables.iter().flat_map(|table| &table.entries).any(|value| value.label.is_some()),
             spins: 0,
             turns: 0,
             openings: mode.entries.entries.iter().map(opening).collect(),

@@ -2,6 +2,7 @@
 
 use super::board_rules::with_values_of;
 use super::columns::{draws_of_spin, odds_of};
+use super::scan::{MOST_FOLLOWED, Outcome, Scan};
 use super::sight::{Seen, Watch};
 use super::{Chain, Class, SpinLaw, Total};
 use crate::effort::{Attempt, Budget, OutOfReach, too_fine};
@@ -9,7 +10,7 @@ use crate::odds::{Groups, Odds};
 use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Strip, Table};
 use parsheet_play::plain::{Kept, Scene, Spin, Spinner};
 use parsheet_play::simulate::Control;
-use parsheet_play::{Board, Kernel, MOST_REELS, Round, Stops, Visit, Walk, Window};
+use parsheet_play::{Board, Kernel, Round, Visit, Walk};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -17,9 +18,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A spin by the plain rules costs about this many by a kernel.
 const PLAIN_COST: f64 = 100.0;
-const MOST_OUTCOMES: usize = 1_500_000;
-/// Chains that are followed past `max_drops`, for each stop of the first reel.
-const MOST_FOLLOWED: usize = 500;
+pub(super) const MOST_OUTCOMES: usize = 1_500_000;
 const ENDLESS_SHOWN: usize = 10;
 
 /// `allowance` is in spins of a kernel.
@@ -64,7 +63,7 @@ fn too_long(landings: f64) -> OutOfReach {
     ))
 }
 
-fn interrupted() -> OutOfReach {
+pub(super) fn interrupted() -> OutOfReach {
     OutOfReach("the run was interrupted".into())
 }
 
@@ -164,18 +163,10 @@ struct Cycle {
     odds: Odds,
     kernel: Kernel,
     strips: Vec<Strip>,
+    heights: Vec<u8>,
     /// Bets in a grain.
     unit: Ratio,
     cascades: bool,
-}
-
-/// The counts of the probes, the hits, the drops, the pay after the cascade, and then the chain.
-type Outcome = SmallVec<[u64; 8]>;
-
-#[derive(Default)]
-struct Part {
-    outcomes: Groups<Outcome, f64>,
-    cut_short: Vec<(Stops, f64)>,
 }
 
 impl Cycle {
@@ -211,7 +202,7 @@ impl Cycle {
             };
             let kernel = Kernel::best(&fixed, &stage).filter(|kernel| kernel.stops_fix_spin)?;
             let unit = slot.to_bets(Ratio::whole(kernel.grain))?;
-            Some(Cycle { odds: *of_draw * *of_grid, kernel, strips, unit, cascades: stage.cascade.is_some() })
+            Some(Cycle { odds: *of_draw * *of_grid, kernel, strips, heights: rows.clone(), unit, cascades: stage.cascade.is_some() })
         };
         draws.iter().flat_map(|draw| grids.iter().map(move |grid| (draw, grid))).map(cycle).collect()
     }
@@ -221,9 +212,10 @@ impl Cycle {
         let total = Total::of_whole(self.strips.iter().map(|strip| strip.weights.total() as f64).product());
         let firsts: Vec<u32> = (0..self.strips[0].symbols.len() as u32).collect();
         let mut merged: Groups<Outcome, f64> = Groups::default();
+        let scan = Scan::new(&self.kernel, &self.strips, &self.heights, watch);
         // A few stops of the first reel at a time, which bounds the memory.
         for firsts in firsts.chunks(8) {
-            for part in firsts.par_iter().map(|&first| self.part(first, watch, progress)).collect::<Vec<_>>() {
+            for part in firsts.par_iter().map(|&first| scan.part(first, progress)).collect::<Vec<_>>() {
                 let part = part?;
                 part.outcomes.into_iter().for_each(|(outcome, weight)| *merged.entry(outcome).or_default() += weight);
                 law.endless = law.endless.filter(|_| part.cut_short.len() <= MOST_FOLLOWED);
@@ -261,84 +253,8 @@ impl Cycle {
         law.classes.extend(classes(outcomes, self.odds, total, self.unit)?);
         Ok(())
     }
-
-    /// Every spin with this stop on the first reel.
-    fn part(&self, first: u32, watch: &Watch, progress: &dyn Fn(u64) -> bool) -> Result<Part, OutOfReach> {
-        let reels = self.strips.len();
-        let weights: Vec<&[u64]> = self.strips.iter().map(|strip| strip.weights.as_slice()).collect();
-        let counter = Counter::new(watch, reels);
-        let (mut part, mut window, mut outcome) = (Part::default(), Window::default(), Outcome::new());
-        let mut stops: Stops = [0; MOST_REELS];
-        stops[0] = first;
-        // Neighbouring stops mostly have the same outcome, which then needs no look-up.
-        let (mut latest, mut spins) = (0, 0);
-        loop {
-            let before: f64 = (0..reels - 1).map(|reel| weights[reel][stops[reel] as usize] as f64).product();
-            for (stop, &weight) in
-                weights[reels - 1].iter().enumerate().filter(|&(_, &weight)| before * weight as f64 > 0.0)
-            {
-                stops[reels - 1] = stop as u32;
-                self.kernel.spin_at(&stops, &mut window);
-                outcome.clear();
-                counter.count(&window, &mut outcome);
-                for &rule in &watch.hits {
-                    outcome.push(self.kernel.hits(&window).find(|hits| hits.0 == rule).map_or(0, |hits| hits.1.into()));
-                }
-                outcome.push(window.drops.into());
-                outcome.push(window.once);
-                window.chain.iter().for_each(|&pay| outcome.push(pay));
-                if part.outcomes.get_index(latest).is_none_or(|(known, _)| !known.iter().eq(&outcome)) {
-                    latest = part
-                        .outcomes
-                        .get_index_of(&outcome)
-                        .unwrap_or_else(|| part.outcomes.insert_full(outcome.clone(), 0.0).0);
-                }
-                part.outcomes[latest] += before * weight as f64;
-                if window.is_cut_short() && part.cut_short.len() <= MOST_FOLLOWED {
-                    part.cut_short.push((stops, before * weight as f64));
-                }
-            }
-            spins += weights[reels - 1].len() as u64;
-            let turning = (1..reels - 1).rev().find(|&reel| stops[reel] as usize + 1 < weights[reel].len());
-            if (spins > 1 << 20 || turning.is_none()) && !progress(std::mem::take(&mut spins)) {
-                return Err(interrupted());
-            } else if part.outcomes.len() > MOST_OUTCOMES / 4 {
-                return Err(too_varied());
-            }
-            let Some(reel) = turning else { return Ok(part) };
-            stops[reel] += 1;
-            stops[reel + 1..].fill(0);
-        }
-    }
 }
 
-fn too_varied() -> OutOfReach {
+pub(super) fn too_varied() -> OutOfReach {
     OutOfReach("its spins have too many different outcomes".into())
-}
-
-/// The probes, as tables by reel, row and symbol.
-struct Counter {
-    /// By probe and reel: the rows that it covers; and by probe and symbol: whether it counts.
-    probes: Vec<(Vec<u16>, [bool; 256])>,
-}
-
-impl Counter {
-    fn new(watch: &Watch, reels: usize) -> Counter {
-        let counts = |probe: &crate::reads::Probe| {
-            std::array::from_fn(|symbol| symbol < 255 && probe.symbols.contains(&(symbol as u8)))
-        };
-        Counter { probes: watch.probes.iter().map(|probe| (probe.cells.0[..reels].into(), counts(probe))).collect() }
-    }
-
-    #[inline]
-    fn count(&self, window: &Window, outcome: &mut Outcome) {
-        for (rows, counts) in &self.probes {
-            let on_reel = |(column, rows): (&u64, &u16)| {
-                let cells =
-                    column.to_le_bytes().into_iter().take_while(|&symbol| symbol != parsheet_play::BLANK).enumerate();
-                cells.map(|(row, symbol)| u64::from(counts[usize::from(symbol)]) & u64::from(rows >> row)).sum::<u64>()
-            };
-            outcome.push(window.columns.iter().zip(rows).map(on_reel).sum());
-        }
-    }
 }

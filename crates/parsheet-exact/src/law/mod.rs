@@ -7,6 +7,7 @@ mod columns;
 mod cycle;
 mod lanes;
 mod moments;
+mod scan;
 mod sight;
 mod sweep;
 mod trackers;

@@ -78,7 +78,7 @@ fn screened_spins_tally_as_those_settled_one_by_one() {
         let free = Entry { stage: 1, spins: Some(9), with: Vec::new(), given: None };
         slot.modes[1].entries = Table::certain(free);
         let tally = |slot: &Slot, mode: usize, kernels: &Kernels| {
-            simulate(slot, &slot.modes[mode], kernels, Run { rounds: 700, seed: 1, stream: 0 }, &Control::default())
+            simulate(slot, &slot.modes[mode], kernels, Run::new(700, 1, 0), &Control::default())
         };
         slot.max_win = None;
         let mean_win = tally(&slot, 1, &Kernels::best(&slot)).map_or(0.0, |tally| tally.mean_win().value);

@@ -20,6 +20,9 @@ pub(super) struct Groups {
     combine: Combine,
     /// Each symbol that pays, with the counts at which its pay changes.
     steps: Vec<(Symbol, Vec<u8>)>,
+    /// Of the game, and up to the last that takes part in a win.
+    symbols: usize,
+    counted: usize,
 }
 
 /// The cells above, below, left and right of these.
@@ -29,12 +32,15 @@ fn sides(cells: u64) -> [u64; 4] {
 }
 
 impl Groups {
-    pub fn new(whole: &WholeRule) -> Groups {
+    pub fn new(whole: &WholeRule, symbols: usize) -> Groups {
         let pays: Vec<[u64; CELLS + 1]> =
             (0..LANES as Symbol).map(|symbol| std::array::from_fn(|count| whole.pay(symbol, count))).collect();
         let lanes = |wild| whole.stand_in_lanes(wild, |lane| Some(lane as Symbol));
         let wilds = whole.rule.wilds.iter().zip(&whole.factors);
+        let taking_part = whole.rule.pays.iter().map(|pays| pays.0).chain(whole.rule.wilds.iter().map(|wild| wild.symbol));
         Groups {
+            symbols,
+            counted: taking_part.max().map_or(0, |last| usize::from(last) + 1),
             least: std::array::from_fn(|symbol| {
                 pays[symbol].iter().position(|&pay| pay > 0).map_or(u8::MAX, |n| n as u8)
             }),
@@ -114,20 +120,47 @@ impl Groups {
         self.wilds.iter().all(|(.., factor)| factor.is_none())
     }
 
+    /// Whether every step pays, so that its cells go, and each symbol has a bit among sixteen.
+    pub fn can_chain(&self) -> bool {
+        let pays = |(symbol, steps): &(Symbol, Vec<u8>)| !steps.is_empty() && steps.iter().all(|&least| self.pay_of(*symbol, least) > 0);
+        self.symbols <= 16 && self.steps.iter().all(pays)
+    }
+
+    /// One past the last that takes part in a win.
+    #[inline(always)]
+    pub fn symbols(&self) -> usize {
+        self.counted
+    }
+
+    #[inline(always)]
+    pub fn steps(&self) -> &[(Symbol, Vec<u8>)] {
+        &self.steps
+    }
+
+    #[inline(always)]
+    pub fn pay_of(&self, symbol: Symbol, count: u8) -> u32 {
+        self.pays[usize::from(symbol)][usize::from(count)] as u32
+    }
+
+    #[inline(always)]
+    pub fn wilds_of(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
+        self.wilds.iter().filter(move |(_, lanes, _)| lanes[usize::from(symbol)] != NO_SYMBOL).map(|(wild, ..)| *wild)
+    }
+
     /// Pays anywhere, with a lane for each spin.
     #[inline(always)]
     pub fn screen(&self, boards: &Boards, paid: &mut BySpin<u32>) {
         for (symbol, steps) in &self.steps {
-            let (lane, mut real) = (usize::from(*symbol), [0; AHEAD]);
+            let mut real = [0; AHEAD];
             boards.add_count(*symbol, &mut real);
             let mut counts = real;
-            for (wild, ..) in self.wilds.iter().filter(|(_, lanes, _)| lanes[lane] != NO_SYMBOL) {
-                boards.add_count(*wild, &mut counts);
+            for wild in self.wilds_of(*symbol) {
+                boards.add_count(wild, &mut counts);
             }
             let mut before = 0u32;
             for &least in steps {
                 // A step may pay less than the one before it.
-                let pay = self.pays[lane][usize::from(least)] as u32;
+                let pay = self.pay_of(*symbol, least);
                 let more = pay.wrapping_sub(std::mem::replace(&mut before, pay));
                 for spin in 0..AHEAD {
                     paid[spin] =

@@ -8,7 +8,7 @@ use parsheet_model::{Comparison, Expr, Formula};
 pub(crate) struct Guard(pub Counts);
 
 impl Guard {
-    const NEVER: Guard = Guard([u8::MAX; LANES]);
+    pub const NEVER: Guard = Guard([u8::MAX; LANES]);
     pub const ALWAYS: Guard = Guard([0; LANES]);
 
     /// `None` if some condition can't be told from counts. A missing condition always holds.

@@ -4,9 +4,12 @@
 //! shapes gets no kernel, and is played by the plain rules. Kernels use integers only, so that every instruction set
 //! gives the same spin.
 
+mod chains;
 mod draw;
 mod groups;
 mod guard;
+mod landing;
+mod lanes;
 mod lines;
 mod reels;
 mod scorer;
@@ -16,6 +19,7 @@ mod spinner;
 mod ways;
 
 pub(crate) use guard::Guard;
+pub use lanes::Lanes;
 pub(crate) use spinner::{KernelSpinner, QUIET_WINS};
 
 use crate::BLANK;

@@ -1,6 +1,7 @@
 //! Strips laid out for loading a reel at a time.
 
 use super::draw::Drawer;
+use super::landing::ByStop;
 use super::{Counts, LANES, MOST_ROWS};
 use parsheet_model::{Reel, Slot, Symbol};
 
@@ -19,8 +20,9 @@ pub(super) struct PackedReel {
     /// By stop: what shows at the reel's greatest height.
     pub landings: Vec<Landed>,
     pub counts: Vec<Counts>,
-    /// By row and stop, padded to whole vectors. Empty for a strip whose stops don't fit in a byte.
-    pub by_row: Vec<Vec<Symbol>>,
+    /// The same cells, and those above them, for many spins at once.
+    pub shown: ByStop,
+    pub above: ByStop,
 }
 
 #[derive(Clone, Copy)]
@@ -54,10 +56,8 @@ impl PackedReel {
             packed.counts.push(counts);
             packed.landings.push(Landed { column: u64::from_le_bytes(cells), top: top as u32 });
         }
-        for row in (0..height.into()).filter(|_| stops <= 256) {
-            let cells = packed.landings.iter().map(|landed| landed.column.to_le_bytes()[row]);
-            packed.by_row.push(cells.chain(std::iter::repeat(0)).take(stops.next_multiple_of(64)).collect());
-        }
+        packed.shown = ByStop::new(packed.landings.iter().map(|landed| landed.column).collect());
+        packed.above = ByStop::new(packed.landings.iter().map(|landed| packed.above(landed.top as usize)).collect());
         packed
     }
 

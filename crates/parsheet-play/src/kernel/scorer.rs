@@ -110,8 +110,8 @@ impl Scorer {
                 2.0 * ways * rule.pays.len() as f64,
                 reels,
             ),
-            Shape::Anywhere => (Kind::Anywhere(Groups::new(&whole).into()), rule.pays.len() as f64, cells),
-            Shape::Cluster => (Kind::Cluster(Groups::new(&whole).into()), cells as f64, cells),
+            Shape::Anywhere => (Kind::Anywhere(Groups::new(&whole, slot.symbols.len()).into()), rule.pays.len() as f64, cells),
+            Shape::Cluster => (Kind::Cluster(Groups::new(&whole, slot.symbols.len()).into()), cells as f64, cells),
         };
         let most_ticks = slot
             .to_ticks(rule.amounts().max()?)?
@@ -133,12 +133,17 @@ impl Scorer {
         (can_screen && self.grains > 0).then_some(self.most_grains)
     }
 
-    /// Adds what each board pays, in grains.
+    /// The rule, if its cascades can be played with a lane for each spin.
+    pub fn as_chained(&self) -> Option<&Groups> {
+        if let Kind::Anywhere(groups) = &self.kind { groups.can_chain().then_some(groups) } else { None }
+    }
+
+    /// Adds what each board pays, in grains, or else marks it as loud.
     #[inline(always)]
-    pub fn screen<S: Simd>(&self, simd: S, boards: &Boards, wins: &mut BySpin<u32>) {
+    pub fn screen<S: Simd>(&self, simd: S, boards: &Boards, wins: &mut BySpin<u32>, loud: &mut BySpin<u8>) {
         let mut paid = [0; AHEAD];
         match &self.kind {
-            Kind::Lines(lines) => lines.screen(simd, boards, &mut paid),
+            Kind::Lines(lines) => lines.screen(simd, boards, &mut paid, loud),
             Kind::Ways(ways) => ways.screen(boards, &mut paid),
             Kind::Anywhere(groups) => groups.screen(boards, &mut paid),
             Kind::LineTable(_) | Kind::Cluster(_) => unreachable!("these are settled a spin at a time"),

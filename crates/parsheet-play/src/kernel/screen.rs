@@ -3,11 +3,14 @@
 //! Most spins neither cascade nor fire a rule, and their win is all that is needed of them. The screen finds those wins
 //! at a few instructions a spin, and marks the other spins as loud, to be settled one at a time.
 
-use super::reels::PackedReel;
+use super::chains::{ABOVE, Chains, MOST_DROPS};
+use super::groups::Groups;
+use super::scorer::Scorer;
 use super::{Guard, Kernel, MOST_REELS, MOST_ROWS, Stops};
 use crate::Rng;
-use fearless_simd::{Simd, dispatch, prelude::*, u8x64};
+use fearless_simd::{Simd, dispatch};
 use parsheet_model::Symbol;
+use smallvec::SmallVec;
 
 /// Spins that are drawn ahead. Changing it changes what every seed gives.
 pub(super) const AHEAD: usize = 256;
@@ -16,6 +19,7 @@ pub(super) const AHEAD: usize = 256;
 pub(super) type BySpin<T> = [T; AHEAD];
 
 /// The first boards of the spins.
+#[repr(C, align(64))]
 pub(super) struct Boards {
     /// By reel and row.
     pub cells: [[BySpin<Symbol>; MOST_ROWS]; MOST_REELS],
@@ -35,9 +39,12 @@ impl Boards {
 
     #[inline(always)]
     pub fn add_count(&self, symbol: Symbol, counts: &mut BySpin<u8>) {
+        // A copy can stay in registers.
+        let mut local = *counts;
         for reel in 0..self.heights.len() {
-            self.add_count_on_reel(symbol, reel, 1, counts);
+            self.add_count_on_reel(symbol, reel, 1, &mut local);
         }
+        *counts = local;
     }
 }
 
@@ -45,12 +52,15 @@ impl Boards {
 #[repr(C, align(64))]
 pub(super) struct Ahead {
     /// By reel.
-    stops: [BySpin<u32>; MOST_REELS],
+    pub stops: [BySpin<u32>; MOST_REELS],
     /// In grains; it means nothing for a loud spin.
     pub wins: BySpin<u32>,
     /// Not 0 where the spin may cascade or reach the guard, or the kernel can't be screened.
     pub loud: BySpin<u8>,
+    above: [[BySpin<Symbol>; ABOVE]; MOST_REELS],
     boards: Boards,
+    /// Whether a spin may have cascaded and still be quiet, with its whole chain in its win.
+    pub has_chains: bool,
     pub next: usize,
 }
 
@@ -60,7 +70,14 @@ impl Ahead {
             cells: [[[0; AHEAD]; MOST_ROWS]; MOST_REELS],
             heights: heights.iter().map(|&rows| rows.into()).collect(),
         };
-        Box::new(Ahead { stops: [[0; AHEAD]; MOST_REELS], wins: [0; AHEAD], loud: [1; AHEAD], boards, next: AHEAD })
+        let (stops, above) = ([[0; AHEAD]; MOST_REELS], [[[0; AHEAD]; ABOVE]; MOST_REELS]);
+        Box::new(Ahead { stops, wins: [0; AHEAD], loud: [1; AHEAD], above, boards, has_chains: false, next: AHEAD })
+    }
+
+    /// Whether the next spin neither cascades nor fires a rule.
+    #[inline]
+    pub fn is_quiet(&self) -> bool {
+        self.loud.get(self.next) == Some(&0) && !self.has_chains
     }
 
     #[inline]
@@ -69,35 +86,61 @@ impl Ahead {
     }
 }
 
+/// What the screen is to find, besides which spins are loud.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted<'a> {
+    Nothing,
+    Wins,
+    /// Those of cascades too, where it can, with these multipliers by drop.
+    Chains(&'a [u64]),
+}
+
 impl Kernel {
-    /// Draws and screens afresh. Without `scored`, only which spins are loud is found.
-    pub(super) fn draw_ahead(&self, rng: &mut Rng, guard: &Guard, scored: bool, ahead: &mut Ahead) {
+    pub(super) fn draw_ahead(&self, rng: &mut Rng, guard: &Guard, wanted: Wanted, ahead: &mut Ahead) {
         self.sets[0].drawer.draw(self.level, rng, &mut ahead.stops);
         ahead.next = 0;
-        self.screen(guard, scored, ahead);
+        self.screen(guard, wanted, ahead);
     }
 
-    pub(super) fn screen(&self, guard: &Guard, scored: bool, ahead: &mut Ahead) {
-        if (self.can_screen || !scored && self.removing.is_empty()) && *guard != Guard::ALWAYS {
-            dispatch!(self.level, simd => self.screen_with(simd, guard, scored, ahead));
+    pub(super) fn screen(&self, guard: &Guard, wanted: Wanted, ahead: &mut Ahead) {
+        if (self.can_screen || wanted == Wanted::Nothing && self.removing.is_empty()) && *guard != Guard::ALWAYS {
+            dispatch!(self.level, simd => self.screen_with(simd, guard, wanted, ahead));
         }
+    }
+
+    /// The one cascading rule, and its grains by drop, if all of a spin's win then fits in a lane.
+    fn chained(&self, wanted: Wanted) -> Option<(&Groups, SmallVec<[u32; MOST_DROPS]>)> {
+        let (Wanted::Chains(ladder), [scorer]) = (wanted, &self.removing[..]) else { return None };
+        let (rule, rungs) = (scorer.as_chained()?, &ladder[..ladder.len().min(MOST_DROPS)]);
+        let once: f64 = self.once.iter().filter_map(Scorer::most_screened).sum();
+        let most = scorer.most_screened()? * rungs.iter().map(|&rung| rung as f64).sum::<f64>() + once;
+        (most < u32::MAX.into()).then(|| (rule, rungs.iter().map(|rung| (rung * scorer.grains) as u32).collect()))
     }
 
     #[inline(always)]
-    fn screen_with<S: Simd>(&self, simd: S, guard: &Guard, scored: bool, ahead: &mut Ahead) {
-        let Ahead { stops, wins, loud, boards, .. } = ahead;
-        for (reel, packed) in self.sets[0].reels.iter().enumerate() {
-            land(simd, packed, &stops[reel], &mut boards.cells[reel][..boards.heights[reel]]);
+    fn screen_with<S: Simd>(&self, simd: S, guard: &Guard, wanted: Wanted, ahead: &mut Ahead) {
+        let Ahead { stops, wins, loud, boards, above, has_chains, .. } = ahead;
+        let (reels, chained) = (&self.sets[0].reels, self.chained(wanted));
+        for (reel, packed) in reels.iter().enumerate() {
+            packed.shown.land(simd, &stops[reel], &mut boards.cells[reel][..boards.heights[reel]]);
+            if chained.is_some() {
+                packed.above.land(simd, &stops[reel], &mut above[reel]);
+            }
         }
-        (*wins, *loud) = ([0; AHEAD], [0; AHEAD]);
-        for scorer in &self.removing {
-            scorer.screen(simd, boards, wins);
+        (*wins, *loud, *has_chains) = ([0; AHEAD], [0; AHEAD], chained.is_some());
+        if let Some((rule, grains)) = &chained {
+            Chains { rule, grains, above }.play(simd, boards, wins, loud);
         }
-        for spin in 0..AHEAD {
-            loud[spin] = (wins[spin] > 0).into();
-        }
-        for scorer in self.once.iter().filter(|_| scored) {
-            scorer.screen(simd, boards, wins);
+        // One loop serves both kinds of rule, so that the scorers' code is laid down once.
+        let removing = if *has_chains { &[][..] } else { &self.removing };
+        let once = if wanted == Wanted::Nothing { &[][..] } else { &self.once };
+        for (index, scorer) in removing.iter().chain(once).enumerate() {
+            scorer.screen(simd, boards, wins, loud);
+            if index + 1 == removing.len() {
+                for spin in 0..AHEAD {
+                    loud[spin] |= u8::from(wins[spin] > 0);
+                }
+            }
         }
         for (symbol, &least) in (0..).zip(&guard.0).filter(|(_, least)| **least < u8::MAX) {
             let mut counts = [0; AHEAD];
@@ -105,32 +148,6 @@ impl Kernel {
             for spin in 0..AHEAD {
                 loud[spin] |= u8::from(counts[spin] >= least);
             }
-        }
-    }
-}
-
-/// A strip of up to 256 stops is looked up by shuffles, 64 stops at a time.
-#[inline(always)]
-fn land<S: Simd>(simd: S, reel: &PackedReel, stops: &BySpin<u32>, rows: &mut [BySpin<Symbol>]) {
-    if reel.by_row.is_empty() {
-        for (spin, &stop) in stops.iter().enumerate() {
-            let column = reel.landings[stop as usize].column.to_le_bytes();
-            rows.iter_mut().zip(column).for_each(|(row, symbol)| row[spin] = symbol);
-        }
-        return;
-    }
-    let mut bytes = [0; AHEAD];
-    for spin in 0..AHEAD {
-        bytes[spin] = stops[spin] as u8;
-    }
-    for (row, table) in rows.iter_mut().zip(&reel.by_row) {
-        for (cells, stops) in row.chunks_exact_mut(64).zip(bytes.chunks_exact(64)) {
-            let stops = u8x64::from_slice(simd, stops);
-            let mut found = stops;
-            for (part, first) in table.chunks_exact(64).zip([0, 64, 128, 192]) {
-                found = stops.simd_ge(first).select(u8x64::from_slice(simd, part).swizzle_dyn(stops & 63), found);
-            }
-            found.store_slice(cells);
         }
     }
 }

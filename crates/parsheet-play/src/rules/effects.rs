@@ -25,7 +25,7 @@ impl<'a> Host<'a> for Player<'a> {
     #[inline]
     fn effects(&mut self, rule: &Rule, at: &mut At, chance: &mut impl Chance, observer: &mut impl Observer) -> Flow {
         if let Some(pay) = &rule.pay {
-            let (bets, shares) = shares(pay, self.env(at))?;
+            let (bets, shares) = shares(pay, self.env(at), self.has_labelled_values)?;
             let ticks = self.slot.to_ticks(bets).ok_or_else(|| Diagnostic::overflow(pay.amount.span))?;
             self.pay(at.visit.stage, ticks, &shares, observer)?;
         }
@@ -54,10 +54,10 @@ impl<'a> Host<'a> for Player<'a> {
 type Shares = SmallVec<[(LabelId, Ratio); 4]>;
 
 /// With the pay, in bets.
-fn shares(pay: &Pay, env: Env) -> Result<(Ratio, Shares), Fault> {
+fn shares(pay: &Pay, env: Env, has_labelled_values: bool) -> Result<(Ratio, Shares), Fault> {
     let bets = pay.amount.amount(&env)?;
     let mut shares = Shares::from_iter(pay.label.map(|label| (label, Ratio::ONE)));
-    if bets.is_zero() || env.slot.labels.is_empty() {
+    if bets.is_zero() || !has_labelled_values {
         return Ok((bets, shares));
     }
     let of_vars = pay.vars.iter().filter_map(|&var| Some((env.visit.vars[var].label?, Without::Var(var))));

@@ -14,6 +14,14 @@ pub struct Run {
     pub seed: u64,
     /// Runs of one seed and different streams are independent.
     pub stream: u64,
+    /// The batches to play, of those that the rounds make up.
+    pub batches: (u64, u64),
+}
+
+impl Run {
+    pub fn new(rounds: u64, seed: u64, stream: u64) -> Run {
+        Run { rounds, seed, stream, batches: (0, u64::MAX) }
+    }
 }
 
 /// How far a piece of work has come.
@@ -64,13 +72,13 @@ pub fn in_batches<W: Send>(
     worker: impl Fn() -> W + Sync,
     play: impl Fn(&mut W, &mut Rng, u64) -> Result<(), Fault> + Sync,
 ) -> Result<Vec<W>, Fault> {
-    let (next, done, failed) = (AtomicU64::new(0), AtomicU64::new(0), AtomicBool::new(false));
+    let (next, done, failed) = (AtomicU64::new(run.batches.0), AtomicU64::new(run.batches.0 * BATCH), AtomicBool::new(false));
     let results = rayon::broadcast(|_| {
         let mut worker = worker();
         while !failed.load(Relaxed) && !control.is_cancelled() {
             let batch = next.fetch_add(1, Relaxed);
             let rounds = run.rounds.saturating_sub(batch.saturating_mul(BATCH)).min(BATCH);
-            if rounds == 0 {
+            if rounds == 0 || batch >= run.batches.1 {
                 break;
             } else if let Err(fault) = play(&mut worker, &mut Rng::new(run.seed, run.stream, batch), rounds) {
                 failed.store(true, Relaxed);

@@ -12,7 +12,7 @@ pub use batches::{BATCH, Control, Progress, Run, in_batches};
 pub use details::{Details, details};
 pub(crate) use tally::whole;
 pub use tally::{Count, Sums, Tally};
-pub use trajectories::by_state;
+pub use trajectories::{PLAYERS, by_state};
 
 use crate::kernel::QUIET_WINS;
 use crate::{Board, Env, Kernels, Player, Rng, Visit};

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Changing these changes what every seed gives.
-const PLAYERS: u64 = 64;
+pub const PLAYERS: u64 = 64;
 const LEAST_WARM_UP: u64 = 2_000;
 /// A pot is at its long-run size only once each player has won it a few times.
 const WINS_OF_POT: u64 = 20 * PLAYERS;
@@ -26,7 +26,7 @@ pub(super) fn simulate(
     run: Run,
     control: &Control,
 ) -> Result<Tally, Fault> {
-    let done = AtomicU64::new(0);
+    let done = AtomicU64::new(run.batches.0 * (run.rounds / PLAYERS));
     let sitting = |index: u64| {
         let (mut player, mut rng) = (Player::new(slot, mode, kernels), Rng::new(run.seed, run.stream, index));
         let (mut tally, rounds) = (Tally::of_slot(slot), (run.rounds + PLAYERS - 1 - index) / PLAYERS);
@@ -41,7 +41,7 @@ pub(super) fn simulate(
         }
         Ok(tally)
     };
-    let sittings: Vec<Result<Tally, Fault>> = (0..PLAYERS.min(run.rounds)).into_par_iter().map(sitting).collect();
+    let sittings: Vec<Result<Tally, Fault>> = (run.batches.0..PLAYERS.min(run.rounds).min(run.batches.1)).into_par_iter().map(sitting).collect();
     let mut trajectories: Vec<Tally> = sittings.into_iter().collect::<Result<_, _>>()?;
     trajectories.retain(|tally| tally.rounds > 0);
     let whole = trajectories.iter().try_fold(Tally::of_slot(slot), Tally::merged)?;

@@ -1,8 +1,10 @@
 //! Paylines, with a byte for each line.
 
+mod prefixes;
 mod screen;
 mod table;
 
+pub(super) use screen::look_up;
 pub(super) use table::LineTable;
 
 use super::scorer::{View, WholeRule};
@@ -34,6 +36,7 @@ pub(super) struct Lines {
     lines: Vec<Vec<u8>>,
     /// The shortest run that pays.
     shortest: usize,
+    prefixes: Option<prefixes::Prefixes>,
 }
 
 /// Up to 32 lines.
@@ -52,7 +55,7 @@ struct Runs<S: Simd> {
 }
 
 #[inline(always)]
-fn look_up<S: Simd>(table: &Lookup, indices: u8x32<S>) -> u8x32<S> {
+fn by_class<S: Simd>(table: &Lookup, indices: u8x32<S>) -> u8x32<S> {
     u8x32::block_splat(u8x16::from_slice(indices.simd, table)).swizzle_dyn_within_blocks(indices)
 }
 
@@ -94,7 +97,8 @@ impl Lines {
         });
         let neutral = u64::from(rule.wild_multipliers == Combine::Product);
         let factors = std::array::from_fn(|class| whole.factors.get(class).copied().flatten().unwrap_or(neutral) as u8);
-        Some(Lines {
+        let lines = Lines {
+            prefixes: None,
             class: std::array::from_fn(|symbol| class_of(symbol as Symbol)),
             wilds: rule.wilds.len() as u8,
             stands: stands.contains(&0).then_some(stands),
@@ -108,7 +112,8 @@ impl Lines {
             blocks: lines.chunks(LANES).map(Block::new).collect(),
             lines: lines.to_vec(),
             shortest: rule.pays.iter().filter_map(|(_, steps)| Some(steps.0.first()?.0 as usize)).min()?,
-        })
+        };
+        Some(Lines { prefixes: prefixes::Prefixes::new(&lines), ..lines })
     }
 
     #[inline(always)]
@@ -164,22 +169,22 @@ impl Lines {
         // Classes below this one stand for the line's symbol.
         let mut stand_ins = u8x32::splat(cells[0].simd, self.wilds);
         if let Some(stands) = &self.stands {
-            stand_ins = look_up(stands, symbol).simd_eq(0).select(zero, stand_ins);
+            stand_ins = by_class(stands, symbol).simd_eq(0).select(zero, stand_ins);
         }
         let mut alive = [used; REELS];
         let (mut running, mut low, mut high, mut lengths) = (used, zero, zero, zero);
         for (reel, &cell) in cells.iter().enumerate() {
             running &= cell.simd_eq(symbol) | cell.simd_lt(stand_ins);
             alive[reel] = running;
-            low = running.select(look_up(&self.pays[reel][0], symbol), low);
-            high = running.select(look_up(&self.pays[reel][1], symbol), high);
+            low = running.select(by_class(&self.pays[reel][0], symbol), low);
+            high = running.select(by_class(&self.pays[reel][1], symbol), high);
             lengths = running.select(lengths + 1, lengths);
         }
         let mut pays = join(low, high);
         if let Some((combine, factors)) = &self.factors {
             let mut factor = u8x32::splat(cells[0].simd, u8::from(*combine == Combine::Product));
             for (&cell, alive) in cells.iter().zip(alive) {
-                let next = look_up(factors, cell);
+                let next = by_class(factors, cell);
                 let joined = match combine {
                     Combine::Product => factor * next,
                     Combine::Sum => factor + next,
@@ -196,7 +201,7 @@ impl Lines {
                 running &= cell.simd_eq(*wild);
                 lead = running.select(lead + 1, lead);
             }
-            let own = join(look_up(&own_pays[0], lead), look_up(&own_pays[1], lead));
+            let own = join(by_class(&own_pays[0], lead), by_class(&own_pays[1], lead));
             if self.removing || self.direction == Direction::Both {
                 lengths = own.0.simd_gt(pays.0).narrow(own.1.simd_gt(pays.1)).select(lead, lengths);
             }

@@ -6,7 +6,7 @@ use crate::kernel::{MOST_REELS, MOST_ROWS};
 use fearless_simd::{Simd, mask8x64, prelude::*, u8x16, u8x32, u8x64, u16x32, u32x16};
 use parsheet_model::{Combine, Direction};
 
-const SPINS: usize = 64;
+pub(super) const SPINS: usize = 64;
 
 /// By reel and row.
 type Classes<S> = [[u8x64<S>; MOST_ROWS]; MOST_REELS];
@@ -14,7 +14,7 @@ type Classes<S> = [[u8x64<S>; MOST_ROWS]; MOST_REELS];
 type Halves<S> = [u16x32<S>; 2];
 
 #[inline(always)]
-fn look_up<S: Simd>(table: &Lookup, indices: u8x64<S>) -> u8x64<S> {
+pub(in crate::kernel) fn look_up<S: Simd>(table: &Lookup, indices: u8x64<S>) -> u8x64<S> {
     u8x64::block_splat(u8x16::from_slice(indices.simd, table)).swizzle_dyn_within_blocks(indices)
 }
 
@@ -39,9 +39,22 @@ fn add<S: Simd>(sums: &mut [u32x16<S>; 4], pays: Halves<S>) {
     }
 }
 
+/// `sums` are by the spin's place among four.
+#[inline(always)]
+pub(super) fn store_in_order<S: Simd>(sums: [u32x16<S>; 4], paid: &mut [u32]) {
+    let (even, odd) = (sums[0].interleave(sums[2]), sums[1].interleave(sums[3]));
+    let (front, back) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
+    for (sums, paid) in [front.0, front.1, back.0, back.1].iter().zip(paid.chunks_exact_mut(16)) {
+        sums.store_slice(paid);
+    }
+}
+
 impl Lines {
     #[inline(always)]
-    pub fn screen<S: Simd>(&self, simd: S, boards: &Boards, paid: &mut BySpin<u32>) {
+    pub fn screen<S: Simd>(&self, simd: S, boards: &Boards, paid: &mut BySpin<u32>, loud: &mut BySpin<u8>) {
+        if let Some(prefixes) = &self.prefixes {
+            return prefixes.screen(simd, boards, paid, loud);
+        }
         let (class, zero) = (u8x32::from_slice(simd, &self.class), u8x64::splat(simd, 0));
         let mut classes: Classes<S> = [[zero; MOST_ROWS]; MOST_REELS];
         for first in (0..AHEAD).step_by(SPINS) {
@@ -61,11 +74,7 @@ impl Lines {
                     add(&mut sums, [pays[0] & !(whole[0] & also_whole[0]), pays[1] & !(whole[1] & also_whole[1])]);
                 }
             }
-            let (even, odd) = (sums[0].interleave(sums[2]), sums[1].interleave(sums[3]));
-            let (front, back) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
-            for (sums, paid) in [front.0, front.1, back.0, back.1].iter().zip(paid[first..].chunks_exact_mut(16)) {
-                sums.store_slice(paid);
-            }
+            store_in_order(sums, &mut paid[first..]);
         }
     }
 

@@ -3,17 +3,16 @@
 mod sift;
 
 use super::reels::cut;
-use super::screen::{AHEAD, Ahead};
+use super::screen::{AHEAD, Ahead, Wanted};
 use super::settle::{Enter, Start};
 use super::{Guard, Kernel, MOST_REELS, MOST_ROWS, Window};
-use crate::board::bits;
+use crate::board::{EVERY_BYTE, bits, rows_of, showing};
 use crate::plain::{Spin, reveal};
 use crate::{Board, Chance, Rng, Site};
 use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, Stage, StageId, Symbol, Value};
 
 /// Quiet spins are counted by their win in grains, if it is below this.
 pub(crate) const QUIET_WINS: usize = 1 << 13;
-const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
 
 pub(crate) struct KernelSpinner<'a> {
     slot: &'a Slot,
@@ -35,14 +34,6 @@ pub(crate) struct KernelSpinner<'a> {
     kept: Vec<[u64; MOST_REELS]>,
     valued: Vec<Symbol>,
     pool: sift::Pool,
-}
-
-/// The bytes of a column that show `symbol`, as 0xff.
-#[inline]
-fn showing(column: u64, symbol: Symbol) -> u64 {
-    let differences = column ^ (EVERY_BYTE * u64::from(symbol));
-    let low_bits = 0x7f * EVERY_BYTE;
-    (!(((differences & low_bits) + low_bits) | differences | low_bits) >> 7) * 0xff
 }
 
 #[inline]
@@ -102,7 +93,7 @@ impl<'a> KernelSpinner<'a> {
         let mut done = 0;
         while done < most && self.pending.is_none() {
             if self.ahead.next == AHEAD {
-                self.kernel.draw_ahead(rng, &self.guard, true, &mut self.ahead);
+                self.kernel.draw_ahead(rng, &self.guard, ladder.map_or(Wanted::Wins, Wanted::Chains), &mut self.ahead);
             }
             let (ahead, window) = (&mut *self.ahead, &mut self.window);
             let first = ahead.next;
@@ -132,7 +123,7 @@ impl<'a> KernelSpinner<'a> {
     #[inline]
     pub fn sum_quiet(&mut self, most: u32, room: i64) -> (u32, i64) {
         let (ahead, mut spins, mut ticks) = (&mut *self.ahead, 0, 0);
-        while spins < most && self.pending.is_none() && ahead.loud.get(ahead.next) == Some(&0) {
+        while spins < most && self.pending.is_none() && ahead.is_quiet() {
             let with_next = ticks + i64::from(ahead.wins[ahead.next]) * self.kernel.grain;
             if with_next >= room {
                 break;
@@ -146,12 +137,12 @@ impl<'a> KernelSpinner<'a> {
     pub fn skip(&mut self, guard: &Guard, most: u64, rng: &mut Rng) -> u64 {
         let mut done = 0;
         if std::mem::replace(&mut self.tried_for, *guard) != *guard && self.tries.next < AHEAD {
-            self.kernel.screen(guard, false, &mut self.tries);
+            self.kernel.screen(guard, Wanted::Nothing, &mut self.tries);
         }
         while done < most && self.pending.is_none() && self.kernel.stops_fix_spin {
             let tries = &mut *self.tries;
             if tries.next == AHEAD {
-                self.kernel.draw_ahead(rng, guard, false, tries);
+                self.kernel.draw_ahead(rng, guard, Wanted::Nothing, tries);
             }
             let quiet = tries.loud[tries.next..].iter().take_while(|&&loud| loud == 0).count();
             (tries.next, done) = (tries.next + quiet, done + quiet as u64);
@@ -179,11 +170,11 @@ impl<'a> KernelSpinner<'a> {
             (Some(rules_may_fire), _) => rules_may_fire,
             (None, Some(rng)) => {
                 if self.ahead.next == AHEAD {
-                    self.kernel.draw_ahead(rng, &self.guard, true, &mut self.ahead);
+                    self.kernel.draw_ahead(rng, &self.guard, Wanted::Wins, &mut self.ahead);
                 }
-                let next = self.ahead.next;
+                let (next, is_quiet) = (self.ahead.next, self.ahead.is_quiet());
                 self.ahead.next += 1;
-                if self.ahead.loud[next] == 0 && !inspected {
+                if is_quiet && !inspected {
                     spin.chain.clear();
                     (spin.once, spin.drops) = (Ratio::whole(i64::from(self.ahead.wins[next]) * self.kernel.grain), 0);
                     return false;
@@ -216,16 +207,16 @@ impl<'a> KernelSpinner<'a> {
     fn draw_values(&self, board: &mut Board, multiplied: bool, chance: &mut impl Chance) {
         let columns = &self.window.columns[..self.kernel.reels];
         for &symbol in &self.valued {
-            let cells = columns
-                .iter()
-                .enumerate()
-                .flat_map(|(reel, &column)| bits(showing(column, symbol) & EVERY_BYTE).map(move |bit| (reel, bit / 8)));
+            // A bit for each cell, reel by reel, so that there is one loop to mispredict.
+            let of_reel = |(reel, &column): (usize, &u64)| rows_of(showing(column, symbol)) << (8 * reel);
+            let mask = columns.iter().enumerate().map(of_reel).fold(0, |cells, rows| cells | rows);
+            let cells = bits(mask).map(|cell| (cell / 8, cell % 8));
             let Some(table) = self.slot.values[usize::from(symbol)] else {
                 cells.for_each(|(reel, row)| board.values[reel][row] = Value::default());
                 continue;
             };
             let multiplying = multiplied.then(|| {
-                (self.window.chain.iter().sum::<u64>().max(1).ilog2() as u8, cells.clone().count().min(5) as u8)
+                (self.window.chain.iter().sum::<u64>().max(1).ilog2() as u8, mask.count_ones().min(5) as u8)
             });
             let (site, values) = (Site::Value { stage: self.id, table, multiplying }, &self.slot.tables[table]);
             cells.for_each(|(reel, row)| board.values[reel][row] = values.entries[chance.pick(site, &values.weights)]);

@@ -3,7 +3,7 @@
 
 use super::{KernelSpinner, showing};
 use crate::kernel::Stops;
-use crate::kernel::screen::AHEAD;
+use crate::kernel::screen::{AHEAD, Wanted};
 use crate::kernel::settle::Start;
 use crate::{Chance, Rng, SpinClass};
 
@@ -46,7 +46,7 @@ impl KernelSpinner<'_> {
                 by_class[self.class(rules_may_fire).index()].push(Seed::Picks(seed));
                 continue;
             } else if spin == 0 {
-                self.kernel.draw_ahead(&mut rng, &self.guard, true, &mut self.ahead);
+                self.kernel.draw_ahead(&mut rng, &self.guard, Wanted::Wins, &mut self.ahead);
             }
             let stops = self.ahead.stops(spin);
             let class = if self.ahead.loud[spin] == 0 {

@@ -1,0 +1,128 @@
+//! Cascades of rules that pay anywhere, with a lane for each of 64 spins.
+//!
+//! Each reel is landed with the cells above it, and falling is a shift of those. The few spins whose chain outlasts
+//! those cells, or nearly all the other chains, are left to be settled.
+
+use super::groups::Groups;
+use super::screen::{AHEAD, Boards, BySpin};
+use super::{MOST_REELS, MOST_ROWS};
+use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
+use parsheet_model::Symbol;
+
+const SPINS: usize = 64;
+/// Cells above each reel.
+pub(super) const ABOVE: usize = 8;
+pub(super) const MOST_DROPS: usize = 8;
+/// So few chains are settled sooner than another drop of every lane is played.
+const FEW: u32 = 3;
+
+/// By reel: the cells above it, and then its own.
+type Columns<S> = [[u8x64<S>; ABOVE + MOST_ROWS]; MOST_REELS];
+
+pub(super) struct Chains<'a> {
+    pub rule: &'a Groups,
+    /// By drop: the grains in a unit of the rule, with the ladder's multiplier.
+    pub grains: &'a [u32],
+    /// By reel, and row from the furthest.
+    pub above: &'a [[BySpin<Symbol>; ABOVE]; MOST_REELS],
+}
+
+impl Chains<'_> {
+    /// Leaves the final boards, but for the spins that it marks as loud.
+    #[inline(always)]
+    pub fn play<S: Simd>(&self, simd: S, boards: &mut Boards, wins: &mut BySpin<u32>, loud: &mut BySpin<u8>) {
+        let zero = u8x64::splat(simd, 0);
+        let mut columns: Columns<S> = [[zero; ABOVE + MOST_ROWS]; MOST_REELS];
+        for first in (0..AHEAD).step_by(SPINS) {
+            for (reel, &rows) in boards.heights.iter().enumerate() {
+                for (cell, row) in columns[reel].iter_mut().zip(self.above[reel].iter().chain(&boards.cells[reel][..rows])) {
+                    *cell = u8x64::from_slice(simd, &row[first..first + SPINS]);
+                }
+            }
+            let wins = wins[first..].first_chunk_mut().expect("the spins fill whole vectors");
+            let (mut fallen, mut unfinished) = ([zero; MOST_REELS], mask8x64::splat(simd, false));
+            for (drop, &grains) in self.grains.iter().enumerate() {
+                let (going, won) = self.pay(&columns, &boards.heights, grains, wins);
+                if drop + 1 == self.grains.len() || won.to_bitmask().count_ones() <= FEW {
+                    unfinished = won;
+                    break;
+                }
+                for (reel, &rows) in boards.heights.iter().enumerate() {
+                    fall(&mut columns[reel], rows, &going, &mut fallen[reel]);
+                }
+            }
+            for (reel, &rows) in boards.heights.iter().enumerate() {
+                unfinished |= fallen[reel].simd_gt(ABOVE as u8);
+                for (cell, row) in columns[reel][ABOVE..].iter().zip(&mut boards.cells[reel][..rows]) {
+                    cell.store_slice(&mut row[first..first + SPINS]);
+                }
+            }
+            unfinished.select(!zero, zero).store_slice(&mut loud[first..first + SPINS]);
+        }
+    }
+
+    /// Gives the symbols that go, and the spins that have won.
+    #[inline(always)]
+    fn pay<S: Simd>(&self, columns: &Columns<S>, heights: &[usize], grains: u32, wins: &mut [u32; SPINS]) -> (Going<S>, mask8x64<S>) {
+        let zero = u8x64::splat(columns[0][0].simd, 0);
+        // Four symbols at a time, so that each cell is loaded less often.
+        let mut counts = [zero; 16];
+        for (counts, first) in counts.chunks_exact_mut(4).zip((0..self.rule.symbols()).step_by(4)) {
+            let mut four = [zero; 4];
+            for (column, &rows) in columns.iter().zip(heights) {
+                for cell in &column[ABOVE..ABOVE + rows] {
+                    for (count, symbol) in four.iter_mut().zip(first as Symbol..) {
+                        *count = cell.simd_eq(symbol).select(*count + 1, *count);
+                    }
+                }
+            }
+            counts.copy_from_slice(&four);
+        }
+        let (mut going, mut any) = ([zero; 2], zero.simd_ne(0));
+        for (symbol, steps) in self.rule.steps() {
+            let real = counts[usize::from(*symbol)];
+            let (mut count, mut leaving) = (real, 1u16 << symbol);
+            for wild in self.rule.wilds_of(*symbol) {
+                (count, leaving) = (count + counts[usize::from(wild)], leaving | 1 << wild);
+            }
+            let count = real.simd_eq(0).select(zero, count);
+            let won = count.simd_ge(steps[0]);
+            if !won.any_true() {
+                continue;
+            }
+            any |= won;
+            for (going, bits) in going.iter_mut().zip(leaving.to_le_bytes()) {
+                *going = won.select(*going | bits, *going);
+            }
+            let (mut counts, mut before) = ([0; SPINS], 0u32);
+            count.store_slice(&mut counts);
+            for &least in steps {
+                let pay = self.rule.pay_of(*symbol, least) * grains;
+                let more = pay.wrapping_sub(std::mem::replace(&mut before, pay));
+                for spin in 0..SPINS {
+                    wins[spin] = wins[spin].wrapping_add(if counts[spin] >= least { more } else { 0 });
+                }
+            }
+        }
+        (going, any)
+    }
+}
+
+/// A bit for each of sixteen symbols, in two bytes.
+type Going<S> = [u8x64<S>; 2];
+
+#[inline(always)]
+fn fall<S: Simd>(column: &mut [u8x64<S>; ABOVE + MOST_ROWS], rows: usize, going: &Going<S>, fallen: &mut u8x64<S>) {
+    const BITS: [[u8; 16]; 2] = [[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128]];
+    // From the top, since a gap moves only what is above it.
+    for row in 0..MOST_ROWS {
+        if row < rows {
+            let cell = column[ABOVE + row];
+            let gone = (super::lines::look_up(&BITS[0], cell) & going[0] | super::lines::look_up(&BITS[1], cell) & going[1]).simd_ne(0);
+            *fallen = gone.select(*fallen + 1, *fallen);
+            for at in (1..=ABOVE + row).rev() {
+                column[at] = gone.select(column[at - 1], column[at]);
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Paylines as a tree of their beginnings, with a byte for each of 64 spins. Lines that start alike share the work.
+//!
+//! A run is unbroken while its least class, with wilds as the greatest, equals its greatest, with wilds as the least.
+//! Each unbroken beginning adds what its last cell adds to the pay. That is wrong only where wilds alone make a run that
+//! could pay, and such spins are left to be settled.
+
+use super::screen::{SPINS, look_up};
+use super::{Lines, Lookup, OTHER};
+use crate::kernel::screen::{AHEAD, Boards, BySpin};
+use crate::kernel::{MOST_REELS, MOST_ROWS};
+use fearless_simd::{Simd, prelude::*, u8x64, u16x32, u32x16};
+use parsheet_model::Direction;
+use std::collections::BTreeMap;
+
+/// Pays are added a byte at a time, modulo 2^24, so that a cell may add less than nothing.
+const BYTES: usize = 3;
+/// So many bytes can be added up in sixteen bits.
+const MOST_NODES: usize = 256;
+
+pub(super) struct Prefixes {
+    /// Each comes after its own beginning.
+    nodes: Vec<Node>,
+    /// By symbol: its class, with wilds as the greatest and as the least.
+    classes: [[u8; 64]; 2],
+}
+
+struct Node {
+    /// From 0.
+    place: u8,
+    /// Its reel and row, as an index into a board.
+    cell: u8,
+    is_shortest: bool,
+    /// How many of `adds` aren't all 0.
+    bytes: u8,
+    /// By byte and class, for all the lines through it.
+    adds: [Lookup; BYTES],
+}
+
+impl Prefixes {
+    /// `None` for a rule whose wilds multiply, or don't stand for every symbol.
+    pub fn new(rule: &Lines) -> Option<Prefixes> {
+        let reels = rule.lines[0].len();
+        let pay = |length: usize, class: usize| {
+            length.checked_sub(1).map_or(0, |at| i32::from(u16::from_le_bytes(rule.pays[at].map(|bytes| bytes[class]))))
+        };
+        let mut nodes = Vec::new();
+        for (from_right, is_read) in [(false, rule.direction.reads_left()), (true, rule.direction.reads_right())] {
+            let mut beginnings = BTreeMap::<Vec<u8>, i32>::new();
+            for line in rule.lines.iter().filter(|_| is_read) {
+                let cell = |reel: usize| (reel * MOST_ROWS) as u8 + line[reel];
+                let cells: Vec<u8> = (0..reels).map(|place| cell(if from_right { reels - 1 - place } else { place })).collect();
+                (1..=reels).for_each(|length| *beginnings.entry(cells[..length].into()).or_default() += 1);
+            }
+            for (cells, lines) in beginnings {
+                let length = cells.len();
+                let is_paid_already = from_right && rule.direction == Direction::Both && length == reels;
+                let added = |class: usize| lines * (if is_paid_already { 0 } else { pay(length, class) } - pay(length - 1, class));
+                let adds: [Lookup; BYTES] = [0, 8, 16].map(|shift| std::array::from_fn(|class| (added(class) >> shift) as u8));
+                nodes.push(Node {
+                    place: length as u8 - 1,
+                    cell: cells[length - 1],
+                    is_shortest: length == rule.shortest,
+                    bytes: adds.iter().rposition(|byte| *byte != [0; 16]).map_or(0, |last| last as u8 + 1),
+                    adds,
+                });
+            }
+        }
+        let classes = [u8::MAX, 0].map(|as_wild| {
+            std::array::from_fn(|symbol| rule.class.get(symbol).map_or(OTHER, |&class| if class < rule.wilds { as_wild } else { class }))
+        });
+        let is_plain = rule.factors.is_none() && rule.stands.is_none();
+        let fits = nodes.len() <= MOST_NODES && 2 * rule.lines.len() <= MOST_NODES;
+        (is_plain && fits).then_some(Prefixes { nodes, classes })
+    }
+
+    #[inline(always)]
+    pub fn screen<S: Simd>(&self, simd: S, boards: &Boards, paid: &mut BySpin<u32>, loud: &mut BySpin<u8>) {
+        let (zero, other) = (u8x64::splat(simd, 0), u8x64::splat(simd, OTHER));
+        let classes = [u8x64::from_slice(simd, &self.classes[0]), u8x64::from_slice(simd, &self.classes[1])];
+        let mut cells = [[zero; 2]; MOST_REELS * MOST_ROWS];
+        // By the length of the beginning: its least and its greatest class.
+        let mut runs = [[!zero, zero]; MOST_REELS + 1];
+        for first in (0..AHEAD).step_by(SPINS) {
+            for (reel, &rows) in boards.heights.iter().enumerate() {
+                for (cell, row) in cells[reel * MOST_ROWS..].iter_mut().zip(&boards.cells[reel][..rows]) {
+                    let symbols = u8x64::from_slice(simd, &row[first..first + SPINS]);
+                    *cell = [classes[0].swizzle_dyn(symbols), classes[1].swizzle_dyn(symbols)];
+                }
+            }
+            // By byte: the sums of pairs of spins as they lie, and of the odd spins alone.
+            let (mut sums, mut greatest_least) = ([[u16x32::splat(simd, 0); 2]; BYTES], zero);
+            for node in &self.nodes {
+                let (place, cell) = (usize::from(node.place) % MOST_REELS, cells[usize::from(node.cell) % cells.len()]);
+                let (least, greatest) = (runs[place][0].min(cell[0]), runs[place][1].max(cell[1]));
+                runs[place + 1] = [least, greatest];
+                if node.is_shortest {
+                    greatest_least = greatest_least.max(least);
+                }
+                let class = least.simd_eq(greatest).select(greatest, other);
+                for (byte, sums) in sums.iter_mut().enumerate() {
+                    if byte < node.bytes.into() {
+                        let pairs: u16x32<S> = look_up(&node.adds[byte], class).bitcast();
+                        *sums = [sums[0] + pairs, sums[1] + (pairs >> 8)];
+                    }
+                }
+            }
+            let loud = &mut loud[first..first + SPINS];
+            (u8x64::from_slice(simd, loud) | greatest_least >> 7).store_slice(loud);
+            // By the spin's place among four.
+            let mut totals = [u32x16::splat(simd, 0); 4];
+            for ([pairs, odd], shift) in sums.into_iter().zip([0, 8, 16]) {
+                for (half, sums) in [pairs - (odd << 8), odd].into_iter().enumerate() {
+                    let sums: u32x16<S> = sums.bitcast();
+                    totals[half] += (sums & 0xffff) << shift;
+                    totals[half + 2] += (sums >> 16) << shift;
+                }
+            }
+            let low = 0xff_ffff;
+            super::screen::store_in_order([totals[0] & low, totals[1] & low, totals[2] & low, totals[3] & low], &mut paid[first..]);
+        }
+    }
+}
