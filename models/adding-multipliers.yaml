@@ -16,8 +16,8 @@ tables:
   base_mix: {S: scatters, SUN: 600, MOON: 700, STAR: 800, ANVIL: 900, GOLD: 1100, COPPER: 1200, IRON: 1400, TIN: 1500, LEAD: 1600}
   free_mix: {S: 150, COMET: comets, SUN: 600, MOON: 700, STAR: 800, ANVIL: 900, GOLD: 1100, COPPER: 1200, IRON: 1400, TIN: 1700, LEAD: 1900}
 reels:                      # no strips: each cell is a draw of its own
-  base: [cells: base_mix, cells: base_mix, cells: base_mix, cells: base_mix, cells: base_mix, cells: base_mix]
-  free: [cells: free_mix, cells: free_mix, cells: free_mix, cells: free_mix, cells: free_mix, cells: free_mix]
+  base: {cells: base_mix}
+  free: {cells: free_mix}
 
 wins:
   tumble:

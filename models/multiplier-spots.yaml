@@ -11,8 +11,8 @@ tables:
   base_mix: {S: 76, PEARL: 800, CRAB: 1000, URCHIN: 1200, CORAL: 1400, CONCH: 1600, CLAM: 1900, KELP: 2100}
   free_mix: {S: 75, PEARL: 700, CRAB: 800, URCHIN: 1000, CORAL: 1200, CONCH: 1700, CLAM: 2260, KELP: 2572}
 reels:                      # no strips: each cell is a draw of its own
-  base: [cells: base_mix, cells: base_mix, cells: base_mix, cells: base_mix, cells: base_mix, cells: base_mix, cells: base_mix]
-  free: [cells: free_mix, cells: free_mix, cells: free_mix, cells: free_mix, cells: free_mix, cells: free_mix, cells: free_mix]
+  base: {cells: base_mix}
+  free: {cells: free_mix}
 
 wins:
   cluster:

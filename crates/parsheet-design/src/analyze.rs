@@ -1,6 +1,6 @@
 //! `analyze` and `simulate`: exact figures with their gaps filled, and simulated ones.
 
-use crate::{Engine, Identity, ReferenceTables};
+use crate::{Engine, Identity, ReferenceTables, RunPlan};
 use indexmap::IndexMap;
 use parsheet_exact::{Scope, without_ladders};
 use parsheet_model::{Fault, Ladder, Mode, Slot};
@@ -27,9 +27,14 @@ pub struct Analysis {
 
 impl Engine<'_> {
     pub fn simulate(&self, modes: &[usize], rounds: u64) -> Result<Analysis, Fault> {
-        let of_mode = |&mode: &usize| Ok(self.tally_figures(mode, &self.tally(mode, rounds)?));
-        let figures = modes.iter().map(of_mode).collect::<Result<_, Fault>>()?;
-        Ok(self.without_tables(modes, figures))
+        Ok(self.simulate_as(modes, &RunPlan { rounds, ..RunPlan::default() })?.analysis)
+    }
+
+    pub(crate) fn of_tallies(&self, modes: &[usize], tallies: &[Tally]) -> Analysis {
+        self.without_tables(
+            modes,
+            modes.iter().zip(tallies).map(|(&mode, tally)| self.tally_figures(mode, tally)).collect(),
+        )
     }
 
     pub fn analyze_exactly(&mut self, modes: &[usize]) -> Result<Analysis, Fault> {

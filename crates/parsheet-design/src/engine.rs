@@ -168,12 +168,21 @@ impl<'a> Engine<'a> {
     }
 
     pub(crate) fn tally(&self, mode: usize, rounds: u64) -> Result<Tally, Fault> {
+        self.tally_batches(mode, rounds, (0, u64::MAX))
+    }
+
+    pub(crate) fn tally_batches(&self, mode: usize, rounds: u64, batches: (u64, u64)) -> Result<Tally, Fault> {
         // Its words are the stream's name: changing them changes what every seed gives.
-        self.tally_as(mode, &format!("simulating {}", self.name(mode)), rounds)
+        let (run, control) = self.run(&format!("simulating {}", self.name(mode)), rounds);
+        self.tally_run(mode, Run { batches, ..run }, control)
     }
 
     pub(crate) fn tally_as(&self, mode: usize, task: &str, rounds: u64) -> Result<Tally, Fault> {
         let (run, control) = self.run(task, rounds);
+        self.tally_run(mode, run, control)
+    }
+
+    fn tally_run(&self, mode: usize, run: Run, control: Control) -> Result<Tally, Fault> {
         match &self.model.game {
             Game::Slot(slot) => {
                 let slot = self.model.slot_of(mode).unwrap_or(slot);

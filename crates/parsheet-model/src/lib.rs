@@ -14,6 +14,7 @@ mod read;
 mod slot;
 mod table;
 mod targets;
+mod write;
 
 pub use compile::{compile, compile_profile};
 pub use diagnostic::{Diagnostic, Fault, Mistakes, Severity, Sources, Span, did_you_mean};
@@ -25,6 +26,7 @@ pub use read::{Overrides, Spec};
 pub use slot::*;
 pub use table::{Steps, Table, Weights};
 pub use targets::*;
+pub use write::{Draft, unwritable};
 
 /// A compiled model.
 #[derive(Clone, Debug)]

@@ -138,7 +138,9 @@ impl Ratio {
             let quickly = term.numerator.checked_mul(scale).and_then(|scaled| scaled.checked_add(above));
             (above, below) = match quickly.filter(|_| scale > 0) {
                 Some(above) => (above, below),
-                None => Ratio::new(above.into(), below.into())?.add(term).map(|sum| (sum.numerator, sum.denominator))?,
+                None => {
+                    Ratio::new(above.into(), below.into())?.add(term).map(|sum| (sum.numerator, sum.denominator))?
+                }
             };
         }
         Ratio::new(above.into(), below.into())

@@ -6,8 +6,9 @@ pub struct Weights {
     weights: Vec<u64>,
     /// Entry `i` owns the tickets from `ends[i - 1]` up to `ends[i]`.
     ends: Vec<u64>,
-    /// The owner of every ticket, where there are few enough.
+    /// The owner of every `2^shift`th ticket, from which that of any other is a step or two away.
     owners: Vec<u32>,
+    shift: u32,
 }
 
 impl Weights {
@@ -19,13 +20,12 @@ impl Weights {
             total = total.checked_add(weight).filter(|&sum| sum <= i64::MAX as u64)?;
             ends.push(total);
         }
+        let shift = (0..63).find(|shift| total >> shift <= 4096.max(weights.len() as u64)).unwrap_or(63);
         let mut owners = Vec::new();
-        if total <= 4096.max(weights.len() as u64) {
-            for (index, &end) in ends.iter().enumerate() {
-                owners.resize(end as usize, index as u32);
-            }
+        for (index, &end) in ends.iter().enumerate() {
+            owners.resize(end.div_ceil(1 << shift) as usize, index as u32);
         }
-        (total > 0).then_some(Weights { weights, ends, owners })
+        (total > 0).then_some(Weights { weights, ends, owners, shift })
     }
 
     /// Equal weights for `count` entries, at least one.
@@ -54,10 +54,11 @@ impl Weights {
     /// The entry that owns `ticket`, which is below the total.
     #[inline]
     pub fn owner(&self, ticket: u64) -> usize {
-        match self.owners.get(ticket as usize) {
-            Some(&owner) => owner as usize,
-            None => self.ends.partition_point(|&end| end <= ticket),
+        let mut owner = self.owners[(ticket >> self.shift) as usize] as usize;
+        while self.shift > 0 && self.ends[owner] <= ticket {
+            owner += 1;
         }
+        owner
     }
 }
 
@@ -108,7 +109,7 @@ mod tests {
 
     #[test]
     fn each_entry_owns_as_many_tickets_as_its_weight() {
-        for weights in [vec![0, 3, 0, 1, 0], vec![5000, 0, 1, 70]] {
+        for weights in [vec![0, 3, 0, 1, 0], vec![5000, 0, 1, 70], vec![1, 1, 0, 40_000, 1, 2, 3]] {
             let table = Weights::new(weights.clone()).unwrap();
             let mut owned = vec![0; weights.len()];
             (0..table.total()).for_each(|ticket| owned[table.owner(ticket)] += 1);

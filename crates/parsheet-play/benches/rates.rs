@@ -21,7 +21,8 @@ fn rate(slot: &Slot, kernels: &Kernels) -> f64 {
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let mut paths: Vec<PathBuf> = std::env::args().skip(1).filter(|word| word != "--bench").map(|path| root.join(path)).collect();
+    let mut paths: Vec<PathBuf> =
+        std::env::args().skip(1).filter(|word| word != "--bench").map(|path| root.join(path)).collect();
     if paths.is_empty() {
         paths.extend(root.join("models").read_dir().expect("the models are there").flatten().map(|entry| entry.path()));
         paths.retain(|path| path.is_file());
@@ -33,7 +34,11 @@ fn main() {
         let model = Spec::read(&path).and_then(|spec| compile(&spec)).unwrap_or_else(|mistakes| panic!("{mistakes}"));
         if let Some(slot) = model.slot_of(0) {
             let [fast, plain] = [Kernels::best(slot), Kernels::none()].map(|kernels| rate(slot, &kernels) / 1e6);
-            println!("| `{}` | {fast:.1} | {plain:.2} | {:.1} |", path.file_stem().unwrap_or_default().display(), fast / plain);
+            println!(
+                "| `{}` | {fast:.1} | {plain:.2} | {:.1} |",
+                path.file_stem().unwrap_or_default().display(),
+                fast / plain
+            );
         }
     }
 }

@@ -41,17 +41,46 @@ impl Cells {
 
     /// Reel by reel, from the top.
     #[inline]
-    pub fn iter(self) -> impl Iterator<Item = (usize, usize)> {
-        let word = |first: usize| (0..8).fold(0u128, |word, reel| word | u128::from(self.0[first + reel]) << (ROWS * reel));
-        let (mut left, mut later, mut first) = (word(0), word(8), 0);
-        std::iter::from_fn(move || {
-            if left == 0 {
-                (left, later, first) = (later, 0, 8);
-            }
-            let place = (left != 0).then(|| left.trailing_zeros() as usize)?;
-            left &= left - 1;
-            Some((first + place / ROWS, place % ROWS))
-        })
+    pub fn iter(self) -> Places {
+        let word = |first: usize| (0..8).fold(0, |word, reel| word | u128::from(self.0[first + reel]) << (ROWS * reel));
+        Places { left: word(0), later: word(8), first: 0 }
+    }
+}
+
+/// Cells as the bits of two words, eight reels to each.
+#[derive(Clone)]
+pub struct Places {
+    left: u128,
+    later: u128,
+    first: usize,
+}
+
+impl Places {
+    /// Before any has been taken.
+    #[inline]
+    pub(crate) fn remove(&mut self, reel: usize, row: usize) {
+        *(if reel < 8 { &mut self.left } else { &mut self.later }) &= !(1 << (ROWS * (reel % 8) + row));
+    }
+}
+
+impl From<Places> for Cells {
+    #[inline]
+    fn from(Places { left, later, .. }: Places) -> Cells {
+        Cells(std::array::from_fn(|reel| (if reel < 8 { left } else { later } >> (ROWS * (reel % 8))) as u16))
+    }
+}
+
+impl Iterator for Places {
+    type Item = (usize, usize);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(usize, usize)> {
+        if self.left == 0 {
+            (self.left, self.later, self.first) = (self.later, 0, 8);
+        }
+        let place = (self.left != 0).then(|| self.left.trailing_zeros() as usize)?;
+        self.left &= self.left - 1;
+        Some(((self.first + place / ROWS) % REELS, place % ROWS))
     }
 }
 
@@ -120,7 +149,7 @@ impl Board {
 
     /// Every reel and row, reel by reel from the top.
     #[inline]
-    pub fn cells(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+    pub fn cells(&self) -> Places {
         self.all().iter()
     }
 
@@ -129,16 +158,22 @@ impl Board {
         Cells(self.heights.map(|rows| ((1u32 << (rows % 32)) - 1) as u16))
     }
 
-    /// The cells that exist and show `symbol`.
-    #[inline]
-    pub fn cells_of(&self, symbol: Symbol) -> Cells {
-        let mut cells = self.all();
-        for (rows, column) in cells.0.iter_mut().zip(&self.symbols).take(self.reels) {
-            let column = u128::from_le_bytes(*column);
-            let lower = if *rows > 0xff { rows_of(showing((column >> 64) as u64, symbol)) } else { 0 };
-            *rows &= (rows_of(showing(column as u64, symbol)) | lower << 8) as u16;
-        }
-        cells
+    /// A bit for each row of the reel that exists and shows `symbol`.
+    #[inline(always)]
+    pub(crate) fn rows_showing(&self, symbol: Symbol, reel: usize) -> u16 {
+        let (column, height) = (&self.symbols[reel], self.heights[reel]);
+        let half =
+            |from: usize| rows_of(showing(u64::from_le_bytes(*column[from..].first_chunk().expect("16 rows")), symbol));
+        ((half(0) | if height > 8 { half(8) << 8 } else { 0 }) & ((1 << (height % 32)) - 1)) as u16
+    }
+
+    /// Reel by reel, from the top.
+    #[inline(always)]
+    pub fn cells_of(&self, symbol: Symbol) -> Places {
+        let word = |reels: std::ops::Range<usize>| {
+            reels.rev().fold(0, |word, reel| word << ROWS | u128::from(self.rows_showing(symbol, reel)))
+        };
+        Places { left: word(0..self.reels.min(8)), later: word(8..self.reels), first: 0 }
     }
 
     #[inline]
@@ -154,18 +189,22 @@ impl Board {
 
     #[inline]
     pub fn count(&self, symbol: Symbol) -> u32 {
-        let mut by_row = [0u8; ROWS];
-        for column in &self.symbols[..self.reels] {
-            by_row.iter_mut().zip(column).for_each(|(count, &shown)| *count += u8::from(shown == symbol));
-        }
-        by_row.iter().map(|&count| u32::from(count)).sum()
+        // Eight rows at a time, as a kernel has just written them.
+        let is_tall = self.heights.iter().fold(0, |any, rows| any | rows.saturating_sub(1)) >= 8;
+        let of_half = |from: usize| {
+            let half = |column: &[Symbol; ROWS]| u64::from_le_bytes(*column[from..].first_chunk().expect("16 rows"));
+            let by_row: u64 =
+                self.symbols[..self.reels].iter().map(|column| showing(half(column), symbol) & EVERY_BYTE).sum();
+            (by_row.wrapping_mul(EVERY_BYTE) >> 56) as u32
+        };
+        of_half(0) + if is_tall { of_half(8) } else { 0 }
     }
 
     pub fn total(&self, symbol: Symbol) -> Option<Ratio> {
-        Ratio::sum(self.cells_of(symbol).iter().map(|(reel, row)| self.values[reel][row].amount))
+        Ratio::sum(self.cells_of(symbol).map(|(reel, row)| self.values[reel][row].amount))
     }
 
     pub fn blanks(&self) -> Cells {
-        self.cells_of(BLANK)
+        Cells(std::array::from_fn(|reel| if reel < self.reels { self.rows_showing(BLANK, reel) } else { 0 }))
     }
 }

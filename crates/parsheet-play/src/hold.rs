@@ -1,10 +1,10 @@
 //! A visit of a hold-and-win stage.
 
 use crate::plain::draw_value;
-use crate::player::{Flow, Frame};
+use crate::player::{Flow, Frame, Source};
 use crate::visit::entry;
-use crate::{BLANK, Board, Cells, Chance, Env, Observer, Player, RespinState, Rng, Site, Visit};
-use parsheet_model::{HoldStage, Ratio, Symbol, Table, limits};
+use crate::{BLANK, Board, Cells, Chance, Env, Observer, Player, RespinState, Site, Visit};
+use parsheet_model::{HoldStage, Ratio, limits};
 
 impl Player<'_> {
     /// Runs `start`, on the caller's board, and takes the held cells from that.
@@ -28,14 +28,15 @@ impl Player<'_> {
     }
 
     fn take_held(&self, rules: &HoldStage, Frame { visit, board, recounts, .. }: &mut Frame, caller: &Board) -> Flow {
-        let (mut held, all) = (Cells::default(), board.all());
-        rules.hold.iter().for_each(|&symbol| held.extend(&caller.cells_of(symbol)));
-        held.0.iter_mut().zip(all.0).for_each(|(held, all)| *held &= all);
-        board.symbols[..board.reels].fill([BLANK; limits::ROWS]);
-        held.iter().for_each(|(reel, row)| board.set(reel, row, caller.symbols[reel][row], caller.values[reel][row]));
-        (board.win, board.drops, visit.held) = (Ratio::ZERO, 0, held.count());
-        visit.free = Cells(std::array::from_fn(|reel| all.0[reel] & !held.0[reel]));
-        visit.empty = visit.free.count();
+        (board.win, board.drops, visit.free, visit.held, visit.empty) = (Ratio::ZERO, 0, board.all(), 0, 0);
+        for reel in 0..board.reels {
+            (board.symbols[reel], visit.empty) = ([BLANK; limits::ROWS], visit.empty + u32::from(board.heights[reel]));
+        }
+        for (reel, row) in rules.hold.iter().flat_map(|&symbol| caller.cells_of(symbol)) {
+            board.set(reel, row, caller.symbols[reel][row], caller.values[reel][row]);
+            visit.free.remove(reel, row);
+            (visit.held, visit.empty) = (visit.held + 1, visit.empty - 1);
+        }
         if *recounts { self.recount(rules, visit, board) } else { Ok(()) }
     }
 
@@ -62,6 +63,13 @@ impl Player<'_> {
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Flow {
+        if let (Source::Respins(Some(respins)), Some(rng)) = (&frame.source, chance.bulk())
+            && let Some(played) =
+                respins.play(self.slot, rules, &mut frame.visit, &mut frame.board, limits::SPINS - self.spins, rng)
+        {
+            self.spins += played;
+            return Ok(());
+        }
         self.count_spin(&mut frame.visit)?;
         let Frame { visit, board, recounts, .. } = frame;
         let (slot, id) = (self.slot, visit.stage);
@@ -69,30 +77,16 @@ impl Player<'_> {
         let step = rules.lands.step(visit.held).map_or(0, |(from, _)| *from as u16);
         let (empty, before, mut landed) = (visit.empty as u16, visit.free, 0);
         let mut at = RespinState { empty, undrawn: empty, respins_left: visit.spins_left as u16 };
-        let mut land = |(reel, row), symbol: Symbol, value| {
-            board.set(reel, row, symbol, value);
-            let stays = !rules.passing.contains(&symbol);
-            landed += u32::from(stays && visit.free.remove(reel, row));
-            stays
-        };
-        if let ([lands], Some(rng)) = (&landing.tables[..], chance.bulk()) {
-            // Few cells land, so only those are looked for.
-            let mut place = 0;
-            while let Some((missed, symbol)) = next_landing(lands, empty - place, rng) {
-                let cell = before.iter().nth((place + missed).into()).expect("there are so many empty cells");
-                land(cell, symbol, draw_value(slot, id, rules.values[usize::from(symbol)], rng));
-                place += missed + 1;
-            }
-        } else {
-            for (reel, row) in before.iter() {
-                let table = landing.of_cell[reel][row];
-                let lands = &landing.tables[usize::from(table)];
-                let site = Site::Land { stage: id, step, table, at: Some(at) };
-                at.undrawn -= 1;
-                if let Some(symbol) = lands.entries[chance.pick(site, &lands.weights)]
-                    && land((reel, row), symbol, draw_value(slot, id, rules.values[usize::from(symbol)], chance))
-                {
-                    (at.empty, at.respins_left) = (at.empty - 1, rules.respins as u16);
+        for (reel, row) in before.iter() {
+            let table = landing.of_cell[reel][row];
+            let lands = &landing.tables[usize::from(table)];
+            let site = Site::Land { stage: id, step, table, at: Some(at) };
+            at.undrawn -= 1;
+            if let Some(symbol) = lands.entries[chance.pick(site, &lands.weights)] {
+                board.set(reel, row, symbol, draw_value(slot, id, rules.values[usize::from(symbol)], chance));
+                if !rules.passing.contains(&symbol) {
+                    visit.free.remove(reel, row);
+                    (landed, at.empty, at.respins_left) = (landed + 1, at.empty - 1, rules.respins as u16);
                 }
             }
         }
@@ -110,18 +104,8 @@ impl Player<'_> {
         self.recount(rules, visit, board)?;
         self.run(&slot.stages[id].each_spin, visit, board, chance, observer)?;
         for &symbol in &rules.passing {
-            board.cells_of(symbol).iter().for_each(|(reel, row)| board.symbols[reel][row] = BLANK);
+            board.cells_of(symbol).for_each(|(reel, row)| board.symbols[reel][row] = BLANK);
         }
         self.recount(rules, visit, board)
     }
-}
-
-/// Draws for up to so many cells, as `pick` would, until something lands. Gives that, and the cells before it.
-#[inline]
-fn next_landing(lands: &Table<Option<Symbol>>, cells: u16, rng: &mut Rng) -> Option<(u16, Symbol)> {
-    let (mut local, tickets) = (rng.clone(), lands.weights.total());
-    let mut draw = || if lands.entries.len() == 1 { 0 } else { lands.weights.owner(local.below(tickets)) };
-    let landing = (0..cells).find_map(|missed| Some((missed, lands.entries[draw()]?)));
-    *rng = local;
-    landing
 }

@@ -1,6 +1,6 @@
 //! A round: visits of stages, the cap, and what is kept for the next round.
 
-use crate::kernel::{Guard, KernelSpinner};
+use crate::kernel::{Guard, KernelSpinner, Respins};
 use crate::plain::{Kept, Spin, Spinner};
 use crate::rules::{At, run};
 use crate::{Board, Chance, Kernels, Observer, Site, Visit};
@@ -66,7 +66,7 @@ pub(crate) struct Frame<'a> {
 pub(crate) enum Source<'a> {
     Plain(Spinner<'a>),
     Kernel(Box<KernelSpinner<'a>>),
-    Respins,
+    Respins(Option<&'a Respins>),
 }
 
 impl<'a> Frame<'a> {
@@ -74,8 +74,8 @@ impl<'a> Frame<'a> {
         let stage = &slot.stages[id];
         let source = match (stage.as_spin(), kernels.of(id)) {
             (Some(spin), Some(kernel)) => Source::Kernel(KernelSpinner::new(slot, id, spin, kernel).into()),
-            (Some(spin), None) => Source::Plain(Spinner::new(slot, id, spin)),
-            (None, _) => Source::Respins,
+            (Some(spin), None) => Source::Plain(Spinner::new(slot, id, spin).sieved(&kernels.sieves)),
+            (None, _) => Source::Respins(kernels.respins.get(id).and_then(Option::as_ref)),
         };
         let varies = |part: &Expr| matches!(part, Expr::Spin | Expr::Reading(Reading::RoundWin));
         let sums_quiet_spins = stage.as_spin().is_some_and(|spin| {
@@ -84,11 +84,7 @@ impl<'a> Frame<'a> {
                 && stage.before_spin.is_empty()
                 && multiplier.is_none_or(|formula| !formula.expr.parts().any(varies))
         });
-        let recounts = stage.as_hold().is_some_and(|hold| {
-            let (is_plain, changes) =
-                (hold.open.is_none() && hold.passing.is_empty(), stage.rules().any(|rule| rule.change.is_some()));
-            !is_plain || changes || stage.needs != Default::default()
-        });
+        let recounts = stage.recounts();
         let (visit, board) = (Visit::new(slot, id), Board::blank(&stage.grid.sure_rows));
         Frame {
             visit,
@@ -312,7 +308,7 @@ impl<'a> Player<'a> {
         self.run(&stage.finish, visit, board, chance, observer).map(|()| false)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(
         &mut self,
         rules: &[Rule],
@@ -321,6 +317,9 @@ impl<'a> Player<'a> {
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Flow {
+        if rules.is_empty() {
+            return Ok(());
+        }
         run(self, rules, &mut At { visit, board, cell: (0, 0) }, chance, observer)?;
         if self.slot.stages[visit.stage].needs.keeps {
             visit.carry_over(board);

@@ -106,7 +106,7 @@ impl Player<'_> {
             Source::Plain(spinner) => {
                 spinner.spin(Scene { round: &self.round, visit, board, kept }, spin, chance, observer).map(|()| true)?
             }
-            Source::Respins => unreachable!("a spin stage has a spinner"),
+            Source::Respins(_) => unreachable!("a spin stage has a spinner"),
         };
         board.drops = spin.drops;
         let mut win = spin.once;

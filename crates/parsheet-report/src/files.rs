@@ -2,14 +2,28 @@
 
 use crate::document::{Block, Document};
 use crate::render::{chart, html, png, xlsx};
+use parsheet_model::{Draft, Fault, unwritable};
 use rayon::prelude::*;
 use serde_json::Value;
-use std::{fs, io, io::Write, path::Path};
+use std::{fs, io, path::Path};
 
 /// Writes `stem.html`, `stem.xlsx`, `stem.json` and the charts.
 ///
-/// All is made before anything is written, and each file is replaced whole, so a failure leaves no half of one.
-pub fn write_sheet(document: &Document, json: &Value, folder: &Path, stem: &str) -> io::Result<()> {
+/// No file is replaced until all are on the disk, so a failure leaves the earlier ones as they were.
+pub fn write_sheet(document: &Document, json: &Value, folder: &Path, stem: &str) -> Result<(), Fault> {
+    let (earlier, charts) = (earlier_charts(folder, stem), folder.join("charts"));
+    let files = files(document, json, stem).map_err(|error| unwritable(folder, error))?;
+    fs::create_dir_all(&charts).map_err(|error| unwritable(&charts, error))?;
+    Draft::publish_all(
+        files.iter().map(|(name, bytes)| Draft::of(&folder.join(name), bytes)).collect::<Result<_, _>>()?,
+    )?;
+    let stale = earlier.iter().filter(|old| files.iter().all(|(name, _)| name != *old)).map(|old| folder.join(old));
+    stale
+        .filter(|path| path.exists())
+        .try_for_each(|path| fs::remove_file(&path).map_err(|error| unwritable(&path, error)))
+}
+
+fn files(document: &Document, json: &Value, stem: &str) -> io::Result<Vec<(String, Vec<u8>)>> {
     let charts = document.blocks().filter_map(|block| if let Block::Chart(chart) = block { Some(chart) } else { None });
     let charts: Vec<_> = charts.collect();
     let mut files: Vec<(String, Vec<u8>)> = Vec::new();
@@ -26,7 +40,7 @@ pub fn write_sheet(document: &Document, json: &Value, folder: &Path, stem: &str)
     }
     let pictures: Vec<_> = files.iter().map(|(_, svg)| String::from_utf8_lossy(svg)).collect();
     let page = html::page(document, &pictures).map_err(io::Error::other)?;
-    let (mut json, earlier) = (json.clone(), earlier_charts(folder, stem));
+    let mut json = json.clone();
     json["charts"] = files.iter().map(|(name, _)| name.as_str()).collect();
     let png = |(chart, (name, _)): (&&_, &(String, _))| Ok((name.replace(".svg", ".png"), png::picture(chart)?));
     let bitmaps: Vec<_> =
@@ -36,18 +50,7 @@ pub fn write_sheet(document: &Document, json: &Value, folder: &Path, stem: &str)
     files.push((format!("{stem}.xlsx"), xlsx::workbook(document).map_err(io::Error::other)?));
     files.push((format!("{stem}.json"), format!("{json:#}\n").into()));
 
-    fs::create_dir_all(folder.join("charts"))?;
-    for (name, bytes) in &files {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.tempfile_in(folder)?;
-        file.write_all(bytes)?;
-        file.persist(folder.join(name))
-            .map_err(|error| io::Error::new(error.error.kind(), format!("{name}: {}", error.error)))?;
-    }
-    let stale = earlier.iter().filter(|old| files.iter().all(|(name, _)| name != *old)).map(|old| folder.join(old));
-    stale.filter(|path| path.exists()).try_for_each(fs::remove_file)
+    Ok(files)
 }
 
 /// The charts of the report that is being replaced. Nothing else in the folder is ever removed.

@@ -2,14 +2,16 @@
 
 use crate::error::IntoError;
 use crate::{Answer, CustomGame, Error, Number, Options, SessionPlan};
-use parsheet_design::{Check, Engine, Limits, Other, ParSheet};
-use parsheet_model::{Diagnostic, Fault, Model, Overrides, Ratio, Spec, compile};
+use parsheet_design::{Check, Engine, Limits, Other, ParSheet, RunPlan};
+use parsheet_model::{Fault, Model, Overrides, Ratio, Spec, compile, unwritable};
 use parsheet_report::{Document, pages, slug, write_sheet};
 use serde::Serialize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const SIMULATED_ROUNDS: u64 = 10_000_000;
 const MOST_ROUNDS: u64 = 1_000_000_000_000_000;
+const MOST_PRECISE_ROUNDS: u64 = 1_000_000_000_000;
+const PRECISION: &str = "the precision must be between 0 and 100%, as in `1%`";
 const MOST_FOCUSED_ROUNDS: u64 = 100_000_000;
 /// The exact engine follows long features by recursion.
 const STACK_BYTES: usize = 64 << 20;
@@ -28,14 +30,10 @@ fn answer(result: &impl Serialize, text: impl ToString, passed: bool) -> Answer 
     }
 }
 
-fn unwritable(folder: &Path, error: std::io::Error) -> Fault {
-    Diagnostic::error(None, format!("cannot write to {}: {error}", folder.display())).into()
-}
-
 /// Whole files aren't replaced by those of an interrupted run.
 fn written(mut answer: Answer, document: &Document, folder: &Path, stem: &str) -> Result<Answer, Fault> {
     if !answer.was_interrupted() {
-        write_sheet(document, &answer.json, folder, stem).map_err(|error| unwritable(folder, error))?;
+        write_sheet(document, &answer.json, folder, stem)?;
         answer.text += &format!("\n\nWrote {stem}.html, {stem}.xlsx, {stem}.json and charts/ to {}", folder.display());
     }
     Ok(answer)
@@ -96,18 +94,30 @@ impl Game {
 
     /// Plays every round in full: ten million of each mode, unless the options say otherwise.
     pub fn simulate(&self, options: &Options) -> Result<Answer, Error> {
+        let RunPlan { precision, shard, checkpoint, .. } = &options.plan;
+        require(precision.is_none_or(|width| width > 0.0 && width < 1.0), PRECISION)?;
+        require(shard.is_none_or(|(shard, shards)| (1..=shards).contains(&shard)), "shards count from 1/N to N/N")?;
+        require(shard.is_none() || precision.is_none(), "a shard needs a number of rounds, and not a precision")?;
+        require(shard.is_none() || checkpoint.is_some(), "a shard needs a checkpoint file to be saved in")?;
+        let rounds = options.rounds.unwrap_or(if precision.is_some() { MOST_PRECISE_ROUNDS } else { SIMULATED_ROUNDS });
         self.run(options, |engine, modes| {
-            let simulation = engine.simulate(modes, options.rounds.unwrap_or(SIMULATED_ROUNDS))?;
-            Ok(answer(&simulation, pages::analysis(&simulation, options.full), true))
+            let simulation = engine.simulate_as(modes, &RunPlan { rounds, ..options.plan.clone() })?;
+            Ok(answer(&simulation, pages::simulation(&simulation, options.full), simulation.converged != Some(false)))
+        })
+    }
+
+    /// What [`Game::simulate`] would have given in one piece, from the files of all its shards.
+    pub fn merge(&self, shards: &[impl AsRef<Path>], options: &Options) -> Result<Answer, Error> {
+        let shards: Vec<PathBuf> = shards.iter().map(|path| path.as_ref().into()).collect();
+        self.run(options, |engine, _| {
+            let analysis = engine.merge(&shards)?;
+            Ok(answer(&analysis, pages::analysis(&analysis, options.full), true))
         })
     }
 
     /// Estimates a rare labelled pay, or `max_win`, until its relative standard error is `precision`.
     pub fn focus(&self, label: &str, precision: Number, options: &Options) -> Result<Answer, Error> {
-        require(
-            precision.0 > Ratio::ZERO && precision.0 < Ratio::ONE,
-            "the precision must be between 0 and 100%, as in `1%`",
-        )?;
+        require(precision.0 > Ratio::ZERO && precision.0 < Ratio::ONE, PRECISION)?;
         self.run(options, |engine, modes| {
             let focus =
                 engine.focus(modes, label, precision.0.to_f64(), options.rounds.unwrap_or(MOST_FOCUSED_ROUNDS))?;

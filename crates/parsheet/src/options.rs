@@ -1,7 +1,7 @@
 //! What can be said about how a command is to run.
 
 use crate::{Error, Game, Profile};
-use parsheet_design::Settings;
+use parsheet_design::{RunPlan, Settings};
 use parsheet_model::{Overrides, Ratio};
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -49,6 +49,7 @@ pub struct Options {
     pub(crate) full: bool,
     pub(crate) overrides: Overrides,
     pub(crate) compared: Vec<Game>,
+    pub(crate) plan: RunPlan,
     pub(crate) settings: Settings,
 }
 
@@ -96,6 +97,24 @@ impl Options {
     /// The rounds to play of each mode, wherever something is simulated. For `focus`, the most to play.
     pub fn rounds(self, rounds: u64) -> Options {
         Options { rounds: Some(rounds), ..self }
+    }
+
+    /// Has `simulate` go on until each RTP's 95% interval is within this on either side. The rounds are then the most.
+    pub fn precision(mut self, precision: Number) -> Options {
+        self.plan.precision = Some(precision.0.to_f64());
+        self
+    }
+
+    /// Has `simulate` save its progress in this file, and go on from what is there.
+    pub fn checkpoint(mut self, path: impl Into<PathBuf>) -> Options {
+        self.plan.checkpoint = Some(path.into());
+        self
+    }
+
+    /// Has `simulate` play just this part of the rounds, counted from 1. Its checkpoint is what `merge` takes.
+    pub fn shard(mut self, shard: u32, of: u32) -> Options {
+        self.plan.shard = Some((shard, of));
+        self
     }
 
     /// One seed gives one result, on any number of threads.

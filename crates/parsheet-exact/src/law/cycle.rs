@@ -202,7 +202,14 @@ impl Cycle {
             };
             let kernel = Kernel::best(&fixed, &stage).filter(|kernel| kernel.stops_fix_spin)?;
             let unit = slot.to_bets(Ratio::whole(kernel.grain))?;
-            Some(Cycle { odds: *of_draw * *of_grid, kernel, strips, heights: rows.clone(), unit, cascades: stage.cascade.is_some() })
+            Some(Cycle {
+                odds: *of_draw * *of_grid,
+                kernel,
+                strips,
+                heights: rows.clone(),
+                unit,
+                cascades: stage.cascade.is_some(),
+            })
         };
         draws.iter().flat_map(|draw| grids.iter().map(move |grid| (draw, grid))).map(cycle).collect()
     }

@@ -46,7 +46,8 @@ impl<'a> Scan<'a> {
             let counts = std::array::from_fn(|symbol| symbol < BLANK.into() && probe.symbols.contains(&(symbol as u8)));
             (probe.cells.0[..reels].into(), counts)
         };
-        let cycle_from = |reel: usize| strips[reel..].iter().fold(1usize, |cycle, strip| cycle.saturating_mul(strip.symbols.len()));
+        let cycle_from =
+            |reel: usize| strips[reel..].iter().fold(1usize, |cycle, strip| cycle.saturating_mul(strip.symbols.len()));
         let split = (1..reels).find(|&reel| cycle_from(reel) <= LONGEST_TAIL).unwrap_or(reels - 1);
         let (probes, tail_stops) = (watch.probes.iter().map(probe).collect(), vec![Vec::new(); reels - split]);
         let mut scan = Scan { kernel, strips, heights, watch, probes, split, tail_stops, tails: Vec::new() };
@@ -66,18 +67,20 @@ impl<'a> Scan<'a> {
     /// Moves these reels on to their next landing, if they have one.
     fn turn(&self, stops: &mut Stops, reels: std::ops::Range<usize>) -> bool {
         let turning = reels.clone().rev().find(|&reel| stops[reel] as usize + 1 < self.strips[reel].symbols.len());
-        turning.inspect(|&reel| {
-            stops[reel] += 1;
-            stops[reel + 1..reels.end].fill(0);
-        })
-        .is_some()
+        turning
+            .inspect(|&reel| {
+                stops[reel] += 1;
+                stops[reel + 1..reels.end].fill(0);
+            })
+            .is_some()
     }
 
     /// The weight of these reels' stops, and the probes' counts on them.
     fn landing(&self, stops: &Stops, reels: std::ops::Range<usize>) -> (f64, u64) {
         reels.fold((1.0, 0), |(weight, counts), reel| {
             let column = self.kernel.landed(reel, stops[reel]);
-            let more = (0..self.probes.len().min(MOST_PROBES)).map(|probe| self.count(probe, reel, column) << (8 * probe));
+            let more =
+                (0..self.probes.len().min(MOST_PROBES)).map(|probe| self.count(probe, reel, column) << (8 * probe));
             (weight * self.strips[reel].weights.as_slice()[stops[reel] as usize] as f64, counts + more.sum::<u64>())
         })
     }
@@ -99,7 +102,9 @@ impl<'a> Scan<'a> {
         loop {
             let (before, counts) = self.landing(&stops, 0..self.split);
             (0..self.split).for_each(|reel| lanes.stops(reel).fill(stops[reel]));
-            for (tails, start) in self.tails.chunks(Lanes::SPINS).zip((0..).step_by(Lanes::SPINS)).filter(|_| before > 0.0) {
+            for (tails, start) in
+                self.tails.chunks(Lanes::SPINS).zip((0..).step_by(Lanes::SPINS)).filter(|_| before > 0.0)
+            {
                 for (all, reel) in self.tail_stops.iter().zip(self.split..) {
                     lanes.stops(reel)[..tails.len()].copy_from_slice(&all[start..start + tails.len()]);
                 }
@@ -107,7 +112,10 @@ impl<'a> Scan<'a> {
                     match win.filter(|&win| win <= most_quiet && self.probes.len() <= MOST_PROBES) {
                         Some(win) => quiet.add(&(counts + more, win), before * weight),
                         None => {
-                            stops[self.split..].iter_mut().zip(&self.tail_stops).for_each(|(stop, all)| *stop = all[tail]);
+                            stops[self.split..]
+                                .iter_mut()
+                                .zip(&self.tail_stops)
+                                .for_each(|(stop, all)| *stop = all[tail]);
                             settler.settle(self, &stops, before * weight);
                         }
                     }
@@ -125,7 +133,9 @@ impl<'a> Scan<'a> {
         }
         for ((counts, win), weight) in quiet.all {
             let counts = counts.to_le_bytes().into_iter().take(self.probes.len()).map(u64::from);
-            settler.outcomes.add(&counts.chain(self.watch.hits.iter().map(|_| 0)).chain([0, win.into()]).collect(), weight);
+            settler
+                .outcomes
+                .add(&counts.chain(self.watch.hits.iter().map(|_| 0)).chain([0, win.into()]).collect(), weight);
         }
         Ok(Part { outcomes: settler.outcomes.all, cut_short: settler.cut_short })
     }

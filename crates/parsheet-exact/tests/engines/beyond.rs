@@ -61,10 +61,7 @@ impl Dice {
     }
 
     fn some_spin(&mut self, plain: bool) -> String {
-        let mut keys = format!(
-            "    reels: {}\n",
-            if plain { "one" } else { self.pick(&["one", "one", "twins", "topped", "giants"]) }
-        );
+        let mut keys = format!("    reels: {}\n", self.pick(&["one", "one", "twins", "topped", "giants"]));
         keys += "    vars: {m: 0, s: A}\n";
         keys += &self.maybe(3, &["    multiplier: 2\n", "    multiplier: 1 + m\n", "    credit_wins: false\n"]);
         keys += &self

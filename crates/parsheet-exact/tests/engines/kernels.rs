@@ -39,7 +39,7 @@ fn models(count: u64) -> impl Iterator<Item = (String, Model)> {
 
 #[test]
 fn on_the_same_choices_a_kernel_plays_the_same_round() {
-    let beyond = crate::seeds(100).map(|seed| Dice::new(seed).model_beyond(3 + seed as usize % 3, 9, true));
+    let beyond = crate::seeds(200).map(|seed| Dice::new(seed).model_beyond(3 + seed as usize % 3, 9, seed % 2 == 0));
     let mut with_kernel = 0;
     for (text, model) in models(200).chain(beyond.map(|text| (text.clone(), Model::from_text(&text).unwrap()))) {
         let slot = model.slot().unwrap();
@@ -47,12 +47,11 @@ fn on_the_same_choices_a_kernel_plays_the_same_round() {
             let (mut player, mut chance) = (Player::new(slot, &slot.modes[0], kernels), BySite::default());
             (0..100).map(|_| player.play(&mut chance, &mut ()).cloned()).collect::<Vec<_>>()
         };
-        if Kernels::best(slot).of(0).is_some() {
-            with_kernel += 1;
-            let plain = rounds(&Kernels::none());
-            for level in instruction_sets() {
-                assert!(rounds(&Kernels::for_level(slot, level)) == plain, "on {level:?} in\n{text}");
-            }
+        // The others are sieved.
+        with_kernel += u32::from(Kernels::best(slot).of(0).is_some());
+        let plain = rounds(&Kernels::none());
+        for level in instruction_sets() {
+            assert!(rounds(&Kernels::for_level(slot, level)) == plain, "on {level:?} in\n{text}");
         }
     }
     assert!(with_kernel > 140, "{with_kernel}");
@@ -93,4 +92,55 @@ fn screened_spins_tally_as_those_settled_one_by_one() {
         }
     }
     assert!(in_bulk > 60, "{in_bulk}");
+}
+
+/// One win rule on strips of many lengths, with nothing that would keep the screen from it.
+fn screened_model(dice: &mut Dice) -> String {
+    let (reels, rows, symbols) = (dice.from(3, 7), dice.from(2, 6), dice.from(3, 9));
+    let strips = dice.list(reels as usize, |dice, _| {
+        let stops = [dice.from(3, 64), dice.from(65, 128), dice.from(129, 400)][dice.from(0, 2) as usize];
+        let stop =
+            |dice: &mut Dice, _| if dice.from(0, 11) == 0 { "W".into() } else { format!("P{}", dice.from(0, symbols)) };
+        format!("[{}]", dice.list(stops as usize, stop))
+    });
+    let (shape, least) = match dice.from(0, 1) {
+        0 => ("type: anywhere".into(), reels * rows / symbols + 3),
+        _ => {
+            let count = dice.from(1, 40) as usize;
+            let lines = dice.list(count, |dice, _| {
+                format!("[{}]", dice.list(reels as usize, |dice, _| dice.from(1, rows).to_string()))
+            });
+            (format!("type: lines, direction: {}, lines: [{lines}]", dice.pick(&["left", "right", "both"])), 2)
+        }
+    };
+    let pays = dice.list(symbols as usize + 1, |dice, at| {
+        let (name, first) = (if at == 0 { "W".into() } else { format!("P{at}") }, least.min(reels * rows - 1));
+        format!("{name}: {{{first}: {}, {}: {}}}", dice.from(1, 9), first + 1, dice.from(1, 700))
+    });
+    let cascade = format!("cascade: {{remove: [w], max_drops: {}, multiplier: [1, 2, 5]}}", dice.from(1, 12));
+    format!(
+        "format: 1\nname: T\nbet: 10\ngrid: {{reels: {reels}, rows: {rows}}}\nsymbols: [W, {}]\nreels: {{r: [{strips}]}}\n\
+         wins: {{w: {{{shape}, wilds: [{}], pays: {{{pays}}}}}, s: {{type: anywhere, pays: {{P0: {{4: 3}}}}}}}}\n\
+         stages: {{base: {{reels: r, each_spin: [{{when: count(P0) >= {}, pay: 7}}], {}}}}}",
+        dice.list(symbols as usize + 1, |_, at| format!("P{at}")),
+        dice.pick(&["", "W"]),
+        least + 2,
+        if dice.from(0, 2) > 0 { &cascade } else { "" },
+    )
+}
+
+#[test]
+fn lines_and_cascades_in_lanes_tally_as_those_settled_one_by_one() {
+    for text in crate::seeds(150).map(|seed| screened_model(&mut Dice::new(seed))) {
+        let slot = Model::from_text(&text).unwrap_or_else(|mistakes| panic!("{mistakes}")).slot().unwrap().clone();
+        let tally = |slot: &Slot, kernels: &Kernels| {
+            simulate(slot, &slot.modes[0], kernels, Run::new(1500, 1, 0), &Control::default()).unwrap()
+        };
+        let mut loud = slot.clone();
+        loud.stages[0].each_spin.push(Rule::default());
+        let expected = tally(&loud, &Kernels::best(&loud));
+        for level in instruction_sets() {
+            assert!(tally(&slot, &Kernels::for_level(&slot, level)) == expected, "on {level:?} in\n{text}");
+        }
+    }
 }

@@ -158,6 +158,7 @@ impl Slot {
     }
 
     /// Whether the stage has no reels, and is only its rules.
+    #[inline]
     pub fn is_bonus(&self, stage: &SpinStage) -> bool {
         self.reel_sets[stage.reels.entries[0]].reels.is_empty()
     }

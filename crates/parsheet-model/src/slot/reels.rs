@@ -58,11 +58,13 @@ pub struct TopReel {
 
 impl ReelSet {
     /// The reel whose stop this one shows.
+    #[inline]
     pub fn leader(&self, reel: usize) -> usize {
         self.linked.iter().find(|group| group.contains(&reel)).map_or(reel, |group| group[0])
     }
 
     /// The first row that the reel's own strip fills.
+    #[inline]
     pub fn first_row(&self, reel: usize) -> usize {
         self.top.as_ref().is_some_and(|top| top.over.contains(&reel)).into()
     }
@@ -102,7 +104,11 @@ pub struct Strip {
 
 impl Strip {
     /// The position that shows in the top row when `stop` is chosen.
+    #[inline]
     pub fn top(&self, stop: usize, grid: &Grid) -> usize {
+        if stop >= grid.stop_row {
+            return stop - grid.stop_row;
+        }
         (stop as isize - grid.stop_row as isize).rem_euclid(self.symbols.len() as isize) as usize
     }
 

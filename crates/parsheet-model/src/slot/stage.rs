@@ -51,10 +51,12 @@ pub enum StageKind {
 }
 
 impl Stage {
+    #[inline]
     pub fn as_spin(&self) -> Option<&SpinStage> {
         if let StageKind::Spin(spin) = &self.kind { Some(spin) } else { None }
     }
 
+    #[inline]
     pub fn as_hold(&self) -> Option<&HoldStage> {
         if let StageKind::Hold(hold) = &self.kind { Some(hold) } else { None }
     }
@@ -73,6 +75,14 @@ impl Stage {
             StageKind::Hold(hold) => [hold.open.as_ref(), None],
         };
         self.rules().flat_map(Rule::formulas).chain(own.into_iter().flatten())
+    }
+
+    /// For hold and win: whether more than plain landings can change which cells are held or open.
+    pub fn recounts(&self) -> bool {
+        self.as_hold().is_some_and(|hold| {
+            let changes = self.rules().any(|rule| rule.change.is_some());
+            hold.open.is_some() || !hold.passing.is_empty() || changes || self.needs != Needs::default()
+        })
     }
 
     /// The first count of spins that a spin can add.
@@ -118,6 +128,7 @@ impl SpinStage {
     }
 
     /// The win rules that pay at every drop.
+    #[inline]
     pub fn removing(&self) -> &[usize] {
         self.cascade.as_ref().map_or(&[], |cascade| &cascade.remove)
     }

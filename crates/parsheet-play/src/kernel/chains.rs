@@ -4,7 +4,8 @@
 //! those cells, or nearly all the other chains, are left to be settled.
 
 use super::groups::Groups;
-use super::screen::{AHEAD, Boards, BySpin};
+use super::lines::look_up;
+use super::screen::{AHEAD, Boards, BySpin, UNSCORED};
 use super::{MOST_REELS, MOST_ROWS};
 use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 use parsheet_model::Symbol;
@@ -15,6 +16,16 @@ pub(super) const ABOVE: usize = 8;
 pub(super) const MOST_DROPS: usize = 8;
 /// So few chains are settled sooner than another drop of every lane is played.
 const FEW: u32 = 3;
+
+/// By pair of symbols and by symbol: 1 in its half of a byte.
+const HALVES: [[u8; 16]; 9] = {
+    let (mut table, mut symbol) = ([[0; 16]; 9], 0);
+    while symbol < 16 {
+        table[symbol / 2][symbol] = 1 << (4 * (symbol % 2));
+        symbol += 1;
+    }
+    table
+};
 
 /// By reel: the cells above it, and then its own.
 type Columns<S> = [[u8x64<S>; ABOVE + MOST_ROWS]; MOST_REELS];
@@ -35,7 +46,9 @@ impl Chains<'_> {
         let mut columns: Columns<S> = [[zero; ABOVE + MOST_ROWS]; MOST_REELS];
         for first in (0..AHEAD).step_by(SPINS) {
             for (reel, &rows) in boards.heights.iter().enumerate() {
-                for (cell, row) in columns[reel].iter_mut().zip(self.above[reel].iter().chain(&boards.cells[reel][..rows])) {
+                for (cell, row) in
+                    columns[reel].iter_mut().zip(self.above[reel].iter().chain(&boards.cells[reel][..rows]))
+                {
                     *cell = u8x64::from_slice(simd, &row[first..first + SPINS]);
                 }
             }
@@ -48,7 +61,17 @@ impl Chains<'_> {
                     break;
                 }
                 for (reel, &rows) in boards.heights.iter().enumerate() {
-                    fall(&mut columns[reel], rows, &going, &mut fallen[reel]);
+                    let (column, fallen) = (&mut columns[reel], &mut fallen[reel]);
+                    // With its height as a constant, a reel stays in registers.
+                    macro_rules! by_rows {
+                        ($($rows:literal)*) => {
+                            match rows {
+                                $($rows => fall::<S, { ABOVE + $rows }>(column, &going, fallen),)*
+                                _ => unreachable!("there is no kernel for so many rows"),
+                            }
+                        };
+                    }
+                    by_rows!(1 2 3 4 5 6 7 8);
                 }
             }
             for (reel, &rows) in boards.heights.iter().enumerate() {
@@ -57,26 +80,38 @@ impl Chains<'_> {
                     cell.store_slice(&mut row[first..first + SPINS]);
                 }
             }
-            unfinished.select(!zero, zero).store_slice(&mut loud[first..first + SPINS]);
+            unfinished.select(zero + UNSCORED, zero).store_slice(&mut loud[first..first + SPINS]);
         }
     }
 
     /// Gives the symbols that go, and the spins that have won.
     #[inline(always)]
-    fn pay<S: Simd>(&self, columns: &Columns<S>, heights: &[usize], grains: u32, wins: &mut [u32; SPINS]) -> (Going<S>, mask8x64<S>) {
+    fn pay<S: Simd>(
+        &self,
+        columns: &Columns<S>,
+        heights: &[usize],
+        grains: u32,
+        wins: &mut [u32; SPINS],
+    ) -> (Going<S>, mask8x64<S>) {
         let zero = u8x64::splat(columns[0][0].simd, 0);
-        // Four symbols at a time, so that each cell is loaded less often.
-        let mut counts = [zero; 16];
-        for (counts, first) in counts.chunks_exact_mut(4).zip((0..self.rule.symbols()).step_by(4)) {
-            let mut four = [zero; 4];
-            for (column, &rows) in columns.iter().zip(heights) {
-                for cell in &column[ABOVE..ABOVE + rows] {
-                    for (count, symbol) in four.iter_mut().zip(first as Symbol..) {
-                        *count = cell.simd_eq(symbol).select(*count + 1, *count);
+        // Six symbols at a time, two to a byte, of which each half can count up to 15.
+        let mut counts = [zero; 18];
+        for (counts, first) in counts.chunks_exact_mut(6).zip((0..self.rule.counted()).step_by(6)) {
+            let (mut pairs, mut cells) = ([zero; 3], 0);
+            for (reel, (column, &rows)) in columns.iter().zip(heights).enumerate() {
+                for &cell in &column[ABOVE..ABOVE + rows] {
+                    for (pair, halves) in pairs.iter_mut().zip(&HALVES[first / 2..first / 2 + 3]) {
+                        *pair += look_up(halves, cell);
                     }
                 }
+                cells += rows;
+                if heights.get(reel + 1).is_none_or(|more| cells + more > 15) {
+                    for (counts, pair) in counts.chunks_exact_mut(2).zip(pairs) {
+                        (counts[0], counts[1]) = (counts[0] + (pair & 15), counts[1] + (pair >> 4));
+                    }
+                    (pairs, cells) = ([zero; 3], 0);
+                }
             }
-            counts.copy_from_slice(&four);
         }
         let (mut going, mut any) = ([zero; 2], zero.simd_ne(0));
         for (symbol, steps) in self.rule.steps() {
@@ -112,17 +147,18 @@ impl Chains<'_> {
 type Going<S> = [u8x64<S>; 2];
 
 #[inline(always)]
-fn fall<S: Simd>(column: &mut [u8x64<S>; ABOVE + MOST_ROWS], rows: usize, going: &Going<S>, fallen: &mut u8x64<S>) {
-    const BITS: [[u8; 16]; 2] = [[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128]];
+fn fall<S: Simd, const CELLS: usize>(column: &mut [u8x64<S>], going: &Going<S>, fallen: &mut u8x64<S>) {
+    const BITS: [[u8; 16]; 2] =
+        [[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128]];
+    let column: &mut [_; CELLS] = column.first_chunk_mut().expect("a column has room for every row");
+    let mut cells = *column;
     // From the top, since a gap moves only what is above it.
-    for row in 0..MOST_ROWS {
-        if row < rows {
-            let cell = column[ABOVE + row];
-            let gone = (super::lines::look_up(&BITS[0], cell) & going[0] | super::lines::look_up(&BITS[1], cell) & going[1]).simd_ne(0);
-            *fallen = gone.select(*fallen + 1, *fallen);
-            for at in (1..=ABOVE + row).rev() {
-                column[at] = gone.select(column[at - 1], column[at]);
-            }
+    for row in ABOVE..CELLS {
+        let gone = (look_up(&BITS[0], cells[row]) & going[0] | look_up(&BITS[1], cells[row]) & going[1]).simd_ne(0);
+        *fallen = gone.select(*fallen + 1, *fallen);
+        for at in (1..row + 1).rev() {
+            cells[at] = gone.select(cells[at - 1], cells[at]);
         }
     }
+    *column = cells;
 }

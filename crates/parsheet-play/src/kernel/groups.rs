@@ -37,7 +37,8 @@ impl Groups {
             (0..LANES as Symbol).map(|symbol| std::array::from_fn(|count| whole.pay(symbol, count))).collect();
         let lanes = |wild| whole.stand_in_lanes(wild, |lane| Some(lane as Symbol));
         let wilds = whole.rule.wilds.iter().zip(&whole.factors);
-        let taking_part = whole.rule.pays.iter().map(|pays| pays.0).chain(whole.rule.wilds.iter().map(|wild| wild.symbol));
+        let taking_part =
+            whole.rule.pays.iter().map(|pays| pays.0).chain(whole.rule.wilds.iter().map(|wild| wild.symbol));
         Groups {
             symbols,
             counted: taking_part.max().map_or(0, |last| usize::from(last) + 1),
@@ -122,13 +123,15 @@ impl Groups {
 
     /// Whether every step pays, so that its cells go, and each symbol has a bit among sixteen.
     pub fn can_chain(&self) -> bool {
-        let pays = |(symbol, steps): &(Symbol, Vec<u8>)| !steps.is_empty() && steps.iter().all(|&least| self.pay_of(*symbol, least) > 0);
+        let pays = |(symbol, steps): &(Symbol, Vec<u8>)| {
+            !steps.is_empty() && steps.iter().all(|&least| self.pay_of(*symbol, least) > 0)
+        };
         self.symbols <= 16 && self.steps.iter().all(pays)
     }
 
     /// One past the last that takes part in a win.
     #[inline(always)]
-    pub fn symbols(&self) -> usize {
+    pub fn counted(&self) -> usize {
         self.counted
     }
 
@@ -178,15 +181,7 @@ impl Groups {
             let cells = real | self.wild_cells(view, symbol);
             let mut seeds = seeds(cells, self.least[symbol]);
             while seeds != 0 {
-                let mut group = seeds & seeds.wrapping_neg();
-                loop {
-                    // Three steps between tests: most groups are whole by then, so the branch is predictable.
-                    let before = grow(grow(group, cells), cells);
-                    group = grow(before, cells);
-                    if group == before {
-                        break;
-                    }
-                }
+                let group = cluster_of(seeds, cells);
                 seeds &= !group;
                 if group & real != 0 {
                     total += self.pay(view, symbol, group, gone);
@@ -195,6 +190,30 @@ impl Groups {
         }
         total
     }
+}
+
+/// That of the first of `seeds`.
+#[inline(always)]
+fn cluster_of(seeds: u64, cells: u64) -> u64 {
+    let mut group = seeds & seeds.wrapping_neg();
+    loop {
+        // Three steps between tests: most groups are whole by then, so the branch is predictable.
+        let before = grow(grow(group, cells), cells);
+        group = grow(before, cells);
+        if group == before {
+            return group;
+        }
+    }
+}
+
+/// Those of `cells` that are in a cluster of at least so many.
+pub(super) fn clustered(cells: u64, least: u32) -> u64 {
+    let (mut seeds, mut found) = (seeds(cells, least.min(5) as u8), 0);
+    while seeds != 0 {
+        let group = cluster_of(seeds, cells);
+        (seeds, found) = (seeds & !group, if group.count_ones() >= least { found | group } else { found });
+    }
+    found
 }
 
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! Telling from the symbol counts alone that no condition can hold.
 
 use super::{Counts, LANES};
-use parsheet_model::{Comparison, Expr, Formula};
+use parsheet_model::{Comparison, Expr, Formula, Ratio};
 
 /// By symbol: a count. Unless one of them is reached, none of the conditions holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +56,11 @@ impl Guard {
     fn of_sum(sum: &Expr, least: i64) -> Option<Guard> {
         match sum {
             Expr::Count(symbol) | Expr::CountOnReel(symbol, _) => Guard::at_least(*symbol, least),
+            // A term of `reels(S)`.
+            Expr::Min(terms) => match &terms[..] {
+                [Expr::Number(Ratio::ONE), count @ Expr::CountOnReel(..)] => Guard::of_sum(count, least),
+                _ => None,
+            },
             Expr::Arithmetic(parsheet_model::Arithmetic::Add, terms) => {
                 Guard::any(terms.iter().map(|term| Guard::of_sum(term, least - least / 2)))
             }

@@ -34,7 +34,8 @@ impl ByStop {
             let (front, back) = (u8x64::from_slice(simd, &table[..64]), u8x64::from_slice(simd, &table[64..]));
             for (cells, stops) in row.chunks_exact_mut(64).zip(bytes.chunks_exact(64)) {
                 let stops = u8x64::from_slice(simd, stops);
-                if self.words.len() <= 64 { front.swizzle_dyn(stops) } else { front.concat_swizzle_dyn(back, stops) }.store_slice(cells);
+                if self.words.len() <= 64 { front.swizzle_dyn(stops) } else { front.concat_swizzle_dyn(back, stops) }
+                    .store_slice(cells);
             }
         }
     }

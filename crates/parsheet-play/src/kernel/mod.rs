@@ -12,14 +12,18 @@ mod landing;
 mod lanes;
 mod lines;
 mod reels;
+mod respins;
 mod scorer;
 mod screen;
 mod settle;
+mod sieve;
 mod spinner;
 mod ways;
 
 pub(crate) use guard::Guard;
 pub use lanes::Lanes;
+pub(crate) use respins::Respins;
+pub(crate) use sieve::Sieve;
 pub(crate) use spinner::{KernelSpinner, QUIET_WINS};
 
 use crate::BLANK;
@@ -54,6 +58,7 @@ pub struct Window {
     heights: [u8; MOST_REELS],
     /// By reel: the strip's topmost position shown so far.
     tops: Stops,
+    top_of_top: u32,
 }
 
 impl Window {
@@ -74,6 +79,7 @@ impl Default for Window {
             hits: 0,
             heights: [0; MOST_REELS],
             tops: [0; MOST_REELS],
+            top_of_top: 0,
         }
     }
 }
@@ -93,7 +99,7 @@ pub struct Kernel {
     max_drops: u32,
     /// Ticks in a grain.
     pub grain: i64,
-    /// Whether the stops alone fix the spin: one set of strips, fixed heights, and no modifier but `expand`.
+    /// Whether the stops alone fix the spin: one set of independent strips, fixed heights, and no modifier but `expand`.
     pub stops_fix_spin: bool,
     /// Whether every rule can be scored for many spins at once.
     can_screen: bool,
@@ -118,7 +124,7 @@ impl Kernel {
         let is_plain = stage.pay_first.is_empty()
             && stage.board_rules().next().is_none()
             && stage.wins.iter().all(|&rule| is_plain_rule(&slot.win_rules[rule]))
-            && stage.reels.entries.iter().all(|&set| slot.reel_sets[set].is_simple() && !slot.is_bonus(stage));
+            && !slot.is_bonus(stage);
         if !fits || !is_plain || !values_independent || slot.symbols.len() >= LANES {
             return None;
         }
@@ -129,7 +135,8 @@ impl Kernel {
         // On a fixed grid, what `expand` makes of each stop can be laid down ahead.
         let expand = |modifier: &Modifier| if let Modifier::Expand(symbol) = *modifier { Some(symbol) } else { None };
         let expanding: Option<Vec<_>> = stage.modifiers.iter().map(expand).collect();
-        let expanding = expanding.filter(|_| slot.grid.is_fixed());
+        let is_simple = stage.reels.entries.iter().all(|&set| slot.reel_sets[set].is_simple());
+        let expanding = expanding.filter(|_| slot.grid.is_fixed() && is_simple);
         let packed = |&set: &usize| PackedSet::new(slot, set, expanding.as_deref().unwrap_or_default());
         let sets: Vec<_> = stage.reels.entries.iter().map(packed).collect();
         let removing: Vec<_> = stage.removing().iter().map(|&rule| scorer(rule, true)).collect::<Option<_>>()?;
@@ -166,9 +173,14 @@ impl Kernel {
     }
 }
 
-/// A kernel for each stage that can have one.
 #[derive(Default)]
-pub struct Kernels(Vec<Option<Kernel>>);
+pub struct Kernels {
+    /// By stage.
+    kernels: Vec<Option<Kernel>>,
+    pub(crate) respins: Vec<Option<Respins>>,
+    /// By win rule, for the stages that have no kernel.
+    pub(crate) sieves: Vec<Option<Sieve>>,
+}
 
 impl Kernels {
     /// None at all: the plain player.
@@ -184,11 +196,16 @@ impl Kernels {
         let kernel = |(id, stage): (StageId, &Stage)| {
             Kernel::new(&slot.on_grid_of(id), stage.as_spin().filter(|_| Kernel::serves(stage))?, level)
         };
-        Kernels(slot.stages.iter().enumerate().map(kernel).collect())
+        let sieves = slot.win_rules.iter().map(|rule| Sieve::new(rule, slot.symbols.len())).collect();
+        Kernels {
+            kernels: slot.stages.iter().enumerate().map(kernel).collect(),
+            respins: slot.stages.iter().map(Respins::new).collect(),
+            sieves,
+        }
     }
 
     pub fn of(&self, stage: StageId) -> Option<&Kernel> {
-        self.0.get(stage)?.as_ref()
+        self.kernels.get(stage)?.as_ref()
     }
 }
 

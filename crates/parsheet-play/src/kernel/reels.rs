@@ -3,7 +3,7 @@
 use super::draw::Drawer;
 use super::landing::ByStop;
 use super::{Counts, LANES, MOST_ROWS};
-use parsheet_model::{Reel, Slot, Symbol};
+use parsheet_model::{Reel, Slot, Symbol, TopReel};
 
 pub(super) struct PackedSet {
     /// Its index in the slot.
@@ -11,6 +11,11 @@ pub(super) struct PackedSet {
     pub reels: Vec<PackedReel>,
     pub all_strips: bool,
     pub drawer: Drawer,
+    /// By reel: the one whose stop it shows.
+    pub leaders: Vec<usize>,
+    pub top: Option<(TopReel, PackedReel)>,
+    /// A bit for each reel that the top reel lies over.
+    pub under_top: u8,
 }
 
 #[derive(Default)]
@@ -86,6 +91,15 @@ impl PackedSet {
         let sources = slot.reel_sets[set].reels.iter().enumerate();
         let reels: Vec<_> = sources.map(|(reel, source)| PackedReel::new(slot, reel, source, expanding)).collect();
         let drawer = Drawer::new(&slot.reel_sets[set].reels);
-        PackedSet { set, all_strips: reels.iter().all(PackedReel::is_strip), reels, drawer }
+        let laid = &slot.reel_sets[set];
+        PackedSet {
+            set,
+            all_strips: reels.iter().all(PackedReel::is_strip),
+            leaders: (0..reels.len()).map(|reel| laid.leader(reel)).collect(),
+            top: laid.top.clone().map(|top| (top.clone(), PackedReel::new(slot, 0, &Reel::Strip(top.strip), &[]))),
+            under_top: laid.top.iter().flat_map(|top| &top.over).map(|reel| 1 << reel).sum(),
+            reels,
+            drawer,
+        }
     }
 }

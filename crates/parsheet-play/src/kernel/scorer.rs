@@ -1,7 +1,7 @@
 //! One win rule, prepared for a kernel.
 
 use super::groups::Groups;
-use super::lines::{LineTable, Lines};
+use super::lines::{LineTable, Lines, Scratch};
 use super::screen::{AHEAD, Boards, BySpin};
 use super::ways::Ways;
 use super::{MOST_REELS, NO_SYMBOL};
@@ -110,7 +110,9 @@ impl Scorer {
                 2.0 * ways * rule.pays.len() as f64,
                 reels,
             ),
-            Shape::Anywhere => (Kind::Anywhere(Groups::new(&whole, slot.symbols.len()).into()), rule.pays.len() as f64, cells),
+            Shape::Anywhere => {
+                (Kind::Anywhere(Groups::new(&whole, slot.symbols.len()).into()), rule.pays.len() as f64, cells)
+            }
             Shape::Cluster => (Kind::Cluster(Groups::new(&whole, slot.symbols.len()).into()), cells as f64, cells),
         };
         let most_ticks = slot
@@ -140,10 +142,17 @@ impl Scorer {
 
     /// Adds what each board pays, in grains, or else marks it as loud.
     #[inline(always)]
-    pub fn screen<S: Simd>(&self, simd: S, boards: &Boards, wins: &mut BySpin<u32>, loud: &mut BySpin<u8>) {
+    pub fn screen<S: Simd>(
+        &self,
+        simd: S,
+        boards: &Boards,
+        scratch: &mut Scratch,
+        wins: &mut BySpin<u32>,
+        loud: &mut BySpin<u8>,
+    ) {
         let mut paid = [0; AHEAD];
         match &self.kind {
-            Kind::Lines(lines) => lines.screen(simd, boards, &mut paid, loud),
+            Kind::Lines(lines) => lines.screen(simd, boards, scratch, &mut paid, loud),
             Kind::Ways(ways) => ways.screen(boards, &mut paid),
             Kind::Anywhere(groups) => groups.screen(boards, &mut paid),
             Kind::LineTable(_) | Kind::Cluster(_) => unreachable!("these are settled a spin at a time"),

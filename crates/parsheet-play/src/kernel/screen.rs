@@ -5,8 +5,10 @@
 
 use super::chains::{ABOVE, Chains, MOST_DROPS};
 use super::groups::Groups;
+use super::lines::Scratch;
 use super::scorer::Scorer;
-use super::{Guard, Kernel, MOST_REELS, MOST_ROWS, Stops};
+use super::settle::Start;
+use super::{Guard, Kernel, MOST_REELS, MOST_ROWS, Stops, Window};
 use crate::Rng;
 use fearless_simd::{Simd, dispatch};
 use parsheet_model::Symbol;
@@ -14,6 +16,10 @@ use smallvec::SmallVec;
 
 /// Spins that are drawn ahead. Changing it changes what every seed gives.
 pub(super) const AHEAD: usize = 256;
+
+/// Why a spin is loud: it reaches the guard; it cascades, or the screen can't score it.
+pub(super) const GUARDED: u8 = 1;
+pub(super) const UNSCORED: u8 = 0x80;
 
 /// Something of each spin.
 pub(super) type BySpin<T> = [T; AHEAD];
@@ -53,12 +59,13 @@ impl Boards {
 pub(super) struct Ahead {
     /// By reel.
     pub stops: [BySpin<u32>; MOST_REELS],
-    /// In grains; it means nothing for a loud spin.
+    /// In grains, unless the spin is `UNSCORED`.
     pub wins: BySpin<u32>,
-    /// Not 0 where the spin may cascade or reach the guard, or the kernel can't be screened.
+    /// 0 for a quiet spin.
     pub loud: BySpin<u8>,
     above: [[BySpin<Symbol>; ABOVE]; MOST_REELS],
     boards: Boards,
+    scratch: Scratch,
     /// Whether a spin may have cascaded and still be quiet, with its whole chain in its win.
     pub has_chains: bool,
     pub next: usize,
@@ -71,7 +78,16 @@ impl Ahead {
             heights: heights.iter().map(|&rows| rows.into()).collect(),
         };
         let (stops, above) = ([[0; AHEAD]; MOST_REELS], [[[0; AHEAD]; ABOVE]; MOST_REELS]);
-        Box::new(Ahead { stops, wins: [0; AHEAD], loud: [1; AHEAD], above, boards, has_chains: false, next: AHEAD })
+        Box::new(Ahead {
+            stops,
+            wins: [0; AHEAD],
+            loud: [UNSCORED; AHEAD],
+            above,
+            boards,
+            scratch: Scratch::BLANK,
+            has_chains: false,
+            next: AHEAD,
+        })
     }
 
     /// Whether the next spin neither cascades nor fires a rule.
@@ -108,6 +124,28 @@ impl Kernel {
         }
     }
 
+    /// Puts a spin in the window, and says whether its final board reaches the guard. The screen's work isn't done again,
+    /// unless its `hits` are read.
+    #[inline]
+    pub(super) fn settle_ahead(
+        &self,
+        ahead: &Ahead,
+        spin: usize,
+        guard: &Guard,
+        hits: bool,
+        window: &mut Window,
+    ) -> bool {
+        if ahead.loud[spin] != GUARDED || ahead.has_chains || hits {
+            return self.run(Start::Stops(&ahead.stops(spin)), guard, window);
+        }
+        for ((column, reel), stops) in window.columns.iter_mut().zip(&self.sets[0].reels).zip(&ahead.stops) {
+            *column = reel.landings[stops[spin] as usize].column;
+        }
+        window.chain.clear();
+        (window.once, window.drops) = (ahead.wins[spin].into(), 0);
+        true
+    }
+
     /// The one cascading rule, and its grains by drop, if all of a spin's win then fits in a lane.
     fn chained(&self, wanted: Wanted) -> Option<(&Groups, SmallVec<[u32; MOST_DROPS]>)> {
         let (Wanted::Chains(ladder), [scorer]) = (wanted, &self.removing[..]) else { return None };
@@ -119,7 +157,7 @@ impl Kernel {
 
     #[inline(always)]
     fn screen_with<S: Simd>(&self, simd: S, guard: &Guard, wanted: Wanted, ahead: &mut Ahead) {
-        let Ahead { stops, wins, loud, boards, above, has_chains, .. } = ahead;
+        let Ahead { stops, wins, loud, boards, above, scratch, has_chains, .. } = ahead;
         let (reels, chained) = (&self.sets[0].reels, self.chained(wanted));
         for (reel, packed) in reels.iter().enumerate() {
             packed.shown.land(simd, &stops[reel], &mut boards.cells[reel][..boards.heights[reel]]);
@@ -135,10 +173,10 @@ impl Kernel {
         let removing = if *has_chains { &[][..] } else { &self.removing };
         let once = if wanted == Wanted::Nothing { &[][..] } else { &self.once };
         for (index, scorer) in removing.iter().chain(once).enumerate() {
-            scorer.screen(simd, boards, wins, loud);
+            scorer.screen(simd, boards, scratch, wins, loud);
             if index + 1 == removing.len() {
                 for spin in 0..AHEAD {
-                    loud[spin] |= u8::from(wins[spin] > 0);
+                    loud[spin] |= if wins[spin] > 0 { UNSCORED } else { 0 };
                 }
             }
         }
@@ -146,7 +184,7 @@ impl Kernel {
             let mut counts = [0; AHEAD];
             boards.add_count(symbol, &mut counts);
             for spin in 0..AHEAD {
-                loud[spin] |= u8::from(counts[spin] >= least);
+                loud[spin] |= if counts[spin] >= least { GUARDED } else { 0 };
             }
         }
     }

@@ -2,9 +2,9 @@
 
 use super::reels::{PackedReel, PackedSet};
 use super::scorer::View;
-use super::{Counts, Guard, Kernel, LANES, MOST_ROWS, Stops, Window};
+use super::{Counts, Guard, Kernel, LANES, MOST_REELS, MOST_ROWS, Stops, Window};
 use fearless_simd::{Simd, dispatch, prelude::*, u8x16, u8x32, u64x2};
-use parsheet_model::Symbol;
+use parsheet_model::{Symbol, TopReel};
 
 /// By symbol: the counts of one cell that shows it. Blanks count as nothing.
 static ONE_CELL: [Counts; 256] = {
@@ -113,7 +113,7 @@ impl Kernel {
                 None => count(simd, window.columns[reel], self.rows),
             };
         }
-        self.settle(simd, reels, window, &mut counts, &mut enter).simd_ge(guard).any_true()
+        self.settle(simd, set, window, &mut counts, &mut enter).simd_ge(guard).any_true()
     }
 
     /// Gives the counts on the final board.
@@ -121,11 +121,12 @@ impl Kernel {
     fn settle<S: Simd, const REELS: usize>(
         &self,
         simd: S,
-        reels: &[PackedReel; REELS],
+        set: &PackedSet,
         window: &mut Window,
         counts: &mut [u8x32<S>; REELS],
         enter: &mut Option<Enter>,
     ) -> u8x32<S> {
+        let reels: &[PackedReel; REELS] = set.reels.first_chunk().expect("the kernel was chosen by its reels");
         window.chain.clear();
         (window.drops, window.hits) = (0, 0);
         let mut cascading = !self.removing.is_empty();
@@ -150,13 +151,38 @@ impl Kernel {
             cascading = won && window.drops < self.max_drops;
             if cascading {
                 window.drops += 1;
+                let top_row = set.top.as_ref().map(|top| slide(simd, top, gone, window, enter));
                 for (reel, packed) in reels.iter().enumerate() {
-                    refill(simd, packed, reel, (gone >> (8 * reel)) as u8, window, enter);
-                    counts[reel] = count(simd, window.columns[reel], self.rows);
+                    let (column, gone) = (&mut window.columns[reel], (gone >> (8 * reel)) as u8);
+                    // Under a top reel, the other rows fall as a reel of their own.
+                    let over = top_row.filter(|_| set.under_top >> reel & 1 == 1).map(|row| row[reel]);
+                    let (own, gone) = if over.is_some() { (*column >> 8, gone >> 1) } else { (*column, gone) };
+                    let fallen = refill(simd, packed, reel, own, gone, &mut window.tops[reel], enter);
+                    *column = over.map_or(fallen, |symbol| fallen << 8 | u64::from(symbol));
+                    counts[reel] = count(simd, *column, self.rows);
                 }
             }
         }
     }
+}
+
+/// By reel: what the top reel shows once it has refilled.
+#[inline(always)]
+fn slide<S: Simd>(
+    simd: S,
+    (top, packed): &(TopReel, PackedReel),
+    gone: u64,
+    window: &mut Window,
+    enter: &mut Option<Enter>,
+) -> [Symbol; MOST_REELS] {
+    let (mut track, mut leaving, mut row) = (0, 0, [0; MOST_REELS]);
+    for (place, &reel) in top.over.iter().enumerate() {
+        track |= (window.columns[reel] & 0xff) << (8 * place);
+        leaving |= (gone >> (8 * reel)) as u8 % 2 * (1 << place);
+    }
+    let slid = refill(simd, packed, 0, track, leaving, &mut window.top_of_top, enter);
+    top.over.iter().zip(slid.to_le_bytes()).for_each(|(&reel, symbol)| row[reel] = symbol);
+    row
 }
 
 #[inline(always)]
@@ -164,13 +190,13 @@ fn refill<S: Simd>(
     simd: S,
     packed: &PackedReel,
     reel: usize,
+    column: u64,
     gone: u8,
-    window: &mut Window,
+    top: &mut u32,
     enter: &mut Option<Enter>,
-) {
+) -> u64 {
     let (gaps, mut above) = (gone.count_ones(), 0);
     if packed.is_strip() {
-        let top = &mut window.tops[reel];
         above = packed.above(*top as usize);
         *top = packed.risen(*top, gaps);
     }
@@ -181,9 +207,9 @@ fn refill<S: Simd>(
         }
         above = u64::from_le_bytes(symbols);
     }
-    let cells: u8x16<S> = u64x2::from_slice(simd, &[window.columns[reel], above]).bitcast();
+    let cells: u8x16<S> = u64x2::from_slice(simd, &[column, above]).bitcast();
     let fallen: u64x2<S> = cells.swizzle_dyn(u8x16::from_slice(simd, &FALLS[usize::from(gone)])).bitcast();
-    window.columns[reel] = fallen[0];
+    fallen[0]
 }
 
 #[inline(always)]

@@ -4,7 +4,9 @@ mod reels;
 mod score;
 
 pub use score::{Award, score};
+pub(crate) use score::{Candidate, Candidates};
 
+use crate::kernel::Sieve;
 use crate::visit::entry;
 use crate::{BLANK, Board, Cells, Chance, Observer, Round, Site, Visit, run_within_spin};
 use parsheet_model::limits::{REELS, ROWS};
@@ -48,6 +50,8 @@ pub struct Spinner<'a> {
     slot: &'a Slot,
     id: StageId,
     stage: &'a SpinStage,
+    /// By win rule; none at all in the plain player.
+    sieves: &'a [Option<Sieve>],
     set: usize,
     /// By reel, and then for the top reel: the strip's topmost position shown so far.
     tops: [usize; REELS + 1],
@@ -57,7 +61,19 @@ pub struct Spinner<'a> {
 
 impl<'a> Spinner<'a> {
     pub fn new(slot: &'a Slot, id: StageId, stage: &'a SpinStage) -> Spinner<'a> {
-        Spinner { slot, id, stage, set: 0, tops: [0; REELS + 1], revealed: vec![None; stage.modifiers.len()] }
+        Spinner {
+            slot,
+            id,
+            stage,
+            sieves: &[],
+            set: 0,
+            tops: [0; REELS + 1],
+            revealed: vec![None; stage.modifiers.len()],
+        }
+    }
+
+    pub(crate) fn sieved(self, sieves: &'a [Option<Sieve>]) -> Spinner<'a> {
+        Spinner { sieves, ..self }
     }
 
     pub fn spin(
@@ -106,9 +122,13 @@ impl<'a> Spinner<'a> {
 
     fn note_landing(&self, visit: &mut Visit, board: &Board) {
         let needs = self.slot.stages[self.id].needs;
-        for (reel, row) in board.cells().take_while(|_| needs.landed || needs.history) {
-            *entry(&mut visit.latest.landed, board.symbols[reel][row].into()) += 1;
-            visit.latest.new.insert(reel, row);
+        if needs.landed {
+            board
+                .cells()
+                .for_each(|(reel, row)| *entry(&mut visit.latest.landed, board.symbols[reel][row].into()) += 1);
+        }
+        if needs.landed || needs.history {
+            visit.latest.new = board.all();
         }
     }
 
@@ -154,10 +174,18 @@ impl<'a> Spinner<'a> {
         for index in rules {
             let rule = &self.slot.win_rules[index];
             let overflow = || Diagnostic::overflow(rule.span);
-            let amount = score(rule, scene.board, &scene.visit.marks, &mut |award| {
+            let mut sink = |award: &Award| {
                 winning.extend(&award.cells);
                 observer.award(index, drop, award);
-            });
+            };
+            let amount = match self.sieves.get(index) {
+                Some(Some(sieve)) => {
+                    let mut candidates = Candidates::new();
+                    sieve.candidates(rule, scene.board, &mut candidates);
+                    score::score_among(candidates.iter().copied(), rule, scene.board, &scene.visit.marks, &mut sink)
+                }
+                _ => score(rule, scene.board, &scene.visit.marks, &mut sink),
+            };
             let amount = amount.ok_or_else(overflow)?;
             if amount.is_zero() {
                 continue;
@@ -218,7 +246,7 @@ fn stick(board: &mut Board, symbol: Symbol, modifier: usize, kept: &mut Kept) {
     for cell in kept.0.extract_if(.., |cell| cell.modifier == modifier) {
         board.set(cell.reel.into(), cell.row.into(), symbol, cell.value);
     }
-    for (reel, row) in board.cells().filter(|&(reel, row)| board.symbols[reel][row] == symbol) {
+    for (reel, row) in board.cells_of(symbol) {
         kept.0.push(KeptCell { reel: reel as u8, row: row as u8, modifier, value: board.values[reel][row] });
     }
 }

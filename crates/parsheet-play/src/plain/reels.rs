@@ -30,14 +30,16 @@ impl Spinner<'_> {
                         leader if leader < reel => self.tops[leader],
                         _ => strip.top(chance.pick(site, &strip.weights), grid),
                     };
-                    for (row, symbol) in rows.zip(strip.downwards(self.tops[reel])) {
-                        self.enter(board, reel, row, symbol, chance);
+                    let mut position = self.tops[reel];
+                    for row in rows {
+                        self.enter(board, reel, row, strip.symbols[position], chance);
+                        position = if position + 1 == strip.symbols.len() { 0 } else { position + 1 };
                     }
                 }
-                Reel::Cells(_) => {
+                Reel::Cells(table) => {
+                    let site = Site::Cell { stage, set: self.set, reel: reel as u8 };
                     for row in rows {
-                        let symbol = self.next_above(reel, chance);
-                        self.enter(board, reel, row, symbol, chance);
+                        self.enter(board, reel, row, table.entries[chance.pick(site, &table.weights)], chance);
                     }
                 }
             }
@@ -51,6 +53,7 @@ impl Spinner<'_> {
     }
 
     /// A symbol draws its value as it enters the board.
+    #[inline(always)]
     pub(super) fn enter(&self, board: &mut Board, reel: usize, row: usize, symbol: Symbol, chance: &mut impl Chance) {
         board.set(reel, row, symbol, draw_value(self.slot, self.id, self.slot.values[usize::from(symbol)], chance));
     }

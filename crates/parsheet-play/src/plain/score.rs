@@ -20,8 +20,37 @@ pub struct Award {
     pub cells: Cells,
 }
 
+/// Where there may be a win.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate {
+    /// 0 in a rule that has none.
+    pub line: usize,
+    /// A bit for each entry of the paytable, and for each cell of eight reels of eight. All ones rule nothing out.
+    pub entries: u64,
+    pub cells: u64,
+}
+
+pub(crate) type Candidates = SmallVec<[Candidate; 8]>;
+
+impl Candidate {
+    pub fn all(line: usize) -> Candidate {
+        Candidate { line, entries: u64::MAX, cells: u64::MAX }
+    }
+}
+
 /// Gives each win to `sink`, and their sum in the rule's unit. `marks` are by reel and row, or none at all.
 pub fn score(rule: &WinRule, board: &Board, marks: &[[Ratio; ROWS]], sink: &mut dyn FnMut(&Award)) -> Option<Ratio> {
+    let lines = rule.lines().map_or(1, <[_]>::len);
+    score_among((0..lines).map(Candidate::all), rule, board, marks, sink)
+}
+
+pub(crate) fn score_among(
+    candidates: impl Iterator<Item = Candidate>,
+    rule: &WinRule,
+    board: &Board,
+    marks: &[[Ratio; ROWS]],
+    sink: &mut dyn FnMut(&Award),
+) -> Option<Ratio> {
     let mut total = Some(Ratio::ZERO);
     let mut paid = |award: Award| {
         if !award.amount.is_zero() {
@@ -29,14 +58,14 @@ pub fn score(rule: &WinRule, board: &Board, marks: &[[Ratio; ROWS]], sink: &mut 
             sink(&award);
         }
     };
-    let scorer = Scorer { rule, board, marks };
-    match &rule.shape {
-        Shape::Lines { lines, combos, direction } => {
-            lines.iter().try_for_each(|line| scorer.line(line, combos, *direction, &mut paid))?
+    for Candidate { line, entries, cells } in candidates {
+        let scorer = Scorer { rule, board, marks, entries, cells };
+        match &rule.shape {
+            Shape::Lines { lines, combos, direction } => scorer.line(&lines[line], combos, *direction, &mut paid)?,
+            Shape::Ways { direction } => scorer.pays().try_for_each(|pays| scorer.ways(pays, *direction, &mut paid))?,
+            Shape::Anywhere => scorer.pays().try_for_each(|pays| scorer.anywhere(pays, &mut paid))?,
+            Shape::Cluster => scorer.pays().try_for_each(|pays| scorer.clusters(pays, &mut paid))?,
         }
-        Shape::Ways { direction } => rule.pays.iter().try_for_each(|pays| scorer.ways(pays, *direction, &mut paid))?,
-        Shape::Anywhere => rule.pays.iter().try_for_each(|pays| scorer.anywhere(pays, &mut paid))?,
-        Shape::Cluster => rule.pays.iter().try_for_each(|pays| scorer.clusters(pays, &mut paid))?,
     }
     total
 }
@@ -48,9 +77,20 @@ struct Scorer<'a> {
     rule: &'a WinRule,
     board: &'a Board,
     marks: &'a [[Ratio; ROWS]],
+    entries: u64,
+    cells: u64,
 }
 
 impl Scorer<'_> {
+    fn pays(&self) -> impl Iterator<Item = &Pays> {
+        self.rule
+            .pays
+            .iter()
+            .enumerate()
+            .filter(|(entry, _)| self.entries >> (entry % 64) & 1 == 1)
+            .map(|(_, pays)| pays)
+    }
+
     fn shown(&self, (reel, row): Cell) -> Symbol {
         self.board.symbols[reel][row]
     }
@@ -110,7 +150,7 @@ impl Scorer<'_> {
 
     fn best_run(&self, line: &[Cell]) -> Option<Option<Award>> {
         let mut best = None;
-        for pays in &self.rule.pays {
+        for pays in self.pays() {
             let length = line.iter().take_while(|&&cell| self.counts_for(cell, pays.0)).count();
             if length > 0 {
                 best = better(best, self.group(pays, &line[..length])?);
@@ -121,7 +161,7 @@ impl Scorer<'_> {
 
     fn best_run_anywhere(&self, line: &[Cell]) -> Option<Option<Award>> {
         let mut best = None;
-        for pays in &self.rule.pays {
+        for pays in self.pays() {
             for run in line.split(|&cell| !self.counts_for(cell, pays.0)).filter(|run| !run.is_empty()) {
                 best = better(best, self.group(pays, run)?);
             }
@@ -214,7 +254,7 @@ impl Scorer<'_> {
     fn clusters(&self, pays: &Pays, paid: &mut impl FnMut(Award)) -> Option<()> {
         let mut seen = Cells::default();
         let mut group: SmallVec<[Cell; 32]> = SmallVec::new();
-        for start in self.board.cells().filter(|&cell| self.shown(cell) == pays.0) {
+        for start in self.board.cells_of(pays.0).filter(|(reel, row)| self.cells >> ((8 * reel + row) % 64) & 1 == 1) {
             let mut join = |group: &mut SmallVec<[Cell; 32]>, cell @ (reel, row): Cell| {
                 let exists = reel < self.board.reels && self.board.rows(reel).contains(&row);
                 if exists && !seen.contains(reel, row) && self.counts_for(cell, pays.0) {

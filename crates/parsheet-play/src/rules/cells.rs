@@ -4,15 +4,21 @@ use super::At;
 use crate::plain::draw_value;
 use crate::visit::Cell;
 use crate::{BLANK, Chance, Env, Site};
-use parsheet_model::{Becomes, Change, Fault, Formula, Ratio, Selection, Symbol, Value};
+use parsheet_model::{Becomes, Change, Expr, Fault, Formula, Ratio, Reading, Selection, Symbol, Value};
 use smallvec::SmallVec;
 
 pub(super) fn select(selection: &Selection, env: Env, chance: &mut impl Chance) -> Result<SmallVec<[Cell; 16]>, Fault> {
     let mut cells = SmallVec::<[Cell; 16]>::new();
-    for cell @ (reel, row) in env.board.cells() {
+    // The commonest tests are sets of cells already.
+    let (among, test) = match selection.test.as_ref().map(|test| &test.expr) {
+        Some(Expr::Reading(Reading::Winning)) => (env.visit.latest.winning.iter(), None),
+        Some(Expr::Reading(Reading::New)) => (env.visit.latest.new.iter(), None),
+        _ => (env.board.cells(), selection.test.as_ref()),
+    };
+    for cell @ (reel, row) in among {
         let shows = |&symbol: &Symbol| env.visit.resolve(env.slot, symbol) == env.board.symbols[reel][row];
         if selection.symbols.as_ref().is_none_or(|symbols| symbols.iter().any(shows))
-            && selection.test.as_ref().map_or(Ok(true), |test| test.holds(&env.on(cell)))?
+            && test.map_or(Ok(true), |test| test.holds(&env.on(cell)))?
         {
             cells.push(cell);
         }

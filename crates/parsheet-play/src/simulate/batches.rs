@@ -72,7 +72,8 @@ pub fn in_batches<W: Send>(
     worker: impl Fn() -> W + Sync,
     play: impl Fn(&mut W, &mut Rng, u64) -> Result<(), Fault> + Sync,
 ) -> Result<Vec<W>, Fault> {
-    let (next, done, failed) = (AtomicU64::new(run.batches.0), AtomicU64::new(run.batches.0 * BATCH), AtomicBool::new(false));
+    let (next, done, failed) =
+        (AtomicU64::new(run.batches.0), AtomicU64::new(run.batches.0 * BATCH), AtomicBool::new(false));
     let results = rayon::broadcast(|_| {
         let mut worker = worker();
         while !failed.load(Relaxed) && !control.is_cancelled() {

@@ -4,9 +4,10 @@ use crate::Round;
 use parsheet_model::{Diagnostic, Fault, Mode, Ratio, Slot, StageId};
 use parsheet_stats::{Distribution, Figure, LabelFigures, ModeFigures, StageFigures, bands};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 /// A quantity summed over rounds.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sums {
     pub sum: u128,
     pub squares: u128,
@@ -39,7 +40,7 @@ impl Sums {
 }
 
 /// Money with a count: a stage and its visits, a label and its hits, a band and its rounds.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Count {
     pub paid: Sums,
     pub times: Sums,
@@ -55,7 +56,8 @@ impl Count {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// Checkpoints hold these fields by their names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub ticks_per_bet: u64,
     pub rounds: u64,
@@ -150,6 +152,7 @@ impl Tally {
         self.rounds += other.rounds;
         self.capped += other.capped;
         self.saw_largest(other.largest);
+        self.trajectories.extend_from_slice(&other.trajectories);
         other.wins.iter().for_each(|(&bucket, rounds)| *self.wins.entry(bucket).or_default() += rounds);
         let ours = self.bands.iter_mut().chain(&mut self.stages).chain(&mut self.labels);
         for (ours, theirs) in ours.zip(other.bands.iter().chain(&other.stages).chain(&other.labels)) {
@@ -195,6 +198,10 @@ impl Tally {
         Some(Figure::simulated(skewness, (wins.atoms.iter().map(influence).sum::<f64>() / self.rounds as f64).sqrt()))
     }
 
+    pub fn rests_on_one_win(&self) -> bool {
+        (self.largest.0 as f64).powi(2) > self.bands.iter().map(|band| band.paid.squares as f64).sum::<f64>() / 2.0
+    }
+
     /// The figures that any game has.
     pub fn figures(&self, cost: f64, has_cap: bool) -> ModeFigures {
         let rounds = self.rounds;
@@ -203,13 +210,11 @@ impl Tally {
         }
         let used = bands::index(self.largest.0, self.ticks_per_bet) + 1;
         let rtp = self.mean_win().scaled(1.0 / cost);
-        let squares: f64 = self.bands.iter().map(|band| band.paid.squares as f64).sum();
-        let rests_on_one = (self.largest.0 as f64).powi(2) > squares / 2.0;
         let note = "One win makes up over half of the variance that was seen, so the errors are themselves unsure. Play more rounds.";
         ModeFigures {
             cost: Some(cost),
             rounds: Some(rounds),
-            notes: rests_on_one.then(|| note.into()).into_iter().collect(),
+            notes: self.rests_on_one_win().then(|| note.into()).into_iter().collect(),
             rtp_uncapped: (!has_cap).then(|| rtp.clone()),
             rtp: Some(rtp),
             cap_probability: has_cap.then(|| Figure::sample_share(self.capped, rounds)),

@@ -41,7 +41,8 @@ pub(super) fn simulate(
         }
         Ok(tally)
     };
-    let sittings: Vec<Result<Tally, Fault>> = (run.batches.0..PLAYERS.min(run.rounds).min(run.batches.1)).into_par_iter().map(sitting).collect();
+    let sittings: Vec<Result<Tally, Fault>> =
+        (run.batches.0..PLAYERS.min(run.rounds).min(run.batches.1)).into_par_iter().map(sitting).collect();
     let mut trajectories: Vec<Tally> = sittings.into_iter().collect::<Result<_, _>>()?;
     trajectories.retain(|tally| tally.rounds > 0);
     let whole = trajectories.iter().try_fold(Tally::of_slot(slot), Tally::merged)?;

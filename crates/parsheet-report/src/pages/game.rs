@@ -2,9 +2,7 @@
 
 use crate::document::{Block, Cell, Table};
 use crate::number::{Style, plain};
-use parsheet_model::{
-    Game, InstantKind, Model, Ratio, Reel, ReelSet, Shape, Slot, StageKind, Symbol, Winner,
-};
+use parsheet_model::{Game, InstantKind, Model, Ratio, Reel, ReelSet, Shape, Slot, StageKind, Symbol, Winner};
 
 fn number(number: Ratio) -> Cell {
     Cell::Number(number.to_f64(), Style::Plain)
@@ -13,8 +11,9 @@ fn number(number: Ratio) -> Cell {
 pub(super) fn outline(model: &Model) -> String {
     let has_pot_outside = model.slot().is_some_and(|slot| slot.jackpots.iter().any(|jackpot| jackpot.outside_cap));
     let but = if has_pot_outside { ", not counting jackpots outside the cap" } else { "" };
-    let cap =
-        model.max_win().map_or(String::new(), |cap| format!(" A round pays at most {} bets{but}.", plain(cap.to_f64())));
+    let cap = model
+        .max_win()
+        .map_or(String::new(), |cap| format!(" A round pays at most {} bets{but}.", plain(cap.to_f64())));
     let game = match &model.game {
         Game::Slot(slot) if slot.is_custom() => {
             "A game that is played by its own code, which the hash above doesn't cover.".into()
@@ -96,10 +95,18 @@ pub(super) fn pays(slot: &Slot) -> Vec<Block> {
                 .chain(counts.iter().map(|&count| steps.at(count).map_or(Cell::Empty, |&pay| number(pay))))
                 .collect()
         });
-        blocks.push(Table::new(format!("Paytable of {title}"), &columns, rows).note(super::words::wilds(slot, rule).trim()).block());
+        blocks.push(
+            Table::new(format!("Paytable of {title}"), &columns, rows)
+                .note(super::words::wilds(slot, rule).trim())
+                .block(),
+        );
         let combos = slot.combinations(index).filter(|(combination, _)| matches!(combination.winner, Winner::Combo(_)));
         let combos = combos.map(|(combination, pay)| vec![slot.combination_name(combination).into(), number(pay)]);
-        blocks.push(Table::new(format!("Combos of {title}"), &["Line", "Pay"], combos).note(super::words::wilds(slot, rule).trim()).block());
+        blocks.push(
+            Table::new(format!("Combos of {title}"), &["Line", "Pay"], combos)
+                .note(super::words::wilds(slot, rule).trim())
+                .block(),
+        );
         if let Shape::Lines { lines, .. } = &rule.shape {
             let grid = slot.stages.iter().find(|stage| stage.as_spin().is_some_and(|spin| spin.wins.contains(&index)));
             paylines.extend([

@@ -15,7 +15,7 @@ mod words;
 
 use crate::document::{Block, Cell, Document, Table, Tone};
 use crate::number::{Style, plain};
-use parsheet_design::{Analysis, Check, Finding, Focus, Identity, ParSheet, Pricing, Session};
+use parsheet_design::{Analysis, Check, Finding, Focus, Identity, ParSheet, Pricing, Session, Simulation};
 use parsheet_model::Model;
 
 fn titled(identity: &Identity) -> Document {
@@ -78,6 +78,24 @@ pub fn analysis(analysis: &Analysis, full: bool) -> Document {
         document.add(format!("Mode {name}"), blocks.into_iter().chain(mode::notes(figures)));
     }
     document.add("Tables", analysis.reference.iter().filter(|_| full).flat_map(reference::blocks));
+    document
+}
+
+pub fn simulation(simulation: &Simulation, full: bool) -> Document {
+    let mut document = analysis(&simulation.analysis, full);
+    let shard = simulation.shard.map(|(shard, shards)| {
+        Block::Text(format!(
+            "These figures are of shard {shard} of {shards} alone. `parsheet merge` gives those of the run."
+        ))
+    });
+    let precision = simulation.precision.zip(simulation.converged).map(|(precision, converged)| {
+        let interval = format!("RTP's 95% interval is within ± {} points", plain(100.0 * precision));
+        match converged {
+            true => Block::Notice(Tone::Good, format!("Every {interval}.")),
+            false => Block::Notice(Tone::Bad, format!("The rounds ran out before every {interval}.")),
+        }
+    });
+    document.add("", shard.into_iter().chain(precision));
     document
 }
 

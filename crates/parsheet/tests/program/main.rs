@@ -2,6 +2,7 @@
 
 mod commands;
 mod report;
+mod runs;
 mod targets;
 
 use serde_json::Value;

@@ -4,6 +4,7 @@ mod prefixes;
 mod screen;
 mod table;
 
+pub(super) use prefixes::Scratch;
 pub(super) use screen::look_up;
 pub(super) use table::LineTable;
 

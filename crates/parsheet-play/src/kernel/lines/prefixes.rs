@@ -6,7 +6,7 @@
 
 use super::screen::{SPINS, look_up};
 use super::{Lines, Lookup, OTHER};
-use crate::kernel::screen::{AHEAD, Boards, BySpin};
+use crate::kernel::screen::{AHEAD, Boards, BySpin, UNSCORED};
 use crate::kernel::{MOST_REELS, MOST_ROWS};
 use fearless_simd::{Simd, prelude::*, u8x64, u16x32, u32x16};
 use parsheet_model::Direction;
@@ -16,6 +16,21 @@ use std::collections::BTreeMap;
 const BYTES: usize = 3;
 /// So many bytes can be added up in sixteen bits.
 const MOST_NODES: usize = 256;
+
+const VECTORS: usize = AHEAD / SPINS;
+
+/// Each has the least class of each spin, and the greatest.
+#[repr(C, align(64))]
+pub(in crate::kernel) struct Scratch {
+    /// By reel and row.
+    cells: [[BySpin<u8>; 2]; MOST_REELS * MOST_ROWS],
+    /// By the length of the beginning.
+    runs: [[BySpin<u8>; 2]; MOST_REELS + 1],
+}
+
+impl Scratch {
+    pub const BLANK: Scratch = Scratch { cells: [[[0; AHEAD]; 2]; _], runs: [[[0; AHEAD]; 2]; _] };
+}
 
 pub(super) struct Prefixes {
     /// Each comes after its own beginning.
@@ -48,14 +63,18 @@ impl Prefixes {
             let mut beginnings = BTreeMap::<Vec<u8>, i32>::new();
             for line in rule.lines.iter().filter(|_| is_read) {
                 let cell = |reel: usize| (reel * MOST_ROWS) as u8 + line[reel];
-                let cells: Vec<u8> = (0..reels).map(|place| cell(if from_right { reels - 1 - place } else { place })).collect();
+                let cells: Vec<u8> =
+                    (0..reels).map(|place| cell(if from_right { reels - 1 - place } else { place })).collect();
                 (1..=reels).for_each(|length| *beginnings.entry(cells[..length].into()).or_default() += 1);
             }
             for (cells, lines) in beginnings {
                 let length = cells.len();
                 let is_paid_already = from_right && rule.direction == Direction::Both && length == reels;
-                let added = |class: usize| lines * (if is_paid_already { 0 } else { pay(length, class) } - pay(length - 1, class));
-                let adds: [Lookup; BYTES] = [0, 8, 16].map(|shift| std::array::from_fn(|class| (added(class) >> shift) as u8));
+                let added = |class: usize| {
+                    lines * (if is_paid_already { 0 } else { pay(length, class) } - pay(length - 1, class))
+                };
+                let adds: [Lookup; BYTES] =
+                    [0, 8, 16].map(|shift| std::array::from_fn(|class| (added(class) >> shift) as u8));
                 nodes.push(Node {
                     place: length as u8 - 1,
                     cell: cells[length - 1],
@@ -66,7 +85,9 @@ impl Prefixes {
             }
         }
         let classes = [u8::MAX, 0].map(|as_wild| {
-            std::array::from_fn(|symbol| rule.class.get(symbol).map_or(OTHER, |&class| if class < rule.wilds { as_wild } else { class }))
+            std::array::from_fn(|symbol| {
+                rule.class.get(symbol).map_or(OTHER, |&class| if class < rule.wilds { as_wild } else { class })
+            })
         });
         let is_plain = rule.factors.is_none() && rule.stands.is_none();
         let fits = nodes.len() <= MOST_NODES && 2 * rule.lines.len() <= MOST_NODES;
@@ -74,41 +95,58 @@ impl Prefixes {
     }
 
     #[inline(always)]
-    pub fn screen<S: Simd>(&self, simd: S, boards: &Boards, paid: &mut BySpin<u32>, loud: &mut BySpin<u8>) {
-        let (zero, other) = (u8x64::splat(simd, 0), u8x64::splat(simd, OTHER));
-        let classes = [u8x64::from_slice(simd, &self.classes[0]), u8x64::from_slice(simd, &self.classes[1])];
-        let mut cells = [[zero; 2]; MOST_REELS * MOST_ROWS];
-        // By the length of the beginning: its least and its greatest class.
-        let mut runs = [[!zero, zero]; MOST_REELS + 1];
-        for first in (0..AHEAD).step_by(SPINS) {
+    pub fn screen<S: Simd>(
+        &self,
+        simd: S,
+        boards: &Boards,
+        scratch: &mut Scratch,
+        paid: &mut BySpin<u32>,
+        loud: &mut BySpin<u8>,
+    ) {
+        let (Scratch { cells, runs }, other) = (scratch, u8x64::splat(simd, OTHER));
+        let load = |spins: &BySpin<u8>, vector: usize| u8x64::from_slice(simd, &spins[SPINS * vector..][..SPINS]);
+        for (side, classes) in self.classes.iter().enumerate() {
+            let classes = u8x64::from_slice(simd, classes);
             for (reel, &rows) in boards.heights.iter().enumerate() {
                 for (cell, row) in cells[reel * MOST_ROWS..].iter_mut().zip(&boards.cells[reel][..rows]) {
-                    let symbols = u8x64::from_slice(simd, &row[first..first + SPINS]);
-                    *cell = [classes[0].swizzle_dyn(symbols), classes[1].swizzle_dyn(symbols)];
+                    for (vector, spins) in cell[side].chunks_exact_mut(SPINS).enumerate() {
+                        classes.swizzle_dyn(load(row, vector)).store_slice(spins);
+                    }
                 }
             }
-            // By byte: the sums of pairs of spins as they lie, and of the odd spins alone.
-            let (mut sums, mut greatest_least) = ([[u16x32::splat(simd, 0); 2]; BYTES], zero);
-            for node in &self.nodes {
-                let (place, cell) = (usize::from(node.place) % MOST_REELS, cells[usize::from(node.cell) % cells.len()]);
-                let (least, greatest) = (runs[place][0].min(cell[0]), runs[place][1].max(cell[1]));
-                runs[place + 1] = [least, greatest];
-                if node.is_shortest {
-                    greatest_least = greatest_least.max(least);
+        }
+        runs[0] = [[u8::MAX; AHEAD], [0; AHEAD]];
+        // By byte and vector: the sums of pairs of spins as they lie, and of the odd spins alone.
+        let mut sums = [[[u16x32::splat(simd, 0); 2]; VECTORS]; BYTES];
+        for node in &self.nodes {
+            let (place, cell) = (usize::from(node.place) % MOST_REELS, &cells[usize::from(node.cell) % cells.len()]);
+            let mut classes = [other; VECTORS];
+            for (vector, class) in classes.iter_mut().enumerate() {
+                let least = load(&runs[place][0], vector).min(load(&cell[0], vector));
+                let greatest = load(&runs[place][1], vector).max(load(&cell[1], vector));
+                least.store_slice(&mut runs[place + 1][0][SPINS * vector..][..SPINS]);
+                greatest.store_slice(&mut runs[place + 1][1][SPINS * vector..][..SPINS]);
+                *class = least.simd_eq(greatest).select(greatest, other);
+            }
+            if node.is_shortest {
+                for spin in 0..AHEAD {
+                    loud[spin] |= runs[place + 1][0][spin] & UNSCORED;
                 }
-                let class = least.simd_eq(greatest).select(greatest, other);
-                for (byte, sums) in sums.iter_mut().enumerate() {
-                    if byte < node.bytes.into() {
+            }
+            for (byte, sums) in sums.iter_mut().enumerate() {
+                if byte < node.bytes.into() {
+                    for (sums, &class) in sums.iter_mut().zip(&classes) {
                         let pairs: u16x32<S> = look_up(&node.adds[byte], class).bitcast();
                         *sums = [sums[0] + pairs, sums[1] + (pairs >> 8)];
                     }
                 }
             }
-            let loud = &mut loud[first..first + SPINS];
-            (u8x64::from_slice(simd, loud) | greatest_least >> 7).store_slice(loud);
+        }
+        for (vector, paid) in paid.chunks_exact_mut(SPINS).enumerate() {
             // By the spin's place among four.
             let mut totals = [u32x16::splat(simd, 0); 4];
-            for ([pairs, odd], shift) in sums.into_iter().zip([0, 8, 16]) {
+            for (sums, shift) in sums.iter().zip([0, 8, 16]) {
+                let [pairs, odd] = sums[vector];
                 for (half, sums) in [pairs - (odd << 8), odd].into_iter().enumerate() {
                     let sums: u32x16<S> = sums.bitcast();
                     totals[half] += (sums & 0xffff) << shift;
@@ -116,7 +154,7 @@ impl Prefixes {
                 }
             }
             let low = 0xff_ffff;
-            super::screen::store_in_order([totals[0] & low, totals[1] & low, totals[2] & low, totals[3] & low], &mut paid[first..]);
+            super::screen::store_in_order([totals[0] & low, totals[1] & low, totals[2] & low, totals[3] & low], paid);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Paylines in turn, with a byte for each of 64 spins.
 
-use super::{Lines, Lookup};
+use super::{Lines, Lookup, Scratch};
 use crate::kernel::screen::{AHEAD, Boards, BySpin};
 use crate::kernel::{MOST_REELS, MOST_ROWS};
 use fearless_simd::{Simd, mask8x64, prelude::*, u8x16, u8x32, u8x64, u16x32, u32x16};
@@ -51,9 +51,16 @@ pub(super) fn store_in_order<S: Simd>(sums: [u32x16<S>; 4], paid: &mut [u32]) {
 
 impl Lines {
     #[inline(always)]
-    pub fn screen<S: Simd>(&self, simd: S, boards: &Boards, paid: &mut BySpin<u32>, loud: &mut BySpin<u8>) {
+    pub fn screen<S: Simd>(
+        &self,
+        simd: S,
+        boards: &Boards,
+        scratch: &mut Scratch,
+        paid: &mut BySpin<u32>,
+        loud: &mut BySpin<u8>,
+    ) {
         if let Some(prefixes) = &self.prefixes {
-            return prefixes.screen(simd, boards, paid, loud);
+            return prefixes.screen(simd, boards, scratch, paid, loud);
         }
         let (class, zero) = (u8x32::from_slice(simd, &self.class), u8x64::splat(simd, 0));
         let mut classes: Classes<S> = [[zero; MOST_ROWS]; MOST_REELS];

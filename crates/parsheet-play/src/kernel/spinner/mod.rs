@@ -21,6 +21,7 @@ pub(crate) struct KernelSpinner<'a> {
     kernel: &'a Kernel,
     /// For the stage's `each_spin` rules.
     guard: Guard,
+    reads_hits: bool,
     window: Window,
     /// Set if the window holds the next spin to be played: whether a rule may fire on it.
     pending: Option<bool>,
@@ -45,7 +46,10 @@ impl<'a> KernelSpinner<'a> {
     pub fn new(slot: &'a Slot, id: StageId, stage: &'a SpinStage, kernel: &'a Kernel) -> KernelSpinner<'a> {
         let (mut window, grid) = (Window::default(), &slot.stages[id].grid);
         // A `for` can read the value of any cell, so none may be left from an earlier spin.
-        let reads_cells = slot.stages.iter().flat_map(Stage::rules).any(|rule| rule.cells.is_some());
+        let rules = || slot.stages.iter().flat_map(Stage::rules);
+        let has_values = !slot.tables.is_empty()
+            || rules().any(|rule| rule.change.as_ref().is_some_and(|change| change.value.is_some()));
+        let reads_cells = has_values && rules().any(|rule| rule.cells.is_some());
         window.heights[..kernel.reels].copy_from_slice(&grid.sure_rows);
         KernelSpinner {
             slot,
@@ -53,6 +57,7 @@ impl<'a> KernelSpinner<'a> {
             stage,
             kernel,
             guard: Guard::of(slot.stages[id].each_spin.iter().map(|rule| rule.when.as_ref())).unwrap_or(Guard::ALWAYS),
+            reads_hits: slot.stages[id].needs.hits,
             window,
             pending: None,
             pool: sift::Pool::default(),
@@ -103,7 +108,7 @@ impl<'a> KernelSpinner<'a> {
                     *spins += 1;
                     continue;
                 }
-                let rules_may_fire = self.kernel.run(Start::Stops(&ahead.stops(spin)), &self.guard, window);
+                let rules_may_fire = self.kernel.settle_ahead(ahead, spin, &self.guard, self.reads_hits, window);
                 let climb = |sum: u64, (pay, rung): (&u64, &u64)| sum.saturating_add(pay.saturating_mul(*rung));
                 let win = window.chain.iter().zip(ladder.unwrap_or_default()).fold(window.once, climb);
                 let is_quiet = !rules_may_fire && (window.chain.is_empty() || ladder.is_some());
@@ -179,7 +184,7 @@ impl<'a> KernelSpinner<'a> {
                     (spin.once, spin.drops) = (Ratio::whole(i64::from(self.ahead.wins[next]) * self.kernel.grain), 0);
                     return false;
                 }
-                self.kernel.run(Start::Stops(&self.ahead.stops(next)), &self.guard, &mut self.window)
+                self.kernel.settle_ahead(&self.ahead, next, &self.guard, self.reads_hits, &mut self.window)
             }
             (None, None) => match chance.sifter(self.id) {
                 Some(rng) => self.sift(rng, first, chance),
@@ -215,9 +220,8 @@ impl<'a> KernelSpinner<'a> {
                 cells.for_each(|(reel, row)| board.values[reel][row] = Value::default());
                 continue;
             };
-            let multiplying = multiplied.then(|| {
-                (self.window.chain.iter().sum::<u64>().max(1).ilog2() as u8, mask.count_ones().min(5) as u8)
-            });
+            let multiplying = multiplied
+                .then(|| (self.window.chain.iter().sum::<u64>().max(1).ilog2() as u8, mask.count_ones().min(5) as u8));
             let (site, values) = (Site::Value { stage: self.id, table, multiplying }, &self.slot.tables[table]);
             cells.for_each(|(reel, row)| board.values[reel][row] = values.entries[chance.pick(site, &values.weights)]);
         }
@@ -232,18 +236,30 @@ impl<'a> KernelSpinner<'a> {
             window.heights[reel] =
                 heights.entries[chance.pick(Site::Height { stage: id, reel: reel as u8 }, &heights.weights)];
         }
+        let mut stops = [0; MOST_REELS];
         for (reel, source) in sources.iter().enumerate() {
+            let first_row = u8::from(set.under_top >> reel & 1 == 1);
             let column = match source {
                 Reel::Strip(strip) => {
-                    let stop = chance.pick(Site::Stop { stage: id, set: set.set, reel: reel as u8 }, &strip.weights);
-                    let landed = set.reels[reel].landings[stop];
+                    stops[reel] = match set.leaders[reel] {
+                        leader if leader < reel => stops[leader],
+                        _ => chance.pick(Site::Stop { stage: id, set: set.set, reel: reel as u8 }, &strip.weights),
+                    };
+                    let landed = set.reels[reel].landings[stops[reel]];
                     window.tops[reel] = landed.top;
                     landed.column
                 }
-                Reel::Cells(_) => (0..window.heights[reel])
+                Reel::Cells(_) => (0..window.heights[reel] - first_row)
                     .fold(0, |column, row| column | u64::from(draw_cell(slot, id, set.set, reel, chance)) << (8 * row)),
             };
-            window.columns[reel] = cut(column, window.heights[reel]);
+            window.columns[reel] = cut(column << (8 * first_row), window.heights[reel]);
+        }
+        if let Some((top, packed)) = &set.top {
+            let stop = chance.pick(Site::Top { stage: id, set: set.set }, &top.strip.weights);
+            window.top_of_top = stop as u32;
+            for (&reel, symbol) in top.over.iter().zip(packed.above(stop + MOST_ROWS).to_le_bytes()) {
+                window.columns[reel] |= u64::from(symbol);
+            }
         }
         self.modify(first, chance);
         let revealed = &mut self.revealed;

@@ -67,11 +67,29 @@ pub enum Command {
         /// Estimate a rare labelled pay, or `max_win`, by importance sampling
         #[arg(long, value_name = "LABEL")]
         focus: Option<String>,
-        /// The relative standard error at which --focus stops
-        #[arg(long, default_value = "1%", requires = "focus", value_parser = number)]
-        precision: Number,
+        /// Go on until the RTP's 95% interval is within this, as in 0.01%; with --focus, the relative standard error at
+        /// which that stops [default: 1%]
+        #[arg(long, value_parser = number)]
+        precision: Option<Number>,
+        /// Save the progress there, and go on from it if it exists
+        #[arg(long, value_name = "FILE", conflicts_with = "focus")]
+        checkpoint: Option<PathBuf>,
+        /// Play just this part of the rounds, as in 3/16, into --checkpoint [default: <model>.shard-3-of-16.json]
+        #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with_all = ["focus", "precision"])]
+        shard: Option<(u32, u32)>,
         /// Show the win bands too
         #[arg(long, conflicts_with = "focus")]
+        full: bool,
+    },
+    /// Join the shards of a simulation into the result of the whole run
+    Merge {
+        /// The YAML file
+        model: PathBuf,
+        /// The file of every shard
+        #[arg(required = true)]
+        shards: Vec<PathBuf>,
+        /// Show the win bands too
+        #[arg(long)]
         full: bool,
     },
     /// Analyze, simulate and reconcile; write par.html, par.xlsx, par.json and charts/
@@ -175,6 +193,11 @@ fn number(text: &str) -> Result<Number, &'static str> {
 fn assignment(text: &str) -> Result<(String, Number), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it like free_spins=12")?;
     Ok((name.trim().into(), number(value)?))
+}
+
+fn shard(text: &str) -> Result<(u32, u32), &'static str> {
+    let parts = text.split_once('/').and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
+    parts.filter(|(shard, shards)| (1..=*shards).contains(shard)).ok_or("write it like 3/16, counting from 1")
 }
 
 fn count(text: &str) -> Result<u64, &'static str> {

@@ -64,12 +64,20 @@ fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
         Command::Analyze { of, exact_only, full } => {
             Game::load(&of.model)?.analyze(&of.apply(options).exact_only(*exact_only).full(*full))
         }
-        Command::Simulate { of, focus: None, full, .. } => {
+        Command::Simulate { of, focus: None, precision, checkpoint, shard, full } => {
+            let usual = |(shard, shards)| {
+                Path::new(of.model.file_name().unwrap_or_default())
+                    .with_extension(format!("shard-{shard}-of-{shards}.json"))
+            };
+            let options = checkpoint.clone().or(shard.map(usual)).into_iter().fold(options, Options::checkpoint);
+            let options = shard.iter().fold(options, |options, &(shard, shards)| options.shard(shard, shards));
+            let options = precision.iter().copied().fold(options, Options::precision);
             Game::load(&of.model)?.simulate(&of.apply(options).full(*full))
         }
         Command::Simulate { of, focus: Some(label), precision, .. } => {
-            Game::load(&of.model)?.focus(label, *precision, &of.apply(options))
+            Game::load(&of.model)?.focus(label, precision.map_or_else(|| "1%".parse(), Ok)?, &of.apply(options))
         }
+        Command::Merge { model, shards, full } => Game::load(model)?.merge(shards, &options.full(*full)),
         Command::Report { of, out, profiles, compare } => {
             let options = compare
                 .iter()

@@ -1,0 +1,86 @@
+//! For stages that no kernel fits: telling from sets of cells what can't win, so that the plain rules score only the rest.
+
+use super::groups::clustered;
+use crate::Board;
+use crate::plain::{Candidate, Candidates};
+use parsheet_model::{Direction, Shape, WinRule};
+
+/// One win rule, prepared.
+pub(crate) struct Sieve {
+    /// By entry of the paytable: a bit for each symbol that counts for it, and the fewest cells that pay.
+    pays: Vec<(u64, u32)>,
+    shortest: usize,
+    /// By symbol: a bit for each entry that it counts for.
+    entries: [u64; 256],
+}
+
+impl Sieve {
+    /// `None` for a rule with combos or runs that start anywhere, and past 64 symbols.
+    pub fn new(rule: &WinRule, symbols: usize) -> Option<Sieve> {
+        (rule.combos().is_empty() && rule.direction() != Some(Direction::Any) && symbols <= 64).then_some(())?;
+        let (mut pays, mut entries) = (Vec::new(), [0; 256]);
+        for (entry, (symbol, steps)) in rule.pays.iter().enumerate() {
+            let counting =
+                (0..symbols as u8).filter(|&shown| shown == *symbol || rule.stand_in(shown, *symbol).is_some());
+            counting.clone().for_each(|shown| entries[usize::from(shown)] |= 1 << entry);
+            pays.push((counting.map(|shown| 1 << shown).sum(), steps.0.first()?.0));
+        }
+        Some(Sieve { shortest: pays.iter().map(|pays| pays.1 as usize).min()?, pays, entries })
+    }
+
+    /// The entries whose run is long enough, if `counting` gives those that each reel counts for.
+    #[inline]
+    fn runs(&self, reels: usize, direction: Direction, shortest: usize, counting: impl Fn(usize) -> u64) -> u64 {
+        let run = |reels: std::ops::Range<usize>| reels.fold(u64::MAX, |running, reel| running & counting(reel));
+        let left = if direction.reads_left() { run(0..shortest) } else { 0 };
+        left | if direction.reads_right() { run(reels - shortest..reels) } else { 0 }
+    }
+
+    pub fn candidates(&self, rule: &WinRule, board: &Board, found: &mut Candidates) {
+        let shortest = self.shortest.clamp(1, board.reels);
+        let entries = |reel: usize, row: usize| self.entries[usize::from(board.symbols[reel][row])];
+        let mut add = |line: usize, entries: u64| {
+            if entries != 0 {
+                found.push(Candidate { entries, ..Candidate::all(line) });
+            }
+        };
+        match &rule.shape {
+            Shape::Lines { lines, direction, .. } => {
+                for (index, line) in lines.iter().enumerate() {
+                    add(index, self.runs(board.reels, *direction, shortest, |reel| entries(reel, line[reel].into())));
+                }
+            }
+            Shape::Ways { direction } => {
+                let on_reel = |reel: usize| board.rows(reel).fold(0, |all, row| all | entries(reel, row));
+                add(0, self.runs(board.reels, *direction, shortest, on_reel));
+            }
+            Shape::Anywhere | Shape::Cluster => found.push(self.groups(board, matches!(rule.shape, Shape::Cluster))),
+        }
+    }
+
+    fn groups(&self, board: &Board, must_touch: bool) -> Candidate {
+        if board.reels > 8 || board.heights.iter().any(|&rows| rows > 8) {
+            return Candidate::all(0);
+        }
+        // By symbol, and then for blanks.
+        let mut cells = [0u64; 65];
+        for reel in 0..board.reels {
+            board
+                .rows(reel)
+                .for_each(|row| cells[usize::from(board.symbols[reel][row]).min(64)] |= 1 << (8 * reel + row));
+        }
+        let mut found = Candidate { line: 0, entries: 0, cells: 0 };
+        for (entry, &(counting, least)) in self.pays.iter().enumerate() {
+            let all = crate::board::bits(counting).fold(0, |all, shown| all | cells[shown]);
+            let winning = if must_touch {
+                clustered(all, least)
+            } else if all.count_ones() >= least {
+                all
+            } else {
+                0
+            };
+            (found.entries, found.cells) = (found.entries | u64::from(winning != 0) << entry, found.cells | winning);
+        }
+        found
+    }
+}
