@@ -82,3 +82,14 @@ targets:
     hit_rate: {at_least: 30%}
     stages: {hold: {trigger_probability: {at_least: 1 in 120, at_most: 1 in 80}}}
   mode_spread: {at_most: 0.5%}
+
+# What `parsheet tune` may change to meet them.
+tune:
+  strips:
+    base:
+      symbols: [C, CROWN, RING, CUP, A, K, Q, J]      # the wilds stay where they are
+      counts: {C: {at_least: 3, at_most: 9}}
+  tables:
+    coins: {step: 10, only: [1, 2, 3, 5, 10]}         # the jackpots keep their weights
+  prices:
+    buy: {step: 0.1}

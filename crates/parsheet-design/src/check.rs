@@ -4,9 +4,10 @@ use crate::analyze::{FALLBACK_SPINS, has_gaps};
 use crate::price::divergence;
 use crate::{Engine, Identity, Limits};
 use dashu_ratio::RBig;
+use indexmap::IndexMap;
 use parsheet_exact::{Scope, instant::reaching};
 use parsheet_model::{
-    Crash, Diagnostic, Expr, Fault, Game, InstantKind, Modifier, Ratio, Shape, Slot, Span, SpinStage, Symbol,
+    Crash, Diagnostic, Expr, Fault, Game, InstantKind, Modifier, Ratio, Reel, Shape, Slot, Span, SpinStage, Symbol,
 };
 use parsheet_stats::{Figure, ModeFigures};
 use serde::Serialize;
@@ -17,8 +18,30 @@ pub struct Check {
     pub identity: Identity,
     pub findings: Vec<Finding>,
     pub limits: Vec<Limits>,
+    /// By reel set, as they were read.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub reels: IndexMap<String, Vec<ReelCounts>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub variants: Vec<Check>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ReelCounts {
+    /// None for a reel whose cells are drawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stops: Option<usize>,
+    /// By symbol: its stops, each by its weight.
+    pub counts: IndexMap<String, u64>,
+}
+
+fn reel_counts(slot: &Slot) -> IndexMap<String, Vec<ReelCounts>> {
+    let of_reel = |reel: &Reel| {
+        let count = |(name, symbol): (&String, Symbol)| (name.clone(), reel.weight_of(symbol));
+        let counts = slot.symbols.iter().zip(0..).map(count).filter(|(_, count)| *count > 0).collect();
+        ReelCounts { stops: if let Reel::Strip(strip) = reel { Some(strip.symbols.len()) } else { None }, counts }
+    };
+    let sets = slot.reel_sets.iter().filter(|set| !set.reels.is_empty());
+    sets.map(|set| (set.name.clone(), set.reels.iter().map(of_reel).collect())).collect()
 }
 
 impl Check {
@@ -47,7 +70,7 @@ impl Finding {
 }
 
 /// A code, a place, a message and its help.
-type Found = Vec<(&'static str, Span, String, &'static str)>;
+pub(crate) type Found = Vec<(&'static str, Span, String, &'static str)>;
 
 impl Engine<'_> {
     /// Mistakes that show only in play are found by solving the game, or else by playing it for a while.
@@ -69,6 +92,7 @@ impl Engine<'_> {
             findings: self.findings(&modes, &all),
             limits: self.limits(&modes, &all),
             identity: self.identity(),
+            reels: self.model.slot().map(reel_counts).unwrap_or_default(),
             variants: Vec::new(),
         })
     }
@@ -100,6 +124,7 @@ impl Engine<'_> {
         }
         match &self.model.game {
             Game::Slot(slot) => {
+                crate::suspects::of_slot(slot, all, modes.len() == slot.modes.len(), &mut found);
                 of_wilds(slot, &mut found);
                 of_lost_labels(slot, &mut found);
                 of_largest_win(slot, modes, all, &mut found);

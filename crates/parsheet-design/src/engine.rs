@@ -59,9 +59,20 @@ pub(crate) fn usage(message: impl Into<String>, help: impl Into<String>) -> Faul
 
 impl<'a> Engine<'a> {
     pub fn new(model: &'a Model, settings: &'a Settings) -> Engine<'a> {
+        Engine::of(model, settings, |slot| (Kernels::best(slot), Exact::new(slot, settings.effort)))
+    }
+
+    /// For one who won't simulate, and perhaps wants only means.
+    pub(crate) fn without_kernels(model: &'a Model, settings: &'a Settings, only_means: bool) -> Engine<'a> {
+        let exact = if only_means { Exact::of_means } else { Exact::new };
+        Engine::of(model, settings, |slot| (Kernels::none(), exact(slot, settings.effort)))
+    }
+
+    fn of(model: &'a Model, settings: &'a Settings, of_slot: impl Fn(&'a Slot) -> (Kernels, Exact<'a>)) -> Engine<'a> {
         let slots = [model.slot()].into_iter().chain(model.mode_slots.iter().map(Option::as_ref));
         let engines = |slot: Option<&'a Slot>| {
-            (slot.map(Kernels::best).unwrap_or_default().into(), slot.map(|slot| Exact::new(slot, settings.effort)))
+            let (kernels, exact) = slot.map(&of_slot).unzip();
+            (kernels.unwrap_or_default().into(), exact)
         };
         Engine { model, settings, engines: slots.map(engines).collect() }
     }
@@ -126,7 +137,7 @@ impl<'a> Engine<'a> {
         (0..modes.len()).min_by_key(|&mode| (modes[mode].0 != "base", modes[mode].2)).unwrap_or(0)
     }
 
-    pub(crate) fn name(&self, mode: usize) -> &'a str {
+    pub fn name(&self, mode: usize) -> &'a str {
         self.model.modes()[mode].0
     }
 

@@ -101,7 +101,7 @@ impl Engine<'_> {
 
     /// Those that are about other modes than these are left out.
     pub(crate) fn limits(&self, modes: &[usize], all: &[ModeFigures]) -> Vec<Limits> {
-        let tests = |targets: &[Target]| targets.iter().flat_map(|target| self.tests(target, modes, all)).collect();
+        let tests = |targets: &[Target]| self.tests_of(targets, modes, all);
         let own = Limits { name: "targets".into(), source: None, certainty: None, tests: tests(&self.model.targets) };
         let of_profile = |Profile { name, source, certainty, limits }: &Profile| Limits {
             name: name.clone(),
@@ -114,6 +114,26 @@ impl Engine<'_> {
             .chain(self.settings.profiles.iter().map(of_profile))
             .filter(|limits| !limits.tests.is_empty())
             .collect()
+    }
+
+    pub(crate) fn tests_of(&self, targets: &[Target], modes: &[usize], all: &[ModeFigures]) -> Vec<LimitTest> {
+        targets.iter().flat_map(|target| self.tests(target, modes, all)).collect()
+    }
+
+    /// Those whose figures these need.
+    pub(crate) fn modes_of(&self, targets: &[Target]) -> Vec<usize> {
+        let is_needed =
+            |&mode: &usize| targets.iter().any(|target| target.modes == Modes::Together || self.is_meant(target, mode));
+        (0..self.model.modes().len()).filter(is_needed).collect()
+    }
+
+    fn is_meant(&self, target: &Target, mode: usize) -> bool {
+        match &target.modes {
+            Modes::Every => true,
+            Modes::Base => mode == self.base_mode(),
+            Modes::Named(name) => self.name(mode) == name,
+            Modes::Together => false,
+        }
     }
 
     fn tests(&self, target: &Target, modes: &[usize], all: &[ModeFigures]) -> Vec<LimitTest> {
@@ -132,12 +152,6 @@ impl Engine<'_> {
                 outcome,
             }
         };
-        let is_meant = |mode: usize| match &target.modes {
-            Modes::Every => true,
-            Modes::Base => mode == self.base_mode(),
-            Modes::Named(name) => self.name(mode) == name,
-            Modes::Together => false,
-        };
         let together = match target.measure {
             Measure::ModeSpread => self.spread(modes, all),
             Measure::BoughtModes => {
@@ -150,7 +164,7 @@ impl Engine<'_> {
             }
             _ => None,
         };
-        let by_mode = modes.iter().zip(all).filter(|(mode, _)| is_meant(**mode));
+        let by_mode = modes.iter().zip(all).filter(|(mode, _)| self.is_meant(target, **mode));
         let by_mode = by_mode.map(|(&mode, figures)| test(Some(mode), self.reading(&target.measure, mode, figures)));
         by_mode.chain(together.map(|reading| test(None, reading))).collect()
     }

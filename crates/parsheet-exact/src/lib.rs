@@ -21,3 +21,5 @@ mod support;
 mod view;
 
 pub use figures::{Exact, Scope, without_ladders};
+pub use law::landings;
+pub use support::ties_reels;

@@ -38,7 +38,7 @@ pub(crate) fn is_by_counts(slot: &Slot, id: StageId) -> bool {
         && after_spin().all(|rule| rule.cells.is_none())
 }
 
-pub(crate) fn ties_reels(slot: &Slot, stage: &SpinStage) -> bool {
+pub fn ties_reels(slot: &Slot, stage: &SpinStage) -> bool {
     stage.cascade.is_some() || stage.wins.iter().any(|&rule| matches!(slot.win_rules[rule].shape, Shape::Cluster))
 }
 

@@ -3,6 +3,8 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::{fmt, ops::Range, sync::Arc};
 
+const BOM: &str = "\u{feff}";
+
 /// Bytes of one of the model's files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
@@ -77,14 +79,39 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
     }
 }
 
-/// The texts that spans point into.
+/// The texts that spans point into, and which of them came with a BOM.
 #[derive(Clone, Debug, Default)]
-pub struct Sources(Vec<(String, Arc<str>)>);
+pub struct Sources(Vec<(String, Arc<str>)>, Vec<u32>);
 
 impl Sources {
     pub(crate) fn add(&mut self, name: &str, text: &str) -> u32 {
-        self.0.push((name.into(), text.into()));
+        self.1.extend(text.starts_with(BOM).then_some(self.0.len() as u32));
+        self.0.push((name.into(), text.trim_start_matches(BOM).into()));
         self.0.len() as u32 - 1
+    }
+
+    pub fn text(&self, file: u32) -> &str {
+        &self.0[file as usize].1
+    }
+
+    /// As UTF-8.
+    pub(crate) fn bytes(&self, file: u32) -> Vec<u8> {
+        [if self.1.contains(&file) { BOM } else { "" }, self.text(file)].concat().into()
+    }
+
+    pub(crate) fn edited(&self, edits: &[(Span, String)]) -> Sources {
+        let (mut edited, mut edits) = (self.clone(), edits.to_vec());
+        edits.sort();
+        edits.dedup_by_key(|edit| edit.0);
+        for edits in edits.chunk_by(|one, other| one.0.file == other.0.file) {
+            let (old, mut new, mut from) = (self.text(edits[0].0.file), String::new(), 0);
+            for (span, text) in edits {
+                new.extend([&old[from..span.start as usize], text]);
+                from = span.end as usize;
+            }
+            edited.0[edits[0].0.file as usize].1 = (new + &old[from..]).into();
+        }
+        edited
     }
 
     /// The next place of `word`, if it comes soon after `span`.

@@ -3,7 +3,9 @@
 //! [`Spec`] holds the files as they were read, with their places. [`compile`] checks all of it without further I/O,
 //! so that the engines never meet a name that isn't declared or a row that isn't there.
 
+mod compare;
 mod compile;
+mod copy;
 mod diagnostic;
 mod expr;
 mod instant;
@@ -14,18 +16,22 @@ mod read;
 mod slot;
 mod table;
 mod targets;
+mod tunable;
 mod write;
 
-pub use compile::{compile, compile_profile};
+pub use compare::Difference;
+pub use compile::{compile, compile_one, compile_profile, compile_strip_order, compile_target, ordinary_symbols};
+pub use copy::{as_yaml, is_same_file};
 pub use diagnostic::{Diagnostic, Fault, Mistakes, Severity, Sources, Span, did_you_mean};
 pub use expr::{Arithmetic, Comparison, Expr, Formula, Reading, Scope};
 pub use instant::*;
 pub use money::{Rounding, WalletTerms, WinRounding};
 pub use ratio::Ratio;
-pub use read::{Overrides, Spec};
+pub use read::{Overrides, Spec, decode, read_file, schema};
 pub use slot::*;
 pub use table::{Steps, Table, Weights};
 pub use targets::*;
+pub use tunable::*;
 pub use write::{Draft, unwritable};
 
 /// A compiled model.
@@ -39,6 +45,10 @@ pub struct Model {
     pub targets: Vec<Target>,
     /// With the values in force.
     pub parameters: Vec<(String, Ratio)>,
+    /// Each table that came from a file or was pasted: `strips`, `pays`, `lines` or `table`, and whose.
+    pub imported: Vec<(&'static str, String)>,
+    /// With its variant, every `extends` and every such table.
+    written_out: std::sync::Arc<read::Node>,
     /// Kept so that it can be compiled again with changes, and so that late mistakes can show their place.
     pub spec: Spec,
 }
@@ -60,6 +70,11 @@ impl Model {
             Game::Slot(slot) => Some(slot),
             Game::Instant(_) => None,
         }
+    }
+
+    /// With this game in every mode, for trying a change.
+    pub fn with_game(self, game: Game) -> Model {
+        Model { game, mode_slots: Vec::new(), ..self }
     }
 
     /// The slot on which this mode is played.

@@ -1,6 +1,11 @@
 //! Sizes past which a model is refused. They are far above real use, and keep bad input from exhausting the machine.
 
 pub const FILE_BYTES: u64 = 8 << 20;
+pub const FILES: usize = 500;
+/// Of a workbook.
+pub const UNPACKED_BYTES: u64 = 64 << 20;
+/// Of a table in a file, from its first row and column to its last.
+pub const CELLS: usize = 2_000_000;
 pub const NESTING: usize = 64;
 /// Values in a model, once its aliases are expanded.
 pub const YAML_VALUES: usize = 1_000_000;

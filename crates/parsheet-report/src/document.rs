@@ -81,6 +81,8 @@ pub(crate) struct Series {
 pub(crate) enum Marks {
     Bars,
     Lines,
+    /// Lines, on an axis that needn't start at 0.
+    Trend,
     /// Five series, rising: the outer pairs are filled, and the middle one is a line.
     Fan,
     /// Four series: a band between the first two, then points, then a line.
@@ -99,7 +101,20 @@ pub(crate) enum Scale {
     Names(&'static str, Vec<String>),
 }
 
+impl std::fmt::Debug for Document {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Document").field("title", &self.title).finish_non_exhaustive()
+    }
+}
+
 impl Document {
+    pub fn of_text(text: &str) -> Document {
+        Document {
+            sections: vec![Section { title: String::new(), blocks: vec![Block::Code(text.into())] }],
+            ..Document::default()
+        }
+    }
+
     pub(crate) fn add(&mut self, title: impl Into<String>, blocks: impl IntoIterator<Item = Block>) {
         let has_content = |block: &Block| match block {
             Block::Table(table) => !table.rows.is_empty(),

@@ -1,7 +1,11 @@
 //! What a command gives back.
 
+use crate::Error;
+use crate::error::IntoError;
+use parsheet_report::{Document, write_sheet};
+use serde::Serialize;
 use serde_json::Value;
-use std::fmt;
+use std::{fmt, path::Path, sync::Arc};
 
 /// The result of a command. It displays as the terminal shows it.
 #[derive(Clone, Debug)]
@@ -9,6 +13,7 @@ pub struct Answer {
     pub(crate) json: Value,
     pub(crate) text: String,
     pub(crate) passed: bool,
+    pub(crate) document: Option<Arc<Document>>,
 }
 
 /// A number that says how it was got.
@@ -36,6 +41,38 @@ pub enum Method {
 }
 
 impl Answer {
+    pub(crate) fn new(result: &impl Serialize, document: Document, passed: bool) -> Answer {
+        Answer::of_text(result, &document, passed).shown_as(document)
+    }
+
+    pub(crate) fn of_text(result: &impl Serialize, text: impl ToString, passed: bool) -> Answer {
+        let json = serde_json::to_value(result).expect("results have only text as keys");
+        Answer { json, text: text.to_string(), passed, document: None }
+    }
+
+    pub(crate) fn shown_as(self, document: Document) -> Answer {
+        Answer { document: Some(document.into()), ..self }
+    }
+
+    /// Writes it as a page, a workbook, JSON and charts. Whole files aren't replaced by those of an interrupted run.
+    pub(crate) fn written(mut self, folder: &Path, stem: &str) -> Result<Answer, Error> {
+        if let Some(document) = self.document.as_ref().filter(|_| !self.was_interrupted()) {
+            write_sheet(document, &self.json, folder, stem).map_err(IntoError::into_error)?;
+            self.text +=
+                &format!("\n\nWrote {stem}.html, {stem}.xlsx, {stem}.json and charts/ to {}", folder.display());
+        }
+        Ok(self)
+    }
+
+    /// A page that needs no other file, with the charts that the terminal can't show.
+    pub fn to_html(&self) -> Result<String, Error> {
+        match &self.document {
+            Some(document) => document.to_html(),
+            None => Document::of_text(&self.text).to_html(),
+        }
+        .map_err(Error::new)
+    }
+
     /// The document that the command prints with `--json`.
     pub fn to_json(&self) -> String {
         format!("{:#}", self.json)

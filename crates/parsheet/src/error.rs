@@ -10,7 +10,7 @@ pub struct Error(pub(crate) Box<Mistakes>);
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Error {
-        Mistakes { diagnostics: vec![Diagnostic::error(None, message)], sources: Sources::default() }.into_error()
+        Diagnostic::error(None, message).into_error()
     }
 
     /// The document that a command prints with `--json`: each mistake with its place.
@@ -33,6 +33,23 @@ impl IntoError for Mistakes {
     fn into_error(self) -> Error {
         Error(self.into())
     }
+}
+
+/// For a mistake that has no place.
+impl IntoError for Diagnostic {
+    fn into_error(self) -> Error {
+        Mistakes { diagnostics: vec![self], sources: Sources::default() }.into_error()
+    }
+}
+
+impl IntoError for Box<Diagnostic> {
+    fn into_error(self) -> Error {
+        (*self).into_error()
+    }
+}
+
+pub(crate) fn require(holds: bool, message: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::new(message)) }
 }
 
 impl fmt::Display for Error {

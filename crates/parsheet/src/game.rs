@@ -1,11 +1,10 @@
 //! A loaded model, and the commands.
 
-use crate::error::IntoError;
+use crate::error::{IntoError, require};
 use crate::{Answer, CustomGame, Error, Number, Options, SessionPlan};
 use parsheet_design::{Check, Engine, Limits, Other, ParSheet, RunPlan};
 use parsheet_model::{Fault, Model, Overrides, Ratio, Spec, compile, unwritable};
-use parsheet_report::{Document, pages, slug, write_sheet};
-use serde::Serialize;
+use parsheet_report::{pages, slug};
 use std::path::{Path, PathBuf};
 
 const SIMULATED_ROUNDS: u64 = 10_000_000;
@@ -19,28 +18,9 @@ const STACK_BYTES: usize = 64 << 20;
 /// A model that has been read and checked.
 #[derive(Clone, Debug)]
 pub struct Game {
-    model: Model,
-}
-
-fn answer(result: &impl Serialize, text: impl ToString, passed: bool) -> Answer {
-    Answer {
-        json: serde_json::to_value(result).expect("results have only text as keys"),
-        text: text.to_string(),
-        passed,
-    }
-}
-
-/// Whole files aren't replaced by those of an interrupted run.
-fn written(mut answer: Answer, document: &Document, folder: &Path, stem: &str) -> Result<Answer, Fault> {
-    if !answer.was_interrupted() {
-        write_sheet(document, &answer.json, folder, stem)?;
-        answer.text += &format!("\n\nWrote {stem}.html, {stem}.xlsx, {stem}.json and charts/ to {}", folder.display());
-    }
-    Ok(answer)
-}
-
-fn require(holds: bool, message: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::new(message)) }
+    pub(crate) model: Model,
+    /// Empty unless it was loaded.
+    pub(crate) path: PathBuf,
 }
 
 impl Game {
@@ -48,13 +28,13 @@ impl Game {
     pub fn load(path: impl AsRef<Path>) -> Result<Game, Error> {
         Spec::read(path.as_ref())
             .and_then(|spec| compile(&spec))
-            .map(|model| Game { model })
+            .map(|model| Game { model, path: path.as_ref().into() })
             .map_err(IntoError::into_error)
     }
 
     /// Reads a model whose strips are inline.
     pub fn from_yaml(text: &str) -> Result<Game, Error> {
-        Model::from_text(text).map(|model| Game { model }).map_err(IntoError::into_error)
+        Model::from_text(text).map(|model| Game { model, path: PathBuf::new() }).map_err(IntoError::into_error)
     }
 
     /// A game whose round is played by code. `yaml` has `game: custom`, and gives its `bet`, and any `max_win`,
@@ -62,25 +42,28 @@ impl Game {
     pub fn custom(yaml: &str, game: impl CustomGame) -> Result<Game, Error> {
         let mut spec = Spec::from_text("model.yaml", yaml, None).map_err(IntoError::into_error)?;
         spec.custom = Some(crate::custom::hook(game));
-        compile(&spec).map(|model| Game { model }).map_err(IntoError::into_error)
+        compile(&spec).map(|model| Game { model, path: PathBuf::new() }).map_err(IntoError::into_error)
     }
 
     /// Looks for mistakes that show only in play, lists design findings, and holds the game against its targets.
     ///
     /// Unless the options name a variant, each of the model's is checked too.
     pub fn check(&self, options: &Options) -> Result<Answer, Error> {
-        let check_one = |options: &Options| self.run(options, |engine, _| engine.check(options.rounds));
-        let mut check = check_one(options)?;
+        let check_one = |options: &Options| {
+            self.run(options, |engine, _| Ok((engine.check(options.rounds)?, engine.model.clone())))
+        };
+        let (mut check, model) = check_one(options)?;
         for name in self.model.spec.variant_names().into_iter().filter(|_| options.overrides.variant.is_none()) {
-            check.variants.push(check_one(&options.clone().variant(name))?);
+            check.variants.push(check_one(&options.clone().variant(name))?.0);
         }
+        let is_first = |other: &Check| std::ptr::eq(other, &check);
         let shown = |check: &Check| {
             let findings = check.findings.iter().map(|finding| finding.diagnostic());
             let findings = findings.map(|finding| self.model.spec.sources.render(&finding, false) + "\n\n");
-            findings.collect::<String>() + &pages::check(check).to_string()
+            findings.collect::<String>() + &pages::check(check, Some(&model).filter(|_| is_first(check))).to_string()
         };
         let text = check.with_variants().map(shown).collect::<Vec<_>>().join("\n\n");
-        Ok(answer(&check, text, check.with_variants().all(|check| Limits::all_met(&check.limits))))
+        Ok(Answer::of_text(&check, text, check.with_variants().all(|check| Limits::all_met(&check.limits))))
     }
 
     /// Exact figures. What is out of exact reach is simulated, and says so.
@@ -88,7 +71,7 @@ impl Game {
         self.run(options, |engine, modes| {
             let analysis =
                 if options.exact_only { engine.analyze_exactly(modes) } else { engine.analyze(modes, options.rounds) }?;
-            Ok(answer(&analysis, pages::analysis(&analysis, options.full), true))
+            Ok(Answer::new(&analysis, pages::analysis(&analysis, options.full), true))
         })
     }
 
@@ -102,7 +85,11 @@ impl Game {
         let rounds = options.rounds.unwrap_or(if precision.is_some() { MOST_PRECISE_ROUNDS } else { SIMULATED_ROUNDS });
         self.run(options, |engine, modes| {
             let simulation = engine.simulate_as(modes, &RunPlan { rounds, ..options.plan.clone() })?;
-            Ok(answer(&simulation, pages::simulation(&simulation, options.full), simulation.converged != Some(false)))
+            Ok(Answer::new(
+                &simulation,
+                pages::simulation(&simulation, options.full),
+                simulation.converged != Some(false),
+            ))
         })
     }
 
@@ -111,7 +98,7 @@ impl Game {
         let shards: Vec<PathBuf> = shards.iter().map(|path| path.as_ref().into()).collect();
         self.run(options, |engine, _| {
             let analysis = engine.merge(&shards)?;
-            Ok(answer(&analysis, pages::analysis(&analysis, options.full), true))
+            Ok(Answer::new(&analysis, pages::analysis(&analysis, options.full), true))
         })
     }
 
@@ -121,7 +108,7 @@ impl Game {
         self.run(options, |engine, modes| {
             let focus =
                 engine.focus(modes, label, precision.0.to_f64(), options.rounds.unwrap_or(MOST_FOCUSED_ROUNDS))?;
-            Ok(answer(&focus, pages::focus(&focus), focus.modes.values().all(|run| run.converged)))
+            Ok(Answer::new(&focus, pages::focus(&focus), focus.modes.values().all(|run| run.converged)))
         })
     }
 
@@ -155,16 +142,10 @@ impl Game {
         // The model's own sheet is written last, and gives the answer.
         let write = |(place, (sheet, model)): &(String, (ParSheet, Model))| {
             let folder = if place.is_empty() { folder.into() } else { folder.join(place) };
-            written(
-                answer(sheet, pages::summary(sheet), sheet.passed()),
-                &pages::par_sheet(sheet, model),
-                &folder,
-                "par",
-            )
+            let answer = Answer::of_text(sheet, pages::summary(sheet), sheet.passed());
+            answer.shown_as(pages::par_sheet(sheet, model)).written(&folder, "par")
         };
-        let written =
-            sheets[1..].iter().try_for_each(|sheet| write(sheet).map(|_| ())).and_then(|()| write(&sheets[0]));
-        written.map_err(|fault| self.model.spec.mistake(*fault).into_error())
+        sheets[1..].iter().try_for_each(|sheet| write(sheet).map(drop)).and_then(|()| write(&sheets[0]))
     }
 
     fn sheet(&self, folder: &Path, options: &Options) -> Result<(ParSheet, Model), Error> {
@@ -185,7 +166,7 @@ impl Game {
         require(keep_price.is_none_or(|price| price.0 > Ratio::ZERO), "a price must be above 0")?;
         self.run(options, |engine, modes| {
             let pricing = engine.price(modes[0], target_rtp.0, keep_price.map(|price| price.0), options.rounds)?;
-            Ok(answer(
+            Ok(Answer::new(
                 &pricing,
                 pages::price(&pricing),
                 pricing.reweighting.as_ref().is_none_or(|solved| solved.meets_target),
@@ -195,17 +176,15 @@ impl Game {
 
     /// What a number of rounds feels like, in the mode that the options name or else in the base game.
     pub fn session(&self, plan: &SessionPlan, options: &Options) -> Result<Answer, Error> {
-        self.run(options, |engine, modes| {
+        let answer = self.run(options, |engine, modes| {
             let mode = if options.mode.is_some() { modes[0] } else { engine.base_mode() };
             let session = engine.session(mode, &plan.over(engine.usual_session(mode)))?;
-            let document = pages::session(&session);
-            plan.out.iter().try_fold(answer(&session, &document, true), |answer, folder| {
-                written(answer, &document, folder, "session")
-            })
-        })
+            Ok(Answer::new(&session, pages::session(&session), true))
+        })?;
+        plan.out.iter().try_fold(answer, |answer, folder| answer.written(folder, "session"))
     }
 
-    fn run<T: Send>(
+    pub(crate) fn run<T: Send>(
         &self,
         options: &Options,
         command: impl FnOnce(&mut Engine, &[usize]) -> Result<T, Fault> + Send,

@@ -20,7 +20,11 @@
 #![warn(missing_docs)]
 
 mod answer;
+mod bundled;
+#[doc(hidden)]
+pub mod cli;
 mod custom;
+mod design;
 mod error;
 mod game;
 mod options;
@@ -28,6 +32,7 @@ mod profile;
 
 pub use answer::{Answer, Figure, Method};
 pub use custom::{CustomGame, Round};
+pub use design::TunePlan;
 pub use error::Error;
 pub use game::Game;
 pub use options::{Number, Options, Progress, SessionPlan};

@@ -1,16 +1,10 @@
 //! Limits that a game is held against.
 
 use crate::Error;
+use crate::bundled::{self, PROFILES};
 use crate::error::IntoError;
-use parsheet_model::{Diagnostic, Mistakes, Sources, Spec, compile_profile, did_you_mean};
+use parsheet_model::{Spec, compile_profile};
 use std::path::Path;
-
-macro_rules! bundled {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../profiles/", $name, ".yaml")))),*] };
-}
-
-const BUNDLED: [(&str, &str); 8] =
-    bundled!("gli-19", "great-britain", "malta", "netherlands", "nevada", "new-jersey", "pennsylvania", "stake");
 
 /// The limits that a regulator or a platform sets on a game's math. It is a design aid, and not a ruling.
 #[derive(Clone, Debug)]
@@ -20,14 +14,10 @@ impl Profile {
     /// One that comes with the program, by its name; or else a YAML file.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Profile, Error> {
         let path = name_or_path.as_ref();
-        let spec = match BUNDLED.iter().find(|(name, _)| Path::new(name) == path) {
-            Some((name, text)) => Spec::from_text(name, text, None),
-            None if path.extension().is_some() || path.exists() => Spec::read(path),
-            None => {
-                let help = did_you_mean(&path.to_string_lossy(), BUNDLED.map(|(name, _)| name));
-                let mistake = Diagnostic::error(None, format!("there is no profile `{}`", path.display())).help(help);
-                Err(Mistakes { diagnostics: vec![mistake], sources: Sources::default() })
-            }
+        let name = path.to_string_lossy();
+        let spec = match bundled::find(PROFILES, "profile", &name) {
+            Err(_) if path.extension().is_some() || path.exists() => Spec::read(path),
+            found => Spec::from_text(&name, found?, None),
         };
         spec.and_then(|spec| compile_profile(&spec)).map(Profile).map_err(IntoError::into_error)
     }

@@ -55,6 +55,11 @@ impl<'a> Exact<'a> {
         Exact { slot, laws: Laws::new(slot, effort), effort }
     }
 
+    /// One that seeks no joint law where the means alone can be had, which is many times quicker.
+    pub fn of_means(slot: &'a Slot, effort: f64) -> Exact<'a> {
+        Exact { slot, laws: Laws::of_means(slot, effort), effort }
+    }
+
     /// What is out of reach is missing from the figures, and their notes say why. The modes may be made up by the
     /// caller, on this slot's stages.
     pub fn figures(&mut self, modes: &[Mode], scope: Scope, control: &Control) -> Result<Vec<ModeFigures>, Fault> {

@@ -68,7 +68,7 @@ pub(super) fn interrupted() -> OutOfReach {
 }
 
 /// The ways in which the reels can land, with the mysteries.
-pub(crate) fn landings(slot: &Slot, stage: &SpinStage) -> f64 {
+pub fn landings(slot: &Slot, stage: &SpinStage) -> f64 {
     let of_reel = |(source, heights): (&Reel, &Table<u8>)| -> f64 {
         let at_height = |(&height, _): (&u8, u64)| match source {
             Reel::Strip(strip) => strip.symbols.len() as f64,

@@ -19,7 +19,7 @@ use crate::reads::{Readings, Reads};
 use crate::support::ties_reels;
 use board_rules::Setting;
 use columns::Scenario;
-pub(crate) use cycle::landings;
+pub use cycle::landings;
 use dashu_ratio::RBig;
 use lanes::Lanes;
 use parsheet_model::{Combination, Ladder, Modifier, Ratio, Slot, SpinStage, Stage, StageId, Symbol, Value};
@@ -186,6 +186,7 @@ struct Budgets {
 pub(crate) struct Laws<'a> {
     slot: &'a Slot,
     effort: f64,
+    only_means: bool,
     budgets: FxHashMap<StageId, Budgets>,
     known: FxHashMap<(Terms, Kept), Reach<Rc<SpinLaw>>>,
 }
@@ -249,17 +250,22 @@ impl Terms {
 
 impl<'a> Laws<'a> {
     pub fn new(slot: &'a Slot, effort: f64) -> Laws<'a> {
-        Laws { slot, effort, budgets: FxHashMap::default(), known: FxHashMap::default() }
+        Laws { slot, effort, only_means: false, budgets: FxHashMap::default(), known: FxHashMap::default() }
+    }
+
+    pub fn of_means(slot: &'a Slot, effort: f64) -> Laws<'a> {
+        Laws { only_means: true, ..Laws::new(slot, effort) }
     }
 
     fn budgets(&mut self, id: StageId) -> &mut Budgets {
         let budget = |steps: f64| Budget::new(steps * self.effort, "its spin has too many states, even reel by reel");
+        let beyond_means = |steps: f64| budget(if self.only_means { 0.0 } else { steps });
         self.budgets.entry(id).or_insert_with(|| Budgets {
             reels: budget(3e8),
-            joint: budget(2e8),
+            joint: beyond_means(2e8),
             means: budget(2e8),
-            squares: budget(1e8),
-            hits: budget(5e7),
+            squares: beyond_means(1e8),
+            hits: beyond_means(5e7),
             cycle: 1e9 * self.effort,
         })
     }

@@ -9,6 +9,7 @@ mod choices;
 mod custom;
 mod formulas;
 mod hold;
+mod import;
 mod instant;
 mod modes;
 mod needs;
@@ -22,21 +23,25 @@ mod slot;
 mod spin;
 mod stages;
 mod state;
-mod strip_file;
+mod strip_rules;
 mod symbols;
 mod tables;
 mod targets;
 mod ticks;
+mod tune;
 mod wallet;
 mod wins;
 
 use crate::read::Node;
-use crate::{Diagnostic, Game, Mistakes, Model, Overrides, Slot, Spec};
+use crate::{Diagnostic, Game, Mistakes, Model, Overrides, Slot, Spec, Tunables};
 use reader::{Fields, Reader, all};
-pub use targets::compile_profile;
+pub use strip_rules::compile_strip_order;
+pub use targets::{compile_profile, compile_target};
+pub use tune::ordinary_symbols;
 
 const FORMAT: &str = "1";
-const COMMON_KEYS: &[&str] = &["format", "name", "game", "parameters", "variants", "max_win", "wallet", "targets"];
+const COMMON_KEYS: &[&str] =
+    &["format", "name", "game", "parameters", "variants", "max_win", "wallet", "targets", "tune"];
 const KINDS: [(&str, Kind); 5] = [
     ("slot", Kind::Slot),
     ("plinko", Kind::Plinko),
@@ -71,13 +76,25 @@ pub fn compile(spec: &Spec) -> Result<Model, Mistakes> {
     Ok(model)
 }
 
-fn compile_one(spec: &Spec) -> Result<Model, Mistakes> {
+/// Just the variant that is meant.
+pub fn compile_one(spec: &Spec) -> Result<Model, Mistakes> {
     let mut reader = Reader::default();
     let model = model(&mut reader, spec);
     let diagnostics = reader.into_mistakes();
     match model {
         Some(model) if diagnostics.is_empty() => Ok(model),
         _ => Err(Mistakes { diagnostics, sources: spec.sources.clone() }),
+    }
+}
+
+impl Model {
+    /// What its `tune` marks, or else the ordinary symbols of its strips.
+    pub fn tunables(&self) -> Tunables {
+        let (mut reader, root) = (Reader::default(), &*self.written_out);
+        reader.parameters.clone_from(&self.parameters);
+        let marks =
+            tune::Marks { reader: &reader, spec: &self.spec, root, imported: &self.imported, slot: self.slot() };
+        marks.tunables(root.get("tune")).unwrap_or_default()
     }
 }
 
@@ -93,6 +110,9 @@ fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
     }
     let mut root = reader.resolved(spec)?;
     reader.read_parameters(&root, &spec.overrides.parameters)?;
+    let mut imported = Vec::new();
+    reader.import_tables(spec, &mut root, &mut imported)?;
+    let written_out = root.clone().into();
     reader.add_jackpot_stages(&mut root)?;
     let (root, reader) = (&root, &*reader);
     let kind = root.get("game").map_or(Some(Kind::Slot), |game| reader.choice(game, "game", &KINDS))?;
@@ -132,7 +152,11 @@ fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
         }
     }
     let targets = fields.or("targets", Vec::new(), |targets| reader.targets(targets, Some(&game)));
-    let parameters = reader.parameters.clone();
+    let (parameters, slot) =
+        (reader.parameters.clone(), if let Game::Slot(slot) = &game { Some(&**slot) } else { None });
+    fields.optional("tune", |marks| {
+        tune::Marks { reader, spec, root, imported: &imported, slot }.tunables(Some(marks))
+    })?;
     Some(Model {
         name: name?.into(),
         game,
@@ -140,6 +164,8 @@ fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
         mode_slots,
         targets: targets?,
         parameters,
+        imported,
+        written_out,
         spec: spec.clone(),
     })
 }

@@ -4,9 +4,12 @@ use super::reader::{Reader, all};
 use crate::read::{Node, NodeKind};
 use crate::{Diagnostic, Spec, did_you_mean, limits};
 
+/// Under this key, an imported table keeps the changes that wait for it to be read. No file can hold the key.
+pub(super) const PATCH: &str = "\0";
+
 /// Maps are merged key by key, and `null` takes a key away. All else is replaced, and so are tables of weights, since
 /// weights mean something only together. `path` holds the keys that lead here.
-fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
+pub(super) fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
     let is_table = matches!(
         path,
         ["tables" | "values" | "reels", _]
@@ -16,7 +19,17 @@ fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
     );
     let is_range = path.first() == Some(&"targets")
         && ["at_least", "at_most", "below", "near"].iter().any(|key| patch.get(key).is_some());
-    let (Some(entries), Some(_), false) = (patch.entries(), base.entries(), is_table || is_range) else {
+    let is_paytable = matches!(path, ["wins", _, "pays"]);
+    if is_paytable && base.is_imported() && !patch.is_imported() {
+        if let Some(text) = base.text() {
+            *base = Node::of_entries([(if text.contains('\n') { "text" } else { "file" }, base.clone())], base.span);
+        }
+        let patches =
+            base.get(PATCH).and_then(Node::items).unwrap_or_default().iter().chain([patch]).cloned().collect();
+        return base.set(Node::from_text(PATCH, patch.span), Node { kind: NodeKind::List(patches), span: patch.span });
+    }
+    let is_source = matches!(path, ["wins", _, "pays" | "lines"]) && patch.is_imported();
+    let (Some(entries), Some(_), false) = (patch.entries(), base.entries(), is_table || is_range || is_source) else {
         return *base = patch.clone();
     };
     for (at, (key, value)) in entries.iter().enumerate() {

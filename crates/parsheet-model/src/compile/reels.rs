@@ -3,7 +3,7 @@
 use super::reader::{Named, all};
 use super::slot::Compiler;
 use crate::read::{Node, NodeKind};
-use crate::{Diagnostic, Grid, Reel, ReelSet, Strip, Symbol, Table, Weights, limits};
+use crate::{Diagnostic, Grid, Reel, ReelSet, Span, Spec, Strip, Symbol, Table, Weights, limits};
 
 impl Compiler<'_> {
     pub fn read_grid(&self, node: &Node) -> Option<Grid> {
@@ -52,11 +52,6 @@ impl Compiler<'_> {
     /// `depth` counts the sets whose `strips` have led here.
     fn laid_set(&self, node: &Node, depth: usize) -> Option<ReelSet> {
         let reels = match &node.kind {
-            NodeKind::Text(path) if !path.is_empty() => match self.spec.sheets.get(path) {
-                Some(Ok(sheet)) => self.strips_of_sheet(sheet, node)?.into_iter().map(even_strip).collect(),
-                Some(Err(unreadable)) => return self.report(unreadable.clone()),
-                None => return self.error(node.span, format!("unknown reel set `{path}`")),
-            },
             NodeKind::List(_) => self.by_reel(node, "this reel set", |_, reel| self.reel(reel))?,
             NodeKind::Map(_) if node.get("cells").is_some() => vec![self.reel(node)?; self.grid()?.reels()],
             NodeKind::Map(_) => {
@@ -98,23 +93,13 @@ impl Compiler<'_> {
     pub fn strip(&self, node: &Node) -> Option<Vec<Symbol>> {
         let stacks = match &node.kind {
             NodeKind::List(items) => all(items.iter().map(|item| self.stack(item)))?,
-            NodeKind::Text(text) => all(self.words(node, text).map(|word| self.stack(&word)))?,
+            NodeKind::Text(text) => all(words(self.spec, node, text).map(|word| self.stack(&word)))?,
             NodeKind::Map(_) => return self.expected(node, "a strip of symbols"),
         };
         let stops: usize = stacks.iter().map(|&(_, height)| height).sum();
         let message = format!("a strip has from 1 to {} stops, and this one has {stops}", limits::STOPS);
         self.require((1..=limits::STOPS).contains(&stops), node.span, message)?;
         Some(stacks.into_iter().flat_map(|(symbol, height)| std::iter::repeat_n(symbol, height)).collect())
-    }
-
-    /// The words of a text, each with its own place, also where the text runs over several lines.
-    fn words<'t>(&'t self, node: &'t Node, text: &'t str) -> impl Iterator<Item = Node> + 't {
-        let mut from = node.span;
-        from.end = from.start;
-        text.split_whitespace().map(move |word| {
-            from = self.spec.sources.find_after(from, word).unwrap_or(from);
-            Node::from_text(word, from)
-        })
     }
 
     /// `W`, or `W*3`.
@@ -133,6 +118,15 @@ impl Compiler<'_> {
             }
         }
     }
+}
+
+/// The words of a text, each with its own place, also where the text runs over several lines.
+pub(super) fn words<'t>(spec: &'t Spec, node: &'t Node, text: &'t str) -> impl Iterator<Item = Node> + 't {
+    let mut from = Span { end: node.span.start, ..node.span };
+    text.split_whitespace().map(move |word| {
+        from = spec.sources.find_after(from, word).unwrap_or(from);
+        Node::from_text(word, from)
+    })
 }
 
 fn even_strip(symbols: Vec<Symbol>) -> Reel {

@@ -106,12 +106,11 @@ pub(super) fn compile<'a>(
     let none = vec![None; compiler.symbols.len()];
     let values = fields.or("values", none.clone(), |values| compiler.values(values, none));
     let reel_sets = all(compiler.reel_sets.iter().map(|set| {
-        compiler.use_grid(|stage| compiler.may_spin(stage, set.name));
+        compiler.use_grid(|stage| may_spin(root, stage, set.name));
         compiler.reel_set(*set)
     }));
     let win_rule = |rule: &Named| {
-        let lists = |wins: &Node| wins.items().unwrap_or_default().iter().any(|name| name.text() == Some(rule.name));
-        compiler.use_grid(|stage| stage.get("reels").is_some() && stage.get("wins").is_none_or(lists));
+        compiler.use_grid(|stage| pays_by(stage, rule.name));
         (rule.name.into(), compiler.win_rule(*rule, bet.unwrap_or(Ratio::ONE)))
     };
     compiler.compiled_wins = compiler.win_rules.iter().map(win_rule).collect();
@@ -141,6 +140,7 @@ pub(super) fn compile<'a>(
         max_win: max_win?,
         ticks: 1,
         grid: compiler.grids.pop()?.0?,
+        symbol_spans: fields.get("symbols")?.items()?.iter().map(|symbol| symbol.span).collect(),
         symbols: compiler.symbols,
         tables: compiler.tables.into_inner(),
         values: values?,
@@ -189,17 +189,6 @@ impl<'a> Compiler<'a> {
         self.use_grid_of(self.stages.iter().position(|stage| such(stage.value)).unwrap_or(self.stages.len()));
     }
 
-    /// Whether the stage names this reel set, or one that some mode exchanges for it.
-    fn may_spin(&self, stage: &Node, set: &str) -> bool {
-        let Some(reels) = stage.get("reels") else { return false };
-        let reels =
-            self.named_tables.iter().find(|table| Some(table.name) == reels.text()).map_or(reels, |table| table.value);
-        let modes = self.root.get("modes").and_then(Node::entries).unwrap_or_default();
-        let swaps = modes.iter().filter_map(|(_, mode)| mode.get("reels")?.entries()).flatten();
-        let replaced = swaps.filter(|(_, by)| by.text() == Some(set)).filter_map(|(name, _)| name.text());
-        replaced.chain([set]).any(|name| reels.text() == Some(name) || reels.get(name).is_some())
-    }
-
     pub fn label(&self, node: &Node) -> Option<LabelId> {
         let name = self.text(node, "a label")?;
         self.require(name != "max_win", node.span, "`max_win` can't be a label, since it names the cap")?;
@@ -211,4 +200,19 @@ impl<'a> Compiler<'a> {
         }
         Some(index as LabelId)
     }
+}
+
+/// Whether the stage names this reel set, or one that some mode exchanges for it.
+pub(super) fn may_spin(root: &Node, stage: &Node, set: &str) -> bool {
+    let Some(reels) = stage.get("reels") else { return false };
+    let reels = reels.text().and_then(|name| root.get("tables")?.get(name)).unwrap_or(reels);
+    let modes = root.get("modes").and_then(Node::entries).unwrap_or_default();
+    let swaps = modes.iter().filter_map(|(_, mode)| mode.get("reels")?.entries()).flatten();
+    let replaced = swaps.filter(|(_, by)| by.text() == Some(set)).filter_map(|(name, _)| name.text());
+    replaced.chain([set]).any(|name| reels.text() == Some(name) || reels.get(name).is_some())
+}
+
+pub(super) fn pays_by(stage: &Node, rule: &str) -> bool {
+    let lists = |wins: &Node| wins.items().unwrap_or_default().iter().any(|name| name.text() == Some(rule));
+    stage.get("reels").is_some() && stage.get("wins").is_none_or(lists)
 }

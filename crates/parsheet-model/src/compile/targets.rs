@@ -2,7 +2,7 @@
 
 use super::reader::{Named, Reader, all};
 use crate::read::Node;
-use crate::{Game, Measure, Mistakes, Modes, Part, Profile, Range, Ratio, Spec, Target};
+use crate::{Game, Measure, Mistakes, Modes, Part, Profile, Range, Ratio, Sources, Span, Spec, Target};
 
 const OF_MODE: [(&str, Measure); 8] = [
     ("rtp", Measure::Rtp),
@@ -20,6 +20,42 @@ pub fn compile_profile(spec: &Spec) -> Result<Profile, Mistakes> {
     let profile = reader.profile(&spec.root);
     let diagnostics = reader.into_mistakes();
     profile.filter(|_| diagnostics.is_empty()).ok_or_else(|| Mistakes { diagnostics, sources: spec.sources.clone() })
+}
+
+/// One of a mode's targets as a flag gives it, such as `stages.hold.trigger_probability=1 in 90`, with any `±tolerance`.
+///
+/// By default, an RTP may be off by 0.005 points, and any other figure by 1% of itself.
+pub fn compile_target(text: &str, mode: &str, game: &Game) -> Result<Target, Mistakes> {
+    let (reader, mut sources) = (Reader::default(), Sources::default());
+    let span = Span::new(sources.add("--target", text), 0..text.len());
+    let node = |text: &str| Node::from_text(text.trim(), span);
+    let target = || {
+        let (figure, value) = text
+            .split_once('=')
+            .or_else(|| reader.error(span, "write it like `hit_rate=30%` or `hit_rate=30%+-0.5%`"))?;
+        let (value, tolerance) = value
+            .split_once('±')
+            .or(value.split_once("+-"))
+            .map_or((value, None), |(value, tolerance)| (value, Some(tolerance)));
+        let keys: Vec<&str> =
+            match figure.trim().split_once('.').and_then(|(kind, rest)| Some((kind, rest.rsplit_once('.')?))) {
+                Some((kind, (name, part))) => vec![kind, name, part],
+                None => vec![figure.trim()],
+            };
+        let near = reader.limit(&node(value))?;
+        let usual = if keys == ["rtp"] { Ratio::new(1, 20_000) } else { near.div(Ratio::whole(100)) };
+        let range = Node::of_entries(
+            [
+                ("near", node(&near.to_string())),
+                ("within", node(tolerance.unwrap_or(&usual.unwrap_or_default().to_string()))),
+            ],
+            span,
+        );
+        let figures = keys.iter().rev().fold(range, |inner, key| Node::of_entries([(*key, inner)], span));
+        reader.of_modes(&figures, &Modes::Named(mode.into()), Some(game))?.pop()
+    };
+    let target = target();
+    target.ok_or_else(|| Mistakes { diagnostics: reader.into_mistakes(), sources })
 }
 
 impl Reader {
@@ -127,8 +163,8 @@ impl Reader {
 
     /// A number, or odds as in `1 in 250`.
     fn limit(&self, node: &Node) -> Option<Ratio> {
-        match node.text().and_then(|text| text.strip_prefix("1 in ")) {
-            Some(rounds) => Ratio::ONE.div(self.above_zero(&Node::from_text(rounds, node.span), "the odds")?),
+        match node.text().and_then(|text| text.strip_prefix("1 in")) {
+            Some(rounds) => Ratio::ONE.div(self.above_zero(&Node::from_text(rounds.trim(), node.span), "the odds")?),
             None => self.at_least_zero(node, "a limit"),
         }
     }

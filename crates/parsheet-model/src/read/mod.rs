@@ -1,22 +1,27 @@
-//! All the I/O of loading: the model's text and the strip files that it names.
+//! All the I/O of loading: the model's text, and the tables that it names.
 
-mod sheet;
+mod source;
+mod workbook;
 mod yaml;
 
-pub(crate) use sheet::{Sheet, SheetCell};
+pub(crate) use source::{Source, TABLE_KEYS, named_in};
+pub use yaml::schema;
 pub(crate) use yaml::{Node, NodeKind};
 
-use crate::{Custom, Diagnostic, Mistakes, Ratio, Sources, limits};
+use crate::{Custom, Diagnostic, Mistakes, Ratio, Sources, Span, limits};
+use encoding_rs::Encoding;
 use sha2::{Digest, Sha256};
-use std::{collections::BTreeMap, fs::File, io::Read, path::Path};
+use std::{collections::BTreeMap, fs::File, io::Read, path::Path, sync::Arc};
 
 /// A model's files, read but not yet checked.
 #[derive(Clone, Debug)]
 pub struct Spec {
     pub sources: Sources,
     pub(crate) root: Node,
-    /// By the path that the model gives. One that couldn't be read keeps its reason, to be listed with the rest.
-    pub(crate) sheets: BTreeMap<String, Result<Sheet, Diagnostic>>,
+    /// Each as its place in `sources`. One that couldn't be read keeps its reason, to be listed with the rest.
+    pub(crate) sheets: BTreeMap<Source, Result<u32, Diagnostic>>,
+    /// Every file that it names, by the path that it gives.
+    pub files: BTreeMap<String, Arc<[u8]>>,
     pub overrides: Overrides,
     /// In place of the modes of the same names, in whichever variant.
     pub(crate) new_modes: Option<Node>,
@@ -33,29 +38,40 @@ pub struct Overrides {
     pub strategy: Option<String>,
 }
 
+/// Gives the bytes of a file that a model names, or the reason why not.
+pub type Opener<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
+
 impl Spec {
     pub fn read(path: &Path) -> Result<Spec, Mistakes> {
         let name = path.display().to_string();
-        let text = read_file(path).and_then(as_text).map_err(|cause| Mistakes {
+        let text = read_file(path).and_then(|bytes| decode(&bytes, None)).map_err(|cause| Mistakes {
             diagnostics: vec![Diagnostic::error(None, format!("cannot read {name}: {cause}"))],
             sources: Sources::default(),
         })?;
         Spec::from_text(&name, &text, Some(path.parent().unwrap_or(Path::new(""))))
     }
 
-    /// `name` stands in messages. Strip files are looked for in `folder`.
+    /// `name` stands in messages. Files are looked for in `folder`.
     pub fn from_text(name: &str, text: &str, folder: Option<&Path>) -> Result<Spec, Mistakes> {
+        let no_folder = "a model given as text has no folder; write its tables inline";
+        Spec::from_files(name, text, &mut |path| read_file(&folder.ok_or(no_folder)?.join(path)))
+    }
+
+    pub fn from_files(name: &str, text: &str, open: Opener) -> Result<Spec, Mistakes> {
         let mut sources = Sources::default();
         let root = parse(&mut sources, name, text)?;
-        let (sheets, overrides, digest) = Default::default();
-        let mut spec = Spec { sources, root, sheets, overrides, new_modes: None, custom: None, digest };
+        let (sheets, files, overrides, digest) = Default::default();
+        let mut spec = Spec { sources, root, sheets, files, overrides, new_modes: None, custom: None, digest };
         spec.absorb(text.as_bytes());
-        for set in strip_paths(&spec.root) {
-            if let Some(path) = set.text().filter(|path| !spec.sheets.contains_key(*path)) {
-                let sheet = spec.read_sheet(folder, path);
-                let sheet =
-                    sheet.map_err(|cause| Diagnostic::error(set.span, format!("cannot read `{path}`: {cause}")));
-                spec.sheets.insert(path.into(), sheet);
+        for (source, node) in named_in(&spec.root) {
+            let span = node.get("file").unwrap_or(&node).span;
+            if !spec.sheets.contains_key(&source) {
+                let text = spec.read_sheet(&source, open);
+                let shown = Path::new(name).with_file_name("").join(&source.path).display().to_string();
+                let shown = source.sheet.iter().fold(shown, |shown, sheet| format!("{shown}[{sheet}]"));
+                let file = text.map(|text| spec.sources.add(&shown, &text));
+                let unreadable = |cause| Diagnostic::error(span, format!("cannot read `{}`: {cause}", source.path));
+                spec.sheets.insert(source.clone(), file.map_err(unreadable));
             }
         }
         Ok(spec)
@@ -70,19 +86,23 @@ impl Spec {
         Ok(spec)
     }
 
-    /// SHA-256 over the model and its strip files, each preceded by its length.
+    /// This model with some texts replaced. They don't overlap, and its hash is left as it was.
+    pub fn edited(&self, edits: &[(Span, String)]) -> Result<Spec, Mistakes> {
+        let mut spec = Spec { sources: self.sources.edited(edits), ..self.clone() };
+        if edits.iter().any(|(span, _)| span.file == 0) {
+            spec.root = yaml::parse(0, spec.sources.text(0)).map_err(|mistake| spec.mistake(mistake))?;
+        }
+        Ok(spec)
+    }
+
+    /// SHA-256 over the model and its files, each preceded by its length.
     pub fn hash(&self) -> String {
         self.digest.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
     pub fn variant_names(&self) -> Vec<&str> {
-        self.root
-            .get("variants")
-            .and_then(Node::entries)
-            .unwrap_or_default()
-            .iter()
-            .filter_map(|(name, _)| name.text())
-            .collect()
+        let variants = self.root.get("variants").and_then(Node::entries).unwrap_or_default();
+        variants.iter().filter_map(|(name, _)| name.text()).collect()
     }
 
     pub fn with(&self, overrides: Overrides) -> Spec {
@@ -98,36 +118,31 @@ impl Spec {
         self.digest.update(bytes);
     }
 
-    fn read_sheet(&mut self, folder: Option<&Path>, name: &str) -> Result<Sheet, String> {
-        let path = folder.ok_or("a model given as text has no folder; write its strips inline")?.join(name);
-        let bytes = read_file(&path)?;
-        self.absorb(&bytes);
-        let is_workbook = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx"));
-        let text = if is_workbook { sheet::workbook_as_csv(&bytes)? } else { as_text(bytes)? };
-        let text = text.trim_start_matches('\u{feff}');
-        Sheet::parse(self.sources.add(&path.display().to_string(), text), text)
+    fn read_sheet(&mut self, source: &Source, open: Opener) -> Result<String, String> {
+        if !self.files.contains_key(&source.path) {
+            if self.files.len() == limits::FILES {
+                return Err(format!("a model may name {} files", limits::FILES));
+            }
+            let bytes = open(&source.path)?;
+            self.absorb(&bytes);
+            self.files.insert(source.path.clone(), bytes.into());
+        }
+        let bytes = &self.files[&source.path];
+        if source.is_workbook() {
+            workbook::as_csv(bytes, source.sheet.as_deref())
+        } else {
+            decode(bytes, source.encoding.as_deref())
+        }
     }
 }
 
-/// Those of the model and of all its variants.
-fn strip_paths(root: &Node) -> Vec<Node> {
-    let variants = root.get("variants").and_then(Node::entries).unwrap_or_default().iter().map(|(_, variant)| variant);
-    let sets = [root].into_iter().chain(variants).filter_map(|model| model.get("reels")?.entries()).flatten();
-    let names: Vec<_> = sets.clone().filter_map(|(name, _)| name.text()).collect();
-    let path = |set: &Node| match set.get("strips") {
-        Some(strips) => strips.text().filter(|text| !names.contains(text)).map(|_| strips.clone()),
-        None => set.text().map(|_| set.clone()),
-    };
-    sets.filter_map(|(_, set)| path(set)).collect()
-}
-
 fn parse(sources: &mut Sources, name: &str, text: &str) -> Result<Node, Mistakes> {
-    let text = text.trim_start_matches('\u{feff}');
     let file = sources.add(name, text);
-    yaml::parse(file, text).map_err(|mistake| Mistakes { diagnostics: vec![mistake], sources: sources.clone() })
+    yaml::parse(file, sources.text(file))
+        .map_err(|mistake| Mistakes { diagnostics: vec![mistake], sources: sources.clone() })
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>, String> {
+pub fn read_file(path: &Path) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
     match read.map_err(|error| error.to_string())? as u64 {
@@ -136,10 +151,17 @@ fn read_file(path: &Path) -> Result<Vec<u8>, String> {
     }
 }
 
-fn as_text(bytes: Vec<u8>) -> Result<String, String> {
-    String::from_utf8(bytes).map_err(|error| {
-        let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = good.iter().filter(|&&byte| byte == b'\n').count() + 1;
-        format!("line {line} is not UTF-8 text; save the file as UTF-8")
-    })
+/// By its BOM, which is kept; else as UTF-8 if it is that, and else as Excel writes CSV in the West.
+pub fn decode(bytes: &[u8], label: Option<&str>) -> Result<String, String> {
+    let named =
+        label.map(|label| Encoding::for_label(label.as_bytes()).ok_or(format!("`{label}` is no encoding's name")));
+    let usual = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    let encoding = Encoding::for_bom(bytes).map_or(named.transpose()?.unwrap_or(usual), |(encoding, _)| encoding);
+    match encoding.decode_without_bom_handling_and_without_replacement(bytes) {
+        Some(text) if !text.contains('\0') => Ok(text.into()),
+        Some(_) => {
+            Err("it isn't text; save it as UTF-8 CSV or as XLSX, or give its `encoding`, such as `utf-16le`".into())
+        }
+        None => Err(format!("it isn't all {}", encoding.name())),
+    }
 }

@@ -94,6 +94,14 @@ pub(super) fn parse(file: u32, source: &str) -> Result<Node, Diagnostic> {
     texts.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(explain)
 }
 
+/// The JSON Schema of a model.
+pub fn schema() -> serde_json::Value {
+    let mut schema: serde_yaml::Value =
+        serde_yaml::from_str(include_str!("../schema.yaml")).expect("the schema is YAML");
+    schema.apply_merge().expect("it merges only maps");
+    serde_json::to_value(schema).expect("its keys are texts")
+}
+
 /// The YAML scanner takes quadratic time on deep brackets, before its own limit can apply.
 fn refuse_deep_nesting(file: u32, source: &str) -> Result<(), Diagnostic> {
     let (mut depth, mut start) = (0usize, 0);

@@ -36,6 +36,7 @@ pub struct Slot {
     /// That of every stage that has none of its own.
     pub grid: Grid,
     pub symbols: Vec<String>,
+    pub symbol_spans: Vec<Span>,
     /// Every table of values. Equal ones are held once.
     pub tables: Vec<Table<Value>>,
     /// By symbol.
@@ -151,6 +152,21 @@ impl Slot {
     /// Whether a formula of the stage has such a part.
     pub fn reads(&self, stage: StageId, such: impl Fn(&Expr) -> bool) -> bool {
         self.stages[stage].formulas().any(|formula| formula.expr.parts().any(&such))
+    }
+
+    /// Whether a formula names the symbol.
+    pub fn is_read(&self, symbol: Symbol) -> bool {
+        use Expr::{Count, CountOnReel, Shows, Total};
+        let names = |part: &Expr| matches!(*part, Count(read) | CountOnReel(read, _) | Shows(read, _) | Total(read) | Expr::Reading(Reading::Landed(read)) if read == symbol);
+        let given = self.modes.iter().flat_map(|mode| &mode.entries.entries).filter_map(|entry| entry.given.as_ref());
+        self.stages.iter().flat_map(Stage::formulas).chain(given).any(|formula| formula.expr.parts().any(names))
+    }
+
+    pub fn is_modified(&self, symbol: Symbol) -> bool {
+        use Modifier::{Expand, Reveal, Stick};
+        let mut modifiers = self.stages.iter().filter_map(Stage::as_spin).flat_map(|spin| &spin.modifiers);
+        modifiers
+            .any(|modifier| matches!(*modifier, Expand(own) | Stick(own) | Reveal { symbol: own, .. } if own == symbol))
     }
 
     pub fn is_custom(&self) -> bool {

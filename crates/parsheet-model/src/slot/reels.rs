@@ -83,6 +83,19 @@ pub enum Reel {
 }
 
 impl Reel {
+    /// Each stop, or entry of its table, with its weight.
+    pub fn weighted(&self) -> impl Iterator<Item = (Symbol, u64)> + Clone {
+        let (symbols, weights) = match self {
+            Reel::Strip(strip) => (&strip.symbols, &strip.weights),
+            Reel::Cells(table) => (&table.entries, &table.weights),
+        };
+        symbols.iter().copied().zip(weights.as_slice().iter().copied())
+    }
+
+    pub fn weight_of(&self, symbol: Symbol) -> u64 {
+        self.weighted().filter(|stop| stop.0 == symbol).map(|stop| stop.1).sum()
+    }
+
     /// The symbols that it can show.
     pub fn symbols(&self) -> Vec<Symbol> {
         let mut symbols = match self {

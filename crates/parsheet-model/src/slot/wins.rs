@@ -157,6 +157,24 @@ impl WinRule {
         if let Shape::Lines { combos, .. } = &self.shape { combos } else { &[] }
     }
 
+    pub fn in_combo(&self, symbol: Symbol) -> bool {
+        self.combos().iter().flat_map(|combo| &combo.orders[0]).flatten().any(|symbols| symbols.contains(&symbol))
+    }
+
+    pub fn set_pay(&mut self, combination: Combination, pay: Ratio) {
+        match (combination.winner, &mut self.shape) {
+            (Winner::Combo(index), Shape::Lines { combos, .. }) => combos[index].pay = pay,
+            (winner, _) => {
+                let steps = self
+                    .pays
+                    .iter_mut()
+                    .filter(|(symbol, _)| Winner::Symbol(*symbol) == winner)
+                    .flat_map(|(_, steps)| &mut steps.0);
+                steps.filter(|step| step.0 == combination.count).for_each(|step| step.1 = pay);
+            }
+        }
+    }
+
     /// Every pay that the rule lists.
     pub fn amounts(&self) -> impl Iterator<Item = Ratio> {
         let of_symbols = self.pays.iter().flat_map(|(_, steps)| steps.0.iter().map(|&(_, pay)| pay));

@@ -2,7 +2,7 @@
 
 use super::screen::{AHEAD, BySpin};
 use crate::Rng;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
 use parsheet_model::{Reel, Weights};
 use std::ops::Range;
 
@@ -41,7 +41,7 @@ impl Drawer {
                 stops[0].fill_with(|| weights.owner(rng.below(*cycle)) as u32);
                 continue;
             }
-            dispatch!(level, _ => draw_tickets(tickets, *cycle, rng, stops));
+            dispatch!(level, simd => draw_tickets(simd, tickets, *cycle, rng, stops));
             for (weights, stops) in
                 tickets.iter().zip(stops).filter_map(|((_, weights), stops)| Some((weights.as_ref()?, stops)))
             {
@@ -59,17 +59,26 @@ fn digit(bits: u32, radix: u64) -> (u32, u32) {
 }
 
 #[inline(always)]
-fn draw_tickets(tickets: &[(u64, Option<Weights>)], cycle: u64, rng: &mut Rng, drawn: &mut [BySpin<u32>]) {
-    let (mut rests, mut local) = ([0u32; AHEAD], rng.clone());
-    for pair in rests.chunks_exact_mut(2) {
-        let word = local.word();
-        pair.copy_from_slice(&[word as u32, (word >> 32) as u32]);
-    }
+fn draw_tickets<S: Simd>(
+    simd: S,
+    tickets: &[(u64, Option<Weights>)],
+    cycle: u64,
+    rng: &mut Rng,
+    drawn: &mut [BySpin<u32>],
+) {
+    const LOW: u64 = u32::MAX as u64;
+    let (mut words, mut rests, mut local) = ([0; AHEAD / 2], [0u32; AHEAD], rng.clone());
+    words.fill_with(|| local.word());
     *rng = local;
-    for (&(count, _), drawn) in tickets.iter().zip(drawn.iter_mut()) {
-        for spin in 0..AHEAD {
-            (drawn[spin], rests[spin]) = digit(rests[spin], count);
+    // The two halves of a word stay in its lane, which takes no shuffles.
+    for (words, first) in words.chunks_exact(8).zip((0..).step_by(16)) {
+        let words = u64x8::from_slice(simd, words);
+        let (mut even, mut odd) = (words, words >> 32);
+        for (&(count, _), drawn) in tickets.iter().zip(drawn.iter_mut()) {
+            (even, odd) = ((even & LOW) * (count & LOW), (odd & LOW) * (count & LOW));
+            (even >> 32 | odd & !LOW).bitcast::<u32x16<S>>().store_slice(&mut drawn[first..first + 16]);
         }
+        (even & LOW | odd << 32).bitcast::<u32x16<S>>().store_slice(&mut rests[first..first + 16]);
     }
     // Bits that leave less than this are drawn again, which makes the tickets exactly uniform.
     let threshold = ((1 << 32) % cycle) as u32;

@@ -5,11 +5,13 @@
 
 mod batches;
 mod details;
+mod paired;
 mod tally;
 mod trajectories;
 
 pub use batches::{BATCH, Control, Progress, Run, in_batches};
 pub use details::{Details, details};
+pub use paired::common_rounds;
 pub(crate) use tally::whole;
 pub use tally::{Count, Sums, Tally};
 pub use trajectories::{PLAYERS, by_state};

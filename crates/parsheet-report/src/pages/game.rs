@@ -147,15 +147,6 @@ pub(super) fn pays(slot: &Slot) -> Vec<Block> {
     blocks.into_iter().chain(paylines).collect()
 }
 
-/// Each symbol on the reel with its weight: by stop, or by entry of a table of cells.
-fn weighted(reel: &Reel) -> Vec<(Symbol, u64)> {
-    let (symbols, weights) = match reel {
-        Reel::Strip(strip) => (&strip.symbols, &strip.weights),
-        Reel::Cells(table) => (&table.entries, &table.weights),
-    };
-    symbols.iter().copied().zip(weights.as_slice().iter().copied()).collect()
-}
-
 /// Of a stage that spins one set of strips on a fixed grid.
 pub(super) fn cycle(slot: &Slot, stage: &str) -> Option<f64> {
     let stage = slot.stages.iter().find(|known| known.name == stage).filter(|stage| stage.grid.is_fixed())?;
@@ -178,13 +169,14 @@ fn overlays(slot: &Slot, set: &ReelSet) -> String {
 
 pub(super) fn reels(slot: &Slot) -> Vec<Block> {
     let of_set = |set: &ReelSet| {
-        let reels: Vec<_> = set.reels.iter().map(weighted).collect();
+        let reels: Vec<Vec<_>> = set.reels.iter().map(|reel| reel.weighted().collect()).collect();
         let columns = |first: &str| {
             [first.into()]
                 .into_iter()
                 .chain((1..=reels.len()).map(|reel| format!("Reel {reel}")))
                 .collect::<Vec<String>>()
         };
+        let are_strips = set.reels.iter().all(|reel| matches!(reel, Reel::Strip(_)));
         let sums = |counts: &dyn Fn(Symbol) -> bool| {
             reels
                 .iter()
@@ -196,11 +188,14 @@ pub(super) fn reels(slot: &Slot) -> Vec<Block> {
             .iter()
             .zip(0..)
             .map(|(name, symbol)| (name.as_str(), sums(&|shown| shown == symbol)))
-            .chain([("All", sums(&|_| true))]);
+            .chain([("All", sums(&|_| true))])
+            .chain(
+                Some(("Stops", reels.iter().map(|reel| reel.len() as u64).collect()))
+                    .filter(|(_, stops)| *stops != sums(&|_| true) && are_strips),
+            );
         let rows = rows.filter(|(_, counts)| counts.iter().any(|&count| count > 0));
         let rows =
             rows.map(|(name, counts)| [name.into()].into_iter().chain(counts.into_iter().map(Cell::count)).collect());
-        let are_strips = set.reels.iter().all(|reel| matches!(reel, Reel::Strip(_)));
         let leaders = sums(&|_| true).into_iter().enumerate().filter(|&(reel, _)| set.leader(reel) == reel);
         let cycle = leaders
             .map(|(_, total)| total as f64)
@@ -236,4 +231,21 @@ pub(super) fn reels(slot: &Slot) -> Vec<Block> {
         ]
     };
     slot.reel_sets.iter().filter(|set| !set.reels.is_empty()).flat_map(of_set).collect()
+}
+
+/// The counts on every reel, and whatever else came from a file, so that a misread would be seen.
+pub(super) fn as_read(model: &Model) -> Vec<Block> {
+    let Some(slot) = model.slot().filter(|slot| !slot.is_custom()) else { return Vec::new() };
+    let is_imported = |kind: &str| model.imported.iter().any(|imported| imported.0 == kind);
+    let is_shown = |block: &Block| match block {
+        Block::Table(table) => is_imported(if table.title.starts_with("Values") { "table" } else { "pays" }),
+        _ => false,
+    };
+    let lines =
+        slot.win_rules.iter().filter(|rule| model.imported.contains(&("lines", rule.name.clone()))).map(|rule| {
+            let rows = |line: &Vec<u8>| line.iter().map(|row| (row + 1).to_string()).collect::<Vec<_>>().join("-");
+            let lines: Vec<String> = rule.lines().unwrap_or_default().iter().map(rows).collect();
+            Block::Text(format!("The {} paylines of {}: {}", lines.len(), rule.name, lines.join(" ")))
+        });
+    reels(slot).into_iter().chain(pays(slot).into_iter().filter(is_shown)).chain(lines).collect()
 }

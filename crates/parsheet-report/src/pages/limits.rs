@@ -5,7 +5,7 @@ use crate::number::Style;
 use parsheet_design::{LimitTest, Limits, Outcome};
 use parsheet_model::{Measure, Part};
 
-fn style(measure: &Measure) -> Style {
+pub(super) fn style(measure: &Measure) -> Style {
     match measure {
         Measure::MaxWinProbability
         | Measure::TopAward
@@ -17,11 +17,22 @@ fn style(measure: &Measure) -> Style {
     }
 }
 
-fn range(test: &LimitTest) -> String {
+pub(super) fn outcome(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Met => "met",
+        Outcome::Missed => "MISSED",
+        Outcome::Undecided => "UNDECIDED",
+    }
+}
+
+pub(super) fn range(test: &LimitTest) -> String {
     let shown = |limit: f64| match style(&test.measure) {
         Style::Percent(_) => format!("{}%", crate::number::plain(100.0 * limit)),
         style => Cell::Number(limit, style).text(),
     };
+    if let Some((least, most)) = test.at_least.zip(test.at_most) {
+        return format!("{} to {}", shown(least), shown(most));
+    }
     let ends = [("at least", test.at_least), ("at most", test.at_most), ("below", test.below)];
     ends.into_iter()
         .filter_map(|(word, limit)| Some(format!("{word} {}", shown(limit?))))
@@ -32,17 +43,12 @@ fn range(test: &LimitTest) -> String {
 pub(super) fn blocks(all: &[Limits]) -> impl Iterator<Item = Block> {
     all.iter().map(|limits| {
         let row = |test: &LimitTest| {
-            let outcome = match test.outcome {
-                Outcome::Met => "met",
-                Outcome::Missed => "MISSED",
-                Outcome::Undecided => "UNDECIDED",
-            };
             vec![
                 test.mode.as_ref().map_or(Cell::Empty, Cell::from),
                 (&test.figure).into(),
                 Cell::of(&test.value, style(&test.measure)),
                 range(test).into(),
-                outcome.into(),
+                outcome(test.outcome).into(),
             ]
         };
         let title =

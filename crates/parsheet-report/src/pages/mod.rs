@@ -1,5 +1,7 @@
 //! Each command's result as a document.
 
+mod design;
+mod diff;
 mod game;
 mod limits;
 mod mode;
@@ -9,9 +11,14 @@ mod price;
 mod reconciliation;
 mod reference;
 mod session;
+mod sheet;
 mod stage;
 mod volatility;
 mod words;
+
+pub use design::{sweep, tuning, worth};
+pub use diff::{diff, since_last_save};
+pub use sheet::{par_page, par_sheet, preview, waiting};
 
 use crate::document::{Block, Cell, Document, Table, Tone};
 use crate::number::{Style, plain};
@@ -40,7 +47,7 @@ fn finding(finding: &Finding) -> Block {
 }
 
 /// The findings themselves are shown as diagnostics, with their source.
-pub fn check(check: &Check) -> Document {
+pub fn check(check: &Check, model: Option<&Model>) -> Document {
     let findings = match check.findings.len() {
         0 => "no findings".into(),
         1 => "1 finding".into(),
@@ -50,6 +57,7 @@ pub fn check(check: &Check) -> Document {
         title: format!("{} is valid, with {findings}.", titled(&check.identity).title),
         ..Document::default()
     };
+    document.add("", model.into_iter().flat_map(game::as_read));
     document.add("", limits::blocks(&check.limits).chain(limits::verdict(&check.limits)));
     document
 }
@@ -151,50 +159,4 @@ pub fn summary(sheet: &ParSheet) -> Document {
             .chain(limits::verdict(&sheet.limits)),
     );
     document
-}
-
-pub fn par_sheet(sheet: &ParSheet, model: &Model) -> Document {
-    let (analysis, mut document) = (&sheet.analysis, titled(&sheet.analysis.identity));
-    let rounds = plain(sheet.simulation.values().filter_map(|figures| figures.rounds).sum::<u64>() as f64);
-    document.subtitle = document.subtitle.replacen(" · model", &format!(" · {rounds} rounds simulated · model"), 1);
-    let first = analysis.modes.get_key_value("base").or(analysis.modes.first());
-    // The parameters and the strategy belong to the summary.
-    let mut opening = vec![Block::Text(game::outline(model))];
-    opening.extend(document.sections.drain(..).flat_map(|section| section.blocks));
-    opening.extend(first.map(|(name, figures)| mode::cards(name, figures, analysis.modes.len() > 1)));
-    opening.push(reconciliation::verdict(sheet));
-    opening.extend(limits::verdict(&sheet.limits));
-    opening.extend(sheet.findings.iter().map(finding));
-    opening.push(mode::side_by_side(analysis).block());
-    opening.extend(model.slot().into_iter().flat_map(|_| {
-        [mode::rtp_split(analysis), mode::at_least("Odds of winning at least so much", analysis.modes.iter())]
-    }));
-    document.add("Summary", opening);
-    document.add("Side by side", others::blocks(sheet));
-    let slot = model.slot().filter(|slot| !slot.is_custom());
-    document.add("Rules", slot.into_iter().flat_map(|slot| words::blocks(slot, &model.mode_slots)));
-    document.add("Tables", analysis.reference.iter().flat_map(reference::blocks));
-
-    for (name, figures) in analysis.modes.iter().filter(|_| model.slot().is_some()) {
-        let mut blocks =
-            vec![mode::headlines(figures, sheet.simulation.get(name)).block(), mode::stages(figures).block()];
-        blocks.extend(mode::notes(figures));
-        blocks.extend(player::blocks(figures).into_iter().chain(player::states(name, &figures.state)));
-        blocks.extend([mode::bands(figures), mode::labels(figures)].map(Table::block));
-        let cycle =
-            |stage: &str| game::cycle(model.slot_of(model.modes().iter().position(|mode| mode.0 == name)?)?, stage);
-        blocks.extend(
-            figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage, cycle(stage))),
-        );
-        document.add(format!("Mode {name}"), blocks);
-    }
-    document.add("Volatility", volatility::blocks(sheet));
-    document.add("Limits", limits::blocks(&sheet.limits));
-    let headed = |name: &String, blocks: Vec<Block>| [Block::Heading(format!("Mode {name}"))].into_iter().chain(blocks);
-    document.add("Prices", sheet.prices.iter().flat_map(|(name, pricing)| headed(name, price::blocks(pricing))));
-    document.add("Sessions", sheet.sessions.iter().flat_map(|(name, of_mode)| headed(name, session::blocks(of_mode))));
-    document.add("Reconciliation", reconciliation::blocks(sheet));
-    document.add("Pays", slot.into_iter().flat_map(game::pays));
-    document.add("Reels", slot.into_iter().flat_map(game::reels));
-    Document { formulas: crate::audit::sheets(sheet, model), ..document }
 }

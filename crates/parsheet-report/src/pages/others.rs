@@ -26,9 +26,14 @@ pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {
         })
     });
     let columns = ["Game", "Mode", "Cost", "RTP", "Hit rate", "Deviation", "Largest win", "Its odds", "Its sheet"];
+    let named: Vec<_> = games.iter().map(|(name, analysis, _)| (name.clone(), *analysis)).collect();
+    [Table::new("Side by side", &columns, rows).block()].into_iter().chain(charts(&named)).collect()
+}
+
+pub(super) fn charts(games: &[(String, &Analysis)]) -> Vec<Block> {
     let bases: Vec<(&String, &ModeFigures)> = games
         .iter()
-        .filter_map(|(name, analysis, _)| Some((name, analysis.modes.get("base").or(analysis.modes.values().next())?)))
+        .filter_map(|(name, analysis)| Some((name, analysis.modes.get("base").or(analysis.modes.values().next())?)))
         .collect();
     let longest = bases.iter().map(|(_, figures)| &figures.bands).max_by_key(|bands| bands.len());
     let bands = Scale::Names(
@@ -39,7 +44,6 @@ pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {
         Series::of_values(*name, figures.bands.iter().map(|band| band.rtp.as_ref().map_or(f64::NAN, |rtp| rtp.value)))
     });
     vec![
-        Table::new("Side by side", &columns, rows).block(),
         Chart::block("Base games: RTP by win band", Marks::Bars, bands, Scale::Percent("RTP"), rtps),
         at_least("Base games: odds of winning at least so much", bases.iter().copied()),
     ]

@@ -125,7 +125,7 @@ impl Pen {
         let (series, scale) = (&chart.series[..chart.series.len().min(COLOURS.len())], self.scale);
         let points = || series.iter().flat_map(|series| &series.points);
         let x = Axis::new(&chart.x, points().map(|point| point.0), false);
-        let is_grounded = !matches!(chart.y, Scale::Log(_)) && chart.marks != Marks::Funnel;
+        let is_grounded = !matches!(chart.y, Scale::Log(_)) && !matches!(chart.marks, Marks::Funnel | Marks::Trend);
         let y = Axis::new(&chart.y, points().map(|point| point.1), is_grounded);
         let label_width = LETTER * y.ticks.iter().map(|(_, label)| label.chars().count() as i32).max().unwrap_or(0);
         let mut plot = ChartBuilder::on(area)
@@ -167,7 +167,7 @@ impl Pen {
                     };
                     plot.draw_series(placed(index).map(bar))?
                 }
-                (Marks::Lines, _) => {
+                (Marks::Lines | Marks::Trend, _) => {
                     plot.draw_series(line(index, colour))?;
                     plot.draw_series(dots(index, colour).filter(|_| series[index].points.len() < 20))?
                 }

@@ -34,6 +34,22 @@ fn table(table: &Table) -> Value {
     }
 }
 
+/// To stand above a page whose model has since gone wrong.
+pub fn mistake_as_html(mistake: &str) -> String {
+    let mistake = minijinja::HtmlEscape(&printable(mistake)).to_string();
+    format!(
+        "<header id=\"mistake\"><p class=\"notice bad\">The last save has a mistake. Any figures below are from before it.</p><pre>{mistake}</pre></header>"
+    )
+}
+
+impl Document {
+    pub fn to_html(&self) -> Result<String, String> {
+        let charts = self.blocks().filter_map(|block| if let Block::Chart(chart) = block { Some(chart) } else { None });
+        let charts = charts.map(super::chart::svg).collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+        page(self, &charts).map_err(|error| error.to_string())
+    }
+}
+
 /// `charts` are the document's own, as SVG and in its order.
 pub(crate) fn page(document: &Document, charts: &[impl AsRef<str>]) -> Result<String, Error> {
     let mut charts = charts.iter().map(|svg| Value::from_safe_string(svg.as_ref().into()));

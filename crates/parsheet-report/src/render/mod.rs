@@ -2,6 +2,7 @@
 
 mod axis;
 pub(crate) mod chart;
+pub(crate) mod csv;
 mod formulas;
 pub(crate) mod html;
 pub(crate) mod png;

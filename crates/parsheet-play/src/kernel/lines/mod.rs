@@ -137,6 +137,10 @@ impl Lines {
                 } else if from_right {
                     cells.reverse();
                 }
+                // Every chain ends on a board without a win, and the sooner that is known the better.
+                if self.removing && !self.may_pay(&cells, used) {
+                    continue;
+                }
                 let Runs { mut pays, lengths } = self.runs(&cells, used);
                 if self.direction == Direction::Both {
                     let whole = lengths.simd_eq(REELS as u8);
@@ -157,6 +161,19 @@ impl Lines {
             }
         }
         total
+    }
+
+    /// Whether some line starts with the shortest run that pays, if every wild stood for every symbol.
+    #[inline(always)]
+    fn may_pay<S: Simd, const REELS: usize>(&self, cells: &[u8x32<S>; REELS], used: mask8x32<S>) -> bool {
+        // Less the number of wilds, a wild's class is the greatest.
+        let (mut least, mut greatest) = (cells[0] - self.wilds, cells[0]);
+        for (reel, &cell) in cells.iter().enumerate().skip(1) {
+            if reel < self.shortest {
+                (least, greatest) = (least.min(cell - self.wilds), greatest.max(cell));
+            }
+        }
+        ((least.simd_eq(greatest - self.wilds) | greatest.simd_lt(self.wilds)) & used).any_true()
     }
 
     /// A line has two candidates: its first symbol that isn't wild, and the wild's own run.

@@ -2,14 +2,16 @@
 
 mod arguments;
 mod progress;
+mod project;
+mod values;
+mod watch;
 
+use crate::{Answer, Error, Game, Options};
 use arguments::{Arguments, Command};
-use clap::Parser;
-use parsheet::{Answer, Error, Game, Options};
+use clap::{CommandFactory, Parser};
 use progress::Bar;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -17,8 +19,15 @@ const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+/// The program, from its arguments to its exit status. It is public for the programs that wrap it, and no part of the library.
+pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
+    let arguments = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(usage) => {
+            _ = usage.print();
+            return if usage.use_stderr() { BAD_INPUT } else { 0 };
+        }
+    };
     let (cancel, bar) = (Arc::new(AtomicBool::new(false)), Arc::new(Bar::new()));
     let (flag, shown) = (cancel.clone(), bar.clone());
     // Without the handler, Ctrl-C still stops the program. With it, a second one does.
@@ -50,9 +59,9 @@ fn main() -> ExitCode {
     match output.map(|output| writeln!(io::stdout(), "{output}")) {
         Some(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
             _ = writeln!(io::stderr(), "error: cannot write the output: {error}");
-            BAD_INPUT.into()
+            BAD_INPUT
         }
-        _ => status.into(),
+        _ => status,
     }
 }
 
@@ -88,6 +97,30 @@ fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
         }
         Command::Price { of, target_rtp, price } => {
             Game::load(&of.model)?.price(*target_rtp, *price, &of.apply(options))
+        }
+        Command::Tune(tune) => Game::load(&tune.of.model)?.tune(&tune.plan(), &tune.of.apply(options)),
+        Command::Sweep { of, vary, out } => {
+            let (game, options) = (Game::load(&of.model)?, of.apply(options));
+            let answer = vary
+                .as_ref()
+                .map_or_else(|| game.worth(&options), |(name, values)| game.sweep(name, values, &options))?;
+            out.iter().try_fold(answer, |answer, folder| answer.written(folder, "sweep"))
+        }
+        Command::Diff { of, other, full, out } => {
+            let answer = Game::load(&of.model)?
+                .diff(&Game::load(other.as_ref().unwrap_or(&of.model))?, &of.apply(options).full(*full))?;
+            out.iter().try_fold(answer, |answer, folder| answer.written(folder, "diff"))
+        }
+        Command::Watch { of, port } => watch::watch(&of.model, *port, &of.apply(options)),
+        Command::Strips { order, out } => project::strips(order, out.as_deref(), options.settings.seed),
+        Command::Init { list: true, .. } => Ok(project::list()),
+        Command::Init { folder, from, .. } => project::init(folder, from),
+        Command::Schema => Ok(project::schema()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "parsheet", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            Ok(Answer::of_text(&serde_json::json!({"format": 1, "script": script}), script.trim_end(), true))
         }
         Command::Session(session) => {
             let options = session.mode.iter().fold(options, |options, mode| options.mode(mode));

@@ -1,7 +1,8 @@
 //! The commands and their flags.
 
+use super::values::{assignment, count, number, shard, values};
+use crate::{Error, Number, Options, Profile, SessionPlan, TunePlan};
 use clap::{Args, Parser, Subcommand};
-use parsheet::{Error, Number, Options, Profile, SessionPlan};
 use std::path::PathBuf;
 
 /// Slot and feature math from a YAML model.
@@ -119,6 +120,98 @@ pub enum Command {
     },
     /// What a number of rounds feels like, to the player and to the house
     Session(Box<Session>),
+    /// Move symbols, weights, pays, parameters or prices until the targets hold
+    #[command(mut_arg("mode", |mode| mode.help("The mode that --rtp and --target are for [default: the base game]")))]
+    Tune(Tune),
+    /// Vary a parameter; or show what each pay, and one more of each symbol on each reel, is worth
+    Sweep {
+        #[command(flatten)]
+        of: Subject,
+        /// As in spins=8..12, spins=8..20:4 or spins=8,10,15
+        #[arg(long, value_name = "NAME=VALUES", value_parser = values)]
+        vary: Option<(String, Vec<Number>)>,
+        /// Also write sweep.html, sweep.xlsx, sweep.json and charts/ there
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// What has changed between two models, and in their figures
+    Diff {
+        #[command(flatten)]
+        of: Subject,
+        /// The later model, to which alone --variant and --set apply [default: the same file]
+        other: Option<PathBuf>,
+        /// List every change
+        #[arg(long)]
+        full: bool,
+        /// Also write diff.html, diff.xlsx, diff.json and charts/ there
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Serve the PAR page to this machine, and make it again at every save
+    Watch {
+        #[command(flatten)]
+        of: Subject,
+        /// 0 takes any that is free
+        #[arg(long, default_value_t = 7727)]
+        port: u16,
+    },
+    /// Build strips from symbol counts, stacks and spacing
+    Strips {
+        /// The YAML file that says what is wanted
+        order: PathBuf,
+        /// The CSV file to write [default: standard output]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Start a project from a bundled model
+    Init {
+        /// Where game.yaml and its strips go
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+        /// The bundled model
+        #[arg(long, value_name = "NAME", default_value = "hold-and-win")]
+        from: String,
+        /// Just list the bundled models
+        #[arg(long)]
+        list: bool,
+    },
+    /// Print the JSON Schema of a model, for editors
+    Schema,
+    /// Print a script that completes commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Tune {
+    #[command(flatten)]
+    pub of: Subject,
+    /// The tuned model; with several RTPs, each is added to its name
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// As in 96%, or 88%,94%,96% for a family. Alone, it exchanges only ordinary symbols
+    #[arg(long, value_parser = number, value_delimiter = ',')]
+    rtp: Vec<Number>,
+    /// As in hit_rate=30%, std_dev=8+-0.5 or "stages.free.trigger_probability=1 in 150"; may be repeated
+    /// [default: the model's targets]
+    #[arg(long, value_name = "FIGURE=VALUE")]
+    target: Vec<String>,
+    /// Let --out be the model itself, and change its strip files too
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl Tune {
+    pub fn plan(&self) -> TunePlan {
+        TunePlan {
+            out: self.out.clone(),
+            rtps: self.rtp.clone(),
+            targets: self.target.clone(),
+            overwrite: self.overwrite,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -184,26 +277,6 @@ pub struct Session {
     /// Also write session.html, session.xlsx, session.json and charts/ there
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-}
-
-fn number(text: &str) -> Result<Number, &'static str> {
-    text.parse().map_err(|_| "write a number like 12, 0.36, 1/3 or 96.5%")
-}
-
-fn assignment(text: &str) -> Result<(String, Number), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write it like free_spins=12")?;
-    Ok((name.trim().into(), number(value)?))
-}
-
-fn shard(text: &str) -> Result<(u32, u32), &'static str> {
-    let parts = text.split_once('/').and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
-    parts.filter(|(shard, shards)| (1..=*shards).contains(shard)).ok_or("write it like 3/16, counting from 1")
-}
-
-fn count(text: &str) -> Result<u64, &'static str> {
-    let count =
-        text.replace('_', "").parse::<f64>().ok().filter(|count| count.fract() == 0.0 && (1.0..=1e15).contains(count));
-    count.map(|count| count as u64).ok_or("write a whole number from 1 to 1e15, like 5000 or 2.5e8")
 }
 
 impl Arguments {

@@ -1,7 +1,7 @@
 //! The progress bar, on standard error and only where that is a terminal.
 
+use crate::Progress;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
-use parsheet::Progress;
 use std::fmt::Write;
 
 pub struct Bar(ProgressBar);

@@ -1,0 +1,144 @@
+//! Moving what a model marks until its targets hold.
+
+mod moves;
+mod plans;
+mod search;
+mod space;
+
+pub(crate) use moves::shuffle;
+
+use crate::engine::usage;
+use crate::{Analysis, Engine, Identity, LimitTest, Outcome, Settings};
+use parsheet_model::{Difference, Draft, Fault, Measure, Mistakes, Spec, Target, compile};
+use parsheet_stats::Figure;
+use search::Search;
+use serde::Serialize;
+use space::Space;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Tuning {
+    #[serde(flatten)]
+    pub identity: Identity,
+    #[serde(skip)]
+    pub before: Analysis,
+    pub designs: Vec<Tuned>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Tuned {
+    /// The model first.
+    pub files: Vec<PathBuf>,
+    pub met: bool,
+    pub targets: Vec<TunedFigure>,
+    pub changes: Vec<Difference>,
+    /// Where a target is missed: the rules that forbid the moves that would have helped most.
+    pub binding: Vec<String>,
+    /// Those of the model's own targets that it now misses, where others were asked for.
+    pub missed_own_targets: Vec<LimitTest>,
+    /// Of the files as they were read back.
+    pub analysis: Analysis,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TunedFigure {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<Figure>,
+    #[serde(flatten)]
+    pub after: LimitTest,
+}
+
+/// One design to make.
+pub struct Brief {
+    /// The model's own, if there are none.
+    pub targets: Vec<Target>,
+    pub out: PathBuf,
+}
+
+impl Engine<'_> {
+    /// The model was read from `input`.
+    pub fn tune(&mut self, input: &Path, briefs: &[Brief], rounds: Option<u64>) -> Result<Tuning, Fault> {
+        let before = self.analyze(&self.select(None)?, rounds)?;
+        let mut designs = Vec::new();
+        for brief in briefs {
+            designs.extend(self.tune_one(input, brief, &before, rounds)?);
+        }
+        Ok(Tuning { identity: self.identity(), before, designs })
+    }
+
+    /// An interrupted search writes nothing.
+    fn tune_one(
+        &self,
+        input: &Path,
+        brief: &Brief,
+        before: &Analysis,
+        rounds: Option<u64>,
+    ) -> Result<Option<Tuned>, Fault> {
+        let (model, modes) = (self.model, self.select(None)?);
+        let targets = if brief.targets.is_empty() { &model.targets } else { &brief.targets };
+        if targets.is_empty() {
+            return Err(usage(
+                "there is nothing to aim at",
+                "give `--rtp 96%` or `--target`, or write `targets` in the model",
+            ));
+        }
+        let mut marks = model.tunables();
+        let ordinary = model.slot().map(parsheet_model::ordinary_symbols).unwrap_or_default();
+        let has_ordinary = marks
+            .strips
+            .iter()
+            .any(|strip| strip.movable.iter().filter(|symbol| ordinary.contains(symbol)).count() > 1);
+        if has_ordinary && matches!(&brief.targets[..], [only] if only.measure == Measure::Rtp) {
+            marks.strips.iter_mut().for_each(|strip| strip.movable.retain(|symbol| ordinary.contains(symbol)));
+            marks.numbers.clear();
+        }
+        if marks.numbers.is_empty() && marks.strips.iter().all(|strip| strip.movable.len() < 2) {
+            return Err(usage(
+                "this model has no strips with ordinary symbols to exchange",
+                "mark its weights, pays or parameters under `tune`",
+            ));
+        }
+        // A place that can't be written is better found before the work than after it.
+        Draft::new(&brief.out)?;
+        let search = Search::new(Space::new(model, marks), self.settings, targets, rounds)?;
+        let (design, binding) = search.solve();
+        if self.settings.control.is_cancelled() {
+            return Ok(None);
+        }
+        let files = model.spec.files_of_copy(&search.space.edits(&design), input, &brief.out)?;
+        Draft::publish_all(files.iter().map(|(path, bytes)| Draft::of(path, bytes)).collect::<Result<_, _>>()?)?;
+
+        let unreadable = |mistakes: Mistakes| {
+            usage(format!("{} was written, but doesn't read back", brief.out.display()), mistakes.to_string())
+        };
+        let tuned = Spec::read(&brief.out)
+            .and_then(|spec| compile(&spec.with(model.spec.overrides.clone())))
+            .map_err(unreadable)?;
+        // The search has favoured what did well on its own rounds, so these are others.
+        let settings = Settings { seed: self.settings.seed.wrapping_add(1), ..self.settings.clone() };
+        let mut engine = Engine::new(&tuned, &settings);
+        let analysis = engine.analyze(&modes, rounds).map_err(|fault| unreadable(tuned.spec.mistake(*fault)))?;
+        let tests = |engine: &Engine, targets: &[Target], analysis: &Analysis| {
+            engine.tests_of(targets, &modes, &Vec::from_iter(analysis.modes.values().cloned()))
+        };
+        let rows = tests(self, targets, before).into_iter().zip(tests(&engine, targets, &analysis));
+        let targets: Vec<TunedFigure> =
+            rows.map(|(before, after)| TunedFigure { before: before.value, after }).collect();
+        let is_reached = |row: &TunedFigure| match row.after.outcome {
+            Outcome::Undecided => binding.is_empty() && row.after.value.as_ref().is_some_and(Figure::is_simulated),
+            outcome => outcome == Outcome::Met,
+        };
+        let own = tests(&engine, &tuned.targets, &analysis).into_iter();
+        Ok(Some(Tuned {
+            files: files.into_iter().rev().map(|(path, _)| path).collect(),
+            met: targets.iter().all(is_reached),
+            missed_own_targets: own
+                .filter(|test| !brief.targets.is_empty() && test.outcome == Outcome::Missed)
+                .collect(),
+            changes: search.space.changes(&design),
+            targets,
+            binding,
+            analysis,
+        }))
+    }
+}

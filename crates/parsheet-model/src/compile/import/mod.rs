@@ -1,0 +1,221 @@
+//! Tables as people keep them, in files or pasted, turned into the lists and maps that a model could have written out.
+//!
+//! Nothing is guessed where two readings would give different games. That is a mistake, which names the key that settles it.
+
+mod lists;
+mod numbers;
+mod pays;
+mod sheet;
+mod strips;
+
+use super::overrides::{PATCH, lay_over};
+use super::reader::{Fields, Reader, all};
+use crate::read::{Node, NodeKind, Source, TABLE_KEYS};
+use crate::{Diagnostic, Span, Spec};
+use sheet::{Cell, Sheet};
+use std::collections::{HashMap, HashSet};
+use unicode_normalization::UnicodeNormalization;
+
+const KEYS: &[&str] = &["sheet", "range", "encoding", "delimiter", "decimal", "header", PATCH];
+
+/// One table, while it is read.
+struct Table<'a> {
+    reader: &'a Reader,
+    /// Where the model names it.
+    span: Span,
+    sheet: Sheet,
+    names: &'a Names,
+    fields: Fields<'a>,
+    decimal: Option<char>,
+    header: Option<bool>,
+}
+
+/// The model's symbols and groups.
+struct Names {
+    exact: HashSet<String>,
+    /// `None` where several fold alike.
+    folded: HashMap<String, Option<String>>,
+}
+
+/// Without what a spreadsheet or a typist changes: case, kinds of space, how accents are composed, and a `.0`.
+fn folded(text: &str) -> String {
+    let words = || text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect();
+    numbers::whole(text).map_or_else(words, |number| number.to_string())
+}
+
+impl Names {
+    fn of(root: &Node) -> Names {
+        let symbols = root.get("symbols").and_then(Node::items).unwrap_or_default().iter();
+        let groups = root.get("groups").and_then(Node::entries).unwrap_or_default().iter().map(|(name, _)| name);
+        let exact: HashSet<String> = symbols.chain(groups).filter_map(Node::text).map(String::from).collect();
+        let mut by_fold = HashMap::new();
+        for name in &exact {
+            by_fold.entry(folded(name)).and_modify(|other| *other = None).or_insert(Some(name.clone()));
+        }
+        Names { exact, folded: by_fold }
+    }
+
+    fn has(&self, cell: &Cell) -> bool {
+        !cell.is_blank() && (self.exact.contains(&cell.text) || self.folded.contains_key(&folded(&cell.text)))
+    }
+
+    /// As the model spells it. Anything else stays as it is, for the compiler to report.
+    fn node(&self, cell: &Cell) -> Node {
+        let name = self.exact.get(&cell.text).or_else(|| self.folded.get(&folded(&cell.text))?.as_ref());
+        Node::from_text(name.unwrap_or(&cell.text), cell.span)
+    }
+
+    /// Whether most of these cells name symbols, from the first that does.
+    fn fill<'a>(&self, cells: impl Iterator<Item = &'a Cell>) -> bool {
+        let named: Vec<bool> =
+            cells.filter(|cell| !cell.is_blank()).map(|cell| self.has(cell)).skip_while(|is| !is).collect();
+        !named.is_empty() && 2 * named.iter().filter(|&&is| is).count() >= named.len()
+    }
+}
+
+fn list(items: Vec<Node>, span: Span) -> Node {
+    Node { kind: NodeKind::List(items), span }
+}
+
+fn map(entries: Vec<(Node, Node)>, span: Span) -> Node {
+    Node { kind: NodeKind::Map(entries), span }
+}
+
+fn has_word(cell: &Cell, words: &[&str]) -> bool {
+    words.iter().any(|word| cell.text.to_lowercase().contains(word))
+}
+
+impl Table<'_> {
+    fn doubt<T>(&self, span: Span, cause: impl Into<String>, keys: &str) -> Option<T> {
+        let help = format!("settle it with {keys}, written beside the path as in `{{file: …, range: B2:F60}}`");
+        self.reader.report(Diagnostic::error(span, cause).help(help))
+    }
+
+    /// Whether the key, which may be `columns` or `rows`, says rows.
+    fn in_rows(&self, key: &str) -> Option<Option<bool>> {
+        self.fields.optional(key, |node| self.reader.choice(node, "layout", &[("columns", false), ("rows", true)]))
+    }
+}
+
+/// The reels of the first such stage that has a grid of its own, or else the model's.
+fn reels_of(reader: &Reader, root: &Node, such: impl Fn(&Node) -> bool) -> Option<usize> {
+    let mut stages = root.get("stages").and_then(Node::entries).unwrap_or_default().iter().map(|(_, stage)| stage);
+    let grid = stages.find(|stage| such(stage)).and_then(|stage| stage.get("grid")).or(root.get("grid"));
+    let reels = grid
+        .and_then(|grid| grid.get("reels"))
+        .or_else(|| reader.error(root.span, "a slot needs a `grid` with `reels`"))?;
+    reader.whole(reels, "`reels`", 1..=crate::limits::REELS as u32).map(|reels| reels as usize)
+}
+
+impl Reader {
+    /// Writes out every table that is imported, and notes its keys in `imported`.
+    pub fn import_tables(
+        &self,
+        spec: &Spec,
+        root: &mut Node,
+        imported: &mut Vec<(&'static str, String)>,
+    ) -> Option<()> {
+        let (context, names) = (root.clone(), Names::of(root));
+        let sets = context.get("reels").and_then(Node::entries).unwrap_or_default();
+        let is_set = |node: &Node| node.text().is_some() && sets.iter().any(|(name, _)| name.text() == node.text());
+        let mut is_sound = true;
+        for (section, key) in [("reels", "strips"), ("wins", "pays"), ("wins", "lines"), ("tables", "table")] {
+            let Some(Node { kind: NodeKind::Map(entries), .. }) = root.get_mut(section) else { continue };
+            for (name, entry) in entries {
+                let (name, is_nested) =
+                    (name.text().unwrap_or_default(), section != "tables" && entry.get(key).is_some());
+                let node = if is_nested { entry.get_mut(key) } else { Some(entry).filter(|_| section != "wins") };
+                let Some(node) =
+                    node.filter(|node| node.is_imported() && !(is_nested && key == "strips" && is_set(node)))
+                else {
+                    continue;
+                };
+                let read = match key {
+                    "strips" => reels_of(self, &context, |stage| super::slot::may_spin(&context, stage, name))
+                        .and_then(|reels| self.import(spec, node, &names, strips::KEYS, |table| table.strips(reels))),
+                    "lines" => reels_of(self, &context, |stage| super::slot::pays_by(stage, name)).and_then(|reels| {
+                        self.import(spec, node, &names, lists::LINE_KEYS, |table| table.lines(reels))
+                    }),
+                    "pays" => self.import(spec, node, &names, pays::KEYS, |table| table.pays()),
+                    _ => self.import(spec, node, &names, &[], |table| table.weights()),
+                };
+                is_sound &= read.map(|read| *node = read).is_some();
+                imported.push((key, name.into()));
+            }
+        }
+        is_sound.then_some(())
+    }
+
+    fn import(
+        &self,
+        spec: &Spec,
+        node: &Node,
+        names: &Names,
+        keys: &[&str],
+        read: impl FnOnce(&Table) -> Option<Node>,
+    ) -> Option<Node> {
+        let no_keys = map(Vec::new(), node.span);
+        let fields = self.fields(
+            if node.text().is_some() { &no_keys } else { node },
+            "a table's source",
+            &[&TABLE_KEYS, KEYS, keys].concat(),
+        )?;
+        let marks = [("comma", b','), ("semicolon", b';'), ("tab", b'\t'), ("space", b' '), ("bar", b'|')];
+        let delimiter = fields.optional("delimiter", |mark| self.choice(mark, "delimiter", &marks))?;
+        let decimal =
+            fields.optional("decimal", |mark| self.choice(mark, "decimal mark", &[("point", '.'), ("comma", ',')]));
+        let header = fields.optional("header", |flag| self.flag(flag));
+        let (sheet, span) = match Source::of(node) {
+            Some((source, span)) => {
+                fields.refuse("text", "doesn't go with `file`");
+                let file = spec
+                    .sheets
+                    .get(&source)
+                    .cloned()
+                    .or_else(|| self.error(span, format!("unknown reel set `{}`", source.path)))?;
+                let file = file.map_or_else(|unreadable| self.report(unreadable), Some)?;
+                (
+                    Sheet::parse(
+                        file,
+                        spec.sources.text(file),
+                        if source.is_workbook() { Some(b',') } else { delimiter },
+                    ),
+                    span,
+                )
+            }
+            None => {
+                let text = fields.get("text").unwrap_or(node);
+                (
+                    Sheet::parse(0, self.text(text, "pasted text")?, delimiter)
+                        .map(|sheet| placed(sheet, text.span, spec)),
+                    text.span,
+                )
+            }
+        };
+        let whole = sheet.map_or_else(|cause| self.error(span, format!("cannot read this table: {cause}")), Some)?;
+        let cropped = |range: &Node| {
+            range
+                .text()
+                .and_then(|text| whole.cropped(text))
+                .or_else(|| self.expected(range, "a range such as `B3:F60`"))
+        };
+        let sheet = fields.optional("range", cropped)?.unwrap_or(whole);
+        let mut table = read(&Table { reader: self, span, sheet, names, fields, decimal: decimal?, header: header? })?;
+        node.get(PATCH)
+            .and_then(Node::items)
+            .unwrap_or_default()
+            .iter()
+            .for_each(|patch| lay_over(&mut table, patch, &[]));
+        Some(table)
+    }
+}
+
+/// Pasted text has lost its indentation, so each cell is looked for in the model.
+fn placed(mut sheet: Sheet, start: Span, spec: &Spec) -> Sheet {
+    let mut from = Span { end: start.start, ..start };
+    for cell in sheet.rows.iter_mut().flatten() {
+        from = spec.sources.find_after(from, &cell.text).unwrap_or(Span { start: from.end, ..from });
+        cell.span = from;
+    }
+    sheet
+}

@@ -1,0 +1,127 @@
+//! Delimited text as a grid of cells with their places.
+
+use crate::{Span, limits};
+
+#[derive(Clone, Debug)]
+pub(super) struct Cell {
+    pub text: String,
+    pub span: Span,
+}
+
+/// Every row is as long as the longest.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sheet {
+    pub rows: Vec<Vec<Cell>>,
+    pub delimiter: u8,
+}
+
+impl Cell {
+    pub fn is_blank(&self) -> bool {
+        self.text.is_empty()
+    }
+}
+
+fn trimmed(text: &str) -> &str {
+    text.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}'))
+}
+
+/// Commas also stand in numbers and titles, so they count only where no other mark is on half as many lines.
+fn delimiter_of(text: &str) -> u8 {
+    if let Some(&[mark, ..]) = text.trim_start_matches('"').strip_prefix("sep=").map(str::as_bytes) {
+        return mark;
+    }
+    let lines_with = |mark: u8| text.split(['\n', '\r']).filter(|line| line.trim().as_bytes().contains(&mark)).count();
+    let counts = [b'\t', b';', b'|', b','].map(|mark| (mark, lines_with(mark)));
+    let most = counts.iter().map(|count| count.1).max().unwrap_or(0);
+    let is_spaced = lines_with(b' ') > 2 * most;
+    counts.iter().find(|count| 2 * count.1 >= most.max(1) && !is_spaced).map_or(b' ', |count| count.0)
+}
+
+impl Sheet {
+    /// The places are those in `text`, as file `file`.
+    pub fn parse(file: u32, text: &str, delimiter: Option<u8>) -> Result<Sheet, String> {
+        let delimiter = delimiter.unwrap_or_else(|| delimiter_of(text));
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(delimiter)
+            .from_reader(text.as_bytes());
+        let (mut rows, mut record, mut cursor, mut width) = (Vec::<Vec<Cell>>::new(), csv::StringRecord::new(), 0, 1);
+        let blank = |at: usize| Cell { text: String::new(), span: Span::new(file, at..at) };
+        while reader.read_record(&mut record).map_err(|error| error.to_string())? {
+            let end = text.floor_char_boundary(reader.position().byte() as usize);
+            // The reader passes over empty lines, but they are rows too.
+            while let Some(&ending @ (b'\r' | b'\n')) =
+                text.as_bytes()[..end].get(cursor).filter(|_| rows.len() <= limits::CELLS)
+            {
+                if ending == b'\r' || !text[..cursor].ends_with('\r') {
+                    rows.push(vec![blank(cursor)]);
+                }
+                cursor += 1;
+            }
+            let mut row = Vec::new();
+            for cell in
+                record.iter().map(trimmed).filter(|cell| delimiter != b' ' || !cell.is_empty()).take(limits::CELLS + 1)
+            {
+                let (start, length) = text[cursor..end].find(cell).map_or((cursor, 0), |at| (cursor + at, cell.len()));
+                row.push(Cell { text: cell.into(), span: Span::new(file, start..start + length) });
+                cursor = start + length;
+                cursor +=
+                    text.as_bytes()[cursor..end].iter().position(|&byte| byte == delimiter).map_or(0, |at| at + 1);
+            }
+            row.extend(row.is_empty().then(|| blank(cursor)));
+            row.truncate(row.iter().rposition(|cell| !cell.is_blank()).unwrap_or(0) + 1);
+            (cursor, width) = (end, width.max(row.len()));
+            rows.push(row);
+            if rows.len().saturating_mul(width) > limits::CELLS {
+                return Err(format!("it has more than {} cells", limits::CELLS));
+            }
+        }
+        for row in &mut rows {
+            let end = row[row.len() - 1].span.end as usize;
+            row.resize(width, blank(end));
+        }
+        Ok(Sheet { rows, delimiter })
+    }
+
+    pub fn width(&self) -> usize {
+        self.rows.first().map_or(0, Vec::len)
+    }
+
+    pub fn column(&self, column: usize) -> impl Iterator<Item = &Cell> + Clone {
+        self.rows.iter().map(move |row| &row[column])
+    }
+
+    pub fn transposed(&self) -> Sheet {
+        Sheet { rows: (0..self.width()).map(|column| self.column(column).cloned().collect()).collect(), ..*self }
+    }
+
+    /// `None` unless the range is like `B3:F60`, `B3:F` or `B:F`.
+    pub fn cropped(&self, range: &str) -> Option<Sheet> {
+        let corner = |text: &str| {
+            let text = text.trim().replace('$', "").to_ascii_uppercase();
+            let (letters, digits) =
+                text.split_at(text.find(|letter: char| !letter.is_ascii_uppercase()).unwrap_or(text.len()));
+            let column = letters
+                .bytes()
+                .try_fold(0usize, |column, letter| column.checked_mul(26)?.checked_add((letter - b'@').into()))?;
+            let row = if digits.is_empty() { None } else { Some(digits.parse::<usize>().ok()?.checked_sub(1)?) };
+            Some((column.checked_sub(1)?, row))
+        };
+        let (from, to) = range.split_once(':')?;
+        let ((left, top), (right, bottom)) = (corner(from)?, corner(to)?);
+        let (top, bottom) = (top.unwrap_or(0), bottom.unwrap_or(usize::MAX - 1));
+        let rows = self.rows.iter().skip(top).take(bottom.checked_sub(top)? + 1);
+        let width = right.checked_sub(left)?.saturating_add(1);
+        Some(Sheet { rows: rows.map(|row| row.iter().skip(left).take(width).cloned().collect()).collect(), ..*self })
+    }
+}
+
+/// Whether these cells count up from 0 or 1.
+pub(super) fn count_up<'a>(cells: impl Iterator<Item = &'a Cell>) -> bool {
+    let numbers: Vec<Option<f64>> =
+        cells.filter(|cell| !cell.is_blank()).map(|cell| cell.text.replace(',', ".").parse().ok()).collect();
+    [0, 1].iter().any(|&first| {
+        !numbers.is_empty() && numbers.iter().zip(first..).all(|(number, stop)| *number == Some(stop.into()))
+    })
+}

@@ -1,0 +1,266 @@
+//! Strips: which columns are the reels, which their weights, and which rows their stops.
+
+use super::numbers::{is_number, whole};
+use super::sheet::{Cell, Sheet, count_up};
+use super::{Table, all, has_word, list};
+use crate::read::Node;
+use crate::{Diagnostic, Span, limits};
+
+pub(super) const KEYS: &[&str] = &["reels_in", "weights"];
+const REEL_WORDS: &[&str] = &["reel", "strip", "walze", "rouleau", "rodillo"];
+const WEIGHT_WORDS: &[&str] = &["weight", "wgt", "gewicht", "poids", "peso"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Blank,
+    Symbols,
+    /// They count up from 0 or 1.
+    Stops,
+    Numbers,
+    Other,
+}
+
+/// A column of symbols for each reel, perhaps with one of weights.
+type Layout = Vec<(usize, Option<usize>)>;
+
+/// Why a sheet has no one layout, and the keys that would settle it.
+type Doubt = (String, &'static str);
+
+impl Table<'_> {
+    pub(super) fn strips(&self, reels: usize) -> Option<Node> {
+        let weighted = self.fields.optional("weights", |flag| self.reader.flag(flag))?;
+        let (down, across) = (&self.sheet, self.sheet.transposed());
+        let names_reels = |sheet: &Sheet| {
+            sheet.rows.iter().any(|row| {
+                row.iter().filter(|cell| has_word(cell, REEL_WORDS) && !self.names.has(cell)).count() >= reels.max(2)
+            })
+        };
+        let in_rows = self.in_rows("reels_in")?.unwrap_or_else(|| match (names_reels(down), names_reels(&across)) {
+            (false, false) => {
+                self.layout(down, reels, weighted).is_err() && self.layout(&across, reels, weighted).is_ok()
+            }
+            (in_columns, _) => !in_columns,
+        });
+        let sheet = if in_rows { &across } else { down };
+        let layout = self
+            .layout(sheet, reels, weighted)
+            .map_or_else(|(cause, keys)| self.doubt(self.span, cause, keys), Some)?;
+        let first = self.first_stop(sheet, &layout)?;
+        let is_filled = |row: &Vec<Cell>| layout.iter().any(|&(column, _)| !row[column].is_blank());
+        let end =
+            sheet.rows[first..].iter().position(|row| !is_filled(row)).map_or(sheet.rows.len(), |rows| first + rows);
+        if let Some(short) = sheet.rows[first..end].iter().find(|row| row[sheet.width() - 1].is_blank())
+            && sheet.delimiter == b' '
+            && !in_rows
+        {
+            return self.reader.report(
+                Diagnostic::error(short[0].span, "this row is short, and spaces can't show which reels have ended")
+                    .help("part the cells with tabs or commas"),
+            );
+        }
+        let strips = layout.iter().zip(1..).map(|(&columns, reel)| self.strip(sheet, first..end, columns, reel));
+        Some(list(all(strips)?, self.span))
+    }
+
+    fn kinds(&self, sheet: &Sheet, reels: usize) -> Vec<Kind> {
+        let kind = |column: usize| {
+            let filled = || sheet.column(column).filter(|cell| !cell.is_blank());
+            let numbers = || filled().skip_while(|cell| !is_number(cell));
+            let is_weight = filled()
+                .take(3)
+                .any(|cell| has_word(cell, WEIGHT_WORDS) && cell.text.len() < 20 && !self.names.has(cell));
+            match numbers().take_while(|cell| is_number(cell)).count() {
+                _ if filled().next().is_none() => Kind::Blank,
+                count if count > 2 && !is_weight && count_up(numbers().take(count)) => Kind::Stops,
+                _ if !is_weight && self.names.fill(filled()) => Kind::Symbols,
+                count if count > 0 && 2 * numbers().filter(|cell| is_number(cell)).count() > numbers().count() => {
+                    Kind::Numbers
+                }
+                _ => Kind::Other,
+            }
+        };
+        let mut kinds: Vec<Kind> = (0..sheet.width()).map(kind).collect();
+        let used: Vec<usize> = (0..kinds.len()).filter(|&column| kinds[column] != Kind::Blank).collect();
+        let numbers = |column: usize| sheet.column(column).skip_while(|cell| !is_number(cell));
+        if used.len() == reels {
+            // A short strip of numbered symbols may count up, and a reel of slips is best shown by its slips.
+            for &column in &used {
+                if kinds[column] == Kind::Other
+                    || kinds[column] == Kind::Stops
+                        && numbers(column).all(|cell| cell.is_blank() || self.names.has(cell))
+                {
+                    kinds[column] = Kind::Symbols;
+                }
+            }
+        } else if used.len() == reels + 1 && count_up(numbers(used[0])) {
+            kinds[used[0]] = Kind::Stops;
+        }
+        kinds
+    }
+
+    fn layout(&self, sheet: &Sheet, reels: usize, weighted: Option<bool>) -> Result<Layout, Doubt> {
+        let mut kinds = self.kinds(sheet, reels);
+        let of_kind = |kinds: &[Kind], such: &[Kind]| {
+            (0..kinds.len()).filter(|&column| such.contains(&kinds[column])).collect::<Vec<_>>()
+        };
+        let either = of_kind(&kinds, &[Kind::Symbols, Kind::Numbers]);
+        if weighted == Some(true) && either.len() == 2 * reels && of_kind(&kinds, &[Kind::Symbols]).len() > reels {
+            // Numbered symbols look like weights, so here each reel's must follow it.
+            either.iter().skip(1).step_by(2).for_each(|&column| kinds[column] = Kind::Numbers);
+        }
+        let all: Vec<usize> = (0..kinds.len()).collect();
+        let blocks = all.split(|&column| matches!(kinds[column], Kind::Blank | Kind::Other));
+        let symbols_in = |block: &[usize]| {
+            block.iter().copied().filter(|&column| kinds[column] == Kind::Symbols).collect::<Vec<_>>()
+        };
+        let fitting: Vec<Vec<usize>> = blocks.clone().map(symbols_in).filter(|block| block.len() == reels).collect();
+        let (every, numbers) = (symbols_in(&all), of_kind(&kinds, &[Kind::Numbers]));
+        let is_counted =
+            |column: &usize| kinds.get(column + 1) == Some(&Kind::Numbers) && self.lists_each_once(sheet, *column);
+        let uncounted: Vec<usize> = every.iter().copied().filter(|column| !is_counted(column)).collect();
+        let strips = match &fitting[..] {
+            [only] => only,
+            [] if every.len() == reels && (uncounted.len() == reels || numbers.len() == reels) => &every,
+            [] if uncounted.len() == reels => &uncounted,
+            [] if every.len() == 1 && numbers.len() == reels && weighted != Some(false) => {
+                return Ok(numbers.iter().map(|&weights| (every[0], Some(weights))).collect());
+            }
+            [] => {
+                return Err((
+                    format!("this has {} columns of symbols, but the grid has {reels} reels", uncounted.len()),
+                    "`range`, `reels_in: rows` or `weights: true`",
+                ));
+            }
+            _ => return Err((format!("this has {} sets of {reels} reels side by side", fitting.len()), "`range`")),
+        };
+        // Numbers to the right of another column of symbols are that table's.
+        let is_ours = |&&column: &&usize| {
+            every.iter().rfind(|&&symbols| symbols < column).is_none_or(|symbols| strips.contains(symbols))
+        };
+        let numbers: Vec<usize> = numbers.iter().filter(is_ours).copied().collect();
+        let touches = |column: &usize| {
+            blocks.clone().any(|block| block.contains(column) && block.iter().any(|other| strips.contains(other)))
+        };
+        let length = |column: usize| {
+            sheet.column(column).enumerate().filter(|(_, cell)| !cell.is_blank()).last().map(|(row, _)| row)
+        };
+        let is_as_long = |column: &usize| strips.iter().any(|&strip| length(strip) == length(*column));
+        let weights: Vec<usize> = numbers
+            .iter()
+            .copied()
+            .filter(|column| weighted.unwrap_or_else(|| touches(column) || is_as_long(column)))
+            .collect();
+        match weights.len() {
+            0 if weighted != Some(true) => Ok(strips.iter().map(|&strip| (strip, None)).collect()),
+            count if count == reels && (weighted.is_some() || weights.iter().all(touches)) => {
+                Ok(strips.iter().copied().zip(weights.into_iter().map(Some)).collect())
+            }
+            1 if weighted.is_some() => Ok(strips.iter().map(|&strip| (strip, Some(weights[0]))).collect()),
+            count => Err((
+                format!(
+                    "beside the {reels} reels there are {count} columns of numbers that may be weights, or stop numbers out of order"
+                ),
+                "`weights: true`, `weights: false` or `range`",
+            )),
+        }
+    }
+
+    /// As the first column of a table of counts does.
+    fn lists_each_once(&self, sheet: &Sheet, column: usize) -> bool {
+        let mut seen = std::collections::HashSet::new();
+        sheet.column(column).filter(|cell| self.names.has(cell)).all(|cell| seen.insert(&cell.text))
+    }
+
+    fn first_stop(&self, sheet: &Sheet, layout: &Layout) -> Option<usize> {
+        let mut columns: Vec<usize> = layout.iter().map(|&(column, _)| column).collect();
+        columns.dedup();
+        let cells = |row: usize| columns.iter().map(move |&column| &sheet.rows[row][column]);
+        let rows = || 0..sheet.rows.len();
+        let first = match self.header {
+            Some(true) => rows().find(|&row| cells(row).all(|cell| !cell.is_blank())).map(|header| header + 1),
+            _ => rows().find(|&row| cells(row).any(|cell| self.names.has(cell))),
+        };
+        let first = first
+            .filter(|&row| row < sheet.rows.len())
+            .or_else(|| self.reader.error(self.span, "this has no stops"))?;
+        let above =
+            (0..first).rev().find(|&row| cells(row).filter(|cell| !cell.is_blank()).count() >= columns.len().min(2));
+        let numbers_reels =
+            columns.len() > 1 && cells(first).zip(1..).all(|(cell, reel)| whole(&cell.text) == Some(reel));
+        if numbers_reels && self.header.is_none() && above.is_none() {
+            let has_title = sheet.rows[first][..columns[0]].iter().any(|cell| !cell.is_blank() && !is_number(cell));
+            return match has_title || !cells(first).all(|cell| self.names.has(cell)) {
+                true => Some(first + 1),
+                false => self.doubt(
+                    cells(first).next()?.span,
+                    "this row may number the reels, or be their first stop",
+                    "`header: true` or `header: false`",
+                ),
+            };
+        }
+        let Some(above) = above else { return Some(first) };
+        let header: Vec<&Cell> = cells(above).filter(|cell| !cell.is_blank()).collect();
+        let repeats =
+            header.iter().enumerate().any(|(at, cell)| header[..at].iter().any(|other| other.text == cell.text));
+        if above + 1 == first
+            && self.header != Some(true)
+            && (self.header.is_some() || repeats && !has_word(header[0], &["sym"]) && !has_word(header[0], REEL_WORDS))
+        {
+            return self.doubt(
+                header[0].span,
+                "this row is neither a header, with a name for each reel, nor a row of symbols",
+                "`header: true` or `range`",
+            );
+        }
+        self.refuse_shuffled(&header).and(Some(first))
+    }
+
+    /// Columns are read from the left, so a header that numbers them otherwise would be misread.
+    fn refuse_shuffled(&self, header: &[&Cell]) -> Option<()> {
+        let number = |cell: &&Cell| cell.text.trim_matches(|letter: char| !letter.is_ascii_digit()).parse::<u32>().ok();
+        let numbers: Vec<u32> = header.iter().map(number).collect::<Option<_>>().unwrap_or_default();
+        let Some(at) = numbers.windows(2).position(|pair| pair[0] > pair[1]) else { return Some(()) };
+        let mistake = Diagnostic::error(header[at + 1].span, "the header numbers the reels out of order");
+        self.reader.report(mistake.help("put the columns in the order of the reels, from the left"))
+    }
+
+    fn strip(
+        &self,
+        sheet: &Sheet,
+        rows: std::ops::Range<usize>,
+        (column, weights): (usize, Option<usize>),
+        reel: usize,
+    ) -> Option<Node> {
+        let cells: Vec<&Cell> = sheet.column(column).skip(rows.start).collect();
+        let stops = cells.iter().take_while(|cell| !cell.is_blank()).count();
+        // Notes may follow an empty row under all the reels. Nothing else may follow a blank.
+        if cells
+            .iter()
+            .enumerate()
+            .skip(stops)
+            .any(|(row, cell)| if row < rows.len() { !cell.is_blank() } else { self.names.has(cell) })
+        {
+            let help =
+                "remove the gap, or write a symbol there; if what follows is another table, leave it out with `range`";
+            return self
+                .reader
+                .report(Diagnostic::error(cells[stops].span, format!("reel {reel} has a blank inside it")).help(help));
+        }
+        let span = cells.first().map_or(self.span, |cell| cell.span);
+        self.reader.require(
+            (1..=limits::STOPS).contains(&stops),
+            span,
+            format!("a strip has from 1 to {} stops, and reel {reel} has {stops}", limits::STOPS),
+        )?;
+        let strip = list(cells[..stops].iter().map(|cell| self.names.node(cell)).collect(), span);
+        let Some(weights) = weights else { return Some(strip) };
+        let weights: Vec<&Cell> = sheet.column(weights).skip(rows.start).take(rows.len()).collect();
+        let stray: Option<Span> = weights[stops..].iter().find(|cell| !cell.is_blank()).map(|cell| cell.span);
+        self.reader.require(
+            stray.is_none(),
+            stray.unwrap_or(span),
+            format!("this weight is past the end of reel {reel}"),
+        )?;
+        Some(Node::of_entries([("strip", strip), ("weights", list(self.numbers(&weights[..stops])?, span))], span))
+    }
+}

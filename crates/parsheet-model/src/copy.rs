@@ -1,0 +1,86 @@
+//! A changed model as files of its own, with all else in them as it was written.
+
+use crate::read::named_in;
+use crate::{Diagnostic, Fault, Span, Spec};
+use std::path::{Path, PathBuf};
+
+/// In quotes, unless YAML would take it as it is anywhere.
+pub fn as_yaml(text: &str) -> String {
+    let is_plain = text.starts_with(char::is_alphanumeric)
+        && text.chars().all(|letter| letter.is_alphanumeric() || "_-./*".contains(letter));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', "''")) }
+}
+
+impl Spec {
+    /// The edit that puts this text, already fit for its file, in the place of a value and of any quotes round it.
+    pub fn replacing(&self, span: Span, text: String) -> (Span, String) {
+        let source = self.sources.text(span.file).as_bytes();
+        let before = span.start.checked_sub(1).map(|at| source[at as usize]).filter(|mark| b"'\"".contains(mark));
+        let is_quoted = before.is_some() && before == source.get(span.end as usize).copied();
+        (if is_quoted { Span { start: span.start - 1, end: span.end + 1, ..span } } else { span }, text)
+    }
+
+    /// The files of this model with these edits, to be saved as `out`, which comes last. It was read from `input`.
+    ///
+    /// Unless those are one file, a table that has changed or that `out` couldn't find gets a copy beside it. A changed sheet
+    /// of a workbook always does, as CSV.
+    pub fn files_of_copy(
+        &self,
+        edits: &[(Span, String)],
+        input: &Path,
+        out: &Path,
+    ) -> Result<Vec<(PathBuf, Vec<u8>)>, Fault> {
+        let (mut edits, mut files) = (edits.to_vec(), Vec::<(PathBuf, Vec<u8>)>::new());
+        let (edited, in_place) = (self.sources.edited(&edits), is_same_file(input, out));
+        let stays = is_same_file(&input.with_file_name("."), &out.with_file_name("."));
+        let inputs: Vec<PathBuf> = self.files.keys().map(|path| input.with_file_name("").join(path)).collect();
+        let mut copies = Vec::new();
+        for (source, node) in named_in(&self.root) {
+            let Some(Ok(file)) = self.sheets.get(&source) else { continue };
+            let (is_changed, old) = (edited.text(*file) != self.sources.text(*file), Path::new(&source.path));
+            if !is_changed && (stays || old.is_absolute()) {
+                continue;
+            }
+            let bytes = if is_changed { edited.bytes(*file) } else { self.files[&source.path].to_vec() };
+            let is_converted = is_changed && source.is_workbook();
+            if in_place && !is_converted {
+                files.push((input.with_file_name("").join(old), bytes));
+                continue;
+            }
+            let key = (source.path.clone(), source.sheet.clone().filter(|_| is_converted), is_converted);
+            let place = copies.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+                let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                let ending =
+                    if is_converted { "csv".into() } else { old.extension().unwrap_or_default().to_string_lossy() };
+                let mut names = (1..).map(|copy| {
+                    format!(
+                        "{}-{}{}.{ending}",
+                        stem(out),
+                        stem(old),
+                        if copy > 1 { format!("-{copy}") } else { String::new() }
+                    )
+                });
+                let name = names.find(|name| copies.iter().all(|(_, taken)| taken != name)).unwrap_or_default();
+                files.push((out.with_file_name(&name), bytes));
+                copies.push((key, name));
+                copies.len() - 1
+            });
+            edits.push(self.replacing(node.get("file").unwrap_or(&node).span, as_yaml(&copies[place].1)));
+        }
+        files.push((out.into(), self.sources.edited(&edits).bytes(0)));
+        match files.iter().find(|(path, _)| {
+            !in_place && inputs.iter().map(PathBuf::as_path).chain([input]).any(|read| is_same_file(read, path))
+        }) {
+            Some((path, _)) => {
+                Err(Diagnostic::error(None, format!("{} is one of the model's own files", path.display()))
+                    .help("choose another name for the output")
+                    .into())
+            }
+            None => Ok(files),
+        }
+    }
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}

@@ -1,0 +1,59 @@
+//! Where in a model a table may come from a file.
+
+use super::Node;
+use crate::{Ratio, Span};
+
+/// The keys of a table that is read from a file, or pasted.
+pub(crate) const TABLE_KEYS: [&str; 2] = ["file", "text"];
+
+/// All that decides a table's text.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Source {
+    pub path: String,
+    pub sheet: Option<String>,
+    pub encoding: Option<String>,
+}
+
+impl Source {
+    /// With the place of its path. `None` if the table is pasted, or written out.
+    pub fn of(node: &Node) -> Option<(Source, Span)> {
+        let path = node.get("file").unwrap_or(node);
+        let option = |key: &str| node.get(key).and_then(Node::text).map(String::from);
+        let text = path.text().filter(|text| node.is_imported() && !text.contains('\n'))?;
+        Some((Source { path: text.into(), sheet: option("sheet"), encoding: option("encoding") }, path.span))
+    }
+
+    pub fn is_workbook(&self) -> bool {
+        [".xlsx", ".xlsm"].iter().any(|ending| self.path.to_lowercase().ends_with(ending))
+    }
+}
+
+impl Node {
+    /// Whether, in the place of a table, this is a path, pasted text, or a map with either.
+    pub(crate) fn is_imported(&self) -> bool {
+        let is_text = |node: &Node| {
+            node.text().is_some_and(|text| !["", "null", "~"].contains(&text) && Ratio::parse(text).is_none())
+        };
+        // A symbol may be named `file`, and have a weight.
+        let has_path = |node: &Node| is_text(node) && node.text().is_some_and(|text| text.contains(['.', '\n']));
+        is_text(self) || TABLE_KEYS.iter().filter_map(|key| self.get(key)).any(has_path)
+    }
+}
+
+/// Those of the model and of all its variants: the strips first, since the model's hash follows this order.
+pub(crate) fn named_in(root: &Node) -> Vec<(Source, Node)> {
+    let variants = root.get("variants").and_then(Node::entries).unwrap_or_default().iter().map(|(_, variant)| variant);
+    let models = [root].into_iter().chain(variants);
+    let section = |key: &'static str| models.clone().filter_map(move |model| model.get(key)?.entries()).flatten();
+    let names: Vec<_> = section("reels").filter_map(|(name, _)| name.text()).collect();
+    let strips = section("reels").filter_map(|(_, set)| match set.get("strips") {
+        Some(strips) => strips.text().is_none_or(|text| !names.contains(&text)).then_some(strips),
+        None => Some(set),
+    });
+    let of_rules = section("wins").flat_map(|(_, rule)| ["pays", "lines"].map(|key| rule.get(key))).flatten();
+    strips
+        .chain(of_rules)
+        .chain(section("tables").map(|(_, table)| table))
+        .filter_map(|node| Some((Source::of(node)?.0, node.clone())))
+        .collect()
+}

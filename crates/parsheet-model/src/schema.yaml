@@ -1,0 +1,251 @@
+# The JSON Schema of a model, for editors. The compiler checks much more.
+$schema: http://json-schema.org/draft-07/schema#
+title: parsheet model
+type: object
+required: [format, name]
+additionalProperties: false
+definitions:
+  number: &number {type: [number, string], description: "A number such as 12, 0.36, 1/3 or 96.5%, or an expression over parameters."}
+  name: &name {type: [string, number, boolean]}
+  names: &names {type: array, items: *name}
+  symbols: &symbols {type: [string, number, array], description: "A symbol, a group, or a list of those."}
+  expression: &expression {type: [string, number, boolean], description: An expression.}
+  flag: &flag {type: boolean}
+  combine: &combine {enum: [product, sum, max]}
+  assignments: &assignments {type: object, additionalProperties: *expression}
+  source:
+    description: A table in a CSV, TSV or XLSX file, or pasted.
+    type: [string, object]
+    additionalProperties: false
+    minProperties: 1
+    properties:
+      file: {type: string, description: Relative to the model.}
+      text: {type: string, description: "The table itself, pasted."}
+      sheet: *name
+      range: {type: string, description: "As in B3:F60."}
+      encoding: {type: string}
+      delimiter: {enum: [comma, semicolon, tab, space, bar]}
+      decimal: {enum: [point, comma]}
+      header: *flag
+      reels_in: {enum: [columns, rows]}
+      lines_in: {enum: [columns, rows]}
+      weights: *flag
+      rows_from: {enum: [0, 1]}
+      counts: {type: array, items: *number}
+      only: *names
+  table: &table
+    description: "Entries with their weights, or a table's name."
+    type: [string, object]
+    additionalProperties: {type: [number, string, object], additionalProperties: false, properties: {value: *number, weight: *number}}
+  tableOrValue: &tableOrValue {anyOf: [*table, *number, *names]}
+  strip: &strip {type: [string, array], description: "Symbols from the top down; W*3 is a stack."}
+  reels:
+    anyOf:
+      - $ref: "#/definitions/source"
+      - type: array
+        items:
+          anyOf:
+            - *strip
+            - {type: object, additionalProperties: false, properties: {strip: *strip, weights: {type: array, items: *number}, cells: *table}}
+      - {type: object, additionalProperties: false, properties: {cells: *table}}
+      - type: object
+        additionalProperties: false
+        required: [strips]
+        properties:
+          strips: {$ref: "#/definitions/reels"}
+          linked: {type: array, items: {type: array}, description: Lists of reels that share a stop.}
+          giant: {type: object, additionalProperties: false, properties: {reels: *names, rows: *number, strip: *strip, whole: *flag}}
+          top: {type: object, additionalProperties: false, properties: {reels: *names, strip: *strip, refill: {enum: [right, left]}}}
+  grid:
+    type: object
+    additionalProperties: false
+    properties:
+      reels: *number
+      rows: {type: [number, string, array], description: "One height, or an entry for each reel."}
+      stop_row: *number
+  win:
+    type: object
+    additionalProperties: false
+    properties:
+      extends: *name
+      type: {enum: [lines, ways, anywhere, cluster]}
+      lines: {anyOf: [{$ref: "#/definitions/source"}, {type: array, items: {type: array, items: *number}}], description: "For each payline, a row from 1 for each reel."}
+      direction: {enum: [left, right, both, any]}
+      unit: {enum: [credit, bet, none]}
+      wilds:
+        type: [string, array, object]
+        additionalProperties: {type: [object, "null"], additionalProperties: false, properties: {multiplier: *number, except: *symbols}}
+      wild_multipliers: *combine
+      wilds_alone: {enum: [best]}
+      marks: *combine
+      multiplied: *flag
+      pays:
+        description: For each symbol, its pay from each count up.
+        anyOf: [{$ref: "#/definitions/source"}, {type: object, additionalProperties: {type: object, additionalProperties: *number}}]
+      combos: {type: array, items: {type: object, additionalProperties: false, properties: {match: {type: array}, any_order: *flag, pays: *number}}}
+  rules:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      properties:
+        when: *expression
+        chance: *expression
+        repeat: *expression
+        for: *symbols
+        where: *expression
+        pick: *expression
+        order: *expression
+        limit: *expression
+        draw: {type: object, additionalProperties: *tableOrValue}
+        take: {type: object, additionalProperties: *tableOrValue, description: Draws without replacement.}
+        set: *assignments
+        become: *tableOrValue
+        value: *expression
+        mark: *expression
+        move: {anyOf: [{enum: [left, right, up, down]}, {type: object, additionalProperties: false, properties: {reel: *expression, row: *expression}}]}
+        keep: *flag
+        pay: {<<: *expression, description: In bets.}
+        label: *name
+        add_spins: *expression
+        respins: *expression
+        play: {<<: *name, description: A stage or a jackpot.}
+        spins: *expression
+        with: *assignments
+        choose: *name
+        options: {type: object, additionalProperties: &rules {$ref: "#/definitions/rules"}}
+        do: *rules
+        end: *flag
+  stage:
+    type: object
+    additionalProperties: false
+    properties:
+      extends: *name
+      type: {enum: [spin, hold_and_win, bonus]}
+      grid: {$ref: "#/definitions/grid"}
+      reels: {<<: *table, description: "A reel set, or a table of them."}
+      wins: *names
+      pay_first: *names
+      credit_wins: *flag
+      spins: *number
+      max_spins: *number
+      vars: {type: object}
+      multiplier: *expression
+      modifiers:
+        type: array
+        items:
+          type: object
+          additionalProperties: false
+          properties: {expand: *name, stick: *name, reveal: {type: object, additionalProperties: false, properties: {symbol: *name, as: *tableOrValue}}}
+      cascade:
+        type: [object, "null"]
+        additionalProperties: false
+        properties:
+          remove: *names
+          max_drops: *number
+          multiplier: {type: [array, object], additionalProperties: false, properties: {start: *number, step: *number, max: *number}}
+          keep_multiplier: *flag
+          final_multiplier: *expression
+      hold: *symbols
+      respins: *number
+      lands: {type: [string, object], description: "A table, or by_reel, by_cell or by_held."}
+      values: {type: object, additionalProperties: *tableOrValue}
+      passing: *symbols
+      open: *expression
+      start: *rules
+      before_spin: *rules
+      on_land: *rules
+      on_win: *rules
+      on_drop: *rules
+      each_spin: *rules
+      finish: *rules
+  entry: {properties: &entry {play: *name, spins: *number, with: *assignments, given: *expression}}
+  rounding: &rounding {type: object, additionalProperties: false, properties: {down: *number, nearest: *number}}
+  range: &range {type: object, additionalProperties: false, properties: {at_least: *number, at_most: *number, below: *number, near: *number, within: *number}}
+  targets:
+    type: object
+    additionalProperties: false
+    properties:
+      rtp: *range
+      reset_rtp: *range
+      hit_rate: *range
+      std_dev: *range
+      max_win: *range
+      max_win_probability: *range
+      top_award_probability: *range
+      rarest_award_probability: *range
+      stages: {type: object, additionalProperties: {type: object, additionalProperties: false, properties: {rtp: *range, rtp_share: *range, trigger_probability: *range}}}
+      labels: {type: object, additionalProperties: {type: object, additionalProperties: false, properties: {rtp: *range, rtp_share: *range, hits: *range}}}
+  steps: &steps {type: object, additionalProperties: false, properties: {step: *number, at_least: *number, at_most: *number, only: *names}}
+  marked: &marked {type: object, additionalProperties: *steps}
+properties:
+  format: {const: 1}
+  name: *name
+  game: {enum: [slot, plinko, hilo, crash, custom]}
+  parameters: {type: object, additionalProperties: *number, description: Named constants.}
+  variants: {type: object, additionalProperties: {type: object}, description: "For each, the keys that it changes."}
+  bet: {<<: *number, description: Credits in a bet.}
+  max_win: {<<: *number, description: "The cap on a round, in bets."}
+  grid: {$ref: "#/definitions/grid"}
+  symbols: *names
+  groups: {type: object, additionalProperties: *names}
+  labels: *names
+  tables: {type: object, additionalProperties: {anyOf: [*table, {$ref: "#/definitions/source"}]}}
+  values: {type: object, additionalProperties: *tableOrValue, description: "For a symbol, the table from which its cells draw a value."}
+  reels: {type: object, additionalProperties: {$ref: "#/definitions/reels"}}
+  wins: {type: object, additionalProperties: {$ref: "#/definitions/win"}}
+  state: {type: object, additionalProperties: *number, description: Variables that are kept between rounds.}
+  jackpots: {type: object, additionalProperties: {type: object, additionalProperties: false, properties: {seed: *number, contribution: *number, outside_cap: *flag}}}
+  stages: {type: object, additionalProperties: {$ref: "#/definitions/stage"}}
+  strategies: {type: object, additionalProperties: {type: object}}
+  modes:
+    type: object
+    additionalProperties:
+      type: [object, "null"]
+      additionalProperties: false
+      properties:
+        <<: *entry
+        cost: {<<: *number, description: In bets.}
+        entries: {type: array, items: {type: object, additionalProperties: false, properties: {<<: *entry, weight: *number}}}
+        reels: {type: object, additionalProperties: *name}
+        parameters: {type: object, additionalProperties: *number}
+        rows: *number
+        pays: {type: array, items: *number}
+        bias: *number
+        button: {anyOf: [{enum: [likelier, unlikelier, cheapest, dearest, random]}, *number]}
+        calls: *number
+        cash_out_at: *number
+  ranks: *number
+  return: {type: [number, string, object]}
+  round_odds: *rounding
+  round_payout: *rounding
+  round_point: *rounding
+  instant_bust: *number
+  wallet:
+    type: object
+    additionalProperties: false
+    properties: {stakes: {type: array, items: *number}, coin: *number, rounding: {type: string}, balance: *number, reset_below: *number}
+  targets:
+    type: object
+    additionalProperties: false
+    properties:
+      every_mode: &targets {$ref: "#/definitions/targets"}
+      base_mode: *targets
+      modes: {type: object, additionalProperties: *targets}
+      mode_spread: *range
+      bought_modes: *range
+  tune:
+    description: What `parsheet tune` may change.
+    type: object
+    additionalProperties: false
+    properties:
+      strips:
+        type: object
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          properties: {symbols: *names, locked_reels: *names, counts: {type: object}, stacks: {type: object}, apart: {type: array}, weights: *steps}
+      pays: *marked
+      tables: *marked
+      parameters: *marked
+      prices: *marked

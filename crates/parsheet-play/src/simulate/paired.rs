@@ -1,0 +1,44 @@
+//! Common random numbers: each round has its own generator, so two designs play the same rounds but for what differs.
+
+use super::{Control, Run, Tally};
+use crate::{Chance, Kernels, Player, Rng, Site};
+use parsheet_model::{Fault, Mode, Slot, Weights};
+use rayon::prelude::*;
+
+/// The spread of a difference between so many parts gives its error.
+const PARTS: u64 = 20;
+
+/// Nothing is drawn ahead from it.
+struct OneRound(Rng);
+
+impl Chance for OneRound {
+    #[inline]
+    fn pick(&mut self, site: Site, weights: &Weights) -> usize {
+        self.0.pick(site, weights)
+    }
+
+    #[inline]
+    fn below(&mut self, bound: u64) -> u64 {
+        self.0.below(bound)
+    }
+}
+
+/// The tallies of independent parts of equal size.
+pub fn common_rounds(
+    slot: &Slot,
+    mode: &Mode,
+    kernels: &Kernels,
+    run: Run,
+    control: &Control,
+) -> Result<Vec<Tally>, Fault> {
+    let part = |part: u64| {
+        let (mut player, mut tally) = (Player::new(slot, mode, kernels), Tally::of_slot(slot));
+        for round in (0..run.rounds.div_ceil(PARTS)).take_while(|&round| round == 0 || !control.is_cancelled()) {
+            tally.add_round(
+                player.play(&mut OneRound(Rng::new(run.seed, run.stream, round * PARTS + part)), &mut ())?,
+            )?;
+        }
+        Ok(tally)
+    };
+    (0..PARTS).into_par_iter().map(part).collect::<Vec<_>>().into_iter().collect()
+}

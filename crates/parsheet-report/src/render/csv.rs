@@ -1,0 +1,12 @@
+//! Strips as CSV.
+
+/// A column for each reel. A name that a spreadsheet would take for a formula starts with a space, which reading drops.
+pub fn strips_as_csv(strips: &[Vec<String>]) -> String {
+    let cell = |name: &String| if name.starts_with(['=', '+', '-', '@']) { format!(" {name}") } else { name.clone() };
+    let header: Vec<String> = (1..=strips.len()).map(|reel| format!("Reel {reel}")).collect();
+    let stops = (0..strips.iter().map(Vec::len).max().unwrap_or(0))
+        .map(|stop| strips.iter().map(|strip| strip.get(stop).map(cell).unwrap_or_default()).collect());
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    [header].into_iter().chain(stops).for_each(|row| writer.write_record(row).expect("the rows are of one length"));
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}

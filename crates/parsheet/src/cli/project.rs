@@ -1,0 +1,75 @@
+//! The commands that need no model: `init`, `schema` and `strips`.
+
+use crate::bundled::{self, MODELS};
+use crate::error::{IntoError, require};
+use crate::{Answer, Error};
+use parsheet_design::build_strips;
+use parsheet_model::{Draft, Spec, compile_strip_order, is_same_file, unwritable};
+use serde_json::json;
+use std::path::Path;
+
+const SCHEMA_FILE: &str = "parsheet.schema.json";
+
+pub fn schema() -> Answer {
+    let schema = parsheet_model::schema();
+    Answer::of_text(&schema, format!("{schema:#}"), true)
+}
+
+pub fn list() -> Answer {
+    let about = |name: &str| {
+        let comments =
+            bundled::find(MODELS, "", name).unwrap_or_default().lines().map_while(|line| line.strip_prefix("# "));
+        comments.collect::<Vec<_>>().join(" ").split(['.', ':']).next().unwrap_or_default().to_owned()
+    };
+    let lines: Vec<String> = bundled::names(MODELS).map(|name| format!("{name:24} {}", about(name))).collect();
+    Answer::of_text(&json!({"format": 1, "models": bundled::names(MODELS).collect::<Vec<_>>()}), lines.join("\n"), true)
+}
+
+/// No file that is there already is replaced.
+pub fn init(folder: &Path, from: &str) -> Result<Answer, Error> {
+    let text = bundled::find(MODELS, "bundled model", from)?;
+    let mut files = vec![
+        ("game.yaml", format!("# yaml-language-server: $schema={SCHEMA_FILE}\n{text}")),
+        (SCHEMA_FILE, schema().to_json() + "\n"),
+    ];
+    files.extend(
+        MODELS
+            .iter()
+            .filter(|(path, _)| path.contains('/') && text.contains(path))
+            .map(|&(path, text)| (path, text.into())),
+    );
+    let paths: Vec<_> = files.iter().map(|(name, _)| folder.join(name)).collect();
+    if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
+        return Err(Error::new(format!("{} exists already; name another folder", taken.display())));
+    }
+    let draft = |(path, (_, text)): (&std::path::PathBuf, &(_, String))| {
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| unwritable(path, error))?;
+        Draft::of(path, text.as_bytes())
+    };
+    paths
+        .iter()
+        .zip(&files)
+        .map(draft)
+        .collect::<Result<_, _>>()
+        .and_then(Draft::publish_all)
+        .map_err(IntoError::into_error)?;
+    let shown: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+    let text = format!("Wrote {}\n\nNext: parsheet watch {1}, or parsheet report {1}", shown.join(", "), shown[0]);
+    Ok(Answer::of_text(&json!({"format": 1, "files": shown}), text, true))
+}
+
+pub fn strips(order: &Path, out: Option<&Path>, seed: u64) -> Result<Answer, Error> {
+    require(out.is_none_or(|out| !is_same_file(order, out)), "the output is the order itself; name another file")?;
+    let built = build_strips(
+        &Spec::read(order).and_then(|spec| compile_strip_order(&spec)).map_err(IntoError::into_error)?,
+        seed,
+    );
+    if !built.obstacles.is_empty() {
+        return Ok(Answer::of_text(&built, built.obstacles.join("\n"), false));
+    }
+    let table = parsheet_report::strips_as_csv(&built.strips);
+    let Some(out) = out else { return Ok(Answer::of_text(&built, table.trim_end(), true)) };
+    Draft::of(out, table.as_bytes()).and_then(Draft::publish).map_err(IntoError::into_error)?;
+    let stops: Vec<String> = built.strips.iter().map(|strip| strip.len().to_string()).collect();
+    Ok(Answer::of_text(&built, format!("Wrote strips of {} stops to {}", stops.join(", "), out.display()), true))
+}

@@ -1,0 +1,46 @@
+//! The values that flags take.
+
+use crate::Number;
+
+pub fn number(text: &str) -> Result<Number, &'static str> {
+    text.parse().map_err(|_| "write a number like 12, 0.36, 1/3 or 96.5%")
+}
+
+pub fn assignment(text: &str) -> Result<(String, Number), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it like free_spins=12")?;
+    Ok((name.trim().into(), number(value)?))
+}
+
+pub fn values(text: &str) -> Result<(String, Vec<Number>), &'static str> {
+    const HOW: &str = "write it like spins=8..12, spins=8..20:4 or spins=8,10,15";
+    let (name, values) = text.split_once('=').ok_or(HOW)?;
+    let Some((from, rest)) = values.split_once("..") else {
+        return Ok((name.trim().into(), values.split(',').map(number).collect::<Result<_, _>>()?));
+    };
+    let (to, step) = rest.split_once(':').map_or((rest, None), |(to, step)| (to, Some(step)));
+    let (from, to) = (number(from)?.0, number(to)?.0);
+    let span = to.sub(from).ok_or(HOW)?;
+    // Whole numbers that are near each other go one by one, and all else in ten steps.
+    let is_short = from.as_whole().and(span.as_whole()).is_some_and(|span| (2..=40).contains(&span));
+    let usual = if is_short { Some(1.into()) } else { span.div(10.into()) };
+    let step = step
+        .map(number)
+        .transpose()?
+        .map(|step| step.0)
+        .or(usual)
+        .filter(|step| *step > 0.into() && from <= to)
+        .ok_or(HOW)?;
+    let values = std::iter::successors(Some(from), |value| value.add(step)).take_while(|value| *value <= to);
+    Ok((name.trim().into(), values.take(1_001).map(Number).collect()))
+}
+
+pub fn shard(text: &str) -> Result<(u32, u32), &'static str> {
+    let parts = text.split_once('/').and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
+    parts.filter(|(shard, shards)| (1..=*shards).contains(shard)).ok_or("write it like 3/16, counting from 1")
+}
+
+pub fn count(text: &str) -> Result<u64, &'static str> {
+    let count =
+        text.replace('_', "").parse::<f64>().ok().filter(|count| count.fract() == 0.0 && (1.0..=1e15).contains(count));
+    count.map(|count| count as u64).ok_or("write a whole number from 1 to 1e15, like 5000 or 2.5e8")
+}
