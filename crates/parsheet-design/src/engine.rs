@@ -218,7 +218,7 @@ impl<'a> Engine<'a> {
     pub(crate) fn tally_figures(&self, mode: usize, tally: &Tally) -> ModeFigures {
         match self.model.slot_of(mode) {
             Some(slot) => tally.slot_figures(slot, &slot.modes[mode]),
-            None => tally.figures(1.0, self.model.max_win().is_some()),
+            None => tally.figures(self.cost(mode).to_f64(), self.model.max_win().is_some()),
         }
     }
 

@@ -7,7 +7,7 @@ use parsheet_stats::ModeFigures;
 use serde::Serialize;
 
 /// The work of each mode's main run, in base spins of a kernel.
-const MAIN_SPINS: f64 = 4e8;
+pub(crate) const MAIN_SPINS: f64 = 4e8;
 /// Sessions and true limits are shown for so many modes, since Hi-Lo may have dozens.
 const MOST_SESSIONS: usize = 6;
 

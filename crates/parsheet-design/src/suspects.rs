@@ -148,8 +148,8 @@ fn of_pays(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, found: &mut Fo
     }
 }
 
-/// A scatter pays anywhere, or is counted, and is otherwise laid out one to a window. Coins and stacked symbols aren't.
-fn of_scatters(slot: &Slot, found: &mut Found) {
+/// Those that pay anywhere, or are counted to start a feature. Coins, wilds and ordinary symbols aren't among them.
+pub(crate) fn scatters(slot: &Slot) -> Vec<Symbol> {
     let ordinary = ordinary_symbols(slot);
     let is_scatter = |symbol: &Symbol| {
         let pays_anywhere =
@@ -167,7 +167,11 @@ fn of_scatters(slot: &Slot, found: &mut Found) {
             triggers.flat_map(|when| when.expr.parts()).any(|part| *part == parsheet_model::Expr::Count(*symbol));
         (pays_anywhere || starts_spins) && !is_other
     };
-    let scatters: Vec<Symbol> = (0..slot.symbols.len() as Symbol).filter(is_scatter).collect();
+    (0..slot.symbols.len() as Symbol).filter(is_scatter).collect()
+}
+
+fn of_scatters(slot: &Slot, found: &mut Found) {
+    let scatters = scatters(slot);
     for (stage, spin) in slot.stages.iter().filter_map(|stage| Some((stage, stage.as_spin()?))) {
         for set in spin.reels.entries.iter().map(|&set| &slot.reel_sets[set]) {
             for (reel, source) in set

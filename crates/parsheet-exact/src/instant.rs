@@ -1,4 +1,4 @@
-//! The laws of Plinko, Hi-Lo and crash, in fractions.
+//! The laws of instant games, in fractions.
 
 use crate::odds::{Groups, Interner};
 use dashu_int::{UBig, ops::BitTest};
@@ -30,7 +30,7 @@ pub fn figures(game: &Instant, mode: usize, effort: f64) -> ModeFigures {
         let note = "The strategy is out of exact reach: its calls can multiply to too many different payouts.";
         return ModeFigures { cost: Some(1.0), notes: vec![note.into()], ..ModeFigures::default() };
     };
-    let mut figures = of_outcomes(&outcomes);
+    let mut figures = of_outcomes(&outcomes, game.cost(mode));
     let mean_win = mean(&outcomes);
     let moment = |power: isize| {
         outcomes
@@ -60,6 +60,12 @@ pub fn outcomes(game: &Instant, mode: usize, effort: f64) -> Option<Outcomes> {
         InstantKind::Crash(rules, targets) => {
             let target = game.capped(targets[mode]);
             vec![(target.to_big(), reaching(rules, target)?)]
+        }
+        InstantKind::Outcomes(lookups) => {
+            let (wins, share) =
+                (&lookups[mode].wins, |part: u64, whole: u64| RBig::from_parts(part.into(), whole.into()));
+            let total = wins.iter().map(|&(_, weight)| weight).sum();
+            wins.iter().map(|&(win, weight)| (share(win, 100), share(weight, total))).collect()
         }
     };
     Some(with_losses(wins))
@@ -140,7 +146,7 @@ pub fn hilo_wins(rules: &HiLo, bet: HiLoBet, cap: Option<Ratio>, effort: f64) ->
     Some(wins)
 }
 
-pub fn of_outcomes(outcomes: &Outcomes) -> ModeFigures {
+pub fn of_outcomes(outcomes: &Outcomes, cost: Ratio) -> ModeFigures {
     let (rtp, nothing) = (mean(outcomes), outcomes.get(&RBig::ZERO).cloned().unwrap_or_default());
     let square = outcomes.iter().fold(RBig::ZERO, |sum, (win, chance)| sum + win * win * chance);
     let mut by_band: Vec<(RBig, RBig)> = Vec::new();
@@ -148,17 +154,17 @@ pub fn of_outcomes(outcomes: &Outcomes) -> ModeFigures {
         let band = usize::from(!win.is_zero()) + bands::EDGES.partition_point(|&edge| RBig::from(edge) <= *win);
         by_band.resize(band + 1, Default::default());
         by_band[band].0 += chance;
-        by_band[band].1 += win * chance;
+        by_band[band].1 += win * chance / cost.to_big();
     }
     let top = outcomes.last_key_value();
     // A variance may be too large for a double while its root is not.
     let scale = top.map_or(RBig::ONE, |(most, _)| most.max(&RBig::ONE).clone());
     let std_dev = ((square - rtp.sqr()) / &scale).to_f64().value().sqrt() * scale.to_f64().value().sqrt();
     ModeFigures {
-        cost: Some(1.0),
-        rtp: Some(figure(&rtp)),
+        cost: Some(cost.to_f64()),
+        rtp: Some(figure(&(rtp / cost.to_big()))),
         hit_rate: Some(figure(&(RBig::ONE - nothing))),
-        std_dev: Some(Figure::exact(std_dev)),
+        std_dev: Some(Figure::exact(std_dev / cost.to_f64())),
         max_win: top.map(|(win, _)| figure(win)),
         max_win_probability: top.map(|(_, chance)| figure(chance)),
         bands: bands::named(by_band.iter().map(|(chance, paid)| (figure(chance), Some(figure(paid)))).collect()),

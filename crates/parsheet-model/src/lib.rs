@@ -27,7 +27,7 @@ pub use expr::{Arithmetic, Comparison, Expr, Formula, Reading, Scope};
 pub use instant::*;
 pub use money::{Rounding, WalletTerms, WinRounding};
 pub use ratio::Ratio;
-pub use read::{Overrides, Spec, decode, read_file, schema};
+pub use read::{IndexedMode, Overrides, Spec, decode, read_file, read_index, schema};
 pub use slot::*;
 pub use table::{Steps, Table, Weights};
 pub use targets::*;
@@ -86,7 +86,9 @@ impl Model {
     pub fn modes(&self) -> Vec<(&str, Span, Ratio)> {
         match &self.game {
             Game::Slot(slot) => slot.modes.iter().map(|mode| (&*mode.name, mode.span, mode.cost)).collect(),
-            Game::Instant(game) => game.modes.iter().map(|(name, span)| (&**name, *span, Ratio::ONE)).collect(),
+            Game::Instant(game) => {
+                game.modes.iter().enumerate().map(|(mode, (name, span))| (&**name, *span, game.cost(mode))).collect()
+            }
         }
     }
 

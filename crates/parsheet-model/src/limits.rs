@@ -27,6 +27,8 @@ pub const LABELS: usize = 1_000;
 pub const DROPS: u32 = 10_000;
 /// Spins and respins in one round.
 pub const SPINS: u32 = 1_000_000;
+/// Different ones in a lookup table.
+pub const PAYOUTS: usize = 1_000_000;
 pub const PEG_ROWS: u32 = 1_000;
 pub const RANKS: u32 = 100;
 pub const CALLS: u32 = 1_000;

@@ -152,7 +152,8 @@ pub trait Chance {
     }
 }
 
-pub(crate) fn owner(weights: &[u64], mut ticket: u64) -> usize {
+/// The entry that holds this ticket.
+pub fn owner(weights: &[u64], mut ticket: u64) -> usize {
     weights.iter().take_while(|&&weight| ticket.checked_sub(weight).map(|rest| ticket = rest).is_some()).count()
 }
 

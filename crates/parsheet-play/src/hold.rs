@@ -3,7 +3,7 @@
 use crate::plain::draw_value;
 use crate::player::{Flow, Frame, Source};
 use crate::visit::entry;
-use crate::{BLANK, Board, Cells, Chance, Env, Observer, Player, RespinState, Site, Visit};
+use crate::{BLANK, Board, Cells, Chance, Env, How, Observer, Player, RespinState, Sight, Site, Visit};
 use parsheet_model::{HoldStage, Ratio, limits};
 
 impl Player<'_> {
@@ -24,7 +24,11 @@ impl Player<'_> {
         self.take_held(rules, frame, caller)?;
         observer.hold_starts(frame.visit.stage, frame.visit.held);
         self.run(&stage.start, &mut frame.visit, caller, chance, observer)?;
-        if frame.recounts && !stage.start.is_empty() { self.take_held(rules, frame, caller) } else { Ok(()) }
+        if frame.recounts && !stage.start.is_empty() {
+            self.take_held(rules, frame, caller)?;
+        }
+        observer.board(How::Held, Sight { visit: &frame.visit, board: &frame.board, strips: None });
+        Ok(())
     }
 
     fn take_held(&self, rules: &HoldStage, Frame { visit, board, recounts, .. }: &mut Frame, caller: &Board) -> Flow {
@@ -93,6 +97,7 @@ impl Player<'_> {
         if landed > 0 {
             (visit.held, visit.empty, visit.spins_left) = (visit.held + landed, visit.empty - landed, rules.respins);
         }
+        observer.board(How::Respun, Sight { visit, board, strips: None });
         if !*recounts {
             return self.run(&slot.stages[id].each_spin, visit, board, chance, observer);
         }

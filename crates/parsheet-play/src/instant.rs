@@ -38,9 +38,19 @@ pub struct InstantPlayer<'a> {
 
 /// Pays are in ticks, and `None` where they are too large to tally.
 enum Table<'a> {
-    Plinko { right: Ratio, pays: Vec<Option<u64>> },
+    Plinko {
+        right: Ratio,
+        pays: Vec<Option<u64>>,
+    },
     HiLo(Dealer<'a>),
-    Crash { rules: &'a Crash, target: Decimal, scaled_return: Decimal, pay: Option<u64> },
+    Crash {
+        rules: &'a Crash,
+        target: Decimal,
+        scaled_return: Decimal,
+        pay: Option<u64>,
+    },
+    /// Each pay, with the weight of those up to it.
+    Outcomes(Vec<(u64, u64)>),
 }
 
 fn to_ticks(bets: &RBig, ticks_per_bet: u64) -> Option<u64> {
@@ -63,6 +73,7 @@ impl<'a> InstantPlayer<'a> {
                 rules.round_payout.and_then(|to| Some(vec![Ratio::new(1, 10i128.pow(to.places()))?]))
             }
             InstantKind::Crash(_, targets) => Some(vec![targets[mode]]),
+            InstantKind::Outcomes(_) => Ratio::new(1, 100).map(|hundredth| vec![hundredth]),
         };
         let tick = amounts.and_then(|all| all.into_iter().chain(game.max_win).try_fold(Ratio::ONE, Ratio::gcd));
         let ticks_per_bet = tick.map_or(FINEST, |tick| tick.denominator().min(FINEST)) as u64;
@@ -79,6 +90,11 @@ impl<'a> InstantPlayer<'a> {
                     quotient(rules.return_at(target).unwrap_or_default()) * Decimal::from(UNIFORM_STEPS);
                 Table::Crash { rules, target: quotient(target), scaled_return, pay: ticks(target) }
             }
+            InstantKind::Outcomes(lookups) => {
+                let running =
+                    |sum: &mut u64, &(win, weight): &(u64, u64)| Some((win, *sum + weight)).inspect(|row| *sum = row.1);
+                Table::Outcomes(lookups[mode].wins.iter().scan(0, running).collect())
+            }
         };
         InstantPlayer { ticks_per_bet, cap: game.max_win.and_then(ticks), table }
     }
@@ -88,6 +104,10 @@ impl<'a> InstantPlayer<'a> {
         let win = match &mut self.table {
             Table::Plinko { right, pays } => pays[(1..pays.len()).filter(|_| happens(*right, rng)).count()],
             Table::HiLo(dealer) => dealer.play(rng),
+            Table::Outcomes(rows) => {
+                let ticket = rng.below(rows[rows.len() - 1].1);
+                Some(rows[rows.partition_point(|row| row.1 <= ticket)].0)
+            }
             Table::Crash { rules, .. } if happens(rules.instant_bust, rng) => Some(0),
             Table::Crash { rules, target, scaled_return, pay } => {
                 let point = *scaled_return / Decimal::from(1 + rng.below(UNIFORM_STEPS));

@@ -23,10 +23,10 @@ mod visit;
 mod walk;
 
 pub use board::{Board, Cells};
-pub use chance::{Chance, RespinState, Site, SpinClass};
+pub use chance::{Chance, RespinState, Site, SpinClass, owner};
 pub use env::Env;
 pub use kernel::{Kernel, Kernels, Lanes, MOST_REELS, Stops, Window, instruction_sets};
-pub use observer::{Multipliers, Observer};
+pub use observer::{How, Multipliers, Observer, Sight};
 pub use parsheet_model::BLANK;
 pub use player::{Player, Round};
 pub use rng::Rng;

@@ -160,6 +160,11 @@ impl<'a> Player<'a> {
         &self.state
     }
 
+    /// The latest.
+    pub fn round(&self) -> &Round {
+        &self.round
+    }
+
     #[inline]
     pub(crate) fn start_round(&mut self) {
         (self.round.win, self.round.capped, self.round.void) = (Ratio::ZERO, false, false);

@@ -26,7 +26,7 @@ impl Rng {
     }
 
     #[inline(always)]
-    pub(crate) fn word(&mut self) -> u64 {
+    pub fn word(&mut self) -> u64 {
         self.0.next_u64()
     }
 

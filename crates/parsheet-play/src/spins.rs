@@ -29,7 +29,8 @@ impl Player<'_> {
         }
         self.count_spin(&mut frame.visit)?;
         if !stage.before_spin.is_empty() {
-            run_within_spin(self.slot, &self.round, &stage.before_spin, &mut frame.visit, &mut frame.board, chance)?;
+            let Frame { visit, board, .. } = frame;
+            run_within_spin(self.slot, &self.round, &stage.before_spin, visit, board, chance, observer)?;
         }
         let (multipliers, rules_may_fire) = match given {
             None => self.spin(rules, frame, false, chance, observer)?,

@@ -35,9 +35,7 @@ impl Game {
     pub fn tune(&self, plan: &TunePlan, options: &Options) -> Result<Answer, Error> {
         let is_possible = |rtp: &Number| rtp.0 > Ratio::ZERO && rtp.0 <= Ratio::whole(2);
         require(plan.rtps.iter().all(is_possible), "an RTP must be above 0 and at most 200%, as in `96%` or `0.96`")?;
-        let mode = self.run(options, |engine, modes| {
-            Ok(engine.name(if options.mode.is_some() { modes[0] } else { engine.base_mode() }).to_owned())
-        })?;
+        let mode = self.run_one(options, |engine, mode| Ok(engine.name(mode).to_owned()))?;
         let brief = |rtp: Option<&Number>| {
             let texts = rtp.map(|rtp| format!("rtp={}", rtp.0)).into_iter().chain(plan.targets.iter().cloned());
             let targets = texts.map(|text| compile_target(&text, &mode, &self.model.game)).collect::<Result<_, _>>();
@@ -77,9 +75,8 @@ impl Game {
 
     /// What one more credit on each pay, and one more of each symbol on each reel, adds to the RTP.
     pub fn worth(&self, options: &Options) -> Result<Answer, Error> {
-        self.run(options, |engine, modes| {
-            let worth =
-                engine.worth(if options.mode.is_some() { modes[0] } else { engine.base_mode() }, options.rounds)?;
+        self.run_one(options, |engine, mode| {
+            let worth = engine.worth(mode, options.rounds)?;
             Ok(Answer::new(&worth, pages::worth(&worth), true))
         })
     }

@@ -8,7 +8,7 @@ use parsheet_report::{pages, slug};
 use std::path::{Path, PathBuf};
 
 const SIMULATED_ROUNDS: u64 = 10_000_000;
-const MOST_ROUNDS: u64 = 1_000_000_000_000_000;
+pub(crate) const MOST_ROUNDS: u64 = 1_000_000_000_000_000;
 const MOST_PRECISE_ROUNDS: u64 = 1_000_000_000_000;
 const PRECISION: &str = "the precision must be between 0 and 100%, as in `1%`";
 const MOST_FOCUSED_ROUNDS: u64 = 100_000_000;
@@ -24,12 +24,12 @@ pub struct Game {
 }
 
 impl Game {
-    /// Reads a model, with the strip files that it names.
+    /// Reads a model, with the strip files that it names; or a folder of outcomes in Stake Engine's format.
     pub fn load(path: impl AsRef<Path>) -> Result<Game, Error> {
-        Spec::read(path.as_ref())
-            .and_then(|spec| compile(&spec))
-            .map(|model| Game { model, path: path.as_ref().into() })
-            .map_err(IntoError::into_error)
+        let path = path.as_ref();
+        let model =
+            if path.is_dir() { Model::of_outcomes(path) } else { Spec::read(path).and_then(|spec| compile(&spec)) };
+        model.map(|model| Game { model, path: path.into() }).map_err(IntoError::into_error)
     }
 
     /// Reads a model whose strips are inline.
@@ -176,12 +176,22 @@ impl Game {
 
     /// What a number of rounds feels like, in the mode that the options name or else in the base game.
     pub fn session(&self, plan: &SessionPlan, options: &Options) -> Result<Answer, Error> {
-        let answer = self.run(options, |engine, modes| {
-            let mode = if options.mode.is_some() { modes[0] } else { engine.base_mode() };
+        let answer = self.run_one(options, |engine, mode| {
             let session = engine.session(mode, &plan.over(engine.usual_session(mode)))?;
             Ok(Answer::new(&session, pages::session(&session), true))
         })?;
         plan.out.iter().try_fold(answer, |answer, folder| answer.written(folder, "session"))
+    }
+
+    /// On the mode that the options name, or else on the base game.
+    pub(crate) fn run_one<T: Send>(
+        &self,
+        options: &Options,
+        command: impl FnOnce(&mut Engine, usize) -> Result<T, Fault> + Send,
+    ) -> Result<T, Error> {
+        self.run(options, |engine, modes| {
+            command(engine, if options.mode.is_some() { modes[0] } else { engine.base_mode() })
+        })
     }
 
     pub(crate) fn run<T: Send>(
@@ -199,6 +209,10 @@ impl Game {
         )?;
         require((0.0..=1e6).contains(&options.settings.effort), "the effort must be from 0 to 1e6")?;
         let is_overridden = options.overrides != Overrides::default();
+        require(
+            !is_overridden || !self.path.is_dir(),
+            "a folder of outcomes has no variants, parameters or strategies",
+        )?;
         let model = is_overridden.then(|| compile(&self.model.spec.with(options.overrides.clone()))).transpose();
         let model = model.map_err(IntoError::into_error)?;
         let pool =

@@ -27,6 +27,7 @@ mod custom;
 mod design;
 mod error;
 mod game;
+mod handover;
 mod options;
 mod profile;
 
@@ -35,5 +36,6 @@ pub use custom::{CustomGame, Round};
 pub use design::TunePlan;
 pub use error::Error;
 pub use game::Game;
+pub use handover::{LivePlay, Log, PlayPlan};
 pub use options::{Number, Options, Progress, SessionPlan};
 pub use profile::Profile;

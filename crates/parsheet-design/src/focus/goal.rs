@@ -80,7 +80,7 @@ impl Observer for Scorer<'_> {
 }
 
 /// How far a test is from coming out as `wanted`; 0 if it does.
-fn shortfall(test: &Expr, wanted: bool, env: &Env) -> f64 {
+pub(crate) fn shortfall(test: &Expr, wanted: bool, env: &Env) -> f64 {
     match test {
         _ if test.try_value(env).is_some_and(|value| value.is_zero() != wanted) => 0.0,
         Expr::Not(inner) => shortfall(inner, !wanted, env),

@@ -12,6 +12,7 @@ mod tilt;
 use crate::engine::usage;
 use crate::{Engine, Identity};
 use goal::Goal;
+pub(crate) use goal::shortfall;
 use indexmap::IndexMap;
 use parsheet_model::{Fault, Mode, Slot, did_you_mean};
 use parsheet_play::simulate::{Control, Run};

@@ -96,7 +96,7 @@ impl Engine<'_> {
         rounds: Option<u64>,
     ) -> Result<Pricing, Fault> {
         if self.model.slot().is_none() {
-            return Err(usage("only a slot has modes to price", "every mode of an instant game costs 1"));
+            return Err(usage("only a slot has modes to price", "an instant game has no feature to buy"));
         }
         let base = self.base_mode();
         let modes = if mode == base { vec![mode] } else { vec![mode, base] };

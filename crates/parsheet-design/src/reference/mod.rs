@@ -72,6 +72,7 @@ impl ReferenceTables {
             }
             InstantKind::HiLo(rules, bets) => ReferenceTables::HiLo(HiLoTables::new(rules, bets, game.max_win)),
             InstantKind::Crash(rules, targets) => ReferenceTables::Crash(crash(game, rules, targets, &stakes)),
+            InstantKind::Outcomes(_) => return None,
         })
     }
 }
@@ -108,7 +109,7 @@ fn crash(game: &Instant, rules: &Crash, of_modes: &[Ratio], stakes: &[RBig]) -> 
     targets.dedup();
     let row = |target: Ratio| {
         let (pay, chance) = (target.to_big(), reaching(rules, target).filter(|chance| !chance.is_zero())?);
-        let figures = of_outcomes(&with_losses(vec![(pay.clone(), chance.clone())]));
+        let figures = of_outcomes(&with_losses(vec![(pay.clone(), chance.clone())]), Ratio::ONE);
         let (break_even_multiplier, stakes) = (figure(&(RBig::ONE / (&pay * chance))), at_stakes(&pay, stakes));
         Some(TargetRow {
             target: number(&pay),

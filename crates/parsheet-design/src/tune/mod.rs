@@ -8,7 +8,7 @@ mod space;
 pub(crate) use moves::shuffle;
 
 use crate::engine::usage;
-use crate::{Analysis, Engine, Identity, LimitTest, Outcome, Settings};
+use crate::{Analysis, Engine, Finding, Identity, LimitTest, Outcome, Settings};
 use parsheet_model::{Difference, Draft, Fault, Measure, Mistakes, Spec, Target, compile};
 use parsheet_stats::Figure;
 use search::Search;
@@ -36,6 +36,8 @@ pub struct Tuned {
     pub binding: Vec<String>,
     /// Those of the model's own targets that it now misses, where others were asked for.
     pub missed_own_targets: Vec<LimitTest>,
+    /// Those that the model didn't have before.
+    pub findings: Vec<Finding>,
     /// Of the files as they were read back.
     pub analysis: Analysis,
 }
@@ -129,7 +131,13 @@ impl Engine<'_> {
             outcome => outcome == Outcome::Met,
         };
         let own = tests(&engine, &tuned.targets, &analysis).into_iter();
+        let findings = |engine: &Engine, analysis: &Analysis| {
+            engine.findings(&modes, &Vec::from_iter(analysis.modes.values().cloned()))
+        };
+        let (earlier, mut findings) = (findings(self, before), findings(&engine, &analysis));
+        findings.retain(|finding| earlier.iter().all(|known| known.message != finding.message));
         Ok(Some(Tuned {
+            findings,
             files: files.into_iter().rev().map(|(path, _)| path).collect(),
             met: targets.iter().all(is_reached),
             missed_own_targets: own

@@ -49,7 +49,7 @@ impl Search<'_> {
             Move::Number(index, if number.at_most.is_some_and(|most| *value >= most) { -steps } else { steps })
         });
         let trials: Vec<Move> = exchanges.iter().flatten().chain(&special).cloned().chain(nudges).collect();
-        let mut effects = trials.iter().zip(self.effects(design, &trials));
+        let mut effects = trials.iter().zip(self.effects(design, &trials, self.for_changes));
         let mut found = Vec::new();
         for (strip, probes) in exchanges.iter().enumerate() {
             let of_probe = |(step, effect): (&Move, Option<Values>)| {

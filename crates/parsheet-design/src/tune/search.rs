@@ -34,7 +34,7 @@ pub(super) struct Search<'a> {
     targets: &'a [Target],
     modes: Vec<usize>,
     goals: Vec<Goal>,
-    for_changes: Gauge,
+    pub for_changes: Gauge,
     pub for_designs: Gauge,
 }
 
@@ -50,7 +50,7 @@ fn goal(test: &LimitTest) -> Goal {
     let size = if test.measure == Measure::ModeSpread { 1.0 } else { size };
     let margin = (1.0 - AIM) * ((most - least) / 2.0).min(0.003 * size);
     // A simulation can't tell designs apart more finely than its error.
-    let slack = (error - (most - least) / 2.0).max(0.0);
+    let slack = ((error - (most - least)) / 2.0).max(0.0);
     Goal { range: (least - slack, most + slack), aim: (least + margin, most - margin), size }
 }
 
@@ -118,10 +118,10 @@ impl<'a> Search<'a> {
         (values.len() == self.goals.len()).then_some(values)
     }
 
-    pub fn effects(&self, design: &Design, steps: &[Move]) -> Vec<Option<Values>> {
-        let before = self.values(design, self.for_changes);
+    pub fn effects(&self, design: &Design, steps: &[Move], gauge: Gauge) -> Vec<Option<Values>> {
+        let before = self.values(design, gauge);
         let effect = |step: &Move| {
-            let after = self.values(&self.space.forced(design, step)?, self.for_changes)?;
+            let after = self.values(&self.space.forced(design, step)?, gauge)?;
             Some(after.iter().zip(before.as_ref()?).map(|(after, before)| after - before).collect())
         };
         steps.par_iter().map(effect).collect()
@@ -159,7 +159,7 @@ impl<'a> Search<'a> {
             }
             control.report(turn, MOST_TURNS);
             moves = self.estimates(&design, &mut rng);
-            let trials = self.trials(&design, &now, &moves, &mut rng);
+            let trials = self.trials(&design, &now, &moves, idle > 0, &mut rng);
             let miss = self.miss(&now);
             if let Some(best) =
                 self.best_of(trials).filter(|(_, values)| self.is_met(values) || self.miss(values) < miss)
@@ -185,7 +185,14 @@ impl<'a> Search<'a> {
         self.for_designs == Gauge::Exact && !matches!(self.for_changes, Gauge::Paired(_))
     }
 
-    fn trials(&self, design: &Design, now: &Values, moves: &[Estimate], rng: &mut Rng) -> Vec<Design> {
+    fn trials(
+        &self,
+        design: &Design,
+        now: &Values,
+        moves: &[Estimate],
+        has_stalled: bool,
+        rng: &mut Rng,
+    ) -> Vec<Design> {
         let path = self.run(design, now, moves, rng);
         let shares: &[usize] = if self.is_cheap() { &[1, 2, 3, 4] } else { &[3, 4] };
         let mut trials: Vec<Design> = shares
@@ -201,14 +208,17 @@ impl<'a> Search<'a> {
             .collect();
         used.sort_unstable();
         used.dedup();
-        used.retain(|&at| !moves[at].is_measured);
-        let effects = self.effects(design, &used.iter().map(|&at| moves[at].step.clone()).collect::<Vec<_>>());
+        // The last of the way may be shorter than the cheap gauge can tell.
+        let gauge = if has_stalled && self.for_designs == Gauge::Exact { Gauge::Exact } else { self.for_changes };
+        let is_measured = |estimate: &Estimate| estimate.is_measured && gauge == self.for_changes;
+        used.retain(|&at| !is_measured(&moves[at]));
+        let effects = self.effects(design, &used.iter().map(|&at| moves[at].step.clone()).collect::<Vec<_>>(), gauge);
         let measured = used
             .iter()
             .zip(effects)
             .filter_map(|(&at, effect)| Some(Estimate { effect: effect?, ..moves[at].clone() }));
         let measured: Vec<Estimate> =
-            measured.chain(moves.iter().filter(|estimate| estimate.is_measured).cloned()).collect();
+            measured.chain(moves.iter().filter(|estimate| is_measured(estimate)).cloned()).collect();
         trials.extend(
             self.plans(design, now, &measured, if self.is_cheap() { 12 } else { 2 })
                 .into_iter()

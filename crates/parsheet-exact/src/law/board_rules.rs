@@ -49,7 +49,7 @@ pub(super) fn on_reel(
                 .iter()
                 .enumerate()
                 .for_each(|(row, &(symbol, value))| board.set(reel, row, symbol, value.into()));
-            run_within_spin(slot, &Round::default(), &stage.on_land, &mut visit, &mut board, &mut walk)?;
+            run_within_spin(slot, &Round::default(), &stage.on_land, &mut visit, &mut board, &mut walk, &mut ())?;
             budget.spend(200).and(budget.require(!walk.has_overrun() && changed.len() < 300_000))?;
             let cells =
                 board.rows(reel).map(|row| (board.symbols[reel][row], board.values[reel][row].amount)).collect();

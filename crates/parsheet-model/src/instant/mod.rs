@@ -1,4 +1,4 @@
-//! Instant games: Plinko, Hi-Lo and crash. Each mode is a bet of its own, at cost 1.
+//! Instant games: Plinko, Hi-Lo, crash and pre-computed outcomes. Each mode is a bet of its own.
 
 mod hilo;
 
@@ -21,6 +21,15 @@ pub enum InstantKind {
     HiLo(HiLo, Vec<HiLoBet>),
     /// With each mode's target.
     Crash(Crash, Vec<Ratio>),
+    Outcomes(Vec<Lookup>),
+}
+
+/// A mode's table of pre-computed rounds.
+#[derive(Clone, Debug)]
+pub struct Lookup {
+    pub cost: Ratio,
+    /// Each win in hundredths of the bet, rising, with its weight. The weights' sum fits too.
+    pub wins: Vec<(u64, u64)>,
 }
 
 /// A Plinko board. A ball that goes right `k` times lands in bucket `k`.
@@ -50,6 +59,10 @@ impl Crash {
 }
 
 impl Instant {
+    pub fn cost(&self, mode: usize) -> Ratio {
+        if let InstantKind::Outcomes(lookups) = &self.kind { lookups[mode].cost } else { Ratio::ONE }
+    }
+
     /// A pay, or a crash target, after the cap.
     pub fn capped(&self, bets: Ratio) -> Ratio {
         self.max_win.map_or(bets, |cap| bets.min(cap))

@@ -1,9 +1,11 @@
 //! All the I/O of loading: the model's text, and the tables that it names.
 
+mod outcomes;
 mod source;
 mod workbook;
 mod yaml;
 
+pub use outcomes::{IndexedMode, read_index};
 pub(crate) use source::{Source, TABLE_KEYS, named_in};
 pub use yaml::schema;
 pub(crate) use yaml::{Node, NodeKind};

@@ -28,7 +28,7 @@ pub(crate) use spinner::{KernelSpinner, QUIET_WINS};
 
 use crate::BLANK;
 use fearless_simd::Level;
-use parsheet_model::{Direction, Modifier, Ratio, Slot, SpinStage, Stage, StageId, WinRule};
+use parsheet_model::{Direction, Formula, Modifier, Ratio, Slot, SpinStage, Stage, StageId, WinRule};
 use reels::PackedSet;
 use scorer::Scorer;
 
@@ -168,6 +168,18 @@ impl Kernel {
         self.rules.iter().zip([0, 16, 32, 48]).map(|(&rule, shift)| (rule, u32::from((window.hits >> shift) as u16)))
     }
 
+    /// What says of some stops that the condition can't hold on their spin, where the counts that land tell that.
+    pub fn test_of_stops(&self, condition: &Formula) -> Option<impl Fn(&Stops) -> bool> {
+        let guard = Guard::of([Some(condition)]).filter(|_| self.stops_fix_spin && self.removing.is_empty())?;
+        Some(move |stops: &Stops| {
+            let mut counts = [0u8; LANES];
+            for (reel, &stop) in self.sets[0].reels.iter().zip(stops) {
+                counts.iter_mut().zip(reel.counts[stop as usize]).for_each(|(count, more)| *count += more);
+            }
+            counts.iter().zip(guard.0).fold(false, |reaches, (&count, least)| reaches | (count >= least))
+        })
+    }
+
     pub fn best(slot: &Slot, stage: &SpinStage) -> Option<Kernel> {
         Kernel::new(slot, stage, Level::new())
     }
@@ -188,6 +200,12 @@ impl Kernels {
         Kernels::default()
     }
 
+    /// Just the sieves, with which every board and every choice is that of the plain rules.
+    pub fn sieves(slot: &Slot) -> Kernels {
+        let sieves = slot.win_rules.iter().map(|rule| Sieve::new(rule, slot.symbols.len())).collect();
+        Kernels { sieves, ..Kernels::none() }
+    }
+
     pub fn best(slot: &Slot) -> Kernels {
         Kernels::for_level(slot, Level::new())
     }
@@ -196,11 +214,10 @@ impl Kernels {
         let kernel = |(id, stage): (StageId, &Stage)| {
             Kernel::new(&slot.on_grid_of(id), stage.as_spin().filter(|_| Kernel::serves(stage))?, level)
         };
-        let sieves = slot.win_rules.iter().map(|rule| Sieve::new(rule, slot.symbols.len())).collect();
         Kernels {
             kernels: slot.stages.iter().enumerate().map(kernel).collect(),
             respins: slot.stages.iter().map(Respins::new).collect(),
-            sieves,
+            ..Kernels::sieves(slot)
         }
     }
 

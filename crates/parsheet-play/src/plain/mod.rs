@@ -8,7 +8,7 @@ pub(crate) use score::{Candidate, Candidates};
 
 use crate::kernel::Sieve;
 use crate::visit::entry;
-use crate::{BLANK, Board, Cells, Chance, Observer, Round, Site, Visit, run_within_spin};
+use crate::{BLANK, Board, Cells, Chance, How, Observer, Round, Sight, Site, Visit, run_within_spin};
 use parsheet_model::limits::{REELS, ROWS};
 use parsheet_model::{Diagnostic, Fault, Modifier, Ratio, Rule, Slot, SpinStage, StageId, Symbol, Value};
 
@@ -93,6 +93,7 @@ impl<'a> Spinner<'a> {
             return Ok(());
         }
         self.land(scene.board, chance);
+        observer.board(How::Landed, self.sight(&scene));
         self.note_landing(scene.visit, scene.board);
         self.pay(stage.pay_first.iter().copied(), &mut scene, spin, None, observer)?;
         for ((reel, row), symbol, value) in scene.visit.carried.drain(..) {
@@ -100,7 +101,8 @@ impl<'a> Spinner<'a> {
             scene.visit.latest.new.remove(reel, row);
         }
         self.modify(scene.board, scene.kept, chance);
-        self.run_and_fill(&stage.on_land, &mut scene, chance)?;
+        observer.board(How::Changed, self.sight(&scene));
+        self.run_and_fill(&stage.on_land, &mut scene, chance, observer)?;
         scene.visit.latest.winning = Cells::default();
         while let Some(cascade) = &stage.cascade {
             let mut gone = self.pay(cascade.remove.iter().copied(), &mut scene, spin, Some(spin.drops), observer)?;
@@ -108,14 +110,14 @@ impl<'a> Spinner<'a> {
                 break;
             } else if !stage.on_win.is_empty() {
                 scene.visit.latest.changed = Cells::default();
-                run_within_spin(self.slot, scene.round, &stage.on_win, scene.visit, scene.board, chance)?;
+                run_within_spin(self.slot, scene.round, &stage.on_win, scene.visit, scene.board, chance, observer)?;
                 scene.visit.latest.changed.iter().for_each(|(reel, row)| _ = gone.remove(reel, row));
                 gone.extend(&scene.board.blanks());
             }
-            (scene.visit.latest.new, scene.visit.latest.winning) =
-                (self.refill(scene.board, &gone, chance), Cells::default());
+            self.fill(&gone, &mut scene, chance, observer);
+            scene.visit.latest.winning = Cells::default();
             (spin.drops, scene.board.drops) = (spin.drops + 1, spin.drops + 1);
-            self.run_and_fill(&stage.on_drop, &mut scene, chance)?;
+            self.run_and_fill(&stage.on_drop, &mut scene, chance, observer)?;
         }
         self.pay(stage.paid_once(), &mut scene, spin, None, observer).map(|_| ())
     }
@@ -133,15 +135,31 @@ impl<'a> Spinner<'a> {
     }
 
     /// Cells fall into whatever gaps the rules leave, which isn't a drop.
-    fn run_and_fill(&mut self, rules: &[Rule], scene: &mut Scene, chance: &mut impl Chance) -> Result<(), Fault> {
+    fn run_and_fill(
+        &mut self,
+        rules: &[Rule],
+        scene: &mut Scene,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Result<(), Fault> {
         if !rules.is_empty() {
-            run_within_spin(self.slot, scene.round, rules, scene.visit, scene.board, chance)?;
+            run_within_spin(self.slot, scene.round, rules, scene.visit, scene.board, chance, observer)?;
             let gaps = scene.board.blanks();
             if !gaps.is_empty() {
-                scene.visit.latest.new = self.refill(scene.board, &gaps, chance);
+                self.fill(&gaps, scene, chance, observer);
             }
         }
         Ok(())
+    }
+
+    fn fill(&mut self, gaps: &Cells, scene: &mut Scene, chance: &mut impl Chance, observer: &mut impl Observer) {
+        observer.removes(gaps);
+        scene.visit.latest.new = self.refill(scene.board, gaps, chance);
+        observer.board(How::Refilled, self.sight(scene));
+    }
+
+    fn sight<'s>(&'s self, scene: &'s Scene) -> Sight<'s> {
+        Sight { visit: scene.visit, board: scene.board, strips: Some((self.set, &self.tops)) }
     }
 
     fn modify(&mut self, board: &mut Board, kept: &mut Kept, chance: &mut impl Chance) {

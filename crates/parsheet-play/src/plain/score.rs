@@ -18,6 +18,8 @@ pub struct Award {
     /// In the rule's unit, with the wilds' multipliers.
     pub amount: Ratio,
     pub cells: Cells,
+    /// From 0, in a rule that has lines.
+    pub line: u32,
 }
 
 /// Where there may be a win.
@@ -52,13 +54,13 @@ pub(crate) fn score_among(
     sink: &mut dyn FnMut(&Award),
 ) -> Option<Ratio> {
     let mut total = Some(Ratio::ZERO);
-    let mut paid = |award: Award| {
-        if !award.amount.is_zero() {
-            total = total.and_then(|total| total.add(award.amount));
-            sink(&award);
-        }
-    };
     for Candidate { line, entries, cells } in candidates {
+        let mut paid = |award: Award| {
+            if !award.amount.is_zero() {
+                total = total.and_then(|total| total.add(award.amount));
+                sink(&Award { line: line as u32, ..award });
+            }
+        };
         let scorer = Scorer { rule, board, marks, entries, cells };
         match &rule.shape {
             Shape::Lines { lines, combos, direction } => scorer.line(&lines[line], combos, *direction, &mut paid)?,
@@ -127,7 +129,15 @@ impl Scorer<'_> {
         };
         let amount = self.multiplied(pay, cells.iter().copied().filter(|&cell| self.shown(cell) != *symbol))?;
         let amount = self.marked(amount, cells.iter().copied())?;
-        Some(Some(Award { winner: Winner::Symbol(*symbol), count, step, hits: 1, amount, cells: set_of(cells) }))
+        Some(Some(Award {
+            winner: Winner::Symbol(*symbol),
+            count,
+            step,
+            hits: 1,
+            amount,
+            cells: set_of(cells),
+            line: 0,
+        }))
     }
 
     fn line(&self, rows: &[u8], combos: &[Combo], direction: Direction, paid: &mut impl FnMut(Award)) -> Option<()> {
@@ -184,7 +194,15 @@ impl Scorer<'_> {
         let amount = self.multiplied(pay, listed.map(|(cell, _)| cell).filter(|_| !only_wilds))?;
         let amount = self.marked(amount, line.iter().copied())?;
         let count = line.len() as u32;
-        Some(Some(Award { winner: Winner::Combo(index), count, step: count, hits: 1, amount, cells: set_of(line) }))
+        Some(Some(Award {
+            winner: Winner::Combo(index),
+            count,
+            step: count,
+            hits: 1,
+            amount,
+            cells: set_of(line),
+            line: 0,
+        }))
     }
 
     fn ways(&self, pays: &Pays, direction: Direction, paid: &mut impl FnMut(Award)) -> Option<()> {
@@ -241,7 +259,7 @@ impl Scorer<'_> {
             hits = hits.checked_add(ways as u64)?;
             amount = amount.add(pay.mul(Ratio::whole(ways))?.mul(factor.unwrap_or(Ratio::ONE))?)?;
         }
-        paid(Award { winner: Winner::Symbol(*symbol), count, step, hits, amount, cells });
+        paid(Award { winner: Winner::Symbol(*symbol), count, step, hits, amount, cells, line: 0 });
         Some(())
     }
 

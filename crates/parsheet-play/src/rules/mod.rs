@@ -5,7 +5,7 @@ mod effects;
 
 use crate::player::{Flow, Stop};
 use crate::visit::Cell;
-use crate::{Board, Chance, Env, Observer, Round, Site, Visit};
+use crate::{Board, Chance, Env, How, Observer, Round, Sight, Site, Visit};
 use parsheet_model::{Choice, Diagnostic, Fault, Luck, Rule, Slot, Take, limits};
 use smallvec::SmallVec;
 
@@ -66,9 +66,10 @@ pub fn run_within_spin(
     visit: &mut Visit,
     board: &mut Board,
     chance: &mut impl Chance,
+    observer: &mut impl Observer,
 ) -> Result<(), Fault> {
-    match run(&mut WithinSpin { slot, round, turns: 0 }, rules, &mut At { visit, board, cell: (0, 0) }, chance, &mut ())
-    {
+    let mut host = WithinSpin { slot, round, turns: 0 };
+    match run(&mut host, rules, &mut At { visit, board, cell: (0, 0) }, chance, observer) {
         Err(Stop::Fault(fault)) => Err(fault),
         Ok(_) | Err(Stop::Over) => Ok(()),
     }
@@ -105,6 +106,7 @@ fn fire<'a>(
     if !rule.chance.as_ref().map_or(Ok(true), |luck| is_lucky(luck, &env, chance))? {
         return Ok(false);
     }
+    observer.fires(at.visit.stage, rule);
     let times = rule.repeat.as_ref().map_or(Ok(1), |times| times.count_of("repeats", &env))?;
     let cells = match &rule.cells {
         Some(selection) => cells::select(selection, env, chance)?,
@@ -127,6 +129,7 @@ fn fire<'a>(
     at.cell = outer_cell;
     if rule.cells.is_some() {
         cells::make_moves(at, outer_moves);
+        observer.board(How::Changed, Sight { visit: at.visit, board: at.board, strips: None });
     }
     Ok(ended)
 }

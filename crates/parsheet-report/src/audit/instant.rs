@@ -19,7 +19,7 @@ pub(super) fn sheets(game: &Instant, sheet: &ParSheet, mut inputs: Sheet, mut re
     let cap = game.max_win.map(|cap| inputs.line("Largest win, in bets").input(cap.to_f64()));
     let mut sheets = Sheets { inputs, odds: Sheet::new("Odds", "Each win with its chance."), cap };
     let shared = match &game.kind {
-        InstantKind::Plinko(_) => Vec::new(),
+        InstantKind::Plinko(_) | InstantKind::Outcomes(_) => Vec::new(),
         InstantKind::HiLo(rules, _) => sheets.calls(rules),
         InstantKind::Crash(rules, _) => sheets.returns_table(rules),
     };
@@ -33,6 +33,7 @@ pub(super) fn sheets(game: &Instant, sheet: &ParSheet, mut inputs: Sheet, mut re
             InstantKind::Plinko(boards) => Some(sheets.plinko(name, &boards[index])),
             InstantKind::HiLo(rules, bets) => sheets.hilo(name, rules, bets[index], &shared),
             InstantKind::Crash(rules, targets) => Some(sheets.crash(name, rules, targets[index], &shared)),
+            InstantKind::Outcomes(_) => None,
         };
         let (Some(engine_rtp), Some(engine_deviation)) = (&figures.rtp, &figures.std_dev) else { continue };
         returns.table(format!("Mode {name}"), ["Figure", "By the formulas", "By the engine", ""]);
@@ -66,7 +67,11 @@ pub(super) fn sheets(game: &Instant, sheet: &ParSheet, mut inputs: Sheet, mut re
         };
         confidence_table(&mut returns, name, &rtp, &deviation);
     }
-    vec![sheets.inputs, sheets.odds, returns]
+    if matches!(game.kind, InstantKind::Outcomes(_)) {
+        vec![returns]
+    } else {
+        vec![sheets.inputs, sheets.odds, returns]
+    }
 }
 
 /// A spreadsheet holds 4.29 as a little less, so what is to be rounded down is first cut to twelve digits or so.

@@ -38,6 +38,7 @@ fn tuned(before: &Analysis, design: &Tuned) -> Vec<Block> {
             format!("The model's own `targets` now miss: {}{mode} is to be {}.", test.figure, limits::range(test)),
         )
     }));
+    blocks.extend(design.findings.iter().map(super::finding));
     if !design.met {
         blocks.push(Block::Notice(Tone::Bad, "This is the closest design that was found.".into()));
         blocks.extend(

@@ -29,6 +29,7 @@ pub(super) fn outline(model: &Model) -> String {
                 plain(100.0 * rules.pays_back.to_f64())
             ),
             InstantKind::Crash(..) => "Crash: a bet pays its target if the multiplier gets there.".into(),
+            InstantKind::Outcomes(_) => "Pre-computed outcomes: a round is a row of its mode's lookup table, drawn by its weight. The figures are the tables'; the books were not read.".into(),
         },
     };
     game + &cap

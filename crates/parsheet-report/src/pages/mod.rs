@@ -3,6 +3,7 @@
 mod design;
 mod diff;
 mod game;
+mod handover;
 mod limits;
 mod mode;
 mod others;
@@ -10,6 +11,7 @@ mod player;
 mod price;
 mod reconciliation;
 mod reference;
+mod round;
 mod session;
 mod sheet;
 mod stage;
@@ -18,6 +20,7 @@ mod words;
 
 pub use design::{sweep, tuning, worth};
 pub use diff::{diff, since_last_save};
+pub use handover::{export, monitoring, played, vectors, verification};
 pub use sheet::{par_page, par_sheet, preview, waiting};
 
 use crate::document::{Block, Cell, Document, Table, Tone};

@@ -118,12 +118,16 @@ pub(super) fn labels(figures: &ModeFigures) -> Table {
 }
 
 pub(super) fn band_name(band: &Band) -> String {
-    match band.to {
+    range_name(band.from, band.to)
+}
+
+pub(super) fn range_name(from: f64, to: Option<f64>) -> String {
+    match to {
         Some(0.0) => "nothing".into(),
-        Some(to) if band.from == 0.0 => format!("under {}", plain(to)),
-        Some(to) => format!("{} to {}", plain(band.from), plain(to)),
-        None if band.from == 0.0 => "anything".into(),
-        None => format!("{} or more", plain(band.from)),
+        Some(to) if from == 0.0 => format!("under {}", plain(to)),
+        Some(to) => format!("{} to {}", plain(from), plain(to)),
+        None if from == 0.0 => "anything".into(),
+        None => format!("{} or more", plain(from)),
     }
 }
 

@@ -11,20 +11,20 @@ const PLACES: usize = 1 << 16;
 /// Direct multiplications that are worth their precision, since an early error is repeated a hundred million times.
 const DIRECT: f64 = 1e8;
 /// The chance that the roundings add up to more than is allowed for.
-const STRAY: f64 = 1e-5;
+pub(super) const STRAY: f64 = 1e-5;
 
 #[derive(Clone)]
-struct Total {
-    spread: Spread,
+pub(super) struct Total {
+    pub spread: Spread,
     /// Steps in a place.
-    stride: f64,
+    pub stride: f64,
     /// The sum of the squares of the roundings' ranges, in steps.
-    noise: f64,
+    pub noise: f64,
 }
 
 impl Total {
     /// The tail is at its start, or else left out as if it were infinite.
-    fn of_round(wins: &Distribution, common: u64, with_tail: bool) -> Total {
+    pub fn of_round(wins: &Distribution, common: u64, with_tail: bool) -> Total {
         let last = wins.clipped().next_back().map_or(0, |(steps, _)| steps / common);
         let stride = (last / PLACES as u64 + 1).next_power_of_two();
         let mut masses = vec![0.0; (last / stride) as usize + 2];
@@ -48,7 +48,7 @@ impl Total {
         self.noise += self.stride.powi(2);
     }
 
-    fn plus(&self, other: &Total) -> Total {
+    pub fn plus(&self, other: &Total) -> Total {
         let (mut one, mut other) = (self.clone(), other.clone());
         while one.stride < other.stride || one.spread.masses.len().max(other.spread.masses.len()) > PLACES {
             one.coarsen();
@@ -61,7 +61,7 @@ impl Total {
         Total { spread, stride: one.stride, noise: one.noise + other.noise }
     }
 
-    fn times(&self, count: u64) -> Total {
+    pub fn times(&self, count: u64) -> Total {
         (0..count.ilog2()).rev().fold(self.clone(), |total, bit| {
             let doubled = total.plus(&total);
             if count >> bit & 1 == 1 { doubled.plus(self) } else { doubled }
@@ -73,7 +73,12 @@ impl Total {
         let level = level + side * (self.spread.error + if self.noise > 0.0 { STRAY } else { 0.0 });
         let mut below = self.spread.masses.iter().scan(0.0, |sum, mass| Some(*sum + mass).inspect(|next| *sum = *next));
         let place = below.position(|below| below >= level).filter(|_| level > 0.0)?;
-        Some((self.spread.first + place as i64) as f64 * self.stride + side * (self.noise * -STRAY.ln() / 2.0).sqrt())
+        Some((self.spread.first + place as i64) as f64 * self.stride + side * self.margin())
+    }
+
+    /// How far the roundings may have moved it, in steps.
+    pub fn margin(&self) -> f64 {
+        (self.noise * -STRAY.ln() / 2.0).sqrt()
     }
 }
 

@@ -4,10 +4,13 @@ mod bankroll;
 mod limits;
 mod spread;
 mod streak;
+mod tails;
 mod totals;
 
 pub use limits::mean_win_quantiles;
 pub use streak::{median_longest_streak, streak_probability};
+
+pub use tails::{Staked, tails};
 
 use crate::{Distribution, Figure, Gaps, figures};
 use num_integer::Integer;

@@ -155,6 +155,8 @@ pub enum Command {
         #[arg(long, default_value_t = 7727)]
         port: u16,
     },
+    #[command(flatten)]
+    Handover(super::handover::Handover),
     /// Build strips from symbol counts, stacks and spacing
     Strips {
         /// The YAML file that says what is wanted

@@ -1,6 +1,7 @@
 //! The command line: it reads the flags, calls the library, and prints.
 
 mod arguments;
+mod handover;
 mod progress;
 mod project;
 mod values;
@@ -111,6 +112,7 @@ fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
                 .diff(&Game::load(other.as_ref().unwrap_or(&of.model))?, &of.apply(options).full(*full))?;
             out.iter().try_fold(answer, |answer, folder| answer.written(folder, "diff"))
         }
+        Command::Handover(command) => command.run(options),
         Command::Watch { of, port } => watch::watch(&of.model, *port, &of.apply(options)),
         Command::Strips { order, out } => project::strips(order, out.as_deref(), options.settings.seed),
         Command::Init { list: true, .. } => Ok(project::list()),

@@ -39,6 +39,10 @@ pub fn shard(text: &str) -> Result<(u32, u32), &'static str> {
     parts.filter(|(shard, shards)| (1..=*shards).contains(shard)).ok_or("write it like 3/16, counting from 1")
 }
 
+pub fn stops(text: &str) -> Result<Vec<u32>, &'static str> {
+    text.split(',').map(|stop| stop.trim().parse().map_err(|_| "write them like 3,17,5,22,9")).collect()
+}
+
 pub fn count(text: &str) -> Result<u64, &'static str> {
     let count =
         text.replace('_', "").parse::<f64>().ok().filter(|count| count.fract() == 0.0 && (1.0..=1e15).contains(count));

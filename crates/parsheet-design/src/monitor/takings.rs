@@ -1,0 +1,125 @@
+//! What was staked and won in live play, from totals or from a log.
+
+use crate::Engine;
+use crate::engine::usage;
+use crate::rounds::Csv;
+use parsheet_model::{Diagnostic, Fault};
+use parsheet_stats::bands;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+/// Each takes a convolution of its own.
+const MOST_STAKES: usize = 24;
+
+#[derive(Clone, Debug)]
+pub enum Takings {
+    /// Of rounds that all had one stake.
+    Totals {
+        rounds: u64,
+        staked: f64,
+        won: f64,
+    },
+    Log(PathBuf),
+}
+
+/// The rounds of one mode at about one stake.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Group {
+    pub rounds: u64,
+    pub staked: f64,
+    /// The sum of the stakes' squares, and of each win over its stake.
+    pub squares: f64,
+    pub returned: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Record {
+    /// By mode, and by the bits of a stake.
+    pub groups: BTreeMap<(usize, u64), Group>,
+    pub won: f64,
+    /// By mode: the rounds in each win band, with the largest win in bets. Only single rounds are counted.
+    pub bands: BTreeMap<usize, ([u64; bands::COUNT], f64)>,
+    /// Whether a group has more stakes than one; and whether a row has more rounds than one.
+    pub is_pooled: bool,
+    pub has_totals: bool,
+}
+
+impl Group {
+    fn add(&mut self, other: Group) {
+        (self.rounds, self.staked) = (self.rounds.saturating_add(other.rounds), self.staked + other.staked);
+        (self.squares, self.returned) = (self.squares + other.squares, self.returned + other.returned);
+    }
+}
+
+impl Record {
+    fn add(&mut self, mode: usize, cost: f64, rounds: u64, staked: f64, won: f64) {
+        let stake = staked / rounds as f64;
+        let group = self.groups.entry((mode, stake.to_bits())).or_default();
+        group.add(Group { rounds, staked, squares: stake * staked, returned: won / stake });
+        (self.won, self.has_totals) = (self.won + won, self.has_totals || rounds > 1);
+        if rounds == 1 {
+            let ((counts, most), bets) = (self.bands.entry(mode).or_default(), won / stake * cost);
+            counts[bands::index((bets * 1e6).round() as u64, 1_000_000)] += 1;
+            *most = most.max(bets);
+        }
+        if self.groups.len() > 100_000 {
+            self.pool(10_000);
+        }
+    }
+
+    /// Joins the stakes of a mode that share their leading bits, until there are few enough.
+    fn pool(&mut self, most: usize) {
+        for dropped in 32..=63 {
+            if self.groups.len() > most {
+                let mut pooled = BTreeMap::<_, Group>::new();
+                self.groups.iter().for_each(|(&(mode, bits), group)| {
+                    pooled.entry((mode, bits >> dropped << dropped)).or_default().add(*group)
+                });
+                (self.groups, self.is_pooled) = (pooled, true);
+            }
+        }
+    }
+}
+
+impl Engine<'_> {
+    /// `usual` is the mode of whatever names none.
+    pub(super) fn record(&self, takings: &Takings, usual: usize) -> Result<Record, Fault> {
+        let (mut record, modes) = (Record::default(), self.model.modes());
+        let mut csv = match *takings {
+            Takings::Totals { rounds, staked, won } => {
+                record.add(usual, modes[usual].2.to_f64(), rounds, staked, won);
+                return Ok(record);
+            }
+            Takings::Log(ref path) => Csv::open(path)?,
+        };
+        let stake = csv.need(&["stake", "bet", "staked", "wager", "turnover"])?;
+        let (win, mode, count) =
+            (csv.need(&["win", "won", "payout", "paid"])?, csv.column(&["mode"]), csv.column(&["rounds"]));
+        while csv.advance()? && !self.settings.control.is_cancelled() {
+            let named = |name: &str| match modes.iter().position(|mode| mode.0 == name) {
+                None => Err(csv.mistake(
+                    &format!("the model has no mode `{name}`"),
+                    &parsheet_model::did_you_mean(name, modes.iter().map(|mode| mode.0)),
+                )),
+                Some(mode) => Ok(mode),
+            };
+            let mode = mode.map_or(Ok(usual), |column| named(csv.text(column)))?;
+            let (staked, rounds) = (csv.amount(stake)?, count.map_or(Ok(1.0), |column| csv.amount(column))?);
+            if staked < 1e-12 {
+                return Err(csv.mistake(
+                    "the stake is 0",
+                    "a row is a whole paid round; add the wins of free spins to the round that started them",
+                ));
+            } else if rounds < 1.0 || rounds.fract() > 0.0 {
+                return Err(csv.mistake(&format!("{rounds} is no count of rounds"), "it is a whole number from 1"));
+            }
+            record.add(mode, modes[mode].2.to_f64(), rounds as u64, staked, csv.amount(win)?);
+        }
+        record.pool(MOST_STAKES);
+        match record.groups.values().map(|group| group.rounds as f64).sum::<f64>() {
+            0.0 => Err(usage("the log has no rounds", "it needs a header, and a row for each round")),
+            ..=1e15 => Ok(record),
+            _ => Err(Diagnostic::error(None, "the log has more than 1e15 rounds").into()),
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! A round's choices by their names, as vectors and books hold them and as a server's log gives them.
+//!
+//! Each kind has a list of its own, so a server needn't draw the kinds in our order.
+
+use super::Table;
+use super::tape::Pick;
+use indexmap::IndexMap;
+use parsheet_model::{BLANK, Becomes, Reel, Symbol, Weights};
+use parsheet_play::{Chance, Rng, Site};
+use serde::Serialize;
+use serde_json::Value;
+use std::collections::VecDeque;
+
+pub(super) const KINDS: [&str; 12] = [
+    "entry",
+    "reel_sets",
+    "heights",
+    "stops",
+    "cells",
+    "reveals",
+    "values",
+    "lands",
+    "draws",
+    "chances",
+    "becomes",
+    "others",
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Name<'a> {
+    Text(&'a str),
+    Whole(u64),
+    Number(f64),
+    Flag(bool),
+    Blank,
+    /// The stops of one spin.
+    List(Vec<u64>),
+}
+
+pub(super) type Choices<'a> = IndexMap<&'static str, Vec<Name<'a>>>;
+
+/// A table of one entry is no choice, but a spin lists every stop.
+#[inline]
+pub(super) fn is_choice(site: Site, weights: &Weights) -> bool {
+    weights.as_slice().len() > 1 || matches!(site, Site::Stop { .. } | Site::Top { .. })
+}
+
+fn kind_of(site: Option<Site>) -> usize {
+    match site {
+        Some(Site::Entry) => 0,
+        Some(Site::ReelSet { .. }) => 1,
+        Some(Site::Height { .. }) => 2,
+        Some(Site::Stop { .. } | Site::Top { .. }) => 3,
+        Some(Site::Cell { .. }) => 4,
+        Some(Site::Reveal { .. }) => 5,
+        Some(Site::Value { .. }) => 6,
+        Some(Site::Land { .. }) => 7,
+        Some(Site::Draw { .. }) => 8,
+        Some(Site::Chance { .. }) => 9,
+        Some(Site::Become { .. }) => 10,
+        None => 11,
+    }
+}
+
+impl<'a> Table<'a> {
+    fn name(&self, (site, entry): Pick) -> Option<Name<'a>> {
+        let (slot, at) = (self.slot, entry as usize);
+        let symbol = |symbol: Symbol| if symbol == BLANK { Name::Blank } else { Name::Text(slot.name(symbol)) };
+        let Some(site) = site else { return Some(Name::Whole(entry)) };
+        Some(match site {
+            Site::Entry | Site::Stop { .. } | Site::Top { .. } => Name::Whole(entry + 1),
+            Site::ReelSet { stage } => {
+                Name::Text(&slot.reel_sets[slot.stages[stage].as_spin()?.reels.entries[at]].name)
+            }
+            Site::Height { stage, reel } => {
+                Name::Whole(slot.stages[stage].grid.heights[usize::from(reel)].entries[at].into())
+            }
+            Site::Cell { set, reel, .. } => match &slot.reel_sets[set].reels[usize::from(reel)] {
+                Reel::Cells(table) => symbol(table.entries[at]),
+                Reel::Strip(_) => return None,
+            },
+            Site::Reveal { stage, modifier } => match &slot.stages[stage].as_spin()?.modifiers[modifier] {
+                parsheet_model::Modifier::Reveal { becomes, .. } => symbol(becomes.entries[at]),
+                _ => return None,
+            },
+            Site::Value { table, .. } | Site::Draw { table, .. } => match slot.tables[table].entries[at] {
+                value if slot.symbol_tables.contains(&table) => symbol(value.amount.floor() as Symbol),
+                parsheet_model::Value { label: Some(label), .. } => Name::Text(&slot.labels[usize::from(label)]),
+                value => value
+                    .amount
+                    .as_whole()
+                    .and_then(|whole| whole.try_into().ok())
+                    .map_or(Name::Number(value.amount.to_f64()), Name::Whole),
+            },
+            Site::Chance { .. } => Name::Flag(entry == 0),
+            Site::Become { stage, at: place } => {
+                let change = slot.stages[stage]
+                    .rules()
+                    .filter_map(|rule| rule.change.as_ref())
+                    .find(|change| change.span.start == place)?;
+                if let Some(Becomes::Drawn(table)) = &change.becomes { symbol(table.entries[at]) } else { return None }
+            }
+            Site::Land { stage, step, table, .. } => symbol(
+                slot.stages[stage].as_hold()?.lands.at(step.into())?.tables[usize::from(table)].entries[at]
+                    .unwrap_or(BLANK),
+            ),
+        })
+    }
+
+    pub(super) fn choices(&self, picks: &[Pick]) -> Choices<'a> {
+        let (mut choices, mut latest) = (Choices::new(), usize::MAX);
+        for &pick in picks {
+            let list = choices.entry(KINDS[kind_of(pick.0)]).or_default();
+            let reel = match pick.0 {
+                Some(Site::Stop { reel, .. }) => reel.into(),
+                Some(Site::Top { .. }) => usize::MAX - 1,
+                _ => {
+                    list.extend(self.name(pick));
+                    continue;
+                }
+            };
+            match list.last_mut().filter(|_| std::mem::replace(&mut latest, reel) < reel) {
+                Some(Name::List(stops)) => stops.push(pick.1 + 1),
+                _ => list.push(Name::List(vec![pick.1 + 1])),
+            }
+            latest = reel;
+        }
+        choices
+    }
+}
+
+/// The choices of a round that has been played already.
+pub(super) struct Again<'p>(pub std::slice::Iter<'p, Pick>);
+
+impl Chance for Again<'_> {
+    fn pick(&mut self, site: Site, weights: &Weights) -> usize {
+        if is_choice(site, weights) { self.below(0) as usize } else { 0 }
+    }
+
+    fn below(&mut self, _: u64) -> u64 {
+        self.0.next().map_or(0, |pick| pick.1)
+    }
+
+    fn among(&mut self, _: &[u64]) -> usize {
+        self.below(0) as usize
+    }
+
+    fn retries(&self) -> bool {
+        false
+    }
+}
+
+/// By kind.
+pub(super) type Given = [VecDeque<Value>; KINDS.len()];
+
+/// Takes the choices that are given, and draws the others.
+pub(super) struct Logged<'a> {
+    table: &'a Table<'a>,
+    pub given: Given,
+    first_stop: u64,
+    rng: Rng,
+    pub picks: Vec<Pick>,
+    /// By kind: how many had to be drawn.
+    pub drawn: [u32; KINDS.len()],
+    /// The first choice that isn't possible.
+    pub mistake: Option<String>,
+}
+
+impl<'a> Logged<'a> {
+    pub fn new(table: &'a Table, given: Given, first_stop: u64, rng: Rng) -> Logged<'a> {
+        Logged { table, given, first_stop, rng, picks: Vec::new(), drawn: [0; _], mistake: None }
+    }
+
+    /// `find` gives the entry that a name means, and `draw` any entry.
+    fn choose(
+        &mut self,
+        site: Option<Site>,
+        find: impl Fn(&Value) -> Option<u64>,
+        draw: impl Fn(&mut Rng) -> u64,
+    ) -> u64 {
+        let kind = kind_of(site);
+        let given = self.given[kind].pop_front();
+        self.drawn[kind] += u32::from(given.is_none());
+        let entry = given.as_ref().and_then(find).unwrap_or_else(|| {
+            let place =
+                if let Some(Site::Stop { reel, .. }) = site { format!(" on reel {}", reel + 1) } else { String::new() };
+            self.mistake = self
+                .mistake
+                .take()
+                .or(given.as_ref().map(|name| format!("{name} in `{}` isn't possible{place}", KINDS[kind])));
+            draw(&mut self.rng)
+        });
+        self.picks.push((site, entry));
+        entry
+    }
+}
+
+impl Chance for Logged<'_> {
+    fn pick(&mut self, site: Site, weights: &Weights) -> usize {
+        let (table, first_stop, possible) =
+            (self.table, self.first_stop, |entry: &u64| weights.as_slice().get(*entry as usize) > Some(&0));
+        let is_named = |given: &Value, entry: u64| match (table.name((Some(site), entry)), site) {
+            (Some(Name::Text(name)), Site::Value { table: id, .. } | Site::Draw { table: id, .. })
+                if given.is_number() && !table.slot.symbol_tables.contains(&id) =>
+            {
+                given == name || given.as_f64() == Some(table.slot.tables[id].entries[entry as usize].amount.to_f64())
+            }
+            (Some(Name::Text(name)), _) => given == name || given.is_number() && given.as_u64() == name.parse().ok(),
+            (Some(Name::Whole(whole)), _) => given.as_f64() == Some(whole as f64),
+            (Some(Name::Number(number)), _) => {
+                given.as_f64().is_some_and(|given| (given - number).abs() <= 1e-9 * number.abs())
+            }
+            (Some(Name::Flag(flag)), _) => *given == flag,
+            _ => given.is_null() || given == "blank",
+        };
+        let find = |given: &Value| match site {
+            Site::Stop { .. } | Site::Top { .. } => given.as_u64()?.checked_sub(first_stop).filter(possible),
+            _ => (0..weights.as_slice().len() as u64).filter(possible).find(|&entry| is_named(given, entry)),
+        };
+        if is_choice(site, weights) {
+            self.choose(Some(site), find, |rng| rng.pick(site, weights) as u64) as usize
+        } else {
+            0
+        }
+    }
+
+    fn below(&mut self, bound: u64) -> u64 {
+        self.choose(None, |given| given.as_u64().filter(|&number| number < bound), |rng| rng.below(bound))
+    }
+
+    fn among(&mut self, weights: &[u64]) -> usize {
+        self.choose(
+            None,
+            |given| given.as_u64().filter(|&entry| weights.get(entry as usize) > Some(&0)),
+            |rng| rng.among(weights) as u64,
+        ) as usize
+    }
+
+    fn retries(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,448 @@
+//! A round's steps as the events that Stake's front-end kit reads. Amounts are hundredths of the bet, cut at the cap.
+
+use crate::rounds::trace::{How, Shown, Step, Trace};
+use parsheet_model::{Expr, Reel, Shape, Slot, StageId, Symbol};
+use serde::Serialize;
+
+const SPIN_LEVELS: [f64; 9] = [0.0, 0.1, 1.0, 2.0, 5.0, 15.0, 30.0, 50.0, 100.0];
+const FEATURE_LEVELS: [f64; 9] = [0.0, 1.0, 5.0, 10.0, 20.0, 50.0, 100.0, 500.0, 2000.0];
+
+#[derive(Serialize)]
+pub(super) struct Event<'a> {
+    index: usize,
+    #[serde(flatten)]
+    kind: Kind<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Kind<'a> {
+    Reveal {
+        board: Vec<Vec<Tile<'a>>>,
+        padding_positions: Vec<usize>,
+        game_type: &'static str,
+        anticipation: Vec<u8>,
+    },
+    /// Ours: the board has changed otherwise than by a plain tumble.
+    UpdateBoard {
+        board: Vec<Vec<Tile<'a>>>,
+    },
+    WinInfo {
+        total_win: u64,
+        wins: Vec<Win<'a>>,
+    },
+    SetWin {
+        amount: u64,
+        win_level: usize,
+    },
+    SetTotalWin {
+        amount: u64,
+    },
+    Wincap {
+        amount: u64,
+    },
+    FinalWin {
+        amount: u64,
+    },
+    FreeSpinTrigger {
+        total_fs: u32,
+        positions: Vec<Position>,
+    },
+    FreeSpinRetrigger {
+        total_fs: u32,
+        positions: Vec<Position>,
+    },
+    UpdateFreeSpin {
+        amount: u32,
+        total: u32,
+    },
+    FreeSpinEnd {
+        amount: u64,
+        win_level: usize,
+    },
+    TumbleBoard {
+        exploding_symbols: Vec<Position>,
+        new_symbols: Vec<Vec<Tile<'a>>>,
+    },
+    UpdateTumbleWin {
+        amount: u64,
+    },
+    UpdateGlobalMult {
+        global_mult: f64,
+    },
+    NewStickySymbols {
+        new_prizes: Vec<Prize<'a>>,
+    },
+    PrizeWinInfo {
+        total_win: u64,
+        wins: Vec<Prize<'a>>,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        labels: &'a [&'a str],
+    },
+}
+
+#[derive(Clone, Serialize)]
+struct Tile<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    wild: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    scatter: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    multiplier: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prize: Option<u64>,
+}
+
+/// Reels count from 0, and row 0 is the padding.
+#[derive(Serialize)]
+struct Position {
+    reel: usize,
+    row: usize,
+}
+
+#[derive(Serialize)]
+struct Prize<'a> {
+    reel: usize,
+    row: usize,
+    name: &'a str,
+    prize: u64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Win<'a> {
+    symbol: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cluster_size: Option<u32>,
+    win: u64,
+    positions: Vec<Position>,
+    meta: Meta,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Meta {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line_index: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ways: Option<u64>,
+    win_without_mult: u64,
+    global_mult: f64,
+}
+
+/// By symbol: whether it is wild, is a scatter, and has a value that multiplies.
+pub(super) struct Roles(Vec<[bool; 3]>);
+
+impl Roles {
+    pub fn of(slot: &Slot) -> Roles {
+        let (scatters, finals) = (
+            crate::suspects::scatters(slot),
+            slot.stages.iter().filter_map(|stage| stage.as_spin()?.cascade.as_ref()?.final_multiplier.as_ref()),
+        );
+        let of_symbol = |symbol: Symbol| {
+            let is_wild = slot.win_rules.iter().any(|rule| rule.wild(symbol).is_some());
+            [
+                is_wild,
+                scatters.contains(&symbol),
+                is_wild
+                    || finals.clone().flat_map(|formula| formula.expr.parts()).any(|part| *part == Expr::Total(symbol)),
+            ]
+        };
+        Roles((0..slot.symbols.len() as Symbol).map(of_symbol).collect())
+    }
+}
+
+struct Teller<'a> {
+    slot: &'a Slot,
+    roles: &'a Roles,
+    events: Vec<Event<'a>>,
+    /// The visits in progress: each one's stage, whether it is told as free spins, the round's win before it, and its board.
+    visits: Vec<(StageId, bool, f64, &'a [Vec<Shown<'a>>])>,
+    /// In bets: the round's win, and the chain's.
+    total: f64,
+    chain: f64,
+    multiplier: f64,
+    trigger: Vec<Position>,
+}
+
+fn positions(cells: &[(usize, usize)]) -> Vec<Position> {
+    cells.iter().map(|&(reel, row)| Position { reel: reel - 1, row }).collect()
+}
+
+/// The spins of a visit in all, as its next board has them.
+fn spins_ahead(steps: &[Step]) -> Option<u32> {
+    let own = steps.iter().take_while(|step| !matches!(step, Step::End { .. } | Step::Visit { .. }));
+    own.into_iter().find_map(|step| {
+        if let Step::Board { how: How::Landed | How::Held, spin, spins_left, .. } = step {
+            Some(spin + spins_left)
+        } else {
+            None
+        }
+    })
+}
+
+pub(super) fn events<'a>(slot: &'a Slot, roles: &'a Roles, round: &'a Trace) -> Vec<Event<'a>> {
+    let mut teller = Teller {
+        slot,
+        roles,
+        events: Vec::new(),
+        visits: Vec::new(),
+        total: 0.0,
+        chain: 0.0,
+        multiplier: 1.0,
+        trigger: Vec::new(),
+    };
+    let mut steps = &round.steps[..];
+    while !steps.is_empty() {
+        steps = &steps[teller.tell(steps)..];
+    }
+    while !teller.visits.is_empty() {
+        teller.end_visit();
+    }
+    teller.push(Kind::FinalWin { amount: teller.hundredths(round.win) });
+    teller.events
+}
+
+impl<'a> Teller<'a> {
+    fn push(&mut self, kind: Kind<'a>) {
+        self.events.push(Event { index: self.events.len(), kind });
+    }
+
+    fn cap(&self) -> f64 {
+        self.slot.max_win.map_or(f64::INFINITY, |cap| cap.to_f64())
+    }
+
+    fn hundredths(&self, bets: f64) -> u64 {
+        (100.0 * bets.min(self.cap())).round() as u64
+    }
+
+    fn level(&self, bets: f64, levels: &[f64]) -> usize {
+        if bets + 1e-9 >= self.cap() { 10 } else { levels.partition_point(|&level| level <= bets + 1e-9) }
+    }
+
+    fn tile(&self, symbol: Symbol, value: Option<f64>) -> Tile<'a> {
+        let [wild, scatter, multiplies] = self.roles.0.get(usize::from(symbol)).copied().unwrap_or_default();
+        let name = self.slot.symbols.get(usize::from(symbol)).map_or("blank", String::as_str);
+        Tile {
+            name,
+            wild,
+            scatter,
+            multiplier: value.filter(|_| multiplies),
+            prize: value.filter(|_| !multiplies).map(|bets| self.hundredths(bets)),
+        }
+    }
+
+    /// What shows beyond a reel. Above, that is whatever falls in next, so that a tumble goes on from the padding.
+    fn padding(&self, steps: &[Step], reel: usize, is_above: bool) -> Tile<'a> {
+        let Step::Board { reels, strips, .. } = &steps[0] else { unreachable!("only a board is padded") };
+        let later = steps[1..].iter().take_while(|step| {
+            !matches!(step, Step::Board { how: How::Landed, .. } | Step::Pay { .. } | Step::End { .. })
+        });
+        let falls = later.zip(&steps[2.min(steps.len())..]).filter(|_| is_above).find_map(|pair| match pair {
+            (Step::Remove { cells }, Step::Board { reels, .. }) => {
+                reels[reel].get(cells.iter().filter(|cell| cell.0 == reel + 1).count().checked_sub(1)?)
+            }
+            _ => None,
+        });
+        let on_strip = strips.as_ref().and_then(|(set, tops)| match &self.slot.reel_sets[*set].reels[reel] {
+            Reel::Strip(strip) => {
+                let stops = strip.symbols.len();
+                Some(
+                    strip.symbols[(tops[reel]
+                        + if is_above {
+                            stops - 1
+                        } else {
+                            reels[reel].len() - self.slot.reel_sets[*set].first_row(reel)
+                        })
+                        % stops],
+                )
+            }
+            Reel::Cells(_) => None,
+        });
+        falls.map_or_else(
+            || self.tile(on_strip.unwrap_or(parsheet_model::BLANK), None),
+            |cell| self.tile(cell.id, cell.value),
+        )
+    }
+
+    fn board(&self, steps: &[Step], reels: &[Vec<Shown>]) -> Vec<Vec<Tile<'a>>> {
+        let padded = |(reel, cells): (usize, &Vec<Shown>)| {
+            let cells = cells.iter().map(|cell| self.tile(cell.id, cell.value));
+            [self.padding(steps, reel, true)]
+                .into_iter()
+                .chain(cells)
+                .chain([self.padding(steps, reel, false)])
+                .collect()
+        };
+        reels.iter().enumerate().map(padded).collect()
+    }
+
+    fn prizes(&self, reels: &'a [Vec<Shown>], such: impl Fn(usize, usize, &Shown) -> bool) -> Vec<Prize<'a>> {
+        let cells = reels
+            .iter()
+            .enumerate()
+            .flat_map(|(reel, cells)| cells.iter().enumerate().map(move |(row, cell)| (reel, row, cell)));
+        let prize = |(reel, row, cell): (usize, usize, &'a Shown)| {
+            Some(Prize { reel, row: row + 1, name: cell.symbol?, prize: self.hundredths(cell.value.unwrap_or(0.0)) })
+        };
+        cells.filter(|&(reel, row, cell)| such(reel, row, cell)).filter_map(prize).collect()
+    }
+
+    fn end_visit(&mut self) {
+        if let Some((_, true, before, _)) = self.visits.pop() {
+            let win = self.total - before;
+            self.push(Kind::FreeSpinEnd { amount: self.hundredths(win), win_level: self.level(win, &FEATURE_LEVELS) });
+        }
+    }
+
+    /// Gives the number of steps that it has told.
+    fn tell(&mut self, steps: &'a [Step<'a>]) -> usize {
+        let (stage, is_feature, _, board) = self.visits.last().copied().unwrap_or_default();
+        match &steps[0] {
+            Step::Visit { id, .. } => {
+                let spins = spins_ahead(&steps[1..]).filter(|&spins| spins > 1 || !self.visits.is_empty());
+                let positions = std::mem::take(&mut self.trigger);
+                spins
+                    .into_iter()
+                    .zip([positions])
+                    .for_each(|(total_fs, positions)| self.push(Kind::FreeSpinTrigger { total_fs, positions }));
+                self.visits.push((*id, spins.is_some(), self.total, board));
+            }
+            Step::End { .. } => self.end_visit(),
+            Step::Board { .. } => self.tell_board(steps),
+            Step::Win { .. } => return self.tell_wins(steps),
+            Step::Remove { cells } => {
+                let Some(Step::Board { reels, strips, .. }) = steps.get(1) else { return 1 };
+                let entering = |(reel, column): (usize, &Vec<Shown>)| {
+                    let gone = cells.iter().filter(|cell| cell.0 == reel + 1).count();
+                    let fallen = column.iter().map(|cell| self.tile(cell.id, cell.value));
+                    [self.padding(&steps[1..], reel, true)].into_iter().chain(fallen).take(gone).collect()
+                };
+                let new_symbols = reels.iter().enumerate().map(entering).collect();
+                self.push(Kind::TumbleBoard { exploding_symbols: positions(cells), new_symbols });
+                if strips.as_ref().is_some_and(|(set, _)| self.slot.reel_sets[*set].top.is_some()) {
+                    self.push(Kind::UpdateBoard { board: self.board(&steps[1..], reels) });
+                }
+            }
+            Step::Rule { rule, .. } => {
+                let counted: Vec<Symbol> = rule
+                    .when
+                    .iter()
+                    .flat_map(|when| when.expr.parts())
+                    .filter_map(|part| {
+                        if let Expr::Count(symbol) | Expr::CountOnReel(symbol, _) = *part { Some(symbol) } else { None }
+                    })
+                    .collect();
+                let cells = self
+                    .prizes(board, |_, _, cell| counted.contains(&cell.id))
+                    .into_iter()
+                    .map(|cell| Position { reel: cell.reel, row: cell.row });
+                self.trigger = cells.collect();
+                if let Some(total_fs) = spins_ahead(&steps[1..]).filter(|_| rule.add_spins.is_some()) {
+                    let positions = std::mem::take(&mut self.trigger);
+                    self.push(if is_feature {
+                        Kind::FreeSpinRetrigger { total_fs, positions }
+                    } else {
+                        Kind::FreeSpinTrigger { total_fs, positions }
+                    });
+                    self.visits.last_mut().into_iter().for_each(|visit| visit.1 = true);
+                }
+            }
+            Step::Pay { win, by_rule, labels } => {
+                let credited = win.min(self.cap() - self.total);
+                if *by_rule {
+                    let wins = self.prizes(board, |_, _, cell| {
+                        cell.value.is_some() && self.slot.stages[stage].as_hold().is_some()
+                    });
+                    self.push(Kind::PrizeWinInfo { total_win: self.hundredths(*win), wins, labels });
+                }
+                if credited > 0.0 {
+                    self.push(Kind::SetWin {
+                        amount: self.hundredths(credited),
+                        win_level: self.level(credited, &SPIN_LEVELS),
+                    });
+                }
+                self.total += credited;
+                if self.total + 1e-9 >= self.cap() {
+                    self.push(Kind::Wincap { amount: self.hundredths(self.total) });
+                }
+                self.push(Kind::SetTotalWin { amount: self.hundredths(self.total) });
+            }
+        }
+        1
+    }
+
+    fn tell_board(&mut self, steps: &'a [Step<'a>]) {
+        let (Step::Board { how, spin, spins_left, reels, strips }, Some(visit)) = (&steps[0], self.visits.last_mut())
+        else {
+            return;
+        };
+        let (is_feature, before) = (visit.1, std::mem::replace(&mut visit.3, reels));
+        if is_feature && matches!(how, How::Landed | How::Respun) {
+            // The kit counts a feature's spins from 0.
+            self.push(Kind::UpdateFreeSpin { amount: spin - 1, total: spin + spins_left });
+        }
+        let kind = match how {
+            How::Refilled => return,
+            How::Changed => Kind::UpdateBoard { board: self.board(steps, reels) },
+            How::Held | How::Respun => Kind::NewStickySymbols {
+                new_prizes: self.prizes(reels, |reel, row, cell| *how == How::Held || before[reel][row] != *cell),
+            },
+            How::Landed => {
+                self.chain = 0.0;
+                let (padding_positions, game_type) = (
+                    strips.clone().map(|(_, tops)| tops).unwrap_or_default(),
+                    if is_feature { "freegame" } else { "basegame" },
+                );
+                Kind::Reveal {
+                    board: self.board(steps, reels),
+                    padding_positions,
+                    game_type,
+                    anticipation: vec![0; reels.len()],
+                }
+            }
+        };
+        self.push(kind);
+    }
+
+    /// Those of one board, that are all part of the chain or all not.
+    fn tell_wins(&mut self, steps: &'a [Step<'a>]) -> usize {
+        let Step::Win { source: (_, drop), multiplier: first, .. } = steps[0] else { return 1 };
+        let (mut wins, mut total) = (Vec::new(), 0.0);
+        while let Some(Step::Win { symbol, count, line, ways, pay, multiplier, cells, source, .. }) =
+            steps.get(wins.len())
+            && source.1 == drop
+        {
+            let is_cluster = matches!(self.slot.win_rules[source.0.rule].shape, Shape::Cluster);
+            let meta = Meta {
+                line_index: *line,
+                ways: *ways,
+                win_without_mult: self.hundredths(*pay),
+                global_mult: *multiplier,
+            };
+            let (kind, cluster_size) = if is_cluster { (None, Some(*count)) } else { (Some(*count), None) };
+            wins.push(Win {
+                symbol,
+                kind,
+                cluster_size,
+                win: self.hundredths(pay * multiplier),
+                positions: positions(cells),
+                meta,
+            });
+            total += pay * multiplier;
+        }
+        if std::mem::replace(&mut self.multiplier, first) != first {
+            self.push(Kind::UpdateGlobalMult { global_mult: first });
+        }
+        let told = wins.len();
+        self.push(Kind::WinInfo { total_win: self.hundredths(total), wins });
+        if drop.is_some() {
+            self.chain += total;
+            self.push(Kind::UpdateTumbleWin { amount: self.hundredths(self.chain) });
+        }
+        told
+    }
+}

@@ -1,0 +1,168 @@
+//! What the server's team gets: rounds, test vectors, a log's verdict, an export, and a check of live play.
+
+use super::mode::RTP;
+use super::{round, titled};
+use crate::document::{Block, Cell, Document, Table, Tone};
+use crate::number::{Style, plain};
+use parsheet_design::{Export, Found, Monitoring, Played, Vectors, Verification};
+
+fn count(number: impl TryInto<u64>) -> String {
+    plain(number.try_into().unwrap_or(0) as f64)
+}
+
+pub fn played(played: &Played) -> Document {
+    let mut document = Document { kind: "Rounds", ..titled(&played.identity) };
+    for (number, (trace, found)) in (1..).zip(played.rounds.iter().zip(&played.found)) {
+        let searched = "This round is too rare to wait for, and was found by search. It is a possible round, but perhaps an odd one of its kind.";
+        let note = (*found == Found::BySearch).then(|| Block::Text(searched.into()));
+        document.add(format!("Round {number}, mode {}", trace.mode), [round::block(trace)].into_iter().chain(note));
+    }
+    let lacking = format!(
+        "{} of {} such rounds were found. Those may be impossible, or too hard for the search; another `--seed` tries again.",
+        played.rounds.len(),
+        played.wanted
+    );
+    document.add("", ((played.rounds.len() as u64) < played.wanted).then_some(Block::Notice(Tone::Bad, lacking)));
+    document
+}
+
+pub fn vectors(vectors: &Vectors) -> Document {
+    let mut document = Document { kind: "Test vectors", ..titled(&vectors.identity) };
+    let wrote = format!(
+        "Wrote {} vectors to {}. They cover {} of {} pays, rules, stages and labels.",
+        count(vectors.vectors),
+        vectors.file.display(),
+        vectors.covered,
+        vectors.covered + vectors.uncovered.len()
+    );
+    let uncovered = Block::List(
+        "Not covered, being impossible or too hard to find".into(),
+        vectors.uncovered.iter().map(|name| (0, name.clone())).collect(),
+    );
+    let blocks = [Block::Text(wrote)].into_iter().chain((!vectors.uncovered.is_empty()).then_some(uncovered));
+    document.add("", blocks.filter(|_| !vectors.identity.interrupted));
+    document
+}
+
+pub fn verification(found: &Verification) -> Document {
+    let mut document = Document { kind: "Verification", ..titled(&found.identity) };
+    for wrong in &found.first_disagreements {
+        let title = wrong.id.iter().fold(format!("Line {}", wrong.line), |title, id| format!("{title}, round {id}"));
+        document.add(title, [Block::Text(format!("It disagrees: {}.", wrong.cause)), round::block(&wrong.round)]);
+    }
+    let unchecked = format!(
+        "{} rounds could not be checked, since the log lacks their `{}`. JSON Lines can give those under `choices`, as `parsheet vectors` does.",
+        count(found.unchecked),
+        found.missing_choices.join("`, `")
+    );
+    let verdict = match (found.disagreed, found.agreed) {
+        (0, 0) => Block::Notice(Tone::Bad, "No round was checked.".into()),
+        (0, agreed) => {
+            Block::Notice(Tone::Good, format!("All {} rounds that were checked agree with the model.", count(agreed)))
+        }
+        (disagreed, agreed) => Block::Notice(
+            Tone::Bad,
+            format!("{} of {} rounds disagree with the model.", count(disagreed), count(disagreed + agreed)),
+        ),
+    };
+    let shifted = (found.disagreed > found.agreed / 10 + 5).then(|| Block::Text("With so many, look at `--first-stop` and `--stake`: stops count from 1, and wins are in bets unless there is a stake.".into()));
+    document.add(
+        "Verdict",
+        (found.unchecked > 0)
+            .then_some(Block::Notice(Tone::Warning, unchecked))
+            .into_iter()
+            .chain([verdict])
+            .chain(shifted),
+    );
+    document
+}
+
+pub fn export(export: &Export) -> Document {
+    let mut document = Document { kind: "Export", ..titled(&export.identity) };
+    if export.identity.interrupted {
+        document.add("", [Block::Text("Nothing has been written.".into())]);
+        return document;
+    }
+    for (name, mode) in &export.modes {
+        let rows = mode.figures.iter().enumerate().filter(|(_, row)| row.table > 0.0 || row.model.value > 0.0).map(
+            |(place, row)| {
+                let style = if place < 2 { Style::Percent(6) } else { Style::OneIn };
+                vec![(&row.figure).into(), Cell::of(&row.model, style), Cell::Number(row.table, style)]
+            },
+        );
+        let table = Table::new(format!("{} rounds", count(mode.rounds)), &["Figure", "Model", "Table"], rows).block();
+        let missed = (!mode.matches).then(|| {
+            Block::Notice(
+                Tone::Bad,
+                "The table is not within 1e-7 of the RTP and 1% of every chance. More `--rounds` may mend that.".into(),
+            )
+        });
+        document.add(
+            format!("Mode {name}"),
+            [table]
+                .into_iter()
+                .chain(mode.notes.iter().map(|note| Block::Notice(Tone::Warning, note.clone())))
+                .chain(missed),
+        );
+    }
+    document.add(
+        "",
+        [Block::Text(format!("Wrote index.json, the lookup tables and the books to {}", export.folder.display()))],
+    );
+    document
+}
+
+pub fn monitoring(live: &Monitoring) -> Document {
+    let mut document = Document { kind: "Live play", ..titled(&live.identity) };
+    let chance = |figure| Cell::of(figure, Style::Percent(4));
+    let rows = [
+        ("RTP paid", Cell::Number(live.observed_rtp, RTP)),
+        ("RTP of the model", Cell::of(&live.rtp, RTP)),
+        ("Regulator's band, on either side", Cell::of(&live.regulator_margin, RTP)),
+        ("Chance of paying so little", chance(&live.probability_this_low)),
+        ("Chance of paying so much", chance(&live.probability_this_high)),
+        ("Chance of so extreme a result", chance(&live.p_value)),
+    ];
+    let place = if live.within_regulator_band { "inside" } else { "outside" };
+    let note = format!(
+        "The result is {place} the regulator's band of 1.96 × deviation / √rounds, which takes it to be normal. The chances are from the true distribution."
+    );
+    let title = format!("{} rounds, {} staked, {} won", count(live.rounds), plain(live.staked), plain(live.won));
+    let seen = live.bands.iter().filter(|band| band.observed > 0 || band.expected.value >= 0.01 || band.is_off);
+    let bands = seen.map(|band| {
+        let (expected, outcome) =
+            (Cell::of(&band.expected, Style::Fixed(2)), if band.is_off { "OFF".into() } else { Cell::Empty });
+        vec![
+            (&band.mode).into(),
+            super::mode::range_name(band.from, band.to).into(),
+            Cell::count(band.observed),
+            expected,
+            Cell::Number(band.p_value, Style::Plain),
+            outcome,
+        ]
+    });
+    let bands =
+        Table::new("Rounds by their win", &["Mode", "Win, in bets", "Seen", "Expected", "p at most", "Outcome"], bands);
+    let faults = [
+        live.rtp_is_off.then_some("the RTP"),
+        live.bands.iter().any(|band| band.is_off).then_some("the win bands that are marked"),
+    ];
+    let rate =
+        format!("A correct game raises an alarm in at most {}% of such checks.", plain(100.0 * live.false_alarm_rate));
+    let verdict = match live.alarm {
+        true => Block::Notice(
+            Tone::Bad,
+            format!(
+                "Chance is no good explanation for {}. {rate}",
+                faults.into_iter().flatten().collect::<Vec<_>>().join(" or for ")
+            ),
+        ),
+        false => Block::Notice(Tone::Good, format!("No alarm: chance explains this result. {rate}")),
+    };
+    let notes = live.notes.iter().map(|note| Block::Notice(Tone::Warning, note.clone()));
+    document.add(
+        "",
+        [Table::of_figures(title, rows).note(note).block(), bands.block()].into_iter().chain(notes).chain([verdict]),
+    );
+    document
+}

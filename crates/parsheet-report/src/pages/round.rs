@@ -1,0 +1,99 @@
+//! One round, step by step, as lines of text.
+
+use crate::document::Block;
+use crate::number::plain;
+use parsheet_design::{How, Shown, Step, Trace};
+
+fn bets(amount: f64) -> String {
+    format!("{} bet{}", plain(amount), if amount == 1.0 { "" } else { "s" })
+}
+
+fn cell(shown: &Shown) -> String {
+    match (shown.symbol, shown.label, shown.value) {
+        (None, ..) => "·".into(),
+        (Some(symbol), Some(label), _) => format!("{symbol}:{label}"),
+        (Some(symbol), None, Some(value)) => format!("{symbol}:{}", plain(value)),
+        (Some(symbol), None, None) => symbol.into(),
+    }
+}
+
+/// The marked cells are in brackets.
+fn grid(reels: &[Vec<Shown>], is_marked: impl Fn(usize, usize) -> bool) -> Vec<String> {
+    let width = reels.iter().flatten().map(|shown| cell(shown).chars().count()).max().unwrap_or(0) + 2;
+    let line = |row: usize| {
+        let cells = reels.iter().enumerate().map(|(reel, cells)| {
+            let text = cells.get(row).map(cell).unwrap_or_default();
+            format!("{:width$}", if is_marked(reel, row) { format!("[{text}]") } else { format!(" {text}") })
+        });
+        format!("  {}", cells.collect::<Vec<_>>().join(" ").trim_end())
+    };
+    (0..reels.iter().map(Vec::len).max().unwrap_or(0)).map(line).collect()
+}
+
+/// `steps` start with a board; `before` is the one before it.
+fn board(steps: &[Step], before: &[Vec<Shown>], drops: usize) -> Vec<String> {
+    let Step::Board { how, spin, spins_left, reels, .. } = &steps[0] else { return Vec::new() };
+    let heading = match how {
+        How::Landed if *spin == 1 && *spins_left == 0 => "The reels land".into(),
+        How::Landed => format!("Spin {spin}, with {spins_left} left"),
+        How::Changed => "The board changes".into(),
+        How::Refilled => format!("Drop {drops}"),
+        How::Held => format!("Held, with {spins_left} respins"),
+        How::Respun if reels == before => return vec![format!("Respin {spin}: nothing lands, {spins_left} left")],
+        How::Respun => format!("Respin {spin}, with {spins_left} left"),
+    };
+    let wins = steps[1..].iter().take_while(|step| !matches!(step, Step::Board { .. } | Step::Pay { .. }));
+    let winning: Vec<&(usize, usize)> =
+        wins.flat_map(|step| if let Step::Win { cells, .. } = step { &cells[..] } else { &[] }).collect();
+    let is_new = |reel: usize, row: usize| {
+        *how == How::Respun && before.get(reel).and_then(|cells| cells.get(row)) != reels[reel].get(row)
+    };
+    [heading]
+        .into_iter()
+        .chain(grid(reels, |reel, row| winning.contains(&&(reel + 1, row + 1)) || is_new(reel, row)))
+        .collect()
+}
+
+pub(super) fn block(round: &Trace) -> Block {
+    let (mut lines, mut depth, mut before, mut drops) = (Vec::new(), 0, &[][..], 0);
+    for (index, step) in round.steps.iter().enumerate() {
+        depth -= usize::from(matches!(step, Step::End { .. }));
+        let said = match step {
+            Step::Visit { stage, .. } => vec![format!("Stage {stage}")],
+            Step::Board { how, reels, .. } => {
+                drops = if *how == How::Landed { 0 } else { drops + usize::from(*how == How::Refilled) };
+                board(&round.steps[index..], std::mem::replace(&mut before, reels), drops)
+            }
+            Step::Win { rule, symbol, count, line, ways, pay, multiplier, .. } => {
+                let place = line
+                    .map(|line| format!("on line {line}"))
+                    .or(ways.map(|ways| format!("in {ways} way{}", if ways == 1 { "" } else { "s" })));
+                let factor = if *multiplier == 1.0 {
+                    String::new()
+                } else {
+                    format!("{} × {} = ", plain(*pay), plain(*multiplier))
+                };
+                vec![format!(
+                    "  {count} {symbol} {}: {factor}{}",
+                    place.unwrap_or_else(|| format!("by {rule}")),
+                    bets(pay * multiplier)
+                )]
+            }
+            Step::Rule { line, when: Some(when), .. } => vec![format!("`{when}` holds (line {line})")],
+            Step::Rule { line, rule, .. } if rule.chance.is_some() => {
+                vec![format!("The chance on line {line} comes up")]
+            }
+            Step::Pay { win, labels, .. } if !labels.is_empty() => {
+                vec![format!("Pays {}, with {}", bets(*win), labels.join(", "))]
+            }
+            Step::Pay { win, .. } if *win > 0.0 => vec![format!("Pays {}", bets(*win))],
+            Step::End { stage, win } if depth > 0 => vec![format!("Stage {stage} has paid {}", bets(*win))],
+            _ => Vec::new(),
+        };
+        lines.extend(said.iter().map(|line| "  ".repeat(depth) + line));
+        depth += usize::from(matches!(step, Step::Visit { .. }));
+    }
+    lines.push(format!("The round wins {}{}.", bets(round.win), if round.capped { ", which is the cap" } else { "" }));
+    lines.extend(round.first_stops().map(|stops| format!("Its first stops are {stops}.")));
+    Block::Code(lines.join("\n"))
+}

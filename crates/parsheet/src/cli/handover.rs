@@ -1,0 +1,108 @@
+//! The commands for the server's team, with their flags.
+
+use super::arguments::Subject;
+use super::values::{count, number, stops};
+use crate::{Answer, Error, Game, LivePlay, Log, Number, Options, PlayPlan};
+use clap::{Subcommand, ValueEnum};
+use std::path::PathBuf;
+
+#[derive(Subcommand)]
+pub enum Handover {
+    /// Show a round step by step: from the seed, from forced stops, or found by a condition
+    #[command(mut_arg("mode", |mode| mode.help("[default: the base game]")))]
+    #[command(mut_arg("rounds", |rounds| rounds.help("How many to show [default: 1]")))]
+    Play {
+        #[command(flatten)]
+        of: Subject,
+        /// As in cap, Grand, free, or "retriggers >= 2 and win > 100"
+        #[arg(long, value_name = "CONDITION")]
+        find: Option<String>,
+        /// From 1, as in 3,17,5,22,9; later spins follow after a /
+        #[arg(long, value_parser = stops, value_delimiter = '/', conflicts_with = "find")]
+        stops: Vec<Vec<u32>>,
+    },
+    /// Write test vectors that cover every pay, rule and label
+    #[command(mut_arg("rounds", |rounds| rounds.help("Natural rounds that each mode gets besides [default: 1]")))]
+    Vectors {
+        #[command(flatten)]
+        of: Subject,
+        /// The JSON Lines file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Replay a server's log, and show the first rounds that disagree
+    Verify {
+        /// The YAML file
+        model: PathBuf,
+        /// JSON Lines or CSV; - for standard input; or an exported folder
+        log: PathBuf,
+        /// Of rounds that name none [default: the base game]
+        #[arg(long)]
+        mode: Option<String>,
+        /// The number that the log gives to a strip's first stop
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        first_stop: u32,
+        /// Of rounds that give none, in the unit of their wins [default: wins are in bets]
+        #[arg(long, value_parser = number)]
+        stake: Option<Number>,
+    },
+    /// Write pre-computed outcomes for a game server
+    #[command(mut_arg("rounds", |rounds| rounds.help("Rounds in each mode's table [default: 1e5]")))]
+    Export {
+        #[command(flatten)]
+        of: Subject,
+        /// The platform
+        #[arg(long)]
+        to: Platform,
+        /// The folder to write
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Whether live play has paid as the model says
+    Monitor {
+        /// The YAML file
+        model: PathBuf,
+        /// A CSV file with the columns stake and win, and perhaps mode and rounds; - for standard input
+        #[arg(required_unless_present = "rtp")]
+        log: Option<PathBuf>,
+        /// Of rounds that name none [default: the base game]
+        #[arg(long)]
+        mode: Option<String>,
+        /// In place of a log: the rounds that were played, all at one stake
+        #[arg(long, value_name = "N", value_parser = count, requires = "rtp", conflicts_with = "log")]
+        rounds: Option<u64>,
+        /// What those paid back, as in 91%
+        #[arg(long, value_parser = number, requires = "rounds", conflicts_with = "log")]
+        rtp: Option<Number>,
+        /// How often a correct game may raise an alarm
+        #[arg(long, value_name = "RATE", value_parser = number, default_value = "1%")]
+        false_alarms: Number,
+    },
+}
+
+#[derive(Clone, ValueEnum)]
+pub enum Platform {
+    Stake,
+}
+
+impl Handover {
+    pub fn run(&self, options: Options) -> Result<Answer, Error> {
+        let in_mode = |mode: &Option<String>| mode.as_deref().into_iter().fold(options.clone(), Options::mode);
+        match self {
+            Handover::Play { of, find, stops } => {
+                Game::load(&of.model)?.play(&PlayPlan { find: find.clone(), stops: stops.clone() }, &of.apply(options))
+            }
+            Handover::Vectors { of, out } => Game::load(&of.model)?.vectors(out, &of.apply(options)),
+            Handover::Verify { model, log, mode, first_stop, stake } => Game::load(model)?
+                .verify(&Log { path: log.clone(), first_stop: *first_stop, stake: *stake }, &in_mode(mode)),
+            Handover::Export { of, to: Platform::Stake, out } => {
+                Game::load(&of.model)?.export_to_stake(out, &of.apply(options))
+            }
+            Handover::Monitor { model, log, mode, rounds, rtp, false_alarms } => {
+                let totals = rounds.zip(*rtp).map(|(rounds, rtp)| LivePlay::totals(rounds, rtp));
+                let live = totals.unwrap_or_else(|| LivePlay::log(log.clone().unwrap_or_default()));
+                Game::load(model)?.monitor(&live.false_alarms(*false_alarms), &in_mode(mode))
+            }
+        }
+    }
+}

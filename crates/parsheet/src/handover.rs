@@ -1,0 +1,128 @@
+//! The commands that hand a game over to its server, and check that against the model.
+
+use crate::error::require;
+use crate::{Answer, Error, Game, Number, Options};
+use parsheet_design::{LogTerms, Takings, Wish};
+use parsheet_model::Ratio;
+use parsheet_report::pages;
+use std::path::{Path, PathBuf};
+
+const EXPORTED_ROUNDS: u64 = 100_000;
+
+/// Which rounds [`Game::play`] is to show. By default it is the seed's first.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PlayPlan {
+    /// What they must have, as in `cap` or `retriggers >= 2 and win > 100`.
+    pub find: Option<String>,
+    /// For the first spins in turn, a stop for each reel, counted from 1. All else is drawn.
+    pub stops: Vec<Vec<u32>>,
+}
+
+/// A server's log of stops and wins, for [`Game::verify`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Log {
+    /// JSON Lines or CSV, or an exported folder.
+    pub path: PathBuf,
+    /// The number that it gives to a strip's first stop; 1 by default.
+    pub first_stop: u32,
+    /// Of rounds that give none, in the unit of their wins. Without one, wins are in bets.
+    pub stake: Option<Number>,
+}
+
+impl Log {
+    /// At this path, with the defaults.
+    pub fn new(path: impl Into<PathBuf>) -> Log {
+        Log { path: path.into(), first_stop: 1, stake: None }
+    }
+}
+
+/// What live play has taken and paid, for [`Game::monitor`].
+#[derive(Clone, Debug)]
+pub struct LivePlay {
+    takings: Takings,
+    false_alarms: f64,
+}
+
+impl LivePlay {
+    /// So many rounds of one mode at one stake, which paid back this share of the stakes.
+    pub fn totals(rounds: u64, rtp: Number) -> LivePlay {
+        LivePlay::of(Takings::Totals { rounds, staked: rounds as f64, won: rounds as f64 * rtp.0.to_f64() })
+    }
+
+    /// A CSV file with the columns `stake` and `win`, and perhaps `mode` and `rounds`.
+    pub fn log(path: impl Into<PathBuf>) -> LivePlay {
+        LivePlay::of(Takings::Log(path.into()))
+    }
+
+    fn of(takings: Takings) -> LivePlay {
+        LivePlay { takings, false_alarms: 0.01 }
+    }
+
+    /// How often a correct game may raise an alarm; 1% by default.
+    pub fn false_alarms(self, rate: Number) -> LivePlay {
+        LivePlay { false_alarms: rate.0.to_f64(), ..self }
+    }
+}
+
+impl Game {
+    /// Rounds step by step: one, unless the options say how many.
+    pub fn play(&self, plan: &PlayPlan, options: &Options) -> Result<Answer, Error> {
+        require(options.rounds.is_none_or(|rounds| rounds <= 10_000), "at most 10,000 rounds can be shown")?;
+        require(
+            plan.find.is_none() || plan.stops.is_empty(),
+            "a round is found by a condition or by its stops, not by both",
+        )?;
+        let wish = Wish { count: options.rounds.unwrap_or(1), condition: plan.find.clone(), stops: plan.stops.clone() };
+        self.run_one(options, |engine, mode| {
+            let played = engine.play_rounds(mode, &wish)?;
+            Ok(Answer::new(&played, pages::played(&played), played.rounds.len() as u64 == wish.count))
+        })
+    }
+
+    /// Writes test vectors as JSON Lines. The options' rounds are natural ones that each mode gets besides.
+    pub fn vectors(&self, file: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
+        let file = file.as_ref();
+        self.run(options, |engine, modes| {
+            let vectors = engine.vectors(modes, options.rounds.unwrap_or(1), file)?;
+            Ok(Answer::new(&vectors, pages::vectors(&vectors), true))
+        })
+    }
+
+    /// Plays a log's rounds again by the plain rules. The options' mode is that of rounds that name none.
+    pub fn verify(&self, log: &Log, options: &Options) -> Result<Answer, Error> {
+        require(log.stake.is_none_or(|stake| stake.0 > Ratio::ZERO), "a stake must be above 0")?;
+        self.run_one(options, |engine, mode| {
+            let terms =
+                LogTerms { mode, first_stop: log.first_stop.into(), stake: log.stake.map(|stake| stake.0.to_f64()) };
+            let found = engine.verify(&log.path, &terms)?;
+            Ok(Answer::new(&found, pages::verification(&found), found.disagreed == 0 && found.agreed > 0))
+        })
+    }
+
+    /// Writes pre-computed outcomes in Stake Engine's format: 100,000 rounds of each mode, unless the options say otherwise.
+    pub fn export_to_stake(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
+        let (folder, rounds) = (folder.as_ref(), options.rounds.unwrap_or(EXPORTED_ROUNDS));
+        require((1_000..=20_000_000).contains(&rounds), "a table has from 1,000 to 20 million rounds")?;
+        self.run(options, |engine, modes| {
+            let export = engine.export(modes, rounds as usize, folder)?;
+            Ok(Answer::new(&export, pages::export(&export), export.modes.values().all(|mode| mode.matches)))
+        })
+    }
+
+    /// The chance of so extreme a result, if the game pays as the model says. It fails where chance is no good explanation.
+    pub fn monitor(&self, live: &LivePlay, options: &Options) -> Result<Answer, Error> {
+        require((1e-4..=0.5).contains(&live.false_alarms), "the false alarms must be from 0.01% to 50%")?;
+        if let Takings::Totals { rounds, won, .. } = live.takings {
+            require(
+                (1..=crate::game::MOST_ROUNDS).contains(&rounds) && won >= 0.0,
+                "totals need from 1 to 1e15 rounds, and an RTP of 0 or more",
+            )?;
+        }
+        self.run_one(options, |engine, mode| {
+            let found = engine.monitor(&live.takings, mode, live.false_alarms, options.rounds)?;
+            Ok(Answer::new(&found, pages::monitoring(&found), !found.alarm))
+        })
+    }
+}
