@@ -2,19 +2,36 @@
 
 use parsheet::{Error, Game, Options, SessionPlan};
 
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
+const DESIGNS: [&str; 2] = ["hold-frequent", "hold-rare"];
+
+/// The RTP, the deviation, the feature's chance, and that of ruin in 1,000 rounds.
+fn profile(design: &str) -> Result<[f64; 4], Error> {
+    let (game, options) = (Game::load(format!("{FOLDER}/{design}.yaml"))?, Options::new());
+    let (analysis, session) = (game.analyze(&options)?, game.session(&SessionPlan::new(1000), &options)?);
+    // A figure is found by its keys in the command's JSON.
+    let figures = [
+        analysis.figure(&["modes", "base", "rtp"]),
+        analysis.figure(&["modes", "base", "std_dev"]),
+        analysis.figure(&["modes", "base", "stages", "hold", "visits"]),
+        session.figure(&["ruin_probability"]),
+    ];
+    Ok(figures.map(|figure| figure.map_or(f64::NAN, |figure| figure.value)))
+}
+
 fn main() -> Result<(), Error> {
     println!("{:<14} {:>7} {:>10} {:>13} {:>21}", "design", "RTP", "deviation", "feature odds", "ruin in 1,000 rounds");
-    for name in ["hold-frequent", "hold-rare"] {
-        let game = Game::load(format!("examples/{name}.yaml"))?;
-        let (analysis, session) =
-            (game.analyze(&Options::new())?, game.session(&SessionPlan::new(1000), &Options::new())?);
-        let of_round = |keys: &[&str]| {
-            analysis.figure(&[&["modes", "base"], keys].concat()).map_or(f64::NAN, |figure| figure.value)
-        };
-        let ruin = session.figure(&["ruin_probability"]).map_or(f64::NAN, |figure| 100.0 * figure.value);
-        let (rtp, deviation) = (100.0 * of_round(&["rtp"]), of_round(&["std_dev"]));
-        let odds = format!("1 in {:.0}", 1.0 / of_round(&["stages", "hold", "visits"]));
-        println!("{name:<14} {rtp:>6.2}% {deviation:>10.2} {odds:>13} {ruin:>20.1}%");
+    for design in DESIGNS {
+        let [rtp, deviation, feature, ruin] = profile(design)?;
+        let odds = format!("1 in {:.0}", 1.0 / feature);
+        println!("{design:<14} {:>6.2}% {deviation:>10.2} {odds:>13} {:>20.1}%", 100.0 * rtp, 100.0 * ruin);
     }
     Ok(())
+}
+
+#[test]
+fn the_rarer_feature_ruins_more_players_at_the_same_rtp() {
+    let [frequent, rare] = DESIGNS.map(|design| profile(design).unwrap());
+    assert!((frequent[0] - rare[0]).abs() < 0.002, "{frequent:?} {rare:?}");
+    assert!(rare[1] > frequent[1] && rare[2] < frequent[2] && rare[3] > frequent[3], "{frequent:?} {rare:?}");
 }

@@ -17,6 +17,8 @@ modes:
   head_start: {cost: 2.6}
 ";
 
+const PAYS: [u64; 7] = [0, 10, 30, 80, 250, 800, 2000];
+
 struct DiceLadder {
     /// In credits, by the rungs climbed; the last holds.
     pays: [u64; 7],
@@ -41,10 +43,28 @@ impl CustomGame for DiceLadder {
     }
 }
 
+fn game() -> Result<Game, Error> {
+    Game::custom(TERMS, DiceLadder { pays: PAYS })
+}
+
 fn main() -> Result<(), Error> {
-    let game = Game::custom(TERMS, DiceLadder { pays: [0, 10, 30, 80, 250, 800, 2000] })?;
+    let game = game()?;
     let options = Options::new().rounds(20_000_000);
     println!("{}\n", game.report("target/dice-ladder", &options)?);
     println!("{}", game.session(&SessionPlan::new(200), &options)?);
     Ok(())
+}
+
+#[test]
+fn it_returns_what_its_rules_say() {
+    // In credits, by the sum to beat and the rungs climbed. The cap takes too little to show.
+    let mut worth = [[0.0; 20]; 19];
+    let sums = || (0..216).map(|dice| 3 + dice % 6 + dice / 6 % 6 + dice / 36);
+    for (to_beat, rungs) in (3..=18).rev().flat_map(|to_beat| (0..19).map(move |rungs| (to_beat, rungs))) {
+        let after = |sum: usize| if sum > to_beat { worth[sum][rungs + 1] } else { PAYS[rungs.min(6)] as f64 };
+        worth[to_beat][rungs] = 20.0 / 36.0 + sums().map(after).sum::<f64>() / 216.0;
+    }
+    let answer = game().unwrap().simulate(&Options::new().rounds(400_000)).unwrap();
+    let rtp = answer.figure(&["modes", "base", "rtp"]).unwrap();
+    assert!((rtp.value - sums().map(|sum| worth[sum][0]).sum::<f64>() / 2160.0).abs() < 4.0 * rtp.error, "{rtp:?}");
 }

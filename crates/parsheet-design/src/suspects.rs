@@ -63,7 +63,7 @@ fn of_symbols(slot: &Slot, found: &mut Found) {
         wins || is_held || slot.is_read(symbol) || slot.is_modified(symbol) || has_hidden_uses
     };
     for (symbol, (name, &span)) in (0..).zip(slot.symbols.iter().zip(&slot.symbol_spans)) {
-        let is_blank = ["blank", "empty", "none", "ghost", "-", "_"].contains(&&*name.to_lowercase());
+        let is_blank = ["blank", "empty", "none", "ghost", "-", "_"].contains(&&*name.to_lowercase()) || name == "x";
         if !landing.contains(&symbol) {
             found.push((
                 "symbol-never-lands",

@@ -86,6 +86,11 @@ fn a_mistake_is_underlined_and_explained() {
         (SLOT, "bet: 10", "bet: 10\nbet: 20", "bet", "twice"),
         (SLOT, "bet: 10", "bet: ten", "ten", "not a number"),
         (SLOT, "3: 50}", "3: 5,000}", "000", "comma"),
+        (SLOT, "3: 50}", "3:50}", "3:50", "space"),
+        (SLOT, "{1: 5,", "{1: 5, 1.0: 2,", "1.0", "this value already"),
+        (SLOT, "    wilds:", "\twilds:", "", "tab"),
+        (SLOT, "[1, 2, 1]", "[0, 1, 1]", "0", "from 1"),
+        (SLOT, "m + count(7)}", "max(m, 2)}", "", "quote"),
         (SLOT, "cost: 20", "cost: 0", "0", "above 0"),
         (SLOT, "7*2 S", "7*2 Z", "Z", "unknown symbol"),
         (SLOT, "{7: 2, W: 1}", "{7: 0, W: 0}", "", "all 0"),
@@ -121,6 +126,14 @@ fn a_mistake_is_underlined_and_explained() {
             "{wrong}: {found:?}"
         );
     }
+}
+
+#[test]
+fn a_bom_crlf_anchors_and_merge_keys_simply_work() {
+    let merged = SLOT.replace("  base:\n    reels: base", "  base:\n    <<: &usual {reels: base}");
+    let merged = merged.replace("  free:\n    reels: base", "  free:\n    <<: *usual");
+    assert_eq!(merged.matches("<<").count(), 2);
+    assert_eq!(mistakes(&format!("\u{feff}{}", merged.replace('\n', "\r\n"))), []);
 }
 
 #[test]

@@ -32,6 +32,14 @@ impl Game {
         model.map(|model| Game { model, path: path.into() }).map_err(IntoError::into_error)
     }
 
+    /// Reads a model through `read`, which gives the bytes at a path or the reason why not. It is for the programs that
+    /// wrap the library, and no part of it.
+    #[doc(hidden)]
+    pub fn load_with(path: &Path, read: &mut dyn FnMut(&Path) -> Result<Vec<u8>, String>) -> Result<Game, Error> {
+        let model = Spec::read_with(path, read).and_then(|spec| compile(&spec));
+        model.map(|model| Game { model, path: path.into() }).map_err(IntoError::into_error)
+    }
+
     /// Reads a model whose strips are inline.
     pub fn from_yaml(text: &str) -> Result<Game, Error> {
         Model::from_text(text).map(|model| Game { model, path: PathBuf::new() }).map_err(IntoError::into_error)

@@ -11,9 +11,11 @@ use parsheet_model::{Fault, Measure, Model, Symbol, Target, compile_one};
 use parsheet_play::Rng;
 use rayon::prelude::*;
 
-const MOST_TURNS: u64 = 40;
+const MOST_TURNS: u64 = 60;
 /// Turns in a row that gain next to nothing.
 const PATIENCE: u32 = 3;
+/// A search that is stuck this near, relatively, takes a few steps at random and goes on.
+const NEAR: f64 = 0.01;
 /// Plans aim at this much of each tolerance, since their effects are only nearly known.
 const AIM: f64 = 0.7;
 
@@ -153,7 +155,13 @@ impl<'a> Search<'a> {
         let (mut design, mut rng) = (self.space.original.clone(), Rng::new(self.settings.seed, 0, 0));
         let Some(mut now) = self.values(&design, self.for_designs) else { return (design, Vec::new()) };
         let (mut moves, mut idle, control) = (Vec::new(), 0, self.settings.control.doing("tuning"));
+        let mut closest = (design.clone(), now.clone());
         for turn in 0..MOST_TURNS {
+            if idle > 0 && self.is_cheap() && !self.is_met(&now) && self.miss(&closest.1) < NEAR * NEAR {
+                (design, now, idle) = self
+                    .shaken(&design, &moves, &mut rng)
+                    .map_or((design, now, idle), |(design, now)| (design, now, 0));
+            }
             if self.is_met(&now) || idle == PATIENCE || control.is_cancelled() {
                 break;
             }
@@ -167,9 +175,13 @@ impl<'a> Search<'a> {
                 (design, now) = best;
             }
             idle = if self.miss(&now) < 0.9 * miss { 0 } else { idle + 1 };
+            if self.miss(&now) < self.miss(&closest.1) {
+                closest = (design.clone(), now.clone());
+            }
         }
         if !self.is_met(&now) {
-            return (design, self.binding(&now, &moves));
+            let moves = if design == closest.0 { moves } else { self.estimates(&closest.0, &mut rng) };
+            return (closest.0, self.binding(&closest.1, &moves));
         }
         while let Some((smaller, _)) = self
             .best_of(self.space.undoings(&design).into_iter().filter(|_| self.is_cheap()).collect())
@@ -178,6 +190,14 @@ impl<'a> Search<'a> {
             design = smaller;
         }
         (design, Vec::new())
+    }
+
+    fn shaken(&self, design: &Design, moves: &[Estimate], rng: &mut Rng) -> Option<(Design, Values)> {
+        let mut open: Vec<&Estimate> = moves.iter().filter(|estimate| estimate.blocked.is_none()).collect();
+        super::shuffle(&mut open, rng);
+        let step = |design: Design, estimate: &&Estimate| self.space.moved(&design, &estimate.step).unwrap_or(design);
+        let shaken = open.iter().take(3).fold(design.clone(), step);
+        self.values(&shaken, self.for_designs).filter(|_| shaken != *design).map(|values| (shaken, values))
     }
 
     /// Whether a design can be tried as often as wanted.

@@ -135,7 +135,14 @@ impl<'a> Space<'a> {
             undone.numbers[at] = number.value;
             self.is_in_order(number, number.value, &undone).then_some(undone)
         });
-        stops.chain(numbers).collect()
+        // A symbol that has moved along its strip is two changes, and neither can go alone.
+        let strips = self.original.strips.iter().enumerate().filter(|(at, strip)| design.strips[*at] != **strip);
+        let strips = strips.map(|(at, strip)| {
+            let mut undone = design.clone();
+            undone.strips[at].clone_from(strip);
+            undone
+        });
+        stops.chain(numbers).chain(strips).collect()
     }
 
     fn changed_stops<'s>(&'s self, design: &'s Design) -> impl Iterator<Item = (usize, usize, Symbol, Symbol)> + 's {

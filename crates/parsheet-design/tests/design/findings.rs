@@ -21,7 +21,7 @@ fn each_trap_is_flagged_and_the_sound_game_is_not() {
         ),
         (sound.replace("empty == 0", "empty == 4"), "label-never-paid"),
         (
-            sound.replace("ways, pays: {A: {3: 2}, K: {3: 1}}", "ways, wilds: [S], pays: {A: {3: 1}}"),
+            sound.replace("ways, pays: {A: {3: 2}, K: {3: 1}}", "ways, wilds: [S], pays: {A: {3: 1}, K: {3: 0.1}}"),
             "wilds-pay-nothing",
         ),
     ] {
@@ -30,8 +30,26 @@ fn each_trap_is_flagged_and_the_sound_game_is_not() {
 }
 
 #[test]
+fn slips_in_strips_and_paytables_are_flagged() {
+    let sound = "{format: 1, name: T, bet: 90, grid: {reels: 3, rows: 2}, symbols: [S, A, K], reels: {r: [S A K A, A S K K, K A S A]},
+        wins: {l: {type: lines, lines: [[1, 1, 1], [2, 2, 2]], pays: {A: {2: 2, 3: 9}, K: {3: 5}}}, s: {type: anywhere, pays: {S: {3: 1}}}},
+        stages: {base: {reels: r}}}";
+    assert_eq!(codes(sound), [""; 0]);
+    for (right, wrong, code) in [
+        ("[S, A, K]", "[S, A, K, Q]", "symbol-never-lands"),
+        (", K: {3: 5}", "", "symbol-never-pays"),
+        ("3: 9", "3: 1", "longer-pays-less"),
+        ("[2, 2, 2]", "[1, 1, 1]", "repeated-payline"),
+        ("K A S A]", "A S A]", "pay-never-reached"),
+        ("S A K A,", "S A K S,", "scatters-in-one-window"),
+    ] {
+        assert_eq!(codes(&sound.replace(right, wrong)), [code]);
+    }
+}
+
+#[test]
 fn stops_that_cascade_for_ever_are_named() {
-    let text = "{format: 1, name: T, bet: 1000, grid: {reels: 3, rows: 1}, symbols: [A, K, N], reels: {r: [A K, A K, A K A K N]},
+    let text = "{format: 1, name: T, bet: 1000, grid: {reels: 3, rows: 1}, symbols: [A, K, x], reels: {r: [A K, A K, A K A K x]},
         wins: {p: {type: ways, pays: {A: {2: 1}, K: {2: 1}}}}, stages: {base: {reels: r, cascade: {remove: [p], max_drops: 9}}}}";
     assert_eq!(codes(text), ["endless-chain"]);
     let cascade =

@@ -4,6 +4,7 @@ mod analyze;
 mod findings;
 mod focus;
 mod instant;
+mod monitor;
 mod price;
 mod session;
 

@@ -41,16 +41,21 @@ pub struct Overrides {
 }
 
 /// Gives the bytes of a file that a model names, or the reason why not.
-pub type Opener<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
+type Opener<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
 
 impl Spec {
     pub fn read(path: &Path) -> Result<Spec, Mistakes> {
+        Spec::read_with(path, &mut read_file)
+    }
+
+    /// `read` gives the bytes of the model and of each file that it names, or the reason why not.
+    pub fn read_with(path: &Path, read: &mut dyn FnMut(&Path) -> Result<Vec<u8>, String>) -> Result<Spec, Mistakes> {
         let name = path.display().to_string();
-        let text = read_file(path).and_then(|bytes| decode(&bytes, None)).map_err(|cause| Mistakes {
+        let text = read(path).and_then(|bytes| decode(&bytes, None)).map_err(|cause| Mistakes {
             diagnostics: vec![Diagnostic::error(None, format!("cannot read {name}: {cause}"))],
             sources: Sources::default(),
         })?;
-        Spec::from_text(&name, &text, Some(path.parent().unwrap_or(Path::new(""))))
+        Spec::from_files(&name, &text, &mut |file| read(&path.with_file_name("").join(file)))
     }
 
     /// `name` stands in messages. Files are looked for in `folder`.
@@ -59,7 +64,7 @@ impl Spec {
         Spec::from_files(name, text, &mut |path| read_file(&folder.ok_or(no_folder)?.join(path)))
     }
 
-    pub fn from_files(name: &str, text: &str, open: Opener) -> Result<Spec, Mistakes> {
+    fn from_files(name: &str, text: &str, open: Opener) -> Result<Spec, Mistakes> {
         let mut sources = Sources::default();
         let root = parse(&mut sources, name, text)?;
         let (sheets, files, overrides, digest) = Default::default();

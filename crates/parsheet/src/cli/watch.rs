@@ -1,9 +1,8 @@
 //! `watch`: the PAR page on loopback, made again at every save.
 
-use crate::error::IntoError;
 use crate::{Answer, Error, Game, Options};
 use parsheet_design::{Analysis, Diff};
-use parsheet_model::{Model, Spec, compile, read_file};
+use parsheet_model::{Model, read_file};
 use parsheet_report::{Document, pages};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -48,20 +47,12 @@ impl Shared {
 type Files = Vec<(PathBuf, Result<Vec<u8>, String>)>;
 
 fn load(path: &Path) -> (Files, Result<Game, Error>) {
-    let mut files = vec![(path.to_owned(), read_file(path))];
-    let text = files[0].1.clone().and_then(|bytes| parsheet_model::decode(&bytes, None));
-    let text = text.map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())));
-    let mut open = |name: &str| {
-        let bytes = read_file(&path.with_file_name("").join(name));
-        files.push((path.with_file_name("").join(name), bytes.clone()));
-        bytes
-    };
-    let model = text.and_then(|text| {
-        Spec::from_files(&path.to_string_lossy(), &text, &mut open)
-            .and_then(|spec| compile(&spec))
-            .map_err(IntoError::into_error)
+    let mut files = Files::new();
+    let game = Game::load_with(path, &mut |path| {
+        files.push((path.into(), read_file(path)));
+        files[files.len() - 1].1.clone()
     });
-    (files, model.map(|model| Game { model, path: path.into() }))
+    (files, game)
 }
 
 /// Runs until the options are cancelled.

@@ -1,9 +1,15 @@
 //! The program, run as a user runs it.
 
 mod commands;
+mod design;
+mod handover;
+mod output;
+mod released;
 mod report;
 mod runs;
+mod tables;
 mod targets;
+mod tutorial;
 
 use serde_json::Value;
 use std::path::{Path, PathBuf};

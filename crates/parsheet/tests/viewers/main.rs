@@ -1,8 +1,9 @@
-//! The PAR sheet in the programs that its readers use. These need LibreOffice and Chromium, and so are ignored unless
+//! The PAR sheet in the programs that its readers use. Those that need LibreOffice or Chromium are ignored unless
 //! asked for: `cargo test --test viewers -- --ignored`.
 
 mod browser;
 mod page;
+mod watch;
 mod workbook;
 
 use parsheet::{Game, Options};

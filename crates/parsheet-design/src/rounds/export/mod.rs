@@ -4,7 +4,7 @@ mod events;
 mod sample;
 mod weights;
 
-use crate::engine::usage;
+use super::tape::Dealer;
 use crate::{Engine, Identity};
 use indexmap::IndexMap;
 use parsheet_model::{Draft, Fault, IndexedMode, Slot, unwritable};
@@ -120,8 +120,12 @@ impl Engine<'_> {
     /// No file takes its place until all are complete, and `index.json` is the last.
     pub fn export(&mut self, modes: &[usize], rows: usize, folder: &Path) -> Result<Export, Fault> {
         for &mode in modes {
-            let slot = self.table(mode, "exported")?.slot;
-            refuse_what_it_cannot_hold(slot, &slot.modes[mode])?;
+            let table = self.table(mode, "exported")?;
+            refuse_what_it_cannot_hold(table.slot, &table.slot.modes[mode])?;
+            // A pay off the grid mostly shows at once, which spares the wait for the figures.
+            let mut dealer = Dealer::new(&table, table.rng(6, 0));
+            (0..1_000)
+                .try_for_each(|_| dealer.deal(|| ()).and_then(|()| sample::payout(&table, dealer.round()).map(drop)))?;
         }
         let mut all = self.exact_figures(modes, parsheet_exact::Scope::Everything)?;
         for (&mode, figures) in modes.iter().zip(&mut all) {
@@ -155,8 +159,7 @@ impl Engine<'_> {
             };
             let (mut sampler, is_whole) =
                 Sampler::new(&table, &figures, Draft::new(&folder.join(&entry.events))?).sample(&figures, rows)?;
-            let rtp =
-                figures.rtp.as_ref().ok_or_else(|| usage("the run was interrupted", "nothing has been written"))?;
+            let Some(rtp) = figures.rtp.as_ref().filter(|_| !table.control.is_cancelled()) else { break };
             let weights = weights::calibrated(&sampler.rows, &sampler.strata, 100.0 * rtp.value * entry.cost);
             let weighted: Vec<(u64, u64)> = sampler.rows.iter().map(|row| row.0).zip(weights).collect();
             let mut lookup = String::new();

@@ -57,6 +57,13 @@ pub(super) fn off_grid(bets: f64, slot: &parsheet_model::Slot) -> Fault {
     usage(format!("a round can win {bets} bets, and the platform holds only multiples of 0.1"), help)
 }
 
+/// In hundredths of the bet.
+pub(super) fn payout(table: &Table, round: &Round) -> Result<u64, Fault> {
+    let hundredths =
+        table.slot.to_bets(round.win).and_then(|bets| bets.mul(Ratio::whole(10))?.as_whole()?.checked_mul(10));
+    hundredths.map(|hundredths| hundredths as u64).ok_or_else(|| off_grid(table.bets(round.win), table.slot))
+}
+
 impl<'a> Sampler<'a> {
     pub fn new(table: &'a Table, figures: &ModeFigures, books: Draft) -> Sampler<'a> {
         let (cost, edge) = (100.0 * table.mode.cost.to_f64(), |bets: f64| (100.0 * bets).round() as u64);
@@ -91,12 +98,6 @@ impl<'a> Sampler<'a> {
             strata.push(Stratum { from: edge(win), to: u64::MAX, chance: chance.value, mean: None });
         }
         Sampler { table, strata, rows: Vec::new(), notes: Vec::new(), books, roles: Roles::of(table.slot) }
-    }
-
-    fn payout(&self, round: &Round) -> Result<u64, Fault> {
-        let tenths =
-            self.table.slot.to_bets(round.win).and_then(|bets| bets.mul(Ratio::whole(10))?.as_whole()?.checked_mul(10));
-        tenths.map(|hundredths| hundredths as u64).ok_or_else(|| off_grid(self.table.bets(round.win), self.table.slot))
     }
 
     fn rarities(&self, figures: &ModeFigures, played: f64) -> Vec<Rarity> {
@@ -173,7 +174,7 @@ impl<'a> Sampler<'a> {
                 let round = player.play(&mut crate::rounds::choices::Again(picks.iter()), &mut ())?;
                 // A round that is of an earlier kind too has been counted there.
                 chosen.extend(
-                    (!self.is_among(&rarities[..place], round)).then_some(((self.payout(round)?, weight), picks)),
+                    (!self.is_among(&rarities[..place], round)).then_some(((payout(table, round)?, weight), picks)),
                 );
             }
             if rarity.chance.is_none() {
@@ -217,7 +218,7 @@ impl<'a> Sampler<'a> {
                 let (mut dealer, mut chosen) = (Dealer::new(table, table.rng(5, part)), Vec::new());
                 for _ in 0..in_part {
                     dealer.deal(|| ())?;
-                    let payout = self.payout(dealer.round())?;
+                    let payout = payout(table, dealer.round())?;
                     let share = self
                         .strata
                         .iter()

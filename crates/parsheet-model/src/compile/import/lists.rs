@@ -88,6 +88,16 @@ impl Table<'_> {
     /// An entry and its weight; or a label, which may be empty, a value and a weight.
     pub(super) fn weights(&self) -> Option<Node> {
         let (header, mut rows) = body(&self.sheet, 1);
+        let titled =
+            |words: &[&str]| header.iter().find_map(|header| header.iter().position(|cell| has_word(cell, words)));
+        let weight = titled(&["weight", "gewicht", "chance", "prob"]);
+        // Words after the weights are notes, unless their title says that they are labels.
+        while let Some(last) = rows.first().map(|row| row.len() - 1).filter(|&last| last > 1 && weight != Some(last))
+            && titled(&["label", "name", "jackpot"]) != Some(last)
+            && !rows.iter().any(|row| is_number(row[last]))
+        {
+            rows.iter_mut().for_each(|row| row.truncate(last));
+        }
         let width = rows.first().map_or(0, Vec::len);
         if !(2..=3).contains(&width) {
             return self.doubt(
@@ -96,9 +106,7 @@ impl Table<'_> {
                 "`range`",
             );
         }
-        let titled =
-            |words: &[&str]| header.iter().find_map(|header| header.iter().position(|cell| has_word(cell, words)));
-        let weight = titled(&["weight", "gewicht", "chance", "prob"]).unwrap_or(width - 1);
+        let weight = weight.filter(|&weight| weight < width).unwrap_or(width - 1);
         rows.iter_mut().for_each(|row| row[weight..].rotate_left(1));
         if width == 3 && rows.iter().all(|row| is_number(row[0])) && !rows.iter().all(|row| is_number(row[1])) {
             rows.iter_mut().for_each(|row| row.swap(0, 1));

@@ -200,6 +200,7 @@ impl Reader {
                 .or_else(|| self.expected(range, "a range such as `B3:F60`"))
         };
         let sheet = fields.optional("range", cropped)?.unwrap_or(whole);
+        self.require(sheet.rows.iter().flatten().any(|cell| !cell.is_blank()), span, "this table is empty")?;
         let mut table = read(&Table { reader: self, span, sheet, names, fields, decimal: decimal?, header: header? })?;
         node.get(PATCH)
             .and_then(Node::items)

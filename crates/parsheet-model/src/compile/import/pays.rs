@@ -39,6 +39,11 @@ impl Table<'_> {
             _ => return self.reader.error(self.span, "no column of this paytable has the model's symbols"),
         };
         let has_pays = |row: &Vec<Cell>| row[column + 1..].iter().any(is_number);
+        self.reader.require(
+            sheet.rows.iter().any(has_pays),
+            self.span,
+            "this has no pays to the right of its symbols",
+        )?;
         let first = sheet.rows.iter().position(|row| self.names.has(&row[column]))?;
         let last = sheet.rows.iter().rposition(|row| self.names.has(&row[column]) || has_pays(row))?;
         let above =
@@ -49,6 +54,13 @@ impl Table<'_> {
             && above.clone().nth(1).is_some_and(|row| row[column + 1..].iter().filter_map(count_in).count() > 1)
         {
             return self.doubt(slip[column].span, format!("unknown symbol `{}`", slip[column].text), "`range`");
+        }
+        let is_left_out =
+            |&(at, title): &(usize, &Cell)| count_in(title).is_some() && is_number(&sheet.rows[first][at]);
+        if let Some((_, title)) =
+            above.clone().next().and_then(|row| row[..column].iter().enumerate().find(is_left_out))
+        {
+            return self.doubt(title.span, "this may be a column of pays, but it is left of the symbols", "`range`");
         }
         let header = above.clone().next().map(|row| &row[column + 1..]);
         let rows: Vec<&[Cell]> = sheet.rows[first..=last]

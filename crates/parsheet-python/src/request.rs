@@ -1,0 +1,110 @@
+//! A command with its arguments, as the Python side writes it in JSON. Numbers are text, so that they stay exact.
+
+use parsheet::{Answer, Error, Game, Number, Options, Profile, SessionPlan, TunePlan};
+use serde::Deserialize;
+use std::path::PathBuf;
+
+#[derive(Deserialize)]
+pub struct Request {
+    #[serde(flatten)]
+    command: Command,
+    variant: Option<String>,
+    strategy: Option<String>,
+    parameters: Vec<(String, String)>,
+    #[serde(default)]
+    profiles: Vec<PathBuf>,
+    mode: Option<String>,
+    rounds: Option<u64>,
+    seed: Option<u64>,
+    threads: Option<usize>,
+    effort: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "command", rename_all = "snake_case")]
+enum Command {
+    Check,
+    Analyze { exact_only: bool },
+    Simulate { precision: Option<String>, checkpoint: Option<PathBuf>, shard: Option<(u32, u32)> },
+    Merge { shards: Vec<PathBuf> },
+    Focus { label: String, precision: String },
+    Report { out: PathBuf },
+    Price { target_rtp: String, price: Option<String> },
+    Session(Box<Session>),
+    Tune { out: PathBuf, rtps: Vec<String>, targets: Vec<String>, overwrite: bool },
+    Sweep { parameter: String, values: Vec<String> },
+}
+
+#[derive(Deserialize)]
+struct Session {
+    length: u64,
+    bankroll: Option<String>,
+    stop_loss: Option<String>,
+    take_profit: Option<String>,
+    streak: Option<u64>,
+    risk: Option<String>,
+    confidence: Option<String>,
+    stake: Option<String>,
+    sessions: Option<u64>,
+    out: Option<PathBuf>,
+}
+
+fn number(text: &Option<String>) -> Result<Option<Number>, Error> {
+    text.as_deref().map(str::parse).transpose()
+}
+
+fn numbers(texts: &[String]) -> Result<Vec<Number>, Error> {
+    texts.iter().map(|text| text.parse()).collect()
+}
+
+impl Session {
+    fn plan(&self) -> Result<SessionPlan, Error> {
+        let mut plan = SessionPlan::new(self.length);
+        (plan.bankroll, plan.stake) = (number(&self.bankroll)?, number(&self.stake)?);
+        (plan.stop_loss, plan.take_profit) = (number(&self.stop_loss)?, number(&self.take_profit)?);
+        (plan.risk, plan.confidence) = (number(&self.risk)?, number(&self.confidence)?);
+        (plan.streak, plan.sessions, plan.out) = (self.streak, self.sessions, self.out.clone());
+        Ok(plan)
+    }
+}
+
+impl Request {
+    fn over(&self, mut options: Options) -> Result<Options, Error> {
+        options = self.variant.as_deref().into_iter().fold(options, Options::variant);
+        options = self.strategy.as_deref().into_iter().fold(options, Options::strategy);
+        options = self.mode.as_deref().into_iter().fold(options, Options::mode);
+        options = self.rounds.into_iter().fold(options, Options::rounds);
+        options = self.seed.into_iter().fold(options, Options::seed);
+        options = self.threads.into_iter().fold(options, Options::threads);
+        options = self.effort.into_iter().fold(options, Options::effort);
+        options = self
+            .profiles
+            .iter()
+            .try_fold(options, |options, name| Ok::<_, Error>(options.profile(Profile::load(name)?)))?;
+        self.parameters.iter().try_fold(options, |options, (name, value)| Ok(options.set(name, value.parse()?)))
+    }
+
+    pub fn run(&self, game: &Game, options: Options) -> Result<Answer, Error> {
+        let options = self.over(options)?;
+        match &self.command {
+            Command::Check => game.check(&options),
+            Command::Analyze { exact_only } => game.analyze(&options.exact_only(*exact_only)),
+            Command::Simulate { precision, checkpoint, shard } => {
+                let options = number(precision)?.into_iter().fold(options, Options::precision);
+                let options = shard.iter().fold(options, |options, &(shard, shards)| options.shard(shard, shards));
+                game.simulate(&checkpoint.iter().fold(options, Options::checkpoint))
+            }
+            Command::Merge { shards } => game.merge(shards, &options),
+            Command::Focus { label, precision } => game.focus(label, precision.parse()?, &options),
+            Command::Report { out } => game.report(out, &options),
+            Command::Price { target_rtp, price } => game.price(target_rtp.parse()?, number(price)?, &options),
+            Command::Session(session) => game.session(&session.plan()?, &options),
+            Command::Tune { out, rtps, targets, overwrite } => {
+                let mut plan = TunePlan::new(out);
+                (plan.rtps, plan.targets, plan.overwrite) = (numbers(rtps)?, targets.clone(), *overwrite);
+                game.tune(&plan, &options)
+            }
+            Command::Sweep { parameter, values } => game.sweep(parameter, &numbers(values)?, &options),
+        }
+    }
+}

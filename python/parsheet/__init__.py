@@ -1,0 +1,8 @@
+"""Slot and feature math from a YAML model: exact figures, fast simulation, prices, sessions and PAR sheets."""
+
+from ._errors import Mistake, ParsheetError
+from ._game import Game, from_dict, from_yaml, load
+from ._native import __version__
+from ._result import Figure, Result
+
+__all__ = ["Figure", "Game", "Mistake", "ParsheetError", "Result", "__version__", "from_dict", "from_yaml", "load"]

@@ -1,0 +1,225 @@
+"""A loaded model, and the commands."""
+
+from __future__ import annotations
+
+import copy
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from . import _cluster, _native
+from ._errors import ParsheetError
+from ._result import Result
+from ._values import Number, Path, exact, plain, whole
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+def load(path: Path) -> Game:
+    """Reads a model, with the tables that it names; or a folder of outcomes in Stake Engine's format."""
+    return Game(os.path.abspath(path), {})
+
+
+def from_yaml(text: str, folder: Path = ".") -> Game:
+    """Reads a model from its text. The files that it names are looked for in `folder`."""
+    path = os.path.join(os.path.abspath(folder), "<model>")
+    return Game(path, {path: text.encode()})
+
+
+def from_dict(model: Mapping[str, Any], folder: Path = ".") -> Game:
+    """Reads a model from the data that its YAML would hold."""
+    return from_yaml(json.dumps(plain(model), indent=2, ensure_ascii=False), folder)
+
+
+class Game:
+    """A model that has been read and checked. It never changes, and it can be pickled with its files.
+
+    Each method is the command of that name, and its keywords are that command's flags.
+    """
+
+    def __init__(self, path: str, files: dict[str, bytes]) -> None:
+        self._path, self._game = path, _native.Game(path, files)
+        self._terms: dict[str, Any] = {"parameters": []}
+
+    def with_parameters(self, values: Mapping[str, Number] | None = None, /, **more: Number) -> Game:
+        """This game, with these values for some of its `parameters`."""
+        new = {name: exact(value) for name, value in {**(values or {}), **more}.items()}
+        return self._with(parameters=list((dict(self._terms["parameters"]) | new).items()))
+
+    def with_variant(self, name: str) -> Game:
+        """One of its `variants`."""
+        return self._with(variant=str(name))
+
+    def with_strategy(self, name: str) -> Game:
+        """This game, played by one of its `strategies`."""
+        return self._with(strategy=str(name))
+
+    def check(self, *, profiles: Iterable[Path] = (), rounds: float | None = None, seed: int = 1) -> Result:
+        """Lists design findings, and holds the game against its targets and these profiles."""
+        return self._run("check", profiles=_several(profiles), rounds=rounds, seed=seed)
+
+    def analyze(
+        self,
+        *,
+        mode: str | None = None,
+        exact_only: bool = False,
+        rounds: float | None = None,
+        seed: int = 1,
+        threads: int | None = None,
+        effort: float = 1.0,
+    ) -> Result:
+        """Exact figures. What is out of exact reach is simulated over `rounds`, and says so."""
+        terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads, "effort": effort}
+        return self._run("analyze", exact_only=exact_only, **terms)
+
+    def simulate(
+        self,
+        rounds: float | None = None,
+        *,
+        mode: str | None = None,
+        seed: int = 1,
+        threads: int | None = None,
+        precision: Number | None = None,
+        checkpoint: Path | None = None,
+        shard: tuple[int, int] | None = None,
+        client: Client | None = None,
+    ) -> Result:
+        """Plays every round in full. On a Dask `client`'s cluster, the result is the same as here."""
+        if client is None:
+            terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads}
+            return self._run("simulate", precision=exact(precision), checkpoint=checkpoint, shard=shard, **terms)
+        count = whole(rounds, "rounds")
+        if count is None or (threads, precision, checkpoint, shard) != (None,) * 4:
+            raise ParsheetError("a cluster needs `rounds`, and takes no `threads`, `precision`, `checkpoint` or `shard`")
+        return _cluster.simulate(self, client, count, mode, seed)
+
+    def merge(self, shards: Iterable[Path]) -> Result:
+        """What `simulate` would have given in one piece, from the files of all its shards."""
+        return self._run("merge", shards=_several(shards))
+
+    def focus(
+        self,
+        label: str,
+        *,
+        precision: Number = "1%",
+        mode: str | None = None,
+        rounds: float | None = None,
+        seed: int = 1,
+        threads: int | None = None,
+    ) -> Result:
+        """Estimates a rare labelled pay, or `max_win`, until its relative standard error is `precision`."""
+        terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads}
+        return self._run("focus", label=label, precision=exact(precision), **terms)
+
+    def report(
+        self,
+        out: Path,
+        *,
+        mode: str | None = None,
+        profiles: Iterable[Path] = (),
+        rounds: float | None = None,
+        seed: int = 1,
+        threads: int | None = None,
+        effort: float = 1.0,
+    ) -> Result:
+        """Analyzes, simulates and reconciles, and writes the PAR sheet to the folder `out`."""
+        terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads, "effort": effort}
+        return self._run("report", out=out, profiles=_several(profiles), **terms)
+
+    def price(
+        self, mode: str, target_rtp: Number, *, price: Number | None = None, rounds: float | None = None, seed: int = 1
+    ) -> Result:
+        """Prices a bought mode. With `price`, it keeps that and solves the mode's entry weights."""
+        return self._run("price", mode=mode, target_rtp=exact(target_rtp), price=exact(price), rounds=rounds, seed=seed)
+
+    def session(
+        self,
+        rounds: float,
+        *,
+        mode: str | None = None,
+        bankroll: Number | None = None,
+        stop_loss: Number | None = None,
+        take_profit: Number | None = None,
+        streak: int | None = None,
+        risk: Number | None = None,
+        confidence: Number | None = None,
+        stake: Number | None = None,
+        sessions: float | None = None,
+        out: Path | None = None,
+        seed: int = 1,
+    ) -> Result:
+        """What so many rounds feel like, to the player and to the house."""
+        return self._run(
+            "session",
+            length=whole(rounds, "rounds"),
+            mode=mode,
+            bankroll=exact(bankroll),
+            stop_loss=exact(stop_loss),
+            take_profit=exact(take_profit),
+            streak=whole(streak, "streak"),
+            risk=exact(risk),
+            confidence=exact(confidence),
+            stake=exact(stake),
+            sessions=whole(sessions, "sessions"),
+            out=out,
+            seed=seed,
+        )
+
+    def tune(
+        self,
+        out: Path,
+        *,
+        rtp: Number | Iterable[Number] = (),
+        targets: Mapping[str, Number] | None = None,
+        mode: str | None = None,
+        overwrite: bool = False,
+        rounds: float | None = None,
+        seed: int = 1,
+        threads: int | None = None,
+    ) -> Result:
+        """Writes the model to `out`, with what it marks moved until these targets hold, or else its own."""
+        rtps = [exact(each) for each in _several(rtp)]
+        aims = [f"{figure}={exact(value)}" for figure, value in (targets or {}).items()]
+        terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads}
+        return self._run("tune", out=out, rtps=rtps, targets=aims, overwrite=overwrite, **terms)
+
+    def sweep(
+        self,
+        parameter: str,
+        values: Iterable[Number],
+        *,
+        mode: str | None = None,
+        rounds: float | None = None,
+        seed: int = 1,
+        threads: int | None = None,
+    ) -> Result:
+        """The figures with one of the model's parameters at each of these values."""
+        terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads}
+        return self._run("sweep", parameter=parameter, values=[exact(value) for value in _several(values)], **terms)
+
+    def _with(self, **terms: Any) -> Game:
+        game = copy.copy(self)
+        game._terms = self._terms | terms
+        return game
+
+    def _run(self, command: str, **arguments: Any) -> Result:
+        counts = {name: whole(arguments.get(name), name) for name in ("rounds", "seed", "threads")}
+        request = {"command": command} | self._terms | arguments | counts
+        return Result(self._game.run(json.dumps(request, default=os.fspath)))
+
+    def __copy__(self) -> Game:
+        game = object.__new__(Game)
+        vars(game).update(vars(self))
+        return game
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Game, (self._path, self._game.files), {"_terms": self._terms}
+
+    def __repr__(self) -> str:
+        return f"<parsheet.Game {self._path}>"
+
+
+def _several(values: Any) -> list[Any]:
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
