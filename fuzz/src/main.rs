@@ -37,7 +37,8 @@ fn file(name: &str, bytes: &[u8]) -> PathBuf {
 
 fn read(kind: &str, bytes: &[u8]) -> Result<Answer, Error> {
     let (options, text) = (Options::new().threads(1).rounds(3).effort(1e-4), String::from_utf8_lossy(bytes));
-    let with = |old: &str, new: &str| load(SLOT.replace(old, new).as_bytes(), bytes)?.simulate(&options.clone().mode("base"));
+    let with =
+        |old: &str, new: &str| load(SLOT.replace(old, new).as_bytes(), bytes)?.simulate(&options.clone().mode("base"));
     match kind {
         "model" => load(bytes, STRIPS)?.analyze(&options),
         "expression" => with("count(S) >= 3", &format!("'{}'", text.replace('\'', "''"))),
