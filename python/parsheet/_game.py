@@ -92,7 +92,9 @@ class Game:
             return self._run("simulate", precision=exact(precision), checkpoint=checkpoint, shard=shard, **terms)
         count = whole(rounds, "rounds")
         if count is None or (threads, precision, checkpoint, shard) != (None,) * 4:
-            raise ParsheetError("a cluster needs `rounds`, and takes no `threads`, `precision`, `checkpoint` or `shard`")
+            raise ParsheetError(
+                "a cluster needs `rounds`, and takes no `threads`, `precision`, `checkpoint` or `shard`"
+            )
         return _cluster.simulate(self, client, count, mode, seed)
 
     def merge(self, shards: Iterable[Path]) -> Result:

@@ -30,7 +30,7 @@ def _figure(node: Any) -> Figure | None:
     if not (isinstance(node, dict) and isinstance(node.get("method"), str) and "value" in node):
         return None
     value = math.inf if node["value"] is None else node["value"]
-    return Figure(value, node["method"], node.get("error_bound", node.get("std_error", 0.0)))
+    return Figure(value, node["method"], node.get("error_bound") or node.get("std_error") or 0.0)
 
 
 def _children(node: Any) -> list[tuple[Any, Any]]:
@@ -100,8 +100,8 @@ class Result:
             name = self._document["parameter"]
             points = [(point["parameters"][name], point["modes"]) for point in self._document["points"]]
             index = pd.MultiIndex.from_tuples([(value, mode) for value, modes in points for mode in modes])
-            cells = [_cells(figures) for _, modes in points for figures in modes.values()]
-            return pd.DataFrame(cells, index=index.set_names([name, "mode"]))
+            table = [_cells(figures) for _, modes in points for figures in modes.values()]
+            return pd.DataFrame(table, index=index.set_names([name, "mode"]))
         keys = keys or next(iter(self.tables()), ())
         rows = [(key, cells) for key, row in _children(self._at(keys)) if (cells := _cells(row))]
         if not rows:

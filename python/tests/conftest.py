@@ -5,7 +5,8 @@ import pytest
 
 
 def run(*words, **how):
-    return subprocess.run([sys.executable, "-m", "parsheet", *map(str, words)], capture_output=True, text=True, **how)
+    command = [sys.executable, "-m", "parsheet", *map(str, words)]
+    return subprocess.run(command, check=False, capture_output=True, text=True, **how)
 
 
 @pytest.fixture

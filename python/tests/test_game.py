@@ -114,5 +114,5 @@ def test_the_manuals_first_example_runs(model, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
     monkeypatch.chdir(model.parent)
     names = {}
-    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], names)
+    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], names)  # noqa: S102
     assert rtp(names["result"]).method == "exact"

@@ -3,6 +3,7 @@
 use dashu_ratio::RBig;
 use num_integer::Integer;
 use rust_decimal::Decimal;
+use std::hint::select_unpredictable;
 use std::{cmp::Ordering, fmt};
 
 /// A fraction in lowest terms. Arithmetic gives `None` where the result doesn't fit.
@@ -31,6 +32,10 @@ impl Ratio {
             return numerator.try_into().ok().map(Ratio::whole);
         }
         if let (Ok(numerator), Ok(denominator @ 1..)) = (i64::try_from(numerator), i64::try_from(denominator)) {
+            if denominator & (denominator - 1) == 0 {
+                let shift = (numerator | denominator).trailing_zeros();
+                return Some(Ratio { numerator: numerator >> shift, denominator: denominator >> shift });
+            }
             // The denominator is mostly small, and then one division saves many steps.
             let common = (numerator % denominator).unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;
             return Some(Ratio { numerator: numerator / common, denominator: denominator / common });
@@ -134,10 +139,17 @@ impl Ratio {
     pub fn sum(terms: impl Iterator<Item = Ratio>) -> Option<Ratio> {
         let (mut above, mut below) = (0i64, 1i64);
         for term in terms {
-            let scale = if term.denominator == 1 { below } else { i64::from(term.denominator == below) };
-            let quickly = term.numerator.checked_mul(scale).and_then(|scaled| scaled.checked_add(above));
-            (above, below) = match quickly.filter(|_| scale > 0) {
-                Some(above) => (above, below),
+            // Whole terms and those of one denominator mix at random, so they take no branch.
+            let is_alike = term.denominator == below;
+            let [ours, theirs] = [term.denominator, below].map(|scale| select_unpredictable(is_alike, 1, scale));
+            let quickly = || {
+                Some((
+                    above.checked_mul(ours)?.checked_add(term.numerator.checked_mul(theirs)?)?,
+                    below.checked_mul(ours)?,
+                ))
+            };
+            (above, below) = match quickly() {
+                Some(sum) => sum,
                 None => {
                     Ratio::new(above.into(), below.into())?.add(term).map(|sum| (sum.numerator, sum.denominator))?
                 }
