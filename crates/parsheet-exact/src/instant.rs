@@ -1,6 +1,7 @@
 //! The laws of instant games, in fractions.
 
 use crate::odds::{Groups, Interner};
+use crate::solve::MOST_BITS;
 use dashu_int::{UBig, ops::BitTest};
 use dashu_ratio::RBig;
 use parsheet_model::{Crash, HiLo, HiLoBet, Instant, InstantKind, Pegs, Ratio, Rounding};
@@ -12,8 +13,6 @@ pub type Outcomes = BTreeMap<RBig, RBig>;
 
 /// Cards turned in following one Hi-Lo strategy.
 const MOST_TURNS: f64 = 2e7;
-/// A longer fraction helps no one.
-const MOST_BITS: usize = 600;
 
 /// With its fraction.
 pub fn figure(number: &RBig) -> Figure {

@@ -6,7 +6,7 @@ use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
 
 /// A longer fraction helps no one.
-const MOST_BITS: usize = 600;
+pub(crate) const MOST_BITS: usize = 600;
 const MOST_NODES: usize = 50_000;
 
 /// By node, in bets.

@@ -12,7 +12,7 @@ mod moments;
 
 pub(crate) use cap::Accounts;
 pub(crate) use extremes::{Largest, hit_rates, largest_wins, trigger_rates};
-pub(crate) use fraction::exact_means;
+pub(crate) use fraction::{MOST_BITS, exact_means};
 pub(crate) use graph::Graph;
 pub(crate) use lattice::{Distributions, Lattice, Rounding};
 pub(crate) use markov::{advantages, stationary};

@@ -61,7 +61,9 @@ pub fn tuning(tuning: &Tuning) -> Document {
 }
 
 pub fn sweep(sweep: &Sweep) -> Document {
-    let mut document = Document { kind: "Sweep", ..titled(&sweep.identity) };
+    let mut fixed = sweep.identity.clone();
+    fixed.parameters.shift_remove(&sweep.parameter);
+    let mut document = Document { kind: "Sweep", ..titled(&fixed) };
     let value = |point: &Analysis| point.identity.parameters[&sweep.parameter];
     let modes: Vec<&String> = sweep.points.first().into_iter().flat_map(|point| point.modes.keys()).collect();
     let table = |mode: &&String| {

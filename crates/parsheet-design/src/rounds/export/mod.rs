@@ -1,5 +1,6 @@
 //! Pre-computed outcomes in Stake Engine's format: real rounds, weighted so that the table is the designed game.
 
+mod book;
 mod events;
 mod sample;
 mod weights;

@@ -28,7 +28,7 @@ struct Book<'a> {
     id: usize,
     #[serde(rename = "payoutMultiplier")]
     payout: u64,
-    events: Vec<super::events::Event<'a>>,
+    events: Vec<super::book::Event<'a>>,
     choices: &'a crate::rounds::choices::Choices<'a>,
 }
 

@@ -1,0 +1,129 @@
+//! The events of a book, as Stake's front-end kit reads them. Amounts are hundredths of the bet.
+
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub(super) struct Event<'a> {
+    pub index: usize,
+    #[serde(flatten)]
+    pub kind: Kind<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub(super) enum Kind<'a> {
+    Reveal {
+        board: Vec<Vec<Tile<'a>>>,
+        padding_positions: Vec<usize>,
+        game_type: &'static str,
+        anticipation: Vec<u8>,
+    },
+    /// Ours: the board has changed otherwise than by a plain tumble.
+    UpdateBoard {
+        board: Vec<Vec<Tile<'a>>>,
+    },
+    WinInfo {
+        total_win: u64,
+        wins: Vec<Win<'a>>,
+    },
+    SetWin {
+        amount: u64,
+        win_level: usize,
+    },
+    SetTotalWin {
+        amount: u64,
+    },
+    Wincap {
+        amount: u64,
+    },
+    FinalWin {
+        amount: u64,
+    },
+    FreeSpinTrigger {
+        total_fs: u32,
+        positions: Vec<Position>,
+    },
+    FreeSpinRetrigger {
+        total_fs: u32,
+        positions: Vec<Position>,
+    },
+    UpdateFreeSpin {
+        amount: u32,
+        total: u32,
+    },
+    FreeSpinEnd {
+        amount: u64,
+        win_level: usize,
+    },
+    TumbleBoard {
+        exploding_symbols: Vec<Position>,
+        new_symbols: Vec<Vec<Tile<'a>>>,
+    },
+    UpdateTumbleWin {
+        amount: u64,
+    },
+    UpdateGlobalMult {
+        global_mult: f64,
+    },
+    NewStickySymbols {
+        new_prizes: Vec<Prize<'a>>,
+    },
+    PrizeWinInfo {
+        total_win: u64,
+        wins: Vec<Prize<'a>>,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        labels: &'a [&'a str],
+    },
+}
+
+#[derive(Clone, Serialize)]
+pub(super) struct Tile<'a> {
+    pub name: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wild: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub scatter: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub multiplier: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prize: Option<u64>,
+}
+
+/// Reels count from 0, and row 0 is the padding.
+#[derive(Serialize)]
+pub(super) struct Position {
+    pub reel: usize,
+    pub row: usize,
+}
+
+#[derive(Serialize)]
+pub(super) struct Prize<'a> {
+    pub reel: usize,
+    pub row: usize,
+    pub name: &'a str,
+    pub prize: u64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Win<'a> {
+    pub symbol: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster_size: Option<u32>,
+    pub win: u64,
+    pub positions: Vec<Position>,
+    pub meta: Meta,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Meta {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line_index: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ways: Option<u64>,
+    pub win_without_mult: u64,
+    pub global_mult: f64,
+}
