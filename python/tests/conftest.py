@@ -4,9 +4,9 @@ import sys
 import pytest
 
 
-def run(*words, **how):
+def run(*words, check=False, **how):
     command = [sys.executable, "-m", "parsheet", *map(str, words)]
-    return subprocess.run(command, check=False, capture_output=True, text=True, **how)
+    return subprocess.run(command, check=check, capture_output=True, text=True, **how)
 
 
 @pytest.fixture

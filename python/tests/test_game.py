@@ -77,7 +77,9 @@ def test_a_tuned_model_gets_its_sheet(model, tmp_path):
     assert game.tune(tuned, rtp=0.92).passed
     sheet = parsheet.load(tuned).report(tmp_path / "sheet", rounds=1e4)
     assert sheet.passed and rtp(sheet).value == 0.92
-    assert json.loads((tmp_path / "sheet" / "par.json").read_text()) == sheet.to_dict()
+    written = json.loads((tmp_path / "sheet" / "par.json").read_text())
+    assert all((tmp_path / "sheet" / chart).exists() for chart in written.pop("charts"))
+    assert written == sheet.to_dict()
 
 
 def test_mistakes_are_exceptions_with_their_places(model):

@@ -33,7 +33,6 @@ impl Spec {
         let (mut edits, mut files) = (edits.to_vec(), Vec::<(PathBuf, Vec<u8>)>::new());
         let (edited, in_place) = (self.sources.edited(&edits), is_same_file(input, out));
         let stays = is_same_file(&input.with_file_name("."), &out.with_file_name("."));
-        let inputs: Vec<PathBuf> = self.files.keys().map(|path| input.with_file_name("").join(path)).collect();
         let mut copies = Vec::new();
         for (source, node) in named_in(&self.root) {
             let Some(Ok(file)) = self.sheets.get(&source) else { continue };
@@ -68,16 +67,18 @@ impl Spec {
             edits.push(self.replacing(node.get("file").unwrap_or(&node).span, as_yaml(&copies[place].1)));
         }
         files.push((out.into(), self.sources.edited(&edits).bytes(0)));
-        match files.iter().find(|(path, _)| {
-            !in_place && inputs.iter().map(PathBuf::as_path).chain([input]).any(|read| is_same_file(read, path))
-        }) {
-            Some((path, _)) => {
-                Err(Diagnostic::error(None, format!("{} is one of the model's own files", path.display()))
-                    .help("choose another name for the output")
-                    .into())
-            }
-            None => Ok(files),
+        files.iter().filter(|_| !in_place).try_for_each(|(path, _)| self.spare_own_files(input, path))?;
+        Ok(files)
+    }
+
+    /// Refuses an output that is the model, as it was read from `input`, or a file that it names.
+    pub fn spare_own_files(&self, input: &Path, out: &Path) -> Result<(), Fault> {
+        let named = self.files.keys().map(|path| input.with_file_name("").join(path));
+        if named.chain([input.into()]).any(|read| is_same_file(&read, out)) {
+            let mistake = Diagnostic::error(None, format!("{} is one of the model's own files", out.display()));
+            return Err(mistake.help("choose another name for the output").into());
         }
+        Ok(())
     }
 }
 

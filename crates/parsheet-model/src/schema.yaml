@@ -31,6 +31,7 @@ definitions:
       lines_in: {enum: [columns, rows]}
       weights: *flag
       rows_from: {enum: [0, 1]}
+      weights_in: {enum: [first, last]}
       counts: {type: array, items: *number}
       only: *names
   table: &table

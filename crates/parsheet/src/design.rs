@@ -48,7 +48,11 @@ impl Game {
                 plan.overwrite || !is_same_file(&self.path, &out),
                 "the output is the model itself; name another file, or give `--overwrite`",
             )?;
-            Ok(Brief { targets: targets.map_err(IntoError::into_error)?, out })
+            Ok(Brief {
+                targets: targets.map_err(IntoError::into_error)?,
+                is_version: rtp.is_some() && plan.targets.is_empty(),
+                out,
+            })
         };
         let briefs = plan
             .rtps

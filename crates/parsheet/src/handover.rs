@@ -81,10 +81,11 @@ impl Game {
         })
     }
 
-    /// Writes test vectors as JSON Lines. The options' rounds are natural ones that each mode gets besides.
+    /// Writes test vectors as JSON Lines. The options' rounds are the natural ones that each mode starts with.
     pub fn vectors(&self, file: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
         let file = file.as_ref();
         self.run(options, |engine, modes| {
+            self.model.spec.spare_own_files(&self.path, file)?;
             let vectors = engine.vectors(modes, options.rounds.unwrap_or(1), file)?;
             Ok(Answer::new(&vectors, pages::vectors(&vectors), true))
         })

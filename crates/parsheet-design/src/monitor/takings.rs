@@ -95,7 +95,27 @@ impl Engine<'_> {
         let stake = csv.need(&["stake", "bet", "staked", "wager", "turnover"])?;
         let (win, mode, count) =
             (csv.need(&["win", "won", "payout", "paid"])?, csv.column(&["mode"]), csv.column(&["rounds"]));
+        if let Some(column) = csv.column(&["spins", "games", "plays", "count"]).filter(|_| count.is_none()) {
+            return Err(csv.mistake(
+                &format!("`{}` may count a row's paid rounds, or something in one round", csv.header[column]),
+                "name it `rounds` if each row is a total, and else leave it out",
+            ));
+        }
+        let id = csv.column(&["round", "roundid"]).filter(|_| count.is_none());
+        // The latest row waits, since the next may be another spin of its round.
+        let (mut open, mut open_id) = (None::<(usize, u64, f64, f64)>, String::new());
+        let mut close = |row: Option<(usize, u64, f64, f64)>| {
+            if let Some((mode, rounds, staked, won)) = row {
+                record.add(mode, modes[mode].2.to_f64(), rounds, staked, won);
+            }
+        };
         while csv.advance()? && !self.settings.control.is_cancelled() {
+            let id = id.map_or("", |column| csv.text(column));
+            if let Some((.., won)) = open.as_mut().filter(|_| !id.is_empty() && id == open_id) {
+                *won += csv.amount(win)?;
+                continue;
+            }
+            id.clone_into(&mut open_id);
             let named = |name: &str| match modes.iter().position(|mode| mode.0 == name) {
                 None => Err(csv.mistake(
                     &format!("the model has no mode `{name}`"),
@@ -108,13 +128,14 @@ impl Engine<'_> {
             if staked < 1e-12 {
                 return Err(csv.mistake(
                     "the stake is 0",
-                    "a row is a whole paid round; add the wins of free spins to the round that started them",
+                    "give free spins the `round` of the spin that started them, or add their wins to its row",
                 ));
             } else if rounds < 1.0 || rounds.fract() > 0.0 {
                 return Err(csv.mistake(&format!("{rounds} is no count of rounds"), "it is a whole number from 1"));
             }
-            record.add(mode, modes[mode].2.to_f64(), rounds as u64, staked, csv.amount(win)?);
+            close(open.replace((mode, rounds as u64, staked, csv.amount(win)?)));
         }
+        close(open);
         record.pool(MOST_STAKES);
         match record.groups.values().map(|group| group.rounds as f64).sum::<f64>() {
             0.0 => Err(usage("the log has no rounds", "it needs a header, and a row for each round")),

@@ -96,7 +96,10 @@ impl Engine<'_> {
         rounds: Option<u64>,
     ) -> Result<Pricing, Fault> {
         if self.model.slot().is_none() {
-            return Err(usage("only a slot has modes to price", "an instant game has no feature to buy"));
+            return Err(usage(
+                "only a slot has modes to price",
+                "an instant game, or a folder of outcomes, has no rules for a feature",
+            ));
         }
         let base = self.base_mode();
         let modes = if mode == base { vec![mode] } else { vec![mode, base] };

@@ -165,11 +165,18 @@ pub(super) struct Logged<'a> {
     pub drawn: [u32; KINDS.len()],
     /// The first choice that isn't possible.
     pub mistake: Option<String>,
+    /// The first kind that the log has, but too few of.
+    pub ran_out: Option<&'static str>,
+    /// Whether, before either, a choice that may steer the round was of a kind that the log doesn't keep.
+    pub has_guessed: bool,
+    is_kept: [bool; KINDS.len()],
 }
 
 impl<'a> Logged<'a> {
     pub fn new(table: &'a Table, given: Given, first_stop: u64, rng: Rng) -> Logged<'a> {
-        Logged { table, given, first_stop, rng, picks: Vec::new(), drawn: [0; _], mistake: None }
+        let is_kept = std::array::from_fn(|kind| KINDS[kind] == "stops" || !given[kind].is_empty());
+        let (picks, drawn, mistake, ran_out, has_guessed) = Default::default();
+        Logged { table, given, first_stop, rng, picks, drawn, mistake, ran_out, has_guessed, is_kept }
     }
 
     /// `find` gives the entry that a name means, and `draw` any entry.
@@ -182,6 +189,10 @@ impl<'a> Logged<'a> {
         let kind = kind_of(site);
         let given = self.given[kind].pop_front();
         self.drawn[kind] += u32::from(given.is_none());
+        if given.is_none() && KINDS[kind] != "values" && self.mistake.is_none() && self.ran_out.is_none() {
+            self.has_guessed |= !self.is_kept[kind];
+            self.ran_out = self.is_kept[kind].then_some(KINDS[kind]);
+        }
         let entry = given.as_ref().and_then(find).unwrap_or_else(|| {
             let place =
                 if let Some(Site::Stop { reel, .. }) = site { format!(" on reel {}", reel + 1) } else { String::new() };

@@ -66,7 +66,12 @@ impl Table<'_> {
             _ => match (label(text), stage(text)) {
                 (Ok(label), _) => Fact::Hits(label as u16),
                 (_, Ok(stage)) => Fact::Visits(stage),
-                _ => return Err(usage(format!("cannot read the condition `{text}`"), HELP)),
+                _ => {
+                    let near =
+                        did_you_mean(text, stages().chain(labels()).chain(["cap", "win", "drops", "retriggers"]));
+                    let help = if near.ends_with('?') { &near } else { HELP };
+                    return Err(usage(format!("cannot read the condition `{text}`"), help));
+                }
             },
         })
     }

@@ -102,7 +102,7 @@ impl Table<'_> {
             }
             _ if chance.mistake.is_some() => chance.mistake.unwrap_or_default(),
             _ if is_void => "these stops don't meet the mode's `given`".into(),
-            Some((spin, _)) => format!("the round has only {spin} spins with stops"),
+            Some((spin, _)) => format!("the round has only {spin} spin{} with stops", if spin == 1 { "" } else { "s" }),
             None => return Ok(chance.picks),
         };
         Err(usage(mistake, "give a stop from 1 for each reel, and part spins with `/`, as in `3,17,5,22,9/1,1,1,1,1`"))

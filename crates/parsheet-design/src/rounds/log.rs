@@ -71,7 +71,10 @@ impl Lines {
                 .or_else(|error| parsheet_model::decode(error.as_bytes(), None))
                 .map_err(|_| self.mistake("is not text", "save the log as UTF-8"))?;
             if length as u64 == LONGEST_LINE || self.text.trim_end().contains('\r') {
-                return Err(self.mistake("doesn't end", "each round needs a line of its own, ended by LF or CRLF"));
+                return Err(self.mistake(
+                    "doesn't end",
+                    "each round needs a line of its own, of under 64 MiB and ended by LF or CRLF",
+                ));
             } else if length == 0
                 || self.text.contains(|letter: char| !letter.is_whitespace() && !",;".contains(letter))
             {

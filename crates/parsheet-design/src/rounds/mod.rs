@@ -44,7 +44,7 @@ impl<'a> Engine<'a> {
         let slot = self.model.slot_of(mode).ok_or_else(|| {
             usage(
                 format!("only a slot's rounds can be {task}"),
-                "`analyze --full` lists every outcome of an instant game",
+                "`analyze --full` gives the odds of an instant game, or of a folder of outcomes",
             )
         })?;
         let (run, control) = self.run(&format!("rounds of {}", self.name(mode)), 0);

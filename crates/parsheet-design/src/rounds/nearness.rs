@@ -131,7 +131,7 @@ impl Watcher<'_> {
                 (short, _) if short > 0.0 => {
                     short * (1.0 - (0.4 * seen.by_rules + 0.5 * seen.by_boards) / short.max(1.0))
                 }
-                (_, over) if over > 0.0 => over / value,
+                (_, over) if over > 0.0 => over / (1.0 + value),
                 _ => 0.0,
             }
         };

@@ -64,6 +64,8 @@ struct Line {
     id: Option<Value>,
     mode: Option<String>,
     stake: Option<f64>,
+    bet: Option<f64>,
+    wager: Option<f64>,
     win: Option<f64>,
     #[serde(rename = "payoutMultiplier")]
     hundredths: Option<u64>,
@@ -94,7 +96,7 @@ fn of_json(lines: &Lines) -> Result<Entry, Fault> {
         given[kind].extend(items(list).into_iter().flat_map(items));
     }
     let id = line.id.map(|id| id.as_str().map_or(id.to_string(), String::from));
-    Ok(Entry { line: lines.number, id, mode: line.mode, stake: line.stake, win, given })
+    Ok(Entry { line: lines.number, id, mode: line.mode, stake: line.stake.or(line.bet).or(line.wager), win, given })
 }
 
 /// Rows in a row with one id are the spins of one round, whose wins add up.
@@ -224,11 +226,14 @@ impl<'a> Engine<'a> {
         let lacking: Vec<&'static str> =
             KINDS.iter().zip(chance.drawn).filter(|(_, drawn)| *drawn > 0).map(|(kind, _)| *kind).collect();
         let unused = KINDS.iter().zip(&chance.given).find(|(_, left)| !left.is_empty());
-        let is_open = lacking.iter().any(|kind| !["values", "stops"].contains(kind))
-            || lacking == ["values"]
+        let is_over_cap = table.slot.max_win.is_some_and(|cap| entry.win > cap.to_f64() * bet * (1.0 + 1e-9) + coin);
+        let is_open = chance.has_guessed
+            || chance.mistake.is_none()
+                && lacking == ["values"]
                 && (1..FILLINGS).any(|filling| replay(filling).map_or(true, |other| other.0 != win));
         found.rounds += 1;
-        let cause = match (&chance.mistake, unused) {
+        let cause = match (&chance.mistake, chance.ran_out, unused) {
+            _ if is_open && is_over_cap => format!("the log pays {} bets, which is over the cap", entry.win / bet),
             _ if is_open => {
                 found.unchecked += 1;
                 found
@@ -236,12 +241,15 @@ impl<'a> Engine<'a> {
                     .extend(lacking.iter().filter(|kind| !found.missing_choices.contains(kind)).collect::<Vec<_>>());
                 return Ok(());
             }
-            (Some(mistake), _) => mistake.clone(),
+            (Some(mistake), ..) => format!("{mistake}; the one below was drawn at random"),
             _ if is_void => "its first spin doesn't meet the mode's `given`".into(),
-            _ if lacking.contains(&"stops") => {
+            (_, Some("stops"), _) => {
                 "the model plays more spins than the log has; those below were drawn at random".into()
             }
-            (_, Some((kind, left))) => format!("the model's round ends with {} of its `{kind}` unused", left.len()),
+            (_, Some(kind), _) => {
+                format!("the model needs more `{kind}` than the log has; those below were drawn at random")
+            }
+            (.., Some((kind, left))) => format!("the model's round ends with {} of its `{kind}` unused", left.len()),
             _ if (entry.win - win * bet).abs() <= 1e-9 * entry.win.max(bet) + 0.999_999 * coin => {
                 found.agreed += 1;
                 return Ok(());

@@ -9,7 +9,7 @@ pub(crate) use moves::shuffle;
 
 use crate::engine::usage;
 use crate::{Analysis, Engine, Finding, Identity, LimitTest, Outcome, Settings};
-use parsheet_model::{Difference, Draft, Fault, Measure, Mistakes, Spec, Target, compile};
+use parsheet_model::{Difference, Draft, Fault, Mistakes, Spec, Target, compile};
 use parsheet_stats::Figure;
 use search::Search;
 use serde::Serialize;
@@ -38,6 +38,9 @@ pub struct Tuned {
     pub missed_own_targets: Vec<LimitTest>,
     /// Those that the model didn't have before.
     pub findings: Vec<Finding>,
+    /// What the files don't hold, or hold for more than was asked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// Of the files as they were read back.
     pub analysis: Analysis,
 }
@@ -54,6 +57,8 @@ pub struct TunedFigure {
 pub struct Brief {
     /// The model's own, if there are none.
     pub targets: Vec<Target>,
+    /// Whether it is another RTP version of the same game, whose feel must stay.
+    pub is_version: bool,
     pub out: PathBuf,
 }
 
@@ -90,7 +95,7 @@ impl Engine<'_> {
             .strips
             .iter()
             .any(|strip| strip.movable.iter().filter(|symbol| ordinary.contains(symbol)).count() > 1);
-        if has_ordinary && matches!(&brief.targets[..], [only] if only.measure == Measure::Rtp) {
+        if has_ordinary && brief.is_version {
             marks.strips.iter_mut().for_each(|strip| strip.movable.retain(|symbol| ordinary.contains(symbol)));
             marks.numbers.clear();
         }
@@ -136,7 +141,15 @@ impl Engine<'_> {
         };
         let (earlier, mut findings) = (findings(self, before), findings(&engine, &analysis));
         findings.retain(|finding| earlier.iter().all(|known| known.message != finding.message));
+        let overrides = &model.spec.overrides;
+        let shared = overrides.variant.iter().map(|variant| {
+            format!("Whatever `{variant}` takes from the main game is changed there too, and in the other variants.")
+        });
+        let set = overrides.parameters.iter().map(|(name, value)| {
+            format!("These figures need `--set {name}={value}`; the file keeps its own value of that.")
+        });
         Ok(Some(Tuned {
+            notes: shared.chain(set).collect(),
             findings,
             files: files.into_iter().rev().map(|(path, _)| path).collect(),
             met: targets.iter().all(is_reached),

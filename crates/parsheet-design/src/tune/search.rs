@@ -16,6 +16,8 @@ const MOST_TURNS: u64 = 60;
 const PATIENCE: u32 = 3;
 /// A search that is stuck this near, relatively, takes a few steps at random and goes on.
 const NEAR: f64 = 0.01;
+/// A miss must shrink by this much to be more than rounding.
+const GAIN: f64 = 1.0 - 1e-7;
 /// Plans aim at this much of each tolerance, since their effects are only nearly known.
 const AIM: f64 = 0.7;
 
@@ -170,26 +172,32 @@ impl<'a> Search<'a> {
             let trials = self.trials(&design, &now, &moves, idle > 0, &mut rng);
             let miss = self.miss(&now);
             if let Some(best) =
-                self.best_of(trials).filter(|(_, values)| self.is_met(values) || self.miss(values) < miss)
+                self.best_of(trials).filter(|(_, values)| self.is_met(values) || self.miss(values) < GAIN * miss)
             {
                 (design, now) = best;
             }
             idle = if self.miss(&now) < 0.9 * miss { 0 } else { idle + 1 };
-            if self.miss(&now) < self.miss(&closest.1) {
+            if self.miss(&now) < GAIN * self.miss(&closest.1) {
                 closest = (design.clone(), now.clone());
             }
         }
-        if !self.is_met(&now) {
-            let moves = if design == closest.0 { moves } else { self.estimates(&closest.0, &mut rng) };
-            return (closest.0, self.binding(&closest.1, &moves));
+        if self.is_met(&now) {
+            return (self.pared(design, |values| self.is_met(values)), Vec::new());
         }
+        let moves = if design == closest.0 { moves } else { self.estimates(&closest.0, &mut rng) };
+        let is_as_close = |values: &Values| self.miss(values) * GAIN <= self.miss(&closest.1);
+        (self.pared(closest.0.clone(), is_as_close), self.binding(&closest.1, &moves))
+    }
+
+    /// Takes back every change that it can do without.
+    fn pared(&self, mut design: Design, serves: impl Fn(&Values) -> bool) -> Design {
         while let Some((smaller, _)) = self
             .best_of(self.space.undoings(&design).into_iter().filter(|_| self.is_cheap()).collect())
-            .filter(|(_, values)| self.is_met(values))
+            .filter(|(_, values)| serves(values))
         {
             design = smaller;
         }
-        (design, Vec::new())
+        design
     }
 
     fn shaken(&self, design: &Design, moves: &[Estimate], rng: &mut Rng) -> Option<(Design, Values)> {

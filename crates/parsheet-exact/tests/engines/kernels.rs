@@ -58,6 +58,24 @@ fn on_the_same_choices_a_kernel_plays_the_same_round() {
 }
 
 #[test]
+fn a_sieve_loses_no_win_among_very_many_symbols() {
+    let names: Vec<String> = (0..130).map(|symbol| format!("P{symbol}")).collect();
+    let pays: Vec<String> = names.iter().zip(1..).map(|(name, pay)| format!("{name}: {{2: {pay}}}")).collect();
+    let text = format!(
+        "{{format: 1, name: t, bet: 1, grid: {{reels: 3, rows: 1}}, symbols: [{}], stages: {{base: {{reels: r}}}},
+        reels: {{r: [&s P0 P1 P65 P70 P129, *s, *s]}},
+        wins: {{w: {{type: lines, lines: [[1, 1, 1]], wilds: [P70], pays: {{{}}}}}}}}}",
+        names.join(", "),
+        pays.join(", ")
+    );
+    let model = Model::from_text(&text).unwrap();
+    let slot = model.slot().unwrap();
+    let [plain, sieved] = [Kernels::none(), Kernels::best(slot)]
+        .map(|kernels| simulate(slot, &slot.modes[0], &kernels, Run::new(2_000, 1, 0), &Control::default()).unwrap());
+    assert!(plain == sieved && plain.largest.0 == 130);
+}
+
+#[test]
 fn screened_spins_tally_as_those_settled_one_by_one() {
     let mut in_bulk = 0;
     for (text, model) in models(400) {

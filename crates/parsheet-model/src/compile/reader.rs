@@ -89,7 +89,12 @@ impl Reader {
                 let help = format!("write `{}`", name.replacen(':', ": ", 1));
                 return self.report(Diagnostic::error(key.span, "a colon needs a space after it").help(help));
             }
-            self.require(seen.insert(name), key.span, format!("`{name}` is given twice"))?;
+            if !seen.insert(name) {
+                let mistake = Diagnostic::error(key.span, format!("`{name}` is given twice"));
+                return self.report(
+                    mistake.help("join the two entries, or remove one; a number takes no comma for thousands"),
+                );
+            }
             Some(Named { name, key, value })
         });
         Some(named.collect())

@@ -195,8 +195,9 @@ impl<'a> Compiler<'a> {
         let mut labels = self.labels.borrow_mut();
         let index = labels.iter().position(|known| known == name).unwrap_or(labels.len());
         if index == labels.len() {
+            // Only the first that is too many is named, since there may be thousands.
+            (index <= limits::LABELS).then(|| labels.push(name.into()))?;
             self.require(index < limits::LABELS, node.span, format!("a model may have {} labels", limits::LABELS))?;
-            labels.push(name.into());
         }
         Some(index as LabelId)
     }

@@ -158,6 +158,16 @@ impl Reader {
             entry.value.span,
             "nothing lies in this range; note that 1 in 100 is more than 1 in 200",
         )?;
+        let most = match measure {
+            Measure::Rtp | Measure::ResetRtp | Measure::Stage(_, Part::Rtp) | Measure::Label(_, Part::Rtp) => 10,
+            Measure::HitRate | Measure::MaxWinProbability | Measure::Stage(..) | Measure::Label(_, Part::Share) => 1,
+            _ => i64::MAX,
+        };
+        self.require(
+            range.at_least.is_none_or(|least| least <= Ratio::whole(most)),
+            entry.value.span,
+            "this is far too high; write a share like `30%` or `0.3`, and odds like `1 in 150`",
+        )?;
         Some(Target { span: entry.key.span, modes, measure, range })
     }
 

@@ -52,6 +52,22 @@ pub(super) fn as_csv(bytes: &[u8], sheet: Option<&str>) -> Result<String, String
             put(cell.get_position(), "#a formula with no stored value#".into(), true)?;
         }
     }
+    drop(formulas);
+    // A merged cell stands for all that it covers, but a title that starts its row is for none of the columns.
+    let mut left = limits::CELLS as u64;
+    for merged in workbook.merge_cells_by_sheet_name(name).map_err(|error| error.to_string())? {
+        let ([top, first], [bottom, last]) = [merged.start, merged.end].map(|at| [at.0 as usize, at.1 as usize]).into();
+        let Some((text, before)) = rows.get(top).and_then(|row| row.get(..=first)?.split_last()) else { continue };
+        let (text, last) = (text.clone(), if before.iter().all(String::is_empty) { first } else { last });
+        let area = (bottom.saturating_sub(top) as u64 + 1).saturating_mul(last as u64 + 1);
+        left =
+            left.checked_sub(area.saturating_mul(1 + text.len() as u64 / 16)).ok_or("its merged cells are too many")?;
+        rows.resize(rows.len().max(bottom + 1), Vec::new());
+        for row in rows.iter_mut().take(bottom + 1).skip(top) {
+            row.resize(row.len().max(last + 1), String::new());
+            row.iter_mut().take(last + 1).skip(first).for_each(|cell| cell.clone_from(&text));
+        }
+    }
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
     rows.iter().try_for_each(|row| writer.write_record(row)).map_err(|error| error.to_string())?;
     Ok(String::from_utf8_lossy(&writer.into_inner().map_err(|error| error.to_string())?).into_owned())

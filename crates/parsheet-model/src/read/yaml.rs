@@ -128,7 +128,9 @@ fn explain(file: u32, source: &str, error: &serde_yaml::Error) -> Diagnostic {
     let end = source.ceil_char_boundary(at + 1);
     let mistake = Diagnostic::error(Span::new(file, at..end), format!("this is not valid YAML: {error}"));
     let line = source[source[..at].rfind('\n').map_or(0, |newline| newline + 1)..].lines().next().unwrap_or("");
-    if line.contains('\t') {
+    if error.to_string().contains("repetition limit") {
+        Diagnostic::error(mistake.span, "its aliases expand to too much").help("nest fewer aliases, or use `extends`")
+    } else if line.contains('\t') {
         mistake.help("this line has a tab; YAML indents with spaces only")
     } else if error.to_string().contains("flow") {
         mistake.help("check that every `[` and `{` is closed, and that commas part the entries")

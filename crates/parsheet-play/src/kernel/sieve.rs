@@ -10,20 +10,21 @@ pub(crate) struct Sieve {
     /// By entry of the paytable: a bit for each symbol that counts for it, and the fewest cells that pay.
     pays: Vec<(u64, u32)>,
     shortest: usize,
-    /// By symbol: a bit for each entry that it counts for.
+    /// By symbol: a bit for each entry that it counts for. Entries 64 apart share one, which only lets more through.
     entries: [u64; 256],
 }
 
 impl Sieve {
-    /// `None` for a rule with combos or runs that start anywhere, and past 64 symbols.
+    /// `None` for a rule with combos or runs that start anywhere, and for one of groups past 64 symbols.
     pub fn new(rule: &WinRule, symbols: usize) -> Option<Sieve> {
-        (rule.combos().is_empty() && rule.direction() != Some(Direction::Any) && symbols <= 64).then_some(())?;
+        let fits = symbols <= 64 || !matches!(rule.shape, Shape::Anywhere | Shape::Cluster);
+        (rule.combos().is_empty() && rule.direction() != Some(Direction::Any) && fits).then_some(())?;
         let (mut pays, mut entries) = (Vec::new(), [0; 256]);
         for (entry, (symbol, steps)) in rule.pays.iter().enumerate() {
             let counting =
                 (0..symbols as u8).filter(|&shown| shown == *symbol || rule.stand_in(shown, *symbol).is_some());
-            counting.clone().for_each(|shown| entries[usize::from(shown)] |= 1 << entry);
-            pays.push((counting.map(|shown| 1 << shown).sum(), steps.0.first()?.0));
+            counting.clone().for_each(|shown| entries[usize::from(shown)] |= 1 << (entry % 64));
+            pays.push((counting.fold(0, |all, shown| all | 1 << (shown % 64)), steps.0.first()?.0));
         }
         Some(Sieve { shortest: pays.iter().map(|pays| pays.1 as usize).min()?, pays, entries })
     }

@@ -39,6 +39,7 @@ fn tuned(before: &Analysis, design: &Tuned) -> Vec<Block> {
         )
     }));
     blocks.extend(design.findings.iter().map(super::finding));
+    blocks.extend(design.notes.iter().map(|note| Block::Notice(Tone::Warning, note.clone())));
     if !design.met {
         blocks.push(Block::Notice(Tone::Bad, "This is the closest design that was found.".into()));
         blocks.extend(

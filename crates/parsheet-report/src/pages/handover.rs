@@ -57,9 +57,10 @@ pub fn verification(found: &Verification) -> Document {
     );
     let verdict = match (found.disagreed, found.agreed) {
         (0, 0) => Block::Notice(Tone::Bad, "No round was checked.".into()),
-        (0, agreed) => {
-            Block::Notice(Tone::Good, format!("All {} rounds that were checked agree with the model.", count(agreed)))
-        }
+        (0, agreed) => Block::Notice(
+            Tone::Good,
+            format!("Every round that was checked agrees with the model: {} in all.", count(agreed)),
+        ),
         (disagreed, agreed) => Block::Notice(
             Tone::Bad,
             format!("{} of {} rounds disagree with the model.", count(disagreed), count(disagreed + agreed)),

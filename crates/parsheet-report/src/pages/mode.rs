@@ -55,7 +55,11 @@ pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) 
             |all| all.cap_probability.as_ref().filter(|_| all.cap_probability != all.max_win_probability),
             Style::OneIn,
         ),
-        ("RTP before the cap", |all| all.rtp_removed_by_cap.as_ref().and(all.rtp_uncapped.as_ref()), RTP),
+        (
+            "RTP before the cap",
+            |all| all.rtp_uncapped.as_ref().filter(|_| all.rtp_removed_by_cap.is_some() || all.rtp.is_none()),
+            RTP,
+        ),
         ("RTP that the cap removes", |all| all.rtp_removed_by_cap.as_ref(), RTP),
         ("RTP that ladders add", |all| all.ladder.rtp_added.as_ref(), RTP),
         ("Deviation that ladders add", |all| all.ladder.std_dev_added.as_ref(), Style::Fixed(4)),

@@ -1,7 +1,7 @@
 //! The commands for the server's team, with their flags.
 
 use super::arguments::Subject;
-use super::values::{count, number, stops};
+use super::values::{count, number, share, stops};
 use crate::{Answer, Error, Game, LivePlay, Log, Number, Options, PlayPlan};
 use clap::{Subcommand, ValueEnum};
 use std::path::PathBuf;
@@ -22,7 +22,7 @@ pub enum Handover {
         stops: Vec<Vec<u32>>,
     },
     /// Write test vectors that cover every pay, rule and label
-    #[command(mut_arg("rounds", |rounds| rounds.help("Natural rounds that each mode gets besides [default: 1]")))]
+    #[command(mut_arg("rounds", |rounds| rounds.help("Natural rounds that each mode starts with [default: 1]")))]
     Vectors {
         #[command(flatten)]
         of: Subject,
@@ -72,7 +72,7 @@ pub enum Handover {
         #[arg(long, value_name = "N", value_parser = count, requires = "rtp", conflicts_with = "log")]
         rounds: Option<u64>,
         /// What those paid back, as in 91%
-        #[arg(long, value_parser = number, requires = "rounds", conflicts_with = "log")]
+        #[arg(long, value_parser = share, requires = "rounds", conflicts_with = "log")]
         rtp: Option<Number>,
         /// How often a correct game may raise an alarm
         #[arg(long, value_name = "RATE", value_parser = number, default_value = "1%")]

@@ -6,6 +6,12 @@ pub fn number(text: &str) -> Result<Number, &'static str> {
     text.parse().map_err(|_| "write a number like 12, 0.36, 1/3 or 96.5%")
 }
 
+/// A bare 95 is more likely a forgotten percent sign than 9,500%.
+pub fn share(text: &str) -> Result<Number, &'static str> {
+    let share = number(text).ok().filter(|share| text.contains('%') || share.0 <= 2.into());
+    share.ok_or("write it like 96.5% or 0.965")
+}
+
 pub fn assignment(text: &str) -> Result<(String, Number), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it like free_spins=12")?;
     Ok((name.trim().into(), number(value)?))

@@ -87,6 +87,11 @@ fn an_unreachable_target_gets_the_closest_design_and_what_binds() {
     let ran = run("tune {} --rtp 150% --out {}", &[&game, &out]);
     assert!(ran.status == 1 && ran.out.contains("What binds") && ran.out.contains("at most 7"), "{}", ran.out);
     assert!(fs::read_to_string(out).unwrap().contains("{spins: 7}"));
+    let (_folder, game, out) = project("");
+    assert_eq!(run("tune {} --target stages.free.trigger_probability=1/500 --out {}", &[&game, &out]).status, 1);
+    assert_eq!(fs::read_to_string(&out).unwrap(), GAME);
+    assert!(run("tune {} --target hit_rate=30 --out {}", &[&game, &out]).err.contains("`30%`"));
+    assert!(run("tune {} --set spins=6 --rtp 94% --out {}", &[&game, &out]).out.contains("need `--set spins=6`"));
 }
 
 #[test]

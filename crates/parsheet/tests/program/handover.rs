@@ -100,6 +100,37 @@ fn a_csv_log_has_a_row_for_each_spin_and_its_own_units() {
 }
 
 #[test]
+fn too_few_choices_disagree_and_a_kind_that_is_not_kept_is_unchecked() {
+    let drawing =
+        GAME.replace("multiplier: 4", "multiplier: m\n    vars: {m: 1}\n    before_spin: [{draw: {m: wheel}}]");
+    let (_folder, game, log) = project(&format!("{drawing}tables: {{wheel: {{2: 1, 3: 1}}}}\n"));
+    let free = "[3, 5, 8], [1, 1, 1], [1, 1, 1], [1, 1, 1]";
+    let rounds = [
+        r#"{"stops": [[5, 8, 3]], "bet": 2, "win": 30}"#.into(),
+        format!(r#"{{"stops": [{free}], "choices": {{"draws": [2, 2, 2]}}, "win": 0}}"#),
+        format!(r#"{{"stops": [{free}, [1, 1, 1]], "win": 0}}"#),
+        format!(r#"{{"stops": [{free}, [1, 1, 1]], "win": 301}}"#),
+    ];
+    fs::write(&log, rounds.join("\n")).unwrap();
+    let found = failing("verify {} {}", &[&game, &log]);
+    assert_eq!(["agreed", "disagreed", "unchecked"].map(|count| &found[count]), [1, 2, 1]);
+    for (place, cause) in ["more `draws`", "over the cap"].into_iter().enumerate() {
+        assert!(found["first_disagreements"][place]["cause"].as_str().unwrap().contains(cause), "{found}");
+    }
+}
+
+#[test]
+fn no_output_replaces_the_model_or_drops_an_exported_mode() {
+    let (_folder, game, out) = project(GAME);
+    assert!(run("vectors {} --out {}", &[&game, &game]).err.contains("own files"));
+    assert_eq!(fs::read_to_string(&game).unwrap(), GAME);
+    fs::create_dir(&out).unwrap();
+    fs::write(out.join("index.json"), r#"{"modes": [{"name": "base", "cost": 1, "events": "", "weights": ""}]}"#)
+        .unwrap();
+    assert!(run("export {} --to stake --mode buy --out {}", &[&game, &out]).err.contains("would drop"));
+}
+
+#[test]
 fn an_export_is_the_designed_game_and_every_round_of_it_replays() {
     let (_folder, game, out) = project(GAME);
     json("export {} --to stake --out {} --rounds 4000", &[&game, &out]);
@@ -138,6 +169,17 @@ fn an_export_is_the_designed_game_and_every_round_of_it_replays() {
 }
 
 #[test]
+fn an_export_has_a_loss_that_is_too_rare_to_wait_for() {
+    let (_folder, game, out) = project(
+        "{format: 1, name: t, bet: 1, grid: {reels: 1, rows: 1}, symbols: [A, K], reels: {r: [A K]},
+        wins: {w: {type: anywhere, pays: {A: {1: 1}}}}, stages: {base: {reels: r, spins: 22}}}",
+    );
+    json("export {} --to stake --out {} --rounds 1000", &[&game, &out]);
+    let loss = &json("analyze {}", &[&out])["modes"]["base"]["bands"][0]["probability"]["value"];
+    assert!((loss.as_f64().unwrap() * 2f64.powi(22) - 1.0).abs() < 0.01, "{loss}");
+}
+
+#[test]
 fn what_the_platform_cannot_hold_is_refused_and_leaves_nothing() {
     for (text, cause) in [
         (GAME.replace("max_win: 300\n", ""), "unbounded"),
@@ -164,6 +206,12 @@ fn live_totals_get_the_binomial_chance_and_a_log_names_its_band() {
     assert!((found["regulator_margin"]["value"].as_f64().unwrap() - 1.96 * 0.95 / 20f64.sqrt()).abs() < 1e-12);
     fs::write(&log, format!("stake,win\n{}", "2,3.8\n0.5,0\n2,0\n0.5,0.95\n".repeat(50))).unwrap();
     assert_eq!(json("monitor {} {}", &[&game, &log])["alarm"], false);
+    fs::write(&log, "round,stake,win\n1,2,0\n1,2,1.8\n1,0,2\n2,2,0\n").unwrap();
+    let spins = json("monitor {} {}", &[&game, &log]);
+    assert_eq!((&spins["rounds"], &spins["observed_rtp"]), (&2.into(), &0.95.into()));
+    fs::write(&log, "spins,stake,win\n100,100,95\n").unwrap();
+    assert!(run("monitor {} {}", &[&game, &log]).err.contains("name it `rounds`"));
+    assert!(run("monitor {} --rounds 20 --rtp 95", &[&game]).err.contains("96.5%"));
     fs::write(&log, format!("stake,win\n{}", "2,1.9\n".repeat(200))).unwrap();
     let found = failing("monitor {} {}", &[&game, &log]);
     assert_eq!((&found["rtp_is_off"], &found["bands"][1]["is_off"]), (&false.into(), &true.into()));

@@ -69,6 +69,9 @@ fn every_ordinary_form_of_strips_is_the_same_game() {
         STRIPS.replace(',', "\t").replace('\n', "\r"),
         format!("\u{feff}sep=;\n{}", STRIPS.replace(',', ";")),
         STRIPS.replace(',', " ,\u{a0}").replace("BAR BAR", "BAR\u{a0}BAR"),
+        STRIPS.replace('\n', "\r\r\n"),
+        STRIPS.replace(",,", ",-,"),
+        format!("{}Total,5,4,5\n", each_line(|row, line| format!("{row},{line}"))),
         STRIPS.to_lowercase().replace('é', "e\u{301}"),
         STRIPS.replace('7', "7.0").replace("10", "\"10.0\""),
     ];
@@ -90,7 +93,17 @@ fn weights_may_have_columns_of_their_own() {
     let written =
         "[{strip: A K 7, weights: [1, 2000, 3]}, {strip: K A, weights: [4, 5]}, {strip: 7 A K, weights: [6, 8, 9]}]";
     let text = "R1;Weight;R2;Weight;R3;Weight\nA;1;K;4;7;6\nK;2 000;A;5;A;8\n7;3;;;K;9\n";
-    assert_eq!(csv("STRIPS", "", text), Ok(inline("STRIPS", written).unwrap()));
+    let apart = "R1,R2,R3,,Weight 1,Weight 2,Weight 3\nA,K,7,,1,4,6\nK,A,A,,2000,5,8\n7,,K,,3,,9\n,,,,2004,9,23\n";
+    for text in [text, apart, &text.replace("R1;", "Symbol;").replace("R2;", "Symbol;").replace("R3;", "Symbol;")] {
+        assert_eq!(csv("STRIPS", "", text), Ok(inline("STRIPS", written).unwrap()));
+    }
+    for (text, cause) in [
+        (text.replace("Weight", "Code"), "`weights: true`"),
+        (text.replace("Weight", "Cumulative weight"), "doesn't hold weights"),
+        (apart.replace("Weight ", "X"), "`weights: true`"),
+    ] {
+        assert!(csv("STRIPS", "", &text).expect_err(&text).contains(cause), "{text}");
+    }
 }
 
 #[test]
@@ -102,11 +115,17 @@ fn every_ordinary_form_of_pays_lines_and_weights_is_the_same_game() {
         ("PAYS", "", "Symbol\tPay\tCount\nA\t1200\t3\n7\t77\t3\nA\t250 %\t2\n"),
         ("PAYS", "counts: [2, 3]", "A,2.5,1200\n7,,77\n"),
         ("PAYS", "only: [A, 7]", "Symbol,2,3\nA,2.5,1200\nK,1,5\n7,,77\n"),
+        ("PAYS", "", "Symbol,2,3,RTP\nA,2.5,1200,0.4\n7,,77,0.1\n"),
+        ("PAYS", "", "Count,Symbol,Hits,Pay\n2,A,900,2.5\n3,,30,1200\n3,7,8,77\n"),
         ("LINES", "", "Line,R1,R2,R3\n1,1,1,1\n2,2,1,2\n3,1,2,2\n4,2,2,1\n"),
         ("LINES", "rows_from: 0", "0;0;0\n1;0;1\n0;1;1\n1;1;0\n"),
         ("LINES", "lines_in: columns", "1 2 1 2\n1 1 2 2\n1 2 2 1\n"),
         ("TABLE", "", "Value;Weight\n0;1.500\n0,5;20\n4;1\n"),
         ("TABLE", "", "Weight,Value\n1500,0x\n20,0.5x\n1,4x\n"),
+        ("TABLE", "", "Freq,Credits\n1500,0\n20,0.5\n1,4\n"),
+        ("TABLE", "", "#,Value,Weight,Probability\n1,0,1500,0.98\n2,0.5,20,0.01\n3,4,1,0\nTotal,,1521,1\n"),
+        ("TABLE", "", "Label,Value,Weight\n,0,1500\n,0.5,20\n,4,1\nAverage,0.009,1521\n"),
+        ("TABLE", "weights_in: first", "Paino,Arvo\n1500,0\n20,0.5\n1,4\n"),
         ("TABLE", "", "Value,Weight,Note\n0,1500,\n0.5,20,checked\n4,1,checked\n"),
     ] {
         assert_eq!(csv(key, keys, text), clean(), "{text}");
@@ -128,6 +147,17 @@ fn what_could_be_misread_is_refused_with_its_cause() {
         ("PAYS", "Symbol,1,2,3\nA,1,,1200\n".into(), "a pay is missing"),
         ("PAYS", "Symbol,2,3\nA,#REF!,1200\n".into(), "`#REF!` is not a number"),
         ("PAYS", "x2,Symbol,x3\n2.5,A,1200\n,7,77\n".into(), "left of the symbols"),
+        ("STRIPS", "R1: A,7,K\nR2: K,A,10\nR3: 7,A,A\n".replace('\n', ",A,K\n"), "title and its first stop"),
+        ("STRIPS", format!("R1,R2,R3\nAce,King,Seven\n{STRIPS}"), "none of the model's symbols"),
+        ("STRIPS", format!("{STRIPS}\nKK\n"), "reel 1 has a blank inside it"),
+        ("PAYS", "Symbol,2,3,v1\nA,2.5,1200,1\n".into(), "isn't like those of the other counts"),
+        ("PAYS", "Symbol,Count,Hits\nA,2,900\nA,3,30\n".into(), "doesn't hold pays"),
+        ("PAYS", "Symbol,1,2,3\nA,1,2,3\nA,4,5,6\n".into(), "has a row already"),
+        ("TABLE", "Paino,Arvo\n1500,0\n20,0.5\n1,4\n".into(), "`weights_in: first`"),
+        ("TABLE", "Value,1 in\n0,1.01\n4,1521\n".into(), "doesn't hold weights"),
+        ("TABLE", "0,1500\n0.5,20\n4,1\n4.5,1521\n".into(), "the total of the weights"),
+        ("TABLE", "#REF!,#REF!\n0.5,20\n4,1\n".into(), "`#REF!` is not a number"),
+        ("LINES", "#N/A,#N/A,#N/A\n1,2,1\n".into(), "`#N/A` is not a number"),
         ("LINES", "0,0,0\n1,0,1\n".into(), "`rows_from: 0`"),
     ] {
         let said = csv(key, "", &text).expect_err(&text);
@@ -158,6 +188,17 @@ fn a_workbook_is_read_by_its_sheet_its_range_and_its_stored_values() {
         assert!(said.contains(cause), "{said}");
     }
     assert!(read("sheet: Reels", &bytes[..bytes.len() / 2]).unwrap_err().contains("cannot read"));
+}
+
+#[test]
+fn a_merged_cell_stands_for_all_that_it_covers() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let (sheet, plain) = (book.add_worksheet(), rust_xlsxwriter::Format::new());
+    sheet.merge_range(0, 0, 0, 2, "Base game", &plain).unwrap();
+    sheet.write_row_matrix(2, 0, [["A", "K", "7"], ["7", "A", "K"]]).unwrap();
+    sheet.merge_range(4, 1, 5, 1, "10", &plain).unwrap();
+    let read = figures("STRIPS", "f.xlsx", "f.xlsx", &book.save_to_buffer().unwrap());
+    assert_eq!(read, Ok(inline("STRIPS", "[A 7, K A 10 10, 7 K]").unwrap()));
 }
 
 #[test]

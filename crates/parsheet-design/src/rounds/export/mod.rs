@@ -8,7 +8,7 @@ mod weights;
 use super::tape::Dealer;
 use crate::{Engine, Identity};
 use indexmap::IndexMap;
-use parsheet_model::{Draft, Fault, IndexedMode, Slot, unwritable};
+use parsheet_model::{Draft, Fault, IndexedMode, Slot, read_index, unwritable};
 use parsheet_stats::{Figure, ModeFigures};
 use sample::Sampler;
 use serde::Serialize;
@@ -120,6 +120,14 @@ fn compare(figures: &ModeFigures, cap: Option<f64>, rows: &[(u64, u64)]) -> (Vec
 impl Engine<'_> {
     /// No file takes its place until all are complete, and `index.json` is the last.
     pub fn export(&mut self, modes: &[usize], rows: usize, folder: &Path) -> Result<Export, Fault> {
+        let is_left_out =
+            |name: &str| self.select(Some(name)).is_ok_and(|named| named.iter().any(|mode| !modes.contains(mode)));
+        if let Some(kept) = read_index(folder).unwrap_or_default().into_iter().find(|mode| is_left_out(&mode.name)) {
+            return Err(crate::engine::usage(
+                format!("{} holds the mode `{}`, which its new index would drop", folder.display(), kept.name),
+                "export every mode, or choose another folder",
+            ));
+        }
         for &mode in modes {
             let table = self.table(mode, "exported")?;
             refuse_what_it_cannot_hold(table.slot, &table.slot.modes[mode])?;

@@ -16,6 +16,9 @@ use serde::Serialize;
 const PLAYED_PER_ROW: f64 = 3.0;
 /// What would come less often than this among those is sought out instead.
 const FEWEST_SEEN: f64 = 30.0;
+/// For what is rarer than this, any one round will do, which is found far sooner than a typical one.
+const NEGLIGIBLE: f64 = 1e-13;
+const STARTS: u64 = 4;
 const ROUNDS_IN_PART: u64 = 6_000;
 const PARTS_AT_ONCE: u64 = 8;
 const ROWS_IN_FRAME: usize = 500;
@@ -159,12 +162,17 @@ impl<'a> Sampler<'a> {
         let (mut rarities, mut place, mut is_whole) = (self.rarities(figures, played), 0, true);
         let most_each = count / 4 / rarities.len().max(1);
         while let Some(rarity) = rarities.get(place).filter(|_| !table.control.is_cancelled()) {
-            let (mut rounds, estimate) =
-                table.draw_rare(&Aim::new(table, vec![rarity.want.clone()]), 10 + place as u64)?;
+            table.control.doing(format!("seeking {}", rarity.name)).report(place as u64, rarities.len() as u64);
+            let (aim, is_negligible) =
+                (Aim::new(table, vec![rarity.want.clone()]), rarity.chance.is_some_and(|chance| chance < NEGLIGIBLE));
+            let (mut rounds, estimate) = match is_negligible {
+                true => (Vec::from_iter(table.climb(&aim, place as u64, STARTS)?), 0.0),
+                false => table.draw_rare(&aim, 10 + place as u64)?,
+            };
             rounds.truncate(most_each.clamp(1, 200));
             if rounds.is_empty() {
                 self.notes.push(format!("No round was found with {}, so the table has none.", rarity.name));
-                is_whole &= rarity.chance.is_none();
+                is_whole &= rarity.chance.is_none() || is_negligible;
                 rarities.remove(place);
                 continue;
             }

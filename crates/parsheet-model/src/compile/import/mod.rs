@@ -2,17 +2,20 @@
 //!
 //! Nothing is guessed where two readings would give different games. That is a mistake, which names the key that settles it.
 
-mod lists;
+mod lines;
 mod numbers;
 mod pays;
 mod sheet;
 mod strips;
+mod titles;
+mod weights;
 
 use super::overrides::{PATCH, lay_over};
 use super::reader::{Fields, Reader, all};
 use crate::read::{Node, NodeKind, Source, TABLE_KEYS};
 use crate::{Diagnostic, Span, Spec};
-use sheet::{Cell, Sheet};
+use numbers::is_number;
+use sheet::{Cell, Row, Sheet};
 use std::collections::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
@@ -59,6 +62,12 @@ impl Names {
         !cell.is_blank() && (self.exact.contains(&cell.text) || self.folded.contains_key(&folded(&cell.text)))
     }
 
+    /// Whether it is one slip of the keys away from a name.
+    fn is_near(&self, cell: &Cell) -> bool {
+        let is_word = (2..20).contains(&cell.text.len()) && !cell.text.contains(' ') && !is_number(cell);
+        is_word && self.exact.iter().any(|name| name.len() < 20 && strsim::damerau_levenshtein(name, &cell.text) < 2)
+    }
+
     /// As the model spells it. Anything else stays as it is, for the compiler to report.
     fn node(&self, cell: &Cell) -> Node {
         let name = self.exact.get(&cell.text).or_else(|| self.folded.get(&folded(&cell.text))?.as_ref());
@@ -81,14 +90,31 @@ fn map(entries: Vec<(Node, Node)>, span: Span) -> Node {
     Node { kind: NodeKind::Map(entries), span }
 }
 
-fn has_word(cell: &Cell, words: &[&str]) -> bool {
-    words.iter().any(|word| cell.text.to_lowercase().contains(word))
-}
-
 impl Table<'_> {
     fn doubt<T>(&self, span: Span, cause: impl Into<String>, keys: &str) -> Option<T> {
         let help = format!("settle it with {keys}, written beside the path as in `{{file: …, range: B2:F60}}`");
         self.reader.report(Diagnostic::error(span, cause).help(help))
+    }
+
+    /// A header, and the rows from the first that has so many numbers to the last, without the rows and columns that are empty there.
+    fn body<'s>(&self, sheet: &'s Sheet, numbers: usize) -> Option<(Option<Row<'s>>, Vec<Row<'s>>)> {
+        let is_data = |row: &Vec<Cell>| row.iter().filter(|cell| is_number(cell)).count() >= numbers;
+        let is_filled = |row: &&Vec<Cell>| row.iter().any(|cell| !cell.is_blank());
+        let Some((first, last)) = sheet.rows.iter().position(is_data).zip(sheet.rows.iter().rposition(is_data)) else {
+            return Some((None, Vec::new()));
+        };
+        // A row that touches those, and has some number, is one of them with a slip.
+        let has_number = |row: &&Vec<Cell>| row.iter().any(is_number);
+        let first = first - sheet.rows[..first].iter().rev().take_while(has_number).count();
+        let last = last + sheet.rows[last + 1..].iter().take_while(|row| is_filled(row)).count();
+        let rows = || sheet.rows[first..=last].iter().filter(is_filled);
+        let used: Vec<usize> = (0..sheet.width()).filter(|&column| rows().any(|row| !row[column].is_blank())).collect();
+        let header: Option<Vec<&Cell>> =
+            sheet.rows[..first].last().map(|row| used.iter().map(|&column| &row[column]).collect());
+        if let Some(broken) = header.iter().flatten().find(|cell| cell.is_broken()) {
+            return self.reader.error(broken.span, format!("`{}` is not a number", broken.text));
+        }
+        Some((header, rows().map(|row| used.iter().map(|&column| &row[column]).collect()).collect()))
     }
 
     /// Whether the key, which may be `columns` or `rows`, says rows.
@@ -133,11 +159,10 @@ impl Reader {
                 let read = match key {
                     "strips" => reels_of(self, &context, |stage| super::slot::may_spin(&context, stage, name))
                         .and_then(|reels| self.import(spec, node, &names, strips::KEYS, |table| table.strips(reels))),
-                    "lines" => reels_of(self, &context, |stage| super::slot::pays_by(stage, name)).and_then(|reels| {
-                        self.import(spec, node, &names, lists::LINE_KEYS, |table| table.lines(reels))
-                    }),
+                    "lines" => reels_of(self, &context, |stage| super::slot::pays_by(stage, name))
+                        .and_then(|reels| self.import(spec, node, &names, lines::KEYS, |table| table.lines(reels))),
                     "pays" => self.import(spec, node, &names, pays::KEYS, |table| table.pays()),
-                    _ => self.import(spec, node, &names, &[], |table| table.weights()),
+                    _ => self.import(spec, node, &names, weights::KEYS, |table| table.weights()),
                 };
                 is_sound &= read.map(|read| *node = read).is_some();
                 imported.push((key, name.into()));

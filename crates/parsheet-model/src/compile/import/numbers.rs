@@ -28,8 +28,13 @@ fn read(text: &str, decimal: char) -> Option<Ratio> {
     Ratio::parse(&plain).filter(|_| groups.len() == 1 || is_grouped)
 }
 
+/// By whichever decimal mark fits first, which is good enough to tell a table's layout.
+pub(super) fn size(cell: &Cell) -> Option<Ratio> {
+    ['.', ','].iter().find_map(|&decimal| read(&cell.text, decimal))
+}
+
 pub(super) fn is_number(cell: &Cell) -> bool {
-    ['.', ','].iter().any(|&decimal| read(&cell.text, decimal).is_some())
+    size(cell).is_some()
 }
 
 /// `7`, also as `7.0`.

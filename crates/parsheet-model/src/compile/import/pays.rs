@@ -2,17 +2,19 @@
 
 use super::numbers::{is_number, whole};
 use super::sheet::{Cell, Sheet};
-use super::{Table, all, has_word, map};
+use super::titles::{Title, has_word, title, wording};
+use super::{Table, all, map};
 use crate::read::Node;
 
 pub(super) const KEYS: &[&str] = &["counts", "only"];
-const PAY_WORDS: &[&str] = &["pay", "win", "prize", "award", "credit", "amount", "value", "gewinn"];
+const COUNT_WORDS: &[&str] = &["count", "kind", "length", "match", "anzahl"];
 
 /// A symbol, a count and a pay.
 type Entry<'a> = (&'a Cell, Node, &'a Cell);
 
-fn is_nothing(cell: &Cell) -> bool {
-    ["", "-", "–", "—"].contains(&cell.text.as_str())
+/// Whether its title is that of figures which are worked out from the pays.
+fn is_derived(cell: &Cell) -> bool {
+    matches!(title(cell), Title::Derived | Title::Frequency | Title::Weight) && !has_word(cell, COUNT_WORDS)
 }
 
 /// The first number in a header such as `x3`, `3 of a kind` or `8-9`.
@@ -21,23 +23,46 @@ fn count_in(cell: &Cell) -> Option<Node> {
     Some(Node::from_text(digits, cell.span))
 }
 
+/// A row without a symbol is for the one above.
+fn long<'a>(rows: &[&'a [Cell]], count: usize, pay: usize) -> Vec<Entry<'a>> {
+    let mut symbol = &rows[0][0];
+    let entry = |row: &&'a [Cell]| {
+        let cell = &row[count];
+        let is_count = whole(&cell.text).is_some() || !is_number(cell) || cell.text.contains(['x', 'X', '×']);
+        symbol = if row[0].is_blank() { symbol } else { &row[0] };
+        (symbol, count_in(cell).filter(|_| is_count).unwrap_or(Node::from_text(&cell.text, cell.span)), &row[pay])
+    };
+    rows.iter().map(entry).collect()
+}
+
 impl Table<'_> {
-    pub(super) fn pays(&self) -> Option<Node> {
+    /// The sheet with a row for each symbol or each pay, and the column of the symbols, which is left of all else.
+    fn by_rows(&self) -> Option<(Sheet, usize)> {
         let named = |sheet: &Sheet, column: usize| sheet.column(column).filter(|cell| self.names.has(cell)).count();
         let symbols_of = |sheet: &Sheet| {
+            let words =
+                |column: usize| sheet.column(column).filter(|cell| self.names.has(cell) && !is_number(cell)).count();
             let most = (0..sheet.width()).map(|column| named(sheet, column)).max()?;
             let is_named = |&column: &usize| 2 * named(sheet, column) > most && self.names.fill(sheet.column(column));
-            let words = (0..sheet.width())
-                .filter(is_named)
-                .find(|&column| sheet.column(column).any(|cell| self.names.has(cell) && !is_number(cell)));
-            words.or((0..sheet.width()).find(is_named)).map(|column| (column, named(sheet, column)))
+            let worded = (0..sheet.width()).filter(is_named).find(|&column| words(column) > 0);
+            let column = worded.or((0..sheet.width()).find(is_named))?;
+            Some((column, words(column), named(sheet, column)))
         };
         let across = self.sheet.transposed();
-        let (sheet, column) = match (symbols_of(&self.sheet), symbols_of(&across)) {
-            (Some((_, 1)), Some((column, 2..))) => (&across, column),
-            (Some((column, _)), _) => (&self.sheet, column),
+        let (mut sheet, column) = match (symbols_of(&self.sheet), symbols_of(&across)) {
+            (Some((_, words, named)), Some((column, more, 2..))) if named == 1 || more > words => (across, column),
+            (Some((column, ..)), _) => (self.sheet.clone(), column),
             _ => return self.reader.error(self.span, "no column of this paytable has the model's symbols"),
         };
+        let mut above = sheet.rows.iter().take_while(|row| !self.names.has(&row[column]));
+        let follows_counts = column > 0
+            && above.any(|row| has_word(&row[column - 1], COUNT_WORDS) && count_in(&row[column - 1]).is_none());
+        sheet.rows.iter_mut().filter(|_| follows_counts).for_each(|row| row.swap(column - 1, column));
+        Some((sheet, column - usize::from(follows_counts)))
+    }
+
+    pub(super) fn pays(&self) -> Option<Node> {
+        let (sheet, column) = self.by_rows()?;
         let has_pays = |row: &Vec<Cell>| row[column + 1..].iter().any(is_number);
         self.reader.require(
             sheet.rows.iter().any(has_pays),
@@ -68,43 +93,37 @@ impl Table<'_> {
             .filter(|row| self.names.has(&row[column]) || has_pays(row))
             .map(|row| &row[column..])
             .collect();
-        let columns: Vec<usize> = (1..sheet.width() - column)
-            .filter(|&at| {
-                rows.iter().any(|row| is_number(&row[at]))
-                    || header.is_some_and(|header| count_in(&header[at - 1]).is_some())
-            })
+        let heading = |at: usize| header.map(|header| &header[at - 1]);
+        let mut columns: Vec<usize> = (1..sheet.width() - column)
+            .filter(|&at| rows.iter().any(|row| is_number(&row[at])) || heading(at).and_then(count_in).is_some())
             .collect();
-        let title = |at: usize| header.map(|header| &header[at - 1]);
-        let counts = self
-            .fields
-            .optional("counts", |counts| self.reader.list_of(counts, "counts", |count| Some(count.clone())))?;
-        let counts = counts.or_else(|| columns.iter().map(|&at| count_in(title(at)?)).collect());
-        let repeats =
-            rows.iter().enumerate().any(|(at, row)| rows[..at].iter().any(|other| other[0].text == row[0].text));
+        let is_derived = |at: &usize| heading(*at).is_some_and(is_derived);
+        if columns.iter().filter(|at| !is_derived(at)).count() > 1 {
+            columns.retain(|at| !is_derived(at));
+        }
+        let counts = self.counts(&columns.iter().map(|&at| heading(at)).collect::<Vec<_>>())?;
+        let again = (1..rows.len()).find(|&at| rows[..at].iter().any(|other| other[0].text == rows[at][0].text));
         let entries = match (&columns[..], counts) {
-            (&[one, other], counts) if repeats || counts.is_none() && header.is_some() => {
-                let is_pay = |at: usize| title(at).is_some_and(|title| has_word(title, PAY_WORDS));
+            (&[one, other], counts) if again.is_some() || counts.is_none() && header.is_some() => {
+                let is_pay = |at: usize| heading(at).is_some_and(|cell| title(cell) == Title::Value);
                 let (count, pay) = if is_pay(one) && !is_pay(other) { (other, one) } else { (one, other) };
                 if let Some(row) = above.clone().next().filter(|row| is_number(&row[column + count])) {
                     return self.doubt(row[column].span, format!("unknown symbol `{}`", row[column].text), "`range`");
+                } else if let Some(cell) = heading(pay).filter(|_| is_derived(&pay)) {
+                    return self.doubt(
+                        cell.span,
+                        format!("a column titled `{}` doesn't hold pays", cell.text),
+                        "`range`",
+                    );
                 }
-                rows.iter()
-                    .map(|row| {
-                        (
-                            &row[0],
-                            count_in(&row[count])
-                                .filter(|_| {
-                                    whole(&row[count].text).is_some()
-                                        || !is_number(&row[count])
-                                        || row[count].text.contains(['x', 'X', '×'])
-                                })
-                                .unwrap_or(Node::from_text(&row[count].text, row[count].span)),
-                            &row[pay],
-                        )
-                    })
-                    .collect()
+                long(&rows, count, pay)
             }
-            (_, Some(counts)) if counts.len() == columns.len() => self.wide(&rows, &columns, &counts)?,
+            (_, Some(counts)) if counts.len() == columns.len() => {
+                if let Some(cell) = again.map(|at| &rows[at][0]).filter(|cell| !cell.is_blank()) {
+                    return self.doubt(cell.span, format!("`{}` has a row already", cell.text), "`range`");
+                }
+                self.wide(&rows, &columns, &counts)?
+            }
             _ => {
                 return self.doubt(
                     rows[0][0].span,
@@ -116,9 +135,38 @@ impl Table<'_> {
         self.by_symbol(entries)
     }
 
+    /// Of the columns with these titles, where the model or the titles give them.
+    fn counts(&self, titles: &[Option<&Cell>]) -> Option<Option<Vec<Node>>> {
+        let given = self
+            .fields
+            .optional("counts", |counts| self.reader.list_of(counts, "counts", |count| Some(count.clone())))?;
+        let Some(titled) = titles.iter().map(|title| count_in((*title)?)).collect::<Option<Vec<_>>>() else {
+            return Some(given);
+        };
+        let Some(given) = given else {
+            let usual = titles.iter().flatten().next().map(|title| wording(title));
+            return match titles.iter().flatten().find(|title| Some(wording(title)) != usual) {
+                Some(odd) => {
+                    self.doubt(odd.span, "this title isn't like those of the other counts", "`counts` or `range`")
+                }
+                None => Some(Some(titled)),
+            };
+        };
+        let [ours, theirs] = [&given, &titled].map(|counts| counts.iter().map(Node::text).collect::<Vec<_>>());
+        let is_shuffled =
+            ours != theirs && ours.len() == theirs.len() && ours.iter().all(|count| theirs.contains(count));
+        self.reader.require(
+            !is_shuffled,
+            given[0].span,
+            "the header has these counts in another order; leave `counts` out",
+        )?;
+        Some(Some(given))
+    }
+
     fn wide<'a>(&self, rows: &[&'a [Cell]], columns: &[usize], counts: &[Node]) -> Option<Vec<Entry<'a>>> {
         let of_row = |row: &&'a [Cell]| {
-            let paying: Vec<usize> = (0..columns.len()).filter(|&at| !is_nothing(&row[columns[at]])).collect();
+            let paying: Vec<usize> =
+                (0..columns.len()).filter(|&at| !(row[columns[at]].is_blank() || row[columns[at]].is_dash())).collect();
             if let Some(pair) = paying.windows(2).find(|pair| pair[0] + 1 < pair[1]) {
                 return self
                     .reader

@@ -8,6 +8,8 @@ pub(super) struct Cell {
     pub span: Span,
 }
 
+pub(super) type Row<'a> = Vec<&'a Cell>;
+
 /// Every row is as long as the longest.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sheet {
@@ -18,6 +20,15 @@ pub(super) struct Sheet {
 impl Cell {
     pub fn is_blank(&self) -> bool {
         self.text.is_empty()
+    }
+
+    pub fn is_dash(&self) -> bool {
+        ["-", "–", "—"].contains(&self.text.as_str())
+    }
+
+    /// As a formula that failed leaves it: `#REF!`, `#N/A`.
+    pub fn is_broken(&self) -> bool {
+        self.text.strip_prefix('#').is_some_and(|rest| rest.ends_with(['!', '?', '#']) || ["N/A", "NV"].contains(&rest))
     }
 }
 
@@ -54,7 +65,8 @@ impl Sheet {
             while let Some(&ending @ (b'\r' | b'\n')) =
                 text.as_bytes()[..end].get(cursor).filter(|_| rows.len() <= limits::CELLS)
             {
-                if ending == b'\r' || !text[..cursor].ends_with('\r') {
+                // A program that adds a CR to each CRLF hasn't written an empty row.
+                if !text[..cursor].ends_with('\r') || ending == b'\r' && !text[cursor..].starts_with("\r\n") {
                     rows.push(vec![blank(cursor)]);
                 }
                 cursor += 1;

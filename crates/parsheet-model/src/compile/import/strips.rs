@@ -2,13 +2,13 @@
 
 use super::numbers::{is_number, whole};
 use super::sheet::{Cell, Sheet, count_up};
-use super::{Table, all, has_word, list};
+use super::titles::{Title, has_word, is_summary, title};
+use super::{Table, all, list};
 use crate::read::Node;
 use crate::{Diagnostic, Span, limits};
 
 pub(super) const KEYS: &[&str] = &["reels_in", "weights"];
 const REEL_WORDS: &[&str] = &["reel", "strip", "walze", "rouleau", "rodillo"];
-const WEIGHT_WORDS: &[&str] = &["weight", "wgt", "gewicht", "poids", "peso"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -29,7 +29,7 @@ type Doubt = (String, &'static str);
 impl Table<'_> {
     pub(super) fn strips(&self, reels: usize) -> Option<Node> {
         let weighted = self.fields.optional("weights", |flag| self.reader.flag(flag))?;
-        let (down, across) = (&self.sheet, self.sheet.transposed());
+        let (down, across) = (&self.tidied(self.sheet.clone()), self.tidied(self.sheet.transposed()));
         let names_reels = |sheet: &Sheet| {
             sheet.rows.iter().any(|row| {
                 row.iter().filter(|cell| has_word(cell, REEL_WORDS) && !self.names.has(cell)).count() >= reels.max(2)
@@ -46,6 +46,16 @@ impl Table<'_> {
             .layout(sheet, reels, weighted)
             .map_or_else(|(cause, keys)| self.doubt(self.span, cause, keys), Some)?;
         let first = self.first_stop(sheet, &layout)?;
+        layout.iter().filter_map(|&(_, weights)| weights).try_for_each(|column| {
+            let Some(cell) = sheet.rows[..first].last().map(|header| &header[column]) else { return Some(()) };
+            let is_short = cell.text.trim_end_matches(|letter: char| !letter.is_alphabetic()).chars().count() < 2;
+            match title(cell) {
+                Title::Derived => self.not_weights(cell),
+                Title::Weight | Title::Frequency => Some(()),
+                _ if weighted.is_some() || is_short || has_word(cell, REEL_WORDS) => Some(()),
+                _ => self.doubt(cell.span, "this column may be weights", "`weights: true` or `weights: false`"),
+            }
+        })?;
         let is_filled = |row: &Vec<Cell>| layout.iter().any(|&(column, _)| !row[column].is_blank());
         let end =
             sheet.rows[first..].iter().position(|row| !is_filled(row)).map_or(sheet.rows.len(), |rows| first + rows);
@@ -62,13 +72,39 @@ impl Table<'_> {
         Some(list(all(strips)?, self.span))
     }
 
+    /// Without the dashes that pad short reels, and without a row that gives their lengths.
+    fn tidied(&self, mut sheet: Sheet) -> Sheet {
+        for column in 0..sheet.width() {
+            let cells = sheet.rows.iter_mut().rev().map(|row| &mut row[column]).skip_while(|cell| cell.is_blank());
+            cells.take_while(|cell| cell.is_dash() && !self.names.has(cell)).for_each(|cell| cell.text.clear());
+        }
+        let gives_lengths = |row: &Vec<Cell>| {
+            let mut filled = row.iter().enumerate().filter(|(_, cell)| !cell.is_blank());
+            let is_length = |(column, cell): (usize, &Cell)| {
+                let named = sheet.column(column).filter(|cell| self.names.has(cell)).count();
+                whole(&cell.text) == Some((named - usize::from(self.names.has(cell))) as i64)
+            };
+            filled.next().is_some_and(|(_, cell)| is_summary(cell) && !self.names.has(cell))
+                && filled.clone().next().is_some()
+                && filled.all(is_length)
+        };
+        let edges = (0..sheet.rows.len()).filter(|&row| row < 8 || row + 8 >= sheet.rows.len());
+        if let Some(row) = edges.into_iter().find(|&row| gives_lengths(&sheet.rows[row])) {
+            sheet.rows.remove(row);
+        }
+        sheet
+    }
+
+    fn is_titled_as_weights(&self, sheet: &Sheet, column: usize) -> bool {
+        let mut titles = sheet.column(column).filter(|cell| !cell.is_blank()).take(3);
+        titles.any(|cell| title(cell) == Title::Weight && cell.text.len() < 20 && !self.names.has(cell))
+    }
+
     fn kinds(&self, sheet: &Sheet, reels: usize) -> Vec<Kind> {
         let kind = |column: usize| {
             let filled = || sheet.column(column).filter(|cell| !cell.is_blank());
             let numbers = || filled().skip_while(|cell| !is_number(cell));
-            let is_weight = filled()
-                .take(3)
-                .any(|cell| has_word(cell, WEIGHT_WORDS) && cell.text.len() < 20 && !self.names.has(cell));
+            let is_weight = self.is_titled_as_weights(sheet, column);
             match numbers().take_while(|cell| is_number(cell)).count() {
                 _ if filled().next().is_none() => Kind::Blank,
                 count if count > 2 && !is_weight && count_up(numbers().take(count)) => Kind::Stops,
@@ -139,12 +175,13 @@ impl Table<'_> {
         };
         let numbers: Vec<usize> = numbers.iter().filter(is_ours).copied().collect();
         let touches = |column: &usize| {
-            blocks.clone().any(|block| block.contains(column) && block.iter().any(|other| strips.contains(other)))
+            let is_with_strips = |block: &[usize]| block.contains(column) && block.iter().any(|at| strips.contains(at));
+            blocks.clone().any(is_with_strips) || self.is_titled_as_weights(sheet, *column)
         };
-        let length = |column: usize| {
-            sheet.column(column).enumerate().filter(|(_, cell)| !cell.is_blank()).last().map(|(row, _)| row)
+        let is_as_long = |&column: &usize| {
+            let last_stop = |strip: usize| sheet.rows.iter().rfind(|row| self.names.has(&row[strip]));
+            strips.iter().filter_map(|&strip| last_stop(strip)).any(|row| is_number(&row[column]))
         };
-        let is_as_long = |column: &usize| strips.iter().any(|&strip| length(strip) == length(*column));
         let weights: Vec<usize> = numbers
             .iter()
             .copied()
@@ -158,7 +195,7 @@ impl Table<'_> {
             1 if weighted.is_some() => Ok(strips.iter().map(|&strip| (strip, Some(weights[0]))).collect()),
             count => Err((
                 format!(
-                    "beside the {reels} reels there are {count} columns of numbers that may be weights, or stop numbers out of order"
+                    "the numbers in {count} of the columns beside the {reels} reels may be weights, stop numbers with a gap, or counts"
                 ),
                 "`weights: true`, `weights: false` or `range`",
             )),
@@ -204,12 +241,37 @@ impl Table<'_> {
             header.iter().enumerate().any(|(at, cell)| header[..at].iter().any(|other| other.text == cell.text));
         if above + 1 == first
             && self.header != Some(true)
-            && (self.header.is_some() || repeats && !has_word(header[0], &["sym"]) && !has_word(header[0], REEL_WORDS))
+            && (self.header.is_some()
+                || repeats && !has_word(header[0], &["sym", "symb"]) && !has_word(header[0], REEL_WORDS))
         {
             return self.doubt(
                 header[0].span,
                 "this row is neither a header, with a name for each reel, nor a row of symbols",
                 "`header: true` or `range`",
+            );
+        }
+        let holds_stop = |cell: &&Cell| {
+            let after_title = cell.text.trim_start_matches(char::is_alphabetic).trim_start_matches([' ', '_']);
+            let rest = after_title.strip_prefix(|letter: char| letter.is_ascii_digit()).unwrap_or_default();
+            let text = rest.trim_start_matches([':', '=', ' ']);
+            text.len() < rest.len() && self.names.has(&Cell { text: text.into(), span: cell.span })
+        };
+        if let Some(cell) = header.iter().copied().find(holds_stop).filter(|_| self.header.is_none()) {
+            let mistake = Diagnostic::error(cell.span, "this cell has both a reel's title and its first stop");
+            return self.reader.report(mistake.help("part them as the stops are parted"));
+        }
+        let names_reels =
+            |row: usize| cells(row).all(|cell| has_word(cell, REEL_WORDS) || has_word(cell, &["r", "sym", "symb"]));
+        if above > 0
+            && above + 1 == first
+            && names_reels(above - 1)
+            && !names_reels(above)
+            && !header.iter().all(|cell| cell.text.starts_with(char::is_numeric))
+        {
+            return self.doubt(
+                header[0].span,
+                "this row is under the header, but has none of the model's symbols",
+                "`range`",
             );
         }
         self.refuse_shuffled(&header).and(Some(first))
@@ -234,12 +296,10 @@ impl Table<'_> {
         let cells: Vec<&Cell> = sheet.column(column).skip(rows.start).collect();
         let stops = cells.iter().take_while(|cell| !cell.is_blank()).count();
         // Notes may follow an empty row under all the reels. Nothing else may follow a blank.
-        if cells
-            .iter()
-            .enumerate()
-            .skip(stops)
-            .any(|(row, cell)| if row < rows.len() { !cell.is_blank() } else { self.names.has(cell) })
-        {
+        if cells.iter().enumerate().skip(stops).any(|(row, cell)| match row < rows.len() {
+            true => !cell.is_blank(),
+            false => self.names.has(cell) || row == stops + 1 && self.names.is_near(cell),
+        }) {
             let help =
                 "remove the gap, or write a symbol there; if what follows is another table, leave it out with `range`";
             return self

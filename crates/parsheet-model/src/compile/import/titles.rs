@@ -1,0 +1,64 @@
+//! What the title of a column says that it holds.
+
+use super::sheet::Cell;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Title {
+    Weight,
+    /// Weights too, unless another column is titled so.
+    Frequency,
+    /// Numbers that follow from weights or pays, and would pass for them.
+    Derived,
+    Value,
+    Label,
+    /// It numbers the rows.
+    Index,
+    Unknown,
+}
+
+/// The first that fits counts. A word of under four letters must stand alone, and a longer one may be part of another.
+const WORDS: [(Title, &[&str]); 6] = [
+    (Title::Derived, &["cum", "cumul", "kumul", "acumul", "running", "odds", "rtp", "return", "contrib", "ev"]),
+    (
+        Title::Weight,
+        &["weight", "wt", "wgt", "gewicht", "poids", "peso", "vikt", "waga", "вес", "权重", "權重", "重み"],
+    ),
+    (Title::Frequency, &["freq", "chance", "prob", "hit", "hits", "count", "occur", "anzahl", "combinations"]),
+    (Title::Label, &["label", "name", "jackpot"]),
+    (
+        Title::Value,
+        &[
+            "value", "pay", "pays", "payout", "paym", "winnings", "win", "prize", "award", "credit", "amount", "coin",
+            "mult", "gewinn", "wert", "valeur", "valor",
+        ],
+    ),
+    (Title::Index, &["no", "nr", "id", "index", "row"]),
+];
+
+pub(super) fn has_word(cell: &Cell, words: &[&str]) -> bool {
+    let text = cell.text.to_lowercase();
+    let stands_alone = |word: &str| text.split(|letter: char| !letter.is_alphabetic()).any(|own| own == word);
+    words.iter().any(|word| if word.chars().count() < 4 { stands_alone(word) } else { text.contains(word) })
+}
+
+pub(super) fn title(cell: &Cell) -> Title {
+    match cell.text.to_lowercase() {
+        text if text.contains("1 in") || text.contains("one in") => Title::Derived,
+        text if text == "#" => Title::Index,
+        _ => WORDS.iter().find(|(_, words)| has_word(cell, words)).map_or(Title::Unknown, |(title, _)| *title),
+    }
+}
+
+/// Whether it heads a row that sums up the others.
+pub(super) fn is_summary(cell: &Cell) -> bool {
+    let words = ["total", "totals", "sum", "summe", "gesamt", "average", "avg", "mean", "length", "stops"];
+    let first = cell.text.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
+    words.contains(&&*first.to_lowercase())
+}
+
+/// The letters of a title such as `3 of a kind`, which those of a paytable's counts have in common.
+pub(super) fn wording(cell: &Cell) -> String {
+    let text = cell.text.to_lowercase();
+    let words = text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !["or", "more", "to"].contains(word));
+    words.map(|word| word.trim_end_matches('s')).collect()
+}
