@@ -71,7 +71,7 @@ pub(super) fn tests(reconciliation: &Reconciliation, only_failed: bool) -> Table
     let rows = reconciliation.tests.iter().filter(|test| !only_failed || !test.passed).map(row);
     Table::new(
         if only_failed { "Failed tests" } else { "Every test" },
-        &["Run", "Quantity", "Expected", "Observed", "p-value", "Result"],
+        &["Run", "Quantity", "Expected", "Seen in simulation", "p-value", "Result"],
         rows,
     )
 }
