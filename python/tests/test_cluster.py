@@ -20,7 +20,8 @@ def client():
 def test_workers_need_no_shared_disk(client, model):
     game = parsheet.load(model)
     shutil.rmtree(model.parent)
-    assert game.simulate(3e5, seed=3, client=client).to_dict() == game.simulate(3e5, seed=3).to_dict()
+    far, near = (game.simulate(3e5, mode="base", seed=3, client=where) for where in (client, None))
+    assert far.to_dict() == near.to_dict()
     with pytest.raises(parsheet.ParsheetError, match="no mode"):
         game.simulate(3e5, mode="none", client=client)
 
@@ -42,12 +43,19 @@ def test_a_worker_may_be_killed_midway(client, model):
     def playing():
         return [worker for worker, keys in client.processing().items() if any("play" in str(key) for key in keys)]
 
+    def seconds(rounds):
+        started = time.perf_counter()
+        game.simulate(rounds, mode="base", threads=1)
+        return time.perf_counter() - started
+
     game, processes = parsheet.load(model), client.run(os.getpid)
+    # Long enough to be caught at it, however well this build is optimised.
+    rounds = next(rounds for rounds in (5e5, 3e6, 2e7, 1e8, 1e9) if seconds(rounds / 5) > 0.2)
     with ThreadPoolExecutor() as pool:
-        run = pool.submit(game.simulate, 4e7, mode="base", seed=5, client=client)
+        run = pool.submit(game.simulate, rounds, mode="base", seed=5, client=client)
         while not (busy := playing()):
             assert not run.done()
             time.sleep(0.01)
         os.kill(processes[busy[0]], signal.SIGKILL)
         assert not run.done()
-        assert run.result().to_dict() == game.simulate(4e7, mode="base", seed=5).to_dict()
+        assert run.result().to_dict() == game.simulate(rounds, mode="base", seed=5).to_dict()
