@@ -100,6 +100,8 @@ def test_mistakes_are_exceptions_with_their_places(model):
 
 
 def test_a_long_call_lets_other_threads_run_and_obeys_ctrl_c(model):
+    # A shell's background job starts with Ctrl-C ignored, and this call would then never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can raise the signal only if the call has released the GIL.
     game = parsheet.load(model)
     threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
