@@ -3,7 +3,7 @@
 use crate::Engine;
 use crate::session::through;
 use parsheet_exact::Scope;
-use parsheet_model::{Fault, Jackpot, Mode, Ratio, Slot};
+use parsheet_model::{Action, Fault, Jackpot, Mode, Ratio, Slot};
 use parsheet_play::simulate::by_state;
 use parsheet_stats::{Figure, Gaps, JackpotFigures, ModeFigures};
 
@@ -35,7 +35,7 @@ impl Engine<'_> {
             }
         }
         let is_missing = figures.state.best_rtp.is_none() && figures.state.states.is_empty();
-        let Some(rounds) = rounds.filter(|_| is_missing && stages.iter().any(|&id| slot.writes_state(id))) else {
+        let Some(rounds) = rounds.filter(|_| is_missing && slot.uses_of_mode(mode).does(Action::ChangeState)) else {
             return Ok(());
         };
         // Fresh rounds measure the state that the pilot picks, since the pilot's own best is biased upwards.
@@ -92,7 +92,7 @@ fn of_jackpot(
     let is_seen = |figure: &&Figure| figure.value > 0.0;
     let visits = long_run.stages[name].visits.as_ref().filter(is_seen);
     let trigger = reset.stages[name].trigger_probability.as_ref().filter(is_seen);
-    let is_unread = !slot.stages_of(mode).into_iter().any(|id| slot.reads_pot(id));
+    let is_unread = !slot.uses_of_mode(mode).pots_read.iter().any(|&pot| slot.jackpots[pot].stage == jackpot.stage);
     let break_even =
         reset.rtp.as_ref().zip(trigger).filter(|(rtp, _)| is_unread && rtp.value < 1.0).map(|(rtp, trigger)| {
             let by_trigger = through(trigger, |chance| seed + (1.0 - rtp.value) * cost / chance);

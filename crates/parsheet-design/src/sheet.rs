@@ -78,13 +78,18 @@ impl Engine<'_> {
             }
         }
         let base = modes.iter().position(|&mode| mode == self.base_mode()).filter(|_| self.model.slot().is_some());
-        let bought = modes.iter().zip(&all).filter(|(mode, _)| **mode != self.base_mode());
-        let prices = bought.filter_map(|(&mode, figures)| {
-            let base = &all[base?];
-            let target = base.rtp.as_ref().map(|rtp| rtp.value).filter(|&rtp| rtp > 0.0)?;
-            Some((self.name(mode).to_owned(), self.pricing(mode, target, figures, base)?))
-        });
-        let (prices, findings, limits) = (prices.collect(), self.findings(modes, &all), self.limits(modes, &all));
+        let mut prices = IndexMap::new();
+        for ((&mode, figures), tally) in modes.iter().zip(&all).zip(&tallies) {
+            let Some(base) = base.map(|base| &all[base]) else { break };
+            let target = base.rtp.as_ref().map_or(0.0, |rtp| rtp.value);
+            if mode != self.base_mode()
+                && target > 0.0
+                && let Ok(pricing) = self.pricing(mode, target, figures, base, tally.rounds.div_ceil(10))?
+            {
+                prices.insert(self.name(mode).to_owned(), pricing);
+            }
+        }
+        let (findings, limits) = (self.findings(modes, &all), self.limits(modes, &all));
         let (analysis, others) = (self.analysis(modes, all), Vec::new());
         Ok(ParSheet {
             analysis,

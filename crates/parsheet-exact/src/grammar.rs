@@ -3,7 +3,7 @@
 use crate::effort::{Reach, too_fine};
 use crate::odds::{Groups, Mixture, Odds, add_to};
 use dashu_ratio::RBig;
-use parsheet_model::{LabelId, Ratio, StageId};
+use parsheet_model::{Fault, LabelId, Ratio, Span, StageId};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -135,6 +135,8 @@ pub(crate) struct Grammar {
     is_reserved: Vec<bool>,
     spin_leaves: FxHashMap<(StageId, *const Law, Ratio, Ratio), NodeId>,
     rule_leaves: FxHashMap<(StageId, Vec<u64>), NodeId>,
+    /// These nodes pay nothing, and mark where the rules come to a mistake. They are kept by its place and its words.
+    mistakes: Groups<(Option<Span>, String), (NodeId, Fault)>,
     /// Roughly the bytes that it takes.
     pub size: usize,
 }
@@ -144,9 +146,9 @@ impl Grammar {
     const FLAT: usize = 256;
 
     pub fn new() -> Grammar {
-        let (leaves, shared, spin_leaves, rule_leaves) = Default::default();
+        let (leaves, shared, spin_leaves, rule_leaves, mistakes) = Default::default();
         let (nodes, is_reserved) = (vec![Node::Nothing, Node::Cut], vec![false; 2]);
-        Grammar { nodes, leaves, shared, is_reserved, spin_leaves, rule_leaves, size: 0 }
+        Grammar { nodes, leaves, shared, is_reserved, spin_leaves, rule_leaves, mistakes, size: 0 }
     }
 
     pub fn node(&self, id: NodeId) -> &Node {
@@ -156,6 +158,21 @@ impl Grammar {
     /// A node of its own, which may be used before it is defined.
     pub fn reserve(&mut self) -> NodeId {
         self.push(Node::Nothing, true)
+    }
+
+    pub fn mistake(&mut self, fault: Fault) -> NodeId {
+        let key = (fault.span, fault.message.clone());
+        if let Some(&(node, _)) = self.mistakes.get(&key) {
+            return node;
+        }
+        let node = self.reserve();
+        self.size += 500;
+        self.mistakes.insert(key, (node, fault));
+        node
+    }
+
+    pub fn mistakes(&self) -> impl Iterator<Item = (NodeId, &Fault)> {
+        self.mistakes.values().map(|(node, fault)| (*node, fault))
     }
 
     pub fn define(&mut self, reserved: NodeId, same_as: NodeId) {

@@ -1,55 +1,88 @@
 //! Which stages can be followed by what their rules read, and which only cell by cell.
 
 use parsheet_model::{
-    BLANK, Becomes, Expr, FIRST_HELD, Formula, Ratio, Reading, Rule, Shape, Slot, SpinStage, StageId, StageKind, nested,
+    Action, BLANK, Becomes, Expr, HoldStage, Input, Mode, Ratio, Reading, Rule, Shape, Slot, SpinStage, StageId,
+    StageKind, nested,
 };
 
-/// Whether the stage's law, and the counts and totals of its boards, are enough to follow it.
-pub(crate) fn is_by_counts(slot: &Slot, id: StageId) -> bool {
+/// The lists below say what can be followed by counts. A stage that uses anything else is followed cell by cell.
+const KNOWN_INPUTS: &[Input] = {
+    use Input::*;
+    &[Variable, State, Count, Total, Win, Drops, Spin, Empty, Pot]
+};
+/// Besides those, these can be read of a spin stage's own spin.
+const KNOWN_OF_SPIN: &[Input] = &[Input::SymbolInVariable, Input::Landed, Input::Hits];
+const KNOWN_ACTIONS: &[Action] = {
+    use Action::*;
+    &[Chance, Repeat, Draw, Take, Set, ChangeState, Pay, AddSpins, Play, Choose, Do, End]
+};
+/// `on_land` rules are run on one reel at a time.
+const KNOWN_INPUTS_ON_REEL: &[Input] = {
+    use Input::*;
+    &[Variable, State, SymbolInVariable, Count, Spin, Pot, CellPosition, CellSymbol, CellValue]
+};
+const KNOWN_ACTIONS_ON_REEL: &[Action] = {
+    use Action::*;
+    &[Chance, Repeat, For, Order, Become, Value, Do]
+};
+
+/// Says whether the law of the stage's spin, and the counts and totals of its boards, are enough to follow it in these
+/// modes.
+pub(crate) fn is_by_counts(slot: &Slot, id: StageId, modes: &[Mode]) -> bool {
     let stage = &slot.stages[id];
-    let (needs, after_spin) = (stage.needs, || nested(stage.start.iter().chain(&stage.each_spin).chain(&stage.finish)));
-    let reads_held = |rules: &[Rule]| nested(rules).flat_map(Rule::formulas).any(reads_held_symbol);
-    let by_kind = match &stage.kind {
-        StageKind::Hold(hold) => {
-            let sets_counter = stage.rules().any(|rule| rule.respins.is_some())
-                || slot.reads(id, |part| *part == Expr::Reading(Reading::Respins));
-            hold.open.is_none()
-                && hold.passing.is_empty()
-                && !sets_counter
-                && !needs.landed
-                && !reads_held(&stage.each_spin)
+    // A caller must follow such a visit itself, since what it does next depends on how the visit went.
+    let depends_on_callee = stage.calls().any(|call| {
+        let uses = slot.uses_of_visit(call.stage);
+        uses.reads(Input::RoundWin) || uses.does(Action::ChangeState)
+    });
+    let is_known = match &stage.kind {
+        StageKind::Hold(HoldStage { hold: _, respins: _, values: _, lands: _, lands_span: _, passing, open }) => {
+            open.is_none() && passing.is_empty() && slot.uses_of_stage(id, modes).is_within(KNOWN_INPUTS, KNOWN_ACTIONS)
         }
-        StageKind::Spin(spin) => {
-            // Such a symbol is looked for as the reels land, so it must be the same when it is read.
-            let is_steady = !reads_held(&stage.each_spin)
-                || nested(&stage.each_spin).flat_map(Rule::assigned).all(|var| !stage.symbol_vars.contains(&var));
-            let needs_sweep = needs.landed || !spin.on_land.is_empty();
-            is_steady
-                && spin.on_win.is_empty()
-                && spin.on_drop.is_empty()
-                && spin.on_land.iter().all(|rule| is_within_reel(slot, id, rule))
-                && !(needs_sweep && (needs.hits || ties_reels(slot, spin)))
-        }
+        StageKind::Spin(spin) => is_spin_by_counts(slot, id, spin, modes),
     };
-    by_kind
-        && !(needs.paid || needs.history || needs.marks || needs.keeps)
-        && !(stage.custom.is_some() || reads_round_win(slot, id) || callee_writes_state(slot, id))
-        && !(reads_held(&stage.start) || reads_held(&stage.finish))
-        && after_spin().all(|rule| rule.cells.is_none())
+    is_known && !depends_on_callee
+}
+
+fn is_spin_by_counts(slot: &Slot, id: StageId, spin: &SpinStage, modes: &[Mode]) -> bool {
+    let SpinStage {
+        reels: _,
+        wins: _,
+        multiplier,
+        modifiers: _,
+        cascade,
+        pay_first: _,
+        credit_wins: _,
+        on_land,
+        on_win,
+        on_drop,
+    } = spin;
+    let (stage, whole) = (&slot.stages[id], slot.uses_of_stage(id, modes));
+    let entries = modes.iter().flat_map(|mode| &mode.entries.entries).filter(|entry| entry.stage == id);
+    let multipliers = multiplier.iter().chain(cascade.iter().flat_map(|cascade| &cascade.final_multiplier));
+    let of_formulas = slot.uses_of_formulas(id, multipliers.chain(entries.flat_map(|entry| &entry.given)));
+    let each_spin = slot.uses_of_rules(id, &stage.each_spin);
+    let at_either_end = slot.uses_of_rules(id, stage.start.iter().chain(&stage.finish));
+    let inputs = [KNOWN_INPUTS, KNOWN_OF_SPIN].concat();
+    let is_known = [&of_formulas, &slot.uses_of_rules(id, &stage.before_spin), &each_spin, &at_either_end]
+        .iter()
+        .all(|uses| uses.is_within(&inputs, KNOWN_ACTIONS));
+    // The symbol that a variable holds is looked for as the reels land, so it must be the same when it is read.
+    let changes_symbol = stage.symbol_vars.iter().any(|var| each_spin.vars_changed.contains(var));
+    let is_unsteady =
+        at_either_end.reads(Input::SymbolInVariable) || each_spin.reads(Input::SymbolInVariable) && changes_symbol;
+    // Some things are known only from a sweep of the reels, and others only from playing every spin.
+    let needs_sweep = whole.reads(Input::Landed) || !on_land.is_empty();
+    let needs_every_spin = whole.reads(Input::Hits) || ties_reels(slot, spin);
+    is_known
+        && !(is_unsteady || whole.does(Action::CustomCode) || needs_sweep && needs_every_spin)
+        && on_win.is_empty()
+        && on_drop.is_empty()
+        && on_land.iter().all(|rule| is_within_reel(slot, id, rule))
 }
 
 pub fn ties_reels(slot: &Slot, stage: &SpinStage) -> bool {
     stage.cascade.is_some() || stage.wins.iter().any(|&rule| matches!(slot.win_rules[rule].shape, Shape::Cluster))
-}
-
-fn reads_held_symbol(formula: &Formula) -> bool {
-    formula.expr.parts().any(|part| match *part {
-        Expr::Count(symbol)
-        | Expr::CountOnReel(symbol, _)
-        | Expr::Shows(symbol, _)
-        | Expr::Reading(Reading::Landed(symbol)) => symbol >= FIRST_HELD,
-        _ => false,
-    })
 }
 
 /// Whether an `on_land` rule does to each reel something that depends on no other.
@@ -63,18 +96,16 @@ fn is_within_reel(slot: &Slot, id: StageId, rule: &Rule) -> bool {
         Becomes::Drawn(table) => table.entries.contains(&BLANK),
         Becomes::Symbol(formula) => may_give_blank(slot, id, &formula.expr),
     };
-    let only_changes_cell = |rule: &Rule| {
-        rule.assigned().next().is_none()
-            && rule
-                .change
-                .as_ref()
-                .is_none_or(|change| !change.moves() && !change.becomes.as_ref().is_some_and(may_be_blank))
+    let keeps_to_reel = |rule: &Rule| {
+        !rule.change.as_ref().and_then(|change| change.becomes.as_ref()).is_some_and(may_be_blank)
             && rule.formulas().all(|formula| formula.expr.parts().all(stays_on_reel))
     };
+    // A chance outside the `for` would be drawn once for all the reels.
     rule.chance.is_none()
-        && rule.cells.as_ref().is_some_and(|cells| cells.pick.is_none() && cells.limit.is_none())
-        && nested(&rule.inner).all(|inner| inner.cells.is_none())
-        && nested([rule]).all(only_changes_cell)
+        && rule.cells.is_some()
+        && slot.uses_of_rules(id, [rule]).is_within(KNOWN_INPUTS_ON_REEL, KNOWN_ACTIONS_ON_REEL)
+        && !slot.uses_of_rules(id, &rule.inner).does(Action::For)
+        && nested([rule]).all(keeps_to_reel)
 }
 
 /// No cell is blank as the reels land.
@@ -100,20 +131,13 @@ fn may_give_blank(slot: &Slot, id: StageId, symbol: &Expr) -> bool {
     }
 }
 
-/// These three take in the stages that it plays.
-pub(crate) fn reads_round_win(slot: &Slot, id: StageId) -> bool {
-    slot.stages_from([id]).into_iter().any(|id| slot.reads(id, |part| *part == Expr::Reading(Reading::RoundWin)))
-}
-
+/// Says whether a visit, with the stages that it plays, can change the state.
 pub(crate) fn changes_state(slot: &Slot, id: StageId) -> bool {
-    slot.stages_from([id]).into_iter().any(|id| slot.writes_state(id))
+    slot.uses_of_visit(id).does(Action::ChangeState)
 }
 
+/// Says whether a visit, with the stages that it plays, can read or change the state.
 pub(crate) fn uses_state(slot: &Slot, id: StageId) -> bool {
-    let reads = |id| slot.reads(id, |part| matches!(*part, Expr::Var(var) if var < slot.state.len()));
-    changes_state(slot, id) || slot.stages_from([id]).into_iter().any(reads)
-}
-
-fn callee_writes_state(slot: &Slot, id: StageId) -> bool {
-    slot.stages[id].calls().any(|call| changes_state(slot, call.stage))
+    let uses = slot.uses_of_visit(id);
+    uses.reads(Input::State) || uses.does(Action::ChangeState)
 }

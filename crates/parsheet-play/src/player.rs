@@ -1,11 +1,12 @@
 //! A round: visits of stages, the cap, and what is kept for the next round.
 
-use crate::kernel::{Guard, KernelSpinner, Respins};
+use crate::kernel::{KernelSpinner, Respins};
 use crate::plain::{Kept, Spin, Spinner};
 use crate::rules::{At, run};
+use crate::spins::Given;
 use crate::{Board, Chance, Kernels, Observer, Site, Visit};
 use parsheet_model::{
-    Diagnostic, Entry, Expr, Fault, Formula, Mode, Ratio, Reading, Rule, Slot, Stage, StageId, StageKind, limits,
+    Diagnostic, Entry, Expr, Fault, Mode, Ratio, Reading, Rule, Slot, Stage, StageId, StageKind, limits,
 };
 use std::cell::Cell;
 
@@ -44,9 +45,6 @@ impl From<Fault> for Stop {
 }
 
 pub(crate) type Flow<T = ()> = Result<T, Stop>;
-
-/// A mode's condition, and what a kernel can tell of it.
-pub(crate) type Given<'a> = (&'a Formula, Option<Guard>);
 
 /// A stage's working memory. Stages don't call each other in a circle, so one of each is enough.
 pub(crate) struct Frame<'a> {
@@ -117,8 +115,8 @@ pub struct Player<'a> {
     /// Of this round.
     pub(crate) spins: u32,
     pub(crate) turns: u32,
-    /// By entry of the mode: what a kernel can tell of its `given`, and the board that it starts on.
-    openings: Vec<(Option<Guard>, Option<Box<Board>>)>,
+    /// By entry of the mode: its `given`, and the board that it starts on.
+    openings: Vec<(Option<Given<'a>>, Option<Box<Board>>)>,
 }
 
 impl<'a> Player<'a> {
@@ -126,8 +124,9 @@ impl<'a> Player<'a> {
     pub fn new(slot: &'a Slot, mode: &'a Mode, kernels: &'a Kernels) -> Player<'a> {
         let (stages, labels) =
             (vec![Default::default(); slot.stages.len()], vec![Default::default(); slot.labels.len()]);
-        let opening = |entry: &Entry| {
-            (Guard::of([entry.given.as_ref()]), Some(Board::blank(&slot.stages[entry.stage].grid.sure_rows).into()))
+        let opening = |entry: &'a Entry| {
+            let given = entry.given.as_ref().map(|condition| Given::new(slot, entry.stage, condition));
+            (given, Some(Board::blank(&slot.stages[entry.stage].grid.sure_rows).into()))
         };
         let mut player = Player {
             slot,
@@ -179,8 +178,8 @@ impl<'a> Player<'a> {
     pub fn play(&mut self, chance: &mut impl Chance, observer: &mut impl Observer) -> Result<&Round, Fault> {
         self.start_round();
         let index = chance.pick(Site::Entry, &self.mode.entries.weights);
-        let Entry { stage, spins, with, given } = &self.mode.entries.entries[index];
-        let given = given.as_ref().map(|condition| (condition, self.openings[index].0));
+        let Entry { stage, spins, with, .. } = &self.mode.entries.entries[index];
+        let given = self.openings[index].0;
         let mut no_board = self.openings[index].1.take().expect("a round doesn't start inside another");
         draw_heights(&self.slot.stages[*stage], *stage, &mut no_board, chance);
         let flow = self.visit(*stage, *spins, with, given, &mut no_board, chance, observer);

@@ -3,15 +3,37 @@
 use crate::kernel::Guard;
 use crate::observer::Multipliers;
 use crate::plain::Scene;
-use crate::player::{Flow, Frame, Given, Source, Stop};
+use crate::player::{Flow, Frame, Source, Stop};
 use crate::visit::entry;
 use crate::{Board, Chance, Env, Observer, Player, Visit, run_within_spin};
-use parsheet_model::{Diagnostic, Formula, Ratio, SpinStage, limits};
+use parsheet_model::{Diagnostic, Formula, Ratio, Slot, SpinStage, StageId, limits};
 
 /// Tries at a mode's `given` before it is taken to be impossible.
 const MOST_TRIES: u64 = 200_000_000;
 /// The same, in spins that are played in full.
 const MOST_FULL_TRIES: u64 = 5_000_000;
+
+/// A mode's condition on the first spin of its round.
+#[derive(Clone, Copy)]
+pub(crate) struct Given<'a> {
+    condition: &'a Formula,
+    /// This is what a kernel can tell of the condition from the counts alone.
+    guard: Option<Guard>,
+    /// `before_spin` is part of the spin, but it needs to run for each try only if it can sway the condition.
+    repeats_before_spin: bool,
+}
+
+impl<'a> Given<'a> {
+    pub fn new(slot: &Slot, stage: StageId, condition: &'a Formula) -> Given<'a> {
+        let repeats_before_spin = slot.before_spin_sways(stage, condition);
+        Given { condition, guard: Guard::of([Some(condition)]), repeats_before_spin }
+    }
+
+    /// This is for a source of chance that makes no second try.
+    pub fn tried_once(condition: &'a Formula) -> Given<'a> {
+        Given { condition, guard: None, repeats_before_spin: false }
+    }
+}
 
 impl Player<'_> {
     #[inline]
@@ -28,13 +50,12 @@ impl Player<'_> {
             self.quiet_spins(rules, frame)?;
         }
         self.count_spin(&mut frame.visit)?;
-        if !stage.before_spin.is_empty() {
-            let Frame { visit, board, .. } = frame;
-            run_within_spin(self.slot, &self.round, &stage.before_spin, visit, board, chance, observer)?;
+        if !stage.before_spin.is_empty() && !given.is_some_and(|given| given.repeats_before_spin) {
+            self.before_spin(frame, chance, observer)?;
         }
         let (multipliers, rules_may_fire) = match given {
             None => self.spin(rules, frame, false, chance, observer)?,
-            Some((condition, guard)) => (self.spin_given(rules, frame, condition, guard, chance, observer)?, true),
+            Some(given) => (self.spin_given(rules, frame, given, chance, observer)?, true),
         };
         observer.spin_ends(id, &frame.spin, &multipliers);
         if rules.cascade.as_ref().is_some_and(|cascade| cascade.keep_multiplier) {
@@ -49,6 +70,13 @@ impl Player<'_> {
             self.run(&stage.each_spin, &mut frame.visit, &mut frame.board, chance, observer)?;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn before_spin(&self, frame: &mut Frame, chance: &mut impl Chance, observer: &mut impl Observer) -> Flow {
+        let Frame { visit, board, .. } = frame;
+        let rules = &self.slot.stages[visit.stage].before_spin;
+        Ok(run_within_spin(self.slot, &self.round, rules, visit, board, chance, observer)?)
     }
 
     /// Credits together the next spins on which no rule fires.
@@ -133,14 +161,13 @@ impl Player<'_> {
         &mut self,
         rules: &SpinStage,
         frame: &mut Frame,
-        condition: &Formula,
-        guard: Option<Guard>,
+        Given { condition, guard, repeats_before_spin }: Given,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Flow<Multipliers> {
         chance.conditioning(true);
         // Rules inside a spin change the visit, and a try that fails must leave no trace.
-        let is_changed = rules.board_rules().next().is_some() || !frame.visit.carried.is_empty();
+        let is_changed = repeats_before_spin || rules.board_rules().next().is_some() || !frame.visit.carried.is_empty();
         let (before, mut tries) = (is_changed.then(|| frame.visit.clone()), 0);
         for _ in 0..MOST_FULL_TRIES {
             if let (Source::Kernel(spinner), Some(guard), Some(rng)) = (&mut frame.source, &guard, chance.bulk()) {
@@ -148,6 +175,9 @@ impl Player<'_> {
             }
             frame.kept.0.clear();
             before.iter().for_each(|before| frame.visit.clone_from(before));
+            if repeats_before_spin {
+                self.before_spin(frame, chance, observer)?;
+            }
             let (multipliers, _) = self.spin(rules, frame, true, chance, observer)?;
             if condition.holds(&Env::new(self.slot, &self.round, &frame.visit, &frame.board))? {
                 chance.conditioning(false);

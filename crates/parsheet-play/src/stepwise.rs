@@ -2,6 +2,7 @@
 
 use crate::plain::Kept;
 use crate::player::{Flow, Frame, Stop, draw_heights};
+use crate::spins::Given;
 use crate::{BLANK, Board, Chance, Observer, Player, Visit};
 use parsheet_model::limits::{REELS, ROWS};
 use parsheet_model::{Fault, Formula, Ratio, StageId, Symbol, Value};
@@ -89,7 +90,7 @@ impl<'a> Player<'a> {
             frame.kept.0.clone_from(&from.kept.0);
             (frame.rung, player.round.win) = (from.rung, from.round_win);
             from.held.iter().for_each(|held| held.lay(&mut frame.board));
-            player.turn(frame, given.map(|given| (given, None)), chance, observer)
+            player.turn(frame, given.map(Given::tried_once), chance, observer)
         })
     }
 

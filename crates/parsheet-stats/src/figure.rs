@@ -26,6 +26,9 @@ pub struct Figure {
     pub error_bound: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub std_error: Option<f64>,
+    /// An exact figure may have a bound that is negligible beside its value. A difference of such figures needs it.
+    #[serde(skip)]
+    pub negligible_bound: f64,
 }
 
 impl Figure {
@@ -34,13 +37,20 @@ impl Figure {
 
     pub fn exact(value: f64) -> Figure {
         // Adding 0 turns the -0 of an empty sum into 0.
-        Figure { value: value + 0.0, method: Method::Exact, fraction: None, error_bound: None, std_error: None }
+        Figure {
+            value: value + 0.0,
+            method: Method::Exact,
+            fraction: None,
+            error_bound: None,
+            std_error: None,
+            negligible_bound: 0.0,
+        }
     }
 
     /// Exact if the bound is negligible.
     pub fn within(value: f64, bound: f64) -> Figure {
         if bound <= Self::NEGLIGIBLE * value.abs() {
-            return Figure::exact(value);
+            return Figure { negligible_bound: bound, ..Figure::exact(value) };
         }
         Figure { method: Method::Bounded, error_bound: Some(bound), ..Figure::exact(value) }
     }
@@ -75,19 +85,24 @@ impl Figure {
         self.std_error.or(self.error_bound).unwrap_or(0.0)
     }
 
+    /// Gives the error, with the negligible bound that an exact figure may have.
+    pub fn bound(&self) -> f64 {
+        self.error() + self.negligible_bound
+    }
+
     /// Another value that is got by this method.
     pub fn derive(&self, value: f64, error: f64) -> Figure {
         if self.is_simulated() { Figure::simulated(value, error) } else { Figure::within(value, error) }
     }
 
     pub fn scaled(&self, factor: f64) -> Figure {
-        self.derive(self.value * factor, self.error() * factor.abs())
+        self.derive(self.value * factor, self.bound() * factor.abs())
     }
 
     /// The errors are added, which is right for bounds and never too little for standard errors.
     pub fn plus(&self, other: &Figure) -> Figure {
         let weaker = if self.method > other.method { self } else { other };
-        weaker.derive(self.value + other.value, self.error() + other.error())
+        weaker.derive(self.value + other.value, self.bound() + other.bound())
     }
 
     pub fn times(&self, other: &Figure) -> Figure {
@@ -117,6 +132,8 @@ mod tests {
     fn the_method_follows_from_the_error() {
         assert_eq!(Figure::within(1.0, 1e-12).method, Method::Exact);
         assert_eq!(Figure::between(1.0, 1.5), Figure::within(1.25, 0.25));
+        let difference = Figure::within(1.0, 1e-12).minus(&Figure::exact(1.0 - 1e-9));
+        assert_eq!(difference.error_bound, Some(1e-12));
         assert_eq!(Figure::within(1e-15, 1e-18).method, Method::Bounded);
         assert_eq!(Figure::exact(1.0).plus(&Figure::simulated(2.0, 0.0)).method, Method::Simulated);
     }

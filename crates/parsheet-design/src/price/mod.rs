@@ -1,11 +1,14 @@
 //! Pricing a bought mode, and holding it against the base game and the natural feature.
 
+mod curve;
 mod reweight;
 
 pub use reweight::Reweighting;
 
+use crate::analyze::FALLBACK_SPINS;
 use crate::engine::usage;
 use crate::{Engine, Identity};
+use curve::Curve;
 use parsheet_model::{Fault, Ratio};
 use parsheet_stats::{Band, Figure, ModeFigures};
 use serde::Serialize;
@@ -20,7 +23,7 @@ pub struct Pricing {
     pub identity: Option<Identity>,
     pub mode: String,
     pub target_rtp: f64,
-    /// In bets.
+    /// This is in bets, at the model's own cost. The part that growing pots pay moves with the price.
     pub expected_win: Figure,
     /// In bets, before rounding.
     pub price: Figure,
@@ -34,6 +37,9 @@ pub struct Pricing {
     pub comparison: Option<Comparison>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reweighting: Option<Reweighting>,
+    /// These say how growing pots come into the price.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -104,41 +110,82 @@ impl Engine<'_> {
         let base = self.base_mode();
         let modes = if mode == base { vec![mode] } else { vec![mode, base] };
         let all = self.analyze(&modes, rounds)?.modes;
-        let pricing = self.pricing(mode, target.to_f64(), &all[self.name(mode)], &all[self.name(base)]);
-        let mut pricing =
-            pricing.ok_or_else(|| usage("the run was interrupted before there was a price", "run it again"))?;
+        let rounds_at_each_price = rounds.unwrap_or_else(|| self.rounds_for(mode, FALLBACK_SPINS));
+        let (bought, base) = (&all[self.name(mode)], &all[self.name(base)]);
+        let mut pricing = self.pricing(mode, target.to_f64(), bought, base, rounds_at_each_price)??;
         pricing.reweighting =
             fixed_price.map(|price| self.reweight(mode, target.to_f64(), price, rounds)).transpose()?;
         Ok(Pricing { identity: Some(self.identity()), ..pricing })
     }
 
+    /// The inner error says why no price meets the target. `rounds` are played at each price, if that is needed.
     pub(crate) fn pricing(
         &self,
         mode: usize,
         target_rtp: f64,
         bought: &ModeFigures,
         base: &ModeFigures,
-    ) -> Option<Pricing> {
-        let (cost, base_rtp) = (bought.cost?, base.rtp.clone()?);
-        let expected_win = bought.rtp.as_ref()?.scaled(cost);
-        let option = |price: f64| {
-            let rtp = expected_win.scaled(1.0 / price);
-            PriceOption { price, gap: rtp.minus(&base_rtp), diverges: divergence(&rtp, &base_rtp).is_some(), rtp }
+        rounds: u64,
+    ) -> Result<Result<Pricing, Fault>, Fault> {
+        let (Some(curve), Some(rtp), Some(base_rtp)) = (Curve::new(self, mode, bought, rounds), &bought.rtp, &base.rtp)
+        else {
+            return Ok(Err(interrupted()));
         };
-        let price = expected_win.scaled(1.0 / target_rtp);
-        Some(Pricing {
+        let price = match curve.price_for(target_rtp) {
+            Ok(Ok(price)) => price,
+            Ok(Err(reason)) => {
+                let message = format!("no price gives mode `{}` an RTP of {:.2}%", self.name(mode), 100.0 * target_rtp);
+                return Ok(Err(usage(message, reason)));
+            }
+            Err(_) if self.settings.control.is_cancelled() => return Ok(Err(interrupted())),
+            Err(fault) => return Err(fault),
+        };
+        let option = |price: f64, rtp: Figure| PriceOption {
+            price,
+            gap: rtp.minus(base_rtp),
+            diverges: divergence(&rtp, base_rtp).is_some(),
+            rtp,
+        };
+        let mut options = Vec::new();
+        for price in round_prices(price.value) {
+            match curve.rtp_at(price) {
+                Ok(rtp) => options.push(option(price, rtp)),
+                Err(_) if self.settings.control.is_cancelled() => break,
+                Err(fault) => return Err(fault),
+            }
+        }
+        let cost = self.cost(mode).to_f64();
+        Ok(Ok(Pricing {
             identity: None,
             mode: self.name(mode).into(),
             target_rtp,
-            current: option(cost),
-            options: round_prices(price.value).into_iter().map(option).collect(),
+            expected_win: rtp.scaled(cost),
+            price,
+            current: option(cost, Figure { fraction: None, ..rtp.clone() }),
+            options,
             base_mode: self.name(self.base_mode()).into(),
+            base_rtp: base_rtp.clone(),
             comparison: comparison(bought, base),
             reweighting: None,
-            price,
-            expected_win,
-            base_rtp,
-        })
+            notes: note_on_pots(&curve).into_iter().collect(),
+        }))
+    }
+}
+
+fn interrupted() -> Fault {
+    usage("the run was interrupted before there was a price", "run it again")
+}
+
+fn note_on_pots(curve: &Curve) -> Option<String> {
+    match curve.rounds_at_each_price {
+        Some(rounds) => Some(format!(
+            "The price feeds a pot whose size changes other wins, so the mode was played at each price, for {rounds} rounds."
+        )),
+        None if curve.contribution > 0.0 => Some(format!(
+            "The jackpots return {:.2}% of any price, so the price is the rest of the win over the rest of the target.",
+            100.0 * curve.contribution
+        )),
+        None => None,
     }
 }
 

@@ -129,7 +129,7 @@ impl Engine<'_> {
             );
             engine.fill_from(mode, &mut figures, &tally.map_err(unplaced)?);
         }
-        figures.rtp.ok_or_else(|| usage("the run was interrupted before there was a price", "run it again"))
+        figures.rtp.ok_or_else(super::interrupted)
     }
 }
 

@@ -144,7 +144,9 @@ pub struct Wait {
 /// A function of a figure that only rises or only falls, with the error that it inherits.
 pub(crate) fn through(figure: &Figure, function: impl Fn(f64) -> f64) -> Figure {
     let value = function(figure.value);
-    let ends = [-1.0, 1.0].map(|side| (figure.value + side * figure.error()).clamp(figure.value / 2.0, 1.0));
+    // A chance stays one, but a mean count may be anything.
+    let most = if figure.value <= 1.0 { 1.0 } else { f64::INFINITY };
+    let ends = [-1.0, 1.0].map(|side| (figure.value + side * figure.error()).max(figure.value / 2.0).min(most));
     let error = if figure.error() == 0.0 {
         0.0
     } else {

@@ -85,7 +85,8 @@ impl Builder<'_, '_> {
         let mut passage = self.passage(id, positions, &steps)?;
         let ends = passage.ends(start, spins);
         // With one end, the grammar holds even for visits that may never end, and the solver finds those out.
-        if ends.len() != 1 && ends.iter().map(|(_, odds)| odds.value).sum::<f64>() < 1.0 - 1e-9 {
+        let retriggers = self.slot.stages[id].retrigger().is_some();
+        if retriggers && ends.len() != 1 && ends.iter().map(|(_, odds)| odds.value).sum::<f64>() < 1.0 - 1e-9 {
             return match self.slot.max_win {
                 None => Err(self.slot.stages[id].endless("its expected length is infinite").into()),
                 Some(_) => Err(OutOfReach("only the cap ends its retriggers".into()).into()),

@@ -1,14 +1,15 @@
 //! A visit followed cell by cell: the plain player is walked through every way in which a spin and its rules can go,
 //! and visits that then stand alike are merged. Any rule can be solved so, where the game is small.
 
+use super::spin::never_met;
 use super::{Builder, Caller, Goal, SpinUse};
-use crate::effort::{Attempt, Obstacle, OutOfReach, too_fine};
+use crate::effort::{Attempt, OutOfReach, too_fine};
 use crate::grammar::{NOTHING, Node, NodeId, Pays};
 use crate::law::landings;
 use crate::odds::{Groups, Mixture, Odds, add_to};
 use crate::reads::{Readings, Reads};
-use crate::support::{changes_state, reads_round_win};
-use parsheet_model::{Diagnostic, Fault, Formula, LabelId, Ratio, Slot, StageId};
+use crate::support::changes_state;
+use parsheet_model::{Fault, Formula, Input, LabelId, Ratio, Slot, StageId};
 use parsheet_play::{Board, Fork, Kernels, Layout, Next, Observer, Pause, Player, Walk};
 use rustc_hash::FxHashMap;
 
@@ -102,13 +103,9 @@ impl Builder<'_, '_> {
                 "its rules must be followed board by board, and it has {boards:.1e} or more"
             ))
             .into());
-        } else if given.is_some() && !stage.before_spin.is_empty() {
-            return Err(OutOfReach(
-                "it has both `before_spin` and a `given`, and must be followed board by board".into(),
-            )
-            .into());
         }
-        let keeps_round_win = reads_round_win(slot, id);
+        let keeps_round_win =
+            [slot.uses_of_visit(id), slot.uses_of_formulas(id, given)].iter().any(|uses| uses.reads(Input::RoundWin));
         let is_played_out =
             (0..slot.stages.len()).map(|callee| keeps_round_win || changes_state(slot, callee)).collect();
         let recorder = Recorder { slot, readings: self.readings, is_played_out, events: Vec::new() };
@@ -121,10 +118,10 @@ impl Builder<'_, '_> {
             })?
             .1;
         while let Some((node, pause, given)) = walker.waiting.pop() {
-            let (odds, step) =
+            let (odds, mut step) =
                 self.walk(&mut walker, None, |player, walk, recorder| player.next_step(&pause, given, walk, recorder))?;
             if let Some(given) = given.filter(|_| odds.value == 0.0) {
-                return Err(Obstacle::Fault(Diagnostic::error(given.span, "no spin satisfies this condition").into()));
+                step = self.defer_mistake(never_met(given))?;
             }
             self.grammar().define(node, step);
             self.rounds.spins.push((node, SpinUse::untabled(id).into()));
@@ -145,7 +142,10 @@ impl Builder<'_, '_> {
         let (mut by_sequel, mut ways) = (Groups::<NodeId, Mixture<Vec<Event>>>::default(), Vec::new());
         loop {
             walker.recorder.events.clear();
-            let next = step(&mut walker.player, &mut walk, &mut walker.recorder)?;
+            let sequel = match step(&mut walker.player, &mut walk, &mut walker.recorder) {
+                Ok(next) => self.sequel(walker, next, given),
+                Err(fault) => Some(self.defer_mistake(fault.into())?),
+            };
             let steps =
                 STEPS_OF_WAY + walk.forks().len() * if decides { 4 } else { 1 } + 4 * walker.recorder.events.len();
             if walk.has_overrun() || self.spend(walker.id, steps).is_err() {
@@ -154,7 +154,7 @@ impl Builder<'_, '_> {
                 )
                 .into());
             }
-            if let Some(sequel) = self.sequel(walker, next, given) {
+            if let Some(sequel) = sequel {
                 let events = walker.recorder.events.clone();
                 if decides {
                     let paid = self.node_of_events(&mut events.into_iter())?;

@@ -8,7 +8,7 @@ use crate::grammar::{CUT, NodeId};
 use crate::odds::{Groups, Interner, Odds};
 use crate::reads::Live;
 use crate::view::View;
-use parsheet_model::{Expr, Formula, Reading, StageId};
+use parsheet_model::{Formula, StageId};
 use parsheet_play::plain::Kept;
 use rustc_hash::FxHashMap;
 use std::{collections::VecDeque, rc::Rc};
@@ -16,6 +16,8 @@ use std::{collections::VecDeque, rc::Rc};
 /// Under a cap, a chain without end is followed until a state is less likely than this.
 const NEGLIGIBLE: f64 = 1e-22;
 const MOST_CORES: usize = 20_000;
+/// A visit of more spins than this is built by halves where it can be, since a node for each spin would fill the memory.
+const MOST_UNROLLED: u32 = 2_000;
 
 /// All that the next spin depends on. The spins left aren't part of it, since no rule can read them.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -63,7 +65,8 @@ pub(super) struct Memo {
 
 /// What can be reached from a position.
 enum Extent {
-    Finite,
+    /// These cores, with a limit to the spins left.
+    Finite(Vec<usize>),
     /// These cores, with no limit to the spins left.
     Retriggering(Vec<usize>),
     Unlimited,
@@ -81,9 +84,7 @@ impl Builder<'_, '_> {
         let (stage, reads) = (&self.slot.stages[id], self.readings.stage(id));
         let at = At { stage: id, spin: 0, empty: 0 };
         let mut start = reads.start.clone();
-        if given.is_some_and(|given| given.expr.parts().any(|part| *part == Expr::Reading(Reading::RoundWin))) {
-            return Err(OutOfReach("a `given` reads `round_win`".into()).into());
-        } else if given.is_some() {
+        if given.is_some() {
             // Variables that only `given` reads would otherwise be forgotten on the way.
             start.keep_live(&Live::of_all(&stage.vars));
         }
@@ -170,11 +171,20 @@ impl Builder<'_, '_> {
     fn rest_of_visit(&mut self, id: StageId, position: Position, left: u32, played: u32) -> Attempt<NodeId> {
         let stage = &self.slot.stages[id];
         let retriggers = stage.max_spins.is_none() && stage.retrigger().is_some();
+        if let (Some(core), None) = (position.core, stage.retrigger()) {
+            let left = stage.max_spins.map_or(left, |most| left.min(most - played));
+            if left > MOST_UNROLLED
+                && let Extent::Finite(cores) = self.extent(id, core, left)?
+                && let Some(node) = self.branching(id, position, left, &cores)?
+            {
+                return Ok(node);
+            }
+        }
         let Some(core) = position.core.filter(|_| retriggers && left > 0) else {
             return self.unroll(id, position, left, played, false);
         };
         let obstacle = match self.extent(id, core, left)? {
-            Extent::Finite => return self.unroll(id, position, left, played, false),
+            Extent::Finite(_) => return self.unroll(id, position, left, played, false),
             Extent::Retriggering(cores) => match self.branching(id, position, left, &cores)? {
                 Some(node) => return Ok(node),
                 None => {
@@ -223,7 +233,8 @@ impl Builder<'_, '_> {
             }
         }
         let endless = most.values().any(|&(left, ..)| left == u32::MAX);
-        Ok(if endless { Extent::Retriggering(most.into_keys().collect()) } else { Extent::Finite })
+        let cores = most.into_keys().collect();
+        Ok(if endless { Extent::Retriggering(cores) } else { Extent::Finite(cores) })
     }
 
     /// Gives each state a node, spin by spin. With `cut`, states that are all but impossible are left out.

@@ -114,6 +114,10 @@ impl Builder<'_, '_> {
                 ..HoldTables::default()
             };
             Rc::new((self.finish_hold(at, standing)?, tables))
+        } else if let Err(fault) =
+            self.hold_rules(id).landing(held(&self.readings.stage(id).hold.zones, &standing.view))
+        {
+            Rc::new((self.defer_mistake(fault.into())?, HoldTables::default()))
         } else {
             let (lands, misses, landed) = self.landing(id, state, depth)?;
             let miss = (misses.value > 0.0).then(|| (standing.view.clone(), Odds::ONE));

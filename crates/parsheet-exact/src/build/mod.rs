@@ -8,7 +8,7 @@ mod hold;
 mod rules;
 mod spin;
 
-use crate::effort::{Attempt, Budget, Obstacle, OutOfReach, Reach};
+use crate::effort::{Attempt, Budget, Obstacle, OutOfReach, Reach, too_fine};
 use crate::grammar::{Grammar, NOTHING, Node, NodeId};
 use crate::law::Laws;
 use crate::odds::{Groups, Odds};
@@ -24,7 +24,9 @@ pub(crate) use spin::SpinUse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-const MOST_BYTES: usize = 300 << 20;
+/// These two bound the memory. Solving a grammar takes several times what its nodes do, about a kilobyte for each.
+const MOST_BYTES: f64 = 3e8;
+const MOST_NODES: f64 = 8e5;
 
 type Vars = SmallVec<[Value; 3]>;
 
@@ -72,7 +74,7 @@ pub(crate) fn build(
     control: &Control,
 ) -> Result<Rounds, Fault> {
     let readings = Readings::new(slot, modes);
-    let needs_cells: Vec<bool> = (0..slot.stages.len()).map(|id| !is_by_counts(slot, id)).collect();
+    let needs_cells: Vec<bool> = (0..slot.stages.len()).map(|id| !is_by_counts(slot, id, modes)).collect();
     let (mut out_of_reach, mut by_cells, mut has_too_many_boards) =
         (BTreeMap::new(), needs_cells.clone(), BTreeSet::new());
     loop {
@@ -86,6 +88,7 @@ pub(crate) fn build(
             slot,
             mode: &modes[0],
             goal,
+            effort,
             readings: &readings,
             laws,
             control,
@@ -141,6 +144,7 @@ struct Builder<'a, 'l> {
     /// The one that is being built.
     mode: &'a Mode,
     goal: Goal,
+    effort: f64,
     readings: &'a Readings<'a>,
     laws: &'a mut Laws<'l>,
     control: &'a Control,
@@ -183,8 +187,28 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn spend(&mut self, stage: StageId, steps: usize) -> Reach<()> {
+        let (grammar, scale) = (&self.rounds.grammar, self.effort.max(1.0));
+        if grammar.size as f64 > MOST_BYTES * scale || grammar.nodes.len() as f64 > MOST_NODES * scale {
+            return Err(OutOfReach("following it would take too much memory".into()));
+        }
         let budget = &mut self.stages[stage].budget;
-        budget.spend(steps).and(budget.require(self.rounds.grammar.size < MOST_BYTES && !self.control.is_cancelled()))
+        budget.spend(steps).and(budget.require(!self.control.is_cancelled()))
+    }
+
+    /// The grammar runs on past the cap, where a mistake is none, since no round gets there. So under a cap a mistake
+    /// becomes a node that ends its visit, and `refuse_mistakes` finds out whether a round can come to it.
+    fn defer_mistake(&mut self, obstacle: Obstacle) -> Attempt<NodeId> {
+        match obstacle {
+            Obstacle::Fault(fault) if self.defers_mistakes() && !fault.is_overflow() => {
+                Ok(self.grammar().mistake(fault))
+            }
+            other => Err(other),
+        }
+    }
+
+    /// The best and the worst choices are those of the game without its cap.
+    fn defers_mistakes(&self) -> bool {
+        self.slot.max_win.is_some() && self.goal != Goal::Choices
     }
 
     fn env<'e>(&self, at: At, vars: &'e [Value], view: &'e View) -> Env<'e>
@@ -297,6 +321,10 @@ impl<'a> Builder<'a, '_> {
         };
         let body = body.map_err(|obstacle| match obstacle {
             Obstacle::OutOfReach(None, reason) => Obstacle::OutOfReach(Some(id), reason),
+            // In play, the cap may end the round first, or make the amount's size no matter.
+            Obstacle::Fault(fault) if fault.is_overflow() && self.slot.max_win.is_some() => {
+                Obstacle::OutOfReach(Some(id), too_fine())
+            }
             Obstacle::NeedsCells { stage: None, callee } => Obstacle::NeedsCells { stage: Some(id), callee },
             other => other,
         })?;

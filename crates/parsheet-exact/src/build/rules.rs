@@ -41,6 +41,10 @@ type Shares = SmallVec<[(LabelId, f64, f64); 4]>;
 /// Outcomes that differ only in their pay become one pay with a law. With each, the visit that is played.
 pub(super) type Outcomes = Groups<(Standing, NodeId), Pays>;
 
+fn values(formulas: &[(usize, Formula)], env: Env) -> Result<SmallVec<[(usize, Ratio); 4]>, Fault> {
+    formulas.iter().map(|(var, formula)| Ok((*var, formula.value(&env)?))).collect()
+}
+
 impl Builder<'_, '_> {
     pub(super) fn run(&mut self, at: At, rules: &[Rule], reads: &ListReads, standing: Standing) -> Attempt<Vec<Way>> {
         rules.iter().zip(&reads.rules).try_fold(vec![(Odds::ONE, NOTHING, standing)], |ways, (rule, reads)| {
@@ -57,7 +61,18 @@ impl Builder<'_, '_> {
     ) -> Attempt<Vec<Way>> {
         let mut merged: Groups<Standing, Vec<(Odds, NodeId)>> = Groups::default();
         for (odds, before, standing) in ways {
-            let next = if standing.ended { vec![(Odds::ONE, NOTHING, standing)] } else { step(self, standing)? };
+            let next = if standing.ended {
+                vec![(Odds::ONE, NOTHING, standing)]
+            } else if self.defers_mistakes() {
+                match step(self, standing.clone()) {
+                    Ok(next) => next,
+                    Err(obstacle) => {
+                        vec![(Odds::ONE, self.defer_mistake(obstacle)?, Standing { ended: true, ..standing })]
+                    }
+                }
+            } else {
+                step(self, standing)?
+            };
             self.spend(at.stage, 8 * next.len())?;
             for (of_rule, paid, standing) in next {
                 let paid = self.grammar().then(before, paid);
@@ -192,18 +207,26 @@ impl Builder<'_, '_> {
         reads: &RuleReads,
         standing: &mut Standing,
     ) -> Attempt<(Ratio, Shares, NodeId)> {
-        let values = |formulas: &[(usize, Formula)], env: Env| -> Result<SmallVec<[_; 4]>, Fault> {
-            formulas.iter().map(|(var, formula)| Ok((*var, formula.value(&env)?))).collect()
-        };
         for (var, value) in values(&rule.set, self.env(at, &standing.vars, &standing.view))? {
             standing.vars[var] = value.into();
         }
         let env = self.env(at, &standing.vars, &standing.view);
-        let (mut amount, mut shares, mut called) = (Ratio::ZERO, Shares::new(), NOTHING);
+        let (mut amount, mut shares) = (Ratio::ZERO, Shares::new());
         if let Some(pay) = &rule.pay {
             amount = pay.amount.amount(&env)?;
             shares = self.shares(at, pay, amount, env)?;
         }
+        // This very pay may reach the cap, and so keep the round from a mistake in what follows it.
+        let called = self.act_after_pay(at, rule, reads, standing).or_else(|obstacle| {
+            standing.ended = true;
+            self.defer_mistake(obstacle)
+        })?;
+        Ok((amount, shares, called))
+    }
+
+    /// Runs `add_spins` and `play`, and gives the visit that is played.
+    fn act_after_pay(&mut self, at: At, rule: &Rule, reads: &RuleReads, standing: &mut Standing) -> Attempt<NodeId> {
+        let (env, mut called) = (self.env(at, &standing.vars, &standing.view), NOTHING);
         let added = rule.add_spins.as_ref().map_or(Ok(0), |spins| spins.spins(&env))?;
         if let Some(call) = &rule.play {
             let spins =
@@ -214,7 +237,7 @@ impl Builder<'_, '_> {
             called = self.visit(call.stage, spins, &with, Caller::Counts(standing.view.kept(&reads.call)), None)?;
         }
         standing.added = standing.added.saturating_add(added);
-        Ok((amount, shares, called))
+        Ok(called)
     }
 
     /// For each label: its expected hits, and its expected part of the pay.

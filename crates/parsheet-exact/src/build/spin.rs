@@ -33,6 +33,14 @@ impl SpinUse {
     }
 }
 
+/// A spin with its rules, from one outcome of `before_spin`.
+struct Spin {
+    /// This is the chance that a natural spin meets the mode's `given`. The branches are conditioned on that.
+    meets_given: Odds,
+    branches: Vec<Branch>,
+    usage: SpinUse,
+}
+
 /// A class of spins, split until the rules can't tell its members apart.
 struct Outcome {
     odds: Odds,
@@ -46,18 +54,46 @@ impl Builder<'_, '_> {
         let (stage, at) = (&self.slot.stages[id], At { stage: id, spin: core.spin + 1, empty: 0 });
         let mut reads = self.readings.stage(id).before_spin.clone();
         given.iter().for_each(|_| reads.keep_live(&Live::of_all(&stage.vars)));
-        let mut step = Step { branches: Vec::new(), usages: Vec::new() };
-        for (odds, _, standing) in
+        let mut spins = Vec::new();
+        for (odds, mistake, standing) in
             self.run(at, &stage.before_spin, &reads, Standing::new(core.vars.clone(), View::default()))?
         {
-            let (branches, usage) = self.spin(id, &Core { vars: standing.vars, ..core.clone() }, given)?;
+            // Nothing but a mistake can end `before_spin`.
+            let core = Core { vars: standing.vars, ..core.clone() };
+            let spin = if standing.ended {
+                Some(self.spin_with_mistake(id, &core, mistake))
+            } else {
+                self.spin(id, &core, given).or_else(|obstacle| {
+                    self.defer_mistake(obstacle).map(|mistake| Some(self.spin_with_mistake(id, &core, mistake)))
+                })?
+            };
+            spins.extend(spin.map(|spin| (if given.is_some() { odds * spin.meets_given } else { odds }, spin)));
+        }
+        if let Some(given) = given {
+            if spins.is_empty() {
+                let mistake = self.defer_mistake(never_met(given))?;
+                spins.push((Odds::ONE, self.spin_with_mistake(id, core, mistake)));
+            }
+            // What `before_spin` draws is part of the spin, so it is conditioned too.
+            let total: Odds = spins.iter().map(|(odds, _)| *odds).sum();
+            spins.iter_mut().for_each(|(odds, _)| *odds = *odds / total);
+        }
+        let mut step = Step { branches: Vec::new(), usages: Vec::new() };
+        for (odds, Spin { branches, usage, .. }) in spins {
             step.branches.extend(branches.into_iter().map(|branch| Branch { odds: odds * branch.odds, ..branch }));
             step.usages.push(SpinUse { share: odds.value, ..usage }.into());
         }
         Ok(step)
     }
 
-    fn spin(&mut self, id: StageId, core: &Core, given: Option<&Formula>) -> Attempt<(Vec<Branch>, SpinUse)> {
+    fn spin_with_mistake(&mut self, id: StageId, core: &Core, mistake: NodeId) -> Spin {
+        let next = self.position(id, core.clone(), View::default(), true);
+        let branches = vec![Branch { odds: Odds::ONE, paid: mistake, added: 0, next }];
+        Spin { meets_given: Odds::ONE, branches, usage: SpinUse::untabled(id) }
+    }
+
+    /// Gives `None` if no spin from this state meets the condition.
+    fn spin(&mut self, id: StageId, core: &Core, given: Option<&Formula>) -> Attempt<Option<Spin>> {
         let (stage, of_stage) = (&self.slot.stages[id], self.readings.stage(id));
         let rules = stage.as_spin().expect("only spin stages spin");
         let of_given = given.map(|given| self.readings.of_formula(given).board).unwrap_or_default();
@@ -96,8 +132,8 @@ impl Builder<'_, '_> {
                 }
             }
         }
-        if let Some(given) = given.filter(|_| sights.is_empty()) {
-            return Err(Obstacle::Fault(Diagnostic::error(given.span, "no spin satisfies this condition").into()));
+        if sights.is_empty() {
+            return Ok(None);
         }
         let total: Odds =
             if given.is_some() { sights.values().flatten().map(|&(odds, _)| odds).sum() } else { Odds::ONE };
@@ -138,7 +174,8 @@ impl Builder<'_, '_> {
             swept.then(|| self.combinations_given(&Asked { reads: &of_given, ..asked }, given, total).ok()).flatten()
         });
         let (classes, multiplier) = ((!of_given.win).then_some(classes), multiplier.to_f64());
-        Ok((branches, SpinUse { stage: id, share: 1.0, law, multiplier, rung: core.rung, classes, combinations }))
+        let usage = SpinUse { stage: id, share: 1.0, law, multiplier, rung: core.rung, classes, combinations };
+        Ok(Some(Spin { meets_given: total, branches, usage }))
     }
 
     /// A visit that is out of reach, as pays of which only the means are known. That needs a stage without rules.
@@ -226,6 +263,10 @@ impl Builder<'_, '_> {
             Ok(chance / total.value)
         })
     }
+}
+
+pub(super) fn never_met(given: &Formula) -> Obstacle {
+    Obstacle::Fault(Diagnostic::error(given.span, "no spin satisfies this condition").into())
 }
 
 fn next_rung(rules: &SpinStage, rung: u32, class: &Class) -> u32 {

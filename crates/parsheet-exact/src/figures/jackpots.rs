@@ -63,7 +63,7 @@ fn outside_cap(slot: &Slot, mode: &Mode, mut capped: ModeFigures, open: ModeFigu
         (stage.mean_win, stage.bands, stage.percentiles) = (of_open.mean_win, of_open.bands, of_open.percentiles);
     }
     let removed = open.rtp.as_ref().zip(capped.rtp.as_ref()).map(|(whole, kept)| {
-        Figure::within((whole.value - kept.value).max(0.0), kept.error() + super::bands::ROUNDING * whole.value)
+        Figure::within((whole.value - kept.value).max(0.0), kept.bound() + super::bands::ROUNDING * whole.value)
     });
     capped.notes.push(OUTSIDE_CAP.into());
     ModeFigures {
@@ -83,7 +83,7 @@ fn without_spread(figures: ModeFigures) -> ModeFigures {
 
 /// From figures with every pot at its seed. All that goes into a pot comes out again, if it can be won at all.
 pub(super) fn add_contributions(slot: &Slot, mode: &Mode, mut figures: ModeFigures) -> ModeFigures {
-    for jackpot in of_mode(slot, mode).into_iter().filter(|jackpot| !jackpot.contribution.is_zero()) {
+    for jackpot in of_mode(slot, mode).into_iter().filter(|jackpot| jackpot.grows()) {
         let name = &slot.stages[jackpot.stage].name;
         let visits = figures.stages[name].visits.clone();
         if visits == Some(Figure::exact(0.0)) {

@@ -11,7 +11,9 @@ mod tables;
 use crate::build::{Goal, Rounds, build};
 use crate::grammar::Leaf;
 use crate::law::Laws;
-use crate::solve::{Graph, Largest, Moments, exact_means, hit_rates, largest_wins, moments, third_moments};
+use crate::solve::{
+    Graph, Largest, Moments, exact_means, hit_rates, largest_wins, moments, refuse_mistakes, third_moments,
+};
 use dashu_ratio::RBig;
 use parsheet_model::{Fault, Ladder, Mode, Slot, StageKind};
 use parsheet_play::simulate::Control;
@@ -105,6 +107,7 @@ impl<'a> Exact<'a> {
     ) -> Result<Vec<ModeFigures>, Fault> {
         let rounds = build(slot, modes, Goal::Figures, &mut self.laws, self.effort, control)?;
         let graph = Graph::new(&rounds.grammar, &rounds.roots);
+        refuse_mistakes(slot, &graph, &rounds.roots)?;
         let (largest, largest_chances) = largest_wins(&graph);
         refuse_runaways(slot, &rounds, &graph, &largest)?;
         let of_leaf = |leaf: &Leaf| (leaf.bets(leaf.law.mean), leaf.law.variance * leaf.scale.to_f64().powi(2));

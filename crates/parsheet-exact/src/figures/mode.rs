@@ -70,12 +70,18 @@ impl Solution<'_> {
             figures.skewness = figures.distribution.as_ref().and_then(Distribution::skewness).map(Figure::exact);
         }
         self.add_triggers(mode, root, &starts, &mut figures);
-        if self.rounds.stops_at_cap {
+        let reached = self.graph.reached(root);
+        let mistake = self.graph.grammar.mistakes().find(|&(node, _)| reached[node as usize]);
+        if self.rounds.stops_at_cap || mistake.is_some() {
             (figures.rtp_uncapped, figures.rtp_removed_by_cap) = (None, None);
         } else {
             self.add_tables(mode, &starts, &mut figures);
         }
-        figures.notes = self.notes(root, &figures);
+        figures.notes = self.notes(&reached, &figures);
+        if let Some((_, fault)) = mistake {
+            let note = "Without its cap the game would come to a mistake, so it has no figures before the cap";
+            figures.notes.push(format!("{note}: {}.", fault.message));
+        }
         figures
     }
 
@@ -113,7 +119,7 @@ impl Solution<'_> {
             figures.rtp_removed_by_cap = spanning(
                 (uncapped.value - capped.value).max(0.0),
                 (uncapped.value - capped.value).max(0.0),
-                capped.error() + ROUNDING * uncapped.value,
+                capped.bound() + ROUNDING * uncapped.value,
             );
         }
     }
@@ -198,8 +204,8 @@ impl Solution<'_> {
         (capped, square(&self.moments) - (square(&rounded) - capped))
     }
 
-    fn notes(&self, root: NodeId, figures: &ModeFigures) -> Vec<String> {
-        let (reached, mut notes) = (self.graph.reached(root), Vec::new());
+    fn notes(&self, reached: &[bool], figures: &ModeFigures) -> Vec<String> {
+        let mut notes = Vec::new();
         let name = |stage: usize| &self.slot.stages[stage].name;
         for (_, node) in self.graph.nodes().filter(|&(id, _)| reached[id as usize]) {
             match *node {

@@ -4,7 +4,7 @@ use super::{Exact, Scope, jackpots, plan};
 use crate::build::{Goal, build};
 use crate::effort::{OutOfReach, Reach};
 use crate::grammar::{CUT, Node};
-use crate::solve::{Graph, advantages, largest_wins, stationary};
+use crate::solve::{Graph, advantages, largest_wins, refuse_mistakes, stationary};
 use crate::support::changes_state;
 use nalgebra::DMatrix;
 use parsheet_model::{Comparison, Expr, Fault, Formula, Mode, Ratio, Rule, Slot, Table, Weights, nested};
@@ -82,10 +82,9 @@ impl Exact<'_> {
     }
 
     fn chain(&mut self, slot: &Slot, mode: &Mode, control: &Control) -> Result<Reach<Chain>, Fault> {
-        let growing = jackpots::of_mode(slot, mode).into_iter().filter(|jackpot| !jackpot.contribution.is_zero());
-        if slot.stages_of(mode).into_iter().any(|id| slot.reads_pot(id)) {
-            return Ok(out_of_reach("a rule reads a pot, which takes too many values"));
-        } else if slot.max_win.is_some() && growing.into_iter().any(|jackpot| !jackpot.outside_cap) {
+        if slot.uses_of_mode(mode).pots_read.iter().any(|&pot| slot.jackpots[pot].grows()) {
+            return Ok(out_of_reach("a growing pot is read, by `pot` or `round_win`, and it takes too many values"));
+        } else if slot.pot_size_matters(mode) {
             return Ok(out_of_reach("a pot can grow past the cap"));
         }
         self.chain_of(slot, mode, false, control)
@@ -126,6 +125,7 @@ impl Exact<'_> {
         } else if may_be_capped && !is_guarded && spin_may_reach_cap(slot, &graph) {
             return self.chain_of(&guarded(slot), mode, true, control);
         }
+        refuse_mistakes(slot, &graph, &rounds.roots)?;
         let mut moves = DMatrix::zeros(states.len(), states.len());
         let staying =
             mode.entries.possible().filter(|(entry, _)| !changes_state(slot, entry.stage)).map(|(_, weight)| weight);

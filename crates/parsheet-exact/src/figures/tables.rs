@@ -64,10 +64,16 @@ impl Solution<'_> {
             let percentile =
                 |level: f64| Some(WinPercentile { level, win: Figure::exact(wins.as_ref()?.quantile(level)?) });
             stage.percentiles = WIN_LEVELS.into_iter().map_while(percentile).collect();
+            // The visits that were followed by counts have their respins in a table, and the others among the spins.
+            let mut tables = HoldTables::default();
+            for (node, _, of_entry) in self.rounds.holds.iter().filter(|(_, stage, _)| *stage == id) {
+                tables.add(of_entry, starts[*node as usize] / visits, 0);
+            }
+            let respins: f64 = (0..).zip(&tables.respins).map(|(respins, chance)| f64::from(respins) * chance).sum();
+            stage.mean_spins = known(spin_count / visits + respins);
             match slot.stages[id].as_spin() {
-                _ if self.rounds.by_cells.contains(&id) => stage.mean_spins = known(spin_count / visits),
+                _ if self.rounds.by_cells.contains(&id) => {}
                 Some(rules) => {
-                    stage.mean_spins = known(spin_count / visits);
                     stage.wins =
                         self.wins(rules, &spins, spin_count, mode.cost.to_f64()).into_iter().flatten().collect();
                     stage.cascade = rules
@@ -77,11 +83,6 @@ impl Solution<'_> {
                         .unwrap_or_default();
                 }
                 None => {
-                    let mut tables = HoldTables::default();
-                    let of_stage = self.rounds.holds.iter().filter(|(_, stage, _)| *stage == id);
-                    of_stage.for_each(|(node, _, of_entry)| tables.add(of_entry, starts[*node as usize] / visits, 0));
-                    stage.mean_spins =
-                        known((0..).zip(&tables.respins).map(|(respins, chance)| f64::from(respins) * chance).sum());
                     stage.hold_and_win = HoldFigures {
                         starting_counts: count_chances(&tables.starting_counts, 1.0),
                         final_counts: count_chances(&tables.final_counts, 1.0),

@@ -13,6 +13,8 @@ use std::{hash::Hash, rc::Rc};
 pub(super) struct Award {
     pub combination: Combination,
     pub hits: u64,
+    /// This is in the win rule's own unit. It ranks the wins of a line, even if they are worth no money.
+    pub amount: Ratio,
     pub bets: Ratio,
 }
 
@@ -39,7 +41,7 @@ impl Automaton {
             let mut follow = |state, letter| {
                 let mut awards = Awards::new();
                 let next = step(state, reel, letter, &mut awards)?;
-                awards.retain(|award| !award.bets.is_zero());
+                awards.retain(|award| !award.amount.is_zero());
                 Some((after.insert_full(next).0 as u32, awards))
             };
             let rows = states.iter().map(|state| alphabet.iter().map(|letter| follow(state, letter)).collect());

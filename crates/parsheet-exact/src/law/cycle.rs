@@ -32,7 +32,7 @@ pub(super) fn enumerate(
 ) -> Attempt<SpinLaw> {
     let stage = slot.stages[id].as_spin().expect("only spin stages spin");
     let landings = landings(slot, stage);
-    let cycles = if landings <= *allowance && watch.tied.is_empty() && Kernel::serves(&slot.stages[id]) {
+    let cycles = if landings <= *allowance && watch.tied.is_empty() && Kernel::serves(slot, id) {
         Cycle::all(slot, stage)
     } else {
         None

@@ -45,9 +45,10 @@ impl Lanes {
                 let future = |by_letter: &Vec<(u32, super::automaton::Awards)>| {
                     let step = |(next, awards): &(u32, super::automaton::Awards)| {
                         let later = futures.get(*next as usize).copied().unwrap_or_default();
-                        let pay = awards.iter().try_fold(later.pay, |pay, award| {
-                            pay.checked_add(award.bets.div(unit)?.numerator() as u64)
-                        })?;
+                        let pay =
+                            awards.iter().filter(|award| !award.bets.is_zero()).try_fold(later.pay, |pay, award| {
+                                pay.checked_add(award.bets.div(unit)?.numerator() as u64)
+                            })?;
                         Some(Step { pay, ..later })
                     };
                     let by_letter: Vec<Step> = by_letter.iter().map(step).collect::<Option<_>>()?;

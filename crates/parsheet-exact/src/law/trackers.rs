@@ -111,7 +111,8 @@ impl Reader<'_> {
 
     fn award(&self, winner: Winner, count: u32, hits: u64, pay: Ratio, times: Ratio) -> Option<Award> {
         let combination = Combination { rule: self.index, winner, count };
-        Some(Award { combination, hits, bets: pay.mul(times)?.mul(self.rule.unit)? })
+        let amount = pay.mul(times)?;
+        Some(Award { combination, hits, amount, bets: amount.mul(self.rule.unit)? })
     }
 
     /// What a whole run pays. The outer `None` is an overflow.
@@ -128,7 +129,7 @@ impl Reader<'_> {
                 Winner::Symbol(symbol) => self.rule.pays.iter().position(|pays| pays.0 == symbol).unwrap_or(0),
                 Winner::Combo(combo) => self.rule.pays.len() + combo,
             };
-            (award.bets, length, std::cmp::Reverse(listed))
+            (award.amount, length, std::cmp::Reverse(listed))
         };
         *best = best.take().into_iter().chain(rival.map(|award| (award, length))).max_by_key(rank);
     }

@@ -8,6 +8,7 @@ mod graph;
 mod lattice;
 mod linear;
 mod markov;
+mod mistakes;
 mod moments;
 
 pub(crate) use cap::Accounts;
@@ -16,4 +17,5 @@ pub(crate) use fraction::{MOST_BITS, exact_means};
 pub(crate) use graph::Graph;
 pub(crate) use lattice::{Distributions, Lattice, Rounding};
 pub(crate) use markov::{advantages, stationary};
+pub(crate) use mistakes::refuse_mistakes;
 pub(crate) use moments::{Moments, moments, third_moments};

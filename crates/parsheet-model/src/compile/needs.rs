@@ -1,7 +1,7 @@
 //! What each stage needs of its spins, and the mistakes that only the whole slot shows.
 
 use super::reader::{Reader, all};
-use crate::{Diagnostic, Expr, Needs, Reading, Slot, Stage, nested};
+use crate::{Action, Diagnostic, Expr, Input, Needs, Reading, Slot, Stage, nested};
 
 pub(super) fn find(reader: &Reader, slot: &mut Slot) -> Option<()> {
     let needs = all((0..slot.stages.len()).map(|id| of_stage(reader, slot, id)))?;
@@ -12,7 +12,7 @@ pub(super) fn find(reader: &Reader, slot: &mut Slot) -> Option<()> {
 fn of_stage(reader: &Reader, slot: &Slot, id: usize) -> Option<Needs> {
     let stage = &slot.stages[id];
     let entries = slot.modes.iter().flat_map(|mode| &mode.entries.entries).filter(|entry| entry.stage == id);
-    let (in_force, mut needs) = (stage.as_spin().map_or(&[][..], |spin| &spin.wins), Needs::default());
+    let in_force = stage.as_spin().map_or(&[][..], |spin| &spin.wins);
     for formula in stage.formulas().chain(entries.filter_map(|entry| entry.given.as_ref())) {
         for part in formula.expr.parts() {
             match *part {
@@ -27,20 +27,21 @@ fn of_stage(reader: &Reader, slot: &Slot, id: usize) -> Option<Needs> {
                 {
                     return reader.error(formula.span, "`taken` needs a variable that a `take` of this stage fills");
                 }
-                Expr::Reading(Reading::Paid(_)) => needs.paid = true,
-                Expr::Reading(Reading::Hits(_)) => needs.hits = true,
-                Expr::Reading(Reading::Landed(_)) => needs.landed = true,
-                Expr::Reading(Reading::New | Reading::Winning) => needs.history = true,
                 _ => {}
             }
         }
     }
-    let changes = || stage.rules().filter_map(|rule| rule.change.as_ref());
-    needs.marks = changes().any(|change| change.mark.is_some());
-    needs.keeps = changes().any(|change| change.keep);
-    // A visit of no spins finishes on its caller's board too.
-    needs.own_start_board = nested(stage.start.iter().chain(&stage.finish)).any(|rule| rule.change.is_some());
-    Some(needs)
+    let uses = slot.uses_of_stage(id, &slot.modes);
+    Some(Needs {
+        hits: uses.reads(Input::Hits),
+        paid: uses.reads(Input::Paid),
+        landed: uses.reads(Input::Landed),
+        history: uses.reads(Input::CellIsNew) || uses.reads(Input::CellIsWinning),
+        marks: uses.does(Action::Mark),
+        keeps: uses.does(Action::Keep),
+        // A visit of no spins finishes on its caller's board too.
+        own_start_board: slot.uses_of_rules(id, stage.start.iter().chain(&stage.finish)).changes_cells(),
+    })
 }
 
 /// Cells go from a caller's board to the same places on the stage's own.

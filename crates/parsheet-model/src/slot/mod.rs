@@ -4,12 +4,14 @@ mod custom;
 mod reels;
 mod rule;
 mod stage;
+mod uses;
 mod wins;
 
 pub use custom::*;
 pub use reels::*;
 pub use rule::*;
 pub use stage::*;
+pub use uses::*;
 pub use wins::*;
 
 use crate::{Expr, Formula, Ratio, Reading, Span, Table, limits};
@@ -65,6 +67,12 @@ pub struct Jackpot {
     /// The share of a round's cost that goes into the pot when the round is over.
     pub contribution: Ratio,
     pub outside_cap: bool,
+}
+
+impl Jackpot {
+    pub fn grows(&self) -> bool {
+        !self.contribution.is_zero()
+    }
 }
 
 /// What a cell or a variable holds. A label gives a table's entry its own row in the PAR sheet.
@@ -130,28 +138,6 @@ impl Slot {
             grid if *grid == self.grid => Cow::Borrowed(self),
             grid => Cow::Owned(Slot { grid: grid.clone(), ..self.clone() }),
         }
-    }
-
-    /// Whether a round of this mode can depend on those before it.
-    pub fn carries(&self, mode: &Mode) -> bool {
-        let has_pot =
-            |id: StageId| self.stages[id].jackpot.is_some_and(|pot| !self.jackpots[pot].contribution.is_zero());
-        !mode.fresh
-            && self.stages_of(mode).into_iter().any(|id| has_pot(id) || self.writes_state(id) || self.reads_pot(id))
-    }
-
-    pub fn writes_state(&self, stage: StageId) -> bool {
-        self.stages[stage].rules().flat_map(Rule::assigned).any(|var| var < self.state.len())
-    }
-
-    /// Other than to pay it.
-    pub fn reads_pot(&self, stage: StageId) -> bool {
-        self.stages[stage].jackpot.is_none() && self.reads(stage, |part| matches!(part, Expr::Reading(Reading::Pot(_))))
-    }
-
-    /// Whether a formula of the stage has such a part.
-    pub fn reads(&self, stage: StageId, such: impl Fn(&Expr) -> bool) -> bool {
-        self.stages[stage].formulas().any(|formula| formula.expr.parts().any(&such))
     }
 
     /// Whether a formula names the symbol.

@@ -28,7 +28,7 @@ pub(crate) use spinner::{KernelSpinner, QUIET_WINS};
 
 use crate::BLANK;
 use fearless_simd::Level;
-use parsheet_model::{Direction, Formula, Modifier, Ratio, Slot, SpinStage, Stage, StageId, WinRule};
+use parsheet_model::{Action, Direction, Formula, Input, Modifier, Ratio, Slot, SpinStage, Stage, StageId, WinRule};
 use reels::PackedSet;
 use scorer::Scorer;
 
@@ -38,6 +38,53 @@ const MOST_ROWS: usize = 8;
 /// Counts are kept by symbol in 32 lanes, of which the last is always 0.
 const LANES: usize = 32;
 const NO_SYMBOL: u8 = LANES as u8 - 1;
+
+/// The rules around a kernel's spin may read and do these. A stage with any other is played by the plain rules.
+const KNOWN_INPUTS: &[Input] = {
+    use Input::*;
+    &[
+        Variable,
+        State,
+        SymbolInVariable,
+        Count,
+        Total,
+        Win,
+        Hits,
+        Drops,
+        Spin,
+        RoundWin,
+        Pot,
+        CellPosition,
+        CellSymbol,
+        CellValue,
+        CellMark,
+    ]
+};
+const KNOWN_ACTIONS: &[Action] = {
+    use Action::*;
+    &[
+        Chance,
+        Repeat,
+        For,
+        Pick,
+        Order,
+        Limit,
+        Draw,
+        Take,
+        Set,
+        ChangeState,
+        Become,
+        Value,
+        Mark,
+        Move,
+        Pay,
+        AddSpins,
+        Play,
+        Choose,
+        Do,
+        End,
+    ]
+};
 
 /// A stop for each reel.
 pub type Stops = [u32; MOST_REELS];
@@ -158,9 +205,11 @@ impl Kernel {
     }
 
     /// Whether a kernel's spin gives all that the stage's rules need of it.
-    pub fn serves(stage: &Stage) -> bool {
-        let (needs, rules) = (stage.needs, stage.as_spin().map_or(0, |spin| spin.wins.len()));
-        !(needs.paid || needs.landed || needs.history || needs.keeps || needs.hits && rules > 4)
+    pub fn serves(slot: &Slot, id: StageId) -> bool {
+        let uses = slot.uses_of_stage(id, &slot.modes);
+        // A window has room for the hits of four win rules.
+        let has_room = slot.stages[id].as_spin().is_some_and(|spin| spin.wins.len() <= 4);
+        uses.is_within(KNOWN_INPUTS, KNOWN_ACTIONS) && (has_room || !uses.reads(Input::Hits))
     }
 
     /// Each win rule, with the boards of this spin on which it won.
@@ -212,7 +261,7 @@ impl Kernels {
 
     pub fn for_level(slot: &Slot, level: Level) -> Kernels {
         let kernel = |(id, stage): (StageId, &Stage)| {
-            Kernel::new(&slot.on_grid_of(id), stage.as_spin().filter(|_| Kernel::serves(stage))?, level)
+            Kernel::new(&slot.on_grid_of(id), stage.as_spin().filter(|_| Kernel::serves(slot, id))?, level)
         };
         Kernels {
             kernels: slot.stages.iter().enumerate().map(kernel).collect(),

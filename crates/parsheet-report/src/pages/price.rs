@@ -29,6 +29,7 @@ pub(super) fn blocks(pricing: &Pricing) -> Vec<Block> {
         Table::of_figures("Price", facts).block(),
         options.note("A bought mode usually returns up to 2 points more than the base game.").block(),
     ];
+    blocks.extend(pricing.notes.iter().cloned().map(Block::Text));
     blocks.extend(pricing.comparison.iter().flat_map(|comparison| compare(&pricing.mode, comparison)));
     if pricing.current.diverges && pricing.reweighting.is_none() {
         let (cost, gap) = (plain(pricing.current.price), Cell::of(&pricing.current.gap, Style::Points).text());

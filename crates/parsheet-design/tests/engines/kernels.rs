@@ -1,6 +1,8 @@
 //! The kernels against the plain player, on every instruction set that this CPU has.
 
-use crate::random::{Dice, Shape};
+use crate::dice::Dice;
+use crate::generator::{self, Size};
+use crate::wide_slots::Shape;
 use parsheet_model::{Entry, Model, Ratio, Rule, Slot, Table, Weights};
 use parsheet_play::simulate::{Control, Run, simulate};
 use parsheet_play::{Chance, Kernels, Player, Rng, Site, instruction_sets};
@@ -31,7 +33,7 @@ fn models(count: u64) -> impl Iterator<Item = (String, Model)> {
         let mut dice = Dice::new(seed);
         let (reels, most_rows, most_stops) =
             (dice.from(3, 8) as usize, dice.from(1, 7), [9, 70, 300][dice.from(0, 2) as usize]);
-        let text = dice.model(&Shape { reels, most_rows, most_stops, varied_values: false });
+        let text = dice.model(&Shape { reels, most_rows, most_stops });
         let model = Model::from_text(&text).unwrap_or_else(|mistakes| panic!("{mistakes}"));
         (text, model)
     })
@@ -39,9 +41,9 @@ fn models(count: u64) -> impl Iterator<Item = (String, Model)> {
 
 #[test]
 fn on_the_same_choices_a_kernel_plays_the_same_round() {
-    let beyond = crate::seeds(200).map(|seed| Dice::new(seed).model_beyond(3 + seed as usize % 3, 9, seed % 2 == 0));
+    let combined = crate::seeds(400).map(|seed| generator::model(seed, Size::ForKernels));
     let mut with_kernel = 0;
-    for (text, model) in models(200).chain(beyond.map(|text| (text.clone(), Model::from_text(&text).unwrap()))) {
+    for (text, model) in models(200).chain(combined.map(|text| (text.clone(), Model::from_text(&text).unwrap()))) {
         let slot = model.slot().unwrap();
         let rounds = |kernels: &Kernels| {
             let (mut player, mut chance) = (Player::new(slot, &slot.modes[0], kernels), BySite::default());

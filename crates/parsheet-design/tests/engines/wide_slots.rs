@@ -1,42 +1,16 @@
-//! Random slots that use every key of the core format.
+//! Random slots of the sizes that the kernels are made for.
+//!
+//! Kernels draw values later than the plain player does, so each symbol has a single value here.
 
-use parsheet_play::Rng;
+use crate::dice::Dice;
 
 pub struct Shape {
     pub reels: usize,
     pub most_rows: u64,
     pub most_stops: u64,
-    /// Kernels draw values later than the plain player does, so the two can be compared only where there is one value.
-    pub varied_values: bool,
 }
 
-pub struct Dice(pub Rng);
-
 impl Dice {
-    pub fn new(seed: u64) -> Dice {
-        Dice(Rng::new(seed, 0, 0))
-    }
-
-    pub fn from(&mut self, least: u64, most: u64) -> u64 {
-        least + self.0.below(most - least + 1)
-    }
-
-    pub fn one_in(&mut self, count: u64) -> bool {
-        self.0.below(count) == 0
-    }
-
-    pub fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
-        options[self.0.below(options.len() as u64) as usize]
-    }
-
-    pub fn maybe(&mut self, one_in: u64, options: &[&str]) -> String {
-        if self.one_in(one_in) { self.pick(options).into() } else { String::new() }
-    }
-
-    pub fn list(&mut self, count: usize, mut item: impl FnMut(&mut Dice, usize) -> String) -> String {
-        (0..count).map(|index| item(self, index)).collect::<Vec<_>>().join(", ")
-    }
-
     fn symbol(&mut self) -> String {
         self.pick(&["A", "A", "A", "B", "B", "W", "W", "X", "S", "C", "M"]).into()
     }
@@ -184,11 +158,7 @@ impl Dice {
             shape.reels
         );
         text += "tables: {wheel: {0: 1, Big: {value: 3, weight: 2}}}\n";
-        text += if shape.varied_values {
-            "values: {X: {1: 1, 3: 1}, C: {0.5: 2, Mini: {value: 2, weight: 1}}}\n"
-        } else {
-            "values: {X: {2: 1}, C: {Mini: {value: 2, weight: 1}}}\n"
-        };
+        text += "values: {X: {2: 1}, C: {Mini: {value: 2, weight: 1}}}\n";
         let sets = [(); 2].map(|()| self.list(shape.reels, |dice, _| dice.reel(shape, plain)));
         text += &format!("reels:\n  one: [{}]\n  two: [{}]\n", sets[0], sets[1]);
         text += &format!("wins:\n  p: {{{}}}\n  q: {{{}}}\n", self.win_rule(shape, &rows), self.win_rule(shape, &rows));
@@ -204,8 +174,7 @@ impl Dice {
             self.spin(is_fixed, plain),
             self.rules("each_spin", calls)
         );
-        let most_spins = if shape.varied_values { 2 } else { 9 };
-        text += &format!("  free:\n    vars: {{m: 0}}\n    max_spins: {most_spins}\n{}", self.spin(is_fixed, plain));
+        text += &format!("  free:\n    vars: {{m: 0}}\n    max_spins: 9\n{}", self.spin(is_fixed, plain));
         text += &(self.rules("start", &[]) + &self.rules("each_spin", &["add_spins: 3"]) + &self.rules("finish", &[]));
         let lands = self.pick(&["{C: 1, blank: 3}", "{by_held: {0: {C: 1, S: 1, blank: 2}, 2: {C: 1, blank: 9}}}"]);
         text += &format!(

@@ -1,0 +1,445 @@
+//! What a formula, a rule, a stage or a mode reads and changes, directly or through something else.
+//!
+//! Every engine asks here, and holds the answer against a list of what it knows. The patterns below name every field, so
+//! a new part of the language doesn't compile until it is entered here, and then each engine declines it.
+
+use super::{
+    Becomes, Call, Cascade, Change, Choice, Entry, FIRST_HELD, HoldStage, Luck, Mode, Rule, Selection, Slot, SpinStage,
+    Stage, StageId, StageKind, Symbol, nested,
+};
+use crate::{BLANK, Expr, Formula, Reading};
+use std::collections::BTreeSet;
+
+/// Something that a formula can read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Input {
+    /// This is a variable of the visit.
+    Variable,
+    /// This is a variable that is kept between rounds.
+    State,
+    /// A variable says which symbol is counted or looked for.
+    SymbolInVariable,
+    /// This is `count`, `reels` or `at`.
+    Count,
+    Total,
+    Landed,
+    Win,
+    Paid,
+    Hits,
+    Drops,
+    Spin,
+    Empty,
+    Respins,
+    RoundWin,
+    Pot,
+    /// This is the `reel` or the `row` of the cell in hand.
+    CellPosition,
+    CellSymbol,
+    CellValue,
+    CellMark,
+    CellIsNew,
+    CellIsWinning,
+}
+
+/// Something that a rule can do. Most are named after their key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Action {
+    Chance,
+    Repeat,
+    For,
+    Pick,
+    Order,
+    Limit,
+    Draw,
+    Take,
+    Set,
+    /// A `draw`, `take` or `set` assigns a variable that is kept between rounds.
+    ChangeState,
+    Become,
+    Value,
+    Mark,
+    Move,
+    Keep,
+    Pay,
+    AddSpins,
+    Respins,
+    Play,
+    Choose,
+    Do,
+    End,
+    /// A user's own code plays the round, and may do anything that it is offered.
+    CustomCode,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Uses {
+    inputs: BTreeSet<Input>,
+    actions: BTreeSet<Action>,
+    /// These are places among the variables of the stage that was asked about.
+    pub vars_read: BTreeSet<usize>,
+    pub vars_changed: BTreeSet<usize>,
+    /// These are places among the jackpots. Paying a pot out doesn't count as reading it.
+    pub pots_read: BTreeSet<usize>,
+    pub pots_awarded: BTreeSet<usize>,
+}
+
+impl Uses {
+    pub fn reads(&self, input: Input) -> bool {
+        self.inputs.contains(&input)
+    }
+
+    pub fn does(&self, action: Action) -> bool {
+        self.actions.contains(&action)
+    }
+
+    /// Says whether nothing is read or done but what the two lists name.
+    pub fn is_within(&self, inputs: &[Input], actions: &[Action]) -> bool {
+        self.inputs.iter().all(|input| inputs.contains(input))
+            && self.actions.iter().all(|action| actions.contains(action))
+    }
+
+    pub fn changes_cells(&self) -> bool {
+        [Action::Become, Action::Value, Action::Mark, Action::Move, Action::Keep].iter().any(|&key| self.does(key))
+    }
+
+    /// Takes in what another stage uses. Of its variables, only the first `shared` are this stage's too.
+    fn add_other_stage(&mut self, other: Uses, shared: usize) {
+        self.inputs.extend(other.inputs);
+        self.actions.extend(other.actions);
+        self.vars_read.extend(other.vars_read.range(..shared));
+        self.vars_changed.extend(other.vars_changed.range(..shared));
+        self.pots_read.extend(other.pots_read);
+        self.pots_awarded.extend(other.pots_awarded);
+    }
+}
+
+impl Slot {
+    /// Gives what some formulas of a stage read.
+    pub fn uses_of_formulas<'f>(&self, stage: StageId, formulas: impl IntoIterator<Item = &'f Formula>) -> Uses {
+        let mut reader = UsesReader::new(self, stage);
+        reader.formulas(formulas);
+        reader.uses
+    }
+
+    /// Gives what some rules of a stage use, with the rules inside them but not the stages that they play.
+    pub fn uses_of_rules<'r>(&self, stage: StageId, rules: impl IntoIterator<Item = &'r Rule>) -> Uses {
+        let mut reader = UsesReader::new(self, stage);
+        reader.rules(rules);
+        reader.uses
+    }
+
+    /// Gives what a stage uses itself, with the `given` of each of these modes that starts in it.
+    pub fn uses_of_stage(&self, stage: StageId, modes: &[Mode]) -> Uses {
+        let mut reader = UsesReader::new(self, stage);
+        reader.stage();
+        for Entry { stage: first, spins: _, with: _, given } in modes.iter().flat_map(|mode| &mode.entries.entries) {
+            if *first == stage {
+                reader.formulas(given);
+            }
+        }
+        reader.uses
+    }
+
+    /// Gives what a whole visit of a stage uses, with all the stages that it may play.
+    pub fn uses_of_visit(&self, stage: StageId) -> Uses {
+        let mut uses = self.uses_of_stage(stage, &[]);
+        for other in self.stages_from([stage]).into_iter().filter(|&other| other != stage) {
+            uses.add_other_stage(self.uses_of_stage(other, &[]), self.state.len());
+        }
+        uses
+    }
+
+    /// Gives what a whole round of a mode uses. Of the variables, it lists only those that are kept between rounds.
+    pub fn uses_of_mode(&self, mode: &Mode) -> Uses {
+        let mut uses = Uses::default();
+        for stage in self.stages_of(mode) {
+            uses.add_other_stage(self.uses_of_stage(stage, std::slice::from_ref(mode)), self.state.len());
+        }
+        // A pot inside the cap is part of `round_win` once it has been won.
+        if uses.reads(Input::RoundWin) {
+            uses.pots_read.extend(uses.pots_awarded.iter().filter(|&&pot| !self.jackpots[pot].outside_cap));
+        }
+        uses
+    }
+
+    /// Says whether a round of this mode is played as one of a sequence, since it may depend on those before it.
+    pub fn carries(&self, mode: &Mode) -> bool {
+        if mode.fresh {
+            return false;
+        }
+        let uses = self.uses_of_mode(mode);
+        // A rule that reads a pot counts even if the pot never grows, because a seed's rounds depend on this answer.
+        uses.does(Action::ChangeState)
+            || uses.pots_awarded.union(&uses.pots_read).any(|&pot| self.jackpots[pot].grows())
+            || self.stages_of(mode).into_iter().any(|stage| self.uses_of_stage(stage, &[]).reads(Input::Pot))
+    }
+
+    /// Says whether the size of a growing pot changes anything in this mode but what that pot itself pays.
+    ///
+    /// If it doesn't, each pot that can be won just adds its contribution to the RTP.
+    pub fn pot_size_matters(&self, mode: &Mode) -> bool {
+        let uses = self.uses_of_mode(mode);
+        let may_reach_cap = |&&pot: &&usize| self.max_win.is_some() && !self.jackpots[pot].outside_cap;
+        uses.pots_read
+            .iter()
+            .chain(uses.pots_awarded.iter().filter(may_reach_cap))
+            .any(|&pot| self.jackpots[pot].grows())
+    }
+
+    /// Says whether what `before_spin` draws can change the chance that the spin meets this condition.
+    pub fn before_spin_sways(&self, id: StageId, given: &Formula) -> bool {
+        let stage = &self.stages[id];
+        let before = self.uses_of_rules(id, &stage.before_spin);
+        let is_certain = before.is_within(
+            &[Input::Variable, Input::State, Input::Spin, Input::RoundWin, Input::Pot],
+            &[Action::Repeat, Action::Set, Action::ChangeState, Action::Do],
+        );
+        let Some(spin) = stage.as_spin() else { return false };
+        let mut reader = UsesReader::new(self, id);
+        reader.formulas([given]);
+        if reader.uses.reads(Input::Win) || reader.uses.reads(Input::Paid) {
+            reader.formulas(&spin.multiplier);
+            reader.formulas(spin.cascade.iter().flat_map(|cascade| &cascade.final_multiplier));
+        }
+        reader.rules(spin.board_rules());
+        !is_certain && !before.vars_changed.is_disjoint(&reader.uses.vars_read)
+    }
+}
+
+/// Collects the uses of parts of one stage.
+struct UsesReader<'a> {
+    slot: &'a Slot,
+    stage: &'a Stage,
+    uses: Uses,
+}
+
+impl<'a> UsesReader<'a> {
+    fn new(slot: &'a Slot, stage: StageId) -> UsesReader<'a> {
+        UsesReader { slot, stage: &slot.stages[stage], uses: Uses::default() }
+    }
+
+    fn stage(&mut self) {
+        let Stage {
+            name: _,
+            span: _,
+            kind,
+            grid: _,
+            var_names: _,
+            vars: _,
+            symbol_vars: _,
+            spins: _,
+            max_spins: _,
+            start,
+            before_spin,
+            each_spin,
+            finish,
+            needs: _,
+            jackpot,
+            custom,
+        } = self.stage;
+        if let Some(pot) = jackpot {
+            self.uses.pots_awarded.insert(*pot);
+            return self.action(Action::Pay, true);
+        }
+        self.action(Action::CustomCode, custom.is_some());
+        self.rules([start, before_spin, each_spin, finish].into_iter().flatten());
+        match kind {
+            StageKind::Spin(spin) => self.spin(spin),
+            StageKind::Hold(HoldStage {
+                hold: _,
+                respins: _,
+                values: _,
+                lands: _,
+                lands_span: _,
+                passing: _,
+                open,
+            }) => {
+                self.formulas(open);
+            }
+        }
+    }
+
+    fn spin(&mut self, spin: &SpinStage) {
+        let SpinStage {
+            reels: _,
+            wins: _,
+            multiplier,
+            modifiers: _,
+            cascade,
+            pay_first: _,
+            credit_wins: _,
+            on_land,
+            on_win,
+            on_drop,
+        } = spin;
+        self.formulas(multiplier);
+        self.rules([on_land, on_win, on_drop].into_iter().flatten());
+        if let Some(Cascade { span: _, remove: _, max_drops: _, ladder: _, keep_multiplier: _, final_multiplier }) =
+            cascade
+        {
+            self.formulas(final_multiplier);
+        }
+    }
+
+    fn rules<'r>(&mut self, rules: impl IntoIterator<Item = &'r Rule>) {
+        nested(rules).for_each(|rule| self.rule(rule));
+    }
+
+    fn rule(&mut self, rule: &Rule) {
+        let Rule {
+            span: _,
+            when,
+            chance,
+            repeat,
+            cells,
+            draw,
+            take,
+            set,
+            change,
+            pay,
+            add_spins,
+            respins,
+            play,
+            choice,
+            inner,
+            end,
+        } = rule;
+        self.formulas(when);
+        self.key(Action::Chance, chance.as_ref().map(|Luck { formula, weights: _ }| formula));
+        self.key(Action::Repeat, repeat.as_ref());
+        if let Some(Selection { symbols, test, pick, order, limit }) = cells {
+            self.action(Action::For, true);
+            symbols.iter().flatten().for_each(|&symbol| self.symbol(symbol));
+            self.formulas(test);
+            self.key(Action::Pick, pick.as_ref());
+            self.key(Action::Order, order.as_ref());
+            self.key(Action::Limit, limit.as_ref());
+        }
+        draw.iter().for_each(|&(var, _)| self.change_var(Action::Draw, var));
+        for deck in take {
+            deck.gone.clone().for_each(|var| self.read_var(var));
+            deck.gone.clone().chain([deck.var, deck.taken]).for_each(|var| self.change_var(Action::Take, var));
+        }
+        for (var, value) in set {
+            self.formulas([value]);
+            self.change_var(Action::Set, *var);
+        }
+        if let Some(change) = change {
+            self.change(change);
+        }
+        self.key(Action::Pay, pay.as_ref().map(|pay| &pay.amount));
+        self.key(Action::AddSpins, add_spins.as_ref());
+        self.key(Action::Respins, respins.as_ref());
+        if let Some(Call { span: _, stage: _, spins, with }) = play {
+            self.action(Action::Play, true);
+            self.formulas(spins.iter().chain(with.iter().map(|(_, value)| value)));
+        }
+        if let Some(Choice { name: _, span: _, options: _, policy }) = choice {
+            self.action(Action::Choose, true);
+            self.formulas(policy.iter().flat_map(|(_, test)| test));
+        }
+        self.action(Action::Do, !inner.is_empty());
+        self.action(Action::End, *end);
+    }
+
+    fn change(&mut self, change: &Change) {
+        let Change { span: _, becomes, value, builds_on_value: _, mark, to_reel, to_row, keep } = change;
+        match becomes {
+            Some(Becomes::Symbol(symbol)) => self.key(Action::Become, Some(symbol)),
+            Some(Becomes::Drawn(_)) => self.action(Action::Become, true),
+            None => {}
+        }
+        self.key(Action::Value, value.as_ref());
+        self.key(Action::Mark, mark.as_ref());
+        self.key(Action::Move, to_reel.as_ref());
+        self.key(Action::Move, to_row.as_ref());
+        self.action(Action::Keep, *keep);
+    }
+
+    fn action(&mut self, action: Action, is_present: bool) {
+        if is_present {
+            self.uses.actions.insert(action);
+        }
+    }
+
+    /// Notes an action that is present if its formula is.
+    fn key(&mut self, action: Action, formula: Option<&Formula>) {
+        self.action(action, formula.is_some());
+        self.formulas(formula);
+    }
+
+    fn change_var(&mut self, action: Action, var: usize) {
+        self.action(action, true);
+        self.action(Action::ChangeState, var < self.slot.state.len());
+        self.uses.vars_changed.insert(var);
+    }
+
+    fn read_var(&mut self, var: usize) {
+        self.uses.inputs.insert(if var < self.slot.state.len() { Input::State } else { Input::Variable });
+        self.uses.vars_read.insert(var);
+    }
+
+    /// Naming a symbol by a variable reads that variable.
+    fn symbol(&mut self, symbol: Symbol) {
+        if symbol >= FIRST_HELD && symbol != BLANK {
+            self.uses.inputs.insert(Input::SymbolInVariable);
+            self.read_var(self.stage.symbol_vars[usize::from(symbol - FIRST_HELD)]);
+        }
+    }
+
+    fn formulas<'f>(&mut self, formulas: impl IntoIterator<Item = &'f Formula>) {
+        formulas.into_iter().flat_map(|formula| formula.expr.parts()).for_each(|part| self.part(part));
+    }
+
+    fn part(&mut self, part: &Expr) {
+        let input = match *part {
+            Expr::Var(var) => return self.read_var(var),
+            Expr::Count(symbol) | Expr::CountOnReel(symbol, _) | Expr::Shows(symbol, _) => {
+                self.symbol(symbol);
+                Input::Count
+            }
+            Expr::Total(_) => Input::Total,
+            Expr::Win => Input::Win,
+            Expr::Drops => Input::Drops,
+            Expr::Spin => Input::Spin,
+            Expr::Empty => Input::Empty,
+            Expr::Reading(reading) => self.reading(reading),
+            Expr::Number(_)
+            | Expr::Pays(..)
+            | Expr::Arithmetic(..)
+            | Expr::Compare(..)
+            | Expr::Not(_)
+            | Expr::And(_)
+            | Expr::Or(_)
+            | Expr::Min(_)
+            | Expr::Max(_)
+            | Expr::Floor(_)
+            | Expr::If(_)
+            | Expr::Nth(_) => return,
+        };
+        self.uses.inputs.insert(input);
+    }
+
+    fn reading(&mut self, reading: Reading) -> Input {
+        match reading {
+            Reading::RoundWin => Input::RoundWin,
+            Reading::Respins => Input::Respins,
+            Reading::Pot(pot) => {
+                self.uses.pots_read.insert(pot);
+                Input::Pot
+            }
+            Reading::Paid(_) => Input::Paid,
+            Reading::Hits(_) => Input::Hits,
+            Reading::Landed(symbol) => {
+                self.symbol(symbol);
+                Input::Landed
+            }
+            Reading::Reel | Reading::Row => Input::CellPosition,
+            Reading::Symbol => Input::CellSymbol,
+            Reading::Value => Input::CellValue,
+            Reading::Mark => Input::CellMark,
+            Reading::New => Input::CellIsNew,
+            Reading::Winning => Input::CellIsWinning,
+        }
+    }
+}
