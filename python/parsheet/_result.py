@@ -19,7 +19,10 @@ Key = str | int
 
 
 class Figure(NamedTuple):
-    """A number that says how it was got. `error` is a proven bound or a standard error, and 0 if it is exact."""
+    """A number that says how it was got. `error` is a proven bound or a standard error, and 0 if it is exact.
+
+    It is infinite where a horizon cut the figure off, so that the figure is known only to be over `value`.
+    """
 
     value: float
     method: Literal["exact", "bounded", "simulated"]
@@ -30,7 +33,8 @@ def _figure(node: Any) -> Figure | None:
     if not (isinstance(node, dict) and isinstance(node.get("method"), str) and "value" in node):
         return None
     value = math.inf if node["value"] is None else node["value"]
-    return Figure(value, node["method"], node.get("error_bound") or node.get("std_error") or 0.0)
+    error = math.inf if node.get("over") else node.get("error_bound") or node.get("std_error") or 0.0
+    return Figure(value, node["method"], error)
 
 
 def _children(node: Any) -> list[tuple[Any, Any]]:

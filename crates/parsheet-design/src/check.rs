@@ -7,7 +7,7 @@ use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use parsheet_exact::{Scope, instant::reaching};
 use parsheet_model::{
-    Crash, Diagnostic, Expr, Fault, Game, InstantKind, Modifier, Ratio, Reel, Shape, Slot, Span, SpinStage, Symbol,
+    Crash, Diagnostic, Expr, Fault, Game, InstantKind, LeftOutRow, Modifier, Ratio, Reel, Shape, Slot, Span, SpinStage, Symbol,
 };
 use parsheet_stats::{Figure, ModeFigures};
 use serde::Serialize;
@@ -21,6 +21,8 @@ pub struct Check {
     /// By reel set, as they were read.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub reels: IndexMap<String, Vec<ReelCounts>>,
+    /// The rows of its imported tables that aren't part of the game.
+    pub left_out: Vec<LeftOutRow>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub variants: Vec<Check>,
 }
@@ -93,6 +95,7 @@ impl Engine<'_> {
             limits: self.limits(&modes, &all),
             identity: self.identity(),
             reels: self.model.slot().map(reel_counts).unwrap_or_default(),
+            left_out: self.model.table_notes().left_out,
             variants: Vec::new(),
         })
     }
@@ -125,6 +128,9 @@ impl Engine<'_> {
         match &self.model.game {
             Game::Slot(slot) => {
                 crate::suspects::of_slot(slot, all, modes.len() == slot.modes.len(), &mut found);
+                crate::lost_effects::of_slot(slot, &mut found);
+                let warnings = self.model.table_notes().warnings.into_iter();
+                found.extend(warnings.map(|warning| (warning.code, warning.span, warning.message, warning.help)));
                 of_wilds(slot, &mut found);
                 of_lost_labels(slot, &mut found);
                 of_largest_win(slot, modes, all, &mut found);
@@ -172,7 +178,7 @@ fn of_player(mode: &str, span: Span, figures: &ModeFigures, found: &mut Found) {
 }
 
 /// How many reels in a row, from one side, can show one of `wilds`.
-fn wild_run(slot: &Slot, stage: &SpinStage, wilds: &[Symbol], from_right: bool) -> u32 {
+pub(crate) fn wild_run(slot: &Slot, stage: &SpinStage, wilds: &[Symbol], from_right: bool) -> u32 {
     let is_wild = |symbol: &Symbol| {
         let reveals = |modifier: &Modifier| matches!(modifier, Modifier::Reveal { symbol: hidden, becomes } if hidden == symbol && becomes.possible().any(|(shown, _)| wilds.contains(shown)));
         wilds.contains(symbol) || stage.modifiers.iter().any(reveals)

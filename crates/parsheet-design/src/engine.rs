@@ -133,8 +133,7 @@ impl<'a> Engine<'a> {
 
     /// The one named `base`, or else the first of the cheapest.
     pub fn base_mode(&self) -> usize {
-        let modes = self.model.modes();
-        (0..modes.len()).min_by_key(|&mode| (modes[mode].0 != "base", modes[mode].2)).unwrap_or(0)
+        self.model.base_mode()
     }
 
     pub fn name(&self, mode: usize) -> &'a str {

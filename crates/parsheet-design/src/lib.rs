@@ -8,6 +8,7 @@ mod diff;
 mod engine;
 mod focus;
 mod gauge;
+mod lost_effects;
 mod monitor;
 mod price;
 mod reconcile;

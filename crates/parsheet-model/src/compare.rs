@@ -1,5 +1,7 @@
 //! What differs between two models, as they are meant and not as they are laid out.
 
+mod order;
+
 use crate::read::{Node, NodeKind};
 use crate::{Model, Ratio};
 
@@ -62,7 +64,10 @@ fn compare(key: String, before: Option<&Node>, after: Option<&Node>, found: &mut
 impl Model {
     pub fn changes_to(&self, other: &Model) -> Vec<Difference> {
         let mut found = Vec::new();
-        compare(String::new(), Some(&self.as_meant()), Some(&other.as_meant()), &mut found);
+        let (before, mut after) = (self.as_meant(), other.as_meant());
+        order::of_models([self, other], &mut found);
+        order::align_sets(&before, &mut after);
+        compare(String::new(), Some(&before), Some(&after), &mut found);
         found
     }
 

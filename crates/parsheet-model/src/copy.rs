@@ -1,6 +1,6 @@
 //! A changed model as files of its own, with all else in them as it was written.
 
-use crate::read::named_in;
+use crate::read::{named_in, sheets_without_file};
 use crate::{Diagnostic, Fault, Span, Spec};
 use std::path::{Path, PathBuf};
 
@@ -33,6 +33,13 @@ impl Spec {
         let (mut edits, mut files) = (edits.to_vec(), Vec::<(PathBuf, Vec<u8>)>::new());
         let (edited, in_place) = (self.sources.edited(&edits), is_same_file(input, out));
         let stays = is_same_file(&input.with_file_name("."), &out.with_file_name("."));
+        let changes_workbook = self.sheet_facts.keys().any(|&file| edited.text(file) != self.sources.text(file));
+        if let Some(sheet) = sheets_without_file(&self.root).first()
+            && changes_workbook
+        {
+            let message = "a changed sheet is saved as CSV, so this `sheet` can't get its workbook from another table";
+            return Err(Diagnostic::error(sheet.span, message).help("write the workbook's `file` beside it").into());
+        }
         let mut copies = Vec::new();
         for (source, node) in named_in(&self.root) {
             let Some(Ok(file)) = self.sheets.get(&source) else { continue };

@@ -20,7 +20,7 @@ mod tunable;
 mod write;
 
 pub use compare::Difference;
-pub use compile::{compile, compile_one, compile_profile, compile_strip_order, compile_target, ordinary_symbols};
+pub use compile::{LeftOutRow, TableNotes, TableWarning, compile, compile_one, compile_profile, compile_strip_order, compile_target, ordinary_symbols};
 pub use copy::{as_yaml, is_same_file};
 pub use diagnostic::{Diagnostic, Fault, Mistakes, Severity, Sources, Span, did_you_mean};
 pub use expr::{Arithmetic, Comparison, Expr, Formula, Reading, Scope};
@@ -90,6 +90,12 @@ impl Model {
                 game.modes.iter().enumerate().map(|(mode, (name, span))| (&**name, *span, game.cost(mode))).collect()
             }
         }
+    }
+
+    /// The mode named `base`, or else the first of the cheapest.
+    pub fn base_mode(&self) -> usize {
+        let modes = self.modes();
+        (0..modes.len()).min_by_key(|&mode| (modes[mode].0 != "base", modes[mode].2)).unwrap_or(0)
     }
 
     /// In bets.

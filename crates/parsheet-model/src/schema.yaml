@@ -32,6 +32,7 @@ definitions:
       weights: *flag
       rows_from: {enum: [0, 1]}
       weights_in: {enum: [first, last]}
+      totals: *flag
       counts: {type: array, items: *number}
       only: *names
   table: &table

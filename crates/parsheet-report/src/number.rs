@@ -52,7 +52,9 @@ pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
         Method::Bounded => Some(format!("[± {error}]")),
         _ => Some(format!("± {error}")),
     };
-    if value.is_infinite() {
+    if figure.is_cut_off {
+        return (format!("over {}", show(&Figure::exact(value), style).0), None);
+    } else if value.is_infinite() {
         return ("unbounded".into(), None);
     } else if figure.is_simulated() && value == 0.0 && matches!(style, Style::OneIn | Style::Percent(_)) {
         return ("none".into(), Some("seen".into()));
@@ -138,6 +140,7 @@ mod tests {
             (Figure::sample_share(0, 100), Style::OneIn, "none seen"),
             (Figure::simulated(1200.5, 0.0), Style::Plain, "1,200.5 seen"),
             (Figure::exact(f64::INFINITY), Style::Plain, "unbounded"),
+            (Figure::exact(0.0).cut_off_at(1000.0), Style::Fixed(0), "over 1,000"),
             (Figure::exact(-0.0123), Style::Points, "−1.23 pt"),
         ] {
             assert_eq!(Cell::Figure(figure, style).text(), text);

@@ -29,6 +29,9 @@ pub struct Figure {
     /// An exact figure may have a bound that is negligible beside its value. A difference of such figures needs it.
     #[serde(skip)]
     pub negligible_bound: f64,
+    /// A horizon cut it off, so it is known only to be over `value`. Its error is then infinite.
+    #[serde(rename = "over", skip_serializing_if = "std::ops::Not::not")]
+    pub is_cut_off: bool,
 }
 
 impl Figure {
@@ -44,6 +47,7 @@ impl Figure {
             error_bound: None,
             std_error: None,
             negligible_bound: 0.0,
+            is_cut_off: false,
         }
     }
 
@@ -61,6 +65,11 @@ impl Figure {
 
     pub fn simulated(value: f64, std_error: f64) -> Figure {
         Figure { method: Method::Simulated, std_error: Some(std_error), ..Figure::exact(value) }
+    }
+
+    /// A figure of this one's kind, sampled or not, that is known only to be over `value`.
+    pub fn cut_off_at(&self, value: f64) -> Figure {
+        Figure { is_cut_off: true, ..self.derive(value, f64::INFINITY) }
     }
 
     /// The mean of `count` samples.

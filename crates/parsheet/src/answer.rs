@@ -24,8 +24,10 @@ pub struct Figure {
     pub value: f64,
     /// How it was got.
     pub method: Method,
-    /// The proven bound or the standard error; 0 if it is exact.
+    /// The proven bound or the standard error; 0 if it is exact, and infinite if it is cut off.
     pub error: f64,
+    /// Whether a horizon cut it off, so that it is known only to be over `value`.
+    pub over: bool,
 }
 
 /// How a figure was got.
@@ -83,12 +85,14 @@ impl Answer {
         let json = keys
             .iter()
             .try_fold(&self.json, |json, &key| json.get(key).or_else(|| json.get(key.parse::<usize>().ok()?)))?;
+        let over = json["over"] == true;
+        let error_under = |key: &str| if over { Some(f64::INFINITY) } else { json[key].as_f64() };
         let (method, error) = match json.get("method")?.as_str()? {
             "exact" => (Method::Exact, 0.0),
-            "bounded" => (Method::Bounded, json["error_bound"].as_f64()?),
-            _ => (Method::Simulated, json["std_error"].as_f64()?),
+            "bounded" => (Method::Bounded, error_under("error_bound")?),
+            _ => (Method::Simulated, error_under("std_error")?),
         };
-        Some(Figure { value: json["value"].as_f64().unwrap_or(f64::INFINITY), method, error })
+        Some(Figure { value: json["value"].as_f64().unwrap_or(f64::INFINITY), method, error, over })
     }
 
     /// False if the reconciliation failed, or a target or a precision was not met.

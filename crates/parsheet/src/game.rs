@@ -64,11 +64,12 @@ impl Game {
         for name in self.model.spec.variant_names().into_iter().filter(|_| options.overrides.variant.is_none()) {
             check.variants.push(check_one(&options.clone().variant(name))?.0);
         }
-        let is_first = |other: &Check| std::ptr::eq(other, &check);
-        let shown = |check: &Check| {
-            let findings = check.findings.iter().map(|finding| finding.diagnostic());
+        let shown = |one: &Check| {
+            let findings = one.findings.iter().map(|finding| finding.diagnostic());
             let findings = findings.map(|finding| self.model.spec.sources.render(&finding, false) + "\n\n");
-            findings.collect::<String>() + &pages::check(check, Some(&model).filter(|_| is_first(check))).to_string()
+            let is_first = std::ptr::eq(one, &check);
+            let page = pages::check(one, is_first.then_some(&model), (!is_first).then_some(&check));
+            findings.collect::<String>() + &page.to_string()
         };
         let text = check.with_variants().map(shown).collect::<Vec<_>>().join("\n\n");
         Ok(Answer::of_text(&check, text, check.with_variants().all(|check| Limits::all_met(&check.limits))))

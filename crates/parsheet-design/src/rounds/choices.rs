@@ -151,6 +151,11 @@ impl Chance for Again<'_> {
     }
 }
 
+/// A number of a log, which some servers write as text.
+pub(super) fn number_in(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
+}
+
 /// By kind.
 pub(super) type Given = [VecDeque<Value>; KINDS.len()];
 
@@ -211,17 +216,18 @@ impl Chance for Logged<'_> {
     fn pick(&mut self, site: Site, weights: &Weights) -> usize {
         let (table, first_stop, possible) =
             (self.table, self.first_stop, |entry: &u64| weights.as_slice().get(*entry as usize) > Some(&0));
+        let is_near = |given: &Value, number: f64| {
+            number_in(given).is_some_and(|given| (given - number).abs() <= 1e-9 * number.abs())
+        };
         let is_named = |given: &Value, entry: u64| match (table.name((Some(site), entry)), site) {
             (Some(Name::Text(name)), Site::Value { table: id, .. } | Site::Draw { table: id, .. })
-                if given.is_number() && !table.slot.symbol_tables.contains(&id) =>
+                if !table.slot.symbol_tables.contains(&id) =>
             {
-                given == name || given.as_f64() == Some(table.slot.tables[id].entries[entry as usize].amount.to_f64())
+                given == name || is_near(given, table.slot.tables[id].entries[entry as usize].amount.to_f64())
             }
-            (Some(Name::Text(name)), _) => given == name || given.is_number() && given.as_u64() == name.parse().ok(),
-            (Some(Name::Whole(whole)), _) => given.as_f64() == Some(whole as f64),
-            (Some(Name::Number(number)), _) => {
-                given.as_f64().is_some_and(|given| (given - number).abs() <= 1e-9 * number.abs())
-            }
+            (Some(Name::Text(name)), _) => given == name || given.as_f64().is_some_and(|given| name.parse() == Ok(given)),
+            (Some(Name::Whole(whole)), _) => number_in(given) == Some(whole as f64),
+            (Some(Name::Number(number)), _) => is_near(given, number),
             (Some(Name::Flag(flag)), _) => *given == flag,
             _ => given.is_null() || given == "blank",
         };

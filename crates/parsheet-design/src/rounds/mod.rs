@@ -5,6 +5,7 @@ mod condition;
 mod export;
 mod find;
 mod log;
+mod logged_rounds;
 mod nearness;
 mod tape;
 mod trace;

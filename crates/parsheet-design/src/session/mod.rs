@@ -13,7 +13,7 @@ use crate::{Engine, Identity};
 use indexmap::IndexMap;
 use parsheet_exact::Scope;
 use parsheet_model::{Fault, Ratio};
-use parsheet_stats::session::{self, SessionFigures, Terms, median_longest_streak, streak_probability};
+use parsheet_stats::session::{self, LONGEST_MEDIAN_STREAK, SessionFigures, Terms, median_longest_streak, streak_probability};
 use parsheet_stats::{Figure, Gaps, ModeFigures};
 use serde::{Serialize, Serializer};
 use stakes::Payer;
@@ -155,6 +155,17 @@ pub(crate) fn through(figure: &Figure, function: impl Fn(f64) -> f64) -> Figure 
     figure.derive(value, error)
 }
 
+/// The median of the longest run without a win. One that fills the session is cut off by its end.
+fn longest_streak(hit_rate: &Figure, rounds: u64) -> Figure {
+    let median = |rounds: u64| through(hit_rate, |chance| median_longest_streak(chance.min(1.0), rounds) as f64);
+    let within_session = median(rounds);
+    if within_session.value < rounds.min(LONGEST_MEDIAN_STREAK) as f64 {
+        return within_session;
+    }
+    let with_one_more = median(rounds + 1);
+    with_one_more.cut_off_at((with_one_more.value - with_one_more.error() - 1.0).max(0.0))
+}
+
 impl Wait {
     fn new(trigger: &Figure, rounds: u64) -> Wait {
         let within = |level: f64| through(trigger, |chance| ((-level).ln_1p() / (-chance).ln_1p()).ceil().max(1.0));
@@ -210,10 +221,7 @@ impl Engine<'_> {
         if let Some(hit_rate) = &hit_rate {
             figures.streak_probability =
                 Some(through(hit_rate, |chance| streak_probability(chance.min(1.0), plan.rounds, plan.streak)));
-            let median = through(hit_rate, |chance| {
-                median_longest_streak(chance.min(1.0), plan.rounds).map_or(f64::NAN, |length| length as f64)
-            });
-            figures.median_longest_streak = Some(median).filter(|median| median.value.is_finite());
+            figures.median_longest_streak = Some(longest_streak(hit_rate, plan.rounds));
         }
 
         let wanted = [

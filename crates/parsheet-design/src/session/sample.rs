@@ -50,7 +50,7 @@ struct Played {
     results: Vec<f64>,
     deepest_fall: i128,
     longest_streak: u64,
-    /// Within the limits.
+    /// Within the limits. It is one more than the plan's if the player could go on after those.
     rounds: u64,
     ruined: bool,
     stopped: bool,
@@ -122,6 +122,10 @@ fn play(
         }
         played.results.push(result as f64);
     }
+    let has_ended = played.ruined || played.stopped || played.took_profit;
+    if !has_ended && result >= (limits.cost - limits.bankroll).into() {
+        played.rounds += 1;
+    }
     Ok(Some(played))
 }
 
@@ -131,6 +135,18 @@ fn quantile(sorted: &[f64], level: f64) -> Figure {
     let at = |level: f64| sorted[((level * count).ceil() as usize).clamp(1, sorted.len()) - 1];
     let error = (level * (1.0 - level) / count).sqrt().max(1.0 / count);
     Figure::simulated(at(level), (at(level + error) - at(level - error)) / 2.0)
+}
+
+/// The median of counts of which those from `horizon` up were cut off.
+///
+/// Where those come within a standard error of it, it is given only as over the count two standard errors lower in rank.
+fn median_below(sorted: &[f64], horizon: u64) -> Figure {
+    let (median, error) = (quantile(sorted, 0.5), 0.5 / (sorted.len() as f64).sqrt());
+    if quantile(sorted, 0.5 + error).value < horizon as f64 {
+        return median;
+    }
+    let least = quantile(sorted, (0.5 - 2.0 * error).max(0.0)).value;
+    median.cut_off_at((least - 1.0).max(0.0))
 }
 
 fn summary(sessions: &[Played], plan: &SessionPlan, terms: &Terms, step: f64) -> SessionFigures {
@@ -170,13 +186,13 @@ fn summary(sessions: &[Played], plan: &SessionPlan, terms: &Terms, step: f64) ->
         ruin_probability: Some(share(&|played| played.ruined)),
         stop_loss_probability: plan.stop_loss.map(|_| share(&|played| played.stopped)),
         take_profit_probability: plan.take_profit.map(|_| share(&|played| played.took_profit)),
-        median_rounds: Some(quantile(&sorted(&|played| played.rounds as f64), 0.5)),
+        median_rounds: Some(median_below(&sorted(&|played| played.rounds as f64), plan.rounds + 1)),
         survival: checkpoints
             .iter()
             .map(|&rounds| SurvivalPoint { rounds, probability: share(&|played| played.rounds >= rounds) })
             .collect(),
         bankroll_needed: far_quantile(&sorted(&|played| played.deepest_fall as f64 * step + cost), 1.0 - plan.risk),
         streak_probability: Some(share(&|played| played.longest_streak >= plan.streak)),
-        median_longest_streak: Some(quantile(&sorted(&|played| played.longest_streak as f64), 0.5)),
+        median_longest_streak: Some(median_below(&sorted(&|played| played.longest_streak as f64), plan.rounds)),
     }
 }

@@ -72,3 +72,44 @@ fn the_wait_for_a_feature_is_geometric() {
     );
     assert!((wait.never_probability.value - 0.992f64.powi(100)).abs() < 1e-12);
 }
+
+/// A coin that doubles the stake with this chance, and else loses it.
+fn coin(wins: u32, losses: u32) -> Model {
+    model(&format!(
+        "{{format: 1, name: C, bet: 1, grid: {{reels: 1, rows: 1}}, symbols: [A, x], reels: {{r: {{cells: {{A: {wins}, x: {losses}}}}}}},
+          wins: {{a: {{type: anywhere, pays: {{A: {{1: 2}}}}}}}}, stages: {{base: {{reels: r}}}}}}"
+    ))
+}
+
+#[test]
+fn a_median_that_the_horizon_cuts_off_is_only_over_it() {
+    // From 2 bets with a chance of 2/5, 36% are ruined after 2 rounds, and 53.28% after 4.
+    for effort in [1.0, 0.0] {
+        let median = |rounds: u64| {
+            let plan = SessionPlan { sessions: Some(20_000), ..plan(rounds, 2) };
+            let (game, settings) = (coin(2, 3), Settings { effort, ..Settings::default() });
+            let median = Engine::new(&game, &settings).session_of_rounds(0, &plan, 1000).unwrap().figures.median_rounds;
+            let median = median.unwrap();
+            assert_eq!(median.is_simulated(), effort == 0.0);
+            (median.value, median.is_cut_off, median.error())
+        };
+        assert_eq!(median(2), (2.0, true, f64::INFINITY));
+        assert_eq!(median(3), (3.0, true, f64::INFINITY));
+        assert_eq!(median(4), (4.0, false, 0.0));
+        assert_eq!(median(50), (4.0, false, 0.0));
+    }
+}
+
+#[test]
+fn a_streak_that_fills_the_session_is_only_over_it() {
+    let streak = |losses: u32, rounds: u64| {
+        let plan = SessionPlan { sessions: Some(2), ..plan(rounds, 5) };
+        let median = ask(&coin(1, losses), |engine| engine.session(0, &plan).unwrap()).figures.median_longest_streak;
+        median.map(|median| (median.value, median.is_cut_off)).unwrap()
+    };
+    // 0.99^68 is just over a half, and 0.99^69 just under.
+    assert_eq!(streak(99, 20), (20.0, true));
+    assert_eq!(streak(99, 68), (67.0, true));
+    assert_eq!(streak(99, 69), (68.0, false));
+    assert_eq!(streak(9_999_999, 70_000), (65_535.0, true));
+}

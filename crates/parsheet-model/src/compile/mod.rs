@@ -34,6 +34,7 @@ mod wins;
 
 use crate::read::Node;
 use crate::{Diagnostic, Game, Mistakes, Model, Overrides, Slot, Spec, Tunables};
+pub use import::{LeftOutRow, TableNotes, TableWarning};
 use reader::{Fields, Reader, all};
 pub use strip_rules::compile_strip_order;
 pub use targets::{compile_profile, compile_target};
@@ -96,6 +97,16 @@ impl Model {
             tune::Marks { reader: &reader, spec: &self.spec, root, imported: &self.imported, slot: self.slot() };
         marks.tunables(root.get("tune")).unwrap_or_default()
     }
+
+    /// Reads its imported tables once more, to say what was left out of them and what may have been misread.
+    pub fn table_notes(&self) -> TableNotes {
+        let (mut reader, mut notes) = (Reader::default(), TableNotes::default());
+        reader.parameters.clone_from(&self.parameters);
+        if let Some(mut root) = reader.resolved(&self.spec) {
+            reader.import_tables(&self.spec, &mut root, &mut Vec::new(), Some(&mut notes));
+        }
+        notes
+    }
 }
 
 fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
@@ -111,7 +122,7 @@ fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
     let mut root = reader.resolved(spec)?;
     reader.read_parameters(&root, &spec.overrides.parameters)?;
     let mut imported = Vec::new();
-    reader.import_tables(spec, &mut root, &mut imported)?;
+    reader.import_tables(spec, &mut root, &mut imported, None)?;
     let written_out = root.clone().into();
     reader.add_jackpot_stages(&mut root)?;
     let (root, reader) = (&root, &*reader);

@@ -2,36 +2,35 @@
 
 use super::reader::{Reader, all};
 use crate::read::{Node, NodeKind};
-use crate::{Diagnostic, Spec, did_you_mean, limits};
+use crate::{Diagnostic, Ratio, Spec, did_you_mean, limits};
 
 /// Under this key, an imported table keeps the changes that wait for it to be read. No file can hold the key.
 pub(super) const PATCH: &str = "\0";
 
-/// Maps are merged key by key, and `null` takes a key away. All else is replaced, and so are tables of weights, since
-/// weights mean something only together. `path` holds the keys that lead here.
+/// Maps are merged key by key, and `null` takes a key away. All else is replaced. `path` holds the keys that lead here.
 pub(super) fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
-    let is_table = matches!(
-        path,
-        ["tables" | "values" | "reels", _]
-            | ["stages", _, "reels" | "lands"]
-            | ["stages", _, "values", _]
-            | ["strategies", _, _]
-    );
-    let is_range = path.first() == Some(&"targets")
-        && ["at_least", "at_most", "below", "near"].iter().any(|key| patch.get(key).is_some());
-    let is_paytable = matches!(path, ["wins", _, "pays"]);
-    if is_paytable && base.is_imported() && !patch.is_imported() {
-        if let Some(text) = base.text() {
-            *base = Node::of_entries([(if text.contains('\n') { "text" } else { "file" }, base.clone())], base.span);
-        }
+    let may_be_imported = matches!(path, ["tables" | "reels", _] | ["wins", _, "pays" | "lines"]);
+    let changes_source = may_be_imported && base.is_imported() && patch.is_source_keys();
+    let changes_imported_pays = matches!(path, ["wins", _, "pays"]) && base.is_imported() && !patch.is_imported();
+    if let Some(text) = base.text()
+        && (changes_source || changes_imported_pays)
+    {
+        *base = Node::of_entries([(if text.contains('\n') { "text" } else { "file" }, base.clone())], base.span);
+    }
+    if changes_imported_pays && !changes_source {
         let patches =
             base.get(PATCH).and_then(Node::items).unwrap_or_default().iter().chain([patch]).cloned().collect();
         return base.set(Node::from_text(PATCH, patch.span), Node { kind: NodeKind::List(patches), span: patch.span });
     }
-    let is_source = matches!(path, ["wins", _, "pays" | "lines"]) && patch.is_imported();
-    let (Some(entries), Some(_), false) = (patch.entries(), base.entries(), is_table || is_range || is_source) else {
+    let is_replaced = !changes_source && is_replaced_whole(base, patch, path);
+    let (Some(entries), Some(_), false) = (patch.entries(), base.entries(), is_replaced) else {
         return *base = patch.clone();
     };
+    for key in keys_of_other_forms(base, patch, path) {
+        if patch.get(key).is_none() {
+            base.remove(key);
+        }
+    }
     for (at, (key, value)) in entries.iter().enumerate() {
         let name = key.text().unwrap_or_default();
         let is_repeated = entries[..at].iter().any(|(earlier, _)| earlier.text() == key.text());
@@ -45,6 +44,56 @@ pub(super) fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
                 }
             }
         }
+    }
+}
+
+/// Whether these are maps whose parts mean something only together, as the weights of a table do.
+fn is_replaced_whole(base: &Node, patch: &Node, path: &[&str]) -> bool {
+    match path {
+        ["tables" | "values" | "reels", _] | ["stages", _, "reels"] | ["stages", _, "values", _] => true,
+        ["stages", _, "lands"] => base.get("by_held").is_none() || patch.get("by_held").is_none(),
+        ["stages", _, "lands", "by_held", _] => true,
+        ["wins", _, "pays" | "lines"] => patch.is_imported(),
+        // Tests that end in `otherwise` are a whole answer, in an order of their own.
+        ["strategies", _, _] => {
+            patch.entries().unwrap_or_default().iter().any(|(_, test)| test.text() == Some("otherwise"))
+        }
+        _ => false,
+    }
+}
+
+/// The keys that can't stay beside those of the patch, since they say the same thing in another form.
+fn keys_of_other_forms(base: &Node, patch: &Node, path: &[&str]) -> Vec<&'static str> {
+    let forms: &[[&[&str]; 2]] = match path {
+        ["targets", .., "stages" | "labels" | "modes"] => &[],
+        ["targets", ..] => &[[&["near", "within"], &["at_least", "at_most", "below"]], [&["at_most"], &["below"]]],
+        ["round_odds" | "round_payout" | "round_point"] => &[[&["down"], &["nearest"]]],
+        ["modes", _] => &[[&["entries"], &["play", "spins", "with", "given"]]],
+        _ => &[],
+    };
+    let is_given = |key: &&str| patch.get(key).is_some_and(|value| !matches!(value.text(), Some("null" | "~")));
+    let both_ways = forms.iter().flat_map(|&[one, other]| [(one, other), (other, one)]);
+    let mut keys: Vec<&str> =
+        both_ways.filter(|(own, _)| own.iter().any(is_given)).flat_map(|(_, other)| other.iter().copied()).collect();
+    if path.first() == Some(&"targets") {
+        // An end of a range is not inherited where the patch has moved the other end past it.
+        let end = |key: &str| patch.get(key).or(base.get(key)).and_then(written_limit);
+        let is_empty = end("at_least").is_some_and(|least| {
+            let is_past = |key: &str, most: Ratio| !keys.contains(&key) && (least > most || key == "below" && least == most);
+            ["at_most", "below"].into_iter().any(|key| end(key).is_some_and(|most| is_past(key, most)))
+        });
+        if is_empty {
+            keys.extend(["at_least", "at_most", "below"]);
+        }
+    }
+    keys
+}
+
+/// A limit that is written as a number, or as odds.
+fn written_limit(node: &Node) -> Option<Ratio> {
+    match node.text()?.strip_prefix("1 in") {
+        Some(rounds) => Ratio::ONE.div(Ratio::parse(rounds.trim())?),
+        None => Ratio::parse(node.text()?),
     }
 }
 

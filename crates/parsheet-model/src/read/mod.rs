@@ -1,12 +1,14 @@
 //! All the I/O of loading: the model's text, and the tables that it names.
 
 mod outcomes;
+mod scan;
 mod source;
 mod workbook;
 mod yaml;
 
 pub use outcomes::{IndexedMode, read_index};
-pub(crate) use source::{Source, TABLE_KEYS, named_in};
+pub(crate) use source::{Source, TABLE_KEYS, named_in, sheets_without_file};
+pub(crate) use workbook::{NO_VALUE, Position, REPEAT, STRIPS_NOTE, SheetFacts, cell_name};
 pub use yaml::schema;
 pub(crate) use yaml::{Node, NodeKind};
 
@@ -22,6 +24,8 @@ pub struct Spec {
     pub(crate) root: Node,
     /// Each as its place in `sources`. One that couldn't be read keeps its reason, to be listed with the rest.
     pub(crate) sheets: BTreeMap<Source, Result<u32, Diagnostic>>,
+    /// For those of them that are in workbooks, by their place in `sources`.
+    pub(crate) sheet_facts: BTreeMap<u32, Arc<SheetFacts>>,
     /// Every file that it names, by the path that it gives.
     pub files: BTreeMap<String, Arc<[u8]>>,
     pub overrides: Overrides,
@@ -67,18 +71,19 @@ impl Spec {
     fn from_files(name: &str, text: &str, open: Opener) -> Result<Spec, Mistakes> {
         let mut sources = Sources::default();
         let root = parse(&mut sources, name, text)?;
-        let (sheets, files, overrides, digest) = Default::default();
-        let mut spec = Spec { sources, root, sheets, files, overrides, new_modes: None, custom: None, digest };
+        let (sheets, sheet_facts, files, overrides, digest) = Default::default();
+        let mut spec =
+            Spec { sources, root, sheets, sheet_facts, files, overrides, new_modes: None, custom: None, digest };
         spec.absorb(text.as_bytes());
-        for (source, node) in named_in(&spec.root) {
-            let span = node.get("file").unwrap_or(&node).span;
-            if !spec.sheets.contains_key(&source) {
-                let text = spec.read_sheet(&source, open);
-                let shown = Path::new(name).with_file_name("").join(&source.path).display().to_string();
-                let shown = source.sheet.iter().fold(shown, |shown, sheet| format!("{shown}[{sheet}]"));
-                let file = text.map(|text| spec.sources.add(&shown, &text));
-                let unreadable = |cause| Diagnostic::error(span, format!("cannot read `{}`: {cause}", source.path));
-                spec.sheets.insert(source.clone(), file.map_err(unreadable));
+        let named = named_in(&spec.root);
+        for (source, node) in &named {
+            spec.add_sheet(name, source, node.get("file").unwrap_or(node).span, open);
+        }
+        // A variant, or a win rule that extends another, may name only a sheet. Its workbook is one of those above.
+        for sheet in sheets_without_file(&spec.root) {
+            for (workbook, _) in named.iter().filter(|(source, _)| source.is_workbook()) {
+                let source = Source { sheet: sheet.text().map(String::from), ..workbook.clone() };
+                spec.add_sheet(name, &source, sheet.span, open);
             }
         }
         Ok(spec)
@@ -125,7 +130,23 @@ impl Spec {
         self.digest.update(bytes);
     }
 
-    fn read_sheet(&mut self, source: &Source, open: Opener) -> Result<String, String> {
+    /// `span` is where the model, whose file is `model_name`, names it.
+    fn add_sheet(&mut self, model_name: &str, source: &Source, span: Span, open: Opener) {
+        if self.sheets.contains_key(source) {
+            return;
+        }
+        let shown = Path::new(model_name).with_file_name("").join(&source.path).display().to_string();
+        let shown = source.sheet.iter().fold(shown, |shown, sheet| format!("{shown}[{sheet}]"));
+        let file = self.read_sheet(source, open).map(|(text, facts)| {
+            let file = self.sources.add(&shown, &text);
+            self.sheet_facts.extend(facts.map(|facts| (file, facts.into())));
+            file
+        });
+        let unreadable = |cause| Diagnostic::error(span, format!("cannot read `{}`: {cause}", source.path));
+        self.sheets.insert(source.clone(), file.map_err(unreadable));
+    }
+
+    fn read_sheet(&mut self, source: &Source, open: Opener) -> Result<(String, Option<SheetFacts>), String> {
         if !self.files.contains_key(&source.path) {
             if self.files.len() == limits::FILES {
                 return Err(format!("a model may name {} files", limits::FILES));
@@ -136,9 +157,9 @@ impl Spec {
         }
         let bytes = &self.files[&source.path];
         if source.is_workbook() {
-            workbook::as_csv(bytes, source.sheet.as_deref())
+            workbook::as_csv(bytes, source.sheet.as_deref()).map(|(text, facts)| (text, Some(facts)))
         } else {
-            decode(bytes, source.encoding.as_deref())
+            decode(bytes, source.encoding.as_deref()).map(|text| (text, None))
         }
     }
 }

@@ -6,6 +6,11 @@ use crate::{Ratio, Span};
 /// The keys of a table that is read from a file, or pasted.
 pub(crate) const TABLE_KEYS: [&str; 2] = ["file", "text"];
 
+/// The keys that may go beside those, for one kind of table or another.
+const READING_KEYS: &[&str] = &[
+    "sheet", "range", "delimiter", "decimal", "header", "reels_in", "lines_in", "weights", "weights_in", "totals", "counts", "only", "rows_from",
+];
+
 /// All that decides a table's text.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Source {
@@ -38,10 +43,28 @@ impl Node {
         let has_path = |node: &Node| is_text(node) && node.text().is_some_and(|text| text.contains(['.', '\n']));
         is_text(self) || TABLE_KEYS.iter().filter_map(|key| self.get(key)).any(has_path)
     }
+
+    /// Whether this is a map of nothing but keys that say how a table is read, such as `{sheet: Free, only: [S]}`.
+    pub(crate) fn is_source_keys(&self) -> bool {
+        let is_such = |(key, value): &(Node, Node)| {
+            key.text().is_some_and(|key| READING_KEYS.contains(&key)) && value.entries().is_none()
+        };
+        self.entries().is_some_and(|entries| !entries.is_empty() && entries.iter().all(is_such))
+    }
 }
 
-/// Those of the model and of all its variants: the strips first, since the model's hash follows this order.
+/// The files that the model and its variants name: the strips first, since the model's hash follows this order.
 pub(crate) fn named_in(root: &Node) -> Vec<(Source, Node)> {
+    tables_in(root).into_iter().filter_map(|node| Some((Source::of(node)?.0, node.clone()))).collect()
+}
+
+/// Each `sheet` that is to be laid over another table's keys, from which it gets its `file`.
+pub(crate) fn sheets_without_file(root: &Node) -> Vec<Node> {
+    tables_in(root).into_iter().filter(|node| node.is_source_keys()).filter_map(|node| node.get("sheet").cloned()).collect()
+}
+
+/// All that stands in the place of a table, in the model and in its variants.
+fn tables_in(root: &Node) -> Vec<&Node> {
     let variants = root.get("variants").and_then(Node::entries).unwrap_or_default().iter().map(|(_, variant)| variant);
     let models = [root].into_iter().chain(variants);
     let section = |key: &'static str| models.clone().filter_map(move |model| model.get(key)?.entries()).flatten();
@@ -54,6 +77,5 @@ pub(crate) fn named_in(root: &Node) -> Vec<(Source, Node)> {
     strips
         .chain(of_rules)
         .chain(section("tables").map(|(_, table)| table))
-        .filter_map(|node| Some((Source::of(node)?.0, node.clone())))
         .collect()
 }

@@ -2,9 +2,47 @@
 
 use crate::{did_you_mean, limits};
 use calamine::{Data, Reader, Xlsx};
-use std::io::{self, Cursor, Read};
+use quick_xml::events::Event;
+use std::collections::BTreeSet;
+use std::io::{self, BufReader, Cursor, Read};
 
-pub(super) fn as_csv(bytes: &[u8], sheet: Option<&str>) -> Result<String, String> {
+/// The text of a formula's cell where the workbook has no value for it.
+pub(crate) const NO_VALUE: &str = "#a formula with no stored value#";
+/// The text of a cell that repeats the start of its strip, in the workbook of a PAR sheet.
+pub(crate) const REPEAT: &str = "#repeat#";
+/// The sheet of strips in the workbook of a PAR sheet has this in its first cell, in every release.
+pub(crate) const STRIPS_NOTE: &str = "The rows after each strip repeat its start";
+
+/// A row and a column, from 0.
+pub(crate) type Position = (u32, u32);
+
+/// What a sheet's text doesn't show.
+#[derive(Debug, Default)]
+pub(crate) struct SheetFacts {
+    pub name: String,
+    /// Formulas that were never calculated. The program that wrote the workbook has stored 0 for each.
+    pub uncalculated: BTreeSet<Position>,
+    /// Formulas whose stored values may or may not have been calculated.
+    pub perhaps_uncalculated: BTreeSet<Position>,
+}
+
+/// How a workbook asks to be calculated.
+#[derive(Default)]
+struct Calculation {
+    /// Programs that write formulas without calculating them ask for this.
+    is_due_on_opening: bool,
+    /// It is calculated only on request, and was saved without that.
+    may_be_stale: bool,
+}
+
+/// As in `B3`.
+pub(crate) fn cell_name((row, column): Position) -> String {
+    let places = std::iter::successors(Some(column), |column| (column / 26).checked_sub(1));
+    let letters: Vec<char> = places.map(|place| char::from(b'A' + (place % 26) as u8)).collect();
+    format!("{}{}", letters.iter().rev().collect::<String>(), row + 1)
+}
+
+pub(super) fn as_csv(bytes: &[u8], sheet: Option<&str>) -> Result<(String, SheetFacts), String> {
     refuse_bombs(bytes)?;
     let mut workbook =
         Xlsx::new(Cursor::new(bytes)).map_err(|error| format!("it is not an XLSX workbook ({error})"))?;
@@ -24,7 +62,7 @@ pub(super) fn as_csv(bytes: &[u8], sheet: Option<&str>) -> Result<String, String
         }
     };
     let (mut rows, mut cells) = (Vec::<Vec<String>>::new(), 0);
-    let mut put = |(row, column): (u32, u32), text: String, is_fallback: bool| {
+    let mut put = |(row, column): (u32, u32), text: String| {
         let (row, column) = (row as usize, column as usize);
         cells += (column + 1).saturating_sub(rows.get(row).map_or(0, Vec::len)) + text.len() / 16;
         if row > 2 * limits::STOPS || cells > limits::CELLS {
@@ -33,26 +71,40 @@ pub(super) fn as_csv(bytes: &[u8], sheet: Option<&str>) -> Result<String, String
         rows.resize(rows.len().max(row + 1), Vec::new());
         let width = rows[row].len().max(column + 1);
         rows[row].resize(width, String::new());
-        if !is_fallback || rows[row][column].is_empty() {
-            rows[row][column] = text;
-        }
+        rows[row][column] = text;
         Ok(())
     };
-    let mut values = workbook.worksheet_cells_reader(name).map_err(|error| error.to_string())?;
-    while let Some(cell) = values.next_cell().map_err(|error| error.to_string())? {
-        shown(cell.get_value().clone().into())
-            .into_iter()
-            .try_for_each(|text| put(cell.get_position(), text, false))?;
-    }
-    drop(values);
-    // A formula that was never worked out must not pass for an empty cell.
-    let mut formulas = workbook.worksheet_cells_reader(name).map_err(|error| error.to_string())?;
-    while let Some(cell) = formulas.next_formula().map_err(|error| error.to_string())? {
-        if !cell.get_value().is_empty() && !cell.get_value().contains("\"\"") {
-            put(cell.get_position(), "#a formula with no stored value#".into(), true)?;
+    let calculation = calculation(bytes).map_err(|error| format!("it is not an XLSX workbook ({error})"))?;
+    let (mut formulas, mut zeros, mut is_strips_of_par_sheet) = (BTreeSet::new(), BTreeSet::new(), false);
+    let mut reader = workbook.worksheet_cells_reader(name).map_err(|error| error.to_string())?;
+    while let Some(cell) = reader.next_cell_with_formula().map_err(|error| error.to_string())? {
+        let value = Data::from(cell.value);
+        let (has_value, mut text) = (value != Data::Empty, shown(value));
+        is_strips_of_par_sheet |= cell.pos == (0, 0) && text.as_ref().is_some_and(|text| text.contains(STRIPS_NOTE));
+        if let Some(formula) = cell.formula.filter(|formula| !formula.is_empty()) {
+            let may_be_blank = formula.contains("\"\"") && (has_value || !calculation.is_due_on_opening);
+            if is_strips_of_par_sheet && is_copy_from_above(&formula, cell.pos) {
+                text = Some(REPEAT.into());
+            } else if text.is_none() && !may_be_blank {
+                text = Some(NO_VALUE.into());
+            } else if let Some(text) = &text {
+                formulas.insert(cell.pos);
+                zeros.extend((text == "0").then_some(cell.pos));
+            }
+        }
+        if let Some(text) = text {
+            put(cell.pos, text)?;
         }
     }
-    drop(formulas);
+    drop(reader);
+    let mut facts = SheetFacts { name: name.clone(), ..SheetFacts::default() };
+    if calculation.is_due_on_opening && zeros == formulas {
+        facts.uncalculated = zeros;
+    } else if calculation.may_be_stale {
+        facts.perhaps_uncalculated = formulas;
+    } else if calculation.is_due_on_opening {
+        facts.perhaps_uncalculated = zeros;
+    }
     // A merged cell stands for all that it covers, but a title that starts its row is for none of the columns.
     let mut left = limits::CELLS as u64;
     for merged in workbook.merge_cells_by_sheet_name(name).map_err(|error| error.to_string())? {
@@ -70,7 +122,35 @@ pub(super) fn as_csv(bytes: &[u8], sheet: Option<&str>) -> Result<String, String
     }
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
     rows.iter().try_for_each(|row| writer.write_record(row)).map_err(|error| error.to_string())?;
-    Ok(String::from_utf8_lossy(&writer.into_inner().map_err(|error| error.to_string())?).into_owned())
+    Ok((String::from_utf8_lossy(&writer.into_inner().map_err(|error| error.to_string())?).into_owned(), facts))
+}
+
+/// Whether the formula is just the name of a cell higher up in its own column.
+fn is_copy_from_above(formula: &str, (row, column): Position) -> bool {
+    let name = formula.replace('$', "");
+    let number = name.trim_start_matches(char::is_alphabetic).parse::<u32>();
+    number.is_ok_and(|number| (1..=row).contains(&number) && name == cell_name((number - 1, column)))
+}
+
+fn calculation(bytes: &[u8]) -> Result<Calculation, Box<dyn std::error::Error>> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+    let Ok(part) = archive.by_name("xl/workbook.xml") else { return Ok(Calculation::default()) };
+    let (mut xml, mut buffer) = (quick_xml::Reader::from_reader(BufReader::new(part)), Vec::new());
+    loop {
+        match xml.read_event_into(&mut buffer)? {
+            Event::Start(tag) | Event::Empty(tag) if tag.local_name().as_ref() == "calcPr" => {
+                let is = |name: &str, values: &[&str]| {
+                    tag.try_get_attribute(name).map(|found| found.is_some_and(|found| values.contains(&&*found.value)))
+                };
+                return Ok(Calculation {
+                    is_due_on_opening: is("fullCalcOnLoad", &["1", "true"])?,
+                    may_be_stale: is("calcMode", &["manual"])? && is("calcOnSave", &["0", "false"])?,
+                });
+            }
+            Event::Eof => return Ok(Calculation::default()),
+            _ => buffer.clear(),
+        }
+    }
 }
 
 fn shown(value: Data) -> Option<String> {

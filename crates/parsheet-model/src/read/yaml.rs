@@ -82,16 +82,16 @@ impl Node {
 }
 
 pub(super) fn parse(file: u32, source: &str) -> Result<Node, Diagnostic> {
-    refuse_deep_nesting(file, source)?;
+    let prepared = &super::scan::prepared(file, source)?;
     let explain = |error| explain(file, source, &error);
     let (values, bytes) = (Cell::new(0), Cell::new(0));
     let shape = ShapeOf { values: &values, bytes: &bytes };
-    let shape = shape.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(explain)?;
+    let shape = shape.deserialize(serde_yaml::Deserializer::from_str(prepared)).map_err(explain)?;
     if matches!(shape, Shape::Text) {
         return Ok(Node::from_text("", Span::new(file, 0..0)));
     }
-    let texts = Texts { file, source, cursor: &Cell::new(0), shape: &shape };
-    texts.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(explain)
+    let texts = Texts { file, source, prepared, cursor: &Cell::new(0), shape: &shape };
+    texts.deserialize(serde_yaml::Deserializer::from_str(prepared)).map_err(explain)
 }
 
 /// The JSON Schema of a model.
@@ -100,27 +100,6 @@ pub fn schema() -> serde_json::Value {
         serde_yaml::from_str(include_str!("../schema.yaml")).expect("the schema is YAML");
     schema.apply_merge().expect("it merges only maps");
     serde_json::to_value(schema).expect("its keys are texts")
-}
-
-/// The YAML scanner takes quadratic time on deep brackets, before its own limit can apply.
-fn refuse_deep_nesting(file: u32, source: &str) -> Result<(), Diagnostic> {
-    let (mut depth, mut start) = (0usize, 0);
-    for line in source.split_inclusive('\n') {
-        let code = if line.trim_start().starts_with('#') { "" } else { line };
-        for (at, byte) in code.bytes().enumerate() {
-            match byte {
-                b'[' | b'{' => depth += 1,
-                b']' | b'}' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            if depth > limits::NESTING {
-                let message = format!("brackets are nested more than {} deep", limits::NESTING);
-                return Err(Diagnostic::error(Span::new(file, start + at..start + at + 1), message));
-            }
-        }
-        start += line.len();
-    }
-    Ok(())
 }
 
 fn explain(file: u32, source: &str, error: &serde_yaml::Error) -> Diagnostic {
@@ -203,6 +182,8 @@ impl<'de> Visitor<'de> for ShapeOf<'_> {
 struct Texts<'a> {
     file: u32,
     source: &'a str,
+    /// What serde_yaml reads. A slice of it has the same place in `source`.
+    prepared: &'a str,
     /// Where the latest text ended.
     cursor: &'a Cell<usize>,
     shape: &'a Shape,
@@ -244,7 +225,7 @@ impl<'de> Visitor<'de> for Texts<'_> {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Node, E> {
-        let offset = (text.as_ptr() as usize).wrapping_sub(self.source.as_ptr() as usize);
+        let offset = (text.as_ptr() as usize).wrapping_sub(self.prepared.as_ptr() as usize);
         if offset < self.source.len() && !text.is_empty() {
             return Ok(self.text(text, offset, text.len()));
         }

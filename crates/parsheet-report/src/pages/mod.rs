@@ -4,6 +4,7 @@ mod design;
 mod diff;
 mod game;
 mod handover;
+mod left_out;
 mod limits;
 mod mode;
 mod others;
@@ -50,7 +51,9 @@ fn finding(finding: &Finding) -> Block {
 }
 
 /// The findings themselves are shown as diagnostics, with their source.
-pub fn check(check: &Check, model: Option<&Model>) -> Document {
+///
+/// For a variant, `of_model` is the model's own check, whose left-out rows aren't shown again.
+pub fn check(check: &Check, model: Option<&Model>, of_model: Option<&Check>) -> Document {
     let findings = match check.findings.len() {
         0 => "no findings".into(),
         1 => "1 finding".into(),
@@ -61,6 +64,7 @@ pub fn check(check: &Check, model: Option<&Model>) -> Document {
         ..Document::default()
     };
     document.add("", model.into_iter().flat_map(game::as_read));
+    document.add("", left_out::blocks(&check.left_out, of_model.map_or(&[], |check| &check.left_out)));
     document.add("", limits::blocks(&check.limits).chain(limits::verdict(&check.limits)));
     document
 }

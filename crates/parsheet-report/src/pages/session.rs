@@ -39,6 +39,8 @@ pub(super) fn blocks(session: &Session) -> Vec<Block> {
     ];
     let stake =
         plan.stake.map_or(String::new(), |stake| format!(" Wins are rounded as at a stake of {}.", bets(Some(stake))));
+    let is_cut_off = [&figures.median_rounds, &figures.median_longest_streak].into_iter().flatten().any(|median| median.is_cut_off);
+    let cut_off = if is_cut_off { " A figure that says “over” goes on past the rounds that were followed." } else { "" };
     let percentiles = figures.percentiles.iter().map(|row| {
         vec![percent(row.level).into(), Cell::of(&row.result, MONEY), Cell::of(&row.rtp, Style::Percent(2))]
     });
@@ -56,7 +58,7 @@ pub(super) fn blocks(session: &Session) -> Vec<Block> {
         [(0.0, 1.0)].into_iter().chain(figures.survival.iter().map(|at| (at.rounds as f64, at.probability.value)));
     let mut blocks = vec![
         Table::of_figures(format!("The player, over {rounds} rounds"), player)
-            .note(format!("Money is in bets. Funds are unlimited where no bankroll or limit is named.{stake}"))
+            .note(format!("Money is in bets. Funds are unlimited where no bankroll or limit is named.{stake}{cut_off}"))
             .block(),
         Table::new("Percentiles", &["Percentile", "Result", "Observed RTP"], percentiles).block(),
         Chart::block(

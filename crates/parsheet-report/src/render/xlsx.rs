@@ -167,8 +167,8 @@ impl Page<'_> {
         self.widen(column, shown.chars().count() + 1);
         let (value, error, style) = match cell {
             Cell::Number(value, style) => (*value, 0.0, *style),
-            Cell::Figure(figure, style) => (figure.value, figure.error(), *style),
-            Cell::Text(_) | Cell::Empty => (f64::NAN, 0.0, Style::Plain),
+            Cell::Figure(figure, style) if !figure.is_cut_off => (figure.value, figure.error(), *style),
+            Cell::Figure(..) | Cell::Text(_) | Cell::Empty => (f64::NAN, 0.0, Style::Plain),
         };
         let (value, error, style) = match style {
             Style::OneIn if value <= 1.0 => (1.0 / value, error / value / value, style),

@@ -18,6 +18,11 @@ fn is_affordable(adder: &Adder, before: f64, rounds_left: u64, effort: f64) -> b
     adder.work + (adder.work - before) * rounds_left as f64 / 2.0 <= BUDGET * effort
 }
 
+/// The earliest and the latest that the median length can be, once a share `ended` has ended within `played` rounds.
+fn by_round([earliest, latest]: [Option<u64>; 2], played: u64, ended: f64, error: f64) -> [Option<u64>; 2] {
+    [earliest.or((ended + error >= 0.5).then_some(played)), latest.or((ended - error >= 0.5).then_some(played))]
+}
+
 pub(super) fn survival(game: &Game, terms: &Terms, effort: f64) -> Option<SessionFigures> {
     let (Limits { cost, bankroll, stop_loss, take_profit }, round) = (game.limits, round_result(game));
     let (ruined_below, stopped_below) = (cost - bankroll, stop_loss.map_or(i64::MIN, |loss| 1 - loss));
@@ -30,9 +35,7 @@ pub(super) fn survival(game: &Game, terms: &Terms, effort: f64) -> Option<Sessio
         ended += results.below(floor);
         results.drop_below(floor);
         let error = results.error + doubt;
-        for (median, ended) in median.iter_mut().zip([ended + error, ended - error]) {
-            *median = median.or((ended >= 0.5).then_some(played));
-        }
+        median = by_round(median, played, ended, error);
         if checkpoints.contains(&(played + 1)) {
             curve.push(SurvivalPoint {
                 rounds: played + 1,
@@ -53,12 +56,20 @@ pub(super) fn survival(game: &Game, terms: &Terms, effort: f64) -> Option<Sessio
     }
     let error = results.error + doubt;
     let chance = |chance: f64| chance_between(chance - error, chance + error);
-    let [earliest, latest] = median.map(|median| median.unwrap_or(terms.rounds) as f64);
+    // A session that can't go on after the last round has lasted just that long. All others last longer.
+    ended += results.below(floor);
+    let median_rounds = match by_round(median, terms.rounds, ended, error) {
+        [Some(earliest), Some(latest)] => Figure::between(earliest as f64, latest as f64),
+        [earliest, _] => {
+            let passed = earliest.map_or(terms.rounds, |earliest| earliest.saturating_sub(1)) as f64;
+            Figure::exact(passed).cut_off_at(passed)
+        }
+    };
     (terms.rounds <= MOST_ROUNDS).then_some(SessionFigures {
         ruin_probability: chance(ruined),
         stop_loss_probability: stop_loss.and_then(|_| chance(stopped)),
         take_profit_probability: take_profit.and_then(|_| chance(taken)),
-        median_rounds: Some(Figure::between(earliest, latest)),
+        median_rounds: Some(median_rounds),
         survival: curve,
         ..SessionFigures::default()
     })

@@ -8,7 +8,7 @@ mod tails;
 mod totals;
 
 pub use limits::mean_win_quantiles;
-pub use streak::{median_longest_streak, streak_probability};
+pub use streak::{LONGEST_MEDIAN_STREAK, median_longest_streak, streak_probability};
 
 pub use tails::{Staked, tails};
 

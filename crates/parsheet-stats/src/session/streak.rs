@@ -32,14 +32,18 @@ pub fn streak_probability(hit_rate: f64, rounds: u64, length: u64) -> f64 {
     chance - (1.0 - chance) * ((rounds - followed) as f64 * (-rate).ln_1p()).exp_m1()
 }
 
-/// `None` if it is longer than 100,000 rounds.
-pub fn median_longest_streak(hit_rate: f64, rounds: u64) -> Option<u64> {
+/// A median streak is not followed beyond this length, which is a power of two.
+pub const LONGEST_MEDIAN_STREAK: u64 = 1 << 16;
+
+/// It is at most `rounds`, and at most [`LONGEST_MEDIAN_STREAK`].
+pub fn median_longest_streak(hit_rate: f64, rounds: u64) -> u64 {
     let is_likely = |length: u64| streak_probability(hit_rate, rounds, length) > 0.5;
-    let mut high = (0..17).map(|power| 1 << power).find(|&length| !is_likely(length))?;
+    let mut lengths = (0..=LONGEST_MEDIAN_STREAK.ilog2()).map(|power| 1 << power);
+    let Some(mut high) = lengths.find(|&length| !is_likely(length)) else { return LONGEST_MEDIAN_STREAK };
     let mut low = high / 2;
     while high - low > 1 {
         let middle = (low + high) / 2;
         *(if is_likely(middle) { &mut low } else { &mut high }) = middle;
     }
-    Some(low)
+    low
 }

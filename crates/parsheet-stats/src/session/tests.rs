@@ -54,6 +54,7 @@ fn every_figure_matches_all_the_sessions_written_out() {
         stop_loss.inspect(|_| holds(&found.stop_loss_probability, mean_of(&|_, end| end[1].into())));
         take_profit.inspect(|_| holds(&found.take_profit_probability, mean_of(&|_, end| end[2].into())));
         holds(&found.median_rounds, quantile(2, 0.5));
+        assert!(!found.median_rounds.as_ref().unwrap().is_cut_off);
         holds(&found.bankroll_needed, 1.0 + quantile(1, 0.9));
         assert_eq!((found.survival.len(), found.percentiles.len()), (8, 7));
         found
@@ -109,6 +110,6 @@ fn streaks_match_a_chain_over_the_run_so_far() {
         }
         holds(&Some(Figure::exact(streak_probability(hit_rate, rounds, length as u64))), by_run[length]);
     }
-    assert_eq!(median_longest_streak(0.5, 1000), Some(9));
-    assert_eq!(median_longest_streak(1.0, 1000), Some(0));
+    assert_eq!(median_longest_streak(0.5, 1000), 9);
+    assert_eq!(median_longest_streak(1.0, 1000), 0);
 }

@@ -44,6 +44,7 @@ impl Table<'_> {
             None | Some(true) if numbers_reels => drop(lines.remove(0)),
             _ => {}
         }
+        self.mark_used(lines.iter().flatten().copied());
         let row = |cell: &Cell| match whole(&cell.text) {
             Some(0) if from == 1 => {
                 self.doubt(cell.span, "there is no row 0, since rows count from 1", "`rows_from: 0`")

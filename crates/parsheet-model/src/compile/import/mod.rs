@@ -2,40 +2,67 @@
 //!
 //! Nothing is guessed where two readings would give different games. That is a mistake, which names the key that settles it.
 
+mod counts;
+mod formulas;
+mod left_out;
 mod lines;
 mod numbers;
 mod pays;
+mod ranges;
+mod repeats;
 mod sheet;
 mod strips;
 mod titles;
+mod totals;
 mod weights;
+
+pub use left_out::{LeftOutRow, TableNotes, TableWarning};
 
 use super::overrides::{PATCH, lay_over};
 use super::reader::{Fields, Reader, all};
 use crate::read::{Node, NodeKind, Source, TABLE_KEYS};
 use crate::{Diagnostic, Span, Spec};
+use left_out::Usage;
 use numbers::is_number;
-use sheet::{Cell, Row, Sheet};
+use sheet::{Cell, Range, Row, Sheet};
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 const KEYS: &[&str] = &["sheet", "range", "encoding", "delimiter", "decimal", "header", PATCH];
 
+/// What a table holds.
+#[derive(Clone, Copy)]
+enum Contents {
+    Strips { reels: usize, order_matters: bool },
+    Lines { reels: usize },
+    Pays,
+    Weights,
+}
+
 /// One table, while it is read.
 struct Table<'a> {
     reader: &'a Reader,
+    contents: Contents,
     /// Where the model names it.
     span: Span,
+    /// The cells within its range.
     sheet: Sheet,
+    /// All the cells of its file.
+    whole: &'a Sheet,
+    range: Option<Range>,
     names: &'a Names,
-    fields: Fields<'a>,
+    fields: &'a Fields<'a>,
     decimal: Option<char>,
     header: Option<bool>,
+    usage: RefCell<Usage>,
 }
 
 /// The model's symbols and groups.
 struct Names {
     exact: HashSet<String>,
+    /// How many of those are symbols.
+    symbols: usize,
     /// `None` where several fold alike.
     folded: HashMap<String, Option<String>>,
 }
@@ -50,12 +77,12 @@ impl Names {
     fn of(root: &Node) -> Names {
         let symbols = root.get("symbols").and_then(Node::items).unwrap_or_default().iter();
         let groups = root.get("groups").and_then(Node::entries).unwrap_or_default().iter().map(|(name, _)| name);
-        let exact: HashSet<String> = symbols.chain(groups).filter_map(Node::text).map(String::from).collect();
+        let exact: HashSet<String> = symbols.clone().chain(groups).filter_map(Node::text).map(String::from).collect();
         let mut by_fold = HashMap::new();
         for name in &exact {
             by_fold.entry(folded(name)).and_modify(|other| *other = None).or_insert(Some(name.clone()));
         }
-        Names { exact, folded: by_fold }
+        Names { exact, symbols: symbols.len(), folded: by_fold }
     }
 
     fn has(&self, cell: &Cell) -> bool {
@@ -91,6 +118,25 @@ fn map(entries: Vec<(Node, Node)>, span: Span) -> Node {
 }
 
 impl Table<'_> {
+    fn read(&self) -> Option<Node> {
+        match self.contents {
+            Contents::Strips { reels, order_matters } => self.strips(reels, order_matters),
+            Contents::Lines { reels } => self.lines(reels),
+            Contents::Pays => self.pays(),
+            Contents::Weights => self.weights(),
+        }
+    }
+
+    /// What the table would be made of if its cells were these; `None` if that would be a mistake.
+    fn usage_with(&self, sheet: Sheet) -> Option<Usage> {
+        let mut reader = Reader::default();
+        reader.parameters.clone_from(&self.reader.parameters);
+        let other = Table { reader: &reader, sheet, usage: RefCell::default(), ..*self };
+        other.read()?;
+        let usage = other.usage.into_inner();
+        (reader.into_mistakes().is_empty() && !usage.has_unknown_symbol).then_some(usage)
+    }
+
     fn doubt<T>(&self, span: Span, cause: impl Into<String>, keys: &str) -> Option<T> {
         let help = format!("settle it with {keys}, written beside the path as in `{{file: …, range: B2:F60}}`");
         self.reader.report(Diagnostic::error(span, cause).help(help))
@@ -133,13 +179,26 @@ fn reels_of(reader: &Reader, root: &Node, such: impl Fn(&Node) -> bool) -> Optio
     reader.whole(reels, "`reels`", 1..=crate::limits::REELS as u32).map(|reels| reels as usize)
 }
 
+/// Whether the order of a strip's stops can show: on a second row, or in a cascade.
+fn shows_order(root: &Node) -> bool {
+    let stages = root.get("stages").and_then(Node::entries).unwrap_or_default().iter().map(|(_, stage)| stage);
+    let has_more_rows = |rows: &Node| {
+        rows.items().unwrap_or(std::slice::from_ref(rows)).iter().any(|height| height.text() != Some("1"))
+    };
+    let shows = |owner: &Node| {
+        owner.get("cascade").is_some() || owner.get("grid").and_then(|grid| grid.get("rows")).is_some_and(has_more_rows)
+    };
+    stages.chain([root]).any(shows)
+}
+
 impl Reader {
-    /// Writes out every table that is imported, and notes its keys in `imported`.
+    /// Writes out every table that is imported, and notes its keys in `imported`. What `check` says of it goes into `notes`.
     pub fn import_tables(
         &self,
         spec: &Spec,
         root: &mut Node,
         imported: &mut Vec<(&'static str, String)>,
+        mut notes: Option<&mut TableNotes>,
     ) -> Option<()> {
         let (context, names) = (root.clone(), Names::of(root));
         let sets = context.get("reels").and_then(Node::entries).unwrap_or_default();
@@ -156,14 +215,21 @@ impl Reader {
                 else {
                     continue;
                 };
-                let read = match key {
+                let contents = match key {
                     "strips" => reels_of(self, &context, |stage| super::slot::may_spin(&context, stage, name))
-                        .and_then(|reels| self.import(spec, node, &names, strips::KEYS, |table| table.strips(reels))),
+                        .map(|reels| Contents::Strips { reels, order_matters: shows_order(&context) }),
                     "lines" => reels_of(self, &context, |stage| super::slot::pays_by(stage, name))
-                        .and_then(|reels| self.import(spec, node, &names, lines::KEYS, |table| table.lines(reels))),
-                    "pays" => self.import(spec, node, &names, pays::KEYS, |table| table.pays()),
-                    _ => self.import(spec, node, &names, weights::KEYS, |table| table.weights()),
+                        .map(|reels| Contents::Lines { reels }),
+                    "pays" => Some(Contents::Pays),
+                    _ => Some(Contents::Weights),
                 };
+                let read = contents.and_then(|contents| {
+                    self.import(spec, node, &names, contents, |table| {
+                        if let Some(notes) = &mut notes {
+                            notes.add(table, spec, node, name);
+                        }
+                    })
+                });
                 is_sound &= read.map(|read| *node = read).is_some();
                 imported.push((key, name.into()));
             }
@@ -176,9 +242,15 @@ impl Reader {
         spec: &Spec,
         node: &Node,
         names: &Names,
-        keys: &[&str],
-        read: impl FnOnce(&Table) -> Option<Node>,
+        contents: Contents,
+        once_read: impl FnOnce(&Table),
     ) -> Option<Node> {
+        let keys = match contents {
+            Contents::Strips { .. } => strips::KEYS,
+            Contents::Lines { .. } => lines::KEYS,
+            Contents::Pays => pays::KEYS,
+            Contents::Weights => weights::KEYS,
+        };
         let no_keys = map(Vec::new(), node.span);
         let fields = self.fields(
             if node.text().is_some() { &no_keys } else { node },
@@ -190,15 +262,21 @@ impl Reader {
         let decimal =
             fields.optional("decimal", |mark| self.choice(mark, "decimal mark", &[("point", '.'), ("comma", ',')]));
         let header = fields.optional("header", |flag| self.flag(flag));
+        let mut facts = None;
         let (sheet, span) = match Source::of(node) {
             Some((source, span)) => {
                 fields.refuse("text", "doesn't go with `file`");
+                if let Some(sheet) = fields.get("sheet") {
+                    let cause = format!("`{}` is not a workbook, so it has no sheets", source.path);
+                    self.require(spec.sheets.contains_key(&source), sheet.span, cause)?;
+                }
                 let file = spec
                     .sheets
                     .get(&source)
                     .cloned()
                     .or_else(|| self.error(span, format!("unknown reel set `{}`", source.path)))?;
                 let file = file.map_or_else(|unreadable| self.report(unreadable), Some)?;
+                facts = spec.sheet_facts.get(&file);
                 (
                     Sheet::parse(
                         file,
@@ -218,15 +296,17 @@ impl Reader {
             }
         };
         let whole = sheet.map_or_else(|cause| self.error(span, format!("cannot read this table: {cause}")), Some)?;
-        let cropped = |range: &Node| {
-            range
-                .text()
-                .and_then(|text| whole.cropped(text))
-                .or_else(|| self.expected(range, "a range such as `B3:F60`"))
-        };
-        let sheet = fields.optional("range", cropped)?.unwrap_or(whole);
-        self.require(sheet.rows.iter().flatten().any(|cell| !cell.is_blank()), span, "this table is empty")?;
-        let mut table = read(&Table { reader: self, span, sheet, names, fields, decimal: decimal?, header: header? })?;
+        let range = fields.optional("range", |range| {
+            range.text().and_then(Range::parse).or_else(|| self.expected(range, "a range such as `B3:F60`"))
+        })?;
+        let sheet = range.map_or_else(|| whole.clone(), |range| whole.cropped(range));
+        self.require(sheet.cells().any(|cell| !cell.is_blank()), span, "this table is empty")?;
+        let (fields, whole, decimal, header, usage) = (&fields, &whole, decimal?, header?, RefCell::default());
+        let source = Table { reader: self, contents, span, sheet, whole, range, names, fields, decimal, header, usage };
+        let read = source.read();
+        source.refuse_uncalculated(facts.map(|facts| &**facts), read.is_some())?;
+        let mut table = read?;
+        once_read(&source);
         node.get(PATCH)
             .and_then(Node::items)
             .unwrap_or_default()

@@ -1,9 +1,10 @@
 //! Paytables: wide, with a column for each count, or long, with a row for each pay.
 
-use super::numbers::{is_number, whole};
+use super::numbers::{is_number, size, whole};
 use super::sheet::{Cell, Sheet};
 use super::titles::{Title, has_word, title, wording};
 use super::{Table, all, map};
+use crate::Ratio;
 use crate::read::Node;
 
 pub(super) const KEYS: &[&str] = &["counts", "only"];
@@ -103,6 +104,9 @@ impl Table<'_> {
         }
         let counts = self.counts(&columns.iter().map(|&at| heading(at)).collect::<Vec<_>>())?;
         let again = (1..rows.len()).find(|&at| rows[..at].iter().any(|other| other[0].text == rows[at][0].text));
+        for row in rows.iter().filter(|row| columns.iter().all(|&at| row[at].is_blank() || row[at].is_dash())) {
+            self.leave_out(*row, "has no pay");
+        }
         let entries = match (&columns[..], counts) {
             (&[one, other], counts) if again.is_some() || counts.is_none() && header.is_some() => {
                 let is_pay = |at: usize| heading(at).is_some_and(|cell| title(cell) == Title::Value);
@@ -188,12 +192,20 @@ impl Table<'_> {
                 .into_iter()
                 .map(|at| &names[at])
                 .collect();
-            entries.retain(|entry| kept.iter().any(|name| self.names.node(entry.0).text() == Some(name)));
+            let is_kept = |entry: &Entry| kept.iter().any(|name| self.names.node(entry.0).text() == Some(name));
+            self.leave_out(entries.iter().filter(|entry| !is_kept(entry)).map(|entry| entry.2), "not listed in `only`");
+            entries.retain(is_kept);
         }
+        self.mark_used(entries.iter().map(|entry| entry.2));
+        let pays_nothing = |entry: &&Entry| {
+            entries.iter().filter(|other| other.0.text == entry.0.text).all(|other| size(other.2) == Some(Ratio::ZERO))
+        };
+        let of_symbols = entries.iter().filter(|entry| size(entry.2) == Some(Ratio::ZERO)).filter(pays_nothing);
+        self.leave_out(of_symbols.flat_map(|entry| [entry.0, entry.2]), "has no pay");
         let pays = self.numbers(&entries.iter().map(|entry| entry.2).collect::<Vec<_>>())?;
         let mut symbols: Vec<(Node, Vec<(Node, Node)>)> = Vec::new();
         for ((cell, count, _), pay) in entries.into_iter().zip(pays) {
-            let symbol = self.names.node(cell);
+            let symbol = self.symbol(cell);
             match symbols.iter_mut().find(|(known, _)| known.text() == symbol.text()) {
                 Some((_, steps)) => steps.push((count, pay)),
                 None => symbols.push((symbol, vec![(count, pay)])),

@@ -1,11 +1,50 @@
 //! Delimited text as a grid of cells with their places.
 
+use crate::read::Position;
 use crate::{Span, limits};
 
 #[derive(Clone, Debug)]
 pub(super) struct Cell {
     pub text: String,
     pub span: Span,
+    /// In the whole file, however the sheet has since been cropped or transposed.
+    pub position: Position,
+}
+
+/// The first and last of some rows and columns, from 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Range {
+    pub top: u32,
+    pub bottom: u32,
+    pub left: u32,
+    pub right: u32,
+}
+
+impl Range {
+    /// The last row of a range whose end is open.
+    pub const OPEN: u32 = u32::MAX;
+
+    /// `None` unless the text is like `B3:F60`, `B3:F` or `B:F`.
+    pub fn parse(text: &str) -> Option<Range> {
+        let corner = |text: &str| {
+            let text = text.trim().replace('$', "").to_ascii_uppercase();
+            let (letters, digits) =
+                text.split_at(text.find(|letter: char| !letter.is_ascii_uppercase()).unwrap_or(text.len()));
+            let column = letters
+                .bytes()
+                .try_fold(0u32, |column, letter| column.checked_mul(26)?.checked_add((letter - b'@').into()))?;
+            let row = if digits.is_empty() { None } else { Some(digits.parse::<u32>().ok()?.checked_sub(1)?) };
+            Some((column.checked_sub(1)?, row))
+        };
+        let (from, to) = text.split_once(':')?;
+        let ((left, top), (right, bottom)) = (corner(from)?, corner(to)?);
+        let (top, bottom) = (top.unwrap_or(0), bottom.unwrap_or(Range::OPEN));
+        (top <= bottom && left <= right).then_some(Range { top, bottom, left, right })
+    }
+
+    pub fn contains(&self, (row, column): Position) -> bool {
+        (self.top..=self.bottom).contains(&row) && (self.left..=self.right).contains(&column)
+    }
 }
 
 pub(super) type Row<'a> = Vec<&'a Cell>;
@@ -58,7 +97,7 @@ impl Sheet {
             .delimiter(delimiter)
             .from_reader(text.as_bytes());
         let (mut rows, mut record, mut cursor, mut width) = (Vec::<Vec<Cell>>::new(), csv::StringRecord::new(), 0, 1);
-        let blank = |at: usize| Cell { text: String::new(), span: Span::new(file, at..at) };
+        let blank = |at: usize| Cell { text: String::new(), span: Span::new(file, at..at), position: (0, 0) };
         while reader.read_record(&mut record).map_err(|error| error.to_string())? {
             let end = text.floor_char_boundary(reader.position().byte() as usize);
             // The reader passes over empty lines, but they are rows too.
@@ -76,7 +115,7 @@ impl Sheet {
                 record.iter().map(trimmed).filter(|cell| delimiter != b' ' || !cell.is_empty()).take(limits::CELLS + 1)
             {
                 let (start, length) = text[cursor..end].find(cell).map_or((cursor, 0), |at| (cursor + at, cell.len()));
-                row.push(Cell { text: cell.into(), span: Span::new(file, start..start + length) });
+                row.push(Cell { text: cell.into(), span: Span::new(file, start..start + length), position: (0, 0) });
                 cursor = start + length;
                 cursor +=
                     text.as_bytes()[cursor..end].iter().position(|&byte| byte == delimiter).map_or(0, |at| at + 1);
@@ -89,9 +128,10 @@ impl Sheet {
                 return Err(format!("it has more than {} cells", limits::CELLS));
             }
         }
-        for row in &mut rows {
+        for (row, number) in rows.iter_mut().zip(0..) {
             let end = row[row.len() - 1].span.end as usize;
             row.resize(width, blank(end));
+            row.iter_mut().zip(0..).for_each(|(cell, column)| cell.position = (number, column));
         }
         Ok(Sheet { rows, delimiter })
     }
@@ -108,24 +148,15 @@ impl Sheet {
         Sheet { rows: (0..self.width()).map(|column| self.column(column).cloned().collect()).collect(), ..*self }
     }
 
-    /// `None` unless the range is like `B3:F60`, `B3:F` or `B:F`.
-    pub fn cropped(&self, range: &str) -> Option<Sheet> {
-        let corner = |text: &str| {
-            let text = text.trim().replace('$', "").to_ascii_uppercase();
-            let (letters, digits) =
-                text.split_at(text.find(|letter: char| !letter.is_ascii_uppercase()).unwrap_or(text.len()));
-            let column = letters
-                .bytes()
-                .try_fold(0usize, |column, letter| column.checked_mul(26)?.checked_add((letter - b'@').into()))?;
-            let row = if digits.is_empty() { None } else { Some(digits.parse::<usize>().ok()?.checked_sub(1)?) };
-            Some((column.checked_sub(1)?, row))
-        };
-        let (from, to) = range.split_once(':')?;
-        let ((left, top), (right, bottom)) = (corner(from)?, corner(to)?);
-        let (top, bottom) = (top.unwrap_or(0), bottom.unwrap_or(usize::MAX - 1));
-        let rows = self.rows.iter().skip(top).take(bottom.checked_sub(top)? + 1);
-        let width = right.checked_sub(left)?.saturating_add(1);
-        Some(Sheet { rows: rows.map(|row| row.iter().skip(left).take(width).cloned().collect()).collect(), ..*self })
+    pub fn cells(&self) -> impl Iterator<Item = &Cell> + Clone {
+        self.rows.iter().flatten()
+    }
+
+    /// The sheet must be whole, and not transposed.
+    pub fn cropped(&self, range: Range) -> Sheet {
+        let rows = self.rows.iter().take(range.bottom as usize + 1).skip(range.top as usize);
+        let part = |row: &Vec<Cell>| row.iter().take(range.right as usize + 1).skip(range.left as usize).cloned().collect();
+        Sheet { rows: rows.map(part).collect(), ..*self }
     }
 }
 

@@ -4,7 +4,7 @@ use super::numbers::{is_number, whole};
 use super::sheet::{Cell, Sheet, count_up};
 use super::titles::{Title, has_word, is_summary, title};
 use super::{Table, all, list};
-use crate::read::Node;
+use crate::read::{Node, REPEAT};
 use crate::{Diagnostic, Span, limits};
 
 pub(super) const KEYS: &[&str] = &["reels_in", "weights"];
@@ -21,15 +21,21 @@ enum Kind {
 }
 
 /// A column of symbols for each reel, perhaps with one of weights.
-type Layout = Vec<(usize, Option<usize>)>;
+pub(super) type Layout = Vec<(usize, Option<usize>)>;
 
 /// Why a sheet has no one layout, and the keys that would settle it.
 type Doubt = (String, &'static str);
 
 impl Table<'_> {
-    pub(super) fn strips(&self, reels: usize) -> Option<Node> {
+    pub(super) fn strips(&self, reels: usize, order_matters: bool) -> Option<Node> {
         let weighted = self.fields.optional("weights", |flag| self.reader.flag(flag))?;
-        let (down, across) = (&self.tidied(self.sheet.clone()), self.tidied(self.sheet.transposed()));
+        let mut sheet = self.sheet.clone();
+        for repeat in sheet.rows.iter_mut().flatten().filter(|cell| cell.text == REPEAT) {
+            self.leave_out([&*repeat], "repeats the start of its strip");
+            repeat.text.clear();
+        }
+        let (across, lengths_across) = self.tidied(sheet.transposed());
+        let (down, lengths_down) = &self.tidied(sheet);
         let names_reels = |sheet: &Sheet| {
             sheet.rows.iter().any(|row| {
                 row.iter().filter(|cell| has_word(cell, REEL_WORDS) && !self.names.has(cell)).count() >= reels.max(2)
@@ -41,10 +47,13 @@ impl Table<'_> {
             }
             (in_columns, _) => !in_columns,
         });
-        let sheet = if in_rows { &across } else { down };
-        let layout = self
-            .layout(sheet, reels, weighted)
-            .map_or_else(|(cause, keys)| self.doubt(self.span, cause, keys), Some)?;
+        let (sheet, lengths) = if in_rows { (&across, &lengths_across) } else { (down, lengths_down) };
+        self.leave_out(lengths, "lengths");
+        let layout = self.layout(sheet, reels, weighted);
+        if weighted.is_none() {
+            self.refuse_counts(sheet, reels, layout.as_ref().ok(), order_matters)?;
+        }
+        let layout = layout.map_or_else(|(cause, keys)| self.doubt(self.span, cause, keys), Some)?;
         let first = self.first_stop(sheet, &layout)?;
         layout.iter().filter_map(|&(_, weights)| weights).try_for_each(|column| {
             let Some(cell) = sheet.rows[..first].last().map(|header| &header[column]) else { return Some(()) };
@@ -69,11 +78,13 @@ impl Table<'_> {
             );
         }
         let strips = layout.iter().zip(1..).map(|(&columns, reel)| self.strip(sheet, first..end, columns, reel));
-        Some(list(all(strips)?, self.span))
+        let strips = all(strips)?;
+        self.look_for_repeats(&strips)?;
+        Some(list(strips, self.span))
     }
 
-    /// Without the dashes that pad short reels, and without a row that gives their lengths.
-    fn tidied(&self, mut sheet: Sheet) -> Sheet {
+    /// Without the dashes that pad short reels, and without a row that gives their lengths, which comes second.
+    fn tidied(&self, mut sheet: Sheet) -> (Sheet, Vec<Cell>) {
         for column in 0..sheet.width() {
             let cells = sheet.rows.iter_mut().rev().map(|row| &mut row[column]).skip_while(|cell| cell.is_blank());
             cells.take_while(|cell| cell.is_dash() && !self.names.has(cell)).for_each(|cell| cell.text.clear());
@@ -89,10 +100,9 @@ impl Table<'_> {
                 && filled.all(is_length)
         };
         let edges = (0..sheet.rows.len()).filter(|&row| row < 8 || row + 8 >= sheet.rows.len());
-        if let Some(row) = edges.into_iter().find(|&row| gives_lengths(&sheet.rows[row])) {
-            sheet.rows.remove(row);
-        }
-        sheet
+        let lengths = edges.into_iter().find(|&row| gives_lengths(&sheet.rows[row]));
+        let lengths = lengths.map(|row| sheet.rows.remove(row)).unwrap_or_default();
+        (sheet, lengths)
     }
 
     fn is_titled_as_weights(&self, sheet: &Sheet, column: usize) -> bool {
@@ -135,6 +145,11 @@ impl Table<'_> {
     }
 
     fn layout(&self, sheet: &Sheet, reels: usize, weighted: Option<bool>) -> Result<Layout, Doubt> {
+        if weighted == Some(true)
+            && let Some(counts) = self.as_counts(sheet, reels)
+        {
+            return Ok(counts);
+        }
         let mut kinds = self.kinds(sheet, reels);
         let of_kind = |kinds: &[Kind], such: &[Kind]| {
             (0..kinds.len()).filter(|&column| such.contains(&kinds[column])).collect::<Vec<_>>()
@@ -203,7 +218,7 @@ impl Table<'_> {
     }
 
     /// As the first column of a table of counts does.
-    fn lists_each_once(&self, sheet: &Sheet, column: usize) -> bool {
+    pub(super) fn lists_each_once(&self, sheet: &Sheet, column: usize) -> bool {
         let mut seen = std::collections::HashSet::new();
         sheet.column(column).filter(|cell| self.names.has(cell)).all(|cell| seen.insert(&cell.text))
     }
@@ -254,7 +269,7 @@ impl Table<'_> {
             let after_title = cell.text.trim_start_matches(char::is_alphabetic).trim_start_matches([' ', '_']);
             let rest = after_title.strip_prefix(|letter: char| letter.is_ascii_digit()).unwrap_or_default();
             let text = rest.trim_start_matches([':', '=', ' ']);
-            text.len() < rest.len() && self.names.has(&Cell { text: text.into(), span: cell.span })
+            text.len() < rest.len() && self.names.has(&Cell { text: text.into(), ..**cell })
         };
         if let Some(cell) = header.iter().copied().find(holds_stop).filter(|_| self.header.is_none()) {
             let mistake = Diagnostic::error(cell.span, "this cell has both a reel's title and its first stop");
@@ -312,7 +327,7 @@ impl Table<'_> {
             span,
             format!("a strip has from 1 to {} stops, and reel {reel} has {stops}", limits::STOPS),
         )?;
-        let strip = list(cells[..stops].iter().map(|cell| self.names.node(cell)).collect(), span);
+        let strip = list(cells[..stops].iter().map(|cell| self.symbol(cell)).collect(), span);
         let Some(weights) = weights else { return Some(strip) };
         let weights: Vec<&Cell> = sheet.column(weights).skip(rows.start).take(rows.len()).collect();
         let stray: Option<Span> = weights[stops..].iter().find(|cell| !cell.is_blank()).map(|cell| cell.span);
@@ -321,6 +336,7 @@ impl Table<'_> {
             stray.unwrap_or(span),
             format!("this weight is past the end of reel {reel}"),
         )?;
+        self.mark_used(weights[..stops].iter().copied());
         Some(Node::of_entries([("strip", strip), ("weights", list(self.numbers(&weights[..stops])?, span))], span))
     }
 }

@@ -49,11 +49,21 @@ pub(super) fn title(cell: &Cell) -> Title {
     }
 }
 
-/// Whether it heads a row that sums up the others.
+const SUMMARY_WORDS: &[&str] = &["total", "totals", "sum", "summe", "gesamt", "average", "avg", "mean", "length", "stops"];
+
+/// Whether it starts as the title of a row that sums up the others does.
 pub(super) fn is_summary(cell: &Cell) -> bool {
-    let words = ["total", "totals", "sum", "summe", "gesamt", "average", "avg", "mean", "length", "stops"];
     let first = cell.text.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
-    words.contains(&&*first.to_lowercase())
+    SUMMARY_WORDS.contains(&&*first.to_lowercase())
+}
+
+/// Whether it has only such words as the title of that row would, as `Total weight` has and `Total Eclipse` hasn't.
+pub(super) fn is_only_summary(cell: &Cell) -> bool {
+    let is_usual = |word: &str| {
+        let names_column = WORDS.iter().flat_map(|(_, words)| *words).any(|known| word.strip_suffix('s') == Some(known) || word == *known);
+        names_column || SUMMARY_WORDS.contains(&word) || ["", "of", "the", "all", "per", "in", "spin", "pick", "draw", "multiplier"].contains(&word)
+    };
+    cell.text.to_lowercase().split(|letter: char| !letter.is_alphanumeric()).all(is_usual)
 }
 
 /// The letters of a title such as `3 of a kind`, which those of a paytable's counts have in common.

@@ -2,27 +2,29 @@
 
 use super::numbers::{is_number, size};
 use super::sheet::{Cell, Row, count_up};
-use super::titles::{Title, is_summary, title};
+use super::titles::{Title, title};
 use super::{Table, all, map};
 use crate::read::Node;
 use crate::{Diagnostic, Ratio};
 
-pub(super) const KEYS: &[&str] = &["weights_in"];
+pub(super) const KEYS: &[&str] = &["weights_in", "totals"];
 
 impl Table<'_> {
     pub(super) fn weights(&self) -> Option<Node> {
-        let (header, mut rows) = self.body(&self.sheet, 1)?;
+        let (header, rows) = self.body(&self.sheet, 1)?;
         if let Some(header) = header.iter().find(|row| row.iter().all(|cell| cell.text.starts_with(char::is_numeric))) {
             return self.doubt(header[0].span, "this row is neither a header nor plain numbers", "`range`");
         }
-        let sums_up = |row: &Row| row.iter().any(|cell| is_summary(cell) && !self.names.has(cell));
-        rows.truncate(rows.iter().rposition(|row| !sums_up(row)).map_or(0, |last| last + 1));
+        let first_titled = rows.iter().rposition(|row| self.summary_title(row).is_none()).map_or(0, |last| last + 1);
         let titles: Vec<Title> = match &header {
             Some(header) => header.iter().map(|cell| title(cell)).collect(),
             None => vec![Title::Unknown; rows.first().map_or(0, Vec::len)],
         };
-        let columns = self.columns_of_weights(header.as_deref(), &titles, &rows)?;
+        let sure_entries = if first_titled == 0 { &rows } else { &rows[..first_titled] };
+        let columns = self.columns_of_weights(header.as_deref(), &titles, sure_entries)?;
+        let rows = self.without_totals(rows, first_titled, &columns)?;
         let mut rows: Vec<Row> = rows.iter().map(|row| columns.iter().map(|&column| row[column]).collect()).collect();
+        self.mark_used(rows.iter().flatten().copied());
         let width = columns.len();
         if width == 3 && rows.iter().all(|row| is_number(row[0])) && !rows.iter().all(|row| is_number(row[1])) {
             rows.iter_mut().for_each(|row| row.swap(0, 1));
@@ -47,9 +49,8 @@ impl Table<'_> {
             }
         };
         let entries = all(rows.iter().map(entry))?;
-        let last = weights.pop().filter(|_| weights.len() > 2 && self.fields.get("range").is_none());
-        if last.is_some() && last == Ratio::sum(weights.into_iter()) {
-            return self.doubt(rows.last()?[width - 1].span, "this may be the total of the weights", "`range`");
+        if let Some(last) = rows.last() {
+            self.refuse_untitled_total(&weights, last[width - 1])?;
         }
         Some(map(entries, self.span))
     }
