@@ -3,7 +3,7 @@
 use crate::Rng;
 use parsheet_model::{Ratio, StageId, TableId, Weights};
 
-/// What a choice is for. Choices at one site always have the same weights.
+/// What a choice is for. Those that `pick` makes at one site always have the same weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Site {
     Entry,
@@ -112,6 +112,12 @@ pub trait Chance {
     #[inline]
     fn among(&mut self, weights: &[u64]) -> usize {
         owner(weights, self.below(weights.iter().sum()))
+    }
+
+    /// The same, for a variable `chance` or a deck. Its weights vary, but each index keeps its meaning at the site.
+    #[inline]
+    fn among_at(&mut self, _site: Site, weights: &[u64]) -> usize {
+        self.among(weights)
     }
 
     /// Which of so many options the player takes, if that isn't left to the strategy.

@@ -2,7 +2,7 @@
 
 use crate::plain::{Award, Spin};
 use crate::{Board, Cells, Env, Visit};
-use parsheet_model::{LabelId, Ratio, Rule, Slot, SpinStage, StageId};
+use parsheet_model::{Formula, LabelId, Ratio, Rule, Slot, SpinStage, StageId};
 
 /// Amounts are in ticks. Boards and awards are seen only in stages that are played without a kernel.
 #[allow(unused_variables)]
@@ -25,6 +25,10 @@ pub trait Observer {
     fn rule(&mut self, stage: StageId, rule: &Rule, env: &Env) {}
     /// Its condition and its chance have held.
     fn fires(&mut self, stage: StageId, rule: &Rule) {}
+    /// Its actions are about to run. Under `repeat` or `for`, this comes once for each turn.
+    fn acts(&mut self, rule: &Rule) {}
+    /// A try at a mode's `given` is about to be tested. A kernel has thrown away `skipped` others in this round.
+    fn tests_given(&mut self, condition: &Formula, env: &Env, skipped: u64) {}
     /// Before the cap, with each label's part. Spins that a kernel sums in bulk aren't seen.
     fn pays(&mut self, stage: StageId, ticks: Ratio, shares: &[(LabelId, Ratio)]) {}
     /// Whether it will account for this visit itself, so that the player passes it over.

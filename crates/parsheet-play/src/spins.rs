@@ -179,7 +179,9 @@ impl Player<'_> {
                 self.before_spin(frame, chance, observer)?;
             }
             let (multipliers, _) = self.spin(rules, frame, true, chance, observer)?;
-            if condition.holds(&Env::new(self.slot, &self.round, &frame.visit, &frame.board))? {
+            let env = Env::new(self.slot, &self.round, &frame.visit, &frame.board);
+            observer.tests_given(condition, &env, tries);
+            if condition.holds(&env)? {
                 chance.conditioning(false);
                 return Ok(multipliers);
             } else if !chance.retries() {

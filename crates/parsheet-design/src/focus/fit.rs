@@ -22,7 +22,7 @@ pub(super) fn add(all: &mut Choices, part: Choices) {
             all.sites.insert(site, chosen);
             continue;
         };
-        sums.entries.iter_mut().zip(chosen.entries).for_each(|(sum, (_, weight))| sum.1 += weight);
+        sums.entries.iter_mut().zip(chosen.entries).for_each(|(sum, more)| *sum = (sum.0 + more.0, sum.1 + more.1));
         sums.squares += chosen.squares;
     }
 }
@@ -59,17 +59,18 @@ fn favour(classes: &[(f64, f64)]) -> Vec<f64> {
 
 /// Moves a site towards its shares among those rounds, by as much of the difference as is more than noise.
 fn fit(Chosen { entries, squares }: &Chosen, before: Option<&Tilt>, family: Option<&Tilt>) -> Option<Tilt> {
-    let total: f64 = entries.iter().map(|(_, weight)| weight).sum();
+    let (offered, total) = entries.iter().fold((0.0, 0.0), |sums, entry| (sums.0 + entry.0, sums.1 + entry.1));
+    let natural: Vec<f64> = entries.iter().map(|entry| entry.0 / offered).collect();
     let worth = total * total / squares;
-    let bent = |tilt: Option<&Tilt>, entry: usize| tilt.map_or(entries[entry].0, |tilt| tilt.chances[entry]);
+    let bent = |tilt: Option<&Tilt>, entry: usize| tilt.map_or(natural[entry], |tilt| tilt.chances[entry]);
     let rows = (0..entries.len()).map(|entry| (bent(before.or(family), entry), entries[entry].1 / total));
     let evidence: f64 =
         rows.clone().filter(|row| row.1 > 0.0).map(|(prior, share)| 2.0 * worth * share * (share / prior).ln()).sum();
-    let noise = entries.iter().filter(|(chance, _)| *chance > 0.0).count() as f64 - 1.0;
+    let noise = natural.iter().filter(|&&chance| chance > 0.0).count() as f64 - 1.0;
     let trust = (1.0 - noise / evidence).min(worth / (worth + 2.0 * noise.min(10.0)));
     let chances = rows.enumerate().map(|(entry, (prior, share))| {
-        let safe = (entries[entry].0 + bent(family, entry)) / 2.0;
+        let safe = (natural[entry] + bent(family, entry)) / 2.0;
         (1.0 - trust) * prior + trust * ((1.0 - DEFENSIVE) * share + DEFENSIVE * safe)
     });
-    (evidence > noise + 2.0 * noise.sqrt()).then(|| Tilt::new(chances.collect()))
+    (evidence > noise + 2.0 * noise.sqrt()).then(|| Tilt::new(chances.collect(), &natural))
 }

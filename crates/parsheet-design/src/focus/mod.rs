@@ -1,12 +1,22 @@
 //! The odds of a rare pay, by importance sampling. Nothing here asks the exact engine.
 //!
-//! Pilot rounds learn how to bend each choice towards the event, by the cross-entropy method. Fresh rounds are then
-//! played with those bent odds, and each counts by its true chance over its bent one. Every choice stays possible, so
-//! the mean is unbiased whatever was learnt; poor learning only makes it slow.
+//! The routes to the event are read from the model's rules. For each, pilot rounds learn how to bend the choices
+//! towards it, by the cross-entropy method. Fresh rounds are then played with a mixture of those bent odds and the true
+//! ones, and each counts by its true chance over its bent one. Every choice stays possible, so the mean is unbiased. Its
+//! error can be trusted only if no route is missed, so a route that its pilot couldn't follow is named in a note.
 
+mod effort;
+mod estimate;
 mod fit;
+mod given;
 mod goal;
+mod mixture;
 mod pilot;
+mod plan;
+mod possible;
+mod progress;
+mod routes;
+mod search;
 mod tilt;
 
 use crate::engine::usage;
@@ -14,18 +24,10 @@ use crate::{Engine, Identity};
 use goal::Goal;
 pub(crate) use goal::shortfall;
 use indexmap::IndexMap;
-use parsheet_model::{Fault, Mode, Slot, did_you_mean};
-use parsheet_play::simulate::{Control, Run};
-use parsheet_play::{Kernels, Player, Rng};
+use parsheet_model::{Fault, LabelId, did_you_mean};
 use parsheet_stats::{Figure, LabelFigures, ModeFigures};
-use rayon::prelude::*;
+use search::{Found, Outcome, Search};
 use serde::Serialize;
-use tilt::{Tilted, Tilts};
-
-const ROUNDS_IN_BATCH: u64 = 1_000;
-const MOST_BATCHES_AT_ONCE: u64 = 128;
-/// An error is trusted only when no single sample moves the estimate by more than this much of the precision.
-const MOST_FROM_ONE_SAMPLE: f64 = 0.3;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Focus {
@@ -46,62 +48,8 @@ pub struct FocusRun {
     pub events: u64,
     pub effective_events: f64,
     pub converged: bool,
-}
-
-/// Over the weighted rounds.
-#[derive(Clone, Copy, Default)]
-struct Sums {
-    rounds: u64,
-    events: u64,
-    /// Rounds, or whole batches where the rounds of one share their pools of spins.
-    samples: u64,
-    /// Sums and sums of squares, over the samples.
-    hits: (f64, f64),
-    paid: (f64, f64),
-    heaviest: f64,
-}
-
-impl Sums {
-    fn plus(self, other: Sums) -> Sums {
-        let add = |one: (f64, f64), other: (f64, f64)| (one.0 + other.0, one.1 + other.1);
-        let (rounds, events) = (self.rounds + other.rounds, self.events + other.events);
-        Sums {
-            rounds,
-            events,
-            samples: self.samples + other.samples,
-            hits: add(self.hits, other.hits),
-            paid: add(self.paid, other.paid),
-            heaviest: self.heaviest.max(other.heaviest),
-        }
-    }
-
-    fn as_one_sample(&self) -> Sums {
-        let rounds = self.rounds as f64;
-        let [hits, paid] = [self.hits, self.paid].map(|(sum, _)| (sum / rounds, (sum / rounds).powi(2)));
-        Sums { samples: 1, hits, paid, heaviest: hits.0, ..*self }
-    }
-
-    fn means(&self) -> [Figure; 2] {
-        [self.hits, self.paid].map(|(sum, squares)| Figure::sample_mean(sum, squares, self.samples.max(1)))
-    }
-
-    /// How many times its rounds the run needs in all; at most 1 when it is done.
-    fn shortfall(&self, precision: f64) -> f64 {
-        if self.events < 100 {
-            return 100.0 / self.events as f64;
-        }
-        let errors = self.means().map(|mean| (mean.error() / mean.value / precision).powi(2));
-        errors[0].max(errors[1]).max(self.heaviest / self.hits.0 / precision / MOST_FROM_ONE_SAMPLE)
-    }
-}
-
-/// One mode's search for one event.
-struct Search<'a> {
-    slot: &'a Slot,
-    mode: &'a Mode,
-    kernels: &'a Kernels,
-    run: Run,
-    control: Control,
+    /// The rounds that were played to learn the bent odds. They are no part of the estimate.
+    pub pilot_rounds: u64,
 }
 
 impl Engine<'_> {
@@ -110,7 +58,7 @@ impl Engine<'_> {
         let Some(slot) = self.model.slot() else {
             return Err(usage("only a slot can be focused on", "`analyze` gives the exact odds of an instant game"));
         };
-        let label = slot.labels.iter().position(|label| label == focus);
+        let label = slot.labels.iter().position(|label| label == focus).map(|label| label as LabelId);
         if label.is_none() && focus != "max_win" {
             let known = slot.labels.iter().map(String::as_str).chain(["max_win"]);
             return Err(usage(format!("the model has no label `{focus}`"), did_you_mean(focus, known)));
@@ -119,16 +67,22 @@ impl Engine<'_> {
         for &index in modes {
             let slot = self.model.slot_of(index).unwrap_or(slot);
             let mode = &slot.modes[index].at_reset();
-            if label.is_none_or(|label| slot.labels_of(mode).contains(&(label as u16))) {
-                let (run, control) = self.run(&format!("focusing on {focus} in {}", mode.name), most_rounds);
-                let goal = label.map_or_else(|| Goal::largest_win(slot), |label| Goal::label(slot, label));
-                let mut found =
-                    Search { slot, mode, kernels: self.kernels(index), run, control }.run(goal, precision)?;
-                found.figures.notes.extend(
-                    self.carries(index).then(|| "Every round starts from a reset, with each pot at its seed.".into()),
-                );
-                runs.insert(mode.name.clone(), found);
+            if label.is_some_and(|label| !slot.labels_of(mode).contains(&label)) {
+                continue;
             }
+            let (run, control) = self.run(&format!("focusing on {focus} in {}", mode.name), most_rounds);
+            let search = Search::new(slot, mode, self.kernels(index), precision, run, control)?;
+            let mut run = FocusRun::empty(mode.cost.to_f64());
+            match label {
+                Some(label) => run.add_label(&search, label)?,
+                None => run.add_max_win(&search)?,
+            }
+            if self.carries(index) {
+                let note = "Every round starts from a reset, with the state as the model starts it and each pot at its \
+                            seed. The long run, which `analyze` gives, may differ.";
+                run.figures.notes.push(note.into());
+            }
+            runs.insert(mode.name.clone(), run);
         }
         if runs.is_empty() {
             return Err(usage(
@@ -140,74 +94,84 @@ impl Engine<'_> {
     }
 }
 
-impl Search<'_> {
-    fn run(&self, mut goal: Goal, precision: f64) -> Result<FocusRun, Fault> {
-        let mut figures = ModeFigures { cost: Some(self.mode.cost.to_f64()), ..ModeFigures::default() };
-        let Some(tilts) = self.learn(&mut goal)? else {
-            figures.notes.push(match goal {
-                Goal::Label { .. } => "The search never came to this pay. It may be impossible.".into(),
-                Goal::Win { .. } => "The search came neither to a cap nor to a largest win.".into(),
-            });
-            return Ok(FocusRun { figures, events: 0, effective_events: 0.0, converged: false });
-        };
-        let (mut sums, mut done) = (Sums::default(), 0);
-        while sums.shortfall(precision) > 1.0
-            && done * ROUNDS_IN_BATCH < self.run.rounds
-            && !self.control.is_cancelled()
-        {
-            let wanted = if done == 0 { 4.0 } else { (done as f64 * 1.05 * sums.shortfall(precision)).min(1e12) };
-            self.control.report(sums.rounds, (wanted as u64 * ROUNDS_IN_BATCH).min(self.run.rounds));
-            let more = (wanted as u64 - done).clamp(2, (3 * done).clamp(4, MOST_BATCHES_AT_ONCE));
-            let batches = done..(done + more).min(self.run.rounds.div_ceil(ROUNDS_IN_BATCH));
-            done = batches.end;
-            let parts: Vec<_> = batches.into_par_iter().map(|batch| self.batch(&goal, &tilts, batch)).collect();
-            sums = parts.into_iter().try_fold(sums, |sums, part| part.map(|part| sums.plus(part)))?;
-        }
-        let ([hits, paid], converged) = (sums.means(), sums.shortfall(precision) <= 1.0);
-        let effective_events =
-            if hits.error() > 0.0 { (hits.value / hits.error()).powi(2) } else { sums.events as f64 };
-        figures.rounds = Some(sums.rounds);
-        match goal {
-            Goal::Label { label, .. } => {
-                let rtp = paid.scaled(1.0 / (self.mode.cost.to_f64() * self.slot.ticks as f64));
-                figures
-                    .labels
-                    .insert(self.slot.labels[label].clone(), LabelFigures { rtp: Some(rtp), hits: Some(hits) });
-            }
-            Goal::Win { ticks } => {
-                let is_cap = self.slot.cap() == Some(ticks);
-                figures.max_win = Some(Figure::simulated(ticks.to_f64() / self.slot.ticks as f64, 0.0));
-                figures.cap_probability = is_cap.then(|| hits.clone());
-                figures.max_win_probability = Some(hits);
-                figures.notes.extend((!is_cap).then(|| {
-                    "This is the largest win that the search found, and the chance of at least that much.".into()
-                }));
-            }
-        }
-        figures.notes.extend(
-            (!converged).then(|| "The run ended short of its precision, so the error itself is unsure.".into()),
-        );
-
-        Ok(FocusRun { figures, events: sums.events, effective_events, converged })
+impl FocusRun {
+    fn empty(cost: f64) -> FocusRun {
+        let figures = ModeFigures { cost: Some(cost), ..ModeFigures::default() };
+        FocusRun { figures, events: 0, effective_events: 0.0, converged: true, pilot_rounds: 0 }
     }
 
-    fn batch(&self, goal: &Goal, tilts: &Tilts, batch: u64) -> Result<Sums, Fault> {
-        let mut player = Player::new(self.slot, self.mode, self.kernels);
-        let mut chance = Tilted::new(tilts, Rng::new(self.run.seed, self.run.stream, batch), false);
-        let mut sums = Sums::default();
-        while sums.rounds < ROUNDS_IN_BATCH.min(self.run.rounds - batch * ROUNDS_IN_BATCH)
-            && !self.control.is_cancelled()
-        {
-            chance.start_round();
-            let (hits, paid) = goal.measure(player.play(&mut chance, &mut ())?);
-            let [weighted, paid] = [hits, paid].map(|amount| if hits > 0.0 { amount * chance.weight } else { 0.0 });
-            let (hits, paid, events) = ((weighted, weighted * weighted), (paid, paid * paid), (hits > 0.0).into());
-            sums = sums.plus(Sums { rounds: 1, samples: 1, events, hits, paid, heaviest: weighted });
+    fn note(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if !self.figures.notes.contains(&note) {
+            self.figures.notes.push(note);
         }
-        Ok(match tilts.sifts_for {
-            None => sums,
-            Some(_) if sums.rounds == ROUNDS_IN_BATCH => sums.as_one_sample(),
-            Some(_) => Sums::default(),
-        })
+    }
+
+    /// Takes in the counts and notes of one search. Gives the means of [`Goal::measure`], if it found them.
+    fn add(&mut self, found: Found, event: &str) -> Option<[Figure; 2]> {
+        self.pilot_rounds += found.pilot_rounds;
+        let means = match found.outcome {
+            Outcome::Impossible => {
+                self.note(format!("No round can come to {event}. Every possible round was played to show that."));
+                Some([Figure::exact(0.0), Figure::exact(0.0)])
+            }
+            Outcome::NotFound => {
+                self.note(format!("The search never came to {event}. It may be impossible."));
+                self.converged = false;
+                None
+            }
+            Outcome::Estimated(estimate) => {
+                let hits = &estimate.means[0];
+                *self.figures.rounds.get_or_insert(0) += estimate.rounds;
+                self.events += estimate.events;
+                self.effective_events += (hits.value / hits.error()).powi(2);
+                if !estimate.converged {
+                    self.note("The run ended short of its precision, so the error itself is unsure.");
+                    self.converged = false;
+                }
+                Some(estimate.means)
+            }
+        };
+        found.notes.into_iter().for_each(|note| self.note(note));
+        means
+    }
+
+    fn add_label(&mut self, search: &Search, label: LabelId) -> Result<(), Fault> {
+        if let Some([hits, paid]) = self.add(search.find(Goal::Label(label))?, "this pay") {
+            let rtp = paid.scaled(1.0 / (search.mode.cost.to_f64() * search.slot.ticks as f64));
+            let name = search.slot.labels[usize::from(label)].clone();
+            self.figures.labels.insert(name, LabelFigures { rtp: Some(rtp), hits: Some(hits) });
+        }
+        Ok(())
+    }
+
+    /// The cap is the largest win too, unless no round reaches it or a jackpot is paid on top of it.
+    fn add_max_win(&mut self, search: &Search) -> Result<(), Fault> {
+        let (slot, stages) = (search.slot, search.slot.stages_of(search.mode));
+        let in_bets = |ticks: f64| Some(Figure::simulated(ticks / slot.ticks as f64, 0.0));
+        let mut outside = slot.jackpots.iter().filter(|jackpot| jackpot.outside_cap && stages.contains(&jackpot.stage));
+        if let Some(cap) = slot.cap() {
+            let found = search.find(Goal::Cap(cap))?;
+            let is_reached = matches!(found.outcome, Outcome::Estimated(_));
+            self.figures.cap_probability = self.add(found, "the cap").map(|[hits, _]| hits);
+            if is_reached && outside.clone().next().is_none() {
+                self.figures.max_win = in_bets(cap.to_f64());
+                self.figures.max_win_probability = self.figures.cap_probability.clone();
+                return Ok(());
+            }
+            if outside.any(|jackpot| !jackpot.contribution.is_zero()) {
+                self.note("A jackpot outside the cap grows without limit, so there is no largest win.");
+                return Ok(());
+            }
+        }
+        let found = search.find(Goal::LARGEST_WIN)?;
+        let (ticks, is_proven) = (found.goal.ticks(), found.is_goal_proven);
+        if let Some([hits, _]) = self.add(found, "a win") {
+            (self.figures.max_win, self.figures.max_win_probability) = (ticks.and_then(in_bets), Some(hits));
+            if !is_proven {
+                self.note("This is the largest win that the search found, and the chance of at least that much.");
+            }
+        }
+        Ok(())
     }
 }

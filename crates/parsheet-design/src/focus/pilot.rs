@@ -1,31 +1,36 @@
-//! Learning the tilts: play, keep the rounds that came nearest, and bend each site towards what those chose.
+//! Learning the tilts of one route: play, keep the rounds that came nearest, and bend towards what those chose.
 
 use super::Search;
 use super::fit::{add, refit};
-use super::goal::{Goal, Scorer};
-use super::tilt::{Choices, Tilted, Tilts};
-use parsheet_model::{Fault, Ratio};
-use parsheet_play::{Kernels, Player, Rng};
+use super::goal::Goal;
+use super::mixture::{Component, Mixture};
+use super::progress::Watcher;
+use super::routes::Routes;
+use super::tilt::{Choices, Tilts};
+use parsheet_model::{Fault, Ratio, StageId};
+use parsheet_play::Player;
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// The rounds of the first turn. They double where that is too few.
-const ROUNDS: u64 = 16_000;
-const MOST_ROUNDS: u64 = 512_000;
 const ROUNDS_IN_PART: u64 = 8_000;
 const MOST_TURNS: u64 = 50;
-/// The rounds that are learnt from should be worth this many plain ones.
-const WORTH: f64 = 200.0;
+/// A pilot may make as many choices as this many turns at its most rounds would, with one choice in each round.
+const MOST_WORK: u64 = 1_000;
 /// A level is progress if it leaves behind this much of the chance of the one before.
 const STRIDE: f64 = 0.4;
 /// The next level is guessed to be this many times the win of the last.
 const AIM: f64 = 1.6;
-/// Turns at the event itself, and turns without progress at the most rounds.
-const REFINEMENTS: u32 = 4;
-const MOST_STALLS: u32 = 4;
+/// A pilot gives up after this many turns without progress at its most rounds.
+const MOST_STALLS: u32 = 3;
 
-/// A pilot round: its score, its weight and its win in ticks.
-type Trial = (f64, f64, Ratio);
+/// One round of a pilot.
+#[derive(Clone, Copy)]
+struct Trial {
+    score: f64,
+    weight: f64,
+    measure: [f64; 2],
+    win: Ratio,
+}
 
 /// The rounds that score at least so much.
 #[derive(Clone, Copy)]
@@ -38,8 +43,8 @@ struct Level {
 impl Level {
     /// From the highest.
     fn all(trials: &[Trial]) -> Vec<Level> {
-        let mut sorted: Vec<(f64, f64)> = trials.iter().map(|trial| (trial.0, trial.1)).collect();
-        sorted.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let mut sorted: Vec<(f64, f64)> = trials.iter().map(|trial| (trial.score, trial.weight)).collect();
+        sorted.sort_unstable_by(|one, other| other.0.total_cmp(&one.0));
         let (mut weights, mut squares) = (0.0, 0.0);
         let level = |alike: &[(f64, f64)]| {
             alike.iter().for_each(|&(_, weight)| (weights, squares) = (weights + weight, squares + weight * weight));
@@ -53,113 +58,249 @@ impl Level {
     }
 }
 
-impl Search<'_> {
-    /// `None` if the event was never reached. A goal above the largest win is lowered to the largest found.
-    pub(super) fn learn(&self, goal: &mut Goal) -> Result<Option<Tilts>, Fault> {
-        let has_kernel = self.slot.stages_of(self.mode).into_iter().any(|stage| self.kernels.of(stage).is_some());
-        let sifts = has_kernel && matches!(goal, Goal::Win { .. });
-        let (mut tilts, mut choices) =
-            (Tilts { sifts_for: sifts.then_some(f64::MAX), ..Tilts::default() }, Choices::default());
-        let mut rounds = ROUNDS;
-        let (mut reached, mut largest, mut refinements, mut stalls, mut was_seen) =
-            (f64::MIN, Ratio::ZERO, 0, 0, false);
-        for turn in 1..=MOST_TURNS {
-            if self.control.is_cancelled() || refinements == REFINEMENTS || stalls >= MOST_STALLS && was_seen {
-                break;
-            }
-            self.control.report(turn, MOST_TURNS);
-            let explores = refinements == 0;
-            let trials = self
-                .in_parts(rounds, |part| {
-                    self.trials(goal, &tilts, (turn, part.start), explores, part.map(|round| (round, 0.0)), None)
-                })?
-                .concat();
-            let levels = Level::all(&trials);
-            let has_grown = trials.iter().any(|trial| trial.2 > largest);
-            (largest, was_seen) = (
-                trials.iter().map(|trial| trial.2).fold(largest, Ratio::max),
-                was_seen || levels[0].score == f64::INFINITY,
-            );
+/// What some rounds of a turn came to.
+#[derive(Default)]
+struct Played {
+    trials: Vec<Trial>,
+    work: u64,
+    /// These two are filled in when the nearest rounds are played again.
+    choices: Choices,
+    sightings: Vec<u64>,
+}
 
-            let of_reached = levels.iter().rfind(|level| level.score >= reached).map_or(0.0, |level| level.weights);
-            let is_progress =
-                |level: &&Level| level.score == f64::INFINITY || level.weights <= (1.0 - STRIDE) * of_reached;
-            let highest = |worth: f64| levels.iter().find(|level| level.worth() >= worth);
-            let mut chosen = highest(WORTH).filter(is_progress);
-            if chosen.is_none() && rounds < MOST_ROUNDS {
-                rounds *= 2;
-                continue;
-            } else if chosen.is_none() {
-                // Few rounds teach little, but that is the only way up to an event that hasn't been seen.
-                chosen = highest(1.0).filter(is_progress).filter(|_| !was_seen);
-                stalls += u32::from(chosen.is_none() && (was_seen || !has_grown));
-            }
-            if let (Goal::Win { ticks }, false, MOST_STALLS..) = (&mut *goal, was_seen, stalls) {
-                (*ticks, was_seen, stalls) = (largest, true, 0);
-            } else if stalls >= MOST_STALLS {
-                break;
-            }
-            let Some(level) = chosen.or(levels.iter().rfind(|level| level.score >= reached)) else { continue };
-            let parts = self.in_parts(rounds, |part| {
-                // Scaled so that a turn counts by what its rounds are worth.
-                let weighted = |round: u64| (round, trials[round as usize].1 * level.weights / level.squares);
-                let elite = part.clone().filter(|&round| trials[round as usize].0 >= level.score).map(weighted);
-                let mut choices = Choices::default();
-                self.trials(goal, &tilts, (turn, part.start), explores, elite, Some(&mut choices)).map(|_| choices)
-            })?;
-            // Turns at one level all sample one law, so their choices add up.
-            if level.score != reached {
-                choices = Choices::default();
-            }
-            parts.into_iter().for_each(|part| add(&mut choices, part));
-            refit(&mut tilts, &choices);
-            if let (Some(aim), Goal::Win { ticks }) = (&mut tilts.sifts_for, &goal) {
-                *aim = (AIM * level.score).min(ticks.to_f64());
-            }
-            (reached, refinements) = (level.score, refinements + u32::from(level.score == f64::INFINITY));
+pub(super) struct Pilot<'a> {
+    pub route: usize,
+    pub pooled: &'a [StageId],
+    pub tilts: Tilts,
+    choices: Choices,
+    /// The score that it has learnt to reach, and the true chance of that. The event by this route is no likelier.
+    reached: f64,
+    pub chance: f64,
+    /// The means of [`Goal::measure`] by this route, and the share of the bent rounds that its sightings are worth.
+    pub means: [f64; 2],
+    pub efficiency: f64,
+    /// The largest win of any of its rounds, and of those that it has learnt to make common.
+    largest_win: Ratio,
+    common_win: Ratio,
+    /// By route: the rounds that came to the event by it, among those that this pilot has learnt from.
+    pub sightings: Vec<u64>,
+    pub rounds_played: u64,
+    rounds: u64,
+    turns: u64,
+    turns_left: u64,
+    work_left: u64,
+    stalls: u32,
+    refinements_left: u32,
+}
+
+impl<'a> Pilot<'a> {
+    pub fn new(search: &Search, routes: &Routes, route: usize, pooled: &'a [StageId]) -> Pilot<'a> {
+        Pilot {
+            route,
+            pooled,
+            tilts: Tilts::default(),
+            choices: Choices::default(),
+            reached: f64::MIN,
+            chance: 1.0,
+            means: [0.0; 2],
+            efficiency: 0.0,
+            largest_win: Ratio::ZERO,
+            common_win: Ratio::ZERO,
+            sightings: vec![0; routes.all.len()],
+            rounds_played: 0,
+            rounds: search.effort.first_rounds,
+            turns: 0,
+            turns_left: MOST_TURNS,
+            work_left: MOST_WORK * search.effort.most_rounds,
+            stalls: 0,
+            refinements_left: search.effort.refinements,
         }
-        Ok(was_seen.then_some(tilts))
     }
 
-    fn in_parts<T: Send>(
-        &self,
-        rounds: u64,
-        work: impl Fn(Range<u64>) -> Result<T, Fault> + Sync,
-    ) -> Result<Vec<T>, Fault> {
-        let parts = (0..rounds / ROUNDS_IN_PART)
+    pub fn has_seen_event(&self) -> bool {
+        self.means[0] > 0.0
+    }
+
+    pub fn has_learnt_event(&self) -> bool {
+        self.reached == f64::INFINITY
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.refinements_left == 0 || self.stalls >= MOST_STALLS || self.turns_left == 0 || self.work_left == 0
+    }
+
+    /// The largest win whose odds can be estimated. Where wins were still growing, that is one that it makes common.
+    pub fn top_win(&self) -> Ratio {
+        if self.stalls >= MOST_STALLS { self.largest_win } else { self.common_win }
+    }
+
+    /// Lets it go on to a goal that has been lowered to this win, if it has come that far.
+    pub fn lower_goal(&mut self, search: &Search, win: Ratio) {
+        if self.largest_win >= win {
+            self.reached = self.reached.min(win.to_f64());
+            (self.stalls, self.turns_left) = (0, 2 * u64::from(search.effort.refinements));
+            self.work_left = MOST_WORK * search.effort.most_rounds;
+        }
+    }
+
+    pub fn take_turn(&mut self, search: &Search, goal: Goal, routes: &Routes) -> Result<(), Fault> {
+        (self.turns, self.turns_left) = (self.turns + 1, self.turns_left - 1);
+        let parts = self.in_parts(|part| self.play(search, goal, routes, part, None))?;
+        if search.control.is_cancelled() {
+            return Ok(());
+        }
+        let trials: Vec<Trial> = parts.iter().flat_map(|part| &part.trials).copied().collect();
+        let rounds = trials.len() as f64;
+        self.rounds_played += self.rounds;
+        self.work_left = self.work_left.saturating_sub(parts.iter().map(|part| part.work).sum());
+        let largest_win = trials.iter().map(|trial| trial.win).fold(self.largest_win, Ratio::max);
+        let has_grown = std::mem::replace(&mut self.largest_win, largest_win) < largest_win;
+        let levels = Level::all(&trials);
+        if levels[0].score == f64::INFINITY {
+            let events = trials.iter().filter(|trial| trial.score == f64::INFINITY);
+            let sum = |part: usize| events.clone().map(|trial| trial.weight * trial.measure[part]).sum::<f64>();
+            (self.means, self.efficiency) = ([sum(0) / rounds, sum(1) / rounds], levels[0].worth() / rounds);
+        }
+
+        let so_far = levels.iter().rfind(|level| level.score >= self.reached);
+        let of_reached = so_far.map_or(0.0, |level| level.weights);
+        let progress_worth = |worth: f64| {
+            let level = levels.iter().find(|level| level.worth() >= worth)?;
+            (level.score == f64::INFINITY || level.weights <= (1.0 - STRIDE) * of_reached).then_some(level)
+        };
+        let mut chosen = progress_worth(search.effort.worth);
+        if chosen.is_none() && self.rounds < search.effort.most_rounds {
+            self.rounds *= 2;
+            return Ok(());
+        } else if chosen.is_none() {
+            // Few rounds teach little, but that is the only way up to an event that hasn't been seen.
+            if !self.has_seen_event() {
+                chosen = progress_worth(search.effort.worth / 8.0).or_else(|| progress_worth(1.0));
+            } else if self.pooled.is_empty() {
+                chosen = progress_worth(search.effort.worth / 8.0);
+            }
+            let seeks_largest_win = goal == Goal::LARGEST_WIN && has_grown;
+            self.stalls += u32::from(chosen.is_none() && !seeks_largest_win);
+        }
+        match chosen.or(so_far) {
+            Some(level) => self.learn(search, goal, routes, &trials, level),
+            None => Ok(()),
+        }
+    }
+
+    /// Plays the rounds of this level again, and bends the odds towards their choices.
+    fn learn(
+        &mut self,
+        search: &Search,
+        goal: Goal,
+        routes: &Routes,
+        trials: &[Trial],
+        level: &Level,
+    ) -> Result<(), Fault> {
+        let is_event = level.score == f64::INFINITY;
+        // Both the hits and the pay of a label are estimated, so a round counts by its share of each.
+        let value = |trial: &Trial| match is_event {
+            _ if trial.score < level.score => 0.0,
+            true => trial.weight * (trial.measure[0] / self.means[0] + trial.measure[1] / self.means[1].max(1e-300)),
+            false => trial.weight,
+        };
+        let mut values: Vec<f64> = trials.iter().map(value).collect();
+        // They are scaled so that a turn counts by what its rounds are worth.
+        let scale = values.iter().sum::<f64>() / values.iter().map(|value| value * value).sum::<f64>();
+        if !scale.is_finite() {
+            // The chances have become too small for a float.
+            self.turns_left = 0;
+            return Ok(());
+        }
+        values.iter_mut().for_each(|value| *value *= scale);
+        let parts = self.in_parts(|part| self.play(search, goal, routes, part, Some((&values, is_event))))?;
+        // Turns at one level all sample one law, so their choices add up.
+        if level.score != self.reached {
+            self.choices = Choices::default();
+        }
+        for part in parts {
+            self.sightings.iter_mut().zip(part.sightings).for_each(|(sum, more)| *sum += more);
+            add(&mut self.choices, part.choices);
+        }
+        refit(&mut self.tilts, &self.choices);
+        self.tilts.aim = goal.ticks().map_or(0.0, |ticks| (AIM * level.score).min(ticks));
+        let nearest = trials.iter().filter(|trial| trial.score >= level.score);
+        self.common_win = nearest.map(|trial| trial.win).min().unwrap_or_default();
+        (self.reached, self.chance) = (level.score, level.weights / trials.len() as f64);
+        if is_event {
+            self.refinements_left -= 1;
+            // The bent odds make the event commoner, so the next turn may need fewer rounds.
+            if self.pooled.is_empty() {
+                self.rounds = (self.rounds / 2).max(search.effort.first_rounds);
+            }
+        }
+        Ok(())
+    }
+
+    fn in_parts(&self, work: impl Fn(Range<u64>) -> Result<Played, Fault> + Sync) -> Result<Vec<Played>, Fault> {
+        let parts = (0..self.rounds.div_ceil(ROUNDS_IN_PART))
             .into_par_iter()
-            .map(|part| work(part * ROUNDS_IN_PART..(part + 1) * ROUNDS_IN_PART));
+            .map(|part| work(part * ROUNDS_IN_PART..self.rounds.min((part + 1) * ROUNDS_IN_PART)));
         parts.collect::<Vec<_>>().into_iter().collect()
     }
 
-    /// Each round has its own generator, so the elite can be played again to note their choices, with a weight each.
-    fn trials(
+    /// Each round has its own generator, so the nearest can be played `again` to note their choices. That gives a
+    /// value for each round of the turn, and says whether those that have one came to the event.
+    fn play(
         &self,
-        goal: &Goal,
-        tilts: &Tilts,
-        (turn, part): (u64, u64),
-        explores: bool,
-        rounds: impl Iterator<Item = (u64, f64)>,
-        notes: Option<&mut Choices>,
-    ) -> Result<Vec<Trial>, Fault> {
-        // A kernel skips the rules that can't fire, and so hides how near they came.
-        let plain = Kernels::none();
-        let needs_rules = matches!(goal, Goal::Label { .. })
-            && explores
-            && self.mode.entries.possible().all(|(entry, _)| entry.given.is_none());
-        let mut player = Player::new(self.slot, self.mode, if needs_rules { &plain } else { self.kernels });
-        let mut chance =
-            Tilted::new(tilts, Rng::new(self.run.seed, self.run.stream.wrapping_sub(turn), part), explores);
-        chance.notes = notes.map(|notes| (notes, 0.0));
-        let trial = |(round, weight): (u64, f64)| {
-            chance.rng = Rng::new(self.run.seed, self.run.stream.wrapping_add(turn), round);
-            chance.notes.iter_mut().for_each(|notes| notes.1 = weight);
+        search: &Search,
+        goal: Goal,
+        routes: &Routes,
+        rounds: Range<u64>,
+        again: Option<(&[f64], bool)>,
+    ) -> Result<Played, Fault> {
+        // A kernel skips the rules that can't fire, and so hides how near they came. Only a pool needs one.
+        let is_past_rules = self.has_learnt_event() || goal.ticks().is_some() && self.reached >= 0.0;
+        let kernels = if is_past_rules || !self.pooled.is_empty() { search.kernels } else { &search.plain };
+        let mut player = Player::new(search.slot, search.mode, kernels);
+        let explores = goal.ticks().is_none() || !self.has_learnt_event();
+        let exploring = if explores { search.effort.exploring } else { 0.0 };
+        let components = [Component { tilts: &self.tilts, exploring, share: 1.0 }];
+        let turn = (2 * self.route as u64 + u64::from(self.pooled.is_empty())) << 16 | self.turns;
+        let mut played = Played { sightings: vec![0; routes.all.len()], ..Played::default() };
+        let mut chance = Mixture::new(search.mode, &components, self.pooled, search.rng("pools", turn, rounds.start));
+        let mut watcher = match again {
+            None => Watcher::for_pilot(search.slot, goal, routes, self.route),
+            Some((_, is_event)) => {
+                Watcher::new(search.slot, goal, routes, 0..if is_event { routes.all.len() } else { 0 })
+            }
+        };
+        if again.is_some() {
+            chance.notes = Some((&mut played.choices, 0.0));
+        }
+        for number in rounds {
+            if let (Some((values, _)), Some((_, weight))) = (again, &mut chance.notes) {
+                *weight = values[number as usize];
+                if *weight == 0.0 {
+                    continue;
+                }
+            }
+            chance.rng = search.rng("pilot", turn, number);
             chance.start_round();
             player.start_batch();
-            let mut scorer = Scorer::new(self.slot, goal);
-            let round = player.play(&mut chance, &mut scorer)?;
-            Ok((scorer.score(round), chance.weight, round.win))
-        };
-        rounds.map(trial).collect()
+            watcher.start_round();
+            let round = player.play(&mut chance, &mut watcher)?;
+            if again.is_some() {
+                watcher.routes_to_event(round, chance.entry).for_each(|route| played.sightings[route] += 1);
+                continue;
+            }
+            let tries = chance.before_given().map_or(1.0, |_| search.tries[chance.entry]);
+            played.trials.push(Trial {
+                score: watcher.score(round, chance.entry),
+                weight: chance.weight() * tries,
+                measure: goal.measure(round),
+                win: if round.void { Ratio::ZERO } else { round.win },
+            });
+            if search.control.is_cancelled() {
+                break;
+            }
+        }
+        played.work = chance.work;
+        Ok(played)
     }
 }

@@ -3,6 +3,7 @@
 mod analyze;
 mod findings;
 mod focus;
+mod focus_routes;
 mod instant;
 mod monitor;
 mod price;

@@ -135,11 +135,12 @@ fn fire<'a>(
 }
 
 fn is_lucky(luck: &Luck, env: &Env, chance: &mut impl Chance) -> Result<bool, Fault> {
+    let site = Site::Chance { stage: env.visit.stage, at: luck.formula.span.start };
     let taken = match &luck.weights {
-        Some(weights) => chance.pick(Site::Chance { stage: env.visit.stage, at: luck.formula.span.start }, weights),
+        Some(weights) => chance.pick(site, weights),
         None => {
             let odds = luck.formula.probability(env)?;
-            chance.among(&[odds.numerator() as u64, (odds.denominator() - odds.numerator()) as u64])
+            chance.among_at(site, &[odds.numerator() as u64, (odds.denominator() - odds.numerator()) as u64])
         }
     };
     Ok(taken == 0)
@@ -153,6 +154,7 @@ fn act<'a>(
     observer: &mut impl Observer,
 ) -> Flow<bool> {
     let slot = host.slot();
+    observer.acts(rule);
     for &(var, table) in &rule.draw {
         let values = &slot.tables[table];
         at.visit.vars[var] = values.entries[chance.pick(Site::Draw { stage: at.visit.stage, table }, &values.weights)];
@@ -179,7 +181,8 @@ fn act<'a>(
 
 fn take(slot: &Slot, take: &Take, visit: &mut Visit, chance: &mut impl Chance) -> Result<(), Fault> {
     let left: SmallVec<[u64; 16]> = take.left(slot, &visit.vars)?.collect();
-    take.remove(slot, chance.among(&left), &mut visit.vars);
+    let entry = chance.among_at(Site::Draw { stage: visit.stage, table: take.table }, &left);
+    take.remove(slot, entry, &mut visit.vars);
     Ok(())
 }
 

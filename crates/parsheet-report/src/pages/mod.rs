@@ -119,13 +119,18 @@ pub fn focus(focus: &Focus) -> Document {
     for (name, run) in &focus.modes {
         let (figures, label) = (&run.figures, run.figures.labels.values().next());
         let chance = label.and_then(|label| label.hits.as_ref()).or(figures.max_win_probability.as_ref());
+        // A jackpot outside the cap makes the largest win another event than the cap.
+        let of_cap = figures.cap_probability.as_ref().filter(|&of_cap| Some(of_cap) != chance);
         let rows = [
+            ("Odds of the cap", Cell::of(of_cap, Style::OneIn)),
             ("Win, in bets", Cell::of(&figures.max_win, Style::Plain)),
             ("Odds per round", Cell::of(chance, Style::OneIn)),
             ("RTP", Cell::of(label.and_then(|label| label.rtp.as_ref()), Style::Percent(6))),
             (
                 "Relative standard error",
-                chance
+                of_cap
+                    .filter(|of_cap| of_cap.value > 0.0)
+                    .or(chance)
                     .filter(|chance| chance.value > 0.0)
                     .map_or(Cell::Empty, |chance| Cell::Number(chance.error() / chance.value, Style::Percent(2))),
             ),

@@ -1,0 +1,217 @@
+//! Running a pilot for each route, and mixing what they have learnt.
+
+use super::Search;
+use super::estimate::{Sampler, Stratum};
+use super::goal::Goal;
+use super::mixture::Component;
+use super::pilot::Pilot;
+use super::routes::{MOST_ROUTES, Route, Routes};
+use super::tilt::Tilts;
+use parsheet_model::{Fault, Ratio, StageId};
+
+/// A route is negligible if it can add no more than this much of the precision.
+const NEGLIGIBLE: f64 = 0.1;
+/// A route needs no pilot of its own if the others have come to the event by it this often.
+const ENOUGH_SIGHTINGS: u64 = 20;
+/// This share of the bent rounds is spread evenly over the routes, however little some seem to add.
+const EVEN_SHARE: f64 = 0.1;
+/// This share of a route's rounds make some choices evenly, in case its pilot has missed a rare entry of a table.
+const EXPLORING_SHARE: f64 = 0.06;
+const EXPLORING: f64 = 0.1;
+/// The least and the most of the rounds that are played with true odds. That bounds every weight.
+const NATURAL_SHARE: (f64, f64) = (0.01, 0.5);
+/// A note names no more routes than this.
+const MOST_NAMED: usize = 3;
+
+pub(super) struct Plan<'a> {
+    search: &'a Search<'a>,
+    pub goal: Goal,
+    routes: &'a Routes<'a>,
+    /// By route: `false` if no round can come to the event by it.
+    possible: Vec<bool>,
+    pooled: &'a [StageId],
+    pilots: Vec<Pilot<'a>>,
+    natural: Tilts,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(search: &'a Search, goal: Goal, routes: &'a Routes, possible: Option<Vec<bool>>) -> Plan<'a> {
+        Plan {
+            search,
+            goal,
+            routes,
+            possible: possible.unwrap_or_else(|| vec![true; routes.all.len()]),
+            pooled: if goal.ticks().is_some() { &search.pooled } else { &[] },
+            pilots: Vec::new(),
+            natural: Tilts::default(),
+        }
+    }
+
+    pub fn learn(&mut self) -> Result<(), Fault> {
+        (0..self.routes.paying).for_each(|route| self.add_pilot(route));
+        self.run_pilots()?;
+        for route in self.routes.paying..self.routes.all.len() {
+            if self.sightings(route) < ENOUGH_SIGHTINGS && !self.is_taken_on_the_way_up(route) {
+                self.add_pilot(route);
+                self.run_pilots()?;
+            }
+        }
+        // A pool lacks the spins that are rarer than one in its size, so a route that needs one is tried reel by reel.
+        for index in 0..self.pilots.len() {
+            let pilot = &self.pilots[index];
+            if self.is_lost(pilot) && passes_through(&self.routes.all[pilot.route], pilot.pooled) {
+                self.pilots.push(Pilot::new(self.search, self.routes, pilot.route, &[]));
+                self.run_pilots()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Without a goal to sight, a side route that ends in a pay would only repeat the pilot of that pay.
+    fn is_taken_on_the_way_up(&self, route: usize) -> bool {
+        let last = self.routes.all[route].steps.last();
+        self.goal == Goal::LARGEST_WIN && last.is_some_and(|step| step.rule.pay.is_some())
+    }
+
+    /// Makes the largest win that the pilots found the goal. Says whether they found any.
+    pub fn lower_goal(&mut self) -> Result<bool, Fault> {
+        let win = self.pilots.iter().map(Pilot::top_win).max().unwrap_or_default();
+        if win == Ratio::ZERO {
+            return Ok(false);
+        }
+        self.goal = Goal::Win(win);
+        self.pilots.iter_mut().for_each(|pilot| pilot.lower_goal(self.search, win));
+        self.run_pilots().map(|()| self.has_seen_event())
+    }
+
+    fn add_pilot(&mut self, route: usize) {
+        if self.possible[route] {
+            self.pilots.push(Pilot::new(self.search, self.routes, route, self.pooled));
+        }
+    }
+
+    /// The pilot whose route may add the most goes first, so that those that turn out to be negligible can stop early.
+    fn run_pilots(&mut self) -> Result<(), Fault> {
+        while !self.search.control.is_cancelled() {
+            // A rare route to a label may pay so much that it matters however rare it is.
+            let least = if self.goal.ticks().is_some() { self.negligible() } else { 0.0 };
+            let total = self.pilots.len() as u64;
+            self.search.control.report(self.pilots.iter().filter(|pilot| pilot.is_done()).count() as u64, total);
+            let waiting = self.pilots.iter_mut().filter(|pilot| !pilot.is_done() && pilot.chance >= least);
+            let Some(next) = waiting.max_by(|one, other| one.chance.total_cmp(&other.chance)) else { break };
+            next.take_turn(self.search, self.goal, self.routes)?;
+        }
+        Ok(())
+    }
+
+    /// About the chance of the event. Routes may overlap, so this is that of the likeliest.
+    fn chance(&self) -> f64 {
+        let learnt = self.pilots.iter().filter(|pilot| pilot.has_learnt_event());
+        learnt.map(|pilot| pilot.chance).fold(0.0, f64::max)
+    }
+
+    fn negligible(&self) -> f64 {
+        NEGLIGIBLE * self.search.precision * self.chance()
+    }
+
+    fn sightings(&self, route: usize) -> u64 {
+        self.pilots.iter().map(|pilot| pilot.sightings[route]).sum()
+    }
+
+    /// Whether the pilot's route may matter, though no bent odds are known that lead to the event by it.
+    fn is_lost(&self, pilot: &Pilot) -> bool {
+        let is_settled = |other: &Pilot| other.route == pilot.route && other.has_learnt_event();
+        !self.pilots.iter().any(is_settled)
+            && self.sightings(pilot.route) < ENOUGH_SIGHTINGS
+            && pilot.chance >= self.negligible()
+    }
+
+    pub fn has_seen_event(&self) -> bool {
+        self.pilots.iter().any(Pilot::has_seen_event)
+    }
+
+    pub fn rounds_played(&self) -> u64 {
+        self.pilots.iter().map(|pilot| pilot.rounds_played).sum()
+    }
+
+    /// They say which routes the result may lack.
+    pub fn notes(&self) -> Vec<String> {
+        let name = |route: &Route| route.name(self.search.slot, self.search.mode);
+        let mut lost: Vec<usize> = self.pilots.iter().map(|pilot| pilot.route).collect();
+        lost.sort_unstable();
+        lost.dedup();
+        lost.retain(|&route| self.pilots.iter().filter(|pilot| pilot.route == route).all(|pilot| self.is_lost(pilot)));
+        let mut notes = Vec::new();
+        if !lost.is_empty() {
+            let names: Vec<_> = lost.iter().take(MOST_NAMED).map(|&route| name(&self.routes.all[route])).collect();
+            let mut names = names.join("; ");
+            if lost.len() > MOST_NAMED {
+                names += &format!("; and {} more", lost.len() - MOST_NAMED);
+            }
+            let which = if lost.len() == 1 { "this route" } else { "these routes" };
+            notes.push(format!(
+                "The result may be low. The search found no way to the event by {which}, and can't rule one out: {names}."
+            ));
+        }
+        notes.extend(self.routes.left_out.iter().map(|route| {
+            format!(
+                "The result may be low. The search follows up to {MOST_ROUTES} routes of a kind, and left out this one \
+                 and any after it: {}.",
+                name(route)
+            )
+        }));
+        notes
+    }
+
+    /// Spins from a pool and spins that are bent reel by reel can't be weighed against each other. So the rounds of
+    /// the routes that had to do without pools are estimated apart from the rest.
+    pub fn strata(&self) -> Vec<Stratum<'_>> {
+        let seen = self.pilots.iter().filter(|pilot| pilot.has_seen_event());
+        let (by_reel, mut by_pool): (Vec<_>, Vec<_>) = seen.partition(|pilot| pilot.pooled.is_empty());
+        let apart: Vec<usize> = by_reel.iter().map(|pilot| pilot.route).collect();
+        by_pool.retain(|pilot| !apart.contains(&pilot.route));
+        let is_split = !by_reel.is_empty() && !by_pool.is_empty();
+        let mut strata = Vec::new();
+        for pilots in [by_reel, by_pool] {
+            if let Some(first) = pilots.first() {
+                strata.push(Stratum::new(Sampler::Bent {
+                    components: self.mix(&pilots),
+                    pooled: first.pooled,
+                    routes: self.routes,
+                    apart: if is_split { apart.clone() } else { Vec::new() },
+                    counts_apart: is_split && first.pooled.is_empty(),
+                }));
+            }
+        }
+        strata
+    }
+
+    /// Each route gets rounds in proportion to the error that it would bring.
+    fn mix<'p>(&'p self, pilots: &[&'p Pilot]) -> Vec<Component<'p>> {
+        let totals = [0, 1].map(|part| pilots.iter().map(|pilot| pilot.means[part]).sum::<f64>().max(1e-300));
+        let need = |pilot: &Pilot| {
+            (pilot.means[0] / totals[0]).max(pilot.means[1] / totals[1]) / pilot.efficiency.max(1e-3).sqrt()
+        };
+        let needs: f64 = pilots.iter().map(|pilot| need(pilot)).sum();
+        let natural = self.chance().sqrt().clamp(NATURAL_SHARE.0, NATURAL_SHARE.1);
+        let mut components = vec![Component { tilts: &self.natural, exploring: 0.0, share: natural }];
+        for pilot in pilots {
+            let share = (1.0 - natural) * ((1.0 - EVEN_SHARE) * need(pilot) / needs + EVEN_SHARE / pilots.len() as f64);
+            let exploring_share = if pilot.pooled.is_empty() { EXPLORING_SHARE } else { 0.0 };
+            components.push(Component { tilts: &pilot.tilts, exploring: 0.0, share: share * (1.0 - exploring_share) });
+            if exploring_share > 0.0 {
+                components.push(Component {
+                    tilts: &pilot.tilts,
+                    exploring: EXPLORING,
+                    share: share * exploring_share,
+                });
+            }
+        }
+        components
+    }
+}
+
+fn passes_through(route: &Route, stages: &[StageId]) -> bool {
+    let calls = route.steps.iter().filter_map(|step| step.rule.play.as_ref());
+    calls.map(|call| call.stage).chain([route.start]).any(|stage| stages.contains(&stage))
+}

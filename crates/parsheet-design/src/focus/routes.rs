@@ -1,0 +1,284 @@
+//! The routes to an event, read from the model's rules.
+//!
+//! A route is an entry of the mode and a chain of rules, each inside the one before or in the stage that it plays. A
+//! paying route ends where the event is paid. A side route ends at something that may lead to the event in a way of
+//! its own: a rule that changes a variable, a cell or the number of spins, or one branch of an `or` or an `if`.
+
+use super::goal::Goal;
+use parsheet_model::{Expr, Mode, Ratio, Reading, Rule, Slot, Stage, StageId, nested};
+
+/// This many routes of each kind are followed.
+pub(super) const MOST_ROUTES: usize = 64;
+/// With more entries than this, those that start in one stage share their routes.
+const MOST_ENTRIES: usize = 8;
+/// Chains of calls can be very many, so only this many rules are looked at.
+const MOST_STEPS: usize = 200_000;
+
+/// A test, and how it must come out.
+pub(super) type Test<'a> = (&'a Expr, bool);
+
+#[derive(Clone)]
+pub(super) struct Step<'a> {
+    pub rule: &'a Rule,
+    /// The visits in progress as it runs, its own included.
+    pub depth: usize,
+    /// Where the route goes on in an option of its choice: that option, and the strategy's tests that lead to it.
+    pub option: Option<(&'a str, Vec<Test<'a>>)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum End<'a> {
+    /// The last rule pays.
+    Pay,
+    /// The win rules pay, in the stage that the route has come to.
+    Wins,
+    /// The last rule runs.
+    Runs,
+    /// The last rule runs, and this part of its formulas comes out this way.
+    Branch(Test<'a>),
+}
+
+#[derive(Clone)]
+pub(super) struct Route<'a> {
+    /// `None` is any entry that starts in `start`.
+    pub entry: Option<usize>,
+    pub start: StageId,
+    pub steps: Vec<Step<'a>>,
+    pub end: End<'a>,
+    /// The stage in which it ends, and the visits that are then in progress.
+    pub stage: StageId,
+    pub depth: usize,
+}
+
+impl Route<'_> {
+    pub fn pays(&self) -> bool {
+        matches!(self.end, End::Pay | End::Wins)
+    }
+
+    /// As in "base, when `count(S) == 3` > free, its win rules".
+    pub fn name(&self, slot: &Slot, mode: &Mode) -> String {
+        let mut name = match self.entry {
+            Some(entry) if mode.entries.entries.len() > 1 => format!("entry {} > ", entry + 1),
+            _ => String::new(),
+        };
+        name += &slot.stages[self.start].name;
+        for (index, Step { rule, depth, option, .. }) in self.steps.iter().enumerate() {
+            name.extend(rule.when.iter().map(|when| format!(", when `{}`", when.text)));
+            name.extend(rule.chance.iter().map(|luck| format!(", chance `{}`", luck.formula.text)));
+            name.extend(option.iter().map(|(option, _)| format!(", option {option}")));
+            if self.steps.get(index + 1).map_or(self.depth, |next| next.depth) > *depth {
+                name.extend(rule.play.iter().map(|call| format!(" > {}", slot.stages[call.stage].name)));
+            }
+        }
+        let last = self.steps.last().map(|step| step.rule);
+        match (self.end, last.and_then(|rule| rule.pay.as_ref())) {
+            (End::Wins, _) => name + ", its win rules",
+            (End::Branch(_), _) => name + ", by one branch of an `or` or `if`",
+            (End::Pay | End::Runs, Some(pay)) => format!("{name}, pay `{}`", pay.amount.text),
+            (End::Pay | End::Runs, None) => name,
+        }
+    }
+}
+
+pub(super) struct Routes<'a> {
+    /// The paying routes come first.
+    pub all: Vec<Route<'a>>,
+    pub paying: usize,
+    /// The first route that there was no room for.
+    pub left_out: Option<Route<'a>>,
+}
+
+impl<'a> Routes<'a> {
+    /// The paying routes that can be in one round with this one, itself included.
+    pub fn sharing(&self, route: &Route) -> usize {
+        self.all[..self.paying].iter().filter(|other| (other.entry, other.start) == (route.entry, route.start)).count()
+    }
+
+    pub fn find(slot: &'a Slot, mode: &Mode, goal: Goal) -> Routes<'a> {
+        let mut finder = Finder::new(slot, mode, goal);
+        let entries = mode.entries.entries.iter().zip(mode.entries.weights.as_slice()).enumerate();
+        let possible = entries.filter(|(_, (_, weight))| **weight > 0);
+        let mut starts: Vec<_> = possible.map(|(index, (entry, _))| (entry.stage, Some(index))).collect();
+        if starts.len() > MOST_ENTRIES {
+            starts.iter_mut().for_each(|start| start.1 = None);
+            starts.sort_unstable();
+            starts.dedup();
+        }
+        for (start, entry) in starts {
+            finder.visit(&Route { entry, start, steps: Vec::new(), end: End::Wins, stage: start, depth: 1 });
+        }
+        let Finder { paying: mut all, sides, left_out, .. } = finder;
+        let paying = all.len();
+        all.extend(sides);
+        Routes { all, paying, left_out }
+    }
+}
+
+struct Finder<'a> {
+    slot: &'a Slot,
+    goal: Goal,
+    /// Whether any pay may bring the event nearer.
+    wins_matter: bool,
+    /// By stage: whether the event can be paid in a visit of it, and whether such a visit can change the state.
+    leads: Vec<bool>,
+    changes_state: Vec<bool>,
+    paying: Vec<Route<'a>>,
+    sides: Vec<Route<'a>>,
+    left_out: Option<Route<'a>>,
+    steps: usize,
+}
+
+impl<'a> Finder<'a> {
+    fn new(slot: &'a Slot, mode: &Mode, goal: Goal) -> Finder<'a> {
+        let reads_win = |id: StageId| slot.reads(id, |part| *part == Expr::Reading(Reading::RoundWin));
+        let mut finder = Finder {
+            slot,
+            goal,
+            wins_matter: goal.ticks().is_some() || slot.stages_of(mode).into_iter().any(reads_win),
+            leads: Vec::new(),
+            changes_state: Vec::new(),
+            paying: Vec::new(),
+            sides: Vec::new(),
+            left_out: None,
+            steps: 0,
+        };
+        let stages = 0..slot.stages.len();
+        let pays = |id| finder.wins_pay(id) || slot.stages[id].rules().any(|rule| finder.rule_pays(id, rule));
+        let own: Vec<_> = stages.clone().map(|id| (pays(id), slot.writes_state(id))).collect();
+        for id in stages {
+            let reached = slot.stages_from([id]);
+            finder.leads.push(reached.iter().any(|&id| own[id].0));
+            finder.changes_state.push(reached.iter().any(|&id| own[id].1));
+        }
+        finder
+    }
+
+    fn wins_pay(&self, stage: StageId) -> bool {
+        let Some(spin) = self.slot.stages[stage].as_spin() else { return false };
+        let has_pays = spin.wins.iter().any(|&rule| !self.slot.win_rules[rule].unit.is_zero());
+        self.goal.ticks().is_some() && has_pays && spin.credit_wins && !self.slot.is_bonus(spin)
+    }
+
+    fn rule_pays(&self, stage: StageId, rule: &Rule) -> bool {
+        let stage = &self.slot.stages[stage];
+        match self.goal {
+            Goal::Label(label) => self.slot.labels_of_rule(stage, rule).contains(&label),
+            Goal::Cap(_) => rule.pay.is_some() && stage.jackpot.is_none_or(|pot| !self.slot.jackpots[pot].outside_cap),
+            Goal::Win(_) => rule.pay.is_some(),
+        }
+    }
+
+    /// Whether the rule does something, other than to pay the event or play a stage, on which the event may depend.
+    fn has_effect(&self, stage: StageId, rule: &Rule) -> bool {
+        let changes_visit = rule.assigned().next().is_some()
+            || rule.change.is_some()
+            || rule.add_spins.is_some()
+            || rule.respins.is_some()
+            || rule.end;
+        let adds_to_win = if self.goal.ticks().is_some() { self.rule_pays(stage, rule) } else { rule.pay.is_some() };
+        rule.assigned().any(|var| var < self.slot.state.len())
+            || changes_visit && (self.leads[stage] || self.changes_state[stage])
+            || adds_to_win && self.wins_matter
+    }
+
+    fn is_worth_a_visit(&self, stage: StageId) -> bool {
+        self.leads[stage] || self.changes_state[stage] || self.wins_matter && self.goal.ticks().is_none()
+    }
+
+    fn add(&mut self, route: Route<'a>) {
+        let routes = if route.pays() { &mut self.paying } else { &mut self.sides };
+        if routes.len() < MOST_ROUTES {
+            routes.push(route);
+        } else if self.left_out.as_ref().is_none_or(|other| route.pays() && !other.pays()) {
+            self.left_out = Some(route);
+        }
+    }
+
+    /// Goes on from a route that has just come to a stage.
+    fn visit(&mut self, so_far: &Route<'a>) {
+        if self.wins_pay(so_far.stage) {
+            self.add(Route { end: End::Wins, ..so_far.clone() });
+        }
+        let stage: &'a Stage = &self.slot.stages[so_far.stage];
+        let on_board = stage.as_spin().into_iter().flat_map(|spin| spin.board_rules());
+        let lists = stage.start.iter().chain(&stage.before_spin).chain(on_board);
+        lists.chain(&stage.each_spin).chain(&stage.finish).for_each(|rule| self.rule(so_far, rule));
+    }
+
+    fn rule(&mut self, so_far: &Route<'a>, rule: &'a Rule) {
+        let stage = so_far.stage;
+        let matters = |rule: &Rule| {
+            self.rule_pays(stage, rule)
+                || self.has_effect(stage, rule)
+                || rule.play.as_ref().is_some_and(|call| self.is_worth_a_visit(call.stage))
+        };
+        let mut conditions = rule.when.iter().chain(rule.chance.iter().map(|luck| &luck.formula));
+        if conditions.any(|formula| formula.expr.as_number() == Some(Ratio::ZERO)) || !nested([rule]).any(matters) {
+            return;
+        }
+        let mut route = Route { end: End::Runs, ..so_far.clone() };
+        route.steps.push(Step { rule, depth: so_far.depth, option: None });
+        self.steps += 1;
+        if self.steps > MOST_STEPS {
+            self.left_out.get_or_insert(route);
+            return;
+        }
+        if self.rule_pays(stage, rule) {
+            self.add(Route { end: End::Pay, ..route.clone() });
+        }
+        let is_conditional = |Step { rule, option, .. }: &Step| {
+            rule.when.is_some() || rule.chance.is_some() || rule.cells.is_some() || option.is_some()
+        };
+        if self.has_effect(stage, rule) && route.steps.iter().any(is_conditional) {
+            self.add(route.clone());
+        }
+        branches(rule).into_iter().for_each(|test| self.add(Route { end: End::Branch(test), ..route.clone() }));
+        if let Some(call) = &rule.play
+            && self.is_worth_a_visit(call.stage)
+        {
+            self.visit(&Route { stage: call.stage, depth: route.depth + 1, ..route.clone() });
+        }
+        rule.inner.iter().for_each(|inner| self.rule(&route, inner));
+        let Some(choice) = &rule.choice else { return };
+        for (index, option) in choice.options.iter().enumerate() {
+            // An empty policy takes any option at random.
+            let place = choice.policy.iter().position(|&(taken, _)| taken == index);
+            if place.is_none() && !choice.policy.is_empty() {
+                continue;
+            }
+            let policy = choice.policy.iter().take(place.map_or(0, |place| place + 1));
+            let tests = policy.filter_map(|(taken, test)| Some((&test.as_ref()?.expr, *taken == index)));
+            route.steps[so_far.steps.len()].option = Some((&option.name, tests.collect()));
+            option.rules.iter().for_each(|inner| self.rule(&route, inner));
+        }
+    }
+}
+
+/// The ways in which the rule's condition can hold, and in which the tests inside its other formulas can come out.
+fn branches(rule: &Rule) -> Vec<Test<'_>> {
+    let mut branches = Vec::new();
+    rule.when.iter().for_each(|when| alternatives(&when.expr, true, &mut branches));
+    // Tests are read before the rule acts, so those that may read its own draws or cells are left alone.
+    if rule.cells.is_none() && rule.repeat.is_none() && rule.draw.is_empty() && rule.take.is_empty() {
+        for part in rule.formulas().flat_map(|formula| formula.expr.parts()) {
+            if let Expr::If(parts) = part {
+                branches.extend([(&parts[0], true), (&parts[0], false)]);
+                alternatives(&parts[0], true, &mut branches);
+            }
+        }
+    }
+    branches
+}
+
+fn alternatives<'a>(test: &'a Expr, wanted: bool, found: &mut Vec<Test<'a>>) {
+    match test {
+        Expr::Not(inner) => alternatives(inner, !wanted, found),
+        Expr::And(parts) | Expr::Or(parts) => {
+            if matches!(test, Expr::Or(_)) == wanted {
+                found.extend(parts.iter().map(|part| (part, wanted)));
+            }
+            parts.iter().for_each(|part| alternatives(part, wanted, found));
+        }
+        _ => {}
+    }
+}
