@@ -1,5 +1,7 @@
 //! Exact numbers.
 
+mod saturated;
+
 use dashu_ratio::RBig;
 use num_integer::Integer;
 use rust_decimal::Decimal;
@@ -9,6 +11,9 @@ use std::{cmp::Ordering, fmt};
 /// A fraction in lowest terms. Arithmetic gives `None` where the result doesn't fit.
 ///
 /// The spin loop adds and multiplies these, nearly always as whole numbers, so that case takes no gcd.
+///
+/// In a round under a cap, an amount may also be [saturated](Ratio::is_saturated). It then sorts above all exact ones,
+/// and converts to other types as its lower limit.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Ratio {
     numerator: i64,
@@ -75,7 +80,7 @@ impl Ratio {
     }
 
     pub fn to_big(self) -> RBig {
-        RBig::from_parts_signed(self.numerator.into(), self.denominator.into())
+        RBig::from_parts_signed(self.numerator.into(), self.lower_limit().denominator.into())
     }
 
     pub fn from_big(number: &RBig) -> Option<Ratio> {
@@ -114,15 +119,15 @@ impl Ratio {
     }
 
     pub fn to_f64(self) -> f64 {
-        self.numerator as f64 / self.denominator as f64
+        self.numerator as f64 / self.lower_limit().denominator as f64
     }
 
     pub fn floor(self) -> i64 {
-        self.numerator.div_euclid(self.denominator)
+        self.numerator.div_euclid(self.lower_limit().denominator)
     }
 
     pub fn ceil(self) -> i64 {
-        self.floor() + i64::from(self.denominator != 1)
+        self.floor() + i64::from(self.denominator > 1)
     }
 
     #[inline]
@@ -174,7 +179,7 @@ impl Ratio {
 
     pub fn div(self, other: Ratio) -> Option<Ratio> {
         let ((a, b), (c, d)) = (self.wide(), other.wide());
-        Ratio::new(a * d, b * c)
+        if other.is_saturated() { None } else { Ratio::new(a * d, b * c) }
     }
 
     /// The largest number of which both are whole multiples.
@@ -221,6 +226,7 @@ impl fmt::Display for Ratio {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.to_decimal() {
             Some(decimal) => decimal.fmt(f),
+            None if self.is_saturated() => write!(f, "at least {}", self.numerator),
             None => write!(f, "{}/{}", self.numerator, self.denominator),
         }
     }

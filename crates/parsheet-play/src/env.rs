@@ -34,6 +34,13 @@ impl<'a> Env<'a> {
         Env { cell, ..self }
     }
 
+    #[cold]
+    fn saturated_total(&self, symbol: Symbol) -> Option<Ratio> {
+        let is_counted = |&cell: &Cell| !matches!(self.without, Some(Without::Cell(without)) if without == cell);
+        let mut cells = self.board.cells_of(symbol).filter(is_counted);
+        cells.try_fold(Ratio::ZERO, |total, (reel, row)| self.round.sum(total, self.board.values[reel][row].amount))
+    }
+
     pub(crate) fn values(&self, formulas: &[(usize, Formula)]) -> Result<SmallVec<[(usize, Ratio); 4]>, Fault> {
         formulas.iter().map(|(var, formula)| Ok((*var, formula.value(self)?))).collect()
     }
@@ -67,16 +74,17 @@ impl Scope for Env<'_> {
     }
 
     fn total(&self, symbol: Symbol) -> Option<Ratio> {
-        match self.without {
+        let total = self.board.total(symbol).and_then(|total| match self.without {
             Some(Without::Cell((reel, row))) if self.board.symbols[reel][row] == symbol => {
-                self.board.total(symbol)?.sub(self.board.values[reel][row].amount)
+                total.sub(self.board.values[reel][row].amount)
             }
-            _ => self.board.total(symbol),
-        }
+            _ => Some(total),
+        });
+        total.or_else(|| self.saturated_total(symbol))
     }
 
     fn win(&self) -> Option<Ratio> {
-        self.slot.to_bets(self.board.win)
+        self.round.in_bets(self.slot, self.board.win)
     }
 
     fn drops(&self) -> u32 {
@@ -99,7 +107,7 @@ impl Scope for Env<'_> {
             Reading::RoundWin => self.slot.to_bets(self.round.win)?,
             Reading::Respins => self.visit.spins_left.into(),
             Reading::Pot(jackpot) => self.round.pots.get(jackpot).copied().unwrap_or(self.slot.jackpots[jackpot].seed),
-            Reading::Paid(rule) => self.slot.to_bets(latest.paid.get(rule).copied().unwrap_or_default())?,
+            Reading::Paid(rule) => self.round.in_bets(self.slot, latest.paid.get(rule).copied().unwrap_or_default())?,
             Reading::Hits(rule) => count(&latest.hits, rule),
             Reading::Landed(symbol) => count(&latest.landed, self.visit.resolve(self.slot, symbol).into()),
             Reading::Reel => (reel as u32 + 1).into(),
@@ -117,5 +125,9 @@ impl Scope for Env<'_> {
 
     fn sure_rows(&self) -> &[u8] {
         &self.slot.stages[self.visit.stage].grid.sure_rows
+    }
+
+    fn saturates(&self) -> bool {
+        self.round.saturates
     }
 }

@@ -4,6 +4,7 @@
 //! a [`Kernel`] that gives the same spin faster. All chance comes through [`Chance`], so that a generator, a tilted
 //! one or an exhaustive [`Walk`] can drive either.
 
+mod amounts;
 mod board;
 mod chance;
 mod custom;

@@ -1,7 +1,7 @@
 //! Watching a round as it is played.
 
 use crate::plain::{Award, Spin};
-use crate::{Board, Cells, Env, Visit};
+use crate::{Board, Cells, Env, Visit, amounts};
 use parsheet_model::{Formula, LabelId, Ratio, Rule, Slot, SpinStage, StageId};
 
 /// Amounts are in ticks. Boards and awards are seen only in stages that are played without a kernel.
@@ -74,11 +74,12 @@ pub struct Multipliers {
 }
 
 impl Multipliers {
-    /// All of them that apply to what this win rule paid at this drop. `None` on overflow.
+    /// All of them that apply to what this win rule paid at this drop. The product may be saturated.
     pub fn on(&self, slot: &Slot, stage: &SpinStage, rule: usize, drop: Option<u32>) -> Option<Ratio> {
         match stage.cascade.as_ref().zip(drop) {
             Some((cascade, drop)) => {
-                cascade.ladder.multiplier(self.first_rung.checked_add(drop)?)?.mul(self.last)?.mul(self.stage)
+                let of_ladder = amounts::rung(&cascade.ladder, self.first_rung.checked_add(drop)?)?;
+                amounts::product(amounts::product(of_ladder, self.last)?, self.stage)
             }
             None => Some(if slot.win_rules[rule].multiplied { self.stage } else { Ratio::ONE }),
         }

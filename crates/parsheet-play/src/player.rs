@@ -23,6 +23,8 @@ pub struct Round {
     pub void: bool,
     /// By jackpot, in bets: as they stand.
     pub pots: Vec<Ratio>,
+    /// It is played under a cap, so amounts that don't fit may saturate on their way to it.
+    pub(crate) saturates: bool,
 }
 
 impl Round {
@@ -131,7 +133,7 @@ impl<'a> Player<'a> {
         let mut player = Player {
             slot,
             mode,
-            round: Round { stages, labels, ..Round::default() },
+            round: Round { stages, labels, saturates: slot.max_win.is_some(), ..Round::default() },
             frames: (0..slot.stages.len()).map(|id| Some(Frame::new(slot, id, kernels).into())).collect(),
             cap: slot.cap(),
             state: Vec::new(),
@@ -354,7 +356,8 @@ impl<'a> Player<'a> {
         let round = &mut self.round;
         let mut add = || {
             let room = self.cap.map(|cap| cap.sub(round.win));
-            let credited = if let Some(room) = room { ticks.min(room?) } else { ticks };
+            let credited = if let Some(room) = room { ticks.saturating_min(room?) } else { ticks };
+            // A saturated amount that may fall short of the cap is still saturated here, and can't be added.
             round.win = round.win.add(credited)?;
             round.stages[stage].0 = round.stages[stage].0.add(credited)?;
             Some(credited)

@@ -5,7 +5,7 @@ use crate::observer::Multipliers;
 use crate::plain::Scene;
 use crate::player::{Flow, Frame, Source, Stop};
 use crate::visit::entry;
-use crate::{Board, Chance, Env, Observer, Player, Visit, run_within_spin};
+use crate::{Board, Chance, Env, Observer, Player, Visit, amounts, run_within_spin};
 use parsheet_model::{Diagnostic, Formula, Ratio, Slot, SpinStage, StageId, limits};
 
 /// Tries at a mode's `given` before it is taken to be impossible.
@@ -99,7 +99,8 @@ impl Player<'_> {
         let room = room.map_or(f64::MAX, |room| room.to_f64() / multiplier.to_f64() * (1.0 - 1e-9));
         let (spins, ticks) = spinner.sum_quiet(left.saturating_sub(1), room as i64);
         (visit.spin, visit.spins_left, self.spins) = (visit.spin + spins, visit.spins_left - spins, self.spins + spins);
-        self.credit(visit.stage, multiplier.mul(Ratio::whole(ticks)).ok_or_else(|| Diagnostic::overflow(stage.span))?)?;
+        let win = self.round.product(multiplier, Ratio::whole(ticks));
+        self.credit(visit.stage, win.ok_or_else(|| Diagnostic::overflow(stage.span))?)?;
         Ok(())
     }
 
@@ -138,20 +139,22 @@ impl Player<'_> {
             Source::Respins(_) => unreachable!("a spin stage has a spinner"),
         };
         board.drops = spin.drops;
-        let mut win = spin.once;
+        let (round, mut win) = (&self.round, spin.once);
         if let Some(cascade) = rules.cascade.as_ref().filter(|_| !spin.chain.is_empty()) {
             multipliers.last = factor(&cascade.final_multiplier, visit, board)?;
             let climb = |sum: Ratio, (pay, drop): (&Ratio, u32)| {
-                sum.add(pay.mul(cascade.ladder.multiplier(rung.checked_add(drop)?)?)?)
+                round.sum(sum, round.product(*pay, amounts::rung(&cascade.ladder, rung.checked_add(drop)?)?)?)
             };
             let chain = spin.chain.iter().zip(0..).try_fold(Ratio::ZERO, climb);
-            win = chain.and_then(|chain| chain.mul(multipliers.last)?.add(win)).ok_or_else(overflow)?;
+            win =
+                chain.and_then(|chain| round.sum(round.product(chain, multipliers.last)?, win)).ok_or_else(overflow)?;
         }
-        board.win = win.mul(multipliers.stage).and_then(|win| win.add(spin.unmultiplied)).ok_or_else(overflow)?;
+        let win = round.product(win, multipliers.stage).and_then(|win| round.sum(win, spin.unmultiplied));
+        board.win = win.ok_or_else(overflow)?;
         for &(rule, drop, ticks) in &spin.by_rule {
             let paid = entry(&mut visit.latest.paid, rule);
-            let ticks = multipliers.on(self.slot, rules, rule, drop).and_then(|factor| factor.mul(ticks));
-            *paid = ticks.and_then(|ticks| paid.add(ticks)).ok_or_else(overflow)?;
+            let ticks = multipliers.on(self.slot, rules, rule, drop).and_then(|factor| round.product(factor, ticks));
+            *paid = ticks.and_then(|ticks| round.sum(*paid, ticks)).ok_or_else(overflow)?;
         }
         Ok((multipliers, rules_may_fire))
     }

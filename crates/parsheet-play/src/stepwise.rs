@@ -96,7 +96,7 @@ impl<'a> Player<'a> {
 
     fn step(&mut self, id: StageId, play: impl FnOnce(&mut Self, &mut Frame<'a>) -> Flow<bool>) -> Result<Next, Fault> {
         self.start_round();
-        (self.cap, self.outside_cap) = (None, Ratio::ZERO);
+        (self.cap, self.round.saturates, self.outside_cap) = (None, false, Ratio::ZERO);
         let mut frame = self.frames[id].take().expect("a step doesn't start inside another");
         let next = match play(self, &mut frame) {
             Ok(true) => {

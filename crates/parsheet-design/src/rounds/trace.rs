@@ -15,6 +15,9 @@ pub struct Trace<'a> {
     pub mode: &'a str,
     pub win: f64,
     pub capped: bool,
+    /// Some amount of its steps was too large to hold, and is shown as less than it is. The round's win is exact.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub saturated: bool,
     pub choices: Choices<'a>,
     pub steps: Vec<Step<'a>>,
 }
@@ -103,6 +106,7 @@ struct Tracer<'t, 'a> {
     first_step: usize,
     board: Option<usize>,
     spin_has_ended: bool,
+    saturated: bool,
 }
 
 fn from_one(cells: &Cells) -> Vec<(usize, usize)> {
@@ -115,12 +119,20 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn trace(&self, player: &mut Player, picks: &[Pick]) -> Result<Trace<'a>, Fault> {
-        let mut tracer = Tracer { table: self, steps: Vec::new(), first_step: 0, board: None, spin_has_ended: false };
+        let mut tracer = Tracer {
+            table: self,
+            steps: Vec::new(),
+            first_step: 0,
+            board: None,
+            spin_has_ended: false,
+            saturated: false,
+        };
         let round = player.play(&mut Again(picks.iter()), &mut tracer)?;
         Ok(Trace {
             mode: self.name,
             win: self.bets(round.win),
             capped: round.capped,
+            saturated: tracer.saturated,
             choices: self.choices(picks),
             steps: tracer.steps,
         })
@@ -142,6 +154,7 @@ impl Observer for Tracer<'_, '_> {
 
     fn board(&mut self, how: How, Sight { visit, board, strips }: Sight) {
         let slot = self.table.slot;
+        self.saturated |= board.cells().any(|(reel, row)| board.values[reel][row].amount.is_saturated());
         let shown = |reel: usize, row: usize| {
             let (id, value) = (board.symbols[reel][row], board.values[reel][row]);
             let has_value = id != BLANK && (!value.amount.is_zero() || slot.values[usize::from(id)].is_some());
@@ -168,6 +181,8 @@ impl Observer for Tracer<'_, '_> {
         let (slot, combination) =
             (self.table.slot, Combination { rule: index, winner: award.winner, count: award.step });
         let rule = &slot.win_rules[index];
+        let pay = award.amount.saturating_mul(rule.unit);
+        self.saturated |= pay.is_some_and(Ratio::is_saturated);
         self.steps.push(Step::Win {
             rule: &rule.name,
             symbol: if let Winner::Symbol(symbol) = award.winner {
@@ -178,7 +193,7 @@ impl Observer for Tracer<'_, '_> {
             count: award.count,
             line: rule.lines().map(|_| award.line + 1),
             ways: matches!(rule.shape, parsheet_model::Shape::Ways { .. }).then_some(award.hits),
-            pay: award.amount.mul(rule.unit).map_or(f64::NAN, Ratio::to_f64),
+            pay: pay.map_or(f64::NAN, Ratio::to_f64),
             multiplier: 1.0,
             cells: from_one(&award.cells),
             source: (combination, drop),
@@ -193,7 +208,9 @@ impl Observer for Tracer<'_, '_> {
         let (slot, spin) = (self.table.slot, self.table.slot.stages[id].as_spin().expect("only spin stages spin"));
         for step in &mut self.steps[self.first_step..] {
             if let Step::Win { multiplier, source: (combination, drop), .. } = step {
-                *multiplier = multipliers.on(slot, spin, combination.rule, *drop).map_or(f64::NAN, Ratio::to_f64);
+                let factor = multipliers.on(slot, spin, combination.rule, *drop);
+                self.saturated |= factor.is_some_and(Ratio::is_saturated);
+                *multiplier = factor.map_or(f64::NAN, Ratio::to_f64);
             }
         }
         self.spin_has_ended = spin.credit_wins;
@@ -207,6 +224,7 @@ impl Observer for Tracer<'_, '_> {
 
     fn pays(&mut self, id: StageId, ticks: Ratio, shares: &[(LabelId, Ratio)]) {
         let (slot, by_rule) = (self.table.slot, !std::mem::take(&mut self.spin_has_ended));
+        self.saturated |= ticks.is_saturated();
         if by_rule || slot.stages[id].as_spin().is_some_and(|spin| !slot.is_bonus(spin)) {
             let labels = shares.iter().map(|share| &*slot.labels[usize::from(share.0)]).collect();
             self.steps.push(Step::Pay { win: self.table.bets(ticks), by_rule, labels });

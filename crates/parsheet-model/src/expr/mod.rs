@@ -117,6 +117,10 @@ pub trait Scope {
     fn reading(&self, reading: Reading) -> Option<Ratio>;
     /// For each reel, the rows that it is sure to have.
     fn sure_rows(&self) -> &[u8];
+    /// Whether an amount that doesn't fit becomes [saturated](Ratio::is_saturated), rather than an error.
+    fn saturates(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -203,8 +207,20 @@ impl Expr {
                 let steps = paytable.iter().find(|&&(paid, _)| Ratio::whole(paid.into()) == symbol);
                 steps.and_then(|(_, steps)| steps.at(count)).copied().unwrap_or_default()
             }
-            Expr::Arithmetic(operation, sides) => operation.apply(sides[0].value(scope)?, sides[1].value(scope)?)?,
-            Expr::Compare(comparison, sides) => truth(comparison.holds(sides[0].value(scope)?, sides[1].value(scope)?)),
+            Expr::Arithmetic(operation, sides) => {
+                let (left, right) = (sides[0].value(scope)?, sides[1].value(scope)?);
+                match operation.apply(left, right) {
+                    Err(Failure::Overflow) if scope.saturates() => operation.saturate(left, right)?,
+                    result => result?,
+                }
+            }
+            Expr::Compare(comparison, sides) => {
+                let (left, right) = (sides[0].value(scope)?, sides[1].value(scope)?);
+                if (left.is_saturated() || right.is_saturated()) && left.known_order(right).is_none() {
+                    return Err(Failure::Overflow);
+                }
+                truth(comparison.holds(left, right))
+            }
             Expr::Not(test) => truth(test.value(scope)?.is_zero()),
             Expr::And(tests) | Expr::Or(tests) => {
                 let decisive = matches!(self, Expr::Or(_));
@@ -216,15 +232,23 @@ impl Expr {
                 truth(!decisive)
             }
             Expr::Min(all) | Expr::Max(all) => {
-                let choose = if matches!(self, Expr::Min(_)) { Ratio::min } else { Ratio::max };
+                let choose = if matches!(self, Expr::Min(_)) { Ratio::saturating_min } else { Ratio::max };
                 all[1..].iter().try_fold(all[0].value(scope)?, |best, next| Ok(choose(best, next.value(scope)?)))?
             }
-            Expr::Floor(number) => Ratio::whole(number.value(scope)?.floor()),
-            Expr::If(parts) => parts[if parts[0].value(scope)?.is_zero() { 2 } else { 1 }].value(scope)?,
-            Expr::Nth(parts) => match parts[0].value(scope)?.as_whole() {
-                Some(index @ 1..) => parts[(index as usize).min(parts.len() - 1)].value(scope)?,
-                _ => return Err(Failure::Index),
+            Expr::Floor(number) => match number.value(scope)? {
+                // The limit of a saturated amount is whole, and so holds for its floor too.
+                number if number.is_saturated() => number,
+                number => Ratio::whole(number.floor()),
             },
+            Expr::If(parts) => parts[if parts[0].value(scope)?.is_zero() { 2 } else { 1 }].value(scope)?,
+            Expr::Nth(parts) => {
+                let index = parts[0].value(scope)?;
+                match index.as_whole() {
+                    Some(index @ 1..) => parts[(index as usize).min(parts.len() - 1)].value(scope)?,
+                    _ if index.is_saturated() => return Err(Failure::Overflow),
+                    _ => return Err(Failure::Index),
+                }
+            }
         })
     }
 }
@@ -238,6 +262,17 @@ impl Arithmetic {
             Arithmetic::Multiply => left.mul(right),
             Arithmetic::Divide if right.is_zero() => return Err(Failure::DivisionByZero),
             Arithmetic::Divide => left.div(right),
+        }
+        .ok_or(Failure::Overflow)
+    }
+
+    #[cold]
+    fn saturate(self, left: Ratio, right: Ratio) -> Result<Ratio, Failure> {
+        match self {
+            Arithmetic::Add => left.saturating_add(right),
+            Arithmetic::Subtract => left.saturating_sub(right),
+            Arithmetic::Multiply => left.saturating_mul(right),
+            Arithmetic::Divide => left.saturating_div(right),
         }
         .ok_or(Failure::Overflow)
     }

@@ -1,10 +1,13 @@
 //! A spin by the rules as they are written down: a board, loops, no tricks.
 
+mod ranking;
 mod reels;
 mod score;
 
 pub use score::{Award, score};
 pub(crate) use score::{Candidate, Candidates};
+
+use score::score_among;
 
 use crate::kernel::Sieve;
 use crate::visit::entry;
@@ -196,25 +199,27 @@ impl<'a> Spinner<'a> {
                 winning.extend(&award.cells);
                 observer.award(index, drop, award);
             };
+            let (round, board, marks) = (scene.round, &*scene.board, &scene.visit.marks);
             let amount = match self.sieves.get(index) {
                 Some(Some(sieve)) => {
                     let mut candidates = Candidates::new();
-                    sieve.candidates(rule, scene.board, &mut candidates);
-                    score::score_among(candidates.iter().copied(), rule, scene.board, &scene.visit.marks, &mut sink)
+                    sieve.candidates(rule, board, &mut candidates);
+                    score_among(candidates.iter().copied(), rule, board, marks, round.saturates, &mut sink)
                 }
-                _ => score(rule, scene.board, &scene.visit.marks, &mut sink),
+                _ => score_among(Candidate::everywhere(rule), rule, board, marks, round.saturates, &mut sink),
             };
             let amount = amount.ok_or_else(overflow)?;
             if amount.is_zero() {
                 continue;
             }
-            let ticks = self.slot.to_ticks(amount).and_then(|ticks| ticks.mul(rule.unit)).ok_or_else(overflow)?;
+            let ticks = round.in_ticks(self.slot, amount).and_then(|ticks| round.product(ticks, rule.unit));
+            let ticks = ticks.ok_or_else(overflow)?;
             let sum = match drop {
                 Some(_) => &mut cascading,
                 None if rule.multiplied => &mut spin.once,
                 None => &mut spin.unmultiplied,
             };
-            *sum = sum.add(ticks).ok_or_else(overflow)?;
+            *sum = round.sum(*sum, ticks).ok_or_else(overflow)?;
             spin.by_rule.extend(needs.paid.then_some((index, drop, ticks)));
             if needs.hits {
                 *entry(&mut scene.visit.latest.hits, index) += 1;

@@ -1,5 +1,7 @@
-//! What one win rule pays on one board. Every function gives `None` on overflow.
+//! What one win rule pays on one board. Amounts saturate, and every function gives `None` where even that fails.
 
+use super::ranking::saturated_better;
+use crate::amounts::{join, product, sum};
 use crate::{Board, Cells};
 use parsheet_model::limits::ROWS;
 use parsheet_model::{Combo, Direction, Ratio, Shape, Steps, Symbol, WinRule, Winner};
@@ -38,12 +40,16 @@ impl Candidate {
     pub fn all(line: usize) -> Candidate {
         Candidate { line, entries: u64::MAX, cells: u64::MAX }
     }
+
+    pub fn everywhere(rule: &WinRule) -> impl Iterator<Item = Candidate> {
+        (0..rule.lines().map_or(1, <[_]>::len)).map(Candidate::all)
+    }
 }
 
 /// Gives each win to `sink`, and their sum in the rule's unit. `marks` are by reel and row, or none at all.
+/// It gives `None` if an amount doesn't fit.
 pub fn score(rule: &WinRule, board: &Board, marks: &[[Ratio; ROWS]], sink: &mut dyn FnMut(&Award)) -> Option<Ratio> {
-    let lines = rule.lines().map_or(1, <[_]>::len);
-    score_among((0..lines).map(Candidate::all), rule, board, marks, sink)
+    score_among(Candidate::everywhere(rule), rule, board, marks, false, sink)
 }
 
 pub(crate) fn score_among(
@@ -51,14 +57,17 @@ pub(crate) fn score_among(
     rule: &WinRule,
     board: &Board,
     marks: &[[Ratio; ROWS]],
+    saturates: bool,
     sink: &mut dyn FnMut(&Award),
 ) -> Option<Ratio> {
     let mut total = Some(Ratio::ZERO);
     for Candidate { line, entries, cells } in candidates {
         let mut paid = |award: Award| {
             if !award.amount.is_zero() {
-                total = total.and_then(|total| total.add(award.amount));
-                sink(&Award { line: line as u32, ..award });
+                total = total.and_then(|total| sum(total, award.amount));
+                if saturates || !award.amount.is_saturated() {
+                    sink(&Award { line: line as u32, ..award });
+                }
             }
         };
         let scorer = Scorer { rule, board, marks, entries, cells };
@@ -69,7 +78,7 @@ pub(crate) fn score_among(
             Shape::Cluster => scorer.pays().try_for_each(|pays| scorer.clusters(pays, &mut paid))?,
         }
     }
-    total
+    total.filter(|total| saturates || !total.is_saturated())
 }
 
 type Pays = (Symbol, Steps<Ratio>);
@@ -107,8 +116,9 @@ impl Scorer<'_> {
     }
 
     fn multiplied(&self, pay: Ratio, mut wilds: impl Iterator<Item = Cell>) -> Option<Ratio> {
-        let factor = wilds.try_fold(None, |so_far, cell| self.rule.wild_multipliers.join(so_far, self.factor(cell)))?;
-        factor.map_or(Some(pay), |factor| pay.mul(factor))
+        let factor =
+            wilds.try_fold(None, |so_far, cell| join(self.rule.wild_multipliers, so_far, self.factor(cell)))?;
+        factor.map_or(Some(pay), |factor| product(pay, factor))
     }
 
     fn marked(&self, pay: Ratio, cells: impl Iterator<Item = Cell>) -> Option<Ratio> {
@@ -116,8 +126,8 @@ impl Scorer<'_> {
         let mut marks =
             cells.filter_map(|(reel, row)| Some(self.marks.get(reel)?[row])).filter(|&mark| mark > Ratio::ONE);
         marks
-            .try_fold(None, |so_far, mark| combine.join(so_far, Some(mark)))?
-            .map_or(Some(pay), |factor| pay.mul(factor))
+            .try_fold(None, |so_far, mark| join(combine, so_far, Some(mark)))?
+            .map_or(Some(pay), |factor| product(pay, factor))
     }
 
     /// What these cells, which all count for the symbol, pay as one win.
@@ -148,14 +158,27 @@ impl Scorer<'_> {
         }
         for (index, combo) in combos.iter().enumerate() {
             for positions in &combo.orders {
-                left = better(left, self.combo(index, positions, combo.pay, &line)?);
+                left = self.better(left, self.combo(index, positions, combo.pay, &line)?)?;
             }
         }
         line.reverse();
         let right = if direction.reads_right() { self.best_run(&line)? } else { None };
-        let same_win = |right: &Award| right.count as usize == line.len() && Some(right) == left.as_ref();
+        let same_win = |right: &Award| {
+            let is_alike = |left: &Award| (left.winner, left.count) == (right.winner, right.count);
+            right.count as usize == line.len() && left.as_ref().is_some_and(is_alike)
+        };
         right.filter(|right| !same_win(right)).into_iter().chain(left).for_each(paid);
         Some(())
+    }
+
+    /// The higher pay, then the longer run, then the one listed first.
+    #[inline]
+    fn better(&self, first: Option<Award>, second: Option<Award>) -> Option<Option<Award>> {
+        let (Some(one), Some(other)) = (&first, &second) else { return Some(first.or(second)) };
+        if one.amount.is_saturated() || other.amount.is_saturated() {
+            return saturated_better(self.rule, self.board, self.marks, one, other).map(Some);
+        }
+        Some(if (other.amount, other.count) > (one.amount, one.count) { second } else { first })
     }
 
     fn best_run(&self, line: &[Cell]) -> Option<Option<Award>> {
@@ -163,7 +186,7 @@ impl Scorer<'_> {
         for pays in self.pays() {
             let length = line.iter().take_while(|&&cell| self.counts_for(cell, pays.0)).count();
             if length > 0 {
-                best = better(best, self.group(pays, &line[..length])?);
+                best = self.better(best, self.group(pays, &line[..length])?)?;
             }
         }
         Some(best)
@@ -173,7 +196,7 @@ impl Scorer<'_> {
         let mut best = None;
         for pays in self.pays() {
             for run in line.split(|&cell| !self.counts_for(cell, pays.0)).filter(|run| !run.is_empty()) {
-                best = better(best, self.group(pays, run)?);
+                best = self.better(best, self.group(pays, run)?)?;
             }
         }
         Some(best)
@@ -244,7 +267,7 @@ impl Scorer<'_> {
                     cells.insert(cell.0, cell.1);
                 }
                 for &((has_real, factor), ways) in &before {
-                    let factor = self.rule.wild_multipliers.join(factor, self.factor(cell).filter(|_| !real))?;
+                    let factor = join(self.rule.wild_multipliers, factor, self.factor(cell).filter(|_| !real))?;
                     match kinds.iter_mut().find(|(kind, _)| *kind == (has_real || real, factor)) {
                         Some((_, so_far)) => *so_far = so_far.checked_add(ways)?,
                         None => kinds.push(((has_real || real, factor), ways)),
@@ -257,7 +280,7 @@ impl Scorer<'_> {
             kinds.into_iter().filter(|&((has_real, factor), _)| has_real && factor != Some(Ratio::ZERO))
         {
             hits = hits.checked_add(ways as u64)?;
-            amount = amount.add(pay.mul(Ratio::whole(ways))?.mul(factor.unwrap_or(Ratio::ONE))?)?;
+            amount = sum(amount, product(product(pay, Ratio::whole(ways))?, factor.unwrap_or(Ratio::ONE))?)?;
         }
         paid(Award { winner: Winner::Symbol(*symbol), count, step, hits, amount, cells, line: 0 });
         Some(())
@@ -294,12 +317,6 @@ impl Scorer<'_> {
         }
         Some(())
     }
-}
-
-/// The higher pay, then the longer run, then the one listed first.
-fn better(first: Option<Award>, second: Option<Award>) -> Option<Award> {
-    let rank = |award: &Option<Award>| award.as_ref().map(|award| (award.amount, award.count));
-    if rank(&second) > rank(&first) { second } else { first }
 }
 
 fn set_of(cells: &[Cell]) -> Cells {

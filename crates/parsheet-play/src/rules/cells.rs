@@ -4,8 +4,9 @@ use super::At;
 use crate::plain::draw_value;
 use crate::visit::Cell;
 use crate::{BLANK, Chance, Env, Site};
-use parsheet_model::{Becomes, Change, Expr, Fault, Formula, Ratio, Reading, Selection, Symbol, Value};
+use parsheet_model::{Becomes, Change, Diagnostic, Expr, Fault, Formula, Ratio, Reading, Selection, Symbol, Value};
 use smallvec::SmallVec;
+use std::cmp::Ordering;
 
 pub(super) fn select(selection: &Selection, env: Env, chance: &mut impl Chance) -> Result<SmallVec<[Cell; 16]>, Fault> {
     let mut cells = SmallVec::<[Cell; 16]>::new();
@@ -37,6 +38,13 @@ pub(super) fn select(selection: &Selection, env: Env, chance: &mut impl Chance) 
         let keyed = cells.iter().map(|&cell| Ok((order.value(&env.on(cell))?, cell)));
         let mut keyed = keyed.collect::<Result<SmallVec<[_; 16]>, Fault>>()?;
         keyed.sort_unstable();
+        // Saturated amounts sort last, so the order is known if that of the last two is.
+        if let [.., (lower, _), (highest, _)] = keyed[..]
+            && highest.is_saturated()
+            && lower.known_order(highest) != Some(Ordering::Less)
+        {
+            return Err(Diagnostic::overflow(order.span));
+        }
         cells = keyed.into_iter().map(|(_, cell)| cell).collect();
     }
     if let Some(limit) = &selection.limit {

@@ -1,11 +1,10 @@
 //! The actions that reach beyond a visit: paying, and playing other stages.
 
+use super::shares::shares;
 use super::{At, Host};
-use crate::env::Without;
 use crate::player::Flow;
-use crate::{Chance, Env, Observer, Player, Round};
-use parsheet_model::{Diagnostic, Fault, LabelId, Pay, Ratio, Rule, Slot, StageId};
-use smallvec::SmallVec;
+use crate::{Chance, Observer, Player, Round};
+use parsheet_model::{Diagnostic, LabelId, Ratio, Rule, Slot, StageId};
 
 impl<'a> Host<'a> for Player<'a> {
     #[inline]
@@ -26,7 +25,7 @@ impl<'a> Host<'a> for Player<'a> {
     fn effects(&mut self, rule: &Rule, at: &mut At, chance: &mut impl Chance, observer: &mut impl Observer) -> Flow {
         if let Some(pay) = &rule.pay {
             let (bets, shares) = shares(pay, self.env(at), self.has_labelled_values)?;
-            let ticks = self.slot.to_ticks(bets).ok_or_else(|| Diagnostic::overflow(pay.amount.span))?;
+            let ticks = self.round.in_ticks(self.slot, bets).ok_or_else(|| Diagnostic::overflow(pay.amount.span))?;
             self.pay(at.visit.stage, ticks, &shares, observer)?;
         }
         if let Some(spins) = &rule.add_spins {
@@ -48,32 +47,6 @@ impl<'a> Host<'a> for Player<'a> {
         }
         flow
     }
-}
-
-/// Labels, each with its part of a pay.
-type Shares = SmallVec<[(LabelId, Ratio); 4]>;
-
-/// With the pay, in bets.
-fn shares(pay: &Pay, env: Env, has_labelled_values: bool) -> Result<(Ratio, Shares), Fault> {
-    let bets = pay.amount.amount(&env)?;
-    let mut shares = Shares::from_iter(pay.label.map(|label| (label, Ratio::ONE)));
-    if bets.is_zero() || !has_labelled_values {
-        return Ok((bets, shares));
-    }
-    let of_vars = pay.vars.iter().filter_map(|&var| Some((env.visit.vars[var].label?, Without::Var(var))));
-    let cells = env.board.cells().take_while(|_| pay.reads_cell || !pay.totals.is_empty());
-    let of_cells = cells.filter_map(|cell @ (reel, row)| {
-        let is_read = pay.totals.contains(&env.board.symbols[reel][row]) || pay.reads_cell && cell == env.cell;
-        Some((env.board.values[reel][row].label.filter(|_| is_read)?, Without::Cell(cell)))
-    });
-    for (label, without) in of_vars.chain(of_cells).filter(|&(label, _)| Some(label) != pay.label) {
-        let rest = pay.amount.expr.try_value(&Env { without: Some(without), ..env }).unwrap_or_default();
-        if rest < bets {
-            let part = bets.sub(rest).and_then(|share| share.div(bets));
-            shares.push((label, part.ok_or_else(|| Diagnostic::overflow(pay.amount.span))?));
-        }
-    }
-    Ok((bets, shares))
 }
 
 impl Player<'_> {

@@ -2,6 +2,7 @@
 
 mod cells;
 mod effects;
+mod shares;
 
 use crate::player::{Flow, Stop};
 use crate::visit::Cell;

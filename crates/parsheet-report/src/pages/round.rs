@@ -94,6 +94,9 @@ pub(super) fn block(round: &Trace) -> Block {
         depth += usize::from(matches!(step, Step::Visit { .. }));
     }
     lines.push(format!("The round wins {}{}.", bets(round.win), if round.capped { ", which is the cap" } else { "" }));
+    if round.saturated {
+        lines.push("Some amounts above were too large to hold, and are at least what is shown.".into());
+    }
     lines.extend(round.first_stops().map(|stops| format!("Its first stops are {stops}.")));
     Block::Code(lines.join("\n"))
 }
