@@ -123,14 +123,13 @@ impl Engine<'_> {
                 if let Some(trigger) = trigger
                     .filter(|&visits| visits.error() == 0.0 && Some(visits) == stage.trigger_probability.as_ref())
                 {
-                    let per_bet = self.cost(mode).to_f64() * tally.ticks_per_bet as f64;
-                    stage.rtp = Some(count.paid.mean(count.rounds).scaled(trigger.value / per_bet));
+                    stage.rtp = Some(tally.visit_rtp(id, slot, &slot.modes[mode]).scaled(trigger.value));
                 }
                 stage.fill(&simulated.stages[&slot.stages[id].name]);
             }
             let parts: Vec<&Figure> = figures.stages.values().filter_map(|stage| stage.rtp.as_ref()).collect();
             if parts.iter().any(|part| !part.is_simulated()) {
-                simulated.rtp = Some(Figure::sum(parts));
+                simulated.rtp = Some(sum_of_stages(&parts, simulated.rtp.as_ref()));
             }
             if slot.max_win.is_none() {
                 simulated.rtp_uncapped = simulated.rtp.clone();
@@ -172,9 +171,13 @@ impl Engine<'_> {
         if lacks_tables {
             let spins = (rounds / ROUNDS_PER_WATCHED_SPIN).clamp(*WATCHED_SPINS.start(), *WATCHED_SPINS.end());
             let (run, control) = self.run(&format!("watching {}", mode.name), spins.min(rounds));
-            match details(slot, mode, run, &control) {
+            match details(slot, mode, kernels, run, &control) {
                 Ok(details) => {
-                    figures.fill(&details.figures(slot, mode));
+                    let mut tables = details.figures(slot, mode);
+                    let notes = std::mem::take(&mut tables.notes);
+                    figures.fill(&tables);
+                    let is_new = |note: &String| !figures.notes.contains(note);
+                    figures.notes.extend(notes.into_iter().filter(is_new).collect::<Vec<_>>());
                     figures.notes.push(format!("Simulated means and tables of single stages come from a shorter run, of {} rounds.", details.rounds));
                 }
                 Err(_) if slot.max_win.is_some() => figures.notes.push("Without its cap the game can't be played out, so the tables that are taken before the cap are left out.".into()),
@@ -216,17 +219,22 @@ impl Engine<'_> {
             .for_each(|jackpot| uncapped.stages[jackpot.stage].start.clear());
         let (run, control) = self.run(&format!("{} without the cap", mode.name), rounds);
         let tally = simulate(&uncapped, mode, kernels, run, &control).ok().filter(|tally| tally.rounds > 0)?;
-        let (wins, rounds) = (tally.distribution(), tally.rounds as f64);
-        let moment = |power| {
-            wins.atoms
-                .iter()
-                .map(|&(ticks, share)| rounds * share * (wins.bets(ticks) - cap).max(0.0).powi(power))
-                .sum()
-        };
-        let removed = Figure::sample_mean(moment(1), moment(2), tally.rounds);
-        // Few rounds get there, so the error is at least that of one more, which pays twice the cap.
-        Some(Figure::simulated(removed.value, removed.error().max(cap / rounds)).scaled(1.0 / mode.cost.to_f64()))
+        Some(tally.rtp_above(cap, &uncapped, mode))
     }
+}
+
+/// `whole` is the simulation's own RTP.
+///
+/// A stage that never paid has the error of one hit, however unlikely that is. It adds no more to the error of the sum
+/// than the whole RTP has, whose error weighs each such hit by its chance.
+fn sum_of_stages(parts: &[&Figure], whole: Option<&Figure>) -> Figure {
+    let (silent, others): (Vec<&Figure>, Vec<&Figure>) =
+        parts.iter().partition(|part| part.is_simulated() && part.value == 0.0);
+    let sum = Figure::sum(others);
+    if silent.is_empty() {
+        return sum;
+    }
+    sum.with_further_error(Figure::sum(silent).error().min(whole.map_or(f64::INFINITY, Figure::error)))
 }
 
 /// Where the mean before the cap is derived, only what the cap removes need be simulated.

@@ -4,10 +4,13 @@ use indexmap::IndexMap;
 use parsheet_exact::{Exact, Scope};
 use parsheet_model::{Diagnostic, Entry, Fault, Game, Mode, Model, Profile, Ratio, Slot, did_you_mean};
 use parsheet_play::Kernels;
-use parsheet_play::simulate::{Control, Run, Tally, simulate};
+use parsheet_play::simulate::{Control, Prize, Run, Tally, simulate};
 use parsheet_stats::ModeFigures;
 use serde::Serialize;
 use std::sync::Arc;
+
+/// The effort that goes into listing the outcomes of an instant game, where they only size the errors of a simulation.
+const PRIZES_EFFORT: f64 = 0.005;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -217,7 +220,27 @@ impl<'a> Engine<'a> {
     pub(crate) fn tally_figures(&self, mode: usize, tally: &Tally) -> ModeFigures {
         match self.model.slot_of(mode) {
             Some(slot) => tally.slot_figures(slot, &slot.modes[mode]),
-            None => tally.figures(self.cost(mode).to_f64(), self.model.max_win().is_some()),
+            None => {
+                let cap = self.model.max_win().map(Ratio::to_f64);
+                tally.figures(self.cost(mode).to_f64(), cap, &self.instant_prizes(mode, tally))
+            }
+        }
+    }
+
+    /// What a run of an instant game may have missed. These only size its errors.
+    fn instant_prizes(&self, mode: usize, tally: &Tally) -> Vec<Prize> {
+        let Game::Instant(game) = &self.model.game else { return Vec::new() };
+        match parsheet_exact::instant::outcomes(game, mode, PRIZES_EFFORT) {
+            Some(outcomes) => {
+                outcomes.iter().map(|(win, chance)| Prize::new(win.to_f64().value(), chance.to_f64().value())).collect()
+            }
+            None => {
+                // A long row of calls pays back about its stake, so what the run fell short by lies in larger wins.
+                let short = (1.0 - tally.mean_win().value).max(0.0);
+                let bets = game.max_win.map_or(f64::INFINITY, Ratio::to_f64).min(short * tally.rounds as f64);
+                let is_thin = tally.wins_summed().squares / 30 <= u128::from(tally.largest.0).pow(2);
+                if is_thin && bets > 0.0 { vec![Prize::new(bets, short / bets)] } else { Vec::new() }
+            }
         }
     }
 

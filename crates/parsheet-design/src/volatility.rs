@@ -72,8 +72,12 @@ impl Volatility {
         let wins_seen = tally.rounds - tally.bands[0].rounds;
         let small_win_share =
             figures.distribution.as_ref().and_then(|wins| wins.wins_only()?.below(cost)).map(Figure::exact);
+        // Rounds in sequence tell less than as many independent ones.
+        let samples = (wins_seen as f64 * tally.independent_rounds() as f64 / tally.rounds as f64).ceil() as u64;
         let small_win_share = small_win_share.or_else(|| {
-            Some(Figure::sample_share((seen.wins_only()?.below(cost)? * wins_seen as f64).round() as u64, wins_seen))
+            let share = seen.wins_only()?.below(cost)?;
+            let error = Figure::sample_share((share * samples as f64).round() as u64, samples).error();
+            Some(Figure::simulated(share, error))
         });
         let median_win =
             figures.distribution.as_ref().and_then(|wins| wins.wins_only()?.quantile(0.5)).map(Figure::exact);
@@ -81,13 +85,10 @@ impl Volatility {
             let is_within = figures.bands.last().is_some_and(|last| last.from >= win)
                 || figures.max_win.as_ref().is_some_and(|most| !most.is_simulated() && most.value < win);
             let derived = figures.bands.iter().filter(|band| band.from >= win).map(|band| &band.probability);
-            let rounds =
-                tally.bands[parsheet_stats::bands::index(win as u64, 1)..].iter().map(|band| band.rounds).sum();
+            let first = parsheet_stats::bands::index(win as u64, 1);
+            let rounds = |part: &Tally| part.bands[first..].iter().map(|band| band.rounds).sum();
             let probability = Some(Figure::sum(derived)).filter(|sum| is_within && !sum.is_simulated());
-            Some(AtLeast {
-                win,
-                probability: probability.or((tally.rounds > 0).then(|| Figure::sample_share(rounds, tally.rounds)))?,
-            })
+            Some(AtLeast { win, probability: probability.or((tally.rounds > 0).then(|| tally.rare_share(rounds)))? })
         };
         let mut true_limits =
             if in_full && !has_state { true_limits(figures, tally, &seen) } else { Vec::new() }.into_iter();
@@ -102,7 +103,7 @@ impl Volatility {
         };
         Volatility {
             small_win_share,
-            median_win: median_win.or_else(|| seen.wins_only()?.sample_quantile(0.5, wins_seen)),
+            median_win: median_win.or_else(|| seen.wins_only()?.sample_quantile(0.5, samples)),
             at_least: BIG_WINS.into_iter().filter_map(at_least).collect(),
             indices: CONFIDENCES
                 .map(|confidence| VolatilityIndex {
@@ -130,7 +131,7 @@ fn true_limits(figures: &ModeFigures, tally: &Tally, seen: &Distribution) -> Vec
         sources.par_iter().map(|wins| wins.map(|wins| mean_win_quantiles(wins, &ROUNDS, &LEVELS))).collect();
     let seen_mean: f64 = seen.atoms.iter().map(|&(steps, share)| share * seen.bets(steps)).sum();
     let deviation_error =
-        tally.figures(cost, false).std_dev.map_or(0.0, |seen| seen.error() + (seen.value - std_dev.value).abs());
+        tally.figures(cost, None, &[]).std_dev.map_or(0.0, |seen| seen.error() + (seen.value - std_dev.value).abs());
     let limit = |row: usize, side: usize| {
         let [exact, sampled] =
             [0, 1].map(|source| Some(found[source].as_ref()?[row][side].as_ref()?.scaled(1.0 / cost)));

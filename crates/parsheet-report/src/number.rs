@@ -68,7 +68,7 @@ pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
             };
         }
         Style::OneIn if figure.is_simulated() && error > 0.9 * value && value < 0.5 => {
-            return (format!("1 in {}", grouped(1.0 / value, 0)), Some("seen once".into()));
+            return (format!("1 in {}", grouped(1.0 / value, 0)), Some("seldom seen".into()));
         }
         Style::Percent(_) if !is_exact && !figure.is_simulated() && value <= error && value + error < 1e-6 => {
             return (format!("under {:.0e}%", 100.0 * (value + error) * 1.5), Some("[bound]".into()));
@@ -135,7 +135,7 @@ mod tests {
             (Figure::exact(1.0 / 1_234_567.0), Style::OneIn, "1 in 1,234,567"),
             (Figure::simulated(1.0 / 1_234_567.0, 0.01 / 1_234_567.0), Style::OneIn, "1 in 1,235,000 ± 12,000"),
             (Figure::exact(0.0), Style::OneIn, "never"),
-            (Figure::sample_share(1, 1000), Style::OneIn, "1 in 1,000 seen once"),
+            (Figure::sample_share(1, 1000), Style::OneIn, "1 in 1,000 seldom seen"),
             (Figure::between(0.0, 1.4e-13), Style::Percent(4), "under 2e-11% [bound]"),
             (Figure::sample_share(0, 100), Style::OneIn, "none seen"),
             (Figure::simulated(1200.5, 0.0), Style::Plain, "1,200.5 seen"),

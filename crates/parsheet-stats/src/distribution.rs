@@ -1,6 +1,7 @@
 //! The distribution of a win.
 
 use crate::Figure;
+use crate::significance::z_of;
 
 /// Wins as whole numbers of steps, known up to a horizon.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,11 +53,15 @@ impl Distribution {
         sums.find(|&(_, sum)| sum >= level - 1e-12).map(|(steps, _)| self.bets(steps))
     }
 
-    /// Where the chances are the shares of so many samples. Its error is read off the quantiles one error to each side.
+    /// A quantile, where the chances are the shares of so many independent samples.
+    ///
+    /// Wins are discrete, so a quantile moves in jumps. Its error is such that 1.96 errors reach both ends of the 95%
+    /// interval that the order of the samples gives. It is `None` if the samples are too few to have an upper end.
     pub fn sample_quantile(&self, level: f64, samples: u64) -> Option<Figure> {
-        let error = (level * (1.0 - level) / samples as f64).sqrt();
-        let [low, middle, high] = [-error, 0.0, error].map(|shift| self.quantile(level + shift));
-        Some(Figure::simulated(middle?, (high? - low?) / 2.0))
+        let (z, samples) = (z_of(0.95), samples as f64);
+        let margin = z * (level * (1.0 - level) / samples).sqrt() + 0.5 / samples;
+        let [low, middle, high] = [-margin, 0.0, margin].map(|shift| self.quantile(level + shift));
+        Some(Figure::simulated(middle?, (high? - middle?).max(middle? - low?) / z))
     }
 
     /// About the mean, in bets; it needs a distribution without a tail.

@@ -85,6 +85,16 @@ impl Figure {
         Figure::simulated(share.value, share.error().max(1.0 / trials as f64))
     }
 
+    /// The same value, with an error of at least `error`.
+    pub fn with_least_error(&self, error: f64) -> Figure {
+        Figure::simulated(self.value, self.error().max(error))
+    }
+
+    /// The same value, with an independent error joined to its own.
+    pub fn with_further_error(&self, error: f64) -> Figure {
+        Figure::simulated(self.value, self.error().hypot(error))
+    }
+
     pub fn is_simulated(&self) -> bool {
         self.method == Method::Simulated
     }

@@ -1,6 +1,7 @@
 //! The designer's questions, on the bundled models and on small ones.
 
 mod analyze;
+mod coverage;
 mod findings;
 mod focus;
 mod focus_routes;

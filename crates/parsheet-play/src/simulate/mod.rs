@@ -4,14 +4,23 @@
 //! gives one result, whichever thread or CPU plays a batch.
 
 mod batches;
+mod between_players;
 mod details;
+mod figures;
+mod landing_odds;
+mod memory;
 mod paired;
+mod pots;
+mod prizes;
+mod rare;
+mod tables;
 mod tally;
 mod trajectories;
 
 pub use batches::{BATCH, Control, Progress, Run, in_batches};
-pub use details::{Details, details};
+pub use details::{Details, Quantity, RoundSums, details};
 pub use paired::common_rounds;
+pub use prizes::Prize;
 pub(crate) use tally::whole;
 pub use tally::{Count, Sums, Tally};
 pub use trajectories::{PLAYERS, by_state};

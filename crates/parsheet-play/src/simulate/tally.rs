@@ -1,8 +1,9 @@
-//! What a simulation counts, in whole ticks, and the figures that follow.
+//! What a simulation counts, in whole ticks.
 
+use super::trajectories::Settling;
 use crate::Round;
-use parsheet_model::{Diagnostic, Fault, Mode, Ratio, Slot, StageId};
-use parsheet_stats::{Distribution, Figure, LabelFigures, ModeFigures, StageFigures, bands};
+use parsheet_model::{Diagnostic, Fault, Ratio, Slot, StageId};
+use parsheet_stats::{Distribution, Figure, bands};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +72,9 @@ pub struct Tally {
     pub wins: FxHashMap<u64, u64>,
     /// Where rounds depend on those before them: its independent parts, whose spread gives the errors.
     pub trajectories: Vec<Tally>,
+    /// In each of those parts: what shows whether it stands for the long run. Files of release 0.1 don't have it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) settling: Option<Box<Settling>>,
 }
 
 /// An amount that the compiler couldn't prove whole goes to the nearest tick, though never to 0.
@@ -97,6 +101,7 @@ impl Tally {
             labels,
             wins,
             trajectories: Vec::new(),
+            settling: None,
         }
     }
 
@@ -177,93 +182,13 @@ impl Tally {
             .scaled(1.0 / self.ticks_per_bet as f64)
     }
 
-    /// In bets. Its standard error comes from the fourth moment, by the delta method.
-    fn std_dev(&self) -> Figure {
-        let (mean, wins, rounds) = (self.mean_win(), self.distribution(), self.rounds as f64);
-        let std_dev = mean.error() * rounds.sqrt();
-        let fourth: f64 =
-            wins.atoms.iter().map(|&(ticks, share)| share * (wins.bets(ticks) - mean.value).powi(4)).sum();
-        let of_variance = ((fourth - std_dev.powi(4)).max(0.0) / rounds).sqrt();
-        Figure::simulated(std_dev, if std_dev > 0.0 { of_variance / (2.0 * std_dev) } else { 0.0 })
-    }
-
-    /// Its standard error comes from how much each win moves it.
-    fn skewness(&self) -> Option<Figure> {
-        let wins = self.distribution();
-        let (skewness, deviation, mean) = (wins.skewness()?, wins.moment(2).sqrt(), self.mean_win().value);
-        let influence = |&(ticks, share): &(u64, f64)| {
-            let z = (wins.bets(ticks) - mean) / deviation;
-            share * (z.powi(3) - 3.0 * z - skewness * (3.0 * z * z - 1.0) / 2.0).powi(2)
-        };
-        Some(Figure::simulated(skewness, (wins.atoms.iter().map(influence).sum::<f64>() / self.rounds as f64).sqrt()))
-    }
-
     pub fn rests_on_one_win(&self) -> bool {
-        (self.largest.0 as f64).powi(2) > self.bands.iter().map(|band| band.paid.squares as f64).sum::<f64>() / 2.0
+        (self.largest.0 as f64).powi(2) > self.wins_summed().squares as f64 / 2.0
     }
 
-    /// The figures that any game has.
-    pub fn figures(&self, cost: f64, has_cap: bool) -> ModeFigures {
-        let rounds = self.rounds;
-        if rounds == 0 {
-            return ModeFigures { cost: Some(cost), rounds: Some(0), ..ModeFigures::default() };
-        }
-        let used = bands::index(self.largest.0, self.ticks_per_bet) + 1;
-        let rtp = self.mean_win().scaled(1.0 / cost);
-        let note = "One win makes up over half of the variance that was seen, so the errors are themselves unsure. Play more rounds.";
-        ModeFigures {
-            cost: Some(cost),
-            rounds: Some(rounds),
-            notes: self.rests_on_one_win().then(|| note.into()).into_iter().collect(),
-            rtp_uncapped: (!has_cap).then(|| rtp.clone()),
-            rtp: Some(rtp),
-            cap_probability: has_cap.then(|| Figure::sample_share(self.capped, rounds)),
-            hit_rate: Some(Figure::sample_share(rounds - self.bands[0].times.sum as u64, rounds)),
-            std_dev: Some(self.std_dev().scaled(1.0 / cost)),
-            skewness: self.skewness(),
-            max_win: Some(Figure::simulated(self.largest.0 as f64 / self.ticks_per_bet as f64, 0.0)),
-            max_win_probability: Some(Figure::sample_share(self.largest.1, rounds)),
-            bands: bands::named(
-                self.bands[..used].iter().map(|band| (band.times.mean(rounds), self.rtp_of(band, cost))).collect(),
-            ),
-            ..ModeFigures::default()
-        }
-    }
-
-    fn rtp_of(&self, count: &Count, cost: f64) -> Option<Figure> {
-        Some(count.paid.mean(self.rounds).scaled(1.0 / (cost * self.ticks_per_bet as f64)))
-    }
-
-    pub fn slot_figures(&self, slot: &Slot, mode: &Mode) -> ModeFigures {
-        let mut figures = self.as_if_independent(slot, mode);
-        super::trajectories::restate_errors(self, slot, mode, &mut figures);
-        figures
-    }
-
-    pub(super) fn as_if_independent(&self, slot: &Slot, mode: &Mode) -> ModeFigures {
-        let cost = mode.cost.to_f64();
-        let mut figures = self.figures(cost, slot.max_win.is_some());
-        for stage in slot.stages_of(mode).into_iter().filter(|_| self.rounds > 0) {
-            let count = &self.stages[stage];
-            let (rtp, visits) = (self.rtp_of(count, cost), Some(count.times.mean(self.rounds)));
-            let trigger_probability = Some(Figure::sample_share(count.rounds, self.rounds));
-            figures.stages.insert(
-                slot.stages[stage].name.clone(),
-                StageFigures { rtp, visits, trigger_probability, ..StageFigures::default() },
-            );
-        }
-        for label in slot.labels_of(mode).into_iter().map(usize::from).filter(|_| self.rounds > 0) {
-            let count = &self.labels[label];
-            let (rtp, hits) = (self.rtp_of(count, cost), Some(count.times.mean(self.rounds)));
-            let unseen = || {
-                format!(
-                    "No round paid `{0}`, so the RTP and its error leave that out. `simulate --focus {0}` estimates it.",
-                    slot.labels[label]
-                )
-            };
-            figures.notes.extend((count.rounds == 0).then(unseen));
-            figures.labels.insert(slot.labels[label].clone(), LabelFigures { rtp, hits });
-        }
-        figures
+    /// The wins of all the rounds, in ticks.
+    pub fn wins_summed(&self) -> Sums {
+        let total = |of: fn(&Sums) -> u128| self.bands.iter().map(|band| of(&band.paid)).fold(0, u128::saturating_add);
+        Sums { sum: total(|sums| sums.sum), squares: total(|sums| sums.squares), most: self.largest.0 }
     }
 }
