@@ -7,7 +7,8 @@ use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use parsheet_exact::{Scope, instant::reaching};
 use parsheet_model::{
-    Crash, Diagnostic, Expr, Fault, Game, InstantKind, LeftOutRow, Modifier, Ratio, Reel, Shape, Slot, Span, SpinStage, Symbol,
+    Crash, Diagnostic, Expr, Fault, Game, InstantKind, LeftOutRow, Modifier, Ratio, Reel, Shape, Slot, Span, SpinStage,
+    Symbol,
 };
 use parsheet_stats::{Figure, ModeFigures};
 use serde::Serialize;

@@ -41,7 +41,11 @@ fn of_multiplier(stage: &Stage, spin: &SpinStage, found: &mut Found) {
     let is_too_late = |&var: &usize| {
         reads(multiplier, &Expr::Var(var)) && !later.iter().any(|formula| reads(formula, &Expr::Var(var)))
     };
-    let lists = [("on_land", &spin.on_land, AT_LANDING), ("on_win", &spin.on_win, IN_CASCADE), ("on_drop", &spin.on_drop, IN_CASCADE)];
+    let lists = [
+        ("on_land", &spin.on_land, AT_LANDING),
+        ("on_win", &spin.on_win, IN_CASCADE),
+        ("on_drop", &spin.on_drop, IN_CASCADE),
+    ];
     for (list, rules, help) in lists {
         for rule in nested(rules) {
             if let Some(var) = rule.assigned().find(is_too_late) {
@@ -110,7 +114,8 @@ fn of_sticky_symbol(slot: &Slot, stage: &Stage, spin: &SpinStage, symbol: Symbol
         `{for: W, keep: true}`";
     let after_spin = cell_rules(&stage.each_spin, None, true);
     // `stick` does see a new cell that `keep` lays down, but it lays its own older cells over those.
-    let is_kept = after_spin.iter().any(|rule| rule.change.keep && rule.change.becomes.is_none() && rule.goes_over(symbol));
+    let is_kept =
+        after_spin.iter().any(|rule| rule.change.keep && rule.change.becomes.is_none() && rule.goes_over(symbol));
     let at_landing = cell_rules(&spin.on_land, None, true);
     let in_cascade = [&spin.on_win, &spin.on_drop].into_iter().flat_map(|rules| cell_rules(rules, None, false));
     let late = in_cascade.chain(after_spin).map(|rule| (rule, false));
@@ -151,7 +156,9 @@ fn of_wilds_alone(slot: &Slot, stage: &Stage, spin: &SpinStage, rule: &WinRule, 
         Shape::Anywhere | Shape::Cluster => stage.grid.most_cells(),
         Shape::Lines { .. } | Shape::Ways { .. } => {
             let makes_wilds = cell_rules(&spin.on_land, None, true).iter().any(|rule| rule.makes(wild.symbol));
-            let sides = rule.direction().map_or([false; 2], |direction| [!direction.reads_right() || direction.reads_left(), direction.reads_right()]);
+            let sides = rule.direction().map_or([false; 2], |direction| {
+                [!direction.reads_right() || direction.reads_left(), direction.reads_right()]
+            });
             let runs = [false, true].into_iter().zip(sides).filter(|(_, is_read)| *is_read);
             let run = runs.map(|(from_right, _)| wild_run(slot, spin, &[wild.symbol], from_right)).max();
             if makes_wilds { reels } else { run.unwrap_or(0) }
@@ -161,9 +168,11 @@ fn of_wilds_alone(slot: &Slot, stage: &Stage, spin: &SpinStage, rule: &WinRule, 
     let mut counts: Vec<u32> = own_row.iter().flat_map(|steps| &steps.0).map(|&(count, _)| count).collect();
     counts.extend(rule.lines().map(|_| reels));
     counts.sort_unstable();
-    let combined = |wilds: u32| (0..wilds).try_fold(None, |so_far, _| rule.wild_multipliers.join(so_far, Some(factor)))?;
+    let combined =
+        |wilds: u32| (0..wilds).try_fold(None, |so_far, _| rule.wild_multipliers.join(so_far, Some(factor)))?;
     let pays_less = |&count: &u32| {
-        let is_all_wilds = |order: &Vec<Option<Vec<Symbol>>>| order.iter().flatten().all(|symbols| symbols.contains(&wild.symbol));
+        let is_all_wilds =
+            |order: &Vec<Option<Vec<Symbol>>>| order.iter().flatten().all(|symbols| symbols.contains(&wild.symbol));
         let combos = rule.combos().iter().filter(|combo| count == reels && is_all_wilds(&combo.orders[0]));
         let alone = combos.map(|combo| combo.pay).chain(own_row.and_then(|steps| steps.at(count)).copied()).max()?;
         let stood_for = rule.pays.iter().filter(|(symbol, _)| rule.stand_in(wild.symbol, *symbol).is_some());
@@ -173,7 +182,8 @@ fn of_wilds_alone(slot: &Slot, stage: &Stage, spin: &SpinStage, rule: &WinRule, 
             return None;
         }
         let multiplied = combined(count).and_then(|factor| alone.mul(factor));
-        let multiplied = multiplied.map_or(String::new(), |pay| format!("; with their multipliers they would pay {pay}"));
+        let multiplied =
+            multiplied.map_or(String::new(), |pay| format!("; with their multipliers they would pay {pay}"));
         Some(format!(
             "in `{}`, {count} `{}` alone pay {alone}, which is less than the {with_symbol} for {} of them and one `{}`{multiplied}",
             rule.name,

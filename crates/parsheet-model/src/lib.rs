@@ -20,7 +20,10 @@ mod tunable;
 mod write;
 
 pub use compare::Difference;
-pub use compile::{LeftOutRow, TableNotes, TableWarning, compile, compile_one, compile_profile, compile_strip_order, compile_target, ordinary_symbols};
+pub use compile::{
+    LeftOutRow, TableNotes, TableWarning, compile, compile_one, compile_profile, compile_strip_order, compile_target,
+    ordinary_symbols,
+};
 pub use copy::{as_yaml, is_same_file};
 pub use diagnostic::{Diagnostic, Fault, Mistakes, Severity, Sources, Span, did_you_mean};
 pub use expr::{Arithmetic, Comparison, Expr, Formula, Reading, Scope};

@@ -5,7 +5,7 @@
 //! its own: a rule that changes a variable, a cell or the number of spins, or one branch of an `or` or an `if`.
 
 use super::goal::Goal;
-use parsheet_model::{Expr, Mode, Ratio, Reading, Rule, Slot, Stage, StageId, nested};
+use parsheet_model::{Action, Expr, Input, Mode, Ratio, Rule, Slot, Stage, StageId, nested};
 
 /// This many routes of each kind are followed.
 pub(super) const MOST_ROUTES: usize = 64;
@@ -130,11 +130,10 @@ struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     fn new(slot: &'a Slot, mode: &Mode, goal: Goal) -> Finder<'a> {
-        let reads_win = |id: StageId| slot.reads(id, |part| *part == Expr::Reading(Reading::RoundWin));
         let mut finder = Finder {
             slot,
             goal,
-            wins_matter: goal.ticks().is_some() || slot.stages_of(mode).into_iter().any(reads_win),
+            wins_matter: goal.ticks().is_some() || slot.uses_of_mode(mode).reads(Input::RoundWin),
             leads: Vec::new(),
             changes_state: Vec::new(),
             paying: Vec::new(),
@@ -144,11 +143,10 @@ impl<'a> Finder<'a> {
         };
         let stages = 0..slot.stages.len();
         let pays = |id| finder.wins_pay(id) || slot.stages[id].rules().any(|rule| finder.rule_pays(id, rule));
-        let own: Vec<_> = stages.clone().map(|id| (pays(id), slot.writes_state(id))).collect();
+        let pays: Vec<bool> = stages.clone().map(pays).collect();
         for id in stages {
-            let reached = slot.stages_from([id]);
-            finder.leads.push(reached.iter().any(|&id| own[id].0));
-            finder.changes_state.push(reached.iter().any(|&id| own[id].1));
+            finder.leads.push(slot.stages_from([id]).iter().any(|&id| pays[id]));
+            finder.changes_state.push(slot.uses_of_visit(id).does(Action::ChangeState));
         }
         finder
     }

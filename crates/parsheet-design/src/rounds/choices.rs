@@ -225,7 +225,9 @@ impl Chance for Logged<'_> {
             {
                 given == name || is_near(given, table.slot.tables[id].entries[entry as usize].amount.to_f64())
             }
-            (Some(Name::Text(name)), _) => given == name || given.as_f64().is_some_and(|given| name.parse() == Ok(given)),
+            (Some(Name::Text(name)), _) => {
+                given == name || given.as_f64().is_some_and(|given| name.parse() == Ok(given))
+            }
             (Some(Name::Whole(whole)), _) => number_in(given) == Some(whole as f64),
             (Some(Name::Number(number)), _) => is_near(given, number),
             (Some(Name::Flag(flag)), _) => *given == flag,

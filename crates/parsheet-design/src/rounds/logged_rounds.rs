@@ -101,7 +101,9 @@ impl<'a> Entries<'a> {
             if let Some(value) = self.value(key, lines)? {
                 let cause = || format!("{value} under `{key}` is not an amount");
                 let amount = number_in(&value).filter(|amount| *amount >= 0.0);
-                return amount.map(Some).ok_or_else(|| lines.mistake(&cause(), "write it like 12.5, with no sign or currency"));
+                return amount
+                    .map(Some)
+                    .ok_or_else(|| lines.mistake(&cause(), "write it like 12.5, with no sign or currency"));
             }
         }
         Ok(None)
@@ -109,8 +111,9 @@ impl<'a> Entries<'a> {
 }
 
 fn parse<'a, T: Deserialize<'a>>(json: &'a str, lines: &Lines) -> Result<T, Fault> {
-    serde_json::from_str(json)
-        .map_err(|error| lines.mistake(&format!("it is not a round: {}", error.to_string().replace("line 1 ", "")), HELP))
+    serde_json::from_str(json).map_err(|error| {
+        lines.mistake(&format!("it is not a round: {}", error.to_string().replace("line 1 ", "")), HELP)
+    })
 }
 
 /// Adds the choices of one kind to `list`, however they are grouped. Each must be of a type that the kind can have.
@@ -123,7 +126,9 @@ fn add_choices(kind: &str, value: Value, list: &mut Vec<Value>, lines: &Lines) -
         ("entry" | "heights" | "stops" | "others", _) => {
             (value.as_u64().or(whole.map(|whole| whole as u64)).map(Value::from), "whole numbers")
         }
-        ("chances", Value::String(text)) => (text.to_lowercase().parse::<bool>().ok().map(Value::from), "`true` or `false`"),
+        ("chances", Value::String(text)) => {
+            (text.to_lowercase().parse::<bool>().ok().map(Value::from), "`true` or `false`")
+        }
         ("chances", _) => (value.as_bool().map(Value::from), "`true` or `false`"),
         (_, Value::String(_) | Value::Number(_)) | ("cells" | "reveals" | "lands" | "becomes", Value::Null) => {
             list.push(value);
@@ -209,7 +214,9 @@ fn read_csv(mut csv: Csv, unread: &mut Unread, each: Each) -> Result<(), Fault> 
     let read: Vec<usize> = [Some(win), id, mode, stake].into_iter().flatten().chain(stops.iter().copied()).collect();
     for (column, title) in csv.header.iter().enumerate() {
         if read.iter().any(|&other| other != column && csv.header[other] == *title) {
-            return Err(csv.mistake(&format!("two columns are titled `{title}`"), "remove one, or give it another title"));
+            return Err(
+                csv.mistake(&format!("two columns are titled `{title}`"), "remove one, or give it another title")
+            );
         } else if !read.contains(&column) && !csv.text(column).is_empty() {
             unread.note(csv.text(column));
         }
@@ -230,7 +237,8 @@ fn read_csv(mut csv: Csv, unread: &mut Unread, each: Each) -> Result<(), Fault> 
                 if text(mode).is_some() && text(mode) != round.mode {
                     unread.note("mode, after a round's first row");
                 }
-                let is_other = |column: usize| !csv.amount(column).is_ok_and(|paid| paid == 0.0 || Some(paid) == round.stake);
+                let is_other =
+                    |column: usize| !csv.amount(column).is_ok_and(|paid| paid == 0.0 || Some(paid) == round.stake);
                 if text(stake).is_some() && stake.is_some_and(is_other) {
                     unread.note("stake, after a round's first row");
                 }

@@ -87,9 +87,13 @@ impl<'a> Engine<'a> {
                 let line = entry.line;
                 let at_line = |fault: Fault| match fault.span {
                     Some(_) => fault,
-                    None => Box::new(Diagnostic { message: format!("{}, line {line}: {}", log.display(), fault.message), ..*fault }),
+                    None => Box::new(Diagnostic {
+                        message: format!("{}, line {line}: {}", log.display(), fault.message),
+                        ..*fault
+                    }),
                 };
-                let mode = entry.mode.as_ref().map_or(Ok(vec![usual]), |name| self.select(Some(name))).map_err(at_line)?[0];
+                let mode =
+                    entry.mode.as_ref().map_or(Ok(vec![usual]), |name| self.select(Some(name))).map_err(at_line)?[0];
                 self.judge(&tables[mode], &mut players[mode], entry, terms, &mut found)
                     .map_err(at_line)
                     .map(|()| !self.settings.control.is_cancelled())

@@ -13,7 +13,9 @@ use crate::{Engine, Identity};
 use indexmap::IndexMap;
 use parsheet_exact::Scope;
 use parsheet_model::{Fault, Ratio};
-use parsheet_stats::session::{self, LONGEST_MEDIAN_STREAK, SessionFigures, Terms, median_longest_streak, streak_probability};
+use parsheet_stats::session::{
+    self, LONGEST_MEDIAN_STREAK, SessionFigures, Terms, median_longest_streak, streak_probability,
+};
 use parsheet_stats::{Figure, Gaps, ModeFigures};
 use serde::{Serialize, Serializer};
 use stakes::Payer;

@@ -70,7 +70,11 @@ pub(super) fn of_models(models @ [old, new]: [&Model; 2], found: &mut Vec<Differ
 }
 
 fn reordering(path: &[&str], before: &[&str], after: &[&str]) -> Difference {
-    Difference { key: format!("order of {}", path.join(".")), before: Some(before.join(", ")), after: Some(after.join(", ")) }
+    Difference {
+        key: format!("order of {}", path.join(".")),
+        before: Some(before.join(", ")),
+        after: Some(after.join(", ")),
+    }
 }
 
 fn paid_symbols<'a>(slot: &'a Slot, rule: &WinRule) -> Vec<&'a str> {
@@ -140,7 +144,8 @@ fn align(old: &Node, new: &mut Node, path: &[&str], groups_are_ordered: bool) {
     match (&old.kind, &mut new.kind) {
         (NodeKind::List(before), NodeKind::List(after)) => {
             let members = |items: &[Node]| {
-                let mut names: Vec<String> = items.iter().map(|item| item.text().map(String::from)).collect::<Option<_>>()?;
+                let mut names: Vec<String> =
+                    items.iter().map(|item| item.text().map(String::from)).collect::<Option<_>>()?;
                 names.sort();
                 Some(names)
             };

@@ -79,7 +79,8 @@ fn keys_of_other_forms(base: &Node, patch: &Node, path: &[&str]) -> Vec<&'static
         // An end of a range is not inherited where the patch has moved the other end past it.
         let end = |key: &str| patch.get(key).or(base.get(key)).and_then(written_limit);
         let is_empty = end("at_least").is_some_and(|least| {
-            let is_past = |key: &str, most: Ratio| !keys.contains(&key) && (least > most || key == "below" && least == most);
+            let is_past =
+                |key: &str, most: Ratio| !keys.contains(&key) && (least > most || key == "below" && least == most);
             ["at_most", "below"].into_iter().any(|key| end(key).is_some_and(|most| is_past(key, most)))
         });
         if is_empty {

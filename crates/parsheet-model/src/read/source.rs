@@ -8,7 +8,19 @@ pub(crate) const TABLE_KEYS: [&str; 2] = ["file", "text"];
 
 /// The keys that may go beside those, for one kind of table or another.
 const READING_KEYS: &[&str] = &[
-    "sheet", "range", "delimiter", "decimal", "header", "reels_in", "lines_in", "weights", "weights_in", "totals", "counts", "only", "rows_from",
+    "sheet",
+    "range",
+    "delimiter",
+    "decimal",
+    "header",
+    "reels_in",
+    "lines_in",
+    "weights",
+    "weights_in",
+    "totals",
+    "counts",
+    "only",
+    "rows_from",
 ];
 
 /// All that decides a table's text.
@@ -60,7 +72,11 @@ pub(crate) fn named_in(root: &Node) -> Vec<(Source, Node)> {
 
 /// Each `sheet` that is to be laid over another table's keys, from which it gets its `file`.
 pub(crate) fn sheets_without_file(root: &Node) -> Vec<Node> {
-    tables_in(root).into_iter().filter(|node| node.is_source_keys()).filter_map(|node| node.get("sheet").cloned()).collect()
+    tables_in(root)
+        .into_iter()
+        .filter(|node| node.is_source_keys())
+        .filter_map(|node| node.get("sheet").cloned())
+        .collect()
 }
 
 /// All that stands in the place of a table, in the model and in its variants.
@@ -74,8 +90,5 @@ fn tables_in(root: &Node) -> Vec<&Node> {
         None => Some(set),
     });
     let of_rules = section("wins").flat_map(|(_, rule)| ["pays", "lines"].map(|key| rule.get(key))).flatten();
-    strips
-        .chain(of_rules)
-        .chain(section("tables").map(|(_, table)| table))
-        .collect()
+    strips.chain(of_rules).chain(section("tables").map(|(_, table)| table)).collect()
 }

@@ -67,8 +67,9 @@ pub fn verification(found: &Verification) -> Document {
         ),
     };
     let shifted = (found.disagreed > found.agreed / 10 + 5).then(|| Block::Text("With so many, look at `--first-stop` and `--stake`: stops count from 1, and wins are in bets unless there is a stake.".into()));
-    let unread = (!found.unread.is_empty())
-        .then(|| Block::Notice(Tone::Warning, format!("These parts of the log were not read: `{}`.", found.unread.join("`, `"))));
+    let unread = (!found.unread.is_empty()).then(|| {
+        Block::Notice(Tone::Warning, format!("These parts of the log were not read: `{}`.", found.unread.join("`, `")))
+    });
     document.add(
         "Verdict",
         (found.unchecked > 0)

@@ -26,7 +26,9 @@ pub(super) fn blocks(left_out: &[LeftOutRow], shown: &[LeftOutRow]) -> Vec<Block
                 let numbers = format!("{} to {}", run[0].row, run[run.len() - 1].row);
                 lines.push(vec![numbers.into(), run[0].why.into(), shortened(&format!("{}, …", run[0].text)).into()]);
             } else {
-                lines.extend(run.iter().map(|row| vec![row.row.to_string().into(), row.why.into(), shortened(&row.text).into()]));
+                lines.extend(
+                    run.iter().map(|row| vec![row.row.to_string().into(), row.why.into(), shortened(&row.text).into()]),
+                );
             }
         }
         let sheet = rows[0].sheet.as_ref().map_or(String::new(), |sheet| format!(", sheet {sheet}"));

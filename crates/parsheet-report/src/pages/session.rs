@@ -39,8 +39,10 @@ pub(super) fn blocks(session: &Session) -> Vec<Block> {
     ];
     let stake =
         plan.stake.map_or(String::new(), |stake| format!(" Wins are rounded as at a stake of {}.", bets(Some(stake))));
-    let is_cut_off = [&figures.median_rounds, &figures.median_longest_streak].into_iter().flatten().any(|median| median.is_cut_off);
-    let cut_off = if is_cut_off { " A figure that says “over” goes on past the rounds that were followed." } else { "" };
+    let is_cut_off =
+        [&figures.median_rounds, &figures.median_longest_streak].into_iter().flatten().any(|median| median.is_cut_off);
+    let cut_off =
+        if is_cut_off { " A figure that says “over” goes on past the rounds that were followed." } else { "" };
     let percentiles = figures.percentiles.iter().map(|row| {
         vec![percent(row.level).into(), Cell::of(&row.result, MONEY), Cell::of(&row.rtp, Style::Percent(2))]
     });

@@ -25,14 +25,14 @@ impl Table<'_> {
         let columns: Vec<usize> = (0..sheet.width()).filter(|&column| sheet.column(column).any(is_value)).collect();
         let (&symbols, counts) = columns.split_first()?;
         let rows: Vec<&Vec<Cell>> = sheet.rows.iter().filter(|row| is_value(&row[symbols])).collect();
-        let has_counts = |row: &&Vec<Cell>| {
-            self.names.has(&row[symbols]) && counts.iter().all(|&column| is_number(&row[column]))
-        };
+        let has_counts =
+            |row: &&Vec<Cell>| self.names.has(&row[symbols]) && counts.iter().all(|&column| is_number(&row[column]));
         let has_shape = counts.len() == reels
             && rows.len() > 1
             && rows.iter().all(has_counts)
             && self.lists_each_once(sheet, symbols);
-        let is_titled = |words: &[&str]| self.titles_of(sheet, symbols).last().is_some_and(|cell| has_word(cell, words));
+        let is_titled =
+            |words: &[&str]| self.titles_of(sheet, symbols).last().is_some_and(|cell| has_word(cell, words));
         let numbers_stops = is_titled(STOP_WORDS)
             || !is_titled(SYMBOL_WORDS) && self.titles_of(sheet, symbols).any(|cell| title(cell) == Title::Index);
         let names_symbols = is_titled(SYMBOL_WORDS) || rows.len() >= self.names.symbols;
@@ -41,7 +41,13 @@ impl Table<'_> {
     }
 
     /// `layout` is how the sheet would be read, if it could be.
-    pub(super) fn refuse_counts(&self, sheet: &Sheet, reels: usize, layout: Option<&Layout>, order_matters: bool) -> Option<()> {
+    pub(super) fn refuse_counts(
+        &self,
+        sheet: &Sheet,
+        reels: usize,
+        layout: Option<&Layout>,
+        order_matters: bool,
+    ) -> Option<()> {
         let says_counts = |cell: &&Cell| has_word(cell, COUNT_WORDS);
         let columns = layout.map_or(&[][..], Vec::as_slice);
         if columns.iter().any(|(_, weights)| weights.is_some()) {
@@ -70,7 +76,8 @@ impl Table<'_> {
     }
 
     fn refuse_as_counts(&self, span: Span, is: &str) -> Option<()> {
-        let message = format!("this {is} a table of counts, with how often each symbol is on each reel, and not the strips");
+        let message =
+            format!("this {is} a table of counts, with how often each symbol is on each reel, and not the strips");
         let help = "give the stops in their order, which `parsheet strips` can build from counts. Beside the path, as in \
             `{file: …, weights: true}`, `weights: true` reads counts as weights, which is the same game on one row \
             without cascades; `weights: false` says that these are strips";

@@ -38,9 +38,12 @@ impl Table<'_> {
             if usage.warnings.iter().any(|warning| warning.code == super::totals::CODE) {
                 continue;
             }
-            let message = format!("{what} go on right {side} this `range`, in cell {}, and are left out", cell_name(next));
+            let message =
+                format!("{what} go on right {side} this `range`, in cell {}, and are left out", cell_name(next));
             let help = match side {
-                "below" => "leave its end open, as in `B3:F`; if what follows is no part of the table, put an empty row before it",
+                "below" => {
+                    "leave its end open, as in `B3:F`; if what follows is no part of the table, put an empty row before it"
+                }
                 _ => "widen the range; if those cells are no part of the table, part them from it by empty ones",
             };
             self.warn("range-cuts-table", written.span, message, help);

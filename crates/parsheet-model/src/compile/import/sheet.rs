@@ -155,7 +155,8 @@ impl Sheet {
     /// The sheet must be whole, and not transposed.
     pub fn cropped(&self, range: Range) -> Sheet {
         let rows = self.rows.iter().take(range.bottom as usize + 1).skip(range.top as usize);
-        let part = |row: &Vec<Cell>| row.iter().take(range.right as usize + 1).skip(range.left as usize).cloned().collect();
+        let part =
+            |row: &Vec<Cell>| row.iter().take(range.right as usize + 1).skip(range.left as usize).cloned().collect();
         Sheet { rows: rows.map(part).collect(), ..*self }
     }
 }

@@ -49,7 +49,8 @@ pub(super) fn title(cell: &Cell) -> Title {
     }
 }
 
-const SUMMARY_WORDS: &[&str] = &["total", "totals", "sum", "summe", "gesamt", "average", "avg", "mean", "length", "stops"];
+const SUMMARY_WORDS: &[&str] =
+    &["total", "totals", "sum", "summe", "gesamt", "average", "avg", "mean", "length", "stops"];
 
 /// Whether it starts as the title of a row that sums up the others does.
 pub(super) fn is_summary(cell: &Cell) -> bool {
@@ -60,8 +61,13 @@ pub(super) fn is_summary(cell: &Cell) -> bool {
 /// Whether it has only such words as the title of that row would, as `Total weight` has and `Total Eclipse` hasn't.
 pub(super) fn is_only_summary(cell: &Cell) -> bool {
     let is_usual = |word: &str| {
-        let names_column = WORDS.iter().flat_map(|(_, words)| *words).any(|known| word.strip_suffix('s') == Some(known) || word == *known);
-        names_column || SUMMARY_WORDS.contains(&word) || ["", "of", "the", "all", "per", "in", "spin", "pick", "draw", "multiplier"].contains(&word)
+        let names_column = WORDS
+            .iter()
+            .flat_map(|(_, words)| *words)
+            .any(|known| word.strip_suffix('s') == Some(known) || word == *known);
+        names_column
+            || SUMMARY_WORDS.contains(&word)
+            || ["", "of", "the", "all", "per", "in", "spin", "pick", "draw", "multiplier"].contains(&word)
     };
     cell.text.to_lowercase().split(|letter: char| !letter.is_alphanumeric()).all(is_usual)
 }

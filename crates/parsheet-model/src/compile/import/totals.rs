@@ -13,7 +13,8 @@ const SETTLE: &str = "`totals: true` or `totals: false`";
 /// Whether a spreadsheet could show `amount` as this cell, with as many decimal places as the cell has.
 fn shows(cell: &Cell, amount: f64) -> bool {
     let places = cell.text.rsplit_once(['.', ',']).map(|(_, places)| places.matches(char::is_numeric).count());
-    let unit = places.map_or(0.0, |places| 0.1f64.powi(places as i32)) / if cell.text.ends_with('%') { 100.0 } else { 1.0 };
+    let unit =
+        places.map_or(0.0, |places| 0.1f64.powi(places as i32)) / if cell.text.ends_with('%') { 100.0 } else { 1.0 };
     size(cell).is_some_and(|size| (size.to_f64() - amount).abs() <= unit / 2.0 + 1e-9 * amount)
 }
 
@@ -26,7 +27,12 @@ impl Table<'_> {
     /// The rows that are entries. `columns` are those of the table, with the weights last.
     ///
     /// From `first_titled` on, each row has a title such as `Total`.
-    pub(super) fn without_totals<'s>(&self, rows: Vec<Row<'s>>, first_titled: usize, columns: &[usize]) -> Option<Vec<Row<'s>>> {
+    pub(super) fn without_totals<'s>(
+        &self,
+        rows: Vec<Row<'s>>,
+        first_titled: usize,
+        columns: &[usize],
+    ) -> Option<Vec<Row<'s>>> {
         let has_totals = self.fields.optional("totals", |flag| self.reader.flag(flag))?;
         let (key, weight) = (columns[columns.len() - 2], columns[columns.len() - 1]);
         let numeric: Vec<usize> = columns
@@ -43,12 +49,17 @@ impl Table<'_> {
                     let is_sum = !entries.is_empty() && shows(row[weight], sum);
                     let is_mean = !entries.is_empty() && shows(row[weight], sum / entries.len() as f64);
                     let could_be_entry = first_titled == 0
-                        || is_number(row[weight]) && !row[key].is_blank() && numeric.iter().all(|&column| is_number(row[column]));
+                        || is_number(row[weight])
+                            && !row[key].is_blank()
+                            && numeric.iter().all(|&column| is_number(row[column]));
                     match (at >= first_titled, is_only_summary(title)) {
                         (true, _) if !could_be_entry => true,
                         (true, true) if is_sum || is_mean => true,
                         (true, true) if first_titled > 0 => {
-                            let cause = format!("this row is titled `{}`, but its weight is not the sum of those above it", title.text);
+                            let cause = format!(
+                                "this row is titled `{}`, but its weight is not the sum of those above it",
+                                title.text
+                            );
                             return self.doubt(title.span, cause, SETTLE);
                         }
                         _ if is_sum && entries.len() > 1 => {
