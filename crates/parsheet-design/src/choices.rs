@@ -3,7 +3,7 @@
 use crate::Engine;
 use crate::engine::usage;
 use parsheet_exact::Scope;
-use parsheet_model::{Fault, Overrides, compile};
+use parsheet_model::{Fault, Model, Overrides, compile};
 use parsheet_stats::{Gaps, ModeFigures, StrategyFigures};
 
 fn headlines(figures: &ModeFigures) -> StrategyFigures {
@@ -38,9 +38,13 @@ impl Engine<'_> {
         Ok(())
     }
 
-    fn strategy(&self, mode: usize, name: &str, rounds: Option<u64>) -> Result<StrategyFigures, Fault> {
+    pub(crate) fn with_strategy(&self, name: &str) -> Result<Model, Fault> {
         let spec = self.model.spec.with(Overrides { strategy: Some(name.into()), ..self.model.spec.overrides.clone() });
-        let model = compile(&spec).map_err(|mistakes| usage("a strategy doesn't compile", mistakes.to_string()))?;
+        compile(&spec).map_err(|mistakes| usage("a strategy doesn't compile", mistakes.to_string()))
+    }
+
+    fn strategy(&self, mode: usize, name: &str, rounds: Option<u64>) -> Result<StrategyFigures, Fault> {
+        let model = self.with_strategy(name)?;
         let mut engine = Engine::new(&model, self.settings);
         let mut figures = headlines(&engine.exact_figures(&[mode], Scope::Moments)?[0]);
         if let Some(rounds) =

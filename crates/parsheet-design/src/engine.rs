@@ -94,6 +94,11 @@ impl<'a> Engine<'a> {
         self.engines[number].1.as_mut().expect("only a slot is asked for its exact engine")
     }
 
+    /// From here on, exact figures come with the limits that a reconciliation needs.
+    pub(crate) fn find_extents(&mut self) {
+        self.engines.iter_mut().filter_map(|(_, exact)| exact.as_mut()).for_each(|exact| exact.finds_extents = true);
+    }
+
     /// Modes that are made up on the slot of this one.
     pub(crate) fn solve(&mut self, like: usize, modes: &[Mode], scope: Scope) -> Result<Vec<ModeFigures>, Fault> {
         let control = &self.settings.control;

@@ -2,7 +2,8 @@
 
 use crate::{Analysis, Engine, Finding, Limits, Pricing, Reconciliation, Session, SessionPlan, Verdict, Volatility};
 use indexmap::IndexMap;
-use parsheet_model::Fault;
+use parsheet_model::{Fault, Slot};
+use parsheet_play::Kernels;
 use parsheet_stats::ModeFigures;
 use serde::Serialize;
 
@@ -54,10 +55,26 @@ impl ParSheet {
 
 impl Engine<'_> {
     pub fn report(&mut self, modes: &[usize], rounds: Option<u64>) -> Result<ParSheet, Fault> {
+        self.report_playing(None, modes, rounds)
+    }
+
+    /// Only the tests that plant faults play another slot than the one that is solved.
+    pub(crate) fn report_playing(
+        &mut self,
+        planted: Option<&Slot>,
+        modes: &[usize],
+        rounds: Option<u64>,
+    ) -> Result<ParSheet, Fault> {
+        self.find_extents();
         let exact = self.exact_with_ladders(modes)?;
-        let rounds_of = |mode: usize| rounds.unwrap_or_else(|| self.rounds_for(mode, MAIN_SPINS));
-        let tallies: Vec<_> = modes.iter().map(|&mode| self.tally(mode, rounds_of(mode))).collect::<Result<_, _>>()?;
-        let reconciliation = self.reconcile(None, modes, &exact, &tallies)?;
+        let main_run = |&mode: &usize| {
+            let rounds = rounds.unwrap_or_else(|| self.rounds_for(mode, MAIN_SPINS));
+            match planted {
+                Some(slot) => self.play(slot, &slot.modes[mode], &Kernels::best(slot), "main", rounds),
+                None => self.tally(mode, rounds),
+            }
+        };
+        let tallies: Vec<_> = modes.iter().map(main_run).collect::<Result<_, _>>()?;
 
         let (mut all, mut simulation, mut sessions) = (exact, IndexMap::new(), IndexMap::new());
         let (mut volatility, mut uncapped) = (IndexMap::new(), IndexMap::new());
@@ -90,8 +107,8 @@ impl Engine<'_> {
             }
         }
         let (findings, limits) = (self.findings(modes, &all), self.limits(modes, &all));
-        let (analysis, others) = (self.analysis(modes, all), Vec::new());
-        Ok(ParSheet {
+        let (analysis, others, reconciliation) = (self.analysis(modes, all), Vec::new(), Reconciliation::default());
+        let sheet = ParSheet {
             analysis,
             simulation,
             reconciliation,
@@ -102,7 +119,8 @@ impl Engine<'_> {
             limits,
             others,
             uncapped,
-        })
+        };
+        Ok(ParSheet { reconciliation: self.reconcile(planted, modes, &sheet, &tallies)?, ..sheet })
     }
 
     /// `None` where they would have to be simulated again, or rounds aren't independent.

@@ -2,7 +2,7 @@
 //!
 //! A figure that an engine can't give is `None`, and a table that it can't give is empty.
 
-use crate::{Distribution, Figure};
+use crate::{Distribution, Figure, RoundExtents};
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -92,6 +92,9 @@ figures! {
         notes: Vec<String>,
         #[serde(skip)]
         distribution: Option<Distribution>,
+        /// The exact engine gives these only where it is asked to.
+        #[serde(skip)]
+        extents: Option<RoundExtents>,
     }
 }
 
@@ -239,6 +242,9 @@ impl WinFigures {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StateRow {
     pub state: IndexMap<String, f64>,
+    /// These are the same values, each as a numerator and a denominator.
+    #[serde(skip)]
+    pub values: Vec<(i64, i64)>,
     /// Of the rounds, in the long run.
     pub share: Figure,
     pub rtp: Figure,

@@ -2,6 +2,7 @@
 
 pub mod bands;
 mod distribution;
+mod extent;
 mod figure;
 mod figures;
 pub mod series;
@@ -9,5 +10,6 @@ pub mod session;
 pub mod significance;
 
 pub use distribution::Distribution;
+pub use extent::{Extent, ReadBy, RoundExtents, StageExtents};
 pub use figure::{Figure, Method};
 pub use figures::*;

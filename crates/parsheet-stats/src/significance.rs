@@ -1,5 +1,6 @@
 //! Two-sided tests whose p-values are upper bounds, so that they raise false alarms no more often than they say.
 
+use crate::Extent;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// So many standard deviations either side hold this share of a normal distribution.
@@ -32,15 +33,6 @@ pub fn binomial(successes: u64, trials: u64, chance: f64) -> f64 {
     (2.0 * chernoff.min(normal)).min(1.0)
 }
 
-/// For a count of events over `trials` rounds, where one round can have up to `most` of them. By Hoeffding's theorem.
-pub fn clustered_count(events: u64, most: u64, trials: u64, mean: f64) -> f64 {
-    let most = (most as f64).max(mean.ceil());
-    if most <= 1.0 {
-        return binomial(events, trials, mean);
-    }
-    (2.0 * (-divergence(events as f64 / most, trials as f64, mean / most)).exp()).min(1.0)
-}
-
 /// For two runs of one chance, each as its successes and its trials.
 ///
 /// Given all the successes, those of one run are hypergeometric, and Chernoff's bound for a binomial holds for that.
@@ -58,26 +50,126 @@ pub fn student(difference: f64, error: f64, freedom: usize) -> f64 {
     }
 }
 
-/// For the mean of `trials` samples that lie within `range` of their expectation. By Bennett's inequality.
-pub fn bounded_mean(difference: f64, trials: u64, variance: f64, range: f64) -> f64 {
-    if difference == 0.0 {
-        return 1.0;
-    } else if variance <= 0.0 || range <= 0.0 {
-        return 0.0;
-    }
-    let scaled = difference.abs() * range / variance;
-    let rate = (1.0 + scaled) * scaled.ln_1p() - scaled;
-    (2.0 * (-(trials as f64) * variance / (range * range) * rate).exp()).min(1.0)
+/// This is what independent samples of a quantity added up to. The quantity is never negative.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub trials: u64,
+    /// This is the least and the most that the sum can have been, since amounts may have been rounded.
+    pub sum: (f64, f64),
+    /// The sum of the squares was at most this.
+    pub squares: f64,
 }
 
-/// The least difference at which [`bounded_mean`] falls to `level`.
-pub fn alarming_difference(level: f64, trials: u64, variance: f64, range: f64) -> f64 {
-    let (mut low, mut high) = (0.0, range.max(0.0));
-    for _ in 0..80 {
-        let middle = (low + high) / 2.0;
-        *(if bounded_mean(middle, trials, variance, range) > level { &mut low } else { &mut high }) = middle;
+impl Sample {
+    pub fn new(trials: u64, sum: f64, squares: f64) -> Sample {
+        Sample { trials, sum: (sum, sum), squares }
     }
-    high
+
+    /// Allows for each sample having been off by up to `rounding`.
+    pub fn rounded_by(self, rounding: f64) -> Sample {
+        let (trials, (least, most)) = (self.trials as f64, self.sum);
+        let squares = (self.squares.sqrt() + rounding * trials.sqrt()).powi(2);
+        Sample { sum: ((least - rounding * trials).max(0.0), most + rounding * trials), squares, ..self }
+    }
+
+    pub fn mean(&self) -> f64 {
+        (self.sum.0 + self.sum.1) / 2.0 / self.trials as f64
+    }
+}
+
+/// This is a claim that the mean of a quantity lies between two ends, with the limits that the game puts on it.
+#[derive(Clone, Copy, Debug)]
+pub struct MeanClaim {
+    low: f64,
+    high: f64,
+    most: f64,
+    variance: f64,
+}
+
+impl MeanClaim {
+    pub fn new((low, high): (f64, f64), extent: Extent) -> MeanClaim {
+        let (low, most) = (low.max(0.0), extent.most);
+        let mean_square = if high > 0.0 { extent.mean_square.min(most * high) } else { 0.0 };
+        MeanClaim { low, high, most, variance: (mean_square - low * low).max(0.0) }
+    }
+
+    /// Without a limit on the variance, a sample that is too low proves nothing: a rare, vast amount may make up for it.
+    pub fn is_one_sided(&self) -> bool {
+        self.variance.is_infinite()
+    }
+
+    pub fn p_value(&self, sample: &Sample) -> f64 {
+        let trials = sample.trials as f64;
+        let (least, most) = (sample.sum.0 / trials, sample.sum.1 / trials);
+        let tail = if most < self.low {
+            self.bennett(self.low - most, self.high, trials).min(self.hoeffding(most, self.low, trials))
+        } else if least > self.high {
+            let by_limits =
+                self.bennett(least - self.high, self.most, trials).min(self.hoeffding(least, self.high, trials));
+            // These two rest on different statistics, so each gets half of the level.
+            2.0 * by_limits.min(by_betting(sample, self.high))
+        } else {
+            1.0
+        };
+        (2.0 * tail).min(1.0)
+    }
+
+    /// Gives how far the claimed mean would have to be from the sample's, to either side, to fail at `level`.
+    pub fn detectable_difference(&self, sample: &Sample, level: f64) -> f64 {
+        let half_width = (self.high - self.low) / 2.0;
+        let fails = |mean: f64| {
+            let moved = MeanClaim { low: (mean - half_width).max(0.0), high: mean + half_width, ..*self };
+            moved.high < 0.0 || moved.low > self.most || moved.p_value(sample) < level
+        };
+        let is_seen = |difference: f64| fails(sample.mean() + difference) && fails(sample.mean() - difference);
+        let doubled = (0..200).map(|power| 1e-12 * 2f64.powi(power)).find(|&difference| is_seen(difference));
+        let (mut low, mut high) = doubled.map_or((f64::INFINITY, f64::INFINITY), |high| (high / 2.0, high));
+        for _ in 0..40 {
+            let middle = (low + high) / 2.0;
+            *(if is_seen(middle) { &mut high } else { &mut low }) = middle;
+        }
+        high
+    }
+
+    /// Bounds the chance that the sample's mean strays by `difference`, to a side on which no sample strays beyond `range`.
+    fn bennett(&self, difference: f64, range: f64, trials: f64) -> f64 {
+        if self.variance == 0.0 {
+            return 0.0;
+        } else if !(self.variance + range).is_finite() {
+            return 1.0;
+        }
+        let scaled = difference * range / self.variance;
+        // The series avoids subtracting two numbers that are nearly equal.
+        let rate = match scaled < 1e-3 {
+            true => scaled * scaled * (0.5 - scaled / 6.0),
+            false => (1.0 + scaled) * scaled.ln_1p() - scaled,
+        };
+        (-trials * self.variance / (range * range) * rate).exp()
+    }
+
+    /// No quantity with this mean and this limit strays further than one that is always 0 or its limit.
+    fn hoeffding(&self, seen: f64, mean: f64, trials: f64) -> f64 {
+        if self.most.is_infinite() || mean >= self.most {
+            return 1.0;
+        }
+        (-divergence((seen / self.most).min(1.0) * trials, trials, mean / self.most)).exp()
+    }
+}
+
+/// Bounds the chance of a sample this high, with no limit on the quantity at all.
+///
+/// One who stakes a share of their purse on each sample, at odds that are fair if the claim is true, multiplies it by k
+/// with a chance of at most 1/k. Fan's inequality bounds that gain from the sum and the squares. Many shares are averaged.
+fn by_betting(sample: &Sample, mean: f64) -> f64 {
+    const SHARES: i32 = 24;
+    if mean <= 0.0 {
+        return 0.0;
+    }
+    let trials = sample.trials as f64;
+    let surplus = sample.sum.0 / mean - trials;
+    let squares = (sample.squares / (mean * mean) - 2.0 * sample.sum.0 / mean + trials).max(0.0);
+    let gain = |share: f64| (share * surplus + (share + (-share).ln_1p()) * squares).exp();
+    f64::from(SHARES) / (1..=SHARES).map(|power| gain(0.5f64.powi(power))).sum::<f64>()
 }
 
 #[cfg(test)]
@@ -89,10 +181,17 @@ mod tests {
     fn false_alarms_stay_within_the_level_and_real_faults_are_found() {
         for (trials, chance) in [(30, 0.5), (1000, 0.002), (5000, 0.3), (200, 1e-7), (100, 0.99)] {
             let law = Binomial::new(chance, trials).unwrap();
-            let spread = (chance * (1.0 - chance), chance.max(1.0 - chance));
-            let as_mean = |k: u64| bounded_mean(k as f64 / trials as f64 - chance, trials, spread.0, spread.1);
-            let tests: [&dyn Fn(u64) -> f64; 3] =
-                [&|k| binomial(k, trials, chance), &|k| clustered_count(2 * k, 2, trials, 2.0 * chance), &as_mean];
+            // Each success pays 3, of which the claims know less and less.
+            let as_mean = |extent: Extent| {
+                let claim = MeanClaim::new((3.0 * chance, 3.0 * chance), extent);
+                move |k: u64| claim.p_value(&Sample::new(trials, 3.0 * k as f64, 9.0 * k as f64))
+            };
+            let tests: [&dyn Fn(u64) -> f64; 4] = [
+                &|k| binomial(k, trials, chance),
+                &as_mean(Extent::up_to(3.0)),
+                &as_mean(Extent::new(f64::INFINITY, 9.0 * chance)),
+                &as_mean(Extent::UNKNOWN),
+            ];
             for (test, level) in tests.iter().flat_map(|test| [0.1, 1e-3, 1e-6].map(|level| (test, level))) {
                 let alarms: f64 = (0..=trials).filter(|&k| test(k) <= level).map(|k| law.pmf(k)).sum();
                 assert!(alarms <= level, "{alarms} at {level} for {trials} trials of {chance}");
@@ -103,5 +202,19 @@ mod tests {
         assert!(two_counts((130, 1000), (10_000, 100_000)) > 1e-2 && two_counts((170, 1000), (10_000, 100_000)) < 1e-8);
         assert_eq!(binomial(1, 100, 0.0), 0.0);
         assert_eq!(binomial(99, 100, 1.0), 0.0);
+    }
+
+    #[test]
+    fn a_mean_fails_on_the_sides_that_its_limits_allow() {
+        let sample = |mean: f64| Sample::new(1_000_000, mean * 1e6, 5e6);
+        let (known, unknown) =
+            (MeanClaim::new((1.0, 1.0), Extent::new(100.0, 5.0)), MeanClaim::new((1.0, 1.0), Extent::UNKNOWN));
+        assert!(known.p_value(&sample(0.98)) < 1e-15 && known.p_value(&sample(1.02)) < 1e-15);
+        assert!(known.p_value(&sample(0.997)) > 0.1 && known.p_value(&sample(1.003)) > 0.1);
+        assert!(unknown.is_one_sided() && unknown.p_value(&sample(0.5)) == 1.0);
+        assert!(unknown.p_value(&sample(1.02)) < 1e-15);
+        // The deviation is 2, so this is a little over six standard errors.
+        let detectable = known.detectable_difference(&sample(1.0), 1e-8);
+        assert!((0.012..0.014).contains(&detectable), "{detectable}");
     }
 }

@@ -1,45 +1,56 @@
 //! Holding the engines against each other, under one budget for false alarms.
 
-mod compare;
+mod claims;
+mod coverage;
 mod direct;
+mod limits;
+mod rounds;
+mod runs;
+mod sessions;
+mod state;
+mod tables;
 
-use crate::Engine;
-use compare::Tests;
+pub use coverage::{Checked, Coverage};
+
+use crate::{Engine, ParSheet};
 use indexmap::IndexMap;
-use parsheet_exact::Scope;
-use parsheet_model::{Fault, Mode, Slot};
-use parsheet_play::Kernels;
+use parsheet_model::{Fault, Slot};
 use parsheet_play::simulate::Tally;
-use parsheet_stats::{Figure, ModeFigures, significance::alarming_difference};
+use parsheet_stats::{Figure, ModeFigures};
+use runs::{Evidence, Runs};
 use serde::Serialize;
-use std::sync::Arc;
 
 /// The chance that a sound game fails, over all the tests of a report together.
 const FALSE_ALARMS: f64 = 1e-5;
-/// A feature entered directly gets one round, and the plain player one, for so many of the main run.
-const DIRECT_SHARE: u64 = 200;
-const PLAIN_SHARE: u64 = 200;
-const INDEPENDENT_SHARE: u64 = 4;
-const FEWEST_ROUNDS: u64 = 10_000;
+/// A run is weak if an RTP could be off by more than this and pass.
+const WEAK_FROM: f64 = 0.02;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// Every mode has an exact or bounded RTP, and every test passed.
+    /// Every test passed, and every mode has a derived RTP that was tested against another reading of the rules.
     Confirmed,
-    /// Every test passed, but some mode's RTP rests on simulation alone.
+    /// Every test passed, but that falls short of a confirmation.
+    #[default]
     Consistent,
     Failed,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Reconciliation {
     pub verdict: Verdict,
+    /// These say what keeps the verdict from being `confirmed`, apart from tests that failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reasons: Vec<String>,
+    /// Some mode's RTP could be more than 2 points off, and still pass.
+    pub weak: bool,
     pub false_alarm_rate: f64,
     /// A test fails below this p-value: the false-alarm rate over the number of tests.
     pub level: f64,
     /// By mode: the least difference in RTP that would have failed its test.
     pub detectable_rtp_difference: IndexMap<String, f64>,
+    /// Every figure of the sheet is in one of these.
+    pub coverage: Vec<Coverage>,
     pub tests: Vec<Test>,
 }
 
@@ -49,122 +60,83 @@ pub struct Test {
     pub run: String,
     pub rounds: u64,
     pub quantity: String,
+    /// These are the JSON pointers of the figures in the sheet that it tests.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub figures: Vec<String>,
     pub expected: Figure,
     pub observed: f64,
     /// An upper bound.
     pub p_value: f64,
+    /// The game puts no known limit on the quantity, so the test can only find that the figure is too low.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub one_sided: bool,
     pub passed: bool,
 }
 
 impl Engine<'_> {
-    /// `tallies` are the main runs. Only the tests that plant faults play another slot than the one that is solved.
+    /// `sheet` has all its figures, and `tallies` are its main runs. Only tests give a `planted` slot to play.
     pub(crate) fn reconcile(
         &mut self,
         planted: Option<&Slot>,
         modes: &[usize],
-        exact: &[ModeFigures],
+        sheet: &ParSheet,
         tallies: &[Tally],
     ) -> Result<Reconciliation, Fault> {
-        let (model, mut tests) = (self.model, Vec::new());
-        let played = |engine: &Self, mode: usize| match planted {
-            Some(slot) => Some((slot, Arc::new(Kernels::best(slot)))),
-            None => Some((model.slot_of(mode)?, engine.kernels(mode).clone())),
-        };
-        for ((&index, exact), tally) in modes.iter().zip(exact).zip(tallies) {
-            let name = self.name(index);
-            match played(self, index) {
-                None => Tests::new(name, None, tally, &mut tests).against_exact(exact),
-                Some((slot, _)) if !self.carries(index) => {
-                    self.both_players(slot, &slot.modes[index], name, exact, tally, &mut tests)?
-                }
-                Some((slot, kernels)) => {
-                    Tests::new(name, Some(slot), tally, &mut tests)
-                        .against_long_run(exact, &tally.slot_figures(slot, &slot.modes[index]));
-                    // The sharper tests need independent rounds.
-                    let control = &self.settings.control;
-                    let mode = self.exact(index).independent_rounds(&slot.modes[index], control)?;
-                    let (exact, run) = (
-                        self.solve(index, std::slice::from_ref(&mode), Scope::Everything)?,
-                        format!("{name}, independent rounds"),
-                    );
-                    let tally = self.play(slot, &mode, &kernels, &run, share(tally.rounds, INDEPENDENT_SHARE))?;
-                    self.both_players(slot, &mode, &run, &exact[0], &tally, &mut tests)?;
-                }
-            }
-        }
-        // The features are entered on the first slot only, since a mode's own differs just in its numbers.
-        let first = modes.iter().copied().min_by_key(|&mode| self.slot_number(mode));
-        if let Some((mode, (slot, kernels))) = first.and_then(|mode| Some((mode, played(self, mode)?))) {
-            self.enter_features(mode, slot, &kernels, direct::entrances(slot, modes, tallies), tallies, &mut tests)?;
-        }
+        let mut runs = Runs { engine: self, planted, tests: Vec::new(), excuses: Vec::new() };
+        let of_mode = |(&mode, tally): (&usize, &Tally)| runs.of_mode(mode, sheet, tally);
+        let evidence: Vec<Evidence> = modes.iter().zip(tallies).map(of_mode).collect::<Result<_, _>>()?;
+        runs.enter_features(modes, tallies)?;
+        let Runs { mut tests, mut excuses, .. } = runs;
         let level = FALSE_ALARMS / tests.len().max(1) as f64;
         tests.iter_mut().for_each(|test| test.passed = test.p_value >= level);
-        let detectable = modes.iter().zip(exact).zip(tallies).filter_map(|((&mode, exact), tally)| {
-            let spread = compare::spread(exact).filter(|_| tally.rounds > 0 && tally.trajectories.is_empty())?;
-            let difference = alarming_difference(level, tally.rounds, spread.variance, spread.range) + spread.slack;
-            Some((self.name(mode).to_owned(), difference / exact.cost?))
-        });
-        let verdict = match (tests.iter().all(|test| test.passed), exact.iter().all(|figures| figures.rtp.is_some())) {
+
+        let (mut detectable, mut reasons) = (IndexMap::new(), Vec::new());
+        for ((name, figures), evidence) in sheet.analysis.modes.iter().zip(&evidence) {
+            let rtp_test = evidence.rtp_test.as_ref().filter(|_| has_derived_rtp(figures));
+            detectable.extend(rtp_test.map(|test| (name.clone(), test.detectable_difference(level))));
+            reasons.extend(shortfall(name, figures, evidence));
+        }
+        if self.settings.control.is_cancelled() {
+            excuses.push((String::new(), Checked::Untested, "The run was interrupted before their tests."));
+            reasons = vec!["The run was interrupted.".into()];
+        }
+        let verdict = match (tests.iter().all(|test| test.passed), reasons.is_empty()) {
             (false, _) => Verdict::Failed,
-            (true, true) if tallies.iter().all(|tally| tally.rounds > 0) => Verdict::Confirmed,
-            (true, _) => Verdict::Consistent,
+            (true, true) => Verdict::Confirmed,
+            (true, false) => Verdict::Consistent,
         };
+        let printed = serde_json::to_value(sheet).expect("a sheet has only text as the keys of its maps");
+        coverage::keep_printed(&mut tests, &printed);
         Ok(Reconciliation {
             verdict,
+            reasons,
+            weak: detectable.values().any(|&difference| difference > WEAK_FROM),
             false_alarm_rate: FALSE_ALARMS,
             level,
-            detectable_rtp_difference: detectable.collect(),
+            detectable_rtp_difference: detectable,
+            coverage: coverage::of_sheet(&printed, &tests, &excuses),
             tests,
         })
     }
-
-    /// `tally` is by the kernels, and the plain player is given a run of its own.
-    fn both_players(
-        &self,
-        slot: &Slot,
-        mode: &Mode,
-        name: &str,
-        exact: &ModeFigures,
-        tally: &Tally,
-        tests: &mut Vec<Test>,
-    ) -> Result<(), Fault> {
-        Tests::new(name, Some(slot), tally, tests).against_exact(exact);
-        let run = format!("{name}, plain player");
-        let plain = self.play(slot, mode, &Kernels::none(), &run, share(tally.rounds, PLAIN_SHARE))?;
-        let mut tests = Tests::new(&run, Some(slot), &plain, tests);
-        tests.against_exact(exact);
-        if exact.distribution.is_none() {
-            tests.against_sample(tally);
-        }
-        Ok(())
-    }
-
-    /// A rare feature is thinly tested by natural rounds, so each is also played as if it had been bought.
-    fn enter_features(
-        &mut self,
-        like: usize,
-        slot: &Slot,
-        kernels: &Kernels,
-        entrances: Vec<(Mode, u64)>,
-        tallies: &[Tally],
-        tests: &mut Vec<Test>,
-    ) -> Result<(), Fault> {
-        let rounds = tallies.iter().map(|tally| tally.rounds).max().unwrap_or(0);
-        for (mode, affordable) in entrances {
-            // Out of its context, a rule's condition may be one that can't hold.
-            let Ok(solved) = self.solve(like, std::slice::from_ref(&mode), Scope::Everything) else { continue };
-            let rounds = share(rounds, DIRECT_SHARE).min(affordable);
-            if solved[0].rtp.is_some() && rounds > 0 {
-                let tally = self.play(slot, &mode, kernels, &mode.name, rounds)?;
-                Tests::new(&mode.name, Some(slot), &tally, tests).against_exact(&solved[0]);
-            }
-        }
-        Ok(())
-    }
 }
 
-fn share(rounds: u64, one_in: u64) -> u64 {
-    (rounds / one_in).max(FEWEST_ROUNDS).min(rounds)
+fn has_derived_rtp(figures: &ModeFigures) -> bool {
+    figures.rtp.as_ref().is_some_and(|rtp| !rtp.is_simulated())
+}
+
+/// Says why a mode isn't confirmed, if it isn't.
+fn shortfall(name: &str, figures: &ModeFigures, evidence: &Evidence) -> Option<String> {
+    if !has_derived_rtp(figures) {
+        Some(format!("The RTP of `{name}` rests on simulation."))
+    } else if evidence.rtp_test.is_none() {
+        Some(format!(
+            "No limit is known on the spread of the wins of `{name}`, so no test could show that its RTP is too high."
+        ))
+    } else {
+        evidence.read_once.as_ref().map(|stage| {
+            format!("In `{name}`, stage `{stage}` is derived and simulated by the same code, so its rules were read only once.")
+        })
+    }
 }
 
 #[cfg(test)]

@@ -1,9 +1,7 @@
 //! Faults are planted in the game that is played, and the sound one is solved.
 
 use crate::{Engine, Settings, Verdict};
-use parsheet_exact::Scope;
 use parsheet_model::{Model, Slot};
-use parsheet_play::Kernels;
 
 const GAME: &str = "
 format: 1
@@ -32,10 +30,8 @@ stages:
 
 fn failures(played: &Slot, seed: u64) -> Vec<String> {
     let (model, settings) = (Model::from_text(GAME).unwrap(), Settings { seed, ..Settings::default() });
-    let (mut engine, kernels) = (Engine::new(&model, &settings), Kernels::best(played));
-    let exact = engine.exact_figures(&[0], Scope::Everything).unwrap();
-    let tally = engine.play(played, &played.modes[0], &kernels, "main", 1_000_000).unwrap();
-    let found = engine.reconcile(Some(played), &[0], &exact, &[tally]).unwrap();
+    let found =
+        Engine::new(&model, &settings).report_playing(Some(played), &[0], Some(1_000_000)).unwrap().reconciliation;
     assert!(
         found.tests.iter().any(|test| test.run == "hold entered directly")
             && found.tests.iter().any(|test| test.run.ends_with("plain player"))
@@ -89,4 +85,15 @@ fn a_ladder_one_rung_off_is_caught() {
 #[test]
 fn one_pay_that_is_one_percent_too_high_is_caught() {
     is_caught(&changed("4: 100", "4: 101"), "wins of an impossible amount");
+}
+
+#[test]
+fn the_tables_of_the_stages_are_tested_too() {
+    let played = changed("max_drops: 6", "max_drops: 1");
+    let failures = failures(&changed("lands: {C: 1, blank: 11}", "lands: {C: 1, blank: 5}"), 1);
+    assert!(
+        failures.iter().any(|failure| failure.contains("tables of the stages: hold: spins in a visit")),
+        "{failures:?}"
+    );
+    is_caught(&played, "tables of the stages: base: 2 refills");
 }

@@ -4,6 +4,7 @@ mod sample;
 mod stakes;
 mod wallet;
 
+pub(crate) use sample::PlayedSession;
 pub use stakes::{StakeRounding, WalletFigures};
 pub use wallet::Ledger;
 

@@ -45,14 +45,14 @@ impl<'a> Rounds<'a> {
 
 /// One session. Money is in steps.
 #[derive(Default)]
-struct Played {
+pub(crate) struct PlayedSession {
     /// At each checkpoint, with unlimited funds.
-    results: Vec<f64>,
-    deepest_fall: i128,
-    longest_streak: u64,
+    pub results: Vec<f64>,
+    pub deepest_fall: i128,
+    pub longest_streak: u64,
     /// Within the limits. It is one more than the plan's if the player could go on after those.
-    rounds: u64,
-    ruined: bool,
+    pub rounds: u64,
+    pub ruined: bool,
     stopped: bool,
     took_profit: bool,
 }
@@ -67,6 +67,20 @@ impl Engine<'_> {
         payer: Option<&Payer>,
         count: u64,
     ) -> Result<(SessionFigures, u64), Fault> {
+        let (sessions, step) = self.play_sessions(mode, plan, payer, count)?;
+        let figures = (!sessions.is_empty()).then(|| summary(&sessions, plan, terms, step));
+        Ok((figures.unwrap_or_default(), sessions.len() as u64))
+    }
+
+    /// Also gives the step that their money is counted in, in bets.
+    pub(crate) fn play_sessions(
+        &self,
+        mode: usize,
+        plan: &SessionPlan,
+        payer: Option<&Payer>,
+        count: u64,
+    ) -> Result<(Vec<PlayedSession>, f64), Fault> {
+        let terms = plan.terms(self.cost(mode))?;
         let (ticks_per_bet, checkpoints) = (Rounds::new(self.model, mode, self.kernels(mode)).1, terms.checkpoints());
         let unit = payer.map_or((1, ticks_per_bet), Payer::unit);
         let (step, scale) =
@@ -91,10 +105,9 @@ impl Engine<'_> {
             control.report(done.fetch_add(plan.rounds, Relaxed) + plan.rounds, run.rounds);
             played
         });
-        let sessions: Vec<Played> =
+        let sessions: Vec<PlayedSession> =
             sessions.collect::<Vec<_>>().into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
-        let figures = (!sessions.is_empty()).then(|| summary(&sessions, plan, terms, step.0 as f64 / step.1 as f64));
-        Ok((figures.unwrap_or_default(), sessions.len() as u64))
+        Ok((sessions, step.0 as f64 / step.1 as f64))
     }
 }
 
@@ -103,8 +116,8 @@ fn play(
     win: &mut impl FnMut() -> Result<Option<i128>, Fault>,
     limits: Limits,
     checkpoints: &[u64],
-) -> Result<Option<Played>, Fault> {
-    let (mut played, mut result, mut streak, mut round) = (Played::default(), 0i128, 0, 0);
+) -> Result<Option<PlayedSession>, Fault> {
+    let (mut played, mut result, mut streak, mut round) = (PlayedSession::default(), 0i128, 0, 0);
     for &checkpoint in checkpoints {
         while round < checkpoint {
             let Some(win) = win()? else { return Ok(None) };
@@ -149,12 +162,12 @@ fn median_below(sorted: &[f64], horizon: u64) -> Figure {
     median.cut_off_at((least - 1.0).max(0.0))
 }
 
-fn summary(sessions: &[Played], plan: &SessionPlan, terms: &Terms, step: f64) -> SessionFigures {
+fn summary(sessions: &[PlayedSession], plan: &SessionPlan, terms: &Terms, step: f64) -> SessionFigures {
     let (count, checkpoints) = (sessions.len() as u64, terms.checkpoints());
-    let share = |of: &dyn Fn(&Played) -> bool| {
+    let share = |of: &dyn Fn(&PlayedSession) -> bool| {
         Figure::sample_share(sessions.iter().filter(|played| of(played)).count() as u64, count)
     };
-    let sorted = |of: &dyn Fn(&Played) -> f64| {
+    let sorted = |of: &dyn Fn(&PlayedSession) -> f64| {
         let mut values: Vec<f64> = sessions.iter().map(of).collect();
         values.sort_by(f64::total_cmp);
         values

@@ -36,7 +36,7 @@ pub struct StakeRounding {
 }
 
 /// Rounds wins at one stake.
-pub(super) struct Payer {
+pub(crate) struct Payer {
     coins_in_bet: u64,
     rounding: Rounding,
 }

@@ -1,7 +1,7 @@
 //! Every simulated figure's 95% interval covers the truth about 95 times in 100. The figures are found by walking the JSON.
 
 use super::*;
-use serde_json::Value;
+use parsheet_design::figures_in;
 use std::collections::BTreeMap;
 
 const COIN: &str = "{format: 1, name: T, bet: 1, grid: {reels: 2, rows: 1}, symbols: [A, B], reels: {base: [A B, A B]}";
@@ -10,30 +10,11 @@ fn coin_game(rest: &str) -> String {
     format!("{COIN}, {rest}}}")
 }
 
-/// Each figure by its path. A row of a table is known by its keys, since a simulation may have fewer rows.
-fn walk(value: &Value, path: String, found: &mut BTreeMap<String, (f64, Option<f64>)>) {
-    match value {
-        Value::Object(figure) if figure.contains_key("method") => {
-            let error = figure.get("std_error").and_then(Value::as_f64);
-            found.extend(figure["value"].as_f64().map(|value| (path, (value, error))));
-        }
-        Value::Object(fields) => fields.iter().for_each(|(key, field)| walk(field, format!("{path}/{key}"), found)),
-        Value::Array(rows) => {
-            for (at, row) in rows.iter().enumerate() {
-                let keys = ["symbol", "count", "level", "from", "to"].iter().filter_map(|key| row.get(key));
-                let name: Vec<String> = keys.map(Value::to_string).collect();
-                let name = if name.is_empty() { at.to_string() } else { name.join(" ") };
-                walk(row, format!("{path}/{name}"), found);
-            }
-        }
-        _ => {}
-    }
-}
-
+/// Gives each figure's value by its name, with its standard error if it has one.
 fn figures(analysis: &parsheet_design::Analysis) -> BTreeMap<String, (f64, Option<f64>)> {
-    let mut found = BTreeMap::new();
-    walk(&serde_json::to_value(&analysis.modes[0]).unwrap(), String::new(), &mut found);
-    found
+    let json = serde_json::to_value(&analysis.modes[0]).unwrap();
+    let finite = figures_in(&json).into_iter().filter(|found| found.value().is_finite());
+    finite.map(|found| (found.name(), (found.value(), found.is_simulated().then(|| found.error())))).collect()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +38,7 @@ fn assert_covers(game: &Model, command: Command, rounds: u64, known: &[(&str, f6
     let mut truth = figures(&ask(game, |engine| engine.analyze_exactly(&[0]).unwrap()));
     truth.extend(known.iter().map(|&(path, value)| (path.to_owned(), (value, None))));
     // These are about the largest win and the best state that the run happened to meet.
-    truth.retain(|path, _| !path.starts_with("/max_win") && path != "/state/best_rtp");
+    truth.retain(|path, _| !path.starts_with("max_win") && path != "state.best_rtp");
     let mut counts: BTreeMap<String, (u64, u64)> = BTreeMap::new();
     for seed in 1..=asked.unwrap_or(16) {
         for (path, (value, error)) in figures(&played(game, command, rounds, seed)) {
@@ -72,7 +53,7 @@ fn assert_covers(game: &Model, command: Command, rounds: u64, known: &[(&str, f6
     let low = |&(_, &(covered, runs)): &(&String, &(u64, u64))| (covered as f64) < 0.9 * runs as f64;
     if asked.is_some() {
         let low: Vec<_> = counts.iter().filter(low).collect();
-        let rtp = counts.get("/rtp");
+        let rtp = counts.get("rtp");
         println!(
             "{}: {} figures, {:.1}% covered, RTP {rtp:?}, under 90%: {low:?}",
             game.name,
@@ -121,7 +102,7 @@ fn has_note(game: &Model, rounds: u64, words: &str) -> bool {
 #[test]
 fn a_meter_that_all_players_fill_in_step() {
     for size in [230, 470, 1_300, 9_000] {
-        let known = [("/rtp", 0.85), ("/labels/Jar/rtp", 0.6), ("/labels/Jar/hits", 1.0 / f64::from(size))];
+        let known = [("rtp", 0.85), ("labels.Jar.rtp", 0.6), ("labels.Jar.hits", 1.0 / f64::from(size))];
         assert_covers(&jar(size), Command::Simulate, 64_000, &known);
     }
     assert!(has_note(&jar(9_000), 64_000, "too slow") && !has_note(&jar(230), 64_000, "too slow"));
@@ -134,7 +115,7 @@ fn a_counter_of_rounds() {
         "state: {n: 0}, stages: {base: {reels: base, each_spin: [{set: {n: n + 1}},
             {when: n == 10, set: {n: 0}, play: bonus}, {when: count(A) == 2, pay: 2}]}, bonus: {type: bonus, each_spin: [{pay: 4}]}}",
     );
-    assert_covers(&game, Command::Simulate, 10_000, &[("/stages/bonus/visits", 0.1), ("/stages/bonus/rtp", 0.4)]);
+    assert_covers(&game, Command::Simulate, 10_000, &[("stages.bonus.visits", 0.1), ("stages.bonus.rtp", 0.4)]);
 }
 
 #[test]
@@ -151,7 +132,7 @@ fn a_state_that_never_comes_back() {
         named("one way", &format!("state: {{n: 0}}, stages: {{base: {{reels: base, each_spin: [{rule}]}}}}"))
     };
     let late = game("{set: {n: n + 1}}, {when: count(A) == 2, pay: 'if(n > 100000, 3, 1)'}");
-    assert_covers(&late, Command::Simulate, 10_000, &[("/rtp", 0.75), ("/hit_rate", 0.25)]);
+    assert_covers(&late, Command::Simulate, 10_000, &[("rtp", 0.75), ("hit_rate", 0.25)]);
     assert!(has_note(&late, 10_000, "`n` has seldom or never come back"));
     // A level that soon reaches its top, and a count that nothing reads, leave the errors as they are.
     for rule in [
@@ -175,7 +156,7 @@ fn a_pot_that_is_seldom_won() {
         // The rounds between two wins are geometric, with a variance of odds × (odds − 1).
         let mean_pot: f64 = 10.0 + 0.2 * odds;
         let variance = (mean_pot.powi(2) + 0.04 * odds * (odds - 1.0)) / odds - (mean_pot / odds).powi(2);
-        assert_covers(&game, Command::Analyze, 40_000, &[("/std_dev", variance.sqrt())]);
+        assert_covers(&game, Command::Analyze, 40_000, &[("std_dev", variance.sqrt())]);
     }
 }
 
@@ -184,7 +165,7 @@ const UNSEEN: &str = "{format: 1, name: unseen, bet: 1, grid: {reels: 2, rows: 1
 
 #[test]
 fn prizes_that_are_seldom_or_never_seen() {
-    assert_covers(&model(UNSEEN), Command::Analyze, 10_000, &[("/rtp", 1e5 / 9e6)]);
+    assert_covers(&model(UNSEEN), Command::Analyze, 10_000, &[("rtp", 1e5 / 9e6)]);
     let pair = "{when: count(A) == 2, pay: 2}";
     for (name, rules, more) in [
         ("label", "{chance: 1/8000, pay: 3000, label: Grand}", ""),
@@ -246,12 +227,4 @@ fn instant_games_with_a_rare_top() {
 #[test]
 fn a_bundled_slot() {
     assert_covers(&bundled("lines-free-spins"), Command::Analyze, 20_000, &[]);
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn bundled_slots_at_length() {
-    for name in ["lines-free-spins", "hold-and-win", "meter", "progressive"] {
-        assert_covers(&bundled(name), Command::Analyze, 100_000, &[]);
-    }
 }

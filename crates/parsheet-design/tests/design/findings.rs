@@ -83,3 +83,44 @@ fn a_mistake_that_only_play_can_reach_is_an_error_with_its_place() {
         assert!(fault.message.contains(cause) && fault.span.is_some(), "{fault:?}");
     }
 }
+
+#[test]
+fn an_effect_that_the_order_of_play_loses_is_flagged_and_its_remedy_is_not() {
+    let game = |reels: &str, win: &str, stage: &str| {
+        let count = reels.split(',').count();
+        format!(
+            "{{format: 1, name: T, bet: 1000, grid: {{reels: {count}, rows: 1}}, symbols: [W, A, B], values: {{A: 1}},
+               reels: {{base: [{reels}]}}, wins: {{l: {win}}}, stages: {{base: {{reels: base, {stage}}}}}}}"
+        )
+    };
+    let (anywhere, stick) = ("{type: anywhere, pays: {A: {1: 1}}}", "spins: 3, modifiers: [{stick: A}]");
+    let cascade = "vars: {m: 1}, multiplier: m, cascade: {remove: [l], max_drops: 2}";
+    let wilds = "{type: lines, lines: [[1, 1, 1]], wilds: {W: {multiplier: 3}}, pays: {W: {3: 20}, A: {3: 10}}}";
+    let (raises, makes) =
+        ("{for: A, value: value + 1}, {pay: total(A)}", "on_land: [{when: spin == 1, for: B, limit: 1, become: A}]");
+    let keeps = "{for: A, keep: true}";
+    for (code, trap, remedy) in [
+        (
+            "multiplier-set-too-late",
+            game("A", anywhere, &format!("{cascade}, on_win: [{{set: {{m: m + 1}}}}]")),
+            game("A", anywhere, &format!("{cascade}, spins: 2, each_spin: [{{set: {{m: m + 1}}}}]")),
+        ),
+        (
+            "stick-misses-change",
+            game("A, B", anywhere, &format!("{stick}, each_spin: [{raises}]")),
+            game("A, B", anywhere, &format!("spins: 3, each_spin: [{raises}, {keeps}]")),
+        ),
+        (
+            "stick-misses-change",
+            game("B, B", anywhere, &format!("{stick}, {makes}")),
+            game("B, B", anywhere, &format!("spins: 3, {makes}, each_spin: [{keeps}]")),
+        ),
+        (
+            "wilds-alone-not-multiplied",
+            game("W A, W A, W A", wilds, "spins: 1"),
+            game("W A, W A, W A", &wilds.replace("3: 20", "3: 540"), "spins: 1"),
+        ),
+    ] {
+        assert!(codes(&trap).contains(&code) && !codes(&remedy).contains(&code), "{code}: {:?}", codes(&trap));
+    }
+}

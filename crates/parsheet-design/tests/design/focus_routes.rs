@@ -38,18 +38,16 @@ fn may_be_low(run: &FocusRun) -> bool {
 fn covers(rules: &str, event: &str, truth: f64) {
     let game = model(&format!("{HEAD}{rules}"));
     let seeds = std::env::var("FOCUS_SEEDS").map_or(10, |count| count.parse().unwrap());
-    let (mut misses, mut rounds, mut pilot_rounds, started) = (Vec::new(), 0, 0, std::time::Instant::now());
+    let mut misses = Vec::new();
     for seed in 1..=seeds {
         let run = focus(&game, event, 0.05, seed);
         assert!(run.converged && !may_be_low(&run), "seed {seed}: {run:?}");
         let figure = run.figures.labels.get(event).map_or(&run.figures.cap_probability, |label| &label.rtp);
         misses.push((value(figure) - truth) / figure.as_ref().unwrap().error());
-        (rounds, pilot_rounds) = (rounds + run.figures.rounds.unwrap(), pilot_rounds + run.pilot_rounds);
     }
     let covered = misses.iter().filter(|miss| miss.abs() <= 1.96).count() as u64;
     let bias = misses.iter().sum::<f64>() / (seeds as f64).sqrt();
-    let (rounds, pilot_rounds, time) = (rounds / seeds, pilot_rounds / seeds, started.elapsed() / seeds as u32);
-    println!("{covered} of {seeds} cover, bias {bias:.1}, with {pilot_rounds} + {rounds} rounds in {time:.0?} each");
+    println!("{covered} of {seeds} intervals cover the truth");
     assert!(parsheet_stats::significance::binomial(covered, seeds, 0.95) > 0.001 && bias.abs() < 3.5, "{misses:.1?}");
 }
 

@@ -1,6 +1,7 @@
 //! The designer's questions, on the bundled models and on small ones.
 
 mod analyze;
+mod combinations;
 mod coverage;
 mod findings;
 mod focus;
@@ -9,6 +10,7 @@ mod instant;
 mod monitor;
 mod price;
 mod session;
+mod verdicts;
 
 use parsheet_design::{Engine, Settings};
 use parsheet_model::{Model, Spec, compile};

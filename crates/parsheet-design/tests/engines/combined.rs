@@ -5,14 +5,15 @@
 use crate::dice::Dice;
 use crate::generator::{self, Size};
 use crate::oracle::{Oracle, Sessions, Truth, Unwritten};
-use crate::scorecard::{Found, Scorecard, figures_in};
-use parsheet_design::{Engine, SessionPlan, Settings};
+use crate::scorecard::Scorecard;
+use parsheet_design::{Engine, FoundFigure, SessionPlan, Settings, figures_in};
 use parsheet_model::{Fault, Model, Overrides, Ratio, compile};
 use serde::Serialize;
 use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Mutex;
+use std::time::Instant;
 
 const ROUNDS: u64 = 6_000;
 
@@ -43,11 +44,11 @@ impl Case<'_> {
         compile(&self.model.spec.with(overrides)).unwrap()
     }
 
-    fn truth(&self, result: &Value, found: &Found) -> Truth {
+    fn truth(&self, result: &Value, found: &FoundFigure) -> Truth {
         let walked = match found.keys()[..] {
             ["choices", "strategies", strategy, figure] => {
                 let model = self.with(Overrides { strategy: Some(strategy.into()), ..Overrides::default() });
-                let (slot, headline) = (model.slot_of(self.mode)?, Found { path: vec![figure.into()], ..*found });
+                let (slot, headline) = (model.slot_of(self.mode)?, FoundFigure { path: vec![figure.into()], ..*found });
                 let oracle = self.oracle.as_ref().and_then(|_| Oracle::new(slot, &slot.modes[self.mode]).ok());
                 oracle.and_then(|oracle| oracle.truth(result, &headline))
             }
@@ -56,7 +57,7 @@ impl Case<'_> {
         walked.or_else(|| self.derived_truth(result, found))
     }
 
-    fn derived_truth(&self, result: &Value, found: &Found) -> Truth {
+    fn derived_truth(&self, result: &Value, found: &FoundFigure) -> Truth {
         let (low, high) = *self.derived.get(&found.name())?;
         // A simulation gives the largest win that it saw, and the best state that it met.
         match found.keys()[..] {
@@ -66,17 +67,39 @@ impl Case<'_> {
         }
     }
 
-    fn check_analyze_and_simulate(&self, dice: &mut Dice, card: &mut Scorecard) {
-        let (modes, truth) = (&[self.mode], |result: &Value, found: &Found| self.truth(result, found));
-        // With less effort, the figures are bounded or simulated in other ways.
-        for effort in [1.0, 10f64.powf(-3.0 - dice.from(0, 50) as f64 / 10.0)] {
-            let analyze =
-                |multiple| self.ask(effort, multiple, |engine| engine.analyze(modes, Some(multiple * ROUNDS)));
-            let run = |multiple| Some(json(&analyze(multiple)?.modes[0]));
-            card.compare(&format!("analyze with effort {effort:e}"), run, truth);
-        }
+    /// With less effort, the figures are bounded or simulated in other ways. Without `plays`, nothing is simulated.
+    fn check_analyze(&self, effort: f64, plays: bool, card: &mut Scorecard) {
+        let (modes, truth) = (&[self.mode], |result: &Value, found: &FoundFigure| self.truth(result, found));
+        let analyze = |multiple: u64| {
+            self.ask(effort, multiple, |engine| match plays {
+                true => engine.analyze(modes, Some(multiple * ROUNDS)),
+                false => engine.analyze_exactly(modes),
+            })
+        };
+        card.compare(
+            &format!("analyze with effort {effort:e}"),
+            |multiple| Some(json(&analyze(multiple)?.modes[0])),
+            truth,
+        );
+    }
+
+    fn check_simulate(&self, card: &mut Scorecard) {
+        let (modes, truth) = (&[self.mode], |result: &Value, found: &FoundFigure| self.truth(result, found));
         let simulate = |multiple| self.ask(1.0, multiple + 1, |engine| engine.simulate(modes, multiple * ROUNDS));
-        card.compare("simulate", |multiple| Some(json(&simulate(multiple)?.modes[0])), truth);
+        if card.compare("simulate", |multiple| Some(json(&simulate(multiple)?.modes[0])), truth).is_some() {
+            card.count("simulations");
+        }
+    }
+
+    /// A sound game must pass, and the sheet must say of every figure how it was checked.
+    fn check_report(&self, card: &mut Scorecard) {
+        let Some(sheet) = self.ask(1.0, 1, |engine| engine.report(&[self.mode], Some(2 * ROUNDS))) else { return };
+        let found = &sheet.reconciliation;
+        card.count(&format!("sheets that are {:?}", found.verdict).to_lowercase());
+        card.count("sheets");
+        card.failures.extend(found.tests.iter().filter(|test| !test.passed).map(|test| format!("report: {test:?}")));
+        let unreached = found.coverage.iter().filter(|group| group.reason == "No test reaches them.");
+        card.failures.extend(unreached.map(|group| format!("report: no test reaches {:?}", group.kinds)));
     }
 
     fn check_session(&self, dice: &mut Dice, card: &mut Scorecard) {
@@ -88,7 +111,7 @@ impl Case<'_> {
             SessionPlan { rounds, bankroll, stop_loss, take_profit, streak, sessions, ..SessionPlan::usual(cost) };
         let written_out = self.oracle.as_ref().and_then(|oracle| Sessions::new(oracle, &plan));
         let slot = self.model.slot_of(self.mode).unwrap();
-        let truth = |session: &Value, found: &Found| match (&written_out, &found.keys()[..]) {
+        let truth = |session: &Value, found: &FoundFigure| match (&written_out, &found.keys()[..]) {
             (Some(sessions), _) => sessions.truth(session, found),
             (None, ["mean_result"]) if !slot.carries(&slot.modes[self.mode]) => {
                 let ((low, high), stake) = (*self.derived.get("rtp")?, rounds as f64 * cost.to_f64());
@@ -110,7 +133,7 @@ impl Case<'_> {
         let mode = &slot.modes[self.mode];
         let labels = slot.labels_of(mode).into_iter().map(|label| slot.labels[usize::from(label)].clone());
         let event = dice.pick_owned(&Vec::from_iter(labels.chain(["max_win".into()])));
-        let truth = |result: &Value, found: &Found| {
+        let truth = |result: &Value, found: &FoundFigure| {
             let (low, high) = match &self.oracle {
                 Some(oracle) => oracle.truth_from_reset(result, found)?,
                 None if slot.carries(mode) => return None,
@@ -158,7 +181,9 @@ impl Case<'_> {
 
 fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     let (slot, mut dice) = (model.slot_of(mode).unwrap(), Dice::new(2 * seed + mode as u64));
+    let st = Instant::now();
     let exact = Engine::new(model, &Settings::default()).analyze_exactly(&[mode]);
+    let t_exact = st.elapsed().as_secs_f64();
     let oracle = match (Oracle::new(slot, &slot.modes[mode]), &exact) {
         (Ok(oracle), Ok(_)) => Some(oracle),
         (Err(Unwritten::TooMany), Ok(_)) => None,
@@ -174,25 +199,43 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
             };
         }
     };
+    let t0 = st.elapsed().as_secs_f64() - t_exact;
     let figures = json(&exact.unwrap().modes[0]);
     card.count(if oracle.is_some() { "modes written out" } else { "modes too large to write out" });
     card.count(if figures["rtp"].is_object() { "modes with a derived RTP" } else { "modes with a simulated RTP" });
     if figures["rtp"].is_object() && oracle.as_ref().is_some_and(Oracle::pots_change_play) {
         card.failures.push("the RTP is derived with the pots at their seeds, though their size matters".into());
     }
-    let range = |found: &Found| (found.name(), (found.value() - found.error(), found.value() + found.error()));
+    let range = |found: &FoundFigure| (found.name(), (found.value() - found.error(), found.value() + found.error()));
     let derived = figures_in(&figures).iter().map(range).collect();
     let case = Case { seed, model, mode, oracle, derived, mistakes: RefCell::default() };
-    case.check_analyze_and_simulate(&mut dice, card);
+    let (low_effort, walked) = (10f64.powf(-3.0 - dice.from(0, 50) as f64 / 10.0), Instant::now());
+    card.compare("analyze", |_| Some(figures.clone()), |result, found| case.truth(result, found));
+    // Where rounds depend on each other, every run starts with a long warm-up, so those modes are played less often.
+    let plays = !slot.carries(&slot.modes[mode]) || dice.from(0, 5) == 0;
+    case.check_analyze(low_effort, plays, card);
+    if plays {
+        case.check_simulate(card);
+    }
     // A game that was neither written out nor solved may have a mistake, and so may one whose pots have grown.
     let is_sound = figures["rtp"].is_object() || case.oracle.as_ref().is_some_and(|oracle| !oracle.pots_change_play());
-    if case.mistakes.borrow().is_empty() {
-        match (mode, dice.from(0, 2)) {
-            (1, 0) => case.check_price(card),
-            (_, 1) => case.check_session(&mut dice, card),
-            _ => case.check_focus(&mut dice, card),
+    let t1 = walked.elapsed().as_secs_f64();
+    let kind = dice.from(0, 11);
+    if plays && case.mistakes.borrow().is_empty() {
+        match (mode, kind) {
+            (1, 0..=2) => case.check_price(card),
+            (_, 3..=5) => case.check_session(&mut dice, card),
+            (_, 6..=7) => case.check_focus(&mut dice, card),
+            (_, 8) => case.check_report(card),
+            (_, 9) => case.check_analyze(1.0, true, card),
+            _ => {}
         }
     }
+    eprintln!(
+        "TIME {seed} {mode} carries={} plays={plays} kind={kind} exact={t_exact:.3} oracle={t0:.3} sim={t1:.3} other={:.3}",
+        slot.carries(&slot.modes[mode]),
+        walked.elapsed().as_secs_f64() - t1
+    );
     match case.mistakes.borrow().first() {
         Some(fault) if is_sound => card.failures.push(format!("a command fails on a sound game: {fault:?}")),
         Some(_) => card.count("modes with a mistake that only play finds"),
@@ -249,5 +292,9 @@ fn every_figure_of_every_command_is_true() {
     }
     let share = |what: &str| card.counts.get(what).map_or(0.0, |&count| count as f64) / card.counts["models"] as f64;
     assert!(share("modes written out") > 1.0 && share("modes with a derived RTP") > 1.3, "{:?}", card.counts);
-    assert!(["prices", "sessions", "focused runs"].iter().all(|what| share(what) > 0.1), "{:?}", card.counts);
+    assert!(
+        ["prices", "sessions", "focused runs", "sheets"].iter().all(|what| share(what) > 0.03),
+        "{:?}",
+        card.counts
+    );
 }

@@ -1,78 +1,12 @@
-//! Finding every figure in a result, and keeping count of how each compares with the truth.
+//! Keeping count of how each figure of a result compares with the truth.
 
 use crate::oracle::Truth;
+use parsheet_design::{FoundFigure, figures_in};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// A simulated figure that is more than so many standard errors off is measured again, with more rounds.
 const MOST_ERRORS: f64 = 4.5;
-
-/// This is a figure, with its place in a result.
-pub struct Found<'a> {
-    pub path: Vec<String>,
-    pub figure: &'a Value,
-    /// This is the object that holds the figure, such as a row of a table.
-    pub row: &'a Value,
-}
-
-impl Found<'_> {
-    pub fn keys(&self) -> Vec<&str> {
-        self.path.iter().map(String::as_str).collect()
-    }
-
-    pub fn is_simulated(&self) -> bool {
-        self.figure["method"] == "simulated"
-    }
-
-    pub fn value(&self) -> f64 {
-        self.figure["value"].as_f64().unwrap_or(f64::INFINITY)
-    }
-
-    pub fn error(&self) -> f64 {
-        self.figure["std_error"].as_f64().or(self.figure["error_bound"].as_f64()).unwrap_or(0.0)
-    }
-
-    /// Gives a name that is the same for the same figure in any result, even if its table has other rows there.
-    pub fn name(&self) -> String {
-        let in_table = self.path.len() > 1 && self.path[self.path.len() - 2].parse::<usize>().is_ok();
-        let row_keys = ["symbol", "count", "from", "to", "level", "state", "rounds"];
-        let of_row = row_keys.iter().filter_map(|key| self.row.get(key)).map(Value::to_string);
-        let mut path = self.path.clone();
-        if in_table {
-            path[self.path.len() - 2] = of_row.collect::<Vec<_>>().join(" ");
-        }
-        path.join(".")
-    }
-
-    /// Gives the figure's keys without the names and numbers in them, so that figures of one kind are counted together.
-    fn kind(&self) -> String {
-        let is_name = |at: usize| {
-            at > 0 && ["stages", "labels", "wins", "jackpots", "waits", "strategies"].contains(&&*self.path[at - 1])
-        };
-        let keys = self.path.iter().enumerate().filter(|(at, key)| !is_name(*at) && key.parse::<usize>().is_err());
-        keys.map(|(_, key)| key.as_str()).collect::<Vec<_>>().join(".")
-    }
-}
-
-pub fn figures_in(result: &Value) -> Vec<Found<'_>> {
-    let mut all = Vec::new();
-    let mut waiting = vec![Found { path: Vec::new(), figure: result, row: result }];
-    while let Some(found) = waiting.pop() {
-        let parts: Vec<(String, &Value)> = match found.figure {
-            Value::Object(parts) if parts.contains_key("method") => {
-                all.push(found);
-                continue;
-            }
-            Value::Object(parts) => parts.iter().map(|(key, part)| (key.clone(), part)).collect(),
-            Value::Array(rows) => rows.iter().enumerate().map(|(at, row)| (at.to_string(), row)).collect(),
-            _ => Vec::new(),
-        };
-        for (key, figure) in parts.into_iter().rev() {
-            waiting.push(Found { path: [&found.path[..], &[key]].concat(), figure, row: found.figure });
-        }
-    }
-    all
-}
 
 #[derive(Default)]
 pub struct Scorecard {
@@ -104,7 +38,7 @@ impl Scorecard {
         &mut self,
         what: &str,
         run: impl Fn(u64) -> Option<Value>,
-        truth: impl Fn(&Value, &Found) -> Truth,
+        truth: impl Fn(&Value, &FoundFigure) -> Truth,
     ) -> Option<Value> {
         let (result, mut suspects) = (run(1)?, Vec::new());
         for found in figures_in(&result) {
@@ -133,8 +67,9 @@ impl Scorecard {
             let off: Vec<_> = off.filter(|(truth, found)| miss(found, *truth) > MOST_ERRORS * found.error()).collect();
             suspects = off.iter().map(|(_, found)| found.name()).collect();
             if multiple == 40 {
-                let describe =
-                    |(truth, found): &(_, Found)| format!("{what}: {} is {} for {truth:?}", found.name(), found.figure);
+                let describe = |(truth, found): &(_, FoundFigure)| {
+                    format!("{what}: {} is {} for {truth:?}", found.name(), found.figure)
+                };
                 self.failures.extend(off.iter().map(describe));
             }
         }
@@ -143,9 +78,10 @@ impl Scorecard {
 }
 
 /// Gives how far a figure lies outside its truth, beyond what rounding explains.
-fn miss(found: &Found, (low, high): (f64, f64)) -> f64 {
+fn miss(found: &FoundFigure, (low, high): (f64, f64)) -> f64 {
     let value = found.value();
-    if (low..=high).contains(&value) {
+    // The truth of a figure that a horizon cuts off is cut off there too, so it is at least as large.
+    if (low..=high).contains(&value) || found.figure["over"] == true && value <= high {
         return 0.0;
     } else if low.is_nan() || value.is_infinite() || low.is_infinite() {
         return f64::INFINITY;

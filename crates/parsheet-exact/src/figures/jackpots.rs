@@ -3,7 +3,7 @@
 use super::{Exact, Scope};
 use parsheet_model::{Fault, Jackpot, Mode, Slot};
 use parsheet_play::simulate::Control;
-use parsheet_stats::{Figure, LabelFigures, ModeFigures};
+use parsheet_stats::{Extent, Figure, LabelFigures, ModeFigures};
 
 pub(super) fn of_mode<'a>(slot: &'a Slot, mode: &Mode) -> Vec<&'a Jackpot> {
     let stages = slot.stages_of(mode);
@@ -65,6 +65,9 @@ fn outside_cap(slot: &Slot, mode: &Mode, mut capped: ModeFigures, open: ModeFigu
     let removed = open.rtp.as_ref().zip(capped.rtp.as_ref()).map(|(whole, kept)| {
         Figure::within((whole.value - kept.value).max(0.0), kept.bound() + super::bands::ROUNDING * whole.value)
     });
+    if let Some(extents) = &mut capped.extents {
+        extents.win = open.extents.map_or(Extent::UNKNOWN, |open| open.win);
+    }
     capped.notes.push(OUTSIDE_CAP.into());
     ModeFigures {
         rtp_uncapped: open.rtp,

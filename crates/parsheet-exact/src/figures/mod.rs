@@ -2,6 +2,7 @@
 
 mod bands;
 mod choices;
+mod extents;
 mod jackpots;
 mod mode;
 mod plan;
@@ -35,6 +36,8 @@ pub struct Exact<'a> {
     slot: &'a Slot,
     laws: Laws<'a>,
     effort: f64,
+    /// The figures then have their `extents`, which only a reconciliation needs.
+    pub finds_extents: bool,
 }
 
 /// All that is solved for some modes together.
@@ -54,12 +57,12 @@ struct Solution<'a> {
 impl<'a> Exact<'a> {
     /// `effort` multiplies every budget of work; 1 allows some seconds a stage.
     pub fn new(slot: &'a Slot, effort: f64) -> Exact<'a> {
-        Exact { slot, laws: Laws::new(slot, effort), effort }
+        Exact { slot, laws: Laws::new(slot, effort), effort, finds_extents: false }
     }
 
     /// One that seeks no joint law where the means alone can be had, which is many times quicker.
     pub fn of_means(slot: &'a Slot, effort: f64) -> Exact<'a> {
-        Exact { slot, laws: Laws::of_means(slot, effort), effort }
+        Exact { slot, laws: Laws::of_means(slot, effort), effort, finds_extents: false }
     }
 
     /// What is out of reach is missing from the figures, and their notes say why. The modes may be made up by the
@@ -124,7 +127,9 @@ impl<'a> Exact<'a> {
             largest,
             largest_chances,
         };
-        Ok(modes.iter().zip(&rounds.roots).map(|(mode, &root)| solution.of_mode(mode, root)).collect())
+        let mut extents = if self.finds_extents { solution.extents() } else { Vec::new() }.into_iter();
+        let of_mode = |(mode, &root)| ModeFigures { extents: extents.next(), ..solution.of_mode(mode, root) };
+        Ok(modes.iter().zip(&rounds.roots).map(of_mode).collect())
     }
 }
 

@@ -206,6 +206,7 @@ fn by_state(slot: &Slot, mode: &Mode, chain: &Chain, rtps: Vec<Figure>, figures:
     order.sort_by_key(|&state| &chain.states[state]);
     let row = |state: usize| StateRow {
         state: named(&chain.states[state]),
+        values: chain.states[state].iter().map(|value| (value.numerator(), value.denominator())).collect(),
         share: Figure::exact(chain.shares[state]),
         rtp: rtps[state].clone(),
         advantage: advantage(state),

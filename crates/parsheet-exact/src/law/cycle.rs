@@ -155,7 +155,8 @@ fn walk(
         outcomes.entry((seen, once)).or_default().push((chain, weight));
     }
     let unit = slot.to_bets(unit).ok_or_else(too_fine)?;
-    Ok(SpinLaw { classes: classes(outcomes, Odds::ONE, Total::PROBABILITY, unit)?, ..SpinLaw::default() })
+    let classes = classes(outcomes, Odds::ONE, Total::PROBABILITY, unit)?;
+    Ok(SpinLaw { classes, is_walked: true, ..SpinLaw::default() })
 }
 
 /// Spins that the stops alone fix: one reel set at one set of heights, with its mysteries revealed.

@@ -49,6 +49,8 @@ pub(crate) struct SpinLaw {
     /// Where the stops fix a chain: the chance that it loops, unless too many were left open, and some that do.
     pub endless: Option<f64>,
     pub endless_stops: Vec<Vec<u32>>,
+    /// The plain player was walked through every spin for it.
+    pub is_walked: bool,
     /// The steps that sweeping it took.
     work: usize,
 }

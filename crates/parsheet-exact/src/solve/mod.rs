@@ -2,6 +2,7 @@
 
 mod cap;
 mod circuit;
+mod counts;
 mod extremes;
 mod fraction;
 mod graph;
@@ -12,6 +13,7 @@ mod mistakes;
 mod moments;
 
 pub(crate) use cap::Accounts;
+pub(crate) use counts::count_extents;
 pub(crate) use extremes::{Largest, hit_rates, largest_wins, trigger_rates};
 pub(crate) use fraction::{MOST_BITS, exact_means};
 pub(crate) use graph::Graph;

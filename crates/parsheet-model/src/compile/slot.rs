@@ -139,6 +139,7 @@ pub(super) fn compile<'a>(
         bet: bet?,
         max_win: max_win?,
         ticks: 1,
+        amounts_are_whole: false,
         grid: compiler.grids.pop()?.0?,
         symbol_spans: fields.get("symbols")?.items()?.iter().map(|symbol| symbol.span).collect(),
         symbols: compiler.symbols,
@@ -156,7 +157,7 @@ pub(super) fn compile<'a>(
         strategy: compiler.strategy,
     };
     needs::find(reader, &mut slot)?;
-    slot.ticks = ticks::per_bet(&slot);
+    (slot.ticks, slot.amounts_are_whole) = ticks::per_bet(&slot);
     if let Some(cap) = fields.get("max_win") {
         reader.require(slot.cap().is_some(), cap.span, "`max_win` is too large")?;
     }

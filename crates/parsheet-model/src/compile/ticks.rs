@@ -29,7 +29,8 @@ fn of_numbers(numbers: impl IntoIterator<Item = Ratio>) -> Denominator {
     lcm(numbers.into_iter().map(|number| Some(number.denominator())))
 }
 
-pub(super) fn per_bet(slot: &Slot) -> i64 {
+/// Also says whether every amount is proven to be whole.
+pub(super) fn per_bet(slot: &Slot) -> (i64, bool) {
     let mut proof = Proof {
         slot,
         of_cells: Some(1),
@@ -45,7 +46,8 @@ pub(super) fn per_bet(slot: &Slot) -> i64 {
         amounts.extend(stage.rules().filter_map(|rule| rule.pay.as_ref()).map(|pay| proof.of(&pay.amount.expr, index)));
     }
     let proven = amounts.iter().fold(1, |so_far, &next| lcm([Some(so_far), next]).unwrap_or(so_far));
-    if lcm(amounts).is_some() { proven } else { product([Some(proven), Some(FINE)]).unwrap_or(proven) }
+    let is_proven = lcm(amounts).is_some();
+    (if is_proven { proven } else { product([Some(proven), Some(FINE)]).unwrap_or(proven) }, is_proven)
 }
 
 fn of_pays(rule: &WinRule) -> Denominator {

@@ -35,6 +35,8 @@ pub struct Slot {
     pub max_win: Option<Ratio>,
     /// Ticks in a bet. The engines count money in ticks, chosen so that amounts are whole wherever that can be proven.
     pub ticks: i64,
+    /// Where this isn't proven, a simulation tallies each round to the nearest tick.
+    pub amounts_are_whole: bool,
     /// That of every stage that has none of its own.
     pub grid: Grid,
     pub symbols: Vec<String>,

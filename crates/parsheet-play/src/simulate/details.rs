@@ -10,9 +10,11 @@ use parsheet_model::{Combination, Fault, Mode, Ratio, Slot, StageId};
 use parsheet_stats::bands;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A batch ends with the round in which it passes this many spins, since a round's work varies a thousandfold.
 const SPINS_IN_BATCH: u64 = 10_000;
+const ROUNDS_IN_BATCH: u64 = 5_000;
 /// With state, a player may play this many rounds for each spin that is watched, to forget the reset.
 const WARM_UP_PER_SPIN: u64 = 32;
 
@@ -95,8 +97,7 @@ pub fn details(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &
     let spins = if carries { run.rounds.div_ceil(PLAYERS) } else { SPINS_IN_BATCH.min(run.rounds) }.max(1);
     let batch = |batch: u64| {
         let (mut player, mut rng) = (Player::new(uncapped, mode, &plain), Rng::new(run.seed, run.stream, batch));
-        let mut watcher =
-            Watcher { slot: uncapped, details: Details::default(), awards: Vec::new(), round: Vec::new(), work: 0 };
+        let mut watcher = Watcher::new(uncapped);
         if carries {
             let mut settler = Player::new(slot, mode, kernels);
             let (played, memory) = settle(&mut settler, &mut rng, WARM_UP_PER_SPIN * spins, control)?;
@@ -118,6 +119,24 @@ pub fn details(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &
         (0..run.rounds.div_ceil(spins)).into_par_iter().map(batch).collect::<Result<_, Fault>>()?;
     let whole = batches.iter().fold(Details::default(), Details::merged);
     Ok(Details { players: if carries { batches } else { Vec::new() }, ..whole })
+}
+
+/// Plays just `run.rounds` rounds of a mode whose rounds are independent, as a test of significance needs.
+pub fn details_of_rounds(slot: &Slot, mode: &Mode, run: Run, control: &Control) -> Result<Details, Fault> {
+    let (uncapped, plain, done) = (&Slot { max_win: None, ..slot.clone() }, Kernels::none(), AtomicU64::new(0));
+    let batch = |batch: u64| {
+        let (mut player, mut rng) = (Player::new(uncapped, mode, &plain), Rng::new(run.seed, run.stream, batch));
+        let (mut watcher, rounds) = (Watcher::new(uncapped), ROUNDS_IN_BATCH.min(run.rounds - batch * ROUNDS_IN_BATCH));
+        for _ in (0..rounds).take_while(|_| !control.is_cancelled()) {
+            player.play(&mut rng, &mut watcher)?;
+            watcher.round_ends();
+        }
+        control.report(done.fetch_add(rounds, Relaxed) + rounds, run.rounds);
+        Ok(watcher.details)
+    };
+    let batches: Vec<Details> =
+        (0..run.rounds.div_ceil(ROUNDS_IN_BATCH)).into_par_iter().map(batch).collect::<Result<_, Fault>>()?;
+    Ok(batches.iter().fold(Details::default(), Details::merged))
 }
 
 /// Plays until the state has cycled several times and every pot has been won, or for about `most` rounds.
@@ -156,6 +175,10 @@ struct Watcher<'a> {
 }
 
 impl Watcher<'_> {
+    fn new(slot: &Slot) -> Watcher<'_> {
+        Watcher { slot, details: Details::default(), awards: Vec::new(), round: Vec::new(), work: 0 }
+    }
+
     fn add(&mut self, stage: StageId, quantity: Quantity, amount: f64) {
         match self.round.binary_search_by_key(&(stage, quantity), |(key, _)| *key) {
             Ok(at) => self.round[at].1 += amount,

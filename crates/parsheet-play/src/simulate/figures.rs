@@ -206,7 +206,10 @@ impl Tally {
         prizes: impl Iterator<Item = &'a Prize> + Clone,
         cost: f64,
     ) -> Figure {
-        let mut rtp = self.mean_of(|part| count(part).paid).scaled(1.0 / (cost * self.ticks_per_bet as f64));
+        let (sum, squares) = count(self).paid_unrounded();
+        let of_part = |part: &Tally| count(part).paid_unrounded().0 / part.rounds as f64;
+        let mean = self.restated(Figure::sample_mean(sum, squares, self.rounds), of_part);
+        let mut rtp = mean.scaled(1.0 / (cost * self.ticks_per_bet as f64));
         let Count { paid, rounds, .. } = count(self);
         // A stage may be visited often and pay seldom. This is at most the number of rounds in which it paid.
         let paying = ((paid.sum as f64).powi(2) / (paid.squares as f64).max(1.0)).ceil() as u64;

@@ -18,7 +18,7 @@ mod tally;
 mod trajectories;
 
 pub use batches::{BATCH, Control, Progress, Run, in_batches};
-pub use details::{Details, Quantity, RoundSums, details};
+pub use details::{Details, Quantity, RoundSums, details, details_of_rounds};
 pub use paired::common_rounds;
 pub use prizes::Prize;
 pub(crate) use tally::whole;

@@ -47,9 +47,45 @@ pub struct Count {
     pub times: Sums,
     /// Those in which it happened at all.
     pub rounds: u64,
+    /// A label's share of a pay may be any part of a tick, however whole the pay is.
+    #[serde(default, skip_serializing_if = "Remainders::is_zero")]
+    remainders: Remainders,
+}
+
+/// This is what rounding to ticks took from a sum and from its squares. Whole numbers add up alike in any order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Remainders {
+    sum: i128,
+    squares: i128,
+}
+
+impl Remainders {
+    const PARTS_OF_TICK: f64 = (1u64 << 32) as f64;
+
+    fn is_zero(&self) -> bool {
+        *self == Remainders::default()
+    }
+
+    #[cold]
+    fn of(ticks: Ratio) -> Remainders {
+        let (true_ticks, tallied) = (ticks.to_f64(), whole(ticks) as f64);
+        let parts = (true_ticks - tallied) * Self::PARTS_OF_TICK;
+        Remainders { sum: parts.round() as i128, squares: (parts * (true_ticks + tallied)).round() as i128 }
+    }
+
+    fn merge(&mut self, other: &Remainders) -> Option<()> {
+        (self.sum, self.squares) = (self.sum.checked_add(other.sum)?, self.squares.checked_add(other.squares)?);
+        Some(())
+    }
 }
 
 impl Count {
+    /// Gives the sum of what was paid in each round and the sum of its squares, with the parts of ticks.
+    pub fn paid_unrounded(&self) -> (f64, f64) {
+        let with = |whole: u128, parts: i128| whole as f64 + parts as f64 / Remainders::PARTS_OF_TICK;
+        (with(self.paid.sum, self.remainders.sum), with(self.paid.squares, self.remainders.squares))
+    }
+
     #[inline]
     fn add(&mut self, ticks: u64, times: u32, rounds: u64) -> Option<()> {
         self.rounds += rounds;
@@ -115,6 +151,11 @@ impl Tally {
         if ticks < 10_000 { ticks } else { ticks - ticks % 10u64.pow(ticks.ilog10() - 3) }
     }
 
+    /// Gives the largest win that falls in a bucket.
+    pub fn bucket_top(bucket: u64) -> u64 {
+        if bucket < 10_000 { bucket } else { bucket.saturating_add(10u64.pow(bucket.ilog10() - 3) - 1) }
+    }
+
     /// Rounds that have no stages or labels.
     #[inline]
     pub fn add_wins(&mut self, ticks: u64, capped: bool, rounds: u64) -> Result<(), Fault> {
@@ -138,9 +179,13 @@ impl Tally {
 
     #[inline]
     pub(super) fn add_round(&mut self, round: &Round) -> Result<(), Fault> {
-        for (counts, of_round) in [(&mut self.stages, &round.stages), (&mut self.labels, &round.labels)] {
-            for (count, &(paid, times)) in counts.iter_mut().zip(of_round).filter(|(_, (_, times))| *times > 0) {
-                count.add(whole(paid), times, 1).ok_or_else(overflow)?;
+        for (count, &(paid, times)) in self.stages.iter_mut().zip(&round.stages).filter(|(_, (_, times))| *times > 0) {
+            count.add(whole(paid), times, 1).ok_or_else(overflow)?;
+        }
+        for (count, &(paid, times)) in self.labels.iter_mut().zip(&round.labels).filter(|(_, (_, times))| *times > 0) {
+            count.add(whole(paid), times, 1).ok_or_else(overflow)?;
+            if paid.as_whole().is_none() {
+                count.remainders.merge(&Remainders::of(paid)).ok_or_else(overflow)?;
             }
         }
         self.add_wins(whole(round.win), round.capped, 1)
@@ -162,6 +207,7 @@ impl Tally {
         let ours = self.bands.iter_mut().chain(&mut self.stages).chain(&mut self.labels);
         for (ours, theirs) in ours.zip(other.bands.iter().chain(&other.stages).chain(&other.labels)) {
             ours.rounds += theirs.rounds;
+            ours.remainders.merge(&theirs.remainders).ok_or_else(overflow)?;
             ours.paid.merge(&theirs.paid).and(ours.times.merge(&theirs.times)).ok_or_else(overflow)?;
         }
         Ok(self)

@@ -3,28 +3,66 @@
 use super::mode::RTP;
 use crate::document::{Block, Cell, Table, Tone};
 use crate::number::{Style, plain};
-use parsheet_design::{ParSheet, Reconciliation, Test, Verdict};
+use parsheet_design::{Checked, Coverage, ParSheet, Reconciliation, Test, Verdict};
 
 pub(super) fn verdict(sheet: &ParSheet) -> Block {
-    let tests = &sheet.reconciliation.tests;
+    let Reconciliation { tests, reasons, weak, detectable_rtp_difference, .. } = &sheet.reconciliation;
     let rounds = plain(sheet.simulation.values().filter_map(|figures| figures.rounds).sum::<u64>() as f64);
     let (count, failed) = (plain(tests.len() as f64), tests.iter().filter(|test| !test.passed).count());
-    match sheet.reconciliation.verdict {
-        Verdict::Confirmed => Block::Notice(
+    let weakest = detectable_rtp_difference.iter().max_by(|one, other| one.1.total_cmp(other.1));
+    let reach = weakest.map_or_else(String::new, |(mode, &difference)| {
+        let of_mode = if sheet.analysis.modes.len() > 1 { format!(" of `{mode}`") } else { String::new() };
+        match (weak, points(difference)) {
+            (true, points) => {
+                format!(" The RTP{of_mode} would have failed only if it were {points} points off. Play more rounds.")
+            }
+            (false, points) => format!(" A derived RTP that was {points} points off would have failed."),
+        }
+    });
+    let (reasons, passed) = (reasons.join(" "), format!("all {count} tests pass over {rounds} simulated rounds"));
+    let (tone, text) = match sheet.reconciliation.verdict {
+        Verdict::Failed => {
+            (Tone::Bad, format!("The engines disagree in {failed} of {count} tests. Don't rely on these figures."))
+        }
+        Verdict::Confirmed if *weak => {
+            (Tone::Warning, format!("Weak run: {passed}, but those are few for this game.{reach}"))
+        }
+        Verdict::Confirmed => (
             Tone::Good,
-            format!("Confirmed: the derived figures agree with {rounds} simulated rounds, in all {count} tests."),
-        ),
-        Verdict::Consistent => Block::Notice(
-            Tone::Warning,
             format!(
-                "Consistent: all {count} tests pass over {rounds} rounds, but not every mode has a derived RTP. There, the tests hold the fast simulator against the plain player, and against whatever is derived."
+                "Confirmed: the derived figures agree with {rounds} simulated rounds, in all {count} tests.{reach}"
             ),
         ),
-        Verdict::Failed => Block::Notice(
-            Tone::Bad,
-            format!("The engines disagree in {failed} of {count} tests. Don't rely on these figures."),
-        ),
-    }
+        Verdict::Consistent if tests.is_empty() => {
+            (Tone::Warning, format!("Not checked: there is no second reading of the rules to test against. {reasons}"))
+        }
+        Verdict::Consistent if *weak => {
+            (Tone::Warning, format!("Consistent, in a weak run: {passed}. {reasons}{reach}"))
+        }
+        Verdict::Consistent => (Tone::Warning, format!("Consistent: {passed}. {reasons}{reach}")),
+    };
+    Block::Notice(tone, text)
+}
+
+/// Gives a difference in RTP as percentage points, rounded up to two digits.
+fn points(difference: f64) -> String {
+    let points = (100.0 * difference).max(1e-4);
+    let places = 1 - points.log10().floor() as i32;
+    let rounded = (points * 10f64.powi(places)).ceil() / 10f64.powi(places);
+    format!("{rounded:.*}", places.max(0) as usize)
+}
+
+fn coverage(reconciliation: &Reconciliation) -> Table {
+    let row = |group: &Coverage| {
+        let checked = match group.checked {
+            Checked::Tested => "tested",
+            Checked::WorkedOut => "worked out from others",
+            Checked::Simulated => "simulated",
+            Checked::Untested => "not tested",
+        };
+        vec![checked.into(), Cell::count(group.figures), group.reason.into()]
+    };
+    Table::new("How each figure was checked", &["How", "Figures", "Why"], reconciliation.coverage.iter().map(row))
 }
 
 pub(super) fn beside(sheet: &ParSheet) -> Table {
@@ -57,16 +95,17 @@ pub(super) fn beside(sheet: &ParSheet) -> Table {
 
 pub(super) fn tests(reconciliation: &Reconciliation, only_failed: bool) -> Table {
     let row = |test: &Test| {
+        let result = match (test.passed, test.one_sided) {
+            (true, false) => "pass",
+            (true, true) => "pass, one side",
+            (false, _) => "FAIL",
+        };
         let numbers = [
             Cell::of(&test.expected, Style::Plain),
             Cell::Number(test.observed, Style::Plain),
             Cell::Number(test.p_value, Style::Plain),
         ];
-        [(&test.run).into(), (&test.quantity).into()]
-            .into_iter()
-            .chain(numbers)
-            .chain([if test.passed { "pass" } else { "FAIL" }.into()])
-            .collect()
+        [(&test.run).into(), (&test.quantity).into()].into_iter().chain(numbers).chain([result.into()]).collect()
     };
     let rows = reconciliation.tests.iter().filter(|test| !only_failed || !test.passed).map(row);
     Table::new(
@@ -79,7 +118,7 @@ pub(super) fn tests(reconciliation: &Reconciliation, only_failed: bool) -> Table
 pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {
     let reconciliation = &sheet.reconciliation;
     let method = format!(
-        "Counts of wins, triggers and labelled pays get binomial tests, and means get Bennett's inequality. A test fails below p = {:.1e}, so a sound game fails this sheet less than once in {} times.",
+        "Shares of rounds get binomial tests, and means get inequalities that hold however heavy the tail is. A test fails below p = {:.1e}, so a sound game fails this sheet less than once in {} times.",
         reconciliation.level,
         plain((1.0 / reconciliation.false_alarm_rate).round())
     );
@@ -99,6 +138,7 @@ pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {
         Block::Text(method),
         beside(sheet).note("A smaller difference in RTP gets past this one test, though the tests of single amounts may still show its cause.").block(),
         Table::new("Runs", &["Run", "Rounds", "Tests", "Least p-value", "Result"], runs).block(),
+        coverage(reconciliation).block(),
         tests(reconciliation, true).block(),
         tests(reconciliation, false).folded().block(),
     ]

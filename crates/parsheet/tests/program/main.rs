@@ -3,6 +3,7 @@
 mod commands;
 mod design;
 mod handover;
+mod misreadings;
 mod output;
 mod released;
 mod report;

@@ -1,0 +1,240 @@
+//! The runs that a reconciliation plays, and which figures each of them tests.
+
+use super::claims::{Place, RunTests};
+use super::coverage::{Checked, Excuse};
+use super::rounds::{Rounds, RtpTest, is_in_whole_ticks};
+use super::{Test, direct, limits, sessions, tables};
+use crate::{Engine, ParSheet};
+use parsheet_exact::{Scope, without_ladders};
+use parsheet_model::{Fault, Mode, Slot};
+use parsheet_play::Kernels;
+use parsheet_play::simulate::{Tally, details_of_rounds};
+use parsheet_stats::{Extent, ModeFigures, ReadBy, StrategyFigures};
+use std::sync::Arc;
+
+/// Each further run gets one round for so many of the main run.
+pub(super) const SIDE_SHARE: u64 = 50;
+const DIRECT_SHARE: u64 = 200;
+const PLAIN_SHARE: u64 = 200;
+const TABLES_SHARE: u64 = 500;
+const FEWEST_ROUNDS: u64 = 10_000;
+
+pub(super) fn share(rounds: u64, one_in: u64) -> u64 {
+    (rounds / one_in).max(FEWEST_ROUNDS).min(rounds)
+}
+
+pub(super) struct Runs<'e, 'a> {
+    pub engine: &'e mut Engine<'a>,
+    /// Only the tests that plant faults play another slot than the one that is solved.
+    pub planted: Option<&'e Slot>,
+    pub tests: Vec<Test>,
+    pub excuses: Vec<Excuse>,
+}
+
+/// This is one mode of a slot, as it is played.
+pub(super) struct Played<'s> {
+    pub index: usize,
+    pub slot: &'s Slot,
+    pub kernels: Arc<Kernels>,
+    pub place: Place,
+    /// This is the number of rounds in the main run.
+    pub rounds: u64,
+}
+
+/// This is what the runs of one mode amount to.
+#[derive(Default)]
+pub(super) struct Evidence {
+    pub rtp_test: Option<RtpTest>,
+    /// Both the derived figures and the simulation of this stage rest on the plain player.
+    pub read_once: Option<String>,
+}
+
+impl<'e> Runs<'e, '_> {
+    fn played(&self, index: usize, rounds: u64) -> Option<Played<'e>> {
+        let (slot, kernels) = match self.planted {
+            Some(slot) => (slot, Arc::new(Kernels::best(slot))),
+            None => (self.engine.model.slot_of(index)?, self.engine.kernels(index).clone()),
+        };
+        Some(Played { index, slot, kernels, place: Place::of(&["modes", self.engine.name(index)]), rounds })
+    }
+
+    pub fn excuse(&mut self, place: &Place, checked: Checked, reason: &'static str) {
+        self.excuses.extend(place.pointer().map(|start| (start.to_owned(), checked, reason)));
+    }
+
+    /// `tally` is the mode's main run.
+    pub fn of_mode(&mut self, index: usize, sheet: &ParSheet, tally: &Tally) -> Result<Evidence, Fault> {
+        let (name, cost) = (self.engine.name(index), self.engine.cost(index).to_f64());
+        let (figures, played) = (&sheet.analysis.modes[name], self.played(index, tally.rounds));
+        if let Some(played) = played.as_ref().filter(|_| self.engine.carries(index)) {
+            return self.with_state(played, figures, tally);
+        }
+        let rounds = Rounds { slot: played.as_ref().map(|played| played.slot), tally, cost };
+        let (place, mut tests) = (Place::of(&["modes", name]), RunTests::new(name, tally.rounds, &mut self.tests));
+        let rtp_test = rounds.test_all(&mut tests, &place, &in_force(&place, figures), figures);
+        if let Some(wins) = sheet.volatility.get(name) {
+            rounds.test_wins(&mut tests, &Place::of(&["volatility", name]), &wins.small_win_share, &wins.median_win);
+        }
+        self.session(index, sheet, &rounds)?;
+        let Some(played) = played else { return Ok(Evidence { rtp_test, read_once: None }) };
+        let mode = &played.slot.modes[index];
+        self.beside_main_run(&played, mode, name, figures, tally)?;
+        self.ladder(&played, figures);
+        self.strategies(&played, figures)?;
+        Ok(Evidence { rtp_test, read_once: read_once(&played, mode, figures) })
+    }
+
+    /// Makes the further runs of a mode whose rounds are independent. `tally` is its run by the kernels.
+    pub fn beside_main_run(
+        &mut self,
+        played: &Played,
+        mode: &Mode,
+        name: &str,
+        exact: &ModeFigures,
+        tally: &Tally,
+    ) -> Result<(), Fault> {
+        let (slot, cost) = (played.slot, mode.cost.to_f64());
+        // Without a kernel, the main run was the plain player's already.
+        if slot.stages_of(mode).into_iter().any(|stage| played.kernels.of(stage).is_some()) {
+            let run = format!("{name}, plain player");
+            let plain = self.engine.play(slot, mode, &Kernels::none(), &run, share(tally.rounds, PLAIN_SHARE))?;
+            let (rounds, mut tests) =
+                (Rounds { slot: Some(slot), tally: &plain, cost }, RunTests::new(&run, plain.rounds, &mut self.tests));
+            rounds.test_all(&mut tests, &Place::UNPRINTED, &Place::UNPRINTED, exact);
+            if exact.distribution.is_none() {
+                rounds.test_against_run(&mut tests, tally);
+            }
+        }
+        if self.before_cap(played, mode, name, exact).is_err() {
+            let reason = "They are taken before the cap, and without its cap the game can't be played out.";
+            self.excuse(&played.place.at(&["stages"]), Checked::Untested, reason);
+            self.excuse(&played.place.at(&["rtp_uncapped"]), Checked::Untested, reason);
+        }
+        Ok(())
+    }
+
+    fn before_cap(&mut self, played: &Played, mode: &Mode, name: &str, exact: &ModeFigures) -> Result<(), Fault> {
+        let slot = &Slot { max_win: None, ..played.slot.clone() };
+        let claim = played.place.claim("rtp_uncapped", "RTP", &exact.rtp_uncapped);
+        if claim.is_some() && exact.rtp_uncapped != exact.rtp {
+            let run = format!("{name}, without the cap");
+            let tally = self.engine.play(slot, mode, &played.kernels, &run, share(played.rounds, SIDE_SHARE))?;
+            let rounds = Rounds { slot: Some(slot), tally: &tally, cost: mode.cost.to_f64() };
+            rounds.rtp(&mut RunTests::new(&run, tally.rounds, &mut self.tests), claim, limits::win_before_cap(exact));
+        }
+        if tables::has_derived_tables(exact) {
+            let name = format!("{name}, tables of the stages");
+            let (run, control) = self.engine.run(&name, share(played.rounds, TABLES_SHARE));
+            let details = details_of_rounds(slot, mode, run, &control)?;
+            let mut tests = RunTests::new(&name, details.rounds, &mut self.tests);
+            tables::test_tables(&mut tests, &played.place, slot, exact, &details);
+        }
+        Ok(())
+    }
+
+    fn session(&mut self, index: usize, sheet: &ParSheet, main: &Rounds) -> Result<(), Fault> {
+        let name = self.engine.name(index);
+        let (Some(session), figures) = (sheet.sessions.get(name), &sheet.analysis.modes[name]) else { return Ok(()) };
+        let place = Place::of(&["sessions", name]);
+        if figures.distribution.as_ref().is_some_and(|wins| !is_in_whole_ticks(wins, main.tally.ticks_per_bet)) {
+            let reason = "The simulator rounds these wins a little, which could tip a session that ends level.";
+            self.excuse(&place, Checked::Untested, reason);
+            return Ok(());
+        }
+        let count = share(main.tally.rounds, SIDE_SHARE).div_ceil(session.plan.rounds);
+        let (played, step) = self.engine.play_sessions(index, &session.plan, None, count)?;
+        let rounds = played.len() as u64 * session.plan.rounds;
+        let mut tests = RunTests::new(&format!("{name}, sessions"), rounds, &mut self.tests);
+        sessions::test_session(&mut tests, &place, session, (&played, step), limits::win(main.slot, figures));
+        Ok(())
+    }
+
+    /// Tests an RTP, a deviation and a hit rate. `keys` are those of the first two.
+    pub fn headlines(&mut self, run: &str, rounds: &Rounds, place: &Place, keys: [&str; 2], figures: &StrategyFigures) {
+        let mut tests = RunTests::new(run, rounds.tally.rounds, &mut self.tests);
+        let win = limits::by_deviation(&figures.rtp, &figures.std_dev, rounds.cost);
+        let win = win.and(rounds.slot.map_or(Extent::UNKNOWN, limits::by_cap));
+        rounds.rtp(&mut tests, place.claim(keys[0], "RTP", &figures.rtp), win);
+        let claim = place.claim(keys[1], "standard deviation", &figures.std_dev);
+        rounds.deviation(&mut tests, claim, &figures.rtp, Extent::up_to(win.most.powi(2)));
+        rounds.hit_rate(&mut tests, place.claim("hit_rate", "hit rate", &figures.hit_rate));
+    }
+
+    fn ladder(&mut self, played: &Played, figures: &ModeFigures) {
+        let (ladder, place) = (&figures.ladder, played.place.at(&["ladder"]));
+        if ladder.rtp_without.as_ref().is_none_or(|rtp| rtp.is_simulated()) {
+            return;
+        }
+        let (flat, mode) = (without_ladders(played.slot), &played.slot.modes[played.index]);
+        let run = format!("{}, without ladders", mode.name);
+        let Ok(tally) = self.engine.play(&flat, mode, &played.kernels, &run, share(played.rounds, SIDE_SHARE)) else {
+            return self.excuse(&place, Checked::Untested, "Without its ladders the game can't be played out.");
+        };
+        let figures = StrategyFigures {
+            rtp: ladder.rtp_without.clone(),
+            std_dev: ladder.std_dev_without.clone(),
+            hit_rate: None,
+        };
+        let rounds = Rounds { slot: Some(&flat), tally: &tally, cost: mode.cost.to_f64() };
+        self.headlines(&run, &rounds, &place, ["rtp_without", "std_dev_without"], &figures);
+    }
+
+    fn strategies(&mut self, played: &Played, figures: &ModeFigures) -> Result<(), Fault> {
+        let choices = &figures.choices;
+        for (name, figures) in choices.strategies.iter().filter(|(name, _)| Some(*name) != choices.strategy.as_ref()) {
+            let model = self.engine.with_strategy(name)?;
+            let Some(slot) = model.slot_of(played.index) else { continue };
+            let (mode, kernels) = (&slot.modes[played.index], Kernels::best(slot));
+            let run = format!("{}, strategy {name}", mode.name);
+            let tally = self.engine.play(slot, mode, &kernels, &run, share(played.rounds, SIDE_SHARE))?;
+            let rounds = Rounds { slot: Some(slot), tally: &tally, cost: mode.cost.to_f64() };
+            self.headlines(
+                &run,
+                &rounds,
+                &played.place.at(&["choices", "strategies", name]),
+                ["rtp", "std_dev"],
+                figures,
+            );
+        }
+        Ok(())
+    }
+
+    /// A rare feature is thinly tested by natural rounds, so each is also played as if it had been bought.
+    pub fn enter_features(&mut self, modes: &[usize], tallies: &[Tally]) -> Result<(), Fault> {
+        // The features are entered on the first slot only, since a mode's own differs just in its numbers.
+        let first = modes.iter().copied().min_by_key(|&mode| self.engine.slot_number(mode));
+        let rounds = tallies.iter().map(|tally| tally.rounds).max().unwrap_or(0);
+        let Some(played) = first.and_then(|index| self.played(index, rounds)) else { return Ok(()) };
+        for (mode, affordable) in direct::entrances(played.slot, modes, tallies) {
+            // Out of its context, a rule's condition may be one that can't hold, and a feature may come to a mistake.
+            let Ok(solved) = self.engine.solve(played.index, std::slice::from_ref(&mode), Scope::Everything) else {
+                continue;
+            };
+            let rounds = share(rounds, DIRECT_SHARE).min(affordable);
+            if solved[0].rtp.is_some() && rounds > 0 {
+                let tally = self.engine.play(played.slot, &mode, &played.kernels, &mode.name, rounds)?;
+                let mut tests = RunTests::new(&mode.name, tally.rounds, &mut self.tests);
+                let rounds = Rounds { slot: Some(played.slot), tally: &tally, cost: 1.0 };
+                rounds.test_all(&mut tests, &Place::UNPRINTED, &Place::UNPRINTED, &solved[0]);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Gives where the sheet repeats a mode's headline figures, as those of the strategy in force.
+pub(super) fn in_force(place: &Place, figures: &ModeFigures) -> Place {
+    figures.choices.strategy.as_ref().map_or(Place::UNPRINTED, |name| place.at(&["choices", "strategies", name]))
+}
+
+pub(super) fn read_once(played: &Played, mode: &Mode, exact: &ModeFigures) -> Option<String> {
+    let is_read_once = |&id: &usize| {
+        let stage = exact.extents.as_ref().map(|extents| &extents.stages[id]).filter(|stage| stage.mean_visits != 0.0);
+        stage.is_some_and(|stage| match stage.read_by {
+            ReadBy::ExactEngine => false,
+            ReadBy::PlainSpins => played.kernels.of(id).is_none(),
+            ReadBy::PlainPlayer => true,
+        })
+    };
+    played.slot.stages_of(mode).into_iter().find(is_read_once).map(|id| played.slot.stages[id].name.clone())
+}
