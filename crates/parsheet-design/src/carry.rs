@@ -1,7 +1,7 @@
 //! What state between rounds and progressive jackpots are worth to a player who watches them.
 
 use crate::Engine;
-use crate::session::through;
+use crate::session::{is_above_zero, through};
 use parsheet_exact::Scope;
 use parsheet_model::{Action, Fault, Jackpot, Mode, Ratio, Slot};
 use parsheet_play::simulate::by_state;
@@ -89,14 +89,15 @@ fn of_jackpot(
         return JackpotFigures::default();
     }
     let (name, seed, cost) = (&slot.stages[jackpot.stage].name, jackpot.seed.to_f64(), mode.cost.to_f64());
-    let is_seen = |figure: &&Figure| figure.value > 0.0;
+    let is_seen = |figure: &&Figure| is_above_zero(figure);
     let visits = long_run.stages[name].visits.as_ref().filter(is_seen);
     let trigger = reset.stages[name].trigger_probability.as_ref().filter(is_seen);
     let is_unread = !slot.uses_of_mode(mode).pots_read.iter().any(|&pot| slot.jackpots[pot].stage == jackpot.stage);
     let break_even =
         reset.rtp.as_ref().zip(trigger).filter(|(rtp, _)| is_unread && rtp.value < 1.0).map(|(rtp, trigger)| {
             let by_trigger = through(trigger, |chance| seed + (1.0 - rtp.value) * cost / chance);
-            by_trigger.plus(&rtp.derive(0.0, rtp.error() * cost / trigger.value))
+            let rounds_to_win = through(trigger, f64::recip);
+            by_trigger.plus(&rtp.derive(0.0, rtp.error() * cost * (rounds_to_win.value + rounds_to_win.error())))
         });
     let fed = jackpot.contribution.to_f64() * cost;
     JackpotFigures {

@@ -18,6 +18,7 @@ mod progress;
 mod routes;
 mod search;
 mod tilt;
+mod top_pays;
 
 use crate::engine::usage;
 use crate::{Engine, Identity};

@@ -22,6 +22,8 @@ const STRIDE: f64 = 0.4;
 const AIM: f64 = 1.6;
 /// A pilot gives up after this many turns without progress at its most rounds.
 const MOST_STALLS: u32 = 3;
+/// Where wins have no limit, a search for the largest ends between these chances. A float must hold their squares.
+const LEAST_CHANCES: (f64, f64) = (1e-140, 1e-80);
 
 /// One round of a pilot.
 #[derive(Clone, Copy)]
@@ -165,7 +167,7 @@ impl<'a> Pilot<'a> {
         let so_far = levels.iter().rfind(|level| level.score >= self.reached);
         let of_reached = so_far.map_or(0.0, |level| level.weights);
         let progress_worth = |worth: f64| {
-            let level = levels.iter().find(|level| level.worth() >= worth)?;
+            let level = levels.iter().find(|level| level.worth() >= worth && level.weights >= LEAST_CHANCES.0)?;
             (level.score == f64::INFINITY || level.weights <= (1.0 - STRIDE) * of_reached).then_some(level)
         };
         let mut chosen = progress_worth(search.effort.worth);
@@ -181,6 +183,9 @@ impl<'a> Pilot<'a> {
             }
             let seeks_largest_win = goal == Goal::LARGEST_WIN && has_grown;
             self.stalls += u32::from(chosen.is_none() && !seeks_largest_win);
+        }
+        if goal == Goal::LARGEST_WIN && chosen.is_some_and(|level| level.weights < LEAST_CHANCES.1) {
+            self.turns_left = 0;
         }
         match chosen.or(so_far) {
             Some(level) => self.learn(search, goal, routes, &trials, level),

@@ -5,8 +5,9 @@ use super::estimate::{Sampler, Stratum};
 use super::goal::Goal;
 use super::mixture::Component;
 use super::pilot::Pilot;
-use super::routes::{MOST_ROUTES, Route, Routes};
+use super::routes::{End, MOST_ROUTES, Route, Routes};
 use super::tilt::Tilts;
+use super::top_pays::starting_tilts;
 use parsheet_model::{Fault, Ratio, StageId};
 
 /// A route is negligible if it can add no more than this much of the precision.
@@ -48,7 +49,10 @@ impl<'a> Plan<'a> {
     }
 
     pub fn learn(&mut self) -> Result<(), Fault> {
-        (0..self.routes.paying).for_each(|route| self.add_pilot(route));
+        for route in 0..self.routes.paying {
+            self.add_pilot(route);
+            self.add_pilots_of_top_pays(route);
+        }
         self.run_pilots()?;
         for route in self.routes.paying..self.routes.all.len() {
             if self.sightings(route) < ENOUGH_SIGHTINGS && !self.is_taken_on_the_way_up(route) {
@@ -87,6 +91,18 @@ impl<'a> Plan<'a> {
     fn add_pilot(&mut self, route: usize) {
         if self.possible[route] {
             self.pilots.push(Pilot::new(self.search, self.routes, route, self.pooled));
+        }
+    }
+
+    /// A pool has all the kinds of spin that are common enough to be in it, so it needs no such start.
+    fn add_pilots_of_top_pays(&mut self, index: usize) {
+        let route = &self.routes.all[index];
+        if self.possible[index] && route.end == End::Wins && !self.pooled.contains(&route.stage) {
+            for tilts in starting_tilts(self.search.slot, route.stage, self.goal) {
+                let mut pilot = Pilot::new(self.search, self.routes, index, self.pooled);
+                pilot.tilts = tilts;
+                self.pilots.push(pilot);
+            }
         }
     }
 

@@ -149,13 +149,20 @@ pub(crate) fn through(figure: &Figure, function: impl Fn(f64) -> f64) -> Figure 
     let value = function(figure.value);
     // A chance stays one, but a mean count may be anything.
     let most = if figure.value <= 1.0 { 1.0 } else { f64::INFINITY };
-    let ends = [-1.0, 1.0].map(|side| (figure.value + side * figure.error()).max(figure.value / 2.0).min(most));
+    // A standard error may reach below 0, but a bound must be followed to its very end.
+    let least = if figure.is_simulated() { figure.value / 2.0 } else { 0.0 };
+    let ends = [-1.0, 1.0].map(|side| (figure.value + side * figure.error()).max(least).min(most));
     let error = if figure.error() == 0.0 {
         0.0
     } else {
         ends.map(|end| (function(end) - value).abs()).into_iter().fold(0.0, f64::max)
     };
     figure.derive(value, error)
+}
+
+/// Says whether a rate has been seen, or is proven to be above 0, so that it can be divided by.
+pub(crate) fn is_above_zero(rate: &Figure) -> bool {
+    rate.value > if rate.is_simulated() { 0.0 } else { rate.error() * (1.0 + 1e-9) }
 }
 
 /// The median of the longest run without a win. One that fills the session is cut off by its end.
@@ -258,7 +265,7 @@ impl Engine<'_> {
         }
         let triggers =
             round.stages.iter().filter_map(|(name, stage)| Some((name, stage.trigger_probability.as_ref()?)));
-        let waits = triggers.filter(|(_, trigger)| !carries && trigger.value > 0.0 && trigger.value < 1.0 - 1e-12);
+        let waits = triggers.filter(|(_, trigger)| !carries && is_above_zero(trigger) && trigger.value < 1.0 - 1e-12);
         let waits = waits.map(|(name, trigger)| (name.clone(), Wait::new(trigger, plan.rounds))).collect();
         let wallet = self.wallet_figures(mode, plan, round)?;
         Ok(Session {

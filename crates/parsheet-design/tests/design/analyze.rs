@@ -70,7 +70,7 @@ fn what_the_cap_removes_is_simulated_where_it_is_out_of_reach() {
     let (game, idle) =
         (model(&SMALL.replace("max_win: 400", "max_win: 6")), Settings { effort: 0.0, ..Settings::default() });
     let exact = &ask(&game, |engine| engine.analyze_exactly(&[0]).unwrap()).modes["base"];
-    let seen = &Engine::new(&game, &idle).analyze(&[0], Some(200_000)).unwrap().modes["base"];
+    let seen = &Engine::new(&game, &idle).analyze(&[0], Some(2_000_000)).unwrap().modes["base"];
     assert!(value(&exact.rtp_removed_by_cap) > 10.0 * seen.rtp_removed_by_cap.as_ref().unwrap().error());
     agrees(&seen.rtp_removed_by_cap, &exact.rtp_removed_by_cap);
     agrees(&seen.rtp_uncapped, &exact.rtp_uncapped);

@@ -216,3 +216,18 @@ fn wins_without_limit_end_the_search_too() {
     let truth = (1.0 - 0.96f64.powi(3)).powf(value(&figures.max_win));
     agrees(&figures.max_win_probability, &Some(Figure::exact(truth)));
 }
+
+#[test]
+fn a_top_symbol_on_long_strips_beside_a_multiplier() {
+    // Three `A` are 1 in 27,000. Two `S` from the left are 1 in 100, and need the multiplier too.
+    let game = model(
+        "{format: 1, name: T, bet: 1, max_win: 500, grid: {reels: 3, rows: 1}, symbols: [A, B, S],
+          reels: {base: [A S*3 B*26, A S*3 B*26, A S*3 B*26]},
+          wins: {line: {type: lines, lines: [[1, 1, 1]], pays: {A: {3: 500}, S: {2: 1}}}},
+          stages: {base: {reels: base, vars: {times: 1}, before_spin: [{chance: 1/500, set: {times: 500}}], multiplier: times}}}",
+    );
+    for seed in 1..=3 {
+        let figures = focus(&game, "max_win", 0.03, seed).figures;
+        agrees(&figures.cap_probability, &Some(Figure::exact(1.0 / 27_000.0 + 0.01 / 500.0)));
+    }
+}

@@ -16,6 +16,8 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 const ROUNDS: u64 = 6_000;
+/// This is ample for a tiny model, and makes the exact engine give up soon on one that it can't solve.
+const EFFORT: f64 = 0.02;
 
 fn json(result: impl Serialize) -> Value {
     serde_json::to_value(result).unwrap()
@@ -27,7 +29,7 @@ struct Case<'a> {
     model: &'a Model,
     mode: usize,
     oracle: Option<Oracle>,
-    /// This holds the figures that the exact engine derives at full effort, by their names.
+    /// This holds the figures that the exact engine derives at the usual effort, by their names.
     derived: HashMap<String, (f64, f64)>,
     /// This holds the mistakes that the commands came to.
     mistakes: RefCell<Vec<Fault>>,
@@ -85,7 +87,7 @@ impl Case<'_> {
 
     fn check_simulate(&self, card: &mut Scorecard) {
         let (modes, truth) = (&[self.mode], |result: &Value, found: &FoundFigure| self.truth(result, found));
-        let simulate = |multiple| self.ask(1.0, multiple + 1, |engine| engine.simulate(modes, multiple * ROUNDS));
+        let simulate = |multiple| self.ask(EFFORT, multiple + 1, |engine| engine.simulate(modes, multiple * ROUNDS));
         if card.compare("simulate", |multiple| Some(json(&simulate(multiple)?.modes[0])), truth).is_some() {
             card.count("simulations");
         }
@@ -93,7 +95,7 @@ impl Case<'_> {
 
     /// A sound game must pass, and the sheet must say of every figure how it was checked.
     fn check_report(&self, card: &mut Scorecard) {
-        let Some(sheet) = self.ask(1.0, 1, |engine| engine.report(&[self.mode], Some(2 * ROUNDS))) else { return };
+        let Some(sheet) = self.ask(EFFORT, 1, |engine| engine.report(&[self.mode], Some(2 * ROUNDS))) else { return };
         let found = &sheet.reconciliation;
         card.count(&format!("sheets that are {:?}", found.verdict).to_lowercase());
         card.count("sheets");
@@ -121,7 +123,7 @@ impl Case<'_> {
         };
         let session = |multiple: u64| {
             let plan = SessionPlan { sessions: Some(multiple * ROUNDS / 3), ..plan.clone() };
-            self.ask(1.0, multiple, |engine| engine.session_of_rounds(self.mode, &plan, multiple * ROUNDS)).map(json)
+            self.ask(EFFORT, multiple, |engine| engine.session_of_rounds(self.mode, &plan, multiple * ROUNDS)).map(json)
         };
         if card.compare("session", session, truth).is_some() {
             card.count("sessions");
@@ -144,7 +146,7 @@ impl Case<'_> {
         let focus = |multiple: u64| {
             let (precision, rounds) = (0.05 / (multiple as f64).sqrt(), 3 * multiple * ROUNDS);
             Some(json(
-                &self.ask(1.0, multiple, |engine| engine.focus(&[self.mode], &event, precision, rounds))?.modes[0],
+                &self.ask(EFFORT, multiple, |engine| engine.focus(&[self.mode], &event, precision, rounds))?.modes[0],
             ))
         };
         if card.compare(&format!("focus on {event}"), focus, truth).is_some() {
@@ -158,12 +160,12 @@ impl Case<'_> {
         let analysis_at = |price: f64, multiple: u64| {
             let price = Ratio::new((price * 1e6).round() as i128, 1_000_000).filter(|price| !price.is_zero())?;
             let model = self.with(Overrides { parameters: vec![("price".into(), price)], ..Overrides::default() });
-            let settings = Settings { seed: self.seed + multiple, ..Settings::default() };
+            let settings = Settings { seed: self.seed + multiple, effort: EFFORT, ..Settings::default() };
             Engine::new(&model, &settings).analyze(&[self.mode], Some(multiple * ROUNDS)).ok()?.modes[0].rtp.clone()
         };
         // Each gap should be 0, within the errors of the two figures together.
         let gaps = |multiple: u64| {
-            let settings = Settings { seed: self.seed + 50 + multiple, ..Settings::default() };
+            let settings = Settings { seed: self.seed + 50 + multiple, effort: EFFORT, ..Settings::default() };
             let pricing =
                 Engine::new(self.model, &settings).price(self.mode, target, None, Some(multiple * ROUNDS)).ok()?;
             let (price, option) = (&pricing.price, pricing.options.first()?);
@@ -182,7 +184,7 @@ impl Case<'_> {
 fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     let (slot, mut dice) = (model.slot_of(mode).unwrap(), Dice::new(2 * seed + mode as u64));
     let st = Instant::now();
-    let exact = Engine::new(model, &Settings::default()).analyze_exactly(&[mode]);
+    let exact = Engine::new(model, &Settings { effort: EFFORT, ..Settings::default() }).analyze_exactly(&[mode]);
     let t_exact = st.elapsed().as_secs_f64();
     let oracle = match (Oracle::new(slot, &slot.modes[mode]), &exact) {
         (Ok(oracle), Ok(_)) => Some(oracle),
@@ -212,7 +214,7 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     let (low_effort, walked) = (10f64.powf(-3.0 - dice.from(0, 50) as f64 / 10.0), Instant::now());
     card.compare("analyze", |_| Some(figures.clone()), |result, found| case.truth(result, found));
     // Where rounds depend on each other, every run starts with a long warm-up, so those modes are played less often.
-    let plays = !slot.carries(&slot.modes[mode]) || dice.from(0, 5) == 0;
+    let plays = !slot.carries(&slot.modes[mode]) || dice.from(0, 9) == 0;
     case.check_analyze(low_effort, plays, card);
     if plays {
         case.check_simulate(card);
@@ -227,7 +229,7 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
             (_, 3..=5) => case.check_session(&mut dice, card),
             (_, 6..=7) => case.check_focus(&mut dice, card),
             (_, 8) => case.check_report(card),
-            (_, 9) => case.check_analyze(1.0, true, card),
+            (_, 9) => case.check_analyze(EFFORT, true, card),
             _ => {}
         }
     }

@@ -150,24 +150,19 @@ impl Tally {
         let per_tick = 1.0 / (cost * self.ticks_per_bet as f64);
         let row = |at: usize| {
             let band = &self.bands[at];
-            let probability = self.mean_of(|part| part.bands[at].times);
+            let rounds_in = |part: &Tally| part.bands[at].rounds;
             let rtp = self.mean_of(|part| part.bands[at].paid).scaled(per_tick);
             let top = (bands::start((at + 1).min(bands::COUNT - 1)) - self.bets(1)).max(1.0);
             let one_hit = 1.0 / (cost * rounds as f64);
             if band.paid.sum == 0 {
                 let rtp = rtp.with_least_error(top * one_hit);
-                (
-                    seldom_seen(probability, &band.times, band.rounds, rounds, 1.0),
-                    Some(if at == last { missing.widen(rtp, one_hit) } else { rtp }),
-                )
-            } else if at == last {
+                (self.rare_share(rounds_in), Some(if at == last { missing.widen(rtp, one_hit) } else { rtp }))
+            } else if at == last && 2 * band.rounds < rounds {
                 // The last band is there only because a win fell in it, so its count errs high rather than low.
-                (probability, Some(missing.widen(rtp, one_hit)))
+                (self.share_of(rounds_in), Some(missing.widen(rtp, one_hit)))
             } else {
-                (
-                    seldom_seen(probability, &band.times, band.rounds, rounds, 1.0),
-                    Some(seldom_seen(rtp, &band.paid, band.rounds, rounds, per_tick)),
-                )
+                let rtp = seldom_seen(rtp, &band.paid, band.rounds, rounds, per_tick);
+                (self.rare_share(rounds_in), Some(if at == last { missing.widen(rtp, one_hit) } else { rtp }))
             }
         };
         bands::named((0..=last).map(row).collect())

@@ -191,7 +191,7 @@ impl SlowVariable {
 
     /// The least error of a figure. `unit` is the size that such a figure may have in any game: 1 for an RTP or a chance.
     pub fn least_error(&self, value: f64, unit: f64) -> f64 {
-        if self.has_cycled { value.abs() / 2.0 } else { value.abs().max(unit) / 2.0 }
+        if self.has_cycled { value.abs() / 2.0 } else { value.abs().max(unit) }
     }
 
     pub fn note(&self) -> String {

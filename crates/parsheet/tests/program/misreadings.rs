@@ -158,7 +158,7 @@ fn brackets_in_comments_and_escaped_emoji_are_valid() {
 #[test]
 fn a_variant_that_moves_a_target_keeps_its_margin() {
     let game = format!(
-        "{GAME}targets: {{rtp: {{near: 96%, within: 1%}}}}\nvariants: {{low: {{targets: {{rtp: {{near: 32%}}}}}}}}\n"
+        "{GAME}targets: {{base_mode: {{rtp: {{near: 96%, within: 1%}}}}}}\nvariants: {{low: {{targets: {{base_mode: {{rtp: {{near: 32%}}}}}}}}}}\n"
     );
     let test = &Folder::new(&game, &[]).json("check game.yaml --variant low")["limits"][0]["tests"][0];
     assert_eq!((&test["at_least"], &test["at_most"], &test["outcome"]), (&0.31.into(), &0.33.into(), &"met".into()));

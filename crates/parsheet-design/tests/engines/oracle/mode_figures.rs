@@ -194,6 +194,10 @@ impl Oracle {
             }
             ["percentiles", _, "win"] => return quantile(wins()?, row["level"].as_f64()?, 1e-9),
             ["wins", name, "rtp"] => of_rule(name, Event::Paid) / self.cost(),
+            // A stage that never spins has no figures per spin.
+            ["wins", _, "line_hit_rate"] | ["wins", _, "combinations", _, "hits"] | ["cascade", ..] if spins == 0.0 => {
+                return None;
+            }
             ["wins", name, "line_hit_rate"] => {
                 of_rule(name, Event::Hits) / spins / self.slot.win_rules[rule(name)].lines()?.len() as f64
             }
