@@ -3,9 +3,9 @@
 use crate::{Engine, Identity, ReferenceTables, RunPlan};
 use indexmap::IndexMap;
 use parsheet_exact::{Scope, without_ladders};
-use parsheet_model::{Fault, Ladder, Mode, Slot};
+use parsheet_model::{Comparison, Expr, Fault, Formula, Ladder, Mode, Reading, Slot};
 use parsheet_play::Kernels;
-use parsheet_play::simulate::{Tally, details, simulate};
+use parsheet_play::simulate::{Tally, details, simulate, simulate_as};
 use parsheet_stats::{Figure, Gaps, LadderFigures, ModeFigures};
 use serde::Serialize;
 use std::ops::RangeInclusive;
@@ -212,14 +212,19 @@ impl Engine<'_> {
 
     /// From rounds that are played on past the cap. `None` without a cap, or if only the cap ends them.
     fn removed_by_cap(&self, slot: &Slot, mode: &Mode, kernels: &Kernels, rounds: u64) -> Option<Figure> {
-        let (cap, mut uncapped) = (slot.max_win?.to_f64(), Slot { max_win: None, ..slot.clone() });
-        slot.jackpots
-            .iter()
-            .filter(|jackpot| jackpot.outside_cap)
-            .for_each(|jackpot| uncapped.stages[jackpot.stage].start.clear());
+        let (cap, mut uncapped) = (slot.max_win?, Slot { max_win: None, ..slot.clone() });
+        // The cap cuts nothing from a jackpot outside it, but takes away the wins of it that would have come later.
+        for jackpot in slot.jackpots.iter().filter(|jackpot| jackpot.outside_cap) {
+            let rule = &mut uncapped.stages[jackpot.stage].start[0];
+            let pay = rule.pay.as_mut()?;
+            let is_past_cap = [Expr::Reading(Reading::RoundWin), Expr::Number(cap)];
+            pay.amount.expr = Expr::Number(jackpot.seed);
+            rule.when =
+                Some(Formula { expr: Expr::Compare(Comparison::AtLeast, is_past_cap.into()), ..pay.amount.clone() });
+        }
         let (run, control) = self.run(&format!("{} without the cap", mode.name), rounds);
-        let tally = simulate(&uncapped, mode, kernels, run, &control).ok().filter(|tally| tally.rounds > 0)?;
-        Some(tally.rtp_above(cap, &uncapped, mode))
+        let tally = simulate_as(slot, &uncapped, mode, kernels, run, &control).ok().filter(|tally| tally.rounds > 0)?;
+        Some(tally.rtp_above(cap.to_f64(), &uncapped, mode))
     }
 }
 

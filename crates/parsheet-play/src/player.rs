@@ -162,6 +162,12 @@ impl<'a> Player<'a> {
     }
 
     /// The latest.
+    /// Makes the next round start with another player's state and pots.
+    pub(crate) fn take_state_of(&mut self, other: &Player) {
+        self.state.clone_from(&other.state);
+        self.round.pots.clone_from(&other.round.pots);
+    }
+
     pub fn round(&self) -> &Round {
         &self.round
     }

@@ -7,7 +7,7 @@ use super::mixture::{Component, Mixture};
 use super::progress::Watcher;
 use super::routes::Routes;
 use super::tilt::{Choices, Tilts};
-use parsheet_model::{Fault, Ratio, StageId};
+use parsheet_model::{Fault, Ratio, Stage, StageId};
 use parsheet_play::Player;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -22,8 +22,10 @@ const STRIDE: f64 = 0.4;
 const AIM: f64 = 1.6;
 /// A pilot gives up after this many turns without progress at its most rounds.
 const MOST_STALLS: u32 = 3;
-/// Where wins have no limit, a search for the largest ends between these chances. A float must hold their squares.
+/// A search for the largest win ends between these chances. A float must hold their squares.
 const LEAST_CHANCES: (f64, f64) = (1e-140, 1e-80);
+/// Where spins can be added without limit there is no largest win, so the search ends while its odds can still be told.
+const LEAST_CHANCES_WITHOUT_LIMIT: (f64, f64) = (1e-14, 1e-10);
 
 /// One round of a pilot.
 #[derive(Clone, Copy)]
@@ -136,6 +138,10 @@ impl<'a> Pilot<'a> {
         if self.stalls >= MOST_STALLS { self.largest_win } else { self.common_win }
     }
 
+    pub fn common_win(&self) -> Ratio {
+        self.common_win
+    }
+
     /// Lets it go on to a goal that has been lowered to this win, if it has come that far.
     pub fn lower_goal(&mut self, search: &Search, win: Ratio) {
         if self.largest_win >= win {
@@ -166,8 +172,11 @@ impl<'a> Pilot<'a> {
 
         let so_far = levels.iter().rfind(|level| level.score >= self.reached);
         let of_reached = so_far.map_or(0.0, |level| level.weights);
+        let is_endless = |stage: &Stage| stage.max_spins.is_none() && stage.retrigger().is_some();
+        let has_no_limit = search.slot.stages_of(search.mode).iter().any(|&id| is_endless(&search.slot.stages[id]));
+        let least = if has_no_limit && goal == Goal::LARGEST_WIN { LEAST_CHANCES_WITHOUT_LIMIT } else { LEAST_CHANCES };
         let progress_worth = |worth: f64| {
-            let level = levels.iter().find(|level| level.worth() >= worth && level.weights >= LEAST_CHANCES.0)?;
+            let level = levels.iter().find(|level| level.worth() >= worth && level.weights >= least.0 * rounds)?;
             (level.score == f64::INFINITY || level.weights <= (1.0 - STRIDE) * of_reached).then_some(level)
         };
         let mut chosen = progress_worth(search.effort.worth);
@@ -184,7 +193,7 @@ impl<'a> Pilot<'a> {
             let seeks_largest_win = goal == Goal::LARGEST_WIN && has_grown;
             self.stalls += u32::from(chosen.is_none() && !seeks_largest_win);
         }
-        if goal == Goal::LARGEST_WIN && chosen.is_some_and(|level| level.weights < LEAST_CHANCES.1) {
+        if goal == Goal::LARGEST_WIN && chosen.is_some_and(|level| level.weights < least.1 * rounds) {
             self.turns_left = 0;
         }
         match chosen.or(so_far) {

@@ -79,13 +79,16 @@ impl<'a> Plan<'a> {
 
     /// Makes the largest win that the pilots found the goal. Says whether they found any.
     pub fn lower_goal(&mut self) -> Result<bool, Fault> {
-        let win = self.pilots.iter().map(Pilot::top_win).max().unwrap_or_default();
-        if win == Ratio::ZERO {
-            return Ok(false);
+        // A record may be too rare to come to again, and the largest win that a pilot makes common then stands in.
+        for of_pilot in [Pilot::top_win, Pilot::common_win] {
+            let win = self.pilots.iter().map(of_pilot).max().unwrap_or_default();
+            if win != Ratio::ZERO && !self.has_seen_event() {
+                self.goal = Goal::Win(win);
+                self.pilots.iter_mut().for_each(|pilot| pilot.lower_goal(self.search, win));
+                self.run_pilots()?;
+            }
         }
-        self.goal = Goal::Win(win);
-        self.pilots.iter_mut().for_each(|pilot| pilot.lower_goal(self.search, win));
-        self.run_pilots().map(|()| self.has_seen_event())
+        Ok(self.has_seen_event())
     }
 
     fn add_pilot(&mut self, route: usize) {

@@ -34,6 +34,7 @@ pub(super) fn test_tables(tests: &mut RunTests, place: &Place, slot: &Slot, exac
     for (id, (stage, extents)) in slot.stages.iter().zip(exact.extents.iter().flat_map(|all| &all.stages)).enumerate() {
         let Some(figures) = exact.stages.get(&stage.name) else { continue };
         let mean_spins = figures.mean_spins.as_ref().filter(|mean| !mean.is_simulated());
+        let spins = extents.mean_visits * mean_spins.map_or(f64::NAN, |mean| mean.value);
         let tables = StageTables {
             slot,
             id,
@@ -43,7 +44,8 @@ pub(super) fn test_tables(tests: &mut RunTests, place: &Place, slot: &Slot, exac
             place: place.at(&["stages", &stage.name]),
             cost: exact.cost.unwrap_or(1.0),
             visits: (extents.mean_visits, extents.visits),
-            spins: (extents.mean_visits * mean_spins.map_or(f64::NAN, |mean| mean.value), extents.spins),
+            // A stage that never spins must have no hits, whatever those are divided by.
+            spins: (if spins == 0.0 { 1.0 } else { spins }, extents.spins),
             win: limits::win_before_cap(exact),
         };
         tables.test_visits(tests);

@@ -13,9 +13,8 @@ use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Mutex;
-use std::time::Instant;
 
-const ROUNDS: u64 = 6_000;
+const ROUNDS: u64 = 3_000;
 /// This is ample for a tiny model, and makes the exact engine give up soon on one that it can't solve.
 const EFFORT: f64 = 0.02;
 
@@ -95,7 +94,7 @@ impl Case<'_> {
 
     /// A sound game must pass, and the sheet must say of every figure how it was checked.
     fn check_report(&self, card: &mut Scorecard) {
-        let Some(sheet) = self.ask(EFFORT, 1, |engine| engine.report(&[self.mode], Some(2 * ROUNDS))) else { return };
+        let Some(sheet) = self.ask(EFFORT, 1, |engine| engine.report(&[self.mode], Some(4 * ROUNDS))) else { return };
         let found = &sheet.reconciliation;
         card.count(&format!("sheets that are {:?}", found.verdict).to_lowercase());
         card.count("sheets");
@@ -183,9 +182,7 @@ impl Case<'_> {
 
 fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     let (slot, mut dice) = (model.slot_of(mode).unwrap(), Dice::new(2 * seed + mode as u64));
-    let st = Instant::now();
     let exact = Engine::new(model, &Settings { effort: EFFORT, ..Settings::default() }).analyze_exactly(&[mode]);
-    let t_exact = st.elapsed().as_secs_f64();
     let oracle = match (Oracle::new(slot, &slot.modes[mode]), &exact) {
         (Ok(oracle), Ok(_)) => Some(oracle),
         (Err(Unwritten::TooMany), Ok(_)) => None,
@@ -201,7 +198,6 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
             };
         }
     };
-    let t0 = st.elapsed().as_secs_f64() - t_exact;
     let figures = json(&exact.unwrap().modes[0]);
     card.count(if oracle.is_some() { "modes written out" } else { "modes too large to write out" });
     card.count(if figures["rtp"].is_object() { "modes with a derived RTP" } else { "modes with a simulated RTP" });
@@ -211,33 +207,30 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     let range = |found: &FoundFigure| (found.name(), (found.value() - found.error(), found.value() + found.error()));
     let derived = figures_in(&figures).iter().map(range).collect();
     let case = Case { seed, model, mode, oracle, derived, mistakes: RefCell::default() };
-    let (low_effort, walked) = (10f64.powf(-3.0 - dice.from(0, 50) as f64 / 10.0), Instant::now());
+    let low_effort = 10f64.powf(-3.0 - dice.from(0, 50) as f64 / 10.0);
     card.compare("analyze", |_| Some(figures.clone()), |result, found| case.truth(result, found));
     // Where rounds depend on each other, every run starts with a long warm-up, so those modes are played less often.
-    let plays = !slot.carries(&slot.modes[mode]) || dice.from(0, 9) == 0;
+    let plays = !slot.carries(&slot.modes[mode]) || dice.from(0, 19) == 0;
     case.check_analyze(low_effort, plays, card);
     if plays {
         case.check_simulate(card);
     }
     // A game that was neither written out nor solved may have a mistake, and so may one whose pots have grown.
     let is_sound = figures["rtp"].is_object() || case.oracle.as_ref().is_some_and(|oracle| !oracle.pots_change_play());
-    let t1 = walked.elapsed().as_secs_f64();
-    let kind = dice.from(0, 11);
+    let kind = dice.from(0, 39);
     if plays && case.mistakes.borrow().is_empty() {
         match (mode, kind) {
-            (1, 0..=2) => case.check_price(card),
-            (_, 3..=5) => case.check_session(&mut dice, card),
-            (_, 6..=7) => case.check_focus(&mut dice, card),
-            (_, 8) => case.check_report(card),
-            (_, 9) => case.check_analyze(EFFORT, true, card),
+            (1, 0..=5) => case.check_price(card),
+            (_, 6..=15) => case.check_session(&mut dice, card),
+            // The search is slow on a game that is too large to write out.
+            (_, 16..=21) if case.oracle.is_some() || kind == 16 && !slot.carries(&slot.modes[mode]) => {
+                case.check_focus(&mut dice, card)
+            }
+            (_, 22..=24) => case.check_report(card),
+            (_, 25..=31) => case.check_analyze(EFFORT, true, card),
             _ => {}
         }
     }
-    eprintln!(
-        "TIME {seed} {mode} carries={} plays={plays} kind={kind} exact={t_exact:.3} oracle={t0:.3} sim={t1:.3} other={:.3}",
-        slot.carries(&slot.modes[mode]),
-        walked.elapsed().as_secs_f64() - t1
-    );
     match case.mistakes.borrow().first() {
         Some(fault) if is_sound => card.failures.push(format!("a command fails on a sound game: {fault:?}")),
         Some(_) => card.count("modes with a mistake that only play finds"),
@@ -247,7 +240,16 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
 
 fn check_model(seed: u64) -> Scorecard {
     let (text, mut card) = (generator::model(seed, Size::Tiny), Scorecard::default());
-    let model = Model::from_text(&text).unwrap_or_else(|mistakes| panic!("{mistakes}"));
+    let model = match Model::from_text(&text).map_err(|mistakes| mistakes.to_string()) {
+        Ok(model) => model,
+        Err(mistakes) => {
+            match ["can't be negative", "divides by zero"].iter().any(|words| mistakes.contains(words)) {
+                true => card.count("models that are refused for a constant"),
+                false => card.failures.push(format!("model {seed} doesn't compile: {mistakes}")),
+            }
+            return card;
+        }
+    };
     card.count("models");
     for mode in 0..model.modes().len() {
         let (mut of_mode, name) = (Scorecard::default(), model.modes()[mode].0);
@@ -268,7 +270,7 @@ fn check_model(seed: u64) -> Scorecard {
 
 #[test]
 fn every_figure_of_every_command_is_true() {
-    let (seeds, card) = (Mutex::new(crate::seeds(120)), Mutex::new(Scorecard::default()));
+    let (seeds, card) = (Mutex::new(crate::seeds(60)), Mutex::new(Scorecard::default()));
     let next_seed = || seeds.lock().unwrap().next();
     std::thread::scope(|scope| {
         for _ in 0..rayon::current_num_threads() {

@@ -89,7 +89,18 @@ pub(super) fn add_contributions(slot: &Slot, mode: &Mode, mut figures: ModeFigur
     for jackpot in of_mode(slot, mode).into_iter().filter(|jackpot| jackpot.grows()) {
         let name = &slot.stages[jackpot.stage].name;
         let visits = figures.stages[name].visits.clone();
+        let is_won_without_cap = figures.stages[name].mean_win.is_some();
+        if is_won_without_cap || visits != Some(Figure::exact(0.0)) {
+            for id in slot.stages_of(mode).into_iter().filter(|&id| slot.stages_from([id]).contains(&jackpot.stage)) {
+                let stage = &mut figures.stages[&slot.stages[id].name];
+                (stage.mean_win, stage.bands, stage.percentiles) = Default::default();
+            }
+        }
         if visits == Some(Figure::exact(0.0)) {
+            // A pot that only the cap keeps from being won grows for ever, so its worth without the cap has no limit.
+            if is_won_without_cap {
+                (figures.rtp_uncapped, figures.rtp_removed_by_cap) = (None, None);
+            }
             continue;
         }
         figures = without_spread(figures);
@@ -100,15 +111,14 @@ pub(super) fn add_contributions(slot: &Slot, mode: &Mode, mut figures: ModeFigur
         {
             *rtp = rtp.as_ref().zip(share.as_ref()).map(|(at_seed, share)| at_seed.plus(share));
         }
-        for id in slot.stages_of(mode).into_iter().filter(|&id| slot.stages_from([id]).contains(&jackpot.stage)) {
-            let stage = &mut figures.stages[&slot.stages[id].name];
-            (stage.mean_win, stage.bands, stage.percentiles) = Default::default();
-        }
+        // A stage's mean win is taken without the cap, which is the mean pot only if the cap ends no round.
+        let is_uncapped = slot.max_win.is_none() || figures.cap_probability == Some(Figure::exact(0.0));
         let stage = &mut figures.stages[name];
         let exactly =
             |figure: &Option<Figure>| figure.as_ref().filter(|figure| figure.error() == 0.0).map(|figure| figure.value);
         stage.mean_win = exactly(&stage.rtp)
             .zip(exactly(&visits))
+            .filter(|_| is_uncapped)
             .map(|(rtp, visits)| Figure::exact(rtp * mode.cost.to_f64() / visits));
         figures.notes.retain(|note| note != OUTSIDE_CAP);
         figures.notes.push("A pot that grows leaves the spread of the wins out of exact reach.".into());

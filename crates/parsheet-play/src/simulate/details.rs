@@ -98,8 +98,8 @@ pub fn details(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &
     let batch = |batch: u64| {
         let (mut player, mut rng) = (Player::new(uncapped, mode, &plain), Rng::new(run.seed, run.stream, batch));
         let mut watcher = Watcher::new(uncapped);
+        let mut settler = Player::new(slot, mode, kernels);
         if carries {
-            let mut settler = Player::new(slot, mode, kernels);
             let (played, memory) = settle(&mut settler, &mut rng, WARM_UP_PER_SPIN * spins, control)?;
             // A random shift puts the players out of step in any regular cycle.
             let shift = shift(run, batch, played);
@@ -107,9 +107,14 @@ pub fn details(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &
                 settler.play(&mut rng, &mut ())?;
             }
             (watcher.details.warm_up, watcher.details.stretches) = (played, memory.stretches());
-            (player.state, player.round.pots) = (settler.state, settler.round.pots);
+            player.take_state_of(&settler);
         }
         while watcher.work < spins && !control.is_cancelled() {
+            // The state goes on as it does under the cap, which may end a round before the round has changed it.
+            if carries && slot.max_win.is_some() {
+                player.take_state_of(&settler);
+                settler.play(&mut rng, &mut ())?;
+            }
             player.play(&mut rng, &mut watcher)?;
             watcher.round_ends();
         }

@@ -11,6 +11,8 @@ use parsheet_stats::{Figure, LabelFigures, ModeFigures, StageFigures, bands};
 
 /// If the largest win makes up more than this share of the cubes of all wins, the run hasn't seen enough of the tail.
 const THIN_TAIL: f64 = 0.04;
+/// With fewer ticks in a bet than this, rounding a round's win to a tick counts in the errors.
+const FINE_TICKS: u64 = 720_720;
 
 const ONE_WIN: &str =
     "One win makes up over half of the variance that was seen, so the errors are themselves unsure. Play more rounds.";
@@ -58,7 +60,8 @@ impl Tally {
             return Figure::simulated(0.0, 0.0);
         }
         let fourth = self.mean_over_wins(|win| (win - mean.value).powi(4));
-        let of_variance = ((fourth - std_dev.powi(4)).max(0.0) / rounds).sqrt();
+        // The second term is all that is left where two wins are equally likely.
+        let of_variance = (((fourth - std_dev.powi(4)).max(0.0) + 2.0 * std_dev.powi(4) / rounds) / rounds).sqrt();
         let influence = |part: &Tally| part.mean_over_wins(|win| (win - mean.value).powi(2)) / (2.0 * std_dev);
         self.restated(Figure::simulated(std_dev, of_variance / (2.0 * std_dev)), influence)
     }
@@ -283,6 +286,12 @@ impl Tally {
             }
             figures.labels.insert(name.clone(), self.label_figures(label, &prizes, cost));
         }
+        if !slot.amounts_are_whole && self.ticks_per_bet < FINE_TICKS {
+            for (figure, unit) in [(&mut figures.max_win, 1.0), (&mut figures.rtp, cost), (&mut figures.std_dev, cost)]
+            {
+                *figure = figure.as_ref().map(|figure| figure.with_least_error(self.bets(1) / 2.0 / unit));
+            }
+        }
         self.allow_for_young_pots(slot, mode, &mut figures);
         let top_prize = prizes.all.iter().map(|prize| prize.bets).fold(self.bets(self.largest.0), f64::max);
         self.allow_for_slow_state(slot, mode, top_prize, &mut figures);
@@ -310,6 +319,11 @@ impl Tally {
         let size =
             if beyond < MANY_HITS { (squares / beyond.max(1.0)).sqrt().max(cap) } else { (squares / beyond).sqrt() };
         mean = mean.with_further_error(MISSED_HITS.sqrt() * size / rounds);
+        // Large wins are kept to four digits, so each may have been a little larger.
+        let dropped = |&(bucket, share): &(u64, f64)| {
+            share * (excess(self.bets(Tally::bucket_top(bucket))) - excess(self.bets(bucket)))
+        };
+        mean = mean.with_further_error(self.distribution().atoms.iter().map(dropped).sum());
         let prizes = self.prizes(slot, mode).all.into_iter().map(|prize| (excess(prize.bets), prize.chance));
         mean = Missing::new(prizes, self.rounds, squares, excess(self.bets(self.largest.0))).widen(mean, 1.0 / rounds);
         for pot in self.young_pots(slot, mode).iter().filter(|pot| !pot.jackpot.outside_cap) {

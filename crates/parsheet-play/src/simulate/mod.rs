@@ -31,7 +31,7 @@ use parsheet_model::{Fault, Mode, Ratio, Slot, StageId};
 
 pub fn simulate(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &Control) -> Result<Tally, Fault> {
     if slot.carries(mode) {
-        return trajectories::simulate(slot, mode, kernels, run, control);
+        return trajectories::simulate(slot, None, mode, kernels, run, control);
     }
     let workers = in_batches(
         run,
@@ -41,6 +41,21 @@ pub fn simulate(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: 
     )?;
     let mut tallies = workers.into_iter().map(Worker::finish);
     tallies.try_fold(Tally::of_slot(slot), |sum, tally| sum.merged(&tally?))
+}
+
+/// Plays the rounds of `slot` as they go on `other`. Any state between rounds still goes as it does on `slot`.
+pub fn simulate_as(
+    slot: &Slot,
+    other: &Slot,
+    mode: &Mode,
+    kernels: &Kernels,
+    run: Run,
+    control: &Control,
+) -> Result<Tally, Fault> {
+    match slot.carries(mode) {
+        true => trajectories::simulate(slot, Some(other), mode, kernels, run, control),
+        false => simulate(other, mode, kernels, run, control),
+    }
 }
 
 struct Worker<'a> {

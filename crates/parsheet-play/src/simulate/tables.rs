@@ -224,6 +224,9 @@ impl Tables<'_> {
                 // Large wins are kept to four digits.
                 win = win.with_least_error(1e-3 * win.value);
             }
+            if !self.slot.amounts_are_whole {
+                win = win.with_least_error(1.0 / self.slot.ticks as f64);
+            }
             if let Some(slow) = self.slow {
                 win = win.with_least_error(slow.least_error(win.value, 1.0));
             }

@@ -37,8 +37,10 @@ pub(super) fn shift(run: Run, player: u64, span: u64) -> u64 {
     Rng::new(run.seed, !run.stream, player).below(span.max(1))
 }
 
+/// With `counted`, each round is also played on that slot from the same state, and is counted as it goes there.
 pub(super) fn simulate(
     slot: &Slot,
+    counted: Option<&Slot>,
     mode: &Mode,
     kernels: &Kernels,
     run: Run,
@@ -59,8 +61,16 @@ pub(super) fn simulate(
         }
         let shift = shift(run, index, (SHIFT_SPAN * memory.rounds()).min(rounds.max(warm_up)));
         let [mut only_counted, mut both, mut only_shifted] = [(); 3].map(|()| Tally::of_slot(slot));
+        let mut other = counted.map(|slot| Player::new(slot, mode, kernels));
         for played in (0..rounds + shift).take_while(|_| !control.is_cancelled()) {
-            let round = player.play(&mut rng, &mut ())?;
+            let round = match &mut other {
+                None => player.play(&mut rng, &mut ())?,
+                Some(other) => {
+                    other.take_state_of(&player);
+                    player.play(&mut rng, &mut ())?;
+                    other.play(&mut rng, &mut ())?
+                }
+            };
             match (played < rounds, played >= shift) {
                 (true, true) => both.add_round(round)?,
                 (true, false) => only_counted.add_round(round)?,

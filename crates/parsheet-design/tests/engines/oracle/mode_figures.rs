@@ -26,6 +26,11 @@ impl Oracle {
         self.slot.to_bets(ticks).map_or(ticks.to_f64() / self.slot.ticks as f64, Ratio::to_f64)
     }
 
+    /// Gives the most by which a simulation rounds a win.
+    fn rounding(&self) -> f64 {
+        if self.slot.amounts_are_whole { 0.0 } else { 0.5 / self.slot.ticks as f64 }
+    }
+
     fn cost(&self) -> f64 {
         self.mode.cost.to_f64()
     }
@@ -58,7 +63,15 @@ impl Oracle {
             let slot = Slot { max_win: None, ..self.slot.clone() };
             self.states.iter().map(|state| every_way(&slot, &self.mode.in_state(state), Walk::default()).ok()).collect()
         };
-        self.mixed(if self.slot.max_win.is_none() { &self.rounds } else { self.uncapped.get_or_init(walk).as_ref()? })
+        let ways = self.mixed(if self.slot.max_win.is_none() {
+            &self.rounds
+        } else {
+            self.uncapped.get_or_init(walk).as_ref()?
+        })?;
+        // A pot that is won only past the cap is never emptied, so it has no size in the long run.
+        let is_won = |ways: &Weighted, stage: usize| ways.iter().any(|(_, way)| way.round.stages[stage].1 > 0);
+        let (capped, mut growing) = (self.long_run()?, self.slot.jackpots.iter().filter(|jackpot| jackpot.grows()));
+        growing.all(|jackpot| is_won(&ways, jackpot.stage) == is_won(&capped, jackpot.stage)).then_some(ways)
     }
 
     /// Gives the part of the RTP that the pots of these stages return above their seeds.
@@ -103,7 +116,7 @@ impl Oracle {
             }
             ["max_win_probability"] => {
                 let most = mode["max_win"]["value"].as_f64()?;
-                mean(&self.spread()?, |way| ((win(way) - most).abs() <= 1e-9 * most + 1e-6).into())
+                mean(&self.spread()?, |way| ((win(way) - most).abs() <= 1e-9 * most + self.rounding()).into())
             }
             ["bands", _, "probability"] => mean(&self.spread()?, |way| is_in_band(win(way), row).into()),
             ["bands", _, "rtp"] => {
@@ -138,7 +151,7 @@ impl Oracle {
             ["max_win"] => return Some((0.0, ways.iter().map(|(_, way)| win(way)).fold(0.0, f64::max))),
             ["max_win_probability"] => {
                 let most = mode["max_win"]["value"].as_f64()?;
-                mean(&ways, |way| ((win(way) - most).abs() <= 1e-9 * most + 1e-6).into())
+                mean(&ways, |way| ((win(way) - most).abs() <= 1e-9 * most + self.rounding()).into())
             }
             ref path => panic!("the oracle doesn't know the figure {path:?} of a focused run"),
         };
@@ -183,8 +196,11 @@ impl Oracle {
             }
             ["mean_win"] if stage.jackpot.is_some() => {
                 let jackpot = &self.slot.jackpots[stage.jackpot?];
-                // The pot is paid as often as the capped game wins it.
-                let visits = mean(&self.long_run()?, |way| way.round.stages[id].1.into());
+                // Rounds that are played on past the cap find the pot at other times than those that empty it.
+                let visits = mean(&ways, |way| way.round.stages[id].1.into());
+                if jackpot.grows() && self.long_run()?.iter().any(|(_, way)| way.round.capped) {
+                    return None;
+                }
                 jackpot.seed.to_f64()
                     + if jackpot.grows() { jackpot.contribution.to_f64() * self.cost() / visits } else { 0.0 }
             }
