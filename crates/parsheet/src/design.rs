@@ -2,7 +2,7 @@
 
 use crate::error::{IntoError, require};
 use crate::{Answer, Error, Game, Number, Options};
-use parsheet_design::{Brief, Diff};
+use parsheet_design::{DesignRequest, Diff};
 use parsheet_model::{Overrides, Ratio, compile_target, is_same_file};
 use parsheet_report::pages;
 use std::path::PathBuf;
@@ -48,7 +48,7 @@ impl Game {
                 plan.overwrite || !is_same_file(&self.path, &out),
                 "the output is the model itself; name another file, or give `--overwrite`",
             )?;
-            Ok(Brief {
+            Ok(DesignRequest {
                 targets: targets.map_err(IntoError::into_error)?,
                 is_version: rtp.is_some() && plan.targets.is_empty(),
                 out,

@@ -2,7 +2,7 @@
 
 use crate::error::require;
 use crate::{Answer, Error, Game, Number, Options};
-use parsheet_design::{LogTerms, Takings, Wish};
+use parsheet_design::{LiveRecord, LogTerms, RoundRequest};
 use parsheet_model::Ratio;
 use parsheet_report::pages;
 use std::path::{Path, PathBuf};
@@ -41,22 +41,22 @@ impl Log {
 /// What live play has taken and paid, for [`Game::monitor`].
 #[derive(Clone, Debug)]
 pub struct LivePlay {
-    takings: Takings,
+    takings: LiveRecord,
     false_alarms: f64,
 }
 
 impl LivePlay {
     /// So many rounds of one mode at one stake, which paid back this share of the stakes.
     pub fn totals(rounds: u64, rtp: Number) -> LivePlay {
-        LivePlay::of(Takings::Totals { rounds, staked: rounds as f64, won: rounds as f64 * rtp.0.to_f64() })
+        LivePlay::of(LiveRecord::Totals { rounds, staked: rounds as f64, won: rounds as f64 * rtp.0.to_f64() })
     }
 
     /// A CSV file with the columns `stake` and `win`, and perhaps `mode` and `rounds`.
     pub fn log(path: impl Into<PathBuf>) -> LivePlay {
-        LivePlay::of(Takings::Log(path.into()))
+        LivePlay::of(LiveRecord::Log(path.into()))
     }
 
-    fn of(takings: Takings) -> LivePlay {
+    fn of(takings: LiveRecord) -> LivePlay {
         LivePlay { takings, false_alarms: 0.01 }
     }
 
@@ -74,7 +74,11 @@ impl Game {
             plan.find.is_none() || plan.stops.is_empty(),
             "a round is found by a condition or by its stops, not by both",
         )?;
-        let wish = Wish { count: options.rounds.unwrap_or(1), condition: plan.find.clone(), stops: plan.stops.clone() };
+        let wish = RoundRequest {
+            count: options.rounds.unwrap_or(1),
+            condition: plan.find.clone(),
+            stops: plan.stops.clone(),
+        };
         self.run_one(options, |engine, mode| {
             let played = engine.play_rounds(mode, &wish)?;
             Ok(Answer::new(&played, pages::played(&played), played.rounds.len() as u64 == wish.count))
@@ -115,7 +119,7 @@ impl Game {
     /// The chance of so extreme a result, if the game pays as the model says. It fails where chance is no good explanation.
     pub fn monitor(&self, live: &LivePlay, options: &Options) -> Result<Answer, Error> {
         require((1e-4..=0.5).contains(&live.false_alarms), "the false alarms must be from 0.01% to 50%")?;
-        if let Takings::Totals { rounds, won, .. } = live.takings {
+        if let LiveRecord::Totals { rounds, won, .. } = live.takings {
             require(
                 (1..=crate::game::MOST_ROUNDS).contains(&rounds) && won >= 0.0,
                 "totals need from 1 to 1e15 rounds, and an RTP of 0 or more",

@@ -55,7 +55,7 @@ impl<'a> Search<'a> {
         control: Control,
     ) -> Result<Search<'a>, Fault> {
         let (effort, pooled) = (Effort::new(slot, mode, precision), pooled_stages(slot, mode, kernels));
-        let plain = Kernels::sieves(slot);
+        let plain = Kernels::win_filters_only(slot);
         let search = Search { slot, mode, kernels, plain, precision, effort, pooled, tries: Vec::new(), run, control };
         Ok(Search { tries: search.rough_tries()?, ..search })
     }

@@ -1,12 +1,13 @@
 //! Whether live play has paid as the model says.
 
-mod takings;
+mod live_record;
 
-pub use takings::Takings;
+pub use live_record::LiveRecord;
 
 use crate::analyze::FALLBACK_SPINS;
 use crate::engine::usage;
 use crate::{Engine, Identity};
+use live_record::Record;
 use parsheet_exact::Scope;
 use parsheet_model::Fault;
 use parsheet_stats::session::{Staked, tails};
@@ -14,7 +15,6 @@ use parsheet_stats::significance::{binomial, two_counts};
 use parsheet_stats::{Band, Distribution, Figure, ModeFigures};
 use serde::Serialize;
 use std::collections::BTreeMap;
-use takings::Record;
 
 /// The regulators' own figure for 95%.
 const Z: f64 = 1.96;
@@ -106,7 +106,7 @@ impl Engine<'_> {
     /// `rounds` are played of a mode whose distribution is out of exact reach.
     pub fn monitor(
         &mut self,
-        takings: &Takings,
+        takings: &LiveRecord,
         usual: usize,
         false_alarms: f64,
         rounds: Option<u64>,

@@ -23,7 +23,7 @@ const MOST_LEVELS: u64 = 60;
 
 /// Which rounds are to be shown.
 #[derive(Clone, Debug, Default)]
-pub struct Wish {
+pub struct RoundRequest {
     pub count: u64,
     pub condition: Option<String>,
     /// For the first spins in turn, from 1.
@@ -53,7 +53,7 @@ pub struct Played<'a> {
 type Near = (f64, Tape);
 
 impl<'a> Engine<'a> {
-    pub fn play_rounds(&self, mode: usize, wish: &Wish) -> Result<Played<'a>, Fault> {
+    pub fn play_rounds(&self, mode: usize, wish: &RoundRequest) -> Result<Played<'a>, Fault> {
         let table = self.table(mode, "shown")?;
         let mut rounds: Vec<(Found, Vec<Pick>)> = Vec::new();
         if wish.stops.is_empty() {

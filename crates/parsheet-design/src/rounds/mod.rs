@@ -13,7 +13,7 @@ mod vectors;
 mod verify;
 
 pub use export::{Export, ExportedMode};
-pub use find::{Found, Played, Wish};
+pub use find::{Found, Played, RoundRequest};
 pub(crate) use log::Csv;
 pub use trace::{How, Shown, Step, Trace};
 pub use vectors::Vectors;
@@ -57,7 +57,7 @@ impl<'a> Engine<'a> {
             name,
             mode,
             rules,
-            sieves: Kernels::sieves(slot),
+            sieves: Kernels::win_filters_only(slot),
             kernels,
             seed: run.seed,
             stream: run.stream,

@@ -54,7 +54,7 @@ pub struct TunedFigure {
 }
 
 /// One design to make.
-pub struct Brief {
+pub struct DesignRequest {
     /// The model's own, if there are none.
     pub targets: Vec<Target>,
     /// Whether it is another RTP version of the same game, whose feel must stay.
@@ -64,7 +64,7 @@ pub struct Brief {
 
 impl Engine<'_> {
     /// The model was read from `input`.
-    pub fn tune(&mut self, input: &Path, briefs: &[Brief], rounds: Option<u64>) -> Result<Tuning, Fault> {
+    pub fn tune(&mut self, input: &Path, briefs: &[DesignRequest], rounds: Option<u64>) -> Result<Tuning, Fault> {
         let before = self.analyze(&self.select(None)?, rounds)?;
         let mut designs = Vec::new();
         for brief in briefs {
@@ -77,7 +77,7 @@ impl Engine<'_> {
     fn tune_one(
         &self,
         input: &Path,
-        brief: &Brief,
+        brief: &DesignRequest,
         before: &Analysis,
         rounds: Option<u64>,
     ) -> Result<Option<Tuned>, Fault> {

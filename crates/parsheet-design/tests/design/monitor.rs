@@ -1,5 +1,5 @@
 use super::*;
-use parsheet_design::Takings;
+use parsheet_design::LiveRecord;
 use parsheet_play::{Kernels, Player, Rng};
 use std::fmt::Write;
 
@@ -24,7 +24,7 @@ fn of_log(engine: &mut Engine, rounds: &[(&str, f64, f64)], false_alarms: f64) -
     let (file, mut text) = (tempfile::NamedTempFile::new().unwrap(), "mode,stake,win\n".to_owned());
     rounds.iter().for_each(|(mode, stake, win)| writeln!(text, "{mode},{stake},{win:.2}").unwrap());
     std::fs::write(&file, text).unwrap();
-    engine.monitor(&Takings::Log(file.path().into()), 0, false_alarms, None).unwrap()
+    engine.monitor(&LiveRecord::Log(file.path().into()), 0, false_alarms, None).unwrap()
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn correct_totals_raise_alarms_at_the_stated_rate() {
     let alarms = ask(&model(GAME), |engine| {
         let mut is_alarm = |seed: &u64| {
             let won = live_play(GAME, *seed, 300, false).iter().map(|round| round.2).sum();
-            engine.monitor(&Takings::Totals { rounds: 300, staked: 300.0, won }, 0, 0.2, None).unwrap().alarm
+            engine.monitor(&LiveRecord::Totals { rounds: 300, staked: 300.0, won }, 0, 0.2, None).unwrap().alarm
         };
         (0..400).filter(|seed| is_alarm(seed)).count()
     });

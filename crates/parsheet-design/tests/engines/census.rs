@@ -276,7 +276,7 @@ impl Census {
             }
         );
         if let Some(luck) = chance {
-            fields!(self, luck, Luck { formula: _, weights: (weights.is_none()) });
+            fields!(self, luck, RuleChance { formula: _, weights: (weights.is_none()) });
         }
         if let Some(cells) = cells {
             fields!(

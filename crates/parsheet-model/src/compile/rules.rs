@@ -5,7 +5,7 @@ use super::reader::{Fields, Named, all};
 use super::slot::{Compiler, names};
 use crate::expr::Type;
 use crate::read::Node;
-use crate::{Call, Diagnostic, Expr, Luck, Pay, Ratio, Reading, Rule, TableId, Take, Weights};
+use crate::{Call, Diagnostic, Expr, Pay, Ratio, Reading, Rule, RuleChance, TableId, Take, Weights};
 
 const GATES: &[&str] = &["when", "chance", "repeat", "for"];
 /// In the order in which they run.
@@ -136,15 +136,15 @@ impl Compiler<'_> {
         refuse(place.moment == Moment::Finish, late, "can't be in `finish`, which runs after the last spin");
     }
 
-    fn luck(&self, node: &Node, place: Place) -> Option<Luck> {
+    fn luck(&self, node: &Node, place: Place) -> Option<RuleChance> {
         let formula = self.formula(node, place, Type::Number)?;
-        let Some(chance) = formula.expr.as_number() else { return Some(Luck { formula, weights: None }) };
+        let Some(chance) = formula.expr.as_number() else { return Some(RuleChance { formula, weights: None }) };
         if !(Ratio::ZERO..=Ratio::ONE).contains(&chance) {
             return self
                 .report(Diagnostic::error(node.span, "a chance must be from 0 to 1").help("write it like 1/50 or 2%"));
         }
         let (above, below) = (chance.numerator() as u64, chance.denominator() as u64);
-        Some(Luck { formula, weights: Weights::new(vec![above, below - above]) })
+        Some(RuleChance { formula, weights: Weights::new(vec![above, below - above]) })
     }
 
     fn table_for(&self, var: usize, node: &Node, place: Place) -> Option<TableId> {

@@ -8,7 +8,7 @@ use crate::{Diagnostic, Fault, Formula, Ratio, Scope, Span, Table, Weights};
 pub struct Rule {
     pub span: Span,
     pub when: Option<Formula>,
-    pub chance: Option<Luck>,
+    pub chance: Option<RuleChance>,
     pub repeat: Option<Formula>,
     /// `for`: the actions run once on each of these cells.
     pub cells: Option<Selection>,
@@ -72,7 +72,7 @@ impl Rule {
 
 /// A rule's `chance`.
 #[derive(Clone, Debug)]
-pub struct Luck {
+pub struct RuleChance {
     pub formula: Formula,
     /// Where it is a constant: that the rule runs, and that it doesn't.
     pub weights: Option<Weights>,

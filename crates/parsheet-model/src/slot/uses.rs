@@ -4,8 +4,8 @@
 //! a new part of the language doesn't compile until it is entered here, and then each engine declines it.
 
 use super::{
-    Becomes, Call, Cascade, Change, Choice, Entry, FIRST_HELD, HoldStage, Luck, Mode, Rule, Selection, Slot, SpinStage,
-    Stage, StageId, StageKind, Symbol, nested,
+    Becomes, Call, Cascade, Change, Choice, Entry, FIRST_HELD, HoldStage, Mode, Rule, RuleChance, Selection, Slot,
+    SpinStage, Stage, StageId, StageKind, Symbol, nested,
 };
 use crate::{BLANK, Expr, Formula, Reading};
 use std::collections::BTreeSet;
@@ -305,7 +305,7 @@ impl<'a> UsesReader<'a> {
             end,
         } = rule;
         self.formulas(when);
-        self.key(Action::Chance, chance.as_ref().map(|Luck { formula, weights: _ }| formula));
+        self.key(Action::Chance, chance.as_ref().map(|RuleChance { formula, weights: _ }| formula));
         self.key(Action::Repeat, repeat.as_ref());
         if let Some(Selection { symbols, test, pick, order, limit }) = cells {
             self.action(Action::For, true);

@@ -250,7 +250,7 @@ impl Kernels {
     }
 
     /// Just the sieves, with which every board and every choice is that of the plain rules.
-    pub fn sieves(slot: &Slot) -> Kernels {
+    pub fn win_filters_only(slot: &Slot) -> Kernels {
         let sieves = slot.win_rules.iter().map(|rule| Sieve::new(rule, slot.symbols.len())).collect();
         Kernels { sieves, ..Kernels::none() }
     }
@@ -266,7 +266,7 @@ impl Kernels {
         Kernels {
             kernels: slot.stages.iter().enumerate().map(kernel).collect(),
             respins: slot.stages.iter().map(Respins::new).collect(),
-            ..Kernels::sieves(slot)
+            ..Kernels::win_filters_only(slot)
         }
     }
 

@@ -7,7 +7,7 @@ mod shares;
 use crate::player::{Flow, Stop};
 use crate::visit::Cell;
 use crate::{Board, Chance, Env, How, Observer, Round, Sight, Site, Visit};
-use parsheet_model::{Choice, Diagnostic, Fault, Luck, Rule, Slot, Take, limits};
+use parsheet_model::{Choice, Diagnostic, Fault, Rule, RuleChance, Slot, Take, limits};
 use smallvec::SmallVec;
 
 /// Whoever runs the rules, and sees to those actions that reach beyond the visit's variables and its board.
@@ -135,7 +135,7 @@ fn fire<'a>(
     Ok(ended)
 }
 
-fn is_lucky(luck: &Luck, env: &Env, chance: &mut impl Chance) -> Result<bool, Fault> {
+fn is_lucky(luck: &RuleChance, env: &Env, chance: &mut impl Chance) -> Result<bool, Fault> {
     let site = Site::Chance { stage: env.visit.stage, at: luck.formula.span.start };
     let taken = match &luck.weights {
         Some(weights) => chance.pick(site, weights),

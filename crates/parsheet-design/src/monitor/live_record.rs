@@ -12,7 +12,7 @@ use std::path::PathBuf;
 const MOST_STAKES: usize = 24;
 
 #[derive(Clone, Debug)]
-pub enum Takings {
+pub enum LiveRecord {
     /// Of rounds that all had one stake.
     Totals {
         rounds: u64,
@@ -83,14 +83,14 @@ impl Record {
 
 impl Engine<'_> {
     /// `usual` is the mode of whatever names none.
-    pub(super) fn record(&self, takings: &Takings, usual: usize) -> Result<Record, Fault> {
+    pub(super) fn record(&self, takings: &LiveRecord, usual: usize) -> Result<Record, Fault> {
         let (mut record, modes) = (Record::default(), self.model.modes());
         let mut csv = match *takings {
-            Takings::Totals { rounds, staked, won } => {
+            LiveRecord::Totals { rounds, staked, won } => {
                 record.add(usual, modes[usual].2.to_f64(), rounds, staked, won);
                 return Ok(record);
             }
-            Takings::Log(ref path) => Csv::open(path)?,
+            LiveRecord::Log(ref path) => Csv::open(path)?,
         };
         let stake = csv.need(&["stake", "bet", "staked", "wager", "turnover"])?;
         let (win, mode, count) =
