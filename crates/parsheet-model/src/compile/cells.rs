@@ -1,12 +1,13 @@
 //! The part of a rule that goes over cells, and changes them.
 
-use super::formulas::Place;
+use super::formulas::RuleSite;
 use super::reader::{Fields, all};
 use super::slot::{Compiler, names};
 use crate::expr::Type;
 use crate::read::Node;
 use crate::{BLANK, Becomes, Change, Expr, Formula, Reading, Selection, Symbol};
 
+/// Each direction of a `move`, with the coordinate that it changes and the formula for that coordinate.
 const STEPS: [(&str, (&str, &str)); 4] = [
     ("left", ("reel", "reel - 1")),
     ("right", ("reel", "reel + 1")),
@@ -15,8 +16,10 @@ const STEPS: [(&str, (&str, &str)); 4] = [
 ];
 
 impl Compiler<'_> {
-    pub fn selection(&self, node: &Node, fields: &Fields, outside: Place) -> Option<Selection> {
-        let on_cell = Place { on_cell: true, ..outside };
+    /// Compiles a rule's `for`, with its `where`, `order`, `pick` and `limit`. `outside` is the site of the rule
+    /// itself.
+    pub fn selection(&self, node: &Node, fields: &Fields, outside: RuleSite) -> Option<Selection> {
+        let on_cell = RuleSite { on_cell: true, ..outside };
         let named = |node: &Node| -> Option<Vec<Symbol>> {
             let var = outside.vars.names.iter().position(|name| Some(name.as_str()) == node.text());
             match var.and_then(|var| outside.vars.held(var)) {
@@ -37,15 +40,17 @@ impl Compiler<'_> {
         Some(Selection { symbols: symbols?, test: test?, pick: pick?, order: order?, limit: limit? })
     }
 
+    /// Whether the node means an empty cell: it says `blank`, and the model has no symbol of that name.
     fn is_blank(&self, node: &Node) -> bool {
         node.text() == Some("blank") && !self.symbols.iter().any(|name| name == "blank")
     }
 
-    pub fn change(&self, fields: &Fields, place: Place) -> Option<Change> {
-        let becomes = fields.optional("become", |node| self.becomes(node, place));
+    /// Compiles the keys that act on a cell: `become`, `value`, `mark`, `move` and `keep`.
+    pub fn change(&self, fields: &Fields, site: RuleSite) -> Option<Change> {
+        let becomes = fields.optional("become", |node| self.becomes(node, site));
         let [value, mark] =
-            ["value", "mark"].map(|key| fields.optional(key, |node| self.formula(node, place, Type::Number)));
-        let to = fields.or("move", [None, None], |node| self.destination(node, place));
+            ["value", "mark"].map(|key| fields.optional(key, |node| self.formula(node, site, Type::Number)));
+        let to = fields.or("move", [None, None], |node| self.destination(node, site));
         let keep = fields.or("keep", false, |keep| self.flag(keep));
         if self.grid().is_some_and(|grid| !grid.is_fixed()) {
             ["mark", "keep"]
@@ -59,38 +64,31 @@ impl Compiler<'_> {
         Some(Change { span, becomes: becomes?, value, builds_on_value, mark: mark?, to_reel, to_row, keep: keep? })
     }
 
-    fn becomes(&self, node: &Node, place: Place) -> Option<Becomes> {
+    fn becomes(&self, node: &Node, site: RuleSite) -> Option<Becomes> {
         let is_table =
             |name: &str| names(&self.named_tables).contains(&name) && !self.symbols.iter().any(|known| known == name);
         if node.text().is_some_and(|text| !is_table(text) && self.group(text).is_none()) {
-            return self.formula(node, place, Type::Symbol).map(Becomes::Symbol);
+            return self.formula(node, site, Type::Symbol).map(Becomes::Symbol);
         }
         self.symbol_table(node, |key| if self.is_blank(key) { Some(BLANK) } else { self.symbol(key) })
             .map(Becomes::Drawn)
     }
 
-    /// The reel and the row; one that is left out stays as it is.
-    fn destination(&self, node: &Node, place: Place) -> Option<[Option<Formula>; 2]> {
+    /// Reads a `move` as the formulas of its reel and its row. A coordinate without a formula stays as it is.
+    fn destination(&self, node: &Node, site: RuleSite) -> Option<[Option<Formula>; 2]> {
         if node.text().is_some() {
             let (axis, to) = self.choice(node, "direction", &STEPS)?;
-            let is_shadowed = place
-                .vars
-                .names
-                .iter()
-                .chain(self.parameters.iter().map(|(name, _)| name))
-                .chain(&self.symbols)
-                .any(|name| name == axis);
+            let parameters = self.parameters.iter().map(|(name, _)| name);
+            let is_shadowed = site.vars.names.iter().chain(parameters).chain(&self.symbols).any(|name| name == axis);
             self.require(
                 !is_shadowed,
                 node.span,
                 format!("this needs the cell's `{axis}`, and the model has a name of its own for that word"),
             )?;
-            return self.destination(&Node::of_entries([(axis, Node::from_text(to, node.span))], node.span), place);
+            return self.destination(&Node::of_entries([(axis, Node::from_text(to, node.span))], node.span), site);
         }
         self.filled_map(node, "`reel` or `row`")?;
         let fields = self.fields(node, "a move", &["reel", "row"])?;
-        all(["reel", "row"].map(|key| fields.optional(key, |to| self.formula(to, place, Type::Number))))?
-            .try_into()
-            .ok()
+        all(["reel", "row"].map(|key| fields.optional(key, |to| self.formula(to, site, Type::Number))))?.try_into().ok()
     }
 }

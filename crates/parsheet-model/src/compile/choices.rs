@@ -1,30 +1,34 @@
 //! The player's choices, and the strategies that make them.
 
-use super::formulas::Place;
+use super::formulas::RuleSite;
 use super::reader::{Fields, Named, all};
 use super::slot::{Compiler, names};
 use crate::read::Node;
 use crate::{Alternative, Choice, Diagnostic, Formula, Stage, did_you_mean};
 
+/// The options that a strategy takes, each with its test. The first whose test holds is taken, and the last has no
+/// test. An empty policy chooses at random.
 type Policy = Vec<(usize, Option<Formula>)>;
 
 impl Compiler<'_> {
+    /// Compiles a rule's `choose`, with the policy of the strategy in force.
+    ///
     /// Every strategy is checked here, where the names that its tests read are known.
-    pub fn player_choice(&self, node: &Node, fields: &Fields, place: Place) -> Option<Choice> {
+    pub fn player_choice(&self, node: &Node, fields: &Fields, site: RuleSite) -> Option<Choice> {
         let name = self.text(node, "a name for this choice")?;
         let offered = self.filled_map(fields.need("options")?, "options")?;
         if let Some(option) = offered.iter().find(|option| option.name == "random") {
             return self.error(option.key.span, "`random` can't be an option's name, since strategies use it");
         }
         let option =
-            |option: &Named| Some(Alternative { name: option.name.into(), rules: self.rules(option.value, place)? });
+            |option: &Named| Some(Alternative { name: option.name.into(), rules: self.rules(option.value, site)? });
         let options = all(offered.iter().map(option));
         if self.strategies.is_empty() {
             let help = format!("add `strategies: {{usual: {{{name}: {}}}}}` to the model", offered[0].name);
             return self.report(Diagnostic::error(node.span, "no strategy says what the player chooses").help(help));
         }
         let mut policies = all(self.strategies.iter().map(|strategy| match strategy.value.get(name) {
-            Some(policy) => self.policy(policy, &names(&offered), place),
+            Some(policy) => self.policy(policy, &names(&offered), site),
             None => self.error(
                 strategy.key.span,
                 format!("strategy `{}` doesn't say what to choose for `{name}`", strategy.name),
@@ -38,7 +42,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn policy(&self, node: &Node, options: &[&str], place: Place) -> Option<Policy> {
+    fn policy(&self, node: &Node, options: &[&str], site: RuleSite) -> Option<Policy> {
         match node.text() {
             Some("random") => return Some(Vec::new()),
             Some(_) => return Some(vec![(self.find(node, "option", options)?, None)]),
@@ -49,12 +53,12 @@ impl Compiler<'_> {
             let is_last = at + 1 == entries.len();
             let message = "the last option, and only that, is taken `otherwise`";
             self.require(is_last == (entry.value.text() == Some("otherwise")), entry.value.span, message)?;
-            let test = if is_last { Some(None) } else { self.condition(entry.value, place).map(Some) };
+            let test = if is_last { Some(None) } else { self.condition(entry.value, site).map(Some) };
             self.find(entry.key, "option", options).zip(test)
         }))
     }
 
-    /// The place of the strategy in force.
+    /// Returns the index of the strategy in force, which is the first unless an override names another.
     pub fn chosen_strategy(&self) -> Option<usize> {
         let Some(name) = &self.spec.overrides.strategy else { return Some(0) };
         names(&self.strategies).iter().position(|known| known == name).or_else(|| {
@@ -63,6 +67,7 @@ impl Compiler<'_> {
         })
     }
 
+    /// Reports each choice that a strategy answers but no rule offers.
     pub fn refuse_unknown_choices(&self, stages: &[Stage]) -> Option<()> {
         let mut known: Vec<&str> =
             stages.iter().flat_map(Stage::rules).filter_map(|rule| Some(&*rule.choice.as_ref()?.name)).collect();

@@ -1,13 +1,14 @@
 //! `game: custom`: a slot of one stage without reels, whose round is a user's code.
 
-use super::reader::{Fields, Reader};
+use super::reader::{Fields, NodeReader};
 use super::slot;
 use crate::read::{Node, NodeKind};
 use crate::{Diagnostic, Slot, Spec};
 
 pub(super) const KEYS: &[&str] = &["bet", "labels", "modes"];
 
-pub(super) fn compile(reader: &Reader, spec: &Spec, root: &Node, fields: &Fields) -> Option<Slot> {
+/// Compiles a custom game as a slot with a placeholder grid, symbol and stage, and gives that stage the user's code.
+pub(super) fn compile(reader: &NodeReader, spec: &Spec, root: &Node, fields: &Fields) -> Option<Slot> {
     let span = fields.get("game")?.span;
     let Some(custom) = &spec.custom else {
         let help = "load it in Rust, with `Game::custom`";
@@ -25,7 +26,7 @@ pub(super) fn compile(reader: &Reader, spec: &Spec, root: &Node, fields: &Fields
     let labels = labels.as_ref().map_or(Some(&[][..]), |labels| reader.list(labels, "labels"))?;
     let names: Vec<&str> = root.entries()?.iter().filter_map(|(key, _)| key.text()).collect();
     let mut slot = slot::compile(reader, spec, &root, &reader.fields(&root, "a custom game", &names)?, &[], labels)?;
-    // Its pays are whole credits.
+    // The code pays whole credits, so a credit must be a whole number of ticks.
     let ticks = slot.ticks.checked_mul(slot.bet.numerator());
     reader.require(ticks.is_some(), fields.get("bet")?.span, "the bet is too large")?;
     (slot.ticks, slot.stages[0].custom) = (ticks?, Some(custom.clone()));

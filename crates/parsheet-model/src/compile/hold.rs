@@ -1,13 +1,19 @@
 //! Hold-and-win stages.
 
-use super::formulas::Place;
+use super::formulas::RuleSite;
 use super::reader::Fields;
 use super::slot::Compiler;
 use crate::read::Node;
 use crate::{HoldStage, Landing, Steps, Symbol, Table, TableId, limits};
 
 impl Compiler<'_> {
-    pub fn hold_stage(&self, fields: &Fields, of_model: Option<&[Option<TableId>]>, place: Place) -> Option<HoldStage> {
+    /// Compiles a hold-and-win stage. `of_model` is the model's `values`, which the stage's own are laid over.
+    pub fn hold_stage(
+        &self,
+        fields: &Fields,
+        of_model: Option<&[Option<TableId>]>,
+        site: RuleSite,
+    ) -> Option<HoldStage> {
         let hold = fields.need("hold").and_then(|hold| self.symbol_list(hold));
         let respins = fields.need("respins").and_then(|respins| self.whole(respins, "`respins`", 1..=1000));
         let inherited = of_model.map_or_else(|| vec![None; self.symbols.len()], Vec::from);
@@ -17,7 +23,7 @@ impl Compiler<'_> {
             let is_apart = hold.iter().flatten().all(|symbol| !passing.contains(symbol));
             self.require(is_apart, node.span, "a symbol can't both be held and pass").and(Some(passing))
         });
-        let open = fields.optional("open", |test| self.condition(test, Place { on_cell: true, ..place }));
+        let open = fields.optional("open", |test| self.condition(test, RuleSite { on_cell: true, ..site }));
         let node = fields.need("lands")?;
         let lands = match node.get("by_held") {
             Some(steps) => {
@@ -36,7 +42,8 @@ impl Compiler<'_> {
         })
     }
 
-    /// One table for all cells, `by_reel` with a table for each reel, or `by_cell` with a list of them for each reel.
+    /// Reads what may land on a respin. The node is one table for all cells, `by_reel` with a table for each reel, or
+    /// `by_cell` with a list of tables for each reel.
     fn landing(&self, node: &Node) -> Option<Landing> {
         let whole_reel = |table: &Node| Some(vec![self.landing_table(table)?; limits::ROWS]);
         let cells_of_reel = |reel: usize, node: &Node| {
@@ -58,6 +65,7 @@ impl Compiler<'_> {
         let mut landing = Landing { tables: Vec::new(), of_cell: Default::default() };
         for (reel, tables) in by_cell.into_iter().enumerate() {
             for (row, table) in tables.into_iter().enumerate() {
+                // Equal tables are stored once.
                 let index = landing.tables.iter().position(|known| *known == table).unwrap_or(landing.tables.len());
                 landing.tables.resize(landing.tables.len().max(index + 1), table);
                 landing.of_cell[reel][row] = index as u8;

@@ -1,6 +1,6 @@
 //! Plinko, Hi-Lo and crash.
 
-use super::reader::{Fields, Reader, all};
+use super::reader::{Fields, NodeReader, all};
 use crate::read::Node;
 use crate::{Crash, Diagnostic, HiLo, HiLoBet, Instant, InstantKind, Pegs, Ratio, Rounding, Strategy, limits};
 use dashu_ratio::RBig;
@@ -9,7 +9,7 @@ pub(super) const PLINKO_KEYS: &[&str] = &["modes"];
 pub(super) const HILO_KEYS: &[&str] = &["ranks", "return", "round_odds", "round_payout", "modes"];
 pub(super) const CRASH_KEYS: &[&str] = &["return", "instant_bust", "round_point", "modes"];
 
-impl Reader {
+impl NodeReader {
     pub fn plinko(&self, fields: &Fields) -> Option<Instant> {
         let boards = self.bets(fields, &["rows", "pays", "bias"], |mode| {
             let rows = mode.need("rows").and_then(|rows| self.whole(rows, "`rows`", 1..=limits::PEG_ROWS));
@@ -82,11 +82,13 @@ impl Reader {
         Some(Instant { max_win: max_win?, modes, kind })
     }
 
+    /// Reads each of the game's `modes` with `read`. A mode may have only these `keys`.
     fn bets<T>(&self, fields: &Fields, keys: &[&str], read: impl Fn(&Fields) -> Option<T>) -> Option<Vec<T>> {
         let modes = self.filled_map(fields.need("modes")?, "modes")?;
         all(modes.iter().map(|mode| read(&self.fields(mode.value, "a mode", keys)?.named_at(mode.key.span))))
     }
 
+    /// Reads a crash game's `return` as pairs of a cash-out target and the return from that target up, in rising order.
     fn returns(&self, node: &Node) -> Option<Vec<(Ratio, Ratio)>> {
         if node.entries().is_none() {
             return Some(vec![(Ratio::ZERO, self.pays_back(node)?)]);
@@ -103,6 +105,7 @@ impl Reader {
         self.require(target >= Ratio::ONE, node.span, "a target is at least 1").and(Some(target))
     }
 
+    /// Reads a return as a share of the stake. A share above 2 is refused, since its `%` was probably forgotten.
     fn pays_back(&self, node: &Node) -> Option<Ratio> {
         let share = self.above_zero(node, "the return")?;
         if share <= Ratio::whole(2) {

@@ -1,8 +1,11 @@
-//! From a [`Spec`] to a [`Model`].
+//! Compiles a [`Spec`] to a [`Model`].
 //!
-//! Each function gives `None` after it has reported a mistake, and its caller goes on with the other keys, so that one
-//! run lists them all. Names are taken from the keys of the file, so that a mistake in one definition isn't repeated
-//! wherever that name is used.
+//! The function `model` gives the order of the work: apply the variant and every `extends`, read the parameters, import
+//! the tables, and compile the game, its modes and its targets. `reader` has the helpers that every file uses.
+//!
+//! A function returns `None` after it has reported a mistake, and its caller goes on with the other keys, so that one
+//! run lists all the mistakes. Names are taken from the keys of the file, so that a mistake in one definition isn't
+//! repeated wherever that name is used.
 
 mod cells;
 mod choices;
@@ -35,7 +38,7 @@ mod wins;
 use crate::read::Node;
 use crate::{Diagnostic, Game, Mistakes, Model, Overrides, Slot, Spec, Tunables};
 pub use import::{LeftOutRow, TableNotes, TableWarning};
-use reader::{Fields, Reader, all};
+use reader::{Fields, NodeReader, all};
 pub use strip_rules::compile_strip_order;
 pub use targets::{compile_profile, compile_target};
 pub use tune::ordinary_symbols;
@@ -43,16 +46,17 @@ pub use tune::ordinary_symbols;
 const FORMAT: &str = "1";
 const COMMON_KEYS: &[&str] =
     &["format", "name", "game", "parameters", "variants", "max_win", "wallet", "targets", "tune"];
-const KINDS: [(&str, Kind); 5] = [
-    ("slot", Kind::Slot),
-    ("plinko", Kind::Plinko),
-    ("hilo", Kind::HiLo),
-    ("crash", Kind::Crash),
-    ("custom", Kind::Custom),
+const KINDS: [(&str, GameKind); 5] = [
+    ("slot", GameKind::Slot),
+    ("plinko", GameKind::Plinko),
+    ("hilo", GameKind::HiLo),
+    ("crash", GameKind::Crash),
+    ("custom", GameKind::Custom),
 ];
 
+/// The value of a model's `game` key.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum GameKind {
     Slot,
     Plinko,
     HiLo,
@@ -60,7 +64,7 @@ enum Kind {
     Custom,
 }
 
-/// Where nothing is overridden, every variant is checked too.
+/// Compiles the model. If the spec has no overrides, every variant is checked too.
 pub fn compile(spec: &Spec) -> Result<Model, Mistakes> {
     let model = compile_one(spec)?;
     for name in spec.variant_names().into_iter().filter(|_| spec.overrides == Overrides::default()) {
@@ -77,9 +81,9 @@ pub fn compile(spec: &Spec) -> Result<Model, Mistakes> {
     Ok(model)
 }
 
-/// Just the variant that is meant.
+/// Compiles the model with the spec's overrides, and doesn't compile its other variants.
 pub fn compile_one(spec: &Spec) -> Result<Model, Mistakes> {
-    let mut reader = Reader::default();
+    let mut reader = NodeReader::default();
     let model = model(&mut reader, spec);
     let diagnostics = reader.into_mistakes();
     match model {
@@ -89,18 +93,18 @@ pub fn compile_one(spec: &Spec) -> Result<Model, Mistakes> {
 }
 
 impl Model {
-    /// What its `tune` marks, or else the ordinary symbols of its strips.
+    /// Returns what the model's `tune` key lists. Without that key, the ordinary symbols of the strips are tunable.
     pub fn tunables(&self) -> Tunables {
-        let (mut reader, root) = (Reader::default(), &*self.written_out);
+        let (mut reader, root) = (NodeReader::default(), &*self.written_out);
         reader.parameters.clone_from(&self.parameters);
-        let marks =
-            tune::Marks { reader: &reader, spec: &self.spec, root, imported: &self.imported, slot: self.slot() };
-        marks.tunables(root.get("tune")).unwrap_or_default()
+        let tune_reader =
+            tune::TuneReader { reader: &reader, spec: &self.spec, root, imported: &self.imported, slot: self.slot() };
+        tune_reader.tunables(root.get("tune")).unwrap_or_default()
     }
 
-    /// Reads its imported tables once more, to say what was left out of them and what may have been misread.
+    /// Reads the imported tables again, to say what was left out of them and what may have been misread.
     pub fn table_notes(&self) -> TableNotes {
-        let (mut reader, mut notes) = (Reader::default(), TableNotes::default());
+        let (mut reader, mut notes) = (NodeReader::default(), TableNotes::default());
         reader.parameters.clone_from(&self.parameters);
         if let Some(mut root) = reader.resolved(&self.spec) {
             reader.import_tables(&self.spec, &mut root, &mut Vec::new(), Some(&mut notes));
@@ -109,7 +113,7 @@ impl Model {
     }
 }
 
-fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
+fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
     if spec.root.entries().is_none() {
         let mistake = Diagnostic::error(spec.root.span, "this is not a model");
         return reader.report(mistake.help("a model is a YAML map that starts with `format: 1`"));
@@ -126,37 +130,41 @@ fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
     let written_out = root.clone().into();
     reader.add_jackpot_stages(&mut root)?;
     let (root, reader) = (&root, &*reader);
-    let kind = root.get("game").map_or(Some(Kind::Slot), |game| reader.choice(game, "game", &KINDS))?;
+    let kind = root.get("game").map_or(Some(GameKind::Slot), |game| reader.choice(game, "game", &KINDS))?;
     reader.require(
-        spec.custom.is_none() || kind == Kind::Custom,
+        spec.custom.is_none() || kind == GameKind::Custom,
         root.span,
         "a game that is played by code needs `game: custom`",
     )?;
-    if let Some(name) = spec.overrides.strategy.as_ref().filter(|_| kind != Kind::Slot) {
+    if let Some(name) = &spec.overrides.strategy
+        && kind != GameKind::Slot
+    {
         return reader.report(Diagnostic::error(None, format!("the model has no strategy `{name}`")));
     }
     let (what, keys) = match kind {
-        Kind::Slot => ("a slot", slot::KEYS),
-        Kind::Plinko => ("a Plinko game", instant::PLINKO_KEYS),
-        Kind::HiLo => ("a Hi-Lo game", instant::HILO_KEYS),
-        Kind::Crash => ("a crash game", instant::CRASH_KEYS),
-        Kind::Custom => ("a custom game", custom::KEYS),
+        GameKind::Slot => ("a slot", slot::KEYS),
+        GameKind::Plinko => ("a Plinko game", instant::PLINKO_KEYS),
+        GameKind::HiLo => ("a Hi-Lo game", instant::HILO_KEYS),
+        GameKind::Crash => ("a crash game", instant::CRASH_KEYS),
+        GameKind::Custom => ("a custom game", custom::KEYS),
     };
     let fields = reader.fields(root, what, &[COMMON_KEYS, keys].concat())?;
     fields.need("format");
     let name = fields.need("name").and_then(|name| reader.text(name, "a name"));
     let wallet = fields.optional("wallet", |wallet| reader.wallet(wallet));
     let game = match kind {
-        Kind::Slot => Game::Slot(slot::compile(reader, spec, root, &fields, &[], &[])?.into()),
-        Kind::Plinko => Game::Instant(reader.plinko(&fields)?.into()),
-        Kind::HiLo => Game::Instant(reader.hilo(&fields)?.into()),
-        Kind::Crash => Game::Instant(reader.crash(&fields)?.into()),
-        Kind::Custom => Game::Slot(custom::compile(reader, spec, root, &fields)?.into()),
+        GameKind::Slot => Game::Slot(slot::compile(reader, spec, root, &fields, &[], &[])?.into()),
+        GameKind::Plinko => Game::Instant(reader.plinko(&fields)?.into()),
+        GameKind::HiLo => Game::Instant(reader.hilo(&fields)?.into()),
+        GameKind::Crash => Game::Instant(reader.crash(&fields)?.into()),
+        GameKind::Custom => Game::Slot(custom::compile(reader, spec, root, &fields)?.into()),
     };
-    let modes = root.get("modes").and_then(Node::entries).filter(|_| kind == Kind::Slot).unwrap_or_default();
+    let modes = if kind == GameKind::Slot { root.get("modes").and_then(Node::entries) } else { None };
+    let modes = modes.unwrap_or_default();
     let mut mode_slots =
         all(modes.iter().map(|(name, mode)| slot_of_mode(reader, spec, root, &fields, name.text()?, mode)))?;
     if let Game::Slot(slot) = &game {
+        // A mode's own parameters don't change what any mode costs.
         let costs = mode_slots.iter_mut().flatten().flat_map(|own| own.modes.iter_mut().zip(&slot.modes));
         for (own, mode) in costs.filter(|(own, mode)| own.cost != mode.cost) {
             own.cost = mode.cost;
@@ -165,8 +173,8 @@ fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
     let targets = fields.or("targets", Vec::new(), |targets| reader.targets(targets, Some(&game)));
     let (parameters, slot) =
         (reader.parameters.clone(), if let Game::Slot(slot) = &game { Some(&**slot) } else { None });
-    fields.optional("tune", |marks| {
-        tune::Marks { reader, spec, root, imported: &imported, slot }.tunables(Some(marks))
+    fields.optional("tune", |node| {
+        tune::TuneReader { reader, spec, root, imported: &imported, slot }.tunables(Some(node))
     })?;
     Some(Model {
         name: name?.into(),
@@ -181,9 +189,11 @@ fn model(reader: &mut Reader, spec: &Spec) -> Option<Model> {
     })
 }
 
-/// The slot compiled again, if the mode has its own `reels` or `parameters`. The outer `None` is a mistake.
+/// Compiles the slot again for a mode that has its own `reels` or `parameters`.
+///
+/// Returns `Some(None)` for any other mode, and `None` after a mistake.
 fn slot_of_mode(
-    reader: &Reader,
+    reader: &NodeReader,
     spec: &Spec,
     root: &Node,
     fields: &Fields,
@@ -203,7 +213,7 @@ fn slot_of_mode(
     let values = all(section("parameters", "parameters")?.iter().map(|entry| {
         reader.find(entry.key, "parameter", &known).map(|_| entry.name.to_owned()).zip(reader.number(entry.value))
     }));
-    let (swaps, mut own) = (swaps?, Reader::default());
+    let (swaps, mut own) = (swaps?, NodeReader::default());
     let slot = own.read_parameters(root, &[spec.overrides.parameters.clone(), values?].concat()).and_then(|()| {
         let keys = [COMMON_KEYS, slot::KEYS].concat();
         slot::compile(&own, spec, root, &own.fields(root, "a slot", &keys)?, &swaps, &[])

@@ -1,6 +1,6 @@
 //! Modes: what a round costs, and where it starts.
 
-use super::formulas::{Moment, Place};
+use super::formulas::{Moment, RuleSite};
 use super::reader::{Fields, Named, all};
 use super::slot::{Compiler, names};
 use crate::read::Node;
@@ -9,6 +9,7 @@ use crate::{Entry, Mode, Ratio, Table, limits};
 const ENTRY_KEYS: [&str; 4] = ["play", "spins", "with", "given"];
 
 impl Compiler<'_> {
+    /// Reads the model's `modes`. Without them, it has one mode, `base`, which costs one bet and plays the first stage.
     pub fn modes(&self, node: Option<&Node>) -> Option<Vec<Mode>> {
         let Some(node) = node else {
             let entries = Table::certain(Entry { stage: 0, spins: None, with: Vec::new(), given: None });
@@ -48,6 +49,7 @@ impl Compiler<'_> {
         self.entry(&fields).zip(weight)
     }
 
+    /// Reads one way in which a mode's round may start.
     fn entry(&self, fields: &Fields) -> Option<Entry> {
         let spins = fields.optional("spins", |spins| self.whole(spins, "`spins`", 0..=limits::SPINS));
         let stage = fields.or("play", 0, |stage| self.find(stage, "stage", &names(&self.stages)))?;
@@ -60,8 +62,8 @@ impl Compiler<'_> {
         let with = fields.or("with", Vec::new(), |with| {
             self.starting_values(with, stage, |var, value| self.starting_value(vars.symbols.contains(&var), value))
         });
-        let place = Place { vars: &vars, hold, moment: Moment::AfterSpin, on_cell: false };
-        let given = fields.optional("given", |given| self.condition(given, place));
+        let site = RuleSite { vars: &vars, hold, moment: Moment::AfterSpin, on_cell: false };
+        let given = fields.optional("given", |given| self.condition(given, site));
         self.require(vars.unnamed.borrow().is_empty(), fields.span, "`given` can't read `taken`")?;
         Some(Entry { stage, spins: spins?, with: with?, given: given? })
     }

@@ -1,15 +1,16 @@
 //! What each stage needs of its spins, and the mistakes that only the whole slot shows.
 
-use super::reader::{Reader, all};
+use super::reader::{NodeReader, all};
 use crate::{Action, Diagnostic, Expr, Input, Needs, Reading, Slot, Stage, nested};
 
-pub(super) fn find(reader: &Reader, slot: &mut Slot) -> Option<()> {
+/// Fills in the `needs` of every stage, and runs the checks that need the whole slot.
+pub(super) fn find(reader: &NodeReader, slot: &mut Slot) -> Option<()> {
     let needs = all((0..slot.stages.len()).map(|id| of_stage(reader, slot, id)))?;
     slot.stages.iter_mut().zip(needs).for_each(|(stage, needs)| stage.needs = needs);
     all(slot.stages.iter().map(|stage| refuse_misfits(reader, slot, stage))).map(|_| ())
 }
 
-fn of_stage(reader: &Reader, slot: &Slot, id: usize) -> Option<Needs> {
+fn of_stage(reader: &NodeReader, slot: &Slot, id: usize) -> Option<Needs> {
     let stage = &slot.stages[id];
     let entries = slot.modes.iter().flat_map(|mode| &mode.entries.entries).filter(|entry| entry.stage == id);
     let in_force = stage.as_spin().map_or(&[][..], |spin| &spin.wins);
@@ -44,8 +45,10 @@ fn of_stage(reader: &Reader, slot: &Slot, id: usize) -> Option<Needs> {
     })
 }
 
-/// Cells go from a caller's board to the same places on the stage's own.
-fn refuse_misfits(reader: &Reader, slot: &Slot, caller: &Stage) -> Option<()> {
+/// Reports a call to a stage that takes cells from the caller's board, if its grid may have no room for them.
+///
+/// Each cell keeps its reel and row on the called stage's board.
+fn refuse_misfits(reader: &NodeReader, slot: &Slot, caller: &Stage) -> Option<()> {
     for call in caller.calls().filter(|_| caller.as_spin().is_none_or(|spin| !slot.is_bonus(spin))) {
         let stage = &slot.stages[call.stage];
         let keeps = nested(&stage.start)

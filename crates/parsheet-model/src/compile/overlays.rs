@@ -6,6 +6,7 @@ use crate::read::Node;
 use crate::{Reel, ReelSet, Strip, TopReel, Weights, limits};
 
 impl Compiler<'_> {
+    /// Applies the keys `giant`, `linked` and `top` to a reel set.
     pub fn lay_strips(&self, fields: &Fields, mut set: ReelSet) -> Option<ReelSet> {
         if let Some(node) = fields.get("giant") {
             let (reels, strip) = self.giant(node)?;
@@ -28,6 +29,7 @@ impl Compiler<'_> {
             .and(Some(reels))
     }
 
+    /// Makes these reels stop together, all with the strip of the first.
     fn link(&self, set: &mut ReelSet, reels: Vec<usize>, node: &Node) -> Option<()> {
         let is_free = set.linked.iter().flatten().all(|reel| !reels.contains(reel));
         self.require(is_free, node.span, "one of these reels is linked already")?;
@@ -42,7 +44,9 @@ impl Compiler<'_> {
         Some(())
     }
 
-    /// Linked reels on which each symbol is a stack. Unless `whole` is false, they stop with one at the top.
+    /// Returns the reels that a giant covers and their strip, on which each symbol is a stack of `rows` stops.
+    ///
+    /// Unless `whole` is false, the reels stop only where a stack begins in the top row.
     fn giant(&self, node: &Node) -> Option<(Vec<usize>, Strip)> {
         let fields = self.fields(node, "a giant", &["reels", "rows", "strip", "whole"])?;
         let reels = fields.need("reels").and_then(|reels| self.reel_list(reels));

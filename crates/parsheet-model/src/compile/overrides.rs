@@ -1,13 +1,16 @@
-//! Laying one part of a model over another: a variant over the model, and a stage or win rule over the one it extends.
+//! Lays one part of a model over another: a variant over the model, and a stage or win rule over the one it extends.
 
-use super::reader::{Reader, all};
+use super::reader::{NodeReader, all};
 use crate::read::{Node, NodeKind};
 use crate::{Diagnostic, Ratio, Spec, did_you_mean, limits};
 
 /// Under this key, an imported table keeps the changes that wait for it to be read. No file can hold the key.
 pub(super) const PATCH: &str = "\0";
 
-/// Maps are merged key by key, and `null` takes a key away. All else is replaced. `path` holds the keys that lead here.
+/// Applies `patch` to `base`. `path` holds the keys that lead to them.
+///
+/// Maps are merged key by key, except for those of `is_replaced_whole`, and `null` removes a key. Anything else is
+/// replaced.
 pub(super) fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
     let may_be_imported = matches!(path, ["tables" | "reels", _] | ["wins", _, "pays" | "lines"]);
     let changes_source = may_be_imported && base.is_imported() && patch.is_source_keys();
@@ -34,7 +37,8 @@ pub(super) fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
     for (at, (key, value)) in entries.iter().enumerate() {
         let name = key.text().unwrap_or_default();
         let is_repeated = entries[..at].iter().any(|(earlier, _)| earlier.text() == key.text());
-        match (base.get_mut(name).filter(|_| !is_repeated), value.text()) {
+        let inherited = if is_repeated { None } else { base.get_mut(name) };
+        match (inherited, value.text()) {
             (Some(_), Some("null" | "~")) => _ = base.remove(name),
             (Some(known), _) => lay_over(known, value, &[path, &[name]].concat()),
             // A repeated key stays, so that it is reported.
@@ -62,7 +66,7 @@ fn is_replaced_whole(base: &Node, patch: &Node, path: &[&str]) -> bool {
     }
 }
 
-/// The keys that can't stay beside those of the patch, since they say the same thing in another form.
+/// Returns the keys that can't stay beside those of the patch, since they say the same thing in another form.
 fn keys_of_other_forms(base: &Node, patch: &Node, path: &[&str]) -> Vec<&'static str> {
     let forms: &[[&[&str]; 2]] = match path {
         ["targets", .., "stages" | "labels" | "modes"] => &[],
@@ -90,7 +94,7 @@ fn keys_of_other_forms(base: &Node, patch: &Node, path: &[&str]) -> Vec<&'static
     keys
 }
 
-/// A limit that is written as a number, or as odds.
+/// Parses a limit that is written as a literal number, or as odds such as `1 in 250`.
 fn written_limit(node: &Node) -> Option<Ratio> {
     match node.text()?.strip_prefix("1 in") {
         Some(rounds) => Ratio::ONE.div(Ratio::parse(rounds.trim())?),
@@ -98,7 +102,8 @@ fn written_limit(node: &Node) -> Option<Ratio> {
     }
 }
 
-impl Reader {
+impl NodeReader {
+    /// Checks the keys of each variant, and returns the variants' names.
     fn variant_names<'a>(&self, root: &'a Node) -> Option<Vec<&'a str>> {
         let Some(node) = root.get("variants") else { return Some(Vec::new()) };
         let variants = self.filled_map(node, "variants")?;
@@ -120,7 +125,8 @@ impl Reader {
         }))
     }
 
-    /// The model as one plain tree: the variant laid over it, and every `extends` written out.
+    /// Returns the model as one plain tree, with the variant and any added modes applied and every `extends` written
+    /// out.
     pub fn resolved(&self, spec: &Spec) -> Option<Node> {
         let (mut root, names) = (spec.root.clone(), self.variant_names(&spec.root)?);
         if let Some(name) = &spec.overrides.variant {
@@ -144,17 +150,18 @@ impl Reader {
         Some(root)
     }
 
+    /// Returns the entry at `index`, laid over all the entries that it extends.
     fn extended(&self, entries: &[(Node, Node)], index: usize, section: &str, what: &str) -> Option<Node> {
-        let mut line = vec![index];
-        while let Some(parent) = entries[line[line.len() - 1]].1.get("extends") {
+        let mut lineage = vec![index];
+        while let Some(parent) = entries[lineage[lineage.len() - 1]].1.get("extends") {
             let names: Vec<&str> = entries.iter().map(|(name, _)| name.text().unwrap_or_default()).collect();
             let next = self.find(parent, what, &names)?;
-            self.require(!line.contains(&next), parent.span, format!("this {what} comes to extend itself"))?;
-            self.require(line.len() < limits::NESTING, parent.span, "this extends through too many others")?;
-            line.push(next);
+            self.require(!lineage.contains(&next), parent.span, format!("this {what} comes to extend itself"))?;
+            self.require(lineage.len() < limits::NESTING, parent.span, "this extends through too many others")?;
+            lineage.push(next);
         }
-        let mut node = entries[line.pop()?].1.clone();
-        line.iter().rev().for_each(|&child| lay_over(&mut node, &entries[child].1, &[section, ""]));
+        let mut node = entries[lineage.pop()?].1.clone();
+        lineage.iter().rev().for_each(|&child| lay_over(&mut node, &entries[child].1, &[section, ""]));
         node.remove("extends");
         Some(node)
     }

@@ -1,11 +1,11 @@
-//! Named constants, and the numbers that are worked out from them.
+//! Named constants, and the numbers that are computed from them.
 
-use super::reader::{Named, Reader, all};
+use super::reader::{Named, NodeReader, all};
 use crate::expr::{Names, Type, parse};
 use crate::read::Node;
 use crate::{Diagnostic, Expr, Formula, Ratio, Reading, Scope, Symbol, did_you_mean};
 
-/// For expressions that read nothing.
+/// The scope of a constant expression, which reads nothing from a round.
 struct Constants;
 
 #[rustfmt::skip]
@@ -23,8 +23,10 @@ impl Scope for Constants {
     fn sure_rows(&self) -> &[u8] { &[] }
 }
 
-impl Reader {
-    /// Each may use those before it. A value in `set` takes the place of the model's; the last for a name counts.
+impl NodeReader {
+    /// Reads the parameters in order. A parameter may use those before it.
+    ///
+    /// A value in `set` replaces the model's. If `set` has a name twice, its last value counts.
     pub fn read_parameters(&mut self, root: &Node, set: &[(String, Ratio)]) -> Option<()> {
         let entries = root.get("parameters").map_or(Some(Vec::new()), |node| self.map(node, "parameters"))?;
         let mut is_sound = true;
@@ -41,7 +43,7 @@ impl Reader {
         is_sound.then_some(())
     }
 
-    /// A name that an expression can read.
+    /// Checks that the entry's name is one that an expression can read.
     pub fn name(&self, &Named { name, key, .. }: &Named, what: &str) -> Option<()> {
         let is_name = !name.starts_with(|first: char| first.is_numeric())
             && name.chars().all(|character| character.is_alphanumeric() || character == '_')
@@ -50,7 +52,8 @@ impl Reader {
         self.require(is_name, key.span, message)
     }
 
-    /// Only these are worked out, so that a slip such as `8-9` is never read as a sum.
+    /// Whether the text names a parameter. Only such a text is evaluated where a number is expected, so that a typo
+    /// such as `8-9` is never read as arithmetic.
     pub fn has_parameter(&self, text: &str) -> bool {
         let mut words = text.split(|character: char| !character.is_alphanumeric() && character != '_');
         words.any(|word| self.parameters.iter().any(|(name, _)| name == word))
@@ -60,7 +63,8 @@ impl Reader {
         node.text().is_some_and(|text| Ratio::parse(text).is_some() || self.has_parameter(text))
     }
 
-    pub fn worked_out(&self, node: &Node) -> Option<Ratio> {
+    /// Evaluates an expression that may read only parameters.
+    pub fn evaluate_constant(&self, node: &Node) -> Option<Ratio> {
         let formula = self.parsed(node, Names { parameters: &self.parameters, ..Names::default() }, Type::Number)?;
         let reads = |part: &Expr| part.reads_board() || matches!(part, Expr::Spin | Expr::Empty | Expr::Reading(_));
         self.require(

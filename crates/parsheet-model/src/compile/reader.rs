@@ -1,16 +1,20 @@
-//! Reading YAML nodes as what a key expects, and collecting the mistakes.
+//! Reads YAML nodes as the values that their keys expect, and collects the mistakes.
 
 use crate::read::{Node, NodeKind};
 use crate::{Diagnostic, Ratio, Span, did_you_mean};
 use std::{cell::RefCell, collections::HashSet, ops::RangeInclusive};
 
+/// Turns nodes into checked values. A method that fails records a mistake here and returns `None`.
+///
+/// The argument `what`, which many methods take, is the name that messages give to the value.
 #[derive(Default)]
-pub(super) struct Reader {
+pub(super) struct NodeReader {
     mistakes: RefCell<Vec<Diagnostic>>,
+    /// The model's parameters that have been read so far, with their values.
     pub parameters: Vec<(String, Ratio)>,
 }
 
-/// One entry of a map.
+/// One entry of a map. `name` is the text of its `key`.
 #[derive(Clone, Copy)]
 pub(super) struct Named<'a> {
     pub name: &'a str,
@@ -23,7 +27,8 @@ pub(super) fn all<T>(items: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T
     items.into_iter().collect::<Vec<_>>().into_iter().collect()
 }
 
-impl Reader {
+impl NodeReader {
+    /// Returns the mistakes in the order of their spans, without duplicates.
     pub fn into_mistakes(self) -> Vec<Diagnostic> {
         let mut mistakes = self.mistakes.into_inner();
         mistakes.sort_by(|one, other| (one.span, &one.message).cmp(&(other.span, &other.message)));
@@ -31,6 +36,7 @@ impl Reader {
         mistakes
     }
 
+    /// Records the mistake. It always returns `None`, which the caller can return in turn.
     pub fn report<T>(&self, mistake: Diagnostic) -> Option<T> {
         self.mistakes.borrow_mut().push(mistake);
         None
@@ -44,7 +50,7 @@ impl Reader {
         self.report(Diagnostic::error(span, message))
     }
 
-    /// Reports a mistake unless `holds`.
+    /// Reports a mistake unless `holds` is true.
     pub fn require(&self, holds: bool, span: Span, message: impl Into<String>) -> Option<()> {
         if holds { Some(()) } else { self.error(span, message) }
     }
@@ -67,7 +73,7 @@ impl Reader {
         node.items().or_else(|| self.expected(node, &format!("a list of {what}")))
     }
 
-    /// A list that isn't empty, with each item read by `read`.
+    /// Reads each item of a list with `read`. An empty list is a mistake.
     pub fn list_of<'a, T>(
         &self,
         node: &'a Node,
@@ -79,7 +85,7 @@ impl Reader {
         all(items.iter().map(read))
     }
 
-    /// The entries of a map, without those whose key is a mistake.
+    /// Returns the entries of a map. An entry with a bad or repeated key is reported and left out.
     pub fn map<'a>(&self, node: &'a Node, what: &str) -> Option<Vec<Named<'a>>> {
         let entries = node.entries().or_else(|| self.expected(node, &format!("a map of {what}")))?;
         let mut seen = HashSet::new();
@@ -100,14 +106,14 @@ impl Reader {
         Some(named.collect())
     }
 
-    /// The entries of a map that must have some.
+    /// Returns the entries of a map, as `map` does. An empty map is a mistake.
     pub fn filled_map<'a>(&self, node: &'a Node, what: &str) -> Option<Vec<Named<'a>>> {
         let entries = self.map(node, what)?;
         self.require(node.entries().is_some_and(|all| !all.is_empty()), node.span, format!("this has no {what}"))?;
         (!entries.is_empty()).then_some(entries)
     }
 
-    /// A map with fixed keys. `what` is the thing that it describes.
+    /// Reads a map that may have only these `keys`, and reports any other. `what` is the thing that the map describes.
     pub fn fields<'a>(&'a self, node: &'a Node, what: &'a str, keys: &[&str]) -> Option<Fields<'a>> {
         let (entries, unknown): (Vec<_>, _) =
             self.map(node, &format!("keys for {what}"))?.into_iter().partition(|entry| keys.contains(&entry.name));
@@ -120,11 +126,12 @@ impl Reader {
         Some(Fields { reader: self, span: node.span, what, entries, hints })
     }
 
+    /// Reads a literal number, or evaluates an expression that names a parameter.
     pub fn number(&self, node: &Node) -> Option<Ratio> {
         let text = self.text(node, "a number")?;
         Ratio::parse(text).or_else(|| {
             if self.has_parameter(text) {
-                return self.worked_out(node);
+                return self.evaluate_constant(node);
             }
             let help = match text.starts_with(char::is_alphabetic) {
                 true => {
@@ -166,23 +173,24 @@ impl Reader {
         }
     }
 
+    /// Returns the value that `choices` pairs with the node's text.
     pub fn choice<T: Copy>(&self, node: &Node, what: &str, choices: &[(&str, T)]) -> Option<T> {
         let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
         Some(choices[self.find(node, what, &names)?].1)
     }
 
-    /// The place of the node's text among `names`.
+    /// Returns the index of the node's text in `names`.
     pub fn find(&self, node: &Node, what: &str, names: &[impl AsRef<str>]) -> Option<usize> {
         let name = self.text(node, &format!("the name of a {what}"))?;
         names.iter().position(|known| known.as_ref() == name).or_else(|| {
-            // Past this many, the suggestions would cost more than they help.
+            // After this many mistakes, suggestions would cost more time than they are worth.
             let worth_help = self.mistakes.borrow().len() < 1000;
             let help = worth_help.then(|| did_you_mean(name, names.iter().map(AsRef::as_ref)));
             self.report(Diagnostic { help, ..Diagnostic::error(node.span, format!("unknown {what} `{name}`")) })
         })
     }
 
-    /// A list of distinct names, as their places among `names`. It may be empty.
+    /// Reads a list of distinct names, which may be empty, and returns their indices in `names`.
     pub fn find_each(&self, node: &Node, what: &str, names: &[impl AsRef<str>]) -> Option<Vec<usize>> {
         let mut seen = HashSet::new();
         all(self.list(node, &format!("{what}s"))?.iter().map(|item| {
@@ -193,8 +201,9 @@ impl Reader {
     }
 }
 
+/// The entries of a map whose keys have been checked against the allowed ones.
 pub(super) struct Fields<'a> {
-    reader: &'a Reader,
+    reader: &'a NodeReader,
     pub span: Span,
     what: &'a str,
     pub entries: Vec<Named<'a>>,
@@ -216,11 +225,12 @@ impl<'a> Fields<'a> {
         self.entry(key).map(|entry| entry.value)
     }
 
-    /// Whether an unknown key was taken to be this one, so that its absence needs no message of its own.
+    /// Whether an unknown key was reported as a misspelling of `key`, whose absence then needs no message.
     pub fn misspelt(&self, key: &str) -> bool {
         self.hints.iter().any(|hint| hint.ends_with(&format!("`{key}`?")))
     }
 
+    /// Returns the value of a required key, and reports the key if it is missing.
     pub fn need(&self, key: &str) -> Option<&'a Node> {
         self.get(key).or_else(|| {
             let message = format!("{} needs `{key}`", self.what);
@@ -228,16 +238,17 @@ impl<'a> Fields<'a> {
         })
     }
 
-    /// An optional key. The outer `None` is a mistake.
+    /// Reads an optional key. Returns `Some(None)` if the key is absent, and `None` after a mistake.
     pub fn optional<T>(&self, key: &str, read: impl FnOnce(&'a Node) -> Option<T>) -> Option<Option<T>> {
         self.get(key).map_or(Some(None), |node| read(node).map(Some))
     }
 
+    /// Reads an optional key, or returns `default` if the key is absent.
     pub fn or<T>(&self, key: &str, default: T, read: impl FnOnce(&'a Node) -> Option<T>) -> Option<T> {
         self.get(key).map_or(Some(default), read)
     }
 
-    /// Reports `key`, if it is there, as out of place.
+    /// Reports `key` as a mistake if the map has it. `reason` follows the key's name in the message.
     pub fn refuse(&self, key: &str, reason: &str) {
         if let Some(entry) = self.entry(key) {
             self.reader.error::<()>(entry.key.span, format!("`{key}` {reason}"));

@@ -25,6 +25,7 @@ impl Compiler<'_> {
         Some(Grid { heights, sure_rows, stop_row: stop_row as usize - 1 })
     }
 
+    /// Reads a reel's height, which is a number or a weighted table of numbers.
     fn heights(&self, node: &Node) -> Option<Table<u8>> {
         let height = |node: &Node| self.whole(node, "a height", 1..=limits::ROWS as u32).map(|rows| rows as u8);
         match self.is_number(node) {
@@ -38,7 +39,7 @@ impl Compiler<'_> {
         self.require(found == reels, node.span, format!("{what} has {found} {entries}, but the grid has {reels} reels"))
     }
 
-    /// A list with an entry for each reel; `read` also gets the reel.
+    /// Reads a list that has an entry for each reel. `read` gets the reel's index and its entry.
     pub fn by_reel<T>(&self, node: &Node, what: &str, read: impl Fn(usize, &Node) -> Option<T>) -> Option<Vec<T>> {
         let items = self.list(node, "entries, one for each reel")?;
         let entries = all(items.iter().enumerate().map(|(reel, item)| read(reel, item)));
@@ -49,6 +50,8 @@ impl Compiler<'_> {
         self.laid_set(set.value, 0).map(|laid| ReelSet { name: set.name.into(), span: set.key.span, ..laid })
     }
 
+    /// Reads a reel set, with any linked, giant or top reels laid over its strips. The caller gives it its name.
+    ///
     /// `depth` counts the sets whose `strips` have led here.
     fn laid_set(&self, node: &Node, depth: usize) -> Option<ReelSet> {
         let reels = match &node.kind {
@@ -102,11 +105,13 @@ impl Compiler<'_> {
         Some(stacks.into_iter().flat_map(|(symbol, height)| std::iter::repeat_n(symbol, height)).collect())
     }
 
-    /// `W`, or `W*3`.
+    /// Reads one word of a strip, such as `W` or `W*3`, as a symbol and its number of stops.
     fn stack(&self, node: &Node) -> Option<(Symbol, usize)> {
         let text = self.text(node, "a symbol")?;
-        match text.rsplit_once('*').filter(|_| !self.symbols.iter().any(|name| name == text)) {
-            None if text.contains(',') && !self.symbols.iter().any(|name| name == text) => {
+        let is_symbol = self.symbols.iter().any(|name| name == text);
+        let name_and_height = if is_symbol { None } else { text.rsplit_once('*') };
+        match name_and_height {
+            None if text.contains(',') && !is_symbol => {
                 let help = "part the symbols with spaces alone, or put `[ ]` around them";
                 self.report(Diagnostic::error(node.span, format!("unknown symbol `{text}`")).help(help))
             }
@@ -120,7 +125,7 @@ impl Compiler<'_> {
     }
 }
 
-/// The words of a text, each with its own place, also where the text runs over several lines.
+/// Splits a text into words, each with its own span, even if the text runs over several lines.
 pub(super) fn words<'t>(spec: &'t Spec, node: &'t Node, text: &'t str) -> impl Iterator<Item = Node> + 't {
     let mut from = Span { end: node.span.start, ..node.span };
     text.split_whitespace().map(move |word| {

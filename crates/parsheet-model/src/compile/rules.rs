@@ -1,14 +1,15 @@
-//! Rules.
+//! Rules: when each one runs, and what it does.
 
-use super::formulas::{Moment, Place};
+use super::formulas::{Moment, RuleSite};
 use super::reader::{Fields, Named, all};
 use super::slot::{Compiler, names};
 use crate::expr::Type;
 use crate::read::Node;
 use crate::{Call, Diagnostic, Expr, Pay, Ratio, Reading, Rule, RuleChance, TableId, Take, Weights};
 
+/// The keys that say whether a rule runs, and how many times.
 const GATES: &[&str] = &["when", "chance", "repeat", "for"];
-/// In the order in which they run.
+/// The actions of a rule, in the order in which they run.
 const ACTIONS: &[&str] = &[
     "draw",
     "take",
@@ -26,8 +27,9 @@ const ACTIONS: &[&str] = &[
     "do",
     "end",
 ];
+/// The part of `ACTIONS` that acts on a cell.
 const ON_CELL: std::ops::Range<usize> = 3..8;
-/// Each with the key that it belongs to.
+/// The keys that qualify another key, each paired with that key.
 const DETAILS: [(&str, &str); 8] = [
     ("label", "pay"),
     ("spins", "play"),
@@ -40,40 +42,40 @@ const DETAILS: [(&str, &str); 8] = [
 ];
 
 impl Compiler<'_> {
-    pub fn rules(&self, node: &Node, place: Place) -> Option<Vec<Rule>> {
+    pub fn rules(&self, node: &Node, site: RuleSite) -> Option<Vec<Rule>> {
         if node.entries().is_some() {
             let help = "start each rule with `- `";
             return self.report(Diagnostic::error(node.span, "expected a list of rules, found a map").help(help));
         }
-        all(self.list(node, "rules")?.iter().map(|rule| self.rule(rule, place)))
+        all(self.list(node, "rules")?.iter().map(|rule| self.rule(rule, site)))
     }
 
-    fn rule(&self, node: &Node, outside: Place) -> Option<Rule> {
+    fn rule(&self, node: &Node, outside: RuleSite) -> Option<Rule> {
         let fields = self.fields(node, "a rule", &[GATES, ACTIONS, &DETAILS.map(|(key, _)| key)].concat())?;
-        let place =
-            Place { on_cell: outside.on_cell || fields.get("for").is_some() || fields.misspelt("for"), ..outside };
-        self.check_actions(node, &fields, place);
+        let site =
+            RuleSite { on_cell: outside.on_cell || fields.get("for").is_some() || fields.misspelt("for"), ..outside };
+        self.check_actions(node, &fields, site);
         let when = fields.optional("when", |when| self.condition(when, outside));
-        let chance = fields.optional("chance", |chance| self.luck(chance, outside));
+        let chance = fields.optional("chance", |chance| self.rule_chance(chance, outside));
         let repeat = fields.optional("repeat", |times| self.count_of("repeats", times, outside));
         let cells = fields.optional("for", |cells| self.selection(cells, &fields, outside));
-        let names = &place.vars.names;
+        let names = &site.vars.names;
         let draw = fields.or("draw", Vec::new(), |draws| {
-            self.assignments(draws, names, |var, table| self.table_for(var, table, place))
+            self.assignments(draws, names, |var, table| self.table_for(var, table, site))
         });
         let take = fields
-            .or("take", Vec::new(), |takes| self.assignments(takes, names, |var, deck| self.take(var, deck, place)));
+            .or("take", Vec::new(), |takes| self.assignments(takes, names, |var, deck| self.take(var, deck, site)));
         let set = fields.or("set", Vec::new(), |sets| {
-            self.assignments(sets, names, |var, value| self.value_for(place.vars, var, value, place))
+            self.assignments(sets, names, |var, value| self.value_for(site.vars, var, value, site))
         });
         let changes = ACTIONS[ON_CELL].iter().any(|key| fields.get(key).is_some());
-        let change = if changes { self.change(&fields, place).map(Some) } else { Some(None) };
-        let pay = fields.optional("pay", |pay| self.pay(pay, &fields, place));
-        let add_spins = fields.optional("add_spins", |spins| self.count_of("spins", spins, place));
-        let respins = fields.optional("respins", |spins| self.count_of("spins", spins, place));
-        let play = fields.optional("play", |stage| self.call(stage, &fields, place));
-        let choice = fields.optional("choose", |name| self.player_choice(name, &fields, place));
-        let inner = fields.or("do", Vec::new(), |rules| self.rules(rules, place));
+        let change = if changes { self.change(&fields, site).map(Some) } else { Some(None) };
+        let pay = fields.optional("pay", |pay| self.pay(pay, &fields, site));
+        let add_spins = fields.optional("add_spins", |spins| self.count_of("spins", spins, site));
+        let respins = fields.optional("respins", |spins| self.count_of("spins", spins, site));
+        let play = fields.optional("play", |stage| self.call(stage, &fields, site));
+        let choice = fields.optional("choose", |name| self.player_choice(name, &fields, site));
+        let inner = fields.or("do", Vec::new(), |rules| self.rules(rules, site));
         let end = fields.or("end", false, |end| self.flag(end));
         Some(Rule {
             span: node.span,
@@ -95,7 +97,9 @@ impl Compiler<'_> {
         })
     }
 
-    fn check_actions(&self, node: &Node, fields: &Fields, place: Place) {
+    /// Reports a rule that has no action, whose actions are out of order, or that has a key which its site doesn't
+    /// allow.
+    fn check_actions(&self, node: &Node, fields: &Fields, site: RuleSite) {
         // What is done to a cell happens at once, so those keys may come in any order.
         let rank = |entry: &Named| {
             ACTIONS
@@ -121,23 +125,23 @@ impl Compiler<'_> {
         let refuse = |applies: bool, keys: &[&str], reason: &str| {
             keys.iter().filter(|_| applies).for_each(|key| fields.refuse(key, reason))
         };
-        let is_early = matches!(place.moment, Moment::BeforeSpin | Moment::InSpin);
+        let is_early = matches!(site.moment, Moment::BeforeSpin | Moment::InSpin);
         refuse(fields.get("for").is_some(), &["repeat"], "doesn't go with `for`: put one of them under `do`");
-        refuse(!place.on_cell, &ACTIONS[ON_CELL], "acts on a cell, so it needs a `for`");
-        refuse(place.moment == Moment::BeforeSpin, &["for"], "needs a board, and `before_spin` has none");
+        refuse(!site.on_cell, &ACTIONS[ON_CELL], "acts on a cell, so it needs a `for`");
+        refuse(site.moment == Moment::BeforeSpin, &["for"], "needs a board, and `before_spin` has none");
         refuse(
             is_early,
             &["keep", "pay", "add_spins", "play", "choose", "end"],
             "must wait for the spin's end: put it in `each_spin`",
         );
-        refuse(place.hold, &["add_spins", "keep"], "doesn't apply to a hold-and-win stage");
-        refuse(!place.hold, &["respins"], "applies only to a hold-and-win stage");
-        let late: &[&str] = if place.hold { &["respins"] } else { &["add_spins", "keep"] };
-        refuse(place.moment == Moment::Finish, late, "can't be in `finish`, which runs after the last spin");
+        refuse(site.hold, &["add_spins", "keep"], "doesn't apply to a hold-and-win stage");
+        refuse(!site.hold, &["respins"], "applies only to a hold-and-win stage");
+        let late: &[&str] = if site.hold { &["respins"] } else { &["add_spins", "keep"] };
+        refuse(site.moment == Moment::Finish, late, "can't be in `finish`, which runs after the last spin");
     }
 
-    fn luck(&self, node: &Node, place: Place) -> Option<RuleChance> {
-        let formula = self.formula(node, place, Type::Number)?;
+    fn rule_chance(&self, node: &Node, site: RuleSite) -> Option<RuleChance> {
+        let formula = self.formula(node, site, Type::Number)?;
         let Some(chance) = formula.expr.as_number() else { return Some(RuleChance { formula, weights: None }) };
         if !(Ratio::ZERO..=Ratio::ONE).contains(&chance) {
             return self
@@ -147,13 +151,14 @@ impl Compiler<'_> {
         Some(RuleChance { formula, weights: Weights::new(vec![above, below - above]) })
     }
 
-    fn table_for(&self, var: usize, node: &Node, place: Place) -> Option<TableId> {
-        if place.vars.symbols.contains(&var) { self.symbol_value_table(node) } else { self.value_table(node) }
+    /// Reads the table that `var` draws from, which holds symbols if the variable does and numbers otherwise.
+    fn table_for(&self, var: usize, node: &Node, site: RuleSite) -> Option<TableId> {
+        if site.vars.symbols.contains(&var) { self.symbol_value_table(node) } else { self.value_table(node) }
     }
 
-    /// A deck that has a name is the same wherever the stage takes from it.
-    fn take(&self, var: usize, node: &Node, place: Place) -> Option<Take> {
-        let table = self.table_for(var, node, place)?;
+    /// Compiles a draw without replacement. All the rules of a stage that take from the same named deck share it.
+    fn take(&self, var: usize, node: &Node, site: RuleSite) -> Option<Take> {
+        let table = self.table_for(var, node, site)?;
         let entries = self.tables.borrow()[table].entries.len();
         let written = node.text().and_then(|name| self.root.get("tables")?.get(name)).unwrap_or(node);
         all(written.entries().unwrap_or_default().iter().map(|(_, entry)| {
@@ -162,11 +167,12 @@ impl Compiler<'_> {
             self.require(self.number(pieces)?.as_whole().is_some(), pieces.span, message)
         }))?;
         let deck = node.text().map_or_else(|| format!("deck at {:?}", node.span), |name| format!("deck {name}"));
-        let first = place.vars.unnamed(&deck, entries);
-        Some(Take { span: node.span, var, table, gone: first..first + entries, taken: place.vars.taken(var) })
+        let first = site.vars.unnamed(&deck, entries);
+        Some(Take { span: node.span, var, table, gone: first..first + entries, taken: site.vars.taken(var) })
     }
 
-    /// A map from variables, as their places among `vars`, to whatever `read` makes of the values.
+    /// Reads a map from variables to values. Returns each variable's index in `vars`, with what `read` makes of its
+    /// value.
     pub fn assignments<T>(
         &self,
         node: &Node,
@@ -174,7 +180,7 @@ impl Compiler<'_> {
         read: impl Fn(usize, &Node) -> Option<T>,
     ) -> Option<Vec<(usize, T)>> {
         let entries = self.filled_map(node, "variables")?;
-        // A comma that cut an expression leaves its other half as a key; the first half gets the message.
+        // YAML cuts an expression at a comma, and leaves the second half as a key. The first half gets the message.
         let whole = entries.iter().enumerate().filter(|&(at, entry)| at == 0 || entry.value.text() != Some(""));
         let read = all(whole.map(|(_, entry)| {
             let var = self.find(entry.key, "variable", vars);
@@ -184,7 +190,7 @@ impl Compiler<'_> {
         Some(read)
     }
 
-    /// `with`: starting values for a stage's own variables.
+    /// Reads a `with`, which gives starting values to a stage's own variables.
     pub fn starting_values<T>(
         &self,
         node: &Node,
@@ -197,9 +203,9 @@ impl Compiler<'_> {
             .and(Some(with))
     }
 
-    fn pay(&self, node: &Node, fields: &Fields, place: Place) -> Option<Pay> {
+    fn pay(&self, node: &Node, fields: &Fields, site: RuleSite) -> Option<Pay> {
         let label = fields.optional("label", |label| self.label(label));
-        let amount = self.amount(node, place)?;
+        let amount = self.amount(node, site)?;
         let (mut totals, mut vars, mut reads_cell) = (Vec::new(), Vec::new(), false);
         for part in amount.expr.parts() {
             match part {
@@ -212,8 +218,8 @@ impl Compiler<'_> {
         Some(Pay { amount, label: label?, totals, vars, reads_cell })
     }
 
-    fn call(&self, node: &Node, fields: &Fields, place: Place) -> Option<Call> {
-        let spins = fields.optional("spins", |spins| self.count_of("spins", spins, place));
+    fn call(&self, node: &Node, fields: &Fields, site: RuleSite) -> Option<Call> {
+        let spins = fields.optional("spins", |spins| self.count_of("spins", spins, site));
         let stage = self.find(node, "stage", &names(&self.stages))?;
         if self.is_hold(stage) {
             fields.refuse("spins", "doesn't apply to a hold-and-win stage");
@@ -221,7 +227,7 @@ impl Compiler<'_> {
             fields.refuse("spins", "doesn't apply to a jackpot");
         }
         let with = fields.or("with", Vec::new(), |with| {
-            self.starting_values(with, stage, |var, value| self.value_for(&self.vars_of(stage), var, value, place))
+            self.starting_values(with, stage, |var, value| self.value_for(&self.vars_of(stage), var, value, site))
         });
         Some(Call { span: node.span, stage, spins: spins?, with: with? })
     }

@@ -1,7 +1,7 @@
 //! A slot's top-level keys, and the names that its parts share.
 
-use super::reader::{Fields, Named, Reader, all};
-use super::{needs, symbols, ticks};
+use super::reader::{Fields, Named, NodeReader, all};
+use super::{needs, ticks};
 use crate::read::Node;
 use crate::{Grid, LabelId, Ratio, ReelSet, Slot, Spec, Symbol, Table, TableId, Value, WinRule, limits};
 use std::cell::{Cell, RefCell};
@@ -23,37 +23,44 @@ pub(super) const KEYS: &[&str] = &[
     "modes",
 ];
 
+/// The names and tables that the parts of one slot share while it is compiled.
+///
+/// The sibling files add a method for each part. The compiler derefs to its `NodeReader`.
 pub(super) struct Compiler<'a> {
-    reader: &'a Reader,
+    reader: &'a NodeReader,
     pub spec: &'a Spec,
-    /// With its variant and every `extends` written out.
+    /// The model's tree, with its variant and every `extends` written out.
     pub root: &'a Node,
     pub symbols: Vec<String>,
     pub groups: Vec<(String, Vec<Symbol>)>,
-    /// By stage, and then the model's. `None` if it has a mistake; checks against it are then left out.
+    /// Each stage's grid with its node, followed by the model's. A grid that has a mistake is `None`, and checks
+    /// against it are skipped.
     grids: Vec<(Option<Grid>, Option<&'a Node>)>,
-    /// Which of those applies to what is being compiled.
+    /// The index in `grids` of the grid that applies to what is being compiled.
     in_use: Cell<usize>,
     pub named_tables: Vec<Named<'a>>,
     pub reel_sets: Vec<Named<'a>>,
-    /// A mode's `reels`: the set that a stage names, and the one that it gets.
+    /// A mode's `reels`, as pairs of indices: the reel set that a stage names, and the set that replaces it.
     pub swaps: &'a [(usize, usize)],
     pub win_rules: Vec<Named<'a>>,
+    /// Each win rule with its name. A rule that has a mistake is `None`.
     pub compiled_wins: Vec<(String, Option<WinRule>)>,
     pub state: Vec<Named<'a>>,
     pub jackpots: Vec<String>,
     pub stages: Vec<Named<'a>>,
     pub strategies: Vec<Named<'a>>,
+    /// The index of the strategy in force.
     pub strategy: usize,
     pub tables: RefCell<Vec<Table<Value>>>,
+    /// The tables in `tables` whose values are symbols.
     pub symbol_tables: RefCell<Vec<TableId>>,
     pub labels: RefCell<Vec<String>>,
 }
 
 impl Deref for Compiler<'_> {
-    type Target = Reader;
+    type Target = NodeReader;
 
-    fn deref(&self) -> &Reader {
+    fn deref(&self) -> &NodeReader {
         self.reader
     }
 }
@@ -62,9 +69,10 @@ pub(super) fn names<'a>(entries: &[Named<'a>]) -> Vec<&'a str> {
     entries.iter().map(|entry| entry.name).collect()
 }
 
-/// `labels` are those that no rule names.
+/// Compiles a slot. `swaps` are a mode's replacements of reel sets, and `labels` are labels to declare although no rule
+/// names them, as a custom game needs.
 pub(super) fn compile<'a>(
-    reader: &'a Reader,
+    reader: &'a NodeReader,
     spec: &'a Spec,
     root: &'a Node,
     fields: &Fields<'a>,
@@ -75,7 +83,7 @@ pub(super) fn compile<'a>(
     let max_win = fields.optional("max_win", |cap| reader.above_zero(cap, "`max_win`"));
     let section = |key: &str, what: &str| fields.get(key).and_then(|node| reader.map(node, what)).unwrap_or_default();
     let stages = fields.need("stages").and_then(|stages| reader.filled_map(stages, "stages"));
-    let symbols = fields.need("symbols").and_then(|symbols| symbols::symbols(reader, symbols));
+    let symbols = fields.need("symbols").and_then(|symbols| symbol_names(reader, symbols));
     let mut compiler = Compiler {
         reader,
         spec,
@@ -114,7 +122,7 @@ pub(super) fn compile<'a>(
         (rule.name.into(), compiler.win_rule(*rule, bet.unwrap_or(Ratio::ONE)))
     };
     compiler.compiled_wins = compiler.win_rules.iter().map(win_rule).collect();
-    // Without these, every stage would repeat their mistake.
+    // If one of these sections is misspelt, every stage would repeat that mistake.
     if compiler.stages.is_empty()
         || ["tables", "values", "reels", "wins", "state", "groups"].iter().any(|key| fields.misspelt(key))
     {
@@ -126,6 +134,7 @@ pub(super) fn compile<'a>(
     let (mut stages, mut reel_sets) = (stages?, reel_sets?);
     let jackpots = compiler.read_jackpots(&mut stages);
     compiler.refuse_unknown_choices(&stages)?;
+    // Bonus stages spin this set of no reels.
     if (0..stages.len()).any(|stage| compiler.is_bonus(stage)) {
         reel_sets.push(ReelSet {
             name: String::new(),
@@ -164,6 +173,26 @@ pub(super) fn compile<'a>(
     Some(slot)
 }
 
+fn symbol_names(reader: &NodeReader, node: &Node) -> Option<Vec<String>> {
+    let items = reader.list(node, "symbols")?;
+    let message = format!("a slot has from 1 to {} symbols", limits::SYMBOLS);
+    reader.require((1..=limits::SYMBOLS).contains(&items.len()), node.span, message)?;
+    let mut symbols: Vec<String> = Vec::new();
+    for item in items {
+        match reader.text(item, "a symbol's name") {
+            Some("any") => reader.error(item.span, "`any` can't be a symbol's name, since combos use it"),
+            Some(name) if symbols.iter().any(|known| known == name) => {
+                reader.error(item.span, format!("`{name}` is listed twice"))
+            }
+            Some(name) if reader.parameters.iter().any(|(known, _)| known == name) => {
+                reader.error(item.span, format!("`{name}` is also the name of a parameter"))
+            }
+            name => name.map(|name| symbols.push(name.into())),
+        };
+    }
+    Some(symbols)
+}
+
 impl<'a> Compiler<'a> {
     fn read_grids(&mut self, of_model: Option<&'a Node>) {
         let usual = (of_model.and_then(|grid| self.read_grid(grid)), of_model);
@@ -185,18 +214,19 @@ impl<'a> Compiler<'a> {
         self.in_use.set(stage);
     }
 
-    /// That of the first such stage, or else the model's.
+    /// Switches to the grid of the first stage for which `such` holds, or to the model's grid if there is none.
     fn use_grid(&self, such: impl Fn(&Node) -> bool) {
         self.use_grid_of(self.stages.iter().position(|stage| such(stage.value)).unwrap_or(self.stages.len()));
     }
 
+    /// Returns the id of the label that the node names, and adds the label if this is its first use.
     pub fn label(&self, node: &Node) -> Option<LabelId> {
         let name = self.text(node, "a label")?;
         self.require(name != "max_win", node.span, "`max_win` can't be a label, since it names the cap")?;
         let mut labels = self.labels.borrow_mut();
         let index = labels.iter().position(|known| known == name).unwrap_or(labels.len());
         if index == labels.len() {
-            // Only the first that is too many is named, since there may be thousands.
+            // Only the first label over the limit is reported, since there may be thousands.
             (index <= limits::LABELS).then(|| labels.push(name.into()))?;
             self.require(index < limits::LABELS, node.span, format!("a model may have {} labels", limits::LABELS))?;
         }
@@ -204,7 +234,7 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// Whether the stage names this reel set, or one that some mode exchanges for it.
+/// Whether the stage names this reel set, or names one that some mode replaces with it.
 pub(super) fn may_spin(root: &Node, stage: &Node, set: &str) -> bool {
     let Some(reels) = stage.get("reels") else { return false };
     let reels = reels.text().and_then(|name| root.get("tables")?.get(name)).unwrap_or(reels);
@@ -214,6 +244,7 @@ pub(super) fn may_spin(root: &Node, stage: &Node, set: &str) -> bool {
     replaced.chain([set]).any(|name| reels.text() == Some(name) || reels.get(name).is_some())
 }
 
+/// Whether the stage has reels and uses this win rule. A stage without `wins` uses every rule.
 pub(super) fn pays_by(stage: &Node, rule: &str) -> bool {
     let lists = |wins: &Node| wins.items().unwrap_or_default().iter().any(|name| name.text() == Some(rule));
     stage.get("reels").is_some() && stage.get("wins").is_none_or(lists)

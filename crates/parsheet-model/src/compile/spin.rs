@@ -1,13 +1,13 @@
-//! The pipeline of a spin stage.
+//! The keys of a spin stage: its reels, win rules, modifiers and cascade.
 
-use super::formulas::{Moment, Place};
+use super::formulas::{Moment, RuleSite};
 use super::reader::{Fields, Named, all};
 use super::slot::{Compiler, names};
 use crate::read::Node;
 use crate::{Cascade, Diagnostic, Expr, Ladder, Modifier, Reading, ReelSet, Shape, SpinStage, Table, limits};
 
 impl Compiler<'_> {
-    /// A bonus stage spins a set of no reels, which follows the model's own.
+    /// Returns the spin of a bonus stage. It uses a set of no reels, which comes after the model's own reel sets.
     pub fn without_reels(&self) -> SpinStage {
         let (wins, modifiers, pay_first, on_land, on_win, on_drop) = Default::default();
         let reels = Table::certain(self.reel_sets.len());
@@ -25,11 +25,11 @@ impl Compiler<'_> {
         }
     }
 
-    pub fn spin_stage(&self, fields: &Fields, place: Place, sets: Option<&[ReelSet]>) -> Option<SpinStage> {
+    pub fn spin_stage(&self, fields: &Fields, site: RuleSite, sets: Option<&[ReelSet]>) -> Option<SpinStage> {
         let reels = fields.need("reels").and_then(|reels| self.stage_reels(reels, sets));
         let wins = self.wins_in_force(fields);
         let multiplier = fields.optional("multiplier", |node| {
-            let formula = self.amount(node, place)?;
+            let formula = self.amount(node, site)?;
             let message = "a stage's multiplier is set before the spin, so it can read only variables and `spin`";
             let reads_board = formula.expr.parts().any(Expr::reads_board);
             self.require(!reads_board, node.span, message).and(Some(formula))
@@ -37,7 +37,7 @@ impl Compiler<'_> {
         let modifiers = fields
             .or("modifiers", Vec::new(), |list| all(self.list(list, "modifiers")?.iter().map(|m| self.modifier(m))));
         let cascade =
-            fields.entry("cascade").map_or(Some(None), |entry| self.cascade(entry, wins.as_deref(), place).map(Some));
+            fields.entry("cascade").map_or(Some(None), |entry| self.cascade(entry, wins.as_deref(), site).map(Some));
         let pay_first = fields.or("pay_first", Vec::new(), |node| {
             let rules = self.among_wins(node, wins.as_deref())?;
             let removing = cascade.iter().flatten().flat_map(|cascade| &cascade.remove);
@@ -49,7 +49,7 @@ impl Compiler<'_> {
             ["on_win", "on_drop"].iter().for_each(|key| fields.refuse(key, "needs a `cascade`"));
         }
         let [on_land, on_win, on_drop] = ["on_land", "on_win", "on_drop"].map(|key| {
-            fields.or(key, Vec::new(), |rules| self.rules(rules, Place { moment: Moment::InSpin, ..place }))
+            fields.or(key, Vec::new(), |rules| self.rules(rules, RuleSite { moment: Moment::InSpin, ..site }))
         });
         all(wins.iter().flatten().map(|&rule| self.refuse_misfit(rule, fields)))?;
         Some(SpinStage {
@@ -66,7 +66,9 @@ impl Compiler<'_> {
         })
     }
 
-    /// A win rule was checked against the grid of the first stage that has it, and this one's may be another.
+    /// Reports a win rule whose lines don't fit this stage's grid.
+    ///
+    /// The rule was compiled against the grid of the first stage that uses it, and this stage's grid may differ.
     fn refuse_misfit(&self, rule: usize, fields: &Fields) -> Option<()> {
         let ((name, Some(rule)), Some(grid)) = (&self.compiled_wins[rule], self.grid()) else { return Some(()) };
         let Shape::Lines { lines, .. } = &rule.shape else { return Some(()) };
@@ -76,6 +78,7 @@ impl Compiler<'_> {
         self.require(lines.iter().all(fits), fields.span, format!("the lines of `{name}` don't fit this stage's grid"))
     }
 
+    /// Reads a stage's `reels` as a weighted table of reel sets, and applies the mode's replacements.
     fn stage_reels(&self, node: &Node, sets: Option<&[ReelSet]>) -> Option<Table<usize>> {
         let set = |name: &Node| self.find(name, "reel set", &names(&self.reel_sets));
         let mut table = match node.text() {
@@ -94,12 +97,14 @@ impl Compiler<'_> {
         Some(table)
     }
 
+    /// Reads a list of win rules, all of which the stage must use.
     fn among_wins(&self, node: &Node, in_force: Option<&[usize]>) -> Option<Vec<usize>> {
         let rules = self.find_each(node, "win rule", &names(&self.win_rules))?;
         let all_in_force = in_force.is_none_or(|wins| rules.iter().all(|rule| wins.contains(rule)));
         self.require(all_in_force, node.span, "these must all be among the stage's `wins`").and(Some(rules))
     }
 
+    /// Returns the win rules that the stage lists, or every rule if no stage lists any.
     fn wins_in_force(&self, fields: &Fields) -> Option<Vec<usize>> {
         if let Some(listed) = fields.get("wins") {
             return self.find_each(listed, "win rule", &names(&self.win_rules));
@@ -140,7 +145,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn cascade(&self, entry: Named, in_force: Option<&[usize]>, place: Place) -> Option<Cascade> {
+    fn cascade(&self, entry: Named, in_force: Option<&[usize]>, site: RuleSite) -> Option<Cascade> {
         let keys = ["remove", "max_drops", "multiplier", "keep_multiplier", "final_multiplier"];
         let fields = self.fields(entry.value, "a cascade", &keys)?.named_at(entry.key.span);
         let remove = fields.need("remove").and_then(|node| {
@@ -155,7 +160,7 @@ impl Compiler<'_> {
         let ladder = fields.or("multiplier", Ladder::flat(), |ladder| self.ladder(ladder));
         let keep_multiplier = fields.or("keep_multiplier", false, |keep| self.flag(keep));
         let final_multiplier = fields.optional("final_multiplier", |node| {
-            let formula = self.amount(node, place)?;
+            let formula = self.amount(node, site)?;
             let circular = formula.expr.parts().any(|part| matches!(part, Expr::Win | Expr::Reading(Reading::Paid(_))));
             self.require(!circular, node.span, "`win` includes this multiplier, so it can't read it").and(Some(formula))
         });
@@ -169,6 +174,7 @@ impl Compiler<'_> {
         })
     }
 
+    /// Reads a cascade's multipliers: one number, a list, or a map of `start`, `step` and an optional `max`.
     fn ladder(&self, node: &Node) -> Option<Ladder> {
         let rung = |node: &Node| self.at_least_zero(node, "a multiplier");
         if node.text().is_some() {

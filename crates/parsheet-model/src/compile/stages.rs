@@ -1,6 +1,6 @@
-//! What all kinds of stage have: variables, a length and rules.
+//! The keys that every kind of stage has: its variables, its length and its rules.
 
-use super::formulas::{Moment, Place};
+use super::formulas::{Moment, RuleSite};
 use super::reader::{Named, all};
 use super::slot::{Compiler, names};
 use crate::expr::Vars;
@@ -30,13 +30,16 @@ impl Compiler<'_> {
         self.stages[stage].value.get("type").and_then(Node::text) == Some("bonus")
     }
 
+    /// Whether the stage is compiled as hold-and-win. If its `type` is missing or misspelt, its other keys decide.
     pub fn is_hold(&self, stage: usize) -> bool {
         let node = self.stages[stage].value;
         let is_other = |kind: &Node| !matches!(kind.text(), Some("spin" | "bonus"));
         node.get("type").map_or(node.get("lands").is_some(), |kind| is_other(kind) && node.get("reels").is_none())
     }
 
-    /// Known before the stage is compiled, so that its callers can name them.
+    /// Returns the names of a stage's variables, starting with the model's `state`.
+    ///
+    /// They are known before the stage is compiled, so that its callers can name them.
     pub fn vars_of(&self, stage: usize) -> Vars {
         let own = self.stages[stage].value.get("vars").and_then(Node::entries).unwrap_or_default();
         let own = own.iter().filter_map(|(name, value)| Some((name.text()?, value)));
@@ -49,16 +52,16 @@ impl Compiler<'_> {
         }
     }
 
-    /// A variable holds symbols if it starts with one. Where that looks like a number, it is `{symbol: 10}`.
+    /// Returns the node of the symbol that a variable starts with, if it has one. Such a variable holds symbols.
+    ///
+    /// A symbol whose name looks like a number is written as `{symbol: 10}`.
     fn starting_symbol<'n>(&self, value: &'n Node) -> Option<&'n Node> {
         let is_symbol = |text: &str| Ratio::parse(text).is_none() && self.symbols.iter().any(|name| name == text);
-        value
-            .get("symbol")
-            .filter(|_| value.entries().is_some_and(|all| all.len() == 1))
-            .or(value.text().filter(|text| is_symbol(text)).map(|_| value))
+        let has_one_key = value.entries().is_some_and(|all| all.len() == 1);
+        if has_one_key { value.get("symbol") } else { value.text().is_some_and(is_symbol).then_some(value) }
     }
 
-    /// `values` and `sets` are the model's, unless they have a mistake.
+    /// Compiles every stage. `values` and `sets` are the model's, and each is `None` if it has a mistake.
     pub fn all_stages(&self, values: Option<&[Option<TableId>]>, sets: Option<&[ReelSet]>) -> Option<Vec<Stage>> {
         if let Some(extra) = self.stages.get(limits::STAGES) {
             return self.error(extra.key.span, format!("a model may have {} stages", limits::STAGES));
@@ -88,11 +91,11 @@ impl Compiler<'_> {
             self.require(names.symbols.len() <= limits::SYMBOL_VARS, vars.span, message);
             all(self.map(vars, "variables")?.iter().map(|var| self.var(var)))
         });
-        let place = Place { vars: &names, hold, moment: Moment::AfterSpin, on_cell: false };
+        let site = RuleSite { vars: &names, hold, moment: Moment::AfterSpin, on_cell: false };
         let kind = match (hold, bonus) {
-            (true, _) => self.hold_stage(&fields, values, place).map(StageKind::Hold),
+            (true, _) => self.hold_stage(&fields, values, site).map(StageKind::Hold),
             (_, true) => Some(StageKind::Spin(self.without_reels())),
-            _ => self.spin_stage(&fields, place, sets).map(StageKind::Spin),
+            _ => self.spin_stage(&fields, site, sets).map(StageKind::Spin),
         };
         let spins = fields.or("spins", 1, |spins| self.whole(spins, "`spins`", 0..=limits::SPINS));
         let max_spins = fields.optional("max_spins", |spins| self.whole(spins, "`max_spins`", 1..=limits::SPINS));
@@ -102,8 +105,8 @@ impl Compiler<'_> {
             ("each_spin", Moment::AfterSpin),
             ("finish", Moment::Finish),
         ];
-        let [start, before_spin, each_spin, finish] =
-            lists.map(|(key, moment)| fields.or(key, Vec::new(), |rules| self.rules(rules, Place { moment, ..place })));
+        let [start, before_spin, each_spin, finish] = lists
+            .map(|(key, moment)| fields.or(key, Vec::new(), |rules| self.rules(rules, RuleSite { moment, ..site })));
         let mut vars = [all(self.state.iter().map(|entry| self.number(entry.value)))?, own?].concat();
         vars.extend(names.unnamed.borrow().iter().map(|_| Ratio::ZERO));
         Some(Stage {
@@ -133,6 +136,7 @@ impl Compiler<'_> {
         self.starting_value(self.starting_symbol(entry.value).is_some(), entry.value)
     }
 
+    /// Reads the starting value of a variable. A symbol is stored as its index.
     pub fn starting_value(&self, is_symbol: bool, node: &Node) -> Option<Ratio> {
         if is_symbol {
             Some(Ratio::whole(self.symbol(self.starting_symbol(node).unwrap_or(node))?.into()))
@@ -141,6 +145,7 @@ impl Compiler<'_> {
         }
     }
 
+    /// Reports a call that leads back to the stage that makes it.
     fn refuse_circles(&self, stages: &[Stage]) -> Option<()> {
         for (index, stage) in stages.iter().enumerate() {
             for call in stage.calls() {

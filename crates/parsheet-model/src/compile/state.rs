@@ -1,12 +1,12 @@
 //! What is kept between paid rounds: `state`, and the pots of `jackpots`.
 
-use super::reader::{Named, Reader, all};
+use super::reader::{Named, NodeReader, all};
 use super::slot::Compiler;
 use crate::read::{Node, NodeKind};
 use crate::{Jackpot, Ratio, Stage};
 
-impl Reader {
-    /// A jackpot is played as a stage, which gives it its own trigger odds and share of the RTP.
+impl NodeReader {
+    /// Appends a stage that pays the pot for each jackpot, so that it has its own trigger odds and share of the RTP.
     pub fn add_jackpot_stages(&self, root: &mut Node) -> Option<()> {
         let Some(jackpots) = root.get("jackpots").cloned() else { return Some(()) };
         for jackpot @ Named { name, key, .. } in self.map(&jackpots, "jackpots")? {
@@ -36,7 +36,7 @@ impl Compiler<'_> {
         }))
     }
 
-    /// Also marks their stages, which are the last.
+    /// Reads the jackpots, and links each one's stage to it. Those stages are the last in `stages`.
     pub fn read_jackpots(&self, stages: &mut [Stage]) -> Option<Vec<Jackpot>> {
         let entries = self.root.get("jackpots").map_or(Some(Vec::new()), |node| self.map(node, "jackpots"))?;
         let first = stages.len() - entries.len();

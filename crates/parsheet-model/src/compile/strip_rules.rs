@@ -1,20 +1,24 @@
 //! Limits on a strip's counts, stacks and spacing, as `tune` and `strips` both take them.
 
-use super::reader::{Fields, Reader, all};
+use super::reader::{Fields, NodeReader, all};
 use crate::read::Node;
 use crate::{Mistakes, Spec, StripOrder, StripRules, Symbol, limits};
 use std::ops::RangeInclusive;
 
 pub(super) const KEYS: [&str; 3] = ["counts", "stacks", "apart"];
 
+/// Compiles the file that tells the `strips` command what to build.
 pub fn compile_strip_order(spec: &Spec) -> Result<StripOrder, Mistakes> {
-    let reader = Reader::default();
+    let reader = NodeReader::default();
     let order = reader.strip_order(&spec.root);
     let diagnostics = reader.into_mistakes();
-    order.filter(|_| diagnostics.is_empty()).ok_or_else(|| Mistakes { diagnostics, sources: spec.sources.clone() })
+    match order {
+        Some(order) if diagnostics.is_empty() => Ok(order),
+        _ => Err(Mistakes { diagnostics, sources: spec.sources.clone() }),
+    }
 }
 
-impl Reader {
+impl NodeReader {
     fn strip_order(&self, root: &Node) -> Option<StripOrder> {
         let fields = self.fields(root, "an order for strips", &[&["format", "reels", "rows"][..], &KEYS].concat())?;
         let format = fields.need("format").and_then(|format| self.find(format, "format", &["1"]));
@@ -42,7 +46,9 @@ impl Reader {
         format.and(Some(StripOrder { symbols, reels }))
     }
 
-    /// Those of one reel among so many, laid over `rules`.
+    /// Reads the limits for `reel`, which is one of `reels` reels, and lays them over the defaults in `rules`.
+    ///
+    /// Symbols that are kept `apart` without a `gap` never share a window of `rows` rows.
     pub fn strip_rules(
         &self,
         fields: &Fields,
@@ -89,6 +95,7 @@ impl Reader {
         Some(rules)
     }
 
+    /// Reads a number, or a map of `at_least` and `at_most`, as a range that starts at `least` or above.
     fn sizes(&self, node: &Node, least: u32) -> Option<RangeInclusive<usize>> {
         let size = |node: &Node| self.whole(node, "this", least..=limits::STOPS as u32).map(|size| size as usize);
         if node.entries().is_none() {

@@ -1,29 +1,9 @@
 //! Symbols, their groups and their values.
 
-use super::reader::{Named, Reader, all};
+use super::reader::{Named, all};
 use super::slot::Compiler;
 use crate::read::Node;
-use crate::{Diagnostic, Ratio, Span, Symbol, Table, TableId, Value, Weights, limits};
-
-pub(super) fn symbols(reader: &Reader, node: &Node) -> Option<Vec<String>> {
-    let items = reader.list(node, "symbols")?;
-    let message = format!("a slot has from 1 to {} symbols", limits::SYMBOLS);
-    reader.require((1..=limits::SYMBOLS).contains(&items.len()), node.span, message)?;
-    let mut symbols: Vec<String> = Vec::new();
-    for item in items {
-        match reader.text(item, "a symbol's name") {
-            Some("any") => reader.error(item.span, "`any` can't be a symbol's name, since combos use it"),
-            Some(name) if symbols.iter().any(|known| known == name) => {
-                reader.error(item.span, format!("`{name}` is listed twice"))
-            }
-            Some(name) if reader.parameters.iter().any(|(known, _)| known == name) => {
-                reader.error(item.span, format!("`{name}` is also the name of a parameter"))
-            }
-            name => name.map(|name| symbols.push(name.into())),
-        };
-    }
-    Some(symbols)
-}
+use crate::{Diagnostic, Ratio, Span, Symbol, Table, TableId, Value, Weights};
 
 impl Compiler<'_> {
     pub fn symbol(&self, node: &Node) -> Option<Symbol> {
@@ -34,14 +14,14 @@ impl Compiler<'_> {
         self.groups.iter().find(|(known, _)| known == name).map(|(_, symbols)| &symbols[..])
     }
 
-    /// A symbol, or all of a group.
+    /// Returns the symbol that the node names, or all the symbols of the group that it names.
     pub fn members(&self, node: &Node) -> Option<Vec<Symbol>> {
         node.text()
             .and_then(|name| self.group(name))
             .map_or_else(|| Some(vec![self.symbol(node)?]), |group| Some(group.into()))
     }
 
-    /// A list of symbols and groups, or one group.
+    /// Reads a list of symbols and groups, or the name of one group.
     pub fn symbol_list(&self, node: &Node) -> Option<Vec<Symbol>> {
         if let Some(group) = node.text().and_then(|name| self.group(name)) {
             return Some(group.into());
@@ -51,7 +31,7 @@ impl Compiler<'_> {
             .map(|all| all.into_iter().map(|(symbol, ())| symbol).collect())
     }
 
-    /// A map whose keys are symbols or groups, with an entry for each symbol.
+    /// Reads a map whose keys are symbols or groups, and returns an entry for each symbol.
     pub fn by_symbol<T: Clone>(
         &self,
         entries: &[Named],
@@ -61,6 +41,7 @@ impl Compiler<'_> {
         self.each_once(entries.iter().zip(read).map(|(entry, (symbols, value))| (entry.key, symbols, value)))
     }
 
+    /// Pairs each symbol with its item's value, and reports a symbol that comes twice.
     fn each_once<'n, T: Clone>(
         &self,
         items: impl Iterator<Item = (&'n Node, Vec<Symbol>, T)>,
@@ -76,7 +57,7 @@ impl Compiler<'_> {
         Some(each)
     }
 
-    /// Each may use those before it.
+    /// Reads the groups in order. A group may name the groups before it.
     pub fn read_groups(&mut self, groups: &[Named]) {
         for entry in groups {
             self.own_name(entry, "group");
@@ -90,7 +71,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// A name that no symbol, group or parameter has.
+    /// Checks that the entry has a valid name, which no symbol, group or parameter has.
     pub fn own_name(&self, entry: &Named, what: &str) -> Option<()> {
         let owners = [
             ("symbol", self.symbols.iter().any(|name| name == entry.name)),
@@ -104,7 +85,7 @@ impl Compiler<'_> {
         })
     }
 
-    /// A table of symbols; or a group or a list, whose symbols are equally likely.
+    /// Reads a weighted table of symbols. The node may also be a group or a list, whose symbols are equally likely.
     pub fn symbol_table(&self, node: &Node, read: impl Fn(&Node) -> Option<Symbol>) -> Option<Table<Symbol>> {
         let is_table = |name: &str| self.named_tables.iter().any(|table| table.name == name);
         if node.items().is_none() && node.text().is_none_or(|name| is_table(name) || self.group(name).is_none()) {
@@ -115,14 +96,14 @@ impl Compiler<'_> {
         Some(Table { weights: Weights::even(entries.len()), entries })
     }
 
-    /// The same, for a variable.
+    /// Reads a table of symbols for a variable to draw from, and stores it with each symbol's index as the value.
     pub fn symbol_value_table(&self, node: &Node) -> Option<TableId> {
         let Table { entries, weights } = self.symbol_table(node, |key| self.symbol(key))?;
         let entries = entries.into_iter().map(|symbol| Value::from(Ratio::whole(symbol.into()))).collect();
         Some(self.add_table(Table { entries, weights }, true))
     }
 
-    /// `values`, laid over those that apply otherwise.
+    /// Reads a `values` key, and lays its tables over the inherited `values`, which are indexed by symbol.
     pub fn values(&self, node: &Node, mut values: Vec<Option<TableId>>) -> Option<Vec<Option<TableId>>> {
         let read =
             self.by_symbol(&self.map(node, "symbols and their tables")?, |table| self.values_of_symbol(table))?;
@@ -130,7 +111,7 @@ impl Compiler<'_> {
         Some(values)
     }
 
-    /// A table, or the one value that it always has.
+    /// Reads the values of a symbol, which are a table or a single number.
     pub fn values_of_symbol(&self, node: &Node) -> Option<TableId> {
         if self.is_number(node) && self.named_tables.iter().all(|table| Some(table.name) != node.text()) {
             return Some(self.add_table(Table::certain(self.number(node)?.into()), false));
@@ -138,7 +119,7 @@ impl Compiler<'_> {
         self.value_table(node)
     }
 
-    /// What the `values` of a model or a stage have for the symbol.
+    /// Returns the symbol's entry in the `values` of `owner`, which is the model or a stage.
     pub fn values_node<'n>(&self, owner: &'n Node, symbol: Symbol) -> Option<&'n Node> {
         let names_it = |key: &str| {
             key == self.symbols[usize::from(symbol)] || self.group(key).is_some_and(|group| group.contains(&symbol))

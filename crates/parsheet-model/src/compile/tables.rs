@@ -1,13 +1,13 @@
 //! Weighted tables and step tables.
 
-use super::reader::{Named, Reader, all};
+use super::reader::{Named, NodeReader, all};
 use super::slot::{Compiler, names};
 use crate::read::Node;
 use crate::{Diagnostic, Ratio, Span, Steps, Table, TableId, Value, Weights};
 use std::{collections::HashSet, hash::Hash};
 
-impl Reader {
-    /// Fractions become whole numbers in the same proportions; whole weights stay as they were written.
+impl NodeReader {
+    /// Scales fractional weights to whole numbers in the same proportions. Whole weights stay as they were written.
     pub fn weights(&self, weights: &[Ratio], span: Span) -> Option<Weights> {
         self.require(weights.iter().any(|weight| !weight.is_zero()), span, "these weights are all 0")?;
         let scaled = || {
@@ -19,7 +19,7 @@ impl Reader {
         scaled().or_else(|| self.error(span, "these weights are too large or too finely divided to add up exactly"))
     }
 
-    /// Counts, from `least` up, with their entries.
+    /// Reads a map from counts to entries, and sorts it by count. No count may be below `least`.
     pub fn steps<T>(&self, node: &Node, least: u32, read: impl Fn(&Node) -> Option<T>) -> Option<Steps<T>> {
         let mut seen = HashSet::new();
         let mut steps = all(self.filled_map(node, "counts")?.iter().map(|entry| {
@@ -33,7 +33,7 @@ impl Reader {
         Some(Steps(steps))
     }
 
-    /// YAML reads `{5: 10,000}` as the entry `5: 10` and a key `000`.
+    /// Reports a comma between thousands, since YAML reads `{5: 10,000}` as the entry `5: 10` and a key `000`.
     fn refuse_thousands(&self, entry: &Named) -> Option<()> {
         if entry.value.text() != Some("") || !entry.name.bytes().all(|byte| byte.is_ascii_digit()) {
             return Some(());
@@ -44,7 +44,7 @@ impl Reader {
 }
 
 impl Compiler<'_> {
-    /// The table itself, where `node` is its name.
+    /// Returns the table that `node` names, or `node` itself if it is a table that is written in place.
     pub fn resolve_table<'n>(&'n self, node: &'n Node) -> Option<&'n Node> {
         match node.text() {
             Some(text) if Ratio::parse(text).is_some() && !names(&self.named_tables).contains(&text) => {
@@ -55,7 +55,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// A table whose keys are read by `read`.
+    /// Reads a weighted table, whose keys are read by `read`.
     pub fn table<T: Eq + Hash + Clone>(&self, node: &Node, read: impl Fn(&Node) -> Option<T>) -> Option<Table<T>> {
         self.table_of(node, |entry| read(entry.key).zip(self.at_least_zero(entry.value, "a weight")))
     }
@@ -76,7 +76,7 @@ impl Compiler<'_> {
         Some(Table { entries, weights: self.weights(&weights, node.span)? })
     }
 
-    /// A table of numbers, in which an entry may be `Label: {value: 20, weight: 3}`.
+    /// Reads and stores a table of numbers, in which an entry may be `Label: {value: 20, weight: 3}`.
     pub fn value_table(&self, node: &Node) -> Option<TableId> {
         let table = self.table_of(node, |entry| {
             if entry.value.entries().is_none() {
@@ -88,6 +88,7 @@ impl Compiler<'_> {
         Some(self.add_table(table, false))
     }
 
+    /// Stores the table unless an equal one is there already, and returns its id.
     pub fn add_table(&self, table: Table<Value>, of_symbols: bool) -> TableId {
         let (mut tables, mut symbol_tables) = (self.tables.borrow_mut(), self.symbol_tables.borrow_mut());
         (0..tables.len()).find(|id| tables[*id] == table && symbol_tables.contains(id) == of_symbols).unwrap_or_else(
@@ -99,6 +100,7 @@ impl Compiler<'_> {
         )
     }
 
+    /// Returns the value and the weight of an entry such as `Mini: {value: 20, weight: 3}`.
     fn labelled_entry(&self, entry: &Named) -> Option<(Ratio, Ratio)> {
         if Ratio::parse(entry.name).is_some() && entry.value.get("value").is_none() {
             let help = format!("write it as `Mini: {{value: {}, weight: 3}}`", entry.name);
@@ -109,7 +111,8 @@ impl Compiler<'_> {
         value.zip(fields.need("weight").and_then(|weight| self.at_least_zero(weight, "a weight")))
     }
 
-    /// What a table's keys mean depends on its use, but its weights can be checked even if it has none.
+    /// Checks the name and the weights of each named table, even an unused one. Its keys are checked where it is used,
+    /// since their meaning depends on that.
     pub fn check_named_tables(&self) -> Option<()> {
         for table in &self.named_tables {
             if table.value.entries().is_none() {

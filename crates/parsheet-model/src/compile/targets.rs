@@ -1,6 +1,6 @@
 //! A model's `targets`, and profiles of limits.
 
-use super::reader::{Named, Reader, all};
+use super::reader::{Named, NodeReader, all};
 use crate::read::Node;
 use crate::{Game, Measure, Mistakes, Modes, Part, Profile, Range, Ratio, Sources, Span, Spec, Target};
 
@@ -16,17 +16,21 @@ const OF_MODE: [(&str, Measure); 8] = [
 ];
 
 pub fn compile_profile(spec: &Spec) -> Result<Profile, Mistakes> {
-    let reader = Reader::default();
+    let reader = NodeReader::default();
     let profile = reader.profile(&spec.root);
     let diagnostics = reader.into_mistakes();
-    profile.filter(|_| diagnostics.is_empty()).ok_or_else(|| Mistakes { diagnostics, sources: spec.sources.clone() })
+    match profile {
+        Some(profile) if diagnostics.is_empty() => Ok(profile),
+        _ => Err(Mistakes { diagnostics, sources: spec.sources.clone() }),
+    }
 }
 
-/// One of a mode's targets as a flag gives it, such as `stages.hold.trigger_probability=1 in 90`, with any `±tolerance`.
+/// Compiles a mode's target from the text of a flag, such as `stages.hold.trigger_probability=1 in 90`. The text may
+/// end with `±tolerance`.
 ///
-/// By default, an RTP may be off by 0.005 points, and any other figure by 1% of itself.
+/// By default, the mode's RTP may be off by 0.005 points, and any other figure by 1% of itself.
 pub fn compile_target(text: &str, mode: &str, game: &Game) -> Result<Target, Mistakes> {
-    let (reader, mut sources) = (Reader::default(), Sources::default());
+    let (reader, mut sources) = (NodeReader::default(), Sources::default());
     let span = Span::new(sources.add("--target", text), 0..text.len());
     let node = |text: &str| Node::from_text(text.trim(), span);
     let target = || {
@@ -58,7 +62,7 @@ pub fn compile_target(text: &str, mode: &str, game: &Game) -> Result<Target, Mis
     target.ok_or_else(|| Mistakes { diagnostics: reader.into_mistakes(), sources })
 }
 
-impl Reader {
+impl NodeReader {
     fn profile(&self, root: &Node) -> Option<Profile> {
         let fields = self.fields(root, "a profile", &["format", "name", "source", "certainty", "limits"])?;
         let format = fields.need("format").and_then(|format| self.find(format, "format", &["1"]));
@@ -68,7 +72,7 @@ impl Reader {
         format.and(Some(Profile { name: name?, source: source?, certainty: certainty?, limits: limits? }))
     }
 
-    /// Without a game, no mode, stage or label can be named.
+    /// Reads a map of targets. A profile has no `game`, so its limits can't name a mode, a stage or a label.
     pub fn targets(&self, node: &Node, game: Option<&Game>) -> Option<Vec<Target>> {
         let keys = ["modes", "every_mode", "base_mode", "mode_spread", "bought_modes"];
         self.filled_map(node, "targets")?;
@@ -97,6 +101,7 @@ impl Reader {
         Some(all(groups)?.concat())
     }
 
+    /// Reads a map from figures to ranges, as targets that apply to these `modes`.
     fn of_modes(&self, node: &Node, modes: &Modes, game: Option<&Game>) -> Option<Vec<Target>> {
         let slot = if let Some(Game::Slot(slot)) = game { Some(slot) } else { None };
         let keys: Vec<&str> =
@@ -158,6 +163,7 @@ impl Reader {
             entry.value.span,
             "nothing lies in this range; note that 1 in 100 is more than 1 in 200",
         )?;
+        // A lower limit above this bound probably lacks its `%` or its `1 in`.
         let most = match measure {
             Measure::Rtp | Measure::ResetRtp | Measure::Stage(_, Part::Rtp) | Measure::Label(_, Part::Rtp) => 10,
             Measure::HitRate | Measure::MaxWinProbability | Measure::Stage(..) | Measure::Label(_, Part::Share) => 1,
@@ -171,7 +177,7 @@ impl Reader {
         Some(Target { span: entry.key.span, modes, measure, range })
     }
 
-    /// A number, or odds as in `1 in 250`.
+    /// Reads a number, or odds such as `1 in 250`.
     fn limit(&self, node: &Node) -> Option<Ratio> {
         match node.text().and_then(|text| text.strip_prefix("1 in")) {
             Some(rounds) => Ratio::ONE.div(self.above_zero(&Node::from_text(rounds.trim(), node.span), "the odds")?),

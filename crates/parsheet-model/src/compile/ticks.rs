@@ -1,16 +1,30 @@
-//! The choice of the tick: a unit of money in which every amount is whole.
+//! Chooses the tick: a unit of money in which every amount is whole.
 //!
-//! Each expression gets a number by which its value is sure to become whole. Amounts stay exact fractions in any case;
-//! the tick only keeps them on the fast path, and lets the simulator tally in integers.
+//! Each expression gets a denominator `d`, such that `d` times any value of the expression is whole:
+//!
+//! ```text
+//! d(p/q)   = q
+//! d(a + b) = lcm(d(a), d(b))    and likewise for -, min, max and the branches of an if
+//! d(a * b) = d(a) * d(b)
+//! d(a / c) = d(a) * |p|         where c is the constant p/q
+//! d(var)   = the lcm of d over its starting value and all that is assigned to it
+//! ```
+//!
+//! The last equation is recursive, so it is iterated until nothing changes. A bet has as many ticks as the lcm of the
+//! denominators of all the amounts.
+//!
+//! Amounts stay exact fractions in any case. The tick only keeps them on the fast path, and lets the simulator tally in
+//! integers.
 
 use crate::{Arithmetic, Expr, Formula, Ladder, Ratio, Reading, Slot, Stage, WildMultiplier, WinRule};
 use num_integer::Integer;
 
 /// The least common multiple of 1 to 16, by which the tick is refined where some amount has no proven denominator.
 const FINE: i64 = 720_720;
+/// A denominator above this limit counts as unproven.
 const LIMIT: i64 = 1_000_000_000;
 
-/// `None` where none is proven.
+/// A number whose product with an amount is always whole. It is `None` if no such number is proven.
 type Denominator = Option<i64>;
 
 fn lcm(all: impl IntoIterator<Item = Denominator>) -> Denominator {
@@ -29,21 +43,21 @@ fn of_numbers(numbers: impl IntoIterator<Item = Ratio>) -> Denominator {
     lcm(numbers.into_iter().map(|number| Some(number.denominator())))
 }
 
-/// Also says whether every amount is proven to be whole.
+/// Returns the number of ticks in a bet, and whether every amount is proven to be a whole number of ticks.
 pub(super) fn per_bet(slot: &Slot) -> (i64, bool) {
-    let mut proof = Proof {
+    let mut known = Denominators {
         slot,
         of_cells: Some(1),
         of_marks: Some(1),
         vars: slot.stages.iter().map(|stage| stage.vars.iter().map(|v| of_numbers([*v])).collect()).collect(),
     };
-    // A denominator that keeps growing passes the limit within 30 turns.
-    while proof.widen() {}
+    // A denominator at least doubles when it grows, so it passes the limit after growing 30 times.
+    while known.widen() {}
     let mut amounts = vec![of_numbers(slot.max_win)];
     amounts.extend(slot.win_rules.iter().map(of_pays));
     for (index, stage) in slot.stages.iter().enumerate() {
-        amounts.push(proof.of_win(index));
-        amounts.extend(stage.rules().filter_map(|rule| rule.pay.as_ref()).map(|pay| proof.of(&pay.amount.expr, index)));
+        amounts.push(known.of_win(index));
+        amounts.extend(stage.rules().filter_map(|rule| rule.pay.as_ref()).map(|pay| known.of(&pay.amount.expr, index)));
     }
     let proven = amounts.iter().fold(1, |so_far, &next| lcm([Some(so_far), next]).unwrap_or(so_far));
     let is_proven = lcm(amounts).is_some();
@@ -54,17 +68,19 @@ fn of_pays(rule: &WinRule) -> Denominator {
     lcm(rule.amounts().map(|pay| of_numbers([pay.mul(rule.unit)?])))
 }
 
-struct Proof<'a> {
+/// The denominators found so far for everything that a rule can assign to.
+struct Denominators<'a> {
     slot: &'a Slot,
-    /// By stage and variable.
+    /// The denominator of each variable, indexed by stage and then by variable.
     vars: Vec<Vec<Denominator>>,
-    /// Of the values and marks that rules give.
+    /// The denominator of the values that rules give to cells.
     of_cells: Denominator,
+    /// The denominator of the marks that rules give to cells.
     of_marks: Denominator,
 }
 
-impl Proof<'_> {
-    /// Takes in what each assignment can give. Says whether anything changed.
+impl Denominators<'_> {
+    /// Widens each denominator to cover every assignment once. Returns whether any denominator changed.
     fn widen(&mut self) -> bool {
         let slot = self.slot;
         let (mut assigned, mut of_cells, mut of_marks) = (Vec::new(), self.of_cells, self.of_marks);
@@ -87,6 +103,7 @@ impl Proof<'_> {
         }
         let before = (self.vars.clone(), self.of_cells, self.of_marks);
         for (stage, var, new) in assigned {
+            // The first variables are the model's `state`, which every stage shares.
             let sharing = if var < slot.state.len() { 0..slot.stages.len() } else { stage..stage + 1 };
             self.vars[sharing].iter_mut().for_each(|vars| vars[var] = lcm([vars[var], new]));
         }
@@ -134,6 +151,7 @@ impl Proof<'_> {
         }
     }
 
+    /// Returns the denominator of a spin's win in this stage, with all its multipliers.
     fn of_win(&self, index: usize) -> Denominator {
         let Some(spin) = Stage::as_spin(&self.slot.stages[index]) else { return Some(1) };
         let pays = lcm(spin.wins.iter().map(|&rule| {
@@ -143,7 +161,8 @@ impl Proof<'_> {
                 Some(WildMultiplier::Value) => self.of(&Expr::Total(wild.symbol), index),
                 None => Some(1),
             }));
-            of_pays(rule).filter(|_| factors == Some(1) && (rule.marks.is_none() || self.of_marks == Some(1)))
+            let has_whole_factors = factors == Some(1) && (rule.marks.is_none() || self.of_marks == Some(1));
+            if has_whole_factors { of_pays(rule) } else { None }
         }));
         let ladder = spin.cascade.as_ref().map_or(Some(1), |cascade| match cascade.ladder {
             Ladder::Listed(ref rungs) => of_numbers(rungs.iter().copied()),

@@ -1,6 +1,6 @@
-//! A model's `tune`: what may be moved, and how far.
+//! A model's `tune` key, which says what may be changed and how far.
 
-use super::reader::{Fields, Named, Reader, all};
+use super::reader::{Fields, Named, NodeReader, all};
 use super::strip_rules;
 use crate::read::Node;
 use crate::{
@@ -9,18 +9,21 @@ use crate::{
 
 const RANGE: [&str; 3] = ["step", "at_least", "at_most"];
 
-pub(super) struct Marks<'a> {
-    pub reader: &'a Reader,
+/// Finds the strips and numbers in the model's text that its `tune` key lets the tuner change.
+pub(super) struct TuneReader<'a> {
+    pub reader: &'a NodeReader,
     pub spec: &'a Spec,
-    /// With everything written out.
+    /// The model's tree, with its variant, every `extends` and the imported tables written out.
     pub root: &'a Node,
     pub imported: &'a [(&'static str, String)],
     pub slot: Option<&'a Slot>,
 }
 
-/// Those that pay by some rule, and that neither stand for others, nor carry a value, nor are read by any rule.
+/// Returns the symbols that pay and do nothing else.
+///
+/// Scatters, wilds, symbols that carry a value, and those that a modifier or a formula names are not ordinary.
 pub fn ordinary_symbols(slot: &Slot) -> Vec<Symbol> {
-    // Beside lines or ways, or beside a rule with more symbols, one that pays anywhere is a scatter.
+    // A rule that pays anywhere is taken to pay scatters, unless no other rule has more rows of pays and combos.
     let widest = slot.win_rules.iter().map(|rule| rule.pays.len() + rule.combos().len()).max().unwrap_or(0);
     let main =
         || slot.win_rules.iter().filter(|rule| !matches!(rule.shape, Shape::Anywhere) || rule.pays.len() == widest);
@@ -37,8 +40,8 @@ pub fn ordinary_symbols(slot: &Slot) -> Vec<Symbol> {
     if unread.is_empty() { plain } else { unread }
 }
 
-impl Marks<'_> {
-    /// Without `tune`, the ordinary symbols of every reel set.
+impl TuneReader<'_> {
+    /// Reads the `tune` key. If it is absent or empty, the ordinary symbols of every reel set are tunable.
     pub fn tunables(&self, node: Option<&Node>) -> Option<Tunables> {
         let (mut found, nothing) = (Tunables::default(), Node::of_entries([], self.root.span));
         let fields = self.reader.fields(
@@ -46,12 +49,8 @@ impl Marks<'_> {
             "`tune`",
             &["strips", "pays", "tables", "parameters", "prices"],
         )?;
-        for set in self
-            .slot
-            .iter()
-            .flat_map(|slot| &slot.reel_sets)
-            .filter(|set| fields.entries.is_empty() && !set.reels.is_empty())
-        {
+        let sets = self.slot.iter().flat_map(|slot| &slot.reel_sets);
+        for set in sets.filter(|set| fields.entries.is_empty() && !set.reels.is_empty()) {
             self.reel_set(&set.name, &nothing, &mut found)?;
         }
         for section in &fields.entries {
@@ -64,35 +63,35 @@ impl Marks<'_> {
             };
             let known = self.root.get(of.0).and_then(Node::entries).unwrap_or_default();
             let names: Vec<&str> = known.iter().filter_map(|(name, _)| name.text()).collect();
-            all(self.reader.filled_map(section.value, "names")?.iter().map(|mark| {
+            all(self.reader.filled_map(section.value, "names")?.iter().map(|item| {
                 let (index, before) =
-                    (self.reader.find(mark.key, of.1, &names)?, found.strips.len() + found.numbers.len());
+                    (self.reader.find(item.key, of.1, &names)?, found.strips.len() + found.numbers.len());
                 let node = &known[index].1;
                 match section.name {
-                    "strips" => self.reel_set(mark.name, mark.value, &mut found),
-                    "pays" => self.pays(mark, index, node, &mut found),
-                    "tables" => self.table(mark, node, &mut found),
+                    "strips" => self.reel_set(item.name, item.value, &mut found),
+                    "pays" => self.pays(item, index, node, &mut found),
+                    "tables" => self.table(item, node, &mut found),
                     "prices" => node.get("cost").map_or(Some(()), |cost| {
                         self.numbers(
-                            &self.range_of(mark.value, &[])?,
-                            [(format!("price of {}", mark.name), cost, None)],
+                            &self.range_of(item.value, &[])?,
+                            [(format!("price of {}", item.name), cost, None)],
                             &mut found,
                         )
                     }),
                     _ => {
-                        let is_set = self.spec.overrides.parameters.iter().any(|(name, _)| name == mark.name);
+                        let is_set = self.spec.overrides.parameters.iter().any(|(name, _)| name == item.name);
                         if is_set {
                             return Some(());
                         }
                         self.numbers(
-                            &self.range_of(mark.value, &[])?,
-                            [(format!("parameter {}", mark.name), node, None)],
+                            &self.range_of(item.value, &[])?,
+                            [(format!("parameter {}", item.name), node, None)],
                             &mut found,
                         )
                     }
                 }?;
-                let message = format!("`{}` has nothing written out that can be tuned", mark.name);
-                self.reader.require(found.strips.len() + found.numbers.len() > before, mark.key.span, message)
+                let message = format!("`{}` has nothing written out that can be tuned", item.name);
+                self.reader.require(found.strips.len() + found.numbers.len() > before, item.key.span, message)
             }))?;
         }
         // An alias, or a file that two sets name, is one thing to change.
@@ -102,11 +101,15 @@ impl Marks<'_> {
         Some(found)
     }
 
+    /// Reads a map that may have `step`, `at_least`, `at_most` and the keys in `more`.
     fn range_of<'n>(&'n self, node: &'n Node, more: &[&str]) -> Option<Fields<'n>> {
         self.reader.fields(node, "what may be tuned", &[&RANGE, more].concat())
     }
 
-    /// Those that are worked out from a parameter move only with that.
+    /// Adds each node that is a literal number to `found`, with this range. A number that is computed from a parameter
+    /// is skipped, since it changes only with that parameter.
+    ///
+    /// Each node comes with its name and, if it is a pay, with its win rule, symbol and count.
     fn numbers<'n>(
         &self,
         range: &Fields,
@@ -139,7 +142,7 @@ impl Marks<'_> {
         Some(())
     }
 
-    /// The entries that `only` names, or else all.
+    /// Returns the entries of `node` that `only` names, or all of them if there is no `only`.
     fn chosen<'n>(&self, range: &Fields, node: &'n Node) -> Option<Vec<&'n (Node, Node)>> {
         let entries = node.entries().unwrap_or_default();
         let names: Vec<&str> = entries.iter().filter_map(|(name, _)| name.text()).collect();
@@ -148,11 +151,11 @@ impl Marks<'_> {
         Some(places.into_iter().map(|place| &entries[place]).collect())
     }
 
-    fn table(&self, mark: &Named, table: &Node, found: &mut Tunables) -> Option<()> {
-        let range = self.range_of(mark.value, &["only"])?;
+    fn table(&self, item: &Named, table: &Node, found: &mut Tunables) -> Option<()> {
+        let range = self.range_of(item.value, &["only"])?;
         let weight = |(key, entry): &'_ (Node, Node)| {
             (
-                format!("weight of {} in {}", key.text().unwrap_or_default(), mark.name),
+                format!("weight of {} in {}", key.text().unwrap_or_default(), item.name),
                 entry.get("weight").unwrap_or(entry).clone(),
             )
         };
@@ -160,38 +163,30 @@ impl Marks<'_> {
         self.numbers(&range, weights.iter().map(|(name, node)| (name.clone(), node, None)), found)
     }
 
-    fn pays(&self, mark: &Named, index: usize, rule: &Node, found: &mut Tunables) -> Option<()> {
-        let (range, mut pays) = (self.range_of(mark.value, &["only"])?, Vec::new());
+    fn pays(&self, item: &Named, index: usize, rule: &Node, found: &mut Tunables) -> Option<()> {
+        let (range, mut pays) = (self.range_of(item.value, &["only"])?, Vec::new());
         for (symbol, steps) in rule.get("pays").map_or(Some(Vec::new()), |table| self.chosen(&range, table))? {
             let name = symbol.text()?;
             let member = self.root.get("groups").and_then(|groups| groups.get(name)?.items()?.first()?.text());
             for (count, pay) in steps.entries()? {
                 let count = self.reader.number(count)?.as_whole()? as u32;
                 let place = self.slot?.symbol(member.unwrap_or(name)).map(|symbol| (index, symbol, count));
-                pays.push((format!("pay for {count} {name} in {}", mark.name), pay, place));
+                pays.push((format!("pay for {count} {name} in {}", item.name), pay, place));
             }
         }
-        for (combo, number) in rule
-            .get("combos")
-            .and_then(Node::items)
-            .filter(|_| range.get("only").is_none())
-            .unwrap_or_default()
-            .iter()
-            .zip(1..)
-        {
-            pays.extend(
-                combo
-                    .get("pays")
-                    .map(|pay| (format!("pay of combo {number} in {}", mark.name), pay, Some((index, BLANK, 0)))),
-            );
+        let combos = if range.get("only").is_none() { rule.get("combos").and_then(Node::items) } else { None };
+        for (combo, number) in combos.unwrap_or_default().iter().zip(1..) {
+            let name = format!("pay of combo {number} in {}", item.name);
+            pays.extend(combo.get("pays").map(|pay| (name, pay, Some((index, BLANK, 0)))));
         }
         self.numbers(&range, pays, found)
     }
 
-    fn reel_set(&self, name: &str, mark: &Node, found: &mut Tunables) -> Option<()> {
+    /// Adds the strips of a reel set to `found`, and its weights too if `item` has the key `weights`.
+    fn reel_set(&self, name: &str, item: &Node, found: &mut Tunables) -> Option<()> {
         let (reader, slot) = (self.reader, self.slot?);
         let fields = reader.fields(
-            mark,
+            item,
             "a reel set to tune",
             &[&["symbols", "locked_reels", "weights"][..], &strip_rules::KEYS].concat(),
         )?;
@@ -215,13 +210,8 @@ impl Marks<'_> {
             set.reels.iter().filter_map(|reel| if let Reel::Strip(strip) = reel { Some(&strip.symbols) } else { None })
         };
         let stacks: Vec<_> = strips().flat_map(|strip| stacks_of(strip)).collect();
-        for (reel, written) in node
-            .items()
-            .unwrap_or_default()
-            .iter()
-            .enumerate()
-            .filter(|(reel, _)| !locked.contains(&(*reel as u32 + 1)))
-        {
+        let written_reels = node.items().unwrap_or_default().iter().enumerate();
+        for (reel, written) in written_reels.filter(|(reel, _)| !locked.contains(&(*reel as u32 + 1))) {
             let label = format!("reel {} of {name}", reel + 1);
             if let Some(range) = &weights {
                 let stops = written.get("weights").and_then(Node::items).unwrap_or_default().iter().zip(1..);
@@ -234,22 +224,14 @@ impl Marks<'_> {
             }
             let written = written.get("strip").unwrap_or(written);
             let (Reel::Strip(strip), Some(words)) = (&set.reels[reel], self.words(written, slot)) else { continue };
-            let rows = slot
-                .stages
-                .iter()
-                .filter(|stage| stage.as_spin().is_some() && reel < stage.grid.reels())
-                .map(|stage| stage.grid.most_rows(reel))
-                .max();
-            let rows = usize::from(rows.unwrap_or(1));
+            let stages = slot.stages.iter().filter(|stage| stage.as_spin().is_some() && reel < stage.grid.reels());
+            let rows = usize::from(stages.map(|stage| stage.grid.most_rows(reel)).max().unwrap_or(1));
             let usual = usual_rules(slot, &strip.symbols, &stacks, &ordinary, rows);
             let rules = reader.strip_rules(&fields, &slot.symbols, (reel, reels), rows, usual)?;
             // A linked or giant reel doesn't show what is written for it.
-            if words
-                .iter()
-                .flat_map(|&(_, symbol, stops)| std::iter::repeat_n(symbol, stops))
-                .eq(strip.symbols.iter().copied())
-                && set.leader(reel) == reel
-            {
+            let stops = words.iter().flat_map(|&(_, symbol, stops)| std::iter::repeat_n(symbol, stops));
+            let is_as_written = stops.eq(strip.symbols.iter().copied());
+            if is_as_written && set.leader(reel) == reel {
                 let is_pasted = self.imported.contains(&("strips", source.into()));
                 let separator = if written.items().is_some() { ", " } else { " " };
                 found.strips.push(TunableStrip {
@@ -266,7 +248,8 @@ impl Marks<'_> {
         Some(())
     }
 
-    /// `None` where a stack's height is worked out.
+    /// Returns the span, symbol and number of stops of each word of a strip, or `None` if a stack's height is not a
+    /// literal whole number.
     fn words(&self, strip: &Node, slot: &Slot) -> Option<Vec<(crate::Span, Symbol, usize)>> {
         let words: Vec<Node> = strip
             .items()
@@ -281,8 +264,10 @@ impl Marks<'_> {
     }
 }
 
-/// No symbol leaves a reel or is new on one, no stack gets a size that is new to the set, and special symbols that never
-/// share a window go on not doing so.
+/// Returns the default limits for tuning a strip.
+///
+/// No symbol leaves the reel or joins it. A symbol's stacks stay between the smallest and the largest that it has in
+/// the reel set. A special symbol that never shows twice in a window keeps that spacing.
 fn usual_rules(
     slot: &Slot,
     strip: &[Symbol],

@@ -1,13 +1,13 @@
 //! The `wallet` key, which any game may have.
 
-use super::reader::Reader;
+use super::reader::NodeReader;
 use crate::read::Node;
 use crate::{WalletTerms, WinRounding};
 use rust_decimal::Decimal;
 
 const MOST_MONEY: i64 = 1_000_000_000_000;
 
-impl Reader {
+impl NodeReader {
     pub fn wallet(&self, node: &Node) -> Option<WalletTerms> {
         let fields = self.fields(node, "a wallet", &["stakes", "coin", "rounding", "balance", "reset_below"])?;
         let coin = fields.need("coin").and_then(|coin| self.money(coin));

@@ -26,7 +26,7 @@ const KEYS: &[&str] = &[
 type Pays = Vec<(Symbol, Steps<Ratio>)>;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Type {
+enum WinType {
     Lines,
     Ways,
     Anywhere,
@@ -36,8 +36,12 @@ enum Type {
 impl Compiler<'_> {
     pub fn win_rule(&self, rule: Named, bet: Ratio) -> Option<WinRule> {
         let fields = self.fields(rule.value, "a win rule", KEYS)?.named_at(rule.key.span);
-        let types =
-            [("lines", Type::Lines), ("ways", Type::Ways), ("anywhere", Type::Anywhere), ("cluster", Type::Cluster)];
+        let types = [
+            ("lines", WinType::Lines),
+            ("ways", WinType::Ways),
+            ("anywhere", WinType::Anywhere),
+            ("cluster", WinType::Cluster),
+        ];
         let kind = fields.need("type").and_then(|kind| self.choice(kind, "type", &types));
         let shape = kind.and_then(|kind| self.shape(kind, &fields));
         let credit = (false, Ratio::ONE.div(bet)?);
@@ -69,7 +73,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn shape(&self, kind: Type, fields: &Fields) -> Option<Shape> {
+    fn shape(&self, kind: WinType, fields: &Fields) -> Option<Shape> {
         let directions = [
             ("left", Direction::Left),
             ("right", Direction::Right),
@@ -77,24 +81,24 @@ impl Compiler<'_> {
             ("any", Direction::Any),
         ];
         let direction = fields.or("direction", Direction::Left, |node| self.choice(node, "direction", &directions));
-        if kind != Type::Lines {
+        if kind != WinType::Lines {
             ["lines", "combos"].iter().for_each(|key| fields.refuse(key, "needs `type: lines`"));
         }
-        if kind == Type::Ways {
+        if kind == WinType::Ways {
             fields.refuse("marks", "doesn't apply to ways");
         }
-        if let Type::Anywhere | Type::Cluster = kind {
+        if let WinType::Anywhere | WinType::Cluster = kind {
             fields.refuse("direction", "applies only to lines and ways");
         }
         Some(match kind {
-            Type::Lines => {
+            WinType::Lines => {
                 let lines = fields.need("lines").and_then(|lines| self.lines(lines));
                 let combos = fields.or("combos", Vec::new(), |all| self.list_of(all, "combos", |one| self.combo(one)));
                 Shape::Lines { lines: lines?, combos: combos?, direction: direction? }
             }
-            Type::Ways => Shape::Ways { direction: direction? },
-            Type::Anywhere => Shape::Anywhere,
-            Type::Cluster => Shape::Cluster,
+            WinType::Ways => Shape::Ways { direction: direction? },
+            WinType::Anywhere => Shape::Anywhere,
+            WinType::Cluster => Shape::Cluster,
         })
     }
 
@@ -108,6 +112,7 @@ impl Compiler<'_> {
         self.list_of(node, "lines", |line| self.by_reel(line, "this line", |reel, row| self.row(reel, row)))
     }
 
+    /// Reads a payline's row on this reel. The model counts rows from 1, and the result counts from 0.
     fn row(&self, reel: usize, node: &Node) -> Option<u8> {
         let row = self.number(node)?;
         let sure = *self.grid()?.sure_rows.get(reel)?;
@@ -130,9 +135,9 @@ impl Compiler<'_> {
         let positions = fields.need("match").and_then(|line| self.by_reel(line, "this combo", position));
         let pay = fields.need("pays").and_then(|pay| self.at_least_zero(pay, "a pay"));
         let (any_order, mut orders) = (fields.or("any_order", false, |flag| self.flag(flag))?, vec![positions?]);
-        // Swapping neighbours, again and again, comes to every order.
+        // Every order can be reached by swapping neighbours. `orders[..next]` have had all their swaps added.
         let mut next = 0;
-        while let Some(order) = orders.get(next).filter(|_| any_order).cloned() {
+        while any_order && let Some(order) = orders.get(next).cloned() {
             for reel in 1..order.len() {
                 let mut swapped = order.clone();
                 swapped.swap(reel - 1, reel);
@@ -190,6 +195,7 @@ impl Compiler<'_> {
         all(self.by_symbol(&self.map(node, "wilds")?, |keys| Some(keys.clone()))?.into_iter().map(wild))
     }
 
+    /// Checks a wild that multiplies by its own value. The model must give it values, and none may be negative.
     fn value_multiplier(&self, symbol: Symbol, node: &Node) -> Option<WildMultiplier> {
         self.require_values(symbol, node.span, false)?;
         let table = self.values_of_symbol(self.values_node(self.root, symbol)?)?;

@@ -1,6 +1,6 @@
-//! A table of how often each symbol is on each reel, which can pass for strips where the symbols are numbers.
+//! Recognizes a table of how often each symbol is on each reel, which looks like strips if the symbols are numbers.
 
-use super::Table;
+use super::TableImport;
 use super::numbers::is_number;
 use super::sheet::{Cell, Sheet};
 use super::strips::Layout;
@@ -11,15 +11,16 @@ const COUNT_WORDS: &[&str] = &["count", "occur", "anzahl", "qty", "quantit", "nu
 const SYMBOL_WORDS: &[&str] = &["sym", "symb", "simbol", "símbol"];
 const STOP_WORDS: &[&str] = &["stop", "pos", "position", "index", "idx", "row"];
 
-impl Table<'_> {
-    /// The cells of a column that stand above its first symbol or number.
+impl TableImport<'_> {
+    /// Returns the cells of a column that stand above its first symbol or number.
     fn titles_of<'s>(&self, sheet: &'s Sheet, column: usize) -> impl Iterator<Item = &'s Cell> {
         sheet.column(column).take_while(|cell| !is_number(cell) && !self.names.has(cell))
     }
 
-    /// The layout of a column that lists each symbol once, with a column of numbers for each reel to its right.
+    /// Returns the layout of a table of counts: a column that lists each symbol once, and to its right a column of
+    /// numbers for each reel.
     ///
-    /// It is `None` where that first column is more likely to number the stops.
+    /// It returns `None` if the sheet has another shape, or if its first column is more likely to number the stops.
     pub(super) fn as_counts(&self, sheet: &Sheet, reels: usize) -> Option<Layout> {
         let is_value = |cell: &Cell| is_number(cell) || self.names.has(cell);
         let columns: Vec<usize> = (0..sheet.width()).filter(|&column| sheet.column(column).any(is_value)).collect();
@@ -40,7 +41,8 @@ impl Table<'_> {
             .then(|| counts.iter().map(|&column| (symbols, Some(column))).collect())
     }
 
-    /// `layout` is how the sheet would be read, if it could be.
+    /// Reports a table of counts that would be misread as strips. `layout` is how the sheet would be read, if it can
+    /// be.
     pub(super) fn refuse_counts(
         &self,
         sheet: &Sheet,

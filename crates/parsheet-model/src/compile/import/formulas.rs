@@ -1,13 +1,15 @@
 //! Formulas of a workbook whose values were never calculated. They are a mistake only where the table needs them.
 
-use super::Table;
+use super::TableImport;
 use super::sheet::Cell;
 use crate::Diagnostic;
 use crate::read::{NO_VALUE, SheetFacts, cell_name};
 
 const HELP: &str = "open the workbook in a spreadsheet and save it, so that its formulas are calculated; LibreOffice needs Ctrl+Shift+F9 first";
 
-impl Table<'_> {
+impl TableImport<'_> {
+    /// Reports an uncalculated formula in a cell that the table needs.
+    ///
     /// `is_read` says whether the table was read without a mistake. If it wasn't, any such formula may be the cause.
     pub(super) fn refuse_uncalculated(&self, facts: Option<&SheetFacts>, is_read: bool) -> Option<()> {
         let is_uncalculated = |cell: &&Cell| {
@@ -33,6 +35,7 @@ impl Table<'_> {
         self.reader.report(Diagnostic::error(cell.span, message).help(HELP))
     }
 
+    /// Warns if the table uses a formula whose stored value may be out of date.
     pub(super) fn warn_of_uncalculated(&self, facts: &SheetFacts) {
         let first = self.usage.borrow().used.intersection(&facts.perhaps_uncalculated).next().copied();
         if let Some(position @ (row, column)) = first {

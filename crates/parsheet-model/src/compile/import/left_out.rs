@@ -1,8 +1,8 @@
-//! Which cells of its file a table is made of, and why each other row was left out.
+//! Records which cells of its file a table is made of, and why each other row was left out.
 
 use super::sheet::Cell;
 use super::titles::is_summary;
-use super::{Contents, Table};
+use super::{Contents, TableImport};
 use crate::read::{Node, Position, Source};
 use crate::{Span, Spec};
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,14 +17,14 @@ pub struct TableNotes {
 /// A row of a file, or some cells of one, that is no part of the table.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct LeftOutRow {
-    /// As in "the strips of base".
+    /// The table's name in words, such as "the strips of base".
     pub table: String,
-    /// As the model names it. For a pasted table, it is the model's own file.
+    /// The file's path as the model gives it. For a pasted table, it is the name of the model's own file.
     pub file: String,
     pub sheet: Option<String>,
-    /// From 1.
+    /// The row's number, counted from 1.
     pub row: usize,
-    /// The cells that aren't blank.
+    /// The texts of the cells that aren't blank, joined by commas.
     pub text: String,
     pub why: &'static str,
 }
@@ -40,20 +40,20 @@ pub struct TableWarning {
 
 /// What the reading of one table did with its cells.
 #[derive(Default)]
-pub(super) struct Usage {
+pub(super) struct CellUsage {
     pub used: BTreeSet<Position>,
-    /// Cells that were left out for a reason that the reading knows.
+    /// The cells that were left out on purpose, each with the reason.
     pub reasons: BTreeMap<Position, &'static str>,
     pub has_unknown_symbol: bool,
     pub warnings: Vec<TableWarning>,
 }
 
-impl Table<'_> {
+impl TableImport<'_> {
     pub(super) fn mark_used<'c>(&self, cells: impl IntoIterator<Item = &'c Cell>) {
         self.usage.borrow_mut().used.extend(cells.into_iter().map(|cell| cell.position));
     }
 
-    /// The symbol that a cell of the table names.
+    /// Returns the symbol that a cell names, and records the cell as used.
     pub(super) fn symbol(&self, cell: &Cell) -> Node {
         self.mark_used([cell]);
         self.usage.borrow_mut().has_unknown_symbol |= !self.names.has(cell);
@@ -69,7 +69,7 @@ impl Table<'_> {
         self.usage.borrow_mut().warnings.push(TableWarning { code, span, message, help });
     }
 
-    /// Each row that the table has nothing of, and each group of cells that was left out for a known reason.
+    /// Returns each unused row, and each group of cells that was left out of a used row on purpose, with the reason.
     fn left_out(&self) -> Vec<(Vec<&Cell>, &'static str)> {
         let usage = self.usage.borrow();
         let is_in_range = |cell: &Cell| self.range.is_none_or(|range| range.contains(cell.position));
@@ -107,8 +107,10 @@ impl Table<'_> {
 }
 
 impl TableNotes {
+    /// Adds the warnings and the left-out rows of one table.
+    ///
     /// `node` is the table's source in the model, and `owner` is the reel set, win rule or table that has it.
-    pub(super) fn add(&mut self, table: &Table, spec: &Spec, node: &Node, owner: &str) {
+    pub(super) fn add(&mut self, table: &TableImport, spec: &Spec, node: &Node, owner: &str) {
         let source = Source::of(node).map(|(source, _)| source);
         let facts = source.as_ref().and_then(|source| spec.sheet_facts.get(spec.sheets.get(source)?.as_ref().ok()?));
         table.warn_of_short_range(spec, source.as_ref());

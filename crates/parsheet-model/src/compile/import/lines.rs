@@ -2,12 +2,12 @@
 
 use super::numbers::{is_number, whole};
 use super::sheet::{Cell, Sheet, count_up};
-use super::{Table, list};
+use super::{TableImport, list};
 use crate::read::Node;
 
 pub(super) const KEYS: &[&str] = &["lines_in", "rows_from"];
 
-impl Table<'_> {
+impl TableImport<'_> {
     pub(super) fn lines(&self, reels: usize) -> Option<Node> {
         let from = self.fields.or("rows_from", 1, |from| self.reader.whole(from, "`rows_from`", 0..=1))?;
         let across = self.sheet.transposed();
@@ -23,7 +23,7 @@ impl Table<'_> {
             None => down.or(across),
         };
         let mut lines = lines.or_else(|| {
-            self.doubt(
+            self.ambiguous(
                 self.span,
                 format!("this doesn't have just {reels} rows for each payline"),
                 "`range` or `lines_in: columns`",
@@ -35,7 +35,7 @@ impl Table<'_> {
         let deepest = lines[1..].iter().flatten().filter_map(|cell| whole(&cell.text)).max();
         match self.header {
             None if numbers_reels && deepest >= Some(reels as i64 - 1 + i64::from(from)) => {
-                return self.doubt(
+                return self.ambiguous(
                     lines[0][0].span,
                     "this row may number the reels, or be a payline",
                     "`header: true` or `header: false`",
@@ -47,7 +47,7 @@ impl Table<'_> {
         self.mark_used(lines.iter().flatten().copied());
         let row = |cell: &Cell| match whole(&cell.text) {
             Some(0) if from == 1 => {
-                self.doubt(cell.span, "there is no row 0, since rows count from 1", "`rows_from: 0`")
+                self.ambiguous(cell.span, "there is no row 0, since rows count from 1", "`rows_from: 0`")
             }
             Some(row) => Some(Node::from_text(&row.saturating_add(1 - i64::from(from)).to_string(), cell.span)),
             None => self.reader.expected(&Node::from_text(&cell.text, cell.span), "a row"),
@@ -57,7 +57,9 @@ impl Table<'_> {
         Some(list(lines.iter().map(line).collect::<Option<_>>()?, self.span))
     }
 
-    /// Without a first column that names or numbers the lines, and a last one of notes.
+    /// Returns the cells of each payline, without any column that names or numbers the lines or holds notes.
+    ///
+    /// It returns `None` unless that leaves one column for each reel.
     fn line_cells<'a>(&self, sheet: &'a Sheet, reels: usize) -> Option<Vec<Vec<&'a Cell>>> {
         let (_, rows) = self.body(sheet, reels)?;
         let columns = (0..rows.first()?.len()).filter(|&column| rows.iter().any(|row| is_number(row[column])));

@@ -1,6 +1,10 @@
-//! Tables as people keep them, in files or pasted, turned into the lists and maps that a model could have written out.
+//! Imports tables from files or pasted text, as the lists and maps that a model could have written out.
 //!
-//! Nothing is guessed where two readings would give different games. That is a mistake, which names the key that settles it.
+//! Start at `import_tables`. `sheet` splits the text into cells, and `strips`, `lines`, `pays` and `weights` each read
+//! one kind of table.
+//!
+//! Nothing is guessed where two readings would give different games. Such a table is a mistake, and the message names
+//! the key that chooses a reading.
 
 mod counts;
 mod formulas;
@@ -19,19 +23,19 @@ mod weights;
 pub use left_out::{LeftOutRow, TableNotes, TableWarning};
 
 use super::overrides::{PATCH, lay_over};
-use super::reader::{Fields, Reader, all};
+use super::reader::{Fields, NodeReader, all};
 use crate::read::{Node, NodeKind, Source, TABLE_KEYS};
 use crate::{Diagnostic, Span, Spec};
-use left_out::Usage;
+use left_out::CellUsage;
 use numbers::is_number;
-use sheet::{Cell, Range, Row, Sheet};
+use sheet::{Cell, CellRange, Row, Sheet};
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 const KEYS: &[&str] = &["sheet", "range", "encoding", "delimiter", "decimal", "header", PATCH];
 
-/// What a table holds.
+/// The kind of data that a table holds.
 #[derive(Clone, Copy)]
 enum Contents {
     Strips { reels: usize, order_matters: bool },
@@ -40,41 +44,44 @@ enum Contents {
     Weights,
 }
 
-/// One table, while it is read.
-struct Table<'a> {
-    reader: &'a Reader,
+/// One table that is being imported: its cells, the keys that say how to read them, and which cells were used.
+struct TableImport<'a> {
+    reader: &'a NodeReader,
     contents: Contents,
-    /// Where the model names it.
+    /// The span at which the model names the table.
     span: Span,
-    /// The cells within its range.
+    /// The cells within the table's range.
     sheet: Sheet,
-    /// All the cells of its file.
+    /// All the cells of the table's file.
     whole: &'a Sheet,
-    range: Option<Range>,
-    names: &'a Names,
+    range: Option<CellRange>,
+    names: &'a SymbolNames,
+    /// The keys that the model writes beside the table's path or text.
     fields: &'a Fields<'a>,
+    /// The decimal mark, if the model gives it.
     decimal: Option<char>,
+    /// Whether the table has a header row, if the model says so.
     header: Option<bool>,
-    usage: RefCell<Usage>,
+    usage: RefCell<CellUsage>,
 }
 
-/// The model's symbols and groups.
-struct Names {
+/// The names of the model's symbols and groups.
+struct SymbolNames {
     exact: HashSet<String>,
-    /// How many of those are symbols.
+    /// The number of symbols, without the groups.
     symbols: usize,
-    /// `None` where several fold alike.
+    /// The exact name for each `folded` name. It is `None` if several names fold to the same text.
     folded: HashMap<String, Option<String>>,
 }
 
-/// Without what a spreadsheet or a typist changes: case, kinds of space, how accents are composed, and a `.0`.
+/// Normalizes what a spreadsheet or a typist may change: case, kinds of space, how accents are composed, and a `.0`.
 fn folded(text: &str) -> String {
     let words = || text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect();
     numbers::whole(text).map_or_else(words, |number| number.to_string())
 }
 
-impl Names {
-    fn of(root: &Node) -> Names {
+impl SymbolNames {
+    fn of(root: &Node) -> SymbolNames {
         let symbols = root.get("symbols").and_then(Node::items).unwrap_or_default().iter();
         let groups = root.get("groups").and_then(Node::entries).unwrap_or_default().iter().map(|(name, _)| name);
         let exact: HashSet<String> = symbols.clone().chain(groups).filter_map(Node::text).map(String::from).collect();
@@ -82,27 +89,27 @@ impl Names {
         for name in &exact {
             by_fold.entry(folded(name)).and_modify(|other| *other = None).or_insert(Some(name.clone()));
         }
-        Names { exact, symbols: symbols.len(), folded: by_fold }
+        SymbolNames { exact, symbols: symbols.len(), folded: by_fold }
     }
 
     fn has(&self, cell: &Cell) -> bool {
         !cell.is_blank() && (self.exact.contains(&cell.text) || self.folded.contains_key(&folded(&cell.text)))
     }
 
-    /// Whether it is one slip of the keys away from a name.
+    /// Whether the cell is at most one typo away from a name.
     fn is_near(&self, cell: &Cell) -> bool {
         let is_word = (2..20).contains(&cell.text.len()) && !cell.text.contains(' ') && !is_number(cell);
         is_word && self.exact.iter().any(|name| name.len() < 20 && strsim::damerau_levenshtein(name, &cell.text) < 2)
     }
 
-    /// As the model spells it. Anything else stays as it is, for the compiler to report.
+    /// Returns the cell's name as the model spells it. An unknown name stays as it is, for the compiler to report.
     fn node(&self, cell: &Cell) -> Node {
         let name = self.exact.get(&cell.text).or_else(|| self.folded.get(&folded(&cell.text))?.as_ref());
         Node::from_text(name.unwrap_or(&cell.text), cell.span)
     }
 
-    /// Whether most of these cells name symbols, from the first that does.
-    fn fill<'a>(&self, cells: impl Iterator<Item = &'a Cell>) -> bool {
+    /// Whether at least half of the filled cells are names, counting from the first cell that is one.
+    fn are_most_of<'a>(&self, cells: impl Iterator<Item = &'a Cell>) -> bool {
         let named: Vec<bool> =
             cells.filter(|cell| !cell.is_blank()).map(|cell| self.has(cell)).skip_while(|is| !is).collect();
         !named.is_empty() && 2 * named.iter().filter(|&&is| is).count() >= named.len()
@@ -117,7 +124,7 @@ fn map(entries: Vec<(Node, Node)>, span: Span) -> Node {
     Node { kind: NodeKind::Map(entries), span }
 }
 
-impl Table<'_> {
+impl TableImport<'_> {
     fn read(&self) -> Option<Node> {
         match self.contents {
             Contents::Strips { reels, order_matters } => self.strips(reels, order_matters),
@@ -127,29 +134,33 @@ impl Table<'_> {
         }
     }
 
-    /// What the table would be made of if its cells were these; `None` if that would be a mistake.
-    fn usage_with(&self, sheet: Sheet) -> Option<Usage> {
-        let mut reader = Reader::default();
+    /// Reads `sheet` in place of the table's cells, and returns which cells were used. It reports nothing, and returns
+    /// `None` if that reading has a mistake or an unknown symbol.
+    fn usage_with(&self, sheet: Sheet) -> Option<CellUsage> {
+        let mut reader = NodeReader::default();
         reader.parameters.clone_from(&self.reader.parameters);
-        let other = Table { reader: &reader, sheet, usage: RefCell::default(), ..*self };
+        let other = TableImport { reader: &reader, sheet, usage: RefCell::default(), ..*self };
         other.read()?;
         let usage = other.usage.into_inner();
         (reader.into_mistakes().is_empty() && !usage.has_unknown_symbol).then_some(usage)
     }
 
-    fn doubt<T>(&self, span: Span, cause: impl Into<String>, keys: &str) -> Option<T> {
+    /// Reports that the table can be read in more than one way, and names the `keys` that would choose one.
+    fn ambiguous<T>(&self, span: Span, cause: impl Into<String>, keys: &str) -> Option<T> {
         let help = format!("settle it with {keys}, written beside the path as in `{{file: …, range: B2:F60}}`");
         self.reader.report(Diagnostic::error(span, cause).help(help))
     }
 
-    /// A header, and the rows from the first that has so many numbers to the last, without the rows and columns that are empty there.
+    /// Returns the header, if there is one, and the rows of data, without empty rows and columns.
+    ///
+    /// The data runs from the first to the last row that has at least `numbers` numbers.
     fn body<'s>(&self, sheet: &'s Sheet, numbers: usize) -> Option<(Option<Row<'s>>, Vec<Row<'s>>)> {
         let is_data = |row: &Vec<Cell>| row.iter().filter(|cell| is_number(cell)).count() >= numbers;
         let is_filled = |row: &&Vec<Cell>| row.iter().any(|cell| !cell.is_blank());
         let Some((first, last)) = sheet.rows.iter().position(is_data).zip(sheet.rows.iter().rposition(is_data)) else {
             return Some((None, Vec::new()));
         };
-        // A row that touches those, and has some number, is one of them with a slip.
+        // A row just above with any number, or just below with any text, is taken to be data with a typo.
         let has_number = |row: &&Vec<Cell>| row.iter().any(is_number);
         let first = first - sheet.rows[..first].iter().rev().take_while(has_number).count();
         let last = last + sheet.rows[last + 1..].iter().take_while(|row| is_filled(row)).count();
@@ -163,14 +174,15 @@ impl Table<'_> {
         Some((header, rows().map(|row| used.iter().map(|&column| &row[column]).collect()).collect()))
     }
 
-    /// Whether the key, which may be `columns` or `rows`, says rows.
+    /// Reads an optional key whose value is `columns` or `rows`, and returns whether it says `rows`.
     fn in_rows(&self, key: &str) -> Option<Option<bool>> {
         self.fields.optional(key, |node| self.reader.choice(node, "layout", &[("columns", false), ("rows", true)]))
     }
 }
 
-/// The reels of the first such stage that has a grid of its own, or else the model's.
-fn reels_of(reader: &Reader, root: &Node, such: impl Fn(&Node) -> bool) -> Option<usize> {
+/// Returns the number of reels of the first stage for which `such` holds. If there is no such stage, or it has no grid
+/// of its own, the model's grid counts.
+fn reels_of(reader: &NodeReader, root: &Node, such: impl Fn(&Node) -> bool) -> Option<usize> {
     let mut stages = root.get("stages").and_then(Node::entries).unwrap_or_default().iter().map(|(_, stage)| stage);
     let grid = stages.find(|stage| such(stage)).and_then(|stage| stage.get("grid")).or(root.get("grid"));
     let reels = grid
@@ -191,8 +203,10 @@ fn shows_order(root: &Node) -> bool {
     stages.chain([root]).any(shows)
 }
 
-impl Reader {
-    /// Writes out every table that is imported, and notes its keys in `imported`. What `check` says of it goes into `notes`.
+impl NodeReader {
+    /// Replaces each imported table in `root` with its contents, and adds its kind and its owner's name to `imported`.
+    ///
+    /// If `notes` is given, it gets the warnings and left-out rows that `check` shows.
     pub fn import_tables(
         &self,
         spec: &Spec,
@@ -200,7 +214,7 @@ impl Reader {
         imported: &mut Vec<(&'static str, String)>,
         mut notes: Option<&mut TableNotes>,
     ) -> Option<()> {
-        let (context, names) = (root.clone(), Names::of(root));
+        let (context, names) = (root.clone(), SymbolNames::of(root));
         let sets = context.get("reels").and_then(Node::entries).unwrap_or_default();
         let is_set = |node: &Node| node.text().is_some() && sets.iter().any(|(name, _)| name.text() == node.text());
         let mut is_sound = true;
@@ -209,7 +223,7 @@ impl Reader {
             for (name, entry) in entries {
                 let (name, is_nested) =
                     (name.text().unwrap_or_default(), section != "tables" && entry.get(key).is_some());
-                let node = if is_nested { entry.get_mut(key) } else { Some(entry).filter(|_| section != "wins") };
+                let node = if is_nested { entry.get_mut(key) } else { (section != "wins").then_some(entry) };
                 let Some(node) =
                     node.filter(|node| node.is_imported() && !(is_nested && key == "strips" && is_set(node)))
                 else {
@@ -237,13 +251,16 @@ impl Reader {
         is_sound.then_some(())
     }
 
+    /// Reads the table that `node` refers to, and applies the patches that were waiting for it.
+    ///
+    /// `once_read` is called after a successful reading, before the patches are applied.
     fn import(
         &self,
         spec: &Spec,
         node: &Node,
-        names: &Names,
+        names: &SymbolNames,
         contents: Contents,
-        once_read: impl FnOnce(&Table),
+        once_read: impl FnOnce(&TableImport),
     ) -> Option<Node> {
         let keys = match contents {
             Contents::Strips { .. } => strips::KEYS,
@@ -290,34 +307,33 @@ impl Reader {
                 let text = fields.get("text").unwrap_or(node);
                 (
                     Sheet::parse(0, self.text(text, "pasted text")?, delimiter)
-                        .map(|sheet| placed(sheet, text.span, spec)),
+                        .map(|sheet| with_spans(sheet, text.span, spec)),
                     text.span,
                 )
             }
         };
         let whole = sheet.map_or_else(|cause| self.error(span, format!("cannot read this table: {cause}")), Some)?;
         let range = fields.optional("range", |range| {
-            range.text().and_then(Range::parse).or_else(|| self.expected(range, "a range such as `B3:F60`"))
+            range.text().and_then(CellRange::parse).or_else(|| self.expected(range, "a range such as `B3:F60`"))
         })?;
         let sheet = range.map_or_else(|| whole.clone(), |range| whole.cropped(range));
         self.require(sheet.cells().any(|cell| !cell.is_blank()), span, "this table is empty")?;
         let (fields, whole, decimal, header, usage) = (&fields, &whole, decimal?, header?, RefCell::default());
-        let source = Table { reader: self, contents, span, sheet, whole, range, names, fields, decimal, header, usage };
+        let source =
+            TableImport { reader: self, contents, span, sheet, whole, range, names, fields, decimal, header, usage };
         let read = source.read();
         source.refuse_uncalculated(facts.map(|facts| &**facts), read.is_some())?;
         let mut table = read?;
         once_read(&source);
-        node.get(PATCH)
-            .and_then(Node::items)
-            .unwrap_or_default()
-            .iter()
-            .for_each(|patch| lay_over(&mut table, patch, &[]));
+        let patches = node.get(PATCH).and_then(Node::items).unwrap_or_default();
+        patches.iter().for_each(|patch| lay_over(&mut table, patch, &[]));
         Some(table)
     }
 }
 
-/// Pasted text has lost its indentation, so each cell is looked for in the model.
-fn placed(mut sheet: Sheet, start: Span, spec: &Spec) -> Sheet {
+/// Gives each cell of a pasted table its span in the model. Pasted text has lost its indentation, so each cell is
+/// searched for.
+fn with_spans(mut sheet: Sheet, start: Span, spec: &Spec) -> Sheet {
     let mut from = Span { end: start.start, ..start };
     for cell in sheet.rows.iter_mut().flatten() {
         from = spec.sources.find_after(from, &cell.text).unwrap_or(Span { start: from.end, ..from });

@@ -1,11 +1,11 @@
 //! Numbers as spreadsheets show them: `1.000,5`, `5x`, `96,5 %`.
 
-use super::Table;
+use super::TableImport;
 use super::sheet::Cell;
 use crate::read::Node;
 use crate::{Diagnostic, Ratio};
 
-/// Its digits and marks, and whether it is a percentage.
+/// Strips a number of any `%`, `x` and spaces or apostrophes between thousands. Also returns whether it had a `%`.
 fn bare(text: &str) -> Option<(String, bool)> {
     let (text, is_percent) = text.strip_suffix('%').map_or((text, false), |text| (text, true));
     let text = text.trim().trim_matches(['x', 'X', '×']).trim().replace('−', "-");
@@ -17,6 +17,7 @@ fn bare(text: &str) -> Option<(String, bool)> {
     Some((digits, is_percent))
 }
 
+/// Parses a number with this decimal mark. The other mark may only separate thousands.
 fn read(text: &str, decimal: char) -> Option<Ratio> {
     let (digits, is_percent) = bare(text)?;
     let (whole, places) = digits.split_at(digits.find(decimal).unwrap_or(digits.len()));
@@ -25,26 +26,26 @@ fn read(text: &str, decimal: char) -> Option<Ratio> {
         && !groups[0].starts_with('0')
         && groups[1..].iter().all(|group| group.len() == 3);
     let plain = format!("{}{}{}", groups.concat(), places.replacen(decimal, ".", 1), if is_percent { "%" } else { "" });
-    Ratio::parse(&plain).filter(|_| groups.len() == 1 || is_grouped)
+    if groups.len() == 1 || is_grouped { Ratio::parse(&plain) } else { None }
 }
 
-/// By whichever decimal mark fits first, which is good enough to tell a table's layout.
-pub(super) fn size(cell: &Cell) -> Option<Ratio> {
+/// Parses a cell with whichever decimal mark fits first, which is good enough to tell a table's layout.
+pub(super) fn number_in(cell: &Cell) -> Option<Ratio> {
     ['.', ','].iter().find_map(|&decimal| read(&cell.text, decimal))
 }
 
 pub(super) fn is_number(cell: &Cell) -> bool {
-    size(cell).is_some()
+    number_in(cell).is_some()
 }
 
-/// `7`, also as `7.0`.
+/// Parses a whole number such as `7` or `7.0`. It refuses `7.000`, which may mean seven thousand.
 pub(super) fn whole(text: &str) -> Option<i64> {
     let (digits, zeros) = text.split_once(['.', ',']).unwrap_or((text, ""));
-    digits.parse().ok().filter(|_| zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0'))
+    if zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0') { digits.parse().ok() } else { None }
 }
 
-impl Table<'_> {
-    /// The cells are read together, since one of them may show which mark is the decimal one.
+impl TableImport<'_> {
+    /// Reads these cells as numbers. They are read together, since one of them may show which mark is the decimal one.
     pub(super) fn numbers(&self, cells: &[&Cell]) -> Option<Vec<Node>> {
         let only_as = |decimal: char, other: char| {
             cells.iter().find(|cell| read(&cell.text, decimal).is_some() && read(&cell.text, other).is_none())
@@ -61,12 +62,12 @@ impl Table<'_> {
         };
         let number = |cell: &&Cell| {
             let [with_point, with_comma] = ['.', ','].map(|decimal| read(&cell.text, decimal));
-            // Where commas part the cells, they aren't the decimal mark.
+            // A comma that separates the cells is not the decimal mark.
             let is_plain = with_point == with_comma || self.sheet.delimiter == b',' && cell.text.contains(',');
             match (decimal, with_point, with_comma) {
                 (Some('.'), Some(number), _) | (Some(','), _, Some(number)) => Some(number),
                 (None, Some(number), _) if is_plain => Some(number),
-                (None, Some(one), Some(other)) => self.doubt(
+                (None, Some(one), Some(other)) => self.ambiguous(
                     cell.span,
                     format!("`{}` may be {one} or {other}", cell.text),
                     "`decimal: point` or `decimal: comma`",

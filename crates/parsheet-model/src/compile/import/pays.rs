@@ -1,9 +1,9 @@
 //! Paytables: wide, with a column for each count, or long, with a row for each pay.
 
-use super::numbers::{is_number, size, whole};
+use super::numbers::{is_number, number_in, whole};
 use super::sheet::{Cell, Sheet};
 use super::titles::{Title, has_word, title, wording};
-use super::{Table, all, map};
+use super::{TableImport, all, map};
 use crate::Ratio;
 use crate::read::Node;
 
@@ -11,40 +11,46 @@ pub(super) const KEYS: &[&str] = &["counts", "only"];
 const COUNT_WORDS: &[&str] = &["count", "kind", "length", "match", "anzahl"];
 
 /// A symbol, a count and a pay.
-type Entry<'a> = (&'a Cell, Node, &'a Cell);
+type PayEntry<'a> = (&'a Cell, Node, &'a Cell);
 
-/// Whether its title is that of figures which are worked out from the pays.
+/// Whether the cell is the title of figures that are computed from the pays.
 fn is_derived(cell: &Cell) -> bool {
     matches!(title(cell), Title::Derived | Title::Frequency | Title::Weight) && !has_word(cell, COUNT_WORDS)
 }
 
-/// The first number in a header such as `x3`, `3 of a kind` or `8-9`.
+/// Returns the first number in a header such as `x3`, `3 of a kind` or `8-9`.
 fn count_in(cell: &Cell) -> Option<Node> {
     let digits = cell.text.split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty())?;
     Some(Node::from_text(digits, cell.span))
 }
 
-/// A row without a symbol is for the one above.
-fn long<'a>(rows: &[&'a [Cell]], count: usize, pay: usize) -> Vec<Entry<'a>> {
+/// Reads a paytable that has a row for each pay, with its count and its pay in these columns.
+///
+/// A row without a symbol has the symbol of the row above.
+fn long<'a>(rows: &[&'a [Cell]], count: usize, pay: usize) -> Vec<PayEntry<'a>> {
     let mut symbol = &rows[0][0];
     let entry = |row: &&'a [Cell]| {
         let cell = &row[count];
         let is_count = whole(&cell.text).is_some() || !is_number(cell) || cell.text.contains(['x', 'X', '×']);
         symbol = if row[0].is_blank() { symbol } else { &row[0] };
-        (symbol, count_in(cell).filter(|_| is_count).unwrap_or(Node::from_text(&cell.text, cell.span)), &row[pay])
+        let digits = if is_count { count_in(cell) } else { None };
+        (symbol, digits.unwrap_or(Node::from_text(&cell.text, cell.span)), &row[pay])
     };
     rows.iter().map(entry).collect()
 }
 
-impl Table<'_> {
-    /// The sheet with a row for each symbol or each pay, and the column of the symbols, which is left of all else.
+impl TableImport<'_> {
+    /// Returns the sheet with a row for each symbol or each pay, transposed if need be, and the column of the symbols.
+    ///
+    /// A column of counts just left of the symbols is swapped with them, so that counts and pays lie to their right.
     fn by_rows(&self) -> Option<(Sheet, usize)> {
         let named = |sheet: &Sheet, column: usize| sheet.column(column).filter(|cell| self.names.has(cell)).count();
         let symbols_of = |sheet: &Sheet| {
             let words =
                 |column: usize| sheet.column(column).filter(|cell| self.names.has(cell) && !is_number(cell)).count();
             let most = (0..sheet.width()).map(|column| named(sheet, column)).max()?;
-            let is_named = |&column: &usize| 2 * named(sheet, column) > most && self.names.fill(sheet.column(column));
+            let is_named =
+                |&column: &usize| 2 * named(sheet, column) > most && self.names.are_most_of(sheet.column(column));
             let worded = (0..sheet.width()).filter(is_named).find(|&column| words(column) > 0);
             let column = worded.or((0..sheet.width()).find(is_named))?;
             Some((column, words(column), named(sheet, column)))
@@ -74,19 +80,20 @@ impl Table<'_> {
         let last = sheet.rows.iter().rposition(|row| self.names.has(&row[column]) || has_pays(row))?;
         let above =
             sheet.rows[..first].iter().rev().filter(|row| row[column + 1..].iter().any(|cell| !cell.is_blank()));
-        // A row above with numbers is the header only if no other is above it: else it is a row with a slip.
+        // A row of numbers above the first symbol may be a row of pays with a misspelt symbol, if a header is above it.
         if let [slip, _] = above.clone().take(2).collect::<Vec<_>>()[..]
             && has_pays(slip)
             && above.clone().nth(1).is_some_and(|row| row[column + 1..].iter().filter_map(count_in).count() > 1)
         {
-            return self.doubt(slip[column].span, format!("unknown symbol `{}`", slip[column].text), "`range`");
+            return self.ambiguous(slip[column].span, format!("unknown symbol `{}`", slip[column].text), "`range`");
         }
         let is_left_out =
             |&(at, title): &(usize, &Cell)| count_in(title).is_some() && is_number(&sheet.rows[first][at]);
         if let Some((_, title)) =
             above.clone().next().and_then(|row| row[..column].iter().enumerate().find(is_left_out))
         {
-            return self.doubt(title.span, "this may be a column of pays, but it is left of the symbols", "`range`");
+            let cause = "this may be a column of pays, but it is left of the symbols";
+            return self.ambiguous(title.span, cause, "`range`");
         }
         let header = above.clone().next().map(|row| &row[column + 1..]);
         let rows: Vec<&[Cell]> = sheet.rows[first..=last]
@@ -112,24 +119,24 @@ impl Table<'_> {
                 let is_pay = |at: usize| heading(at).is_some_and(|cell| title(cell) == Title::Value);
                 let (count, pay) = if is_pay(one) && !is_pay(other) { (other, one) } else { (one, other) };
                 if let Some(row) = above.clone().next().filter(|row| is_number(&row[column + count])) {
-                    return self.doubt(row[column].span, format!("unknown symbol `{}`", row[column].text), "`range`");
-                } else if let Some(cell) = heading(pay).filter(|_| is_derived(&pay)) {
-                    return self.doubt(
-                        cell.span,
-                        format!("a column titled `{}` doesn't hold pays", cell.text),
-                        "`range`",
-                    );
+                    let cause = format!("unknown symbol `{}`", row[column].text);
+                    return self.ambiguous(row[column].span, cause, "`range`");
+                } else if let Some(cell) = heading(pay)
+                    && is_derived(&pay)
+                {
+                    let cause = format!("a column titled `{}` doesn't hold pays", cell.text);
+                    return self.ambiguous(cell.span, cause, "`range`");
                 }
                 long(&rows, count, pay)
             }
             (_, Some(counts)) if counts.len() == columns.len() => {
                 if let Some(cell) = again.map(|at| &rows[at][0]).filter(|cell| !cell.is_blank()) {
-                    return self.doubt(cell.span, format!("`{}` has a row already", cell.text), "`range`");
+                    return self.ambiguous(cell.span, format!("`{}` has a row already", cell.text), "`range`");
                 }
                 self.wide(&rows, &columns, &counts)?
             }
             _ => {
-                return self.doubt(
+                return self.ambiguous(
                     rows[0][0].span,
                     format!("nothing says which count each of these {} columns of pays is for", columns.len()),
                     "`counts: [3, 4, 5]` or `range`",
@@ -139,7 +146,9 @@ impl Table<'_> {
         self.by_symbol(entries)
     }
 
-    /// Of the columns with these titles, where the model or the titles give them.
+    /// Returns the count that each column of pays is for, from the `counts` key or else from these titles.
+    ///
+    /// It returns `Some(None)` if neither gives the counts.
     fn counts(&self, titles: &[Option<&Cell>]) -> Option<Option<Vec<Node>>> {
         let given = self
             .fields
@@ -151,7 +160,7 @@ impl Table<'_> {
             let usual = titles.iter().flatten().next().map(|title| wording(title));
             return match titles.iter().flatten().find(|title| Some(wording(title)) != usual) {
                 Some(odd) => {
-                    self.doubt(odd.span, "this title isn't like those of the other counts", "`counts` or `range`")
+                    self.ambiguous(odd.span, "this title isn't like those of the other counts", "`counts` or `range`")
                 }
                 None => Some(Some(titled)),
             };
@@ -167,7 +176,8 @@ impl Table<'_> {
         Some(Some(given))
     }
 
-    fn wide<'a>(&self, rows: &[&'a [Cell]], columns: &[usize], counts: &[Node]) -> Option<Vec<Entry<'a>>> {
+    /// Reads a paytable that has a row for each symbol and a column for each count.
+    fn wide<'a>(&self, rows: &[&'a [Cell]], columns: &[usize], counts: &[Node]) -> Option<Vec<PayEntry<'a>>> {
         let of_row = |row: &&'a [Cell]| {
             let paying: Vec<usize> =
                 (0..columns.len()).filter(|&at| !(row[columns[at]].is_blank() || row[columns[at]].is_dash())).collect();
@@ -181,8 +191,10 @@ impl Table<'_> {
         Some(all(rows.iter().map(of_row))?.concat())
     }
 
-    /// Pays of 0 below a symbol's first are left out, and so is a symbol that has no other.
-    fn by_symbol(&self, mut entries: Vec<Entry>) -> Option<Node> {
+    /// Groups the entries into a map from symbols to their pays.
+    ///
+    /// Pays of 0 below a symbol's first real pay are left out, and so is a symbol that pays only 0.
+    fn by_symbol(&self, mut entries: Vec<PayEntry>) -> Option<Node> {
         if let Some(only) = self.fields.get("only") {
             let names: Vec<String> =
                 entries.iter().filter_map(|entry| self.names.node(entry.0).text().map(String::from)).collect();
@@ -192,15 +204,16 @@ impl Table<'_> {
                 .into_iter()
                 .map(|at| &names[at])
                 .collect();
-            let is_kept = |entry: &Entry| kept.iter().any(|name| self.names.node(entry.0).text() == Some(name));
+            let is_kept = |entry: &PayEntry| kept.iter().any(|name| self.names.node(entry.0).text() == Some(name));
             self.leave_out(entries.iter().filter(|entry| !is_kept(entry)).map(|entry| entry.2), "not listed in `only`");
             entries.retain(is_kept);
         }
         self.mark_used(entries.iter().map(|entry| entry.2));
-        let pays_nothing = |entry: &&Entry| {
-            entries.iter().filter(|other| other.0.text == entry.0.text).all(|other| size(other.2) == Some(Ratio::ZERO))
+        let pays_nothing = |entry: &&PayEntry| {
+            let mut of_symbol = entries.iter().filter(|other| other.0.text == entry.0.text);
+            of_symbol.all(|other| number_in(other.2) == Some(Ratio::ZERO))
         };
-        let of_symbols = entries.iter().filter(|entry| size(entry.2) == Some(Ratio::ZERO)).filter(pays_nothing);
+        let of_symbols = entries.iter().filter(|entry| number_in(entry.2) == Some(Ratio::ZERO)).filter(pays_nothing);
         self.leave_out(of_symbols.flat_map(|entry| [entry.0, entry.2]), "has no pay");
         let pays = self.numbers(&entries.iter().map(|entry| entry.2).collect::<Vec<_>>())?;
         let mut symbols: Vec<(Node, Vec<(Node, Node)>)> = Vec::new();

@@ -1,29 +1,29 @@
-//! A `range` that ends before its table does.
+//! Warns of a `range` that ends before its table does.
 
-use super::sheet::Range;
-use super::{Contents, Table};
+use super::sheet::CellRange;
+use super::{Contents, TableImport};
 use crate::Spec;
 use crate::read::{Node, Source, cell_name, named_in};
 
-impl Table<'_> {
+impl TableImport<'_> {
     /// Reads the table again with one more row or column on each side, to see whether it would take in more cells.
     ///
-    /// Cells that lie in the range of another of the model's tables are that one's.
+    /// Cells that lie in the range of another of the model's tables belong to that table, and cause no warning.
     pub(super) fn warn_of_short_range(&self, spec: &Spec, source: Option<&Source>) {
         let (Some(range), Some(written)) = (self.range, self.fields.get("range")) else { return };
-        let others: Vec<Range> = named_in(&spec.root)
+        let others: Vec<CellRange> = named_in(&spec.root)
             .iter()
             .filter(|(other, _)| Some(other) == source)
-            .filter_map(|(_, node)| Range::parse(node.get("range").and_then(Node::text)?))
+            .filter_map(|(_, node)| CellRange::parse(node.get("range").and_then(Node::text)?))
             .collect();
         let mut sides = vec![
-            ("below", Range { bottom: range.bottom.saturating_add(1), ..range }),
-            ("above", Range { top: range.top.saturating_sub(1), ..range }),
+            ("below", CellRange { bottom: range.bottom.saturating_add(1), ..range }),
+            ("above", CellRange { top: range.top.saturating_sub(1), ..range }),
         ];
         // Columns beside a table of weights are labels or notes, and a range is how those are left out.
         if !matches!(self.contents, Contents::Weights) {
-            sides.push(("to the right of", Range { right: range.right.saturating_add(1), ..range }));
-            sides.push(("to the left of", Range { left: range.left.saturating_sub(1), ..range }));
+            sides.push(("to the right of", CellRange { right: range.right.saturating_add(1), ..range }));
+            sides.push(("to the left of", CellRange { left: range.left.saturating_sub(1), ..range }));
         }
         let what = match self.contents {
             Contents::Strips { .. } => "symbols",

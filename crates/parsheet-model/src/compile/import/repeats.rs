@@ -1,6 +1,6 @@
-//! Strips that end with their first stops once more, as a spreadsheet has them so that its windows can wrap round.
+//! Finds strips that end with a copy of their first stops, which spreadsheets add so that their windows can wrap round.
 
-use super::Table;
+use super::TableImport;
 use crate::read::{Node, REPEAT, STRIPS_NOTE};
 use crate::{Diagnostic, limits};
 
@@ -14,7 +14,9 @@ fn repeats(strip: &Node, count: usize) -> bool {
         && stops.iter().zip(&stops[stops.len() - count..]).all(|(first, last)| first.text() == last.text())
 }
 
-impl Table<'_> {
+impl TableImport<'_> {
+    /// Warns if every strip ends with its own first stops. Repeats in a copy of a PAR sheet's strips are a mistake.
+    ///
     /// In a PAR sheet's own workbook, such cells are known by their formulas and have been left out already.
     pub(super) fn look_for_repeats(&self, strips: &[Node]) -> Option<()> {
         if self.whole.cells().any(|cell| cell.text == REPEAT) {

@@ -1,4 +1,4 @@
-//! Delimited text as a grid of cells with their places.
+//! Parses delimited text into a grid of cells, each with its span.
 
 use crate::read::Position;
 use crate::{Span, limits};
@@ -7,25 +7,25 @@ use crate::{Span, limits};
 pub(super) struct Cell {
     pub text: String,
     pub span: Span,
-    /// In the whole file, however the sheet has since been cropped or transposed.
+    /// The cell's row and column in the whole file, even after the sheet has been cropped or transposed.
     pub position: Position,
 }
 
-/// The first and last of some rows and columns, from 0.
+/// A rectangle of cells. Its bounds are inclusive and count from 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Range {
+pub(super) struct CellRange {
     pub top: u32,
     pub bottom: u32,
     pub left: u32,
     pub right: u32,
 }
 
-impl Range {
+impl CellRange {
     /// The last row of a range whose end is open.
     pub const OPEN: u32 = u32::MAX;
 
-    /// `None` unless the text is like `B3:F60`, `B3:F` or `B:F`.
-    pub fn parse(text: &str) -> Option<Range> {
+    /// Parses a range such as `B3:F60`, `B3:F` or `B:F`.
+    pub fn parse(text: &str) -> Option<CellRange> {
         let corner = |text: &str| {
             let text = text.trim().replace('$', "").to_ascii_uppercase();
             let (letters, digits) =
@@ -38,8 +38,8 @@ impl Range {
         };
         let (from, to) = text.split_once(':')?;
         let ((left, top), (right, bottom)) = (corner(from)?, corner(to)?);
-        let (top, bottom) = (top.unwrap_or(0), bottom.unwrap_or(Range::OPEN));
-        (top <= bottom && left <= right).then_some(Range { top, bottom, left, right })
+        let (top, bottom) = (top.unwrap_or(0), bottom.unwrap_or(CellRange::OPEN));
+        (top <= bottom && left <= right).then_some(CellRange { top, bottom, left, right })
     }
 
     pub fn contains(&self, (row, column): Position) -> bool {
@@ -49,7 +49,7 @@ impl Range {
 
 pub(super) type Row<'a> = Vec<&'a Cell>;
 
-/// Every row is as long as the longest.
+/// A grid of cells, in which the shorter rows are padded with blanks.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sheet {
     pub rows: Vec<Vec<Cell>>,
@@ -65,7 +65,7 @@ impl Cell {
         ["-", "–", "—"].contains(&self.text.as_str())
     }
 
-    /// As a formula that failed leaves it: `#REF!`, `#N/A`.
+    /// Whether the cell holds the error of a failed formula, such as `#REF!` or `#N/A`.
     pub fn is_broken(&self) -> bool {
         self.text.strip_prefix('#').is_some_and(|rest| rest.ends_with(['!', '?', '#']) || ["N/A", "NV"].contains(&rest))
     }
@@ -75,7 +75,9 @@ fn trimmed(text: &str) -> &str {
     text.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}'))
 }
 
-/// Commas also stand in numbers and titles, so they count only where no other mark is on half as many lines.
+/// Guesses the delimiter from how many lines have each mark, unless a first line `sep=` gives it.
+///
+/// Commas also occur in numbers and titles, so they count only if no other mark is on half as many lines.
 fn delimiter_of(text: &str) -> u8 {
     if let Some(&[mark, ..]) = text.trim_start_matches('"').strip_prefix("sep=").map(str::as_bytes) {
         return mark;
@@ -88,7 +90,7 @@ fn delimiter_of(text: &str) -> u8 {
 }
 
 impl Sheet {
-    /// The places are those in `text`, as file `file`.
+    /// Splits `text` into cells. Their spans are offsets in `text`, with `file` as the file's id.
     pub fn parse(file: u32, text: &str, delimiter: Option<u8>) -> Result<Sheet, String> {
         let delimiter = delimiter.unwrap_or_else(|| delimiter_of(text));
         let mut reader = csv::ReaderBuilder::new()
@@ -101,8 +103,8 @@ impl Sheet {
         while reader.read_record(&mut record).map_err(|error| error.to_string())? {
             let end = text.floor_char_boundary(reader.position().byte() as usize);
             // The reader passes over empty lines, but they are rows too.
-            while let Some(&ending @ (b'\r' | b'\n')) =
-                text.as_bytes()[..end].get(cursor).filter(|_| rows.len() <= limits::CELLS)
+            while let Some(&ending @ (b'\r' | b'\n')) = text.as_bytes()[..end].get(cursor)
+                && rows.len() <= limits::CELLS
             {
                 // A program that adds a CR to each CRLF hasn't written an empty row.
                 if !text[..cursor].ends_with('\r') || ending == b'\r' && !text[cursor..].starts_with("\r\n") {
@@ -152,8 +154,8 @@ impl Sheet {
         self.rows.iter().flatten()
     }
 
-    /// The sheet must be whole, and not transposed.
-    pub fn cropped(&self, range: Range) -> Sheet {
+    /// Returns the cells within the range. The sheet must not have been cropped or transposed.
+    pub fn cropped(&self, range: CellRange) -> Sheet {
         let rows = self.rows.iter().take(range.bottom as usize + 1).skip(range.top as usize);
         let part =
             |row: &Vec<Cell>| row.iter().take(range.right as usize + 1).skip(range.left as usize).cloned().collect();

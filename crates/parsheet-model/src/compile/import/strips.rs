@@ -1,32 +1,33 @@
-//! Strips: which columns are the reels, which their weights, and which rows their stops.
+//! Finds which columns of a sheet are the reels, which are their weights, and which rows are their stops.
 
 use super::numbers::{is_number, whole};
 use super::sheet::{Cell, Sheet, count_up};
 use super::titles::{Title, has_word, is_summary, title};
-use super::{Table, all, list};
+use super::{TableImport, all, list};
 use crate::read::{Node, REPEAT};
 use crate::{Diagnostic, Span, limits};
 
 pub(super) const KEYS: &[&str] = &["reels_in", "weights"];
 const REEL_WORDS: &[&str] = &["reel", "strip", "walze", "rouleau", "rodillo"];
 
+/// What a column of a sheet of strips appears to hold.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum ColumnKind {
     Blank,
     Symbols,
-    /// They count up from 0 or 1.
+    /// The column numbers the stops, counting up from 0 or 1.
     Stops,
     Numbers,
     Other,
 }
 
-/// A column of symbols for each reel, perhaps with one of weights.
+/// The column of each reel's symbols, and the column of its weights if it has any.
 pub(super) type Layout = Vec<(usize, Option<usize>)>;
 
-/// Why a sheet has no one layout, and the keys that would settle it.
-type Doubt = (String, &'static str);
+/// The reason why a sheet has no single layout, and the keys that would choose one.
+type Ambiguity = (String, &'static str);
 
-impl Table<'_> {
+impl TableImport<'_> {
     pub(super) fn strips(&self, reels: usize, order_matters: bool) -> Option<Node> {
         let weighted = self.fields.optional("weights", |flag| self.reader.flag(flag))?;
         let mut sheet = self.sheet.clone();
@@ -34,8 +35,8 @@ impl Table<'_> {
             self.leave_out([&*repeat], "repeats the start of its strip");
             repeat.text.clear();
         }
-        let (across, lengths_across) = self.tidied(sheet.transposed());
-        let (down, lengths_down) = &self.tidied(sheet);
+        let (across, lengths_across) = self.without_padding(sheet.transposed());
+        let (down, lengths_down) = &self.without_padding(sheet);
         let names_reels = |sheet: &Sheet| {
             sheet.rows.iter().any(|row| {
                 row.iter().filter(|cell| has_word(cell, REEL_WORDS) && !self.names.has(cell)).count() >= reels.max(2)
@@ -53,7 +54,7 @@ impl Table<'_> {
         if weighted.is_none() {
             self.refuse_counts(sheet, reels, layout.as_ref().ok(), order_matters)?;
         }
-        let layout = layout.map_or_else(|(cause, keys)| self.doubt(self.span, cause, keys), Some)?;
+        let layout = layout.map_or_else(|(cause, keys)| self.ambiguous(self.span, cause, keys), Some)?;
         let first = self.first_stop(sheet, &layout)?;
         layout.iter().filter_map(|&(_, weights)| weights).try_for_each(|column| {
             let Some(cell) = sheet.rows[..first].last().map(|header| &header[column]) else { return Some(()) };
@@ -62,7 +63,7 @@ impl Table<'_> {
                 Title::Derived => self.not_weights(cell),
                 Title::Weight | Title::Frequency => Some(()),
                 _ if weighted.is_some() || is_short || has_word(cell, REEL_WORDS) => Some(()),
-                _ => self.doubt(cell.span, "this column may be weights", "`weights: true` or `weights: false`"),
+                _ => self.ambiguous(cell.span, "this column may be weights", "`weights: true` or `weights: false`"),
             }
         })?;
         let is_filled = |row: &Vec<Cell>| layout.iter().any(|&(column, _)| !row[column].is_blank());
@@ -83,8 +84,9 @@ impl Table<'_> {
         Some(list(strips, self.span))
     }
 
-    /// Without the dashes that pad short reels, and without a row that gives their lengths, which comes second.
-    fn tidied(&self, mut sheet: Sheet) -> (Sheet, Vec<Cell>) {
+    /// Removes the dashes that pad short reels, and any row that gives the reels' lengths. Returns the sheet and that
+    /// row.
+    fn without_padding(&self, mut sheet: Sheet) -> (Sheet, Vec<Cell>) {
         for column in 0..sheet.width() {
             let cells = sheet.rows.iter_mut().rev().map(|row| &mut row[column]).skip_while(|cell| cell.is_blank());
             cells.take_while(|cell| cell.is_dash() && !self.names.has(cell)).for_each(|cell| cell.text.clear());
@@ -110,64 +112,72 @@ impl Table<'_> {
         titles.any(|cell| title(cell) == Title::Weight && cell.text.len() < 20 && !self.names.has(cell))
     }
 
-    fn kinds(&self, sheet: &Sheet, reels: usize) -> Vec<Kind> {
+    /// Classifies each column of the sheet.
+    fn kinds(&self, sheet: &Sheet, reels: usize) -> Vec<ColumnKind> {
         let kind = |column: usize| {
             let filled = || sheet.column(column).filter(|cell| !cell.is_blank());
             let numbers = || filled().skip_while(|cell| !is_number(cell));
             let is_weight = self.is_titled_as_weights(sheet, column);
             match numbers().take_while(|cell| is_number(cell)).count() {
-                _ if filled().next().is_none() => Kind::Blank,
-                count if count > 2 && !is_weight && count_up(numbers().take(count)) => Kind::Stops,
-                _ if !is_weight && self.names.fill(filled()) => Kind::Symbols,
+                _ if filled().next().is_none() => ColumnKind::Blank,
+                count if count > 2 && !is_weight && count_up(numbers().take(count)) => ColumnKind::Stops,
+                _ if !is_weight && self.names.are_most_of(filled()) => ColumnKind::Symbols,
                 count if count > 0 && 2 * numbers().filter(|cell| is_number(cell)).count() > numbers().count() => {
-                    Kind::Numbers
+                    ColumnKind::Numbers
                 }
-                _ => Kind::Other,
+                _ => ColumnKind::Other,
             }
         };
-        let mut kinds: Vec<Kind> = (0..sheet.width()).map(kind).collect();
-        let used: Vec<usize> = (0..kinds.len()).filter(|&column| kinds[column] != Kind::Blank).collect();
+        let mut kinds: Vec<ColumnKind> = (0..sheet.width()).map(kind).collect();
+        let used: Vec<usize> = (0..kinds.len()).filter(|&column| kinds[column] != ColumnKind::Blank).collect();
         let numbers = |column: usize| sheet.column(column).skip_while(|cell| !is_number(cell));
         if used.len() == reels {
-            // A short strip of numbered symbols may count up, and a reel of slips is best shown by its slips.
+            // With just one column for each reel, each is likely to be a strip. A short strip of numbered symbols may
+            // count up, and a reel full of typos is best reported by its unknown symbols.
             for &column in &used {
-                if kinds[column] == Kind::Other
-                    || kinds[column] == Kind::Stops
+                if kinds[column] == ColumnKind::Other
+                    || kinds[column] == ColumnKind::Stops
                         && numbers(column).all(|cell| cell.is_blank() || self.names.has(cell))
                 {
-                    kinds[column] = Kind::Symbols;
+                    kinds[column] = ColumnKind::Symbols;
                 }
             }
         } else if used.len() == reels + 1 && count_up(numbers(used[0])) {
-            kinds[used[0]] = Kind::Stops;
+            kinds[used[0]] = ColumnKind::Stops;
         }
         kinds
     }
 
-    fn layout(&self, sheet: &Sheet, reels: usize, weighted: Option<bool>) -> Result<Layout, Doubt> {
+    /// Chooses the columns of the reels and of their weights. `weighted` is the `weights` key, if the model gives it.
+    ///
+    /// The strips are the one block of adjacent columns that has a column of symbols for each reel. If no block has
+    /// that, they are sought across the whole sheet.
+    fn layout(&self, sheet: &Sheet, reels: usize, weighted: Option<bool>) -> Result<Layout, Ambiguity> {
         if weighted == Some(true)
             && let Some(counts) = self.as_counts(sheet, reels)
         {
             return Ok(counts);
         }
         let mut kinds = self.kinds(sheet, reels);
-        let of_kind = |kinds: &[Kind], such: &[Kind]| {
+        let of_kind = |kinds: &[ColumnKind], such: &[ColumnKind]| {
             (0..kinds.len()).filter(|&column| such.contains(&kinds[column])).collect::<Vec<_>>()
         };
-        let either = of_kind(&kinds, &[Kind::Symbols, Kind::Numbers]);
-        if weighted == Some(true) && either.len() == 2 * reels && of_kind(&kinds, &[Kind::Symbols]).len() > reels {
+        let either = of_kind(&kinds, &[ColumnKind::Symbols, ColumnKind::Numbers]);
+        if weighted == Some(true) && either.len() == 2 * reels && of_kind(&kinds, &[ColumnKind::Symbols]).len() > reels
+        {
             // Numbered symbols look like weights, so here each reel's must follow it.
-            either.iter().skip(1).step_by(2).for_each(|&column| kinds[column] = Kind::Numbers);
+            either.iter().skip(1).step_by(2).for_each(|&column| kinds[column] = ColumnKind::Numbers);
         }
         let all: Vec<usize> = (0..kinds.len()).collect();
-        let blocks = all.split(|&column| matches!(kinds[column], Kind::Blank | Kind::Other));
+        let blocks = all.split(|&column| matches!(kinds[column], ColumnKind::Blank | ColumnKind::Other));
         let symbols_in = |block: &[usize]| {
-            block.iter().copied().filter(|&column| kinds[column] == Kind::Symbols).collect::<Vec<_>>()
+            block.iter().copied().filter(|&column| kinds[column] == ColumnKind::Symbols).collect::<Vec<_>>()
         };
         let fitting: Vec<Vec<usize>> = blocks.clone().map(symbols_in).filter(|block| block.len() == reels).collect();
-        let (every, numbers) = (symbols_in(&all), of_kind(&kinds, &[Kind::Numbers]));
-        let is_counted =
-            |column: &usize| kinds.get(column + 1) == Some(&Kind::Numbers) && self.lists_each_once(sheet, *column);
+        let (every, numbers) = (symbols_in(&all), of_kind(&kinds, &[ColumnKind::Numbers]));
+        let is_counted = |column: &usize| {
+            kinds.get(column + 1) == Some(&ColumnKind::Numbers) && self.lists_each_once(sheet, *column)
+        };
         let uncounted: Vec<usize> = every.iter().copied().filter(|column| !is_counted(column)).collect();
         let strips = match &fitting[..] {
             [only] => only,
@@ -217,12 +227,13 @@ impl Table<'_> {
         }
     }
 
-    /// As the first column of a table of counts does.
+    /// Whether no symbol comes twice in this column, as is true of the first column of a table of counts.
     pub(super) fn lists_each_once(&self, sheet: &Sheet, column: usize) -> bool {
         let mut seen = std::collections::HashSet::new();
         sheet.column(column).filter(|cell| self.names.has(cell)).all(|cell| seen.insert(&cell.text))
     }
 
+    /// Returns the row of the first stop, and reports a row that could be either a header or a stop.
     fn first_stop(&self, sheet: &Sheet, layout: &Layout) -> Option<usize> {
         let mut columns: Vec<usize> = layout.iter().map(|&(column, _)| column).collect();
         columns.dedup();
@@ -243,7 +254,7 @@ impl Table<'_> {
             let has_title = sheet.rows[first][..columns[0]].iter().any(|cell| !cell.is_blank() && !is_number(cell));
             return match has_title || !cells(first).all(|cell| self.names.has(cell)) {
                 true => Some(first + 1),
-                false => self.doubt(
+                false => self.ambiguous(
                     cells(first).next()?.span,
                     "this row may number the reels, or be their first stop",
                     "`header: true` or `header: false`",
@@ -259,7 +270,7 @@ impl Table<'_> {
             && (self.header.is_some()
                 || repeats && !has_word(header[0], &["sym", "symb"]) && !has_word(header[0], REEL_WORDS))
         {
-            return self.doubt(
+            return self.ambiguous(
                 header[0].span,
                 "this row is neither a header, with a name for each reel, nor a row of symbols",
                 "`header: true` or `range`",
@@ -271,7 +282,9 @@ impl Table<'_> {
             let text = rest.trim_start_matches([':', '=', ' ']);
             text.len() < rest.len() && self.names.has(&Cell { text: text.into(), ..**cell })
         };
-        if let Some(cell) = header.iter().copied().find(holds_stop).filter(|_| self.header.is_none()) {
+        if let Some(cell) = header.iter().copied().find(holds_stop)
+            && self.header.is_none()
+        {
             let mistake = Diagnostic::error(cell.span, "this cell has both a reel's title and its first stop");
             return self.reader.report(mistake.help("part them as the stops are parted"));
         }
@@ -283,7 +296,7 @@ impl Table<'_> {
             && !names_reels(above)
             && !header.iter().all(|cell| cell.text.starts_with(char::is_numeric))
         {
-            return self.doubt(
+            return self.ambiguous(
                 header[0].span,
                 "this row is under the header, but has none of the model's symbols",
                 "`range`",
@@ -292,7 +305,7 @@ impl Table<'_> {
         self.refuse_shuffled(&header).and(Some(first))
     }
 
-    /// Columns are read from the left, so a header that numbers them otherwise would be misread.
+    /// Reports a header that numbers the reels out of order, since the columns are read from the left.
     fn refuse_shuffled(&self, header: &[&Cell]) -> Option<()> {
         let number = |cell: &&Cell| cell.text.trim_matches(|letter: char| !letter.is_ascii_digit()).parse::<u32>().ok();
         let numbers: Vec<u32> = header.iter().map(number).collect::<Option<_>>().unwrap_or_default();
@@ -301,6 +314,7 @@ impl Table<'_> {
         self.reader.report(mistake.help("put the columns in the order of the reels, from the left"))
     }
 
+    /// Reads one reel from its columns within these `rows`. `reel` counts from 1, for the messages.
     fn strip(
         &self,
         sheet: &Sheet,

@@ -2,21 +2,22 @@
 
 use super::sheet::Cell;
 
+/// The kind of column that a title announces.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Title {
     Weight,
-    /// Weights too, unless another column is titled so.
+    /// The column holds weights, unless another column is titled as weights.
     Frequency,
-    /// Numbers that follow from weights or pays, and would pass for them.
+    /// The column holds numbers that are computed from weights or pays, and could be mistaken for them.
     Derived,
     Value,
     Label,
-    /// It numbers the rows.
+    /// The column numbers the rows.
     Index,
     Unknown,
 }
 
-/// The first that fits counts. A word of under four letters must stand alone, and a longer one may be part of another.
+/// The words that announce each kind of column. The first kind that matches counts.
 const WORDS: [(Title, &[&str]); 6] = [
     (Title::Derived, &["cum", "cumul", "kumul", "acumul", "running", "odds", "rtp", "return", "contrib", "ev"]),
     (
@@ -35,6 +36,8 @@ const WORDS: [(Title, &[&str]); 6] = [
     (Title::Index, &["no", "nr", "id", "index", "row"]),
 ];
 
+/// Whether the cell has one of these words, in any case. A word of under four letters must stand alone, and a longer
+/// one may be part of another.
 pub(super) fn has_word(cell: &Cell, words: &[&str]) -> bool {
     let text = cell.text.to_lowercase();
     let stands_alone = |word: &str| text.split(|letter: char| !letter.is_alphabetic()).any(|own| own == word);
@@ -52,13 +55,14 @@ pub(super) fn title(cell: &Cell) -> Title {
 const SUMMARY_WORDS: &[&str] =
     &["total", "totals", "sum", "summe", "gesamt", "average", "avg", "mean", "length", "stops"];
 
-/// Whether it starts as the title of a row that sums up the others does.
+/// Whether the cell starts with a word such as `Total` or `Average`.
 pub(super) fn is_summary(cell: &Cell) -> bool {
     let first = cell.text.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
     SUMMARY_WORDS.contains(&&*first.to_lowercase())
 }
 
-/// Whether it has only such words as the title of that row would, as `Total weight` has and `Total Eclipse` hasn't.
+/// Whether the cell has only words that are usual in the title of a total, as `Total weight` has and `Total Eclipse`
+/// hasn't.
 pub(super) fn is_only_summary(cell: &Cell) -> bool {
     let is_usual = |word: &str| {
         let names_column = WORDS
@@ -72,7 +76,7 @@ pub(super) fn is_only_summary(cell: &Cell) -> bool {
     cell.text.to_lowercase().split(|letter: char| !letter.is_alphanumeric()).all(is_usual)
 }
 
-/// The letters of a title such as `3 of a kind`, which those of a paytable's counts have in common.
+/// Returns the letters of a title such as `3 of a kind`, which the titles of a paytable's counts have in common.
 pub(super) fn wording(cell: &Cell) -> String {
     let text = cell.text.to_lowercase();
     let words = text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !["or", "more", "to"].contains(word));

@@ -1,30 +1,31 @@
 //! Rows that sum up a table of weights, and entries that only look like those.
 
-use super::Table;
-use super::numbers::{is_number, size};
+use super::TableImport;
+use super::numbers::{is_number, number_in};
 use super::sheet::{Cell, Row};
 use super::titles::{is_only_summary, is_summary};
 use crate::Ratio;
 
 /// The code of the finding that an entry may be a total.
 pub(super) const CODE: &str = "total-read-as-entry";
-const SETTLE: &str = "`totals: true` or `totals: false`";
+/// The keys that a message offers if a row may be either a total or an entry.
+const TOTALS_KEYS: &str = "`totals: true` or `totals: false`";
 
 /// Whether a spreadsheet could show `amount` as this cell, with as many decimal places as the cell has.
 fn shows(cell: &Cell, amount: f64) -> bool {
     let places = cell.text.rsplit_once(['.', ',']).map(|(_, places)| places.matches(char::is_numeric).count());
     let unit =
         places.map_or(0.0, |places| 0.1f64.powi(places as i32)) / if cell.text.ends_with('%') { 100.0 } else { 1.0 };
-    size(cell).is_some_and(|size| (size.to_f64() - amount).abs() <= unit / 2.0 + 1e-9 * amount)
+    number_in(cell).is_some_and(|shown| (shown.to_f64() - amount).abs() <= unit / 2.0 + 1e-9 * amount)
 }
 
-impl Table<'_> {
-    /// The cell by which this row may be a total or an average.
+impl TableImport<'_> {
+    /// Returns the cell, such as `Total`, which suggests that this row is a total or an average.
     pub(super) fn summary_title<'s>(&self, row: &Row<'s>) -> Option<&'s Cell> {
         row.iter().copied().find(|cell| is_summary(cell) && !self.names.has(cell))
     }
 
-    /// The rows that are entries. `columns` are those of the table, with the weights last.
+    /// Returns the rows that are entries. `columns` are the table's columns, with the weights last.
     ///
     /// From `first_titled` on, each row has a title such as `Total`.
     pub(super) fn without_totals<'s>(
@@ -60,11 +61,11 @@ impl Table<'_> {
                                 "this row is titled `{}`, but its weight is not the sum of those above it",
                                 title.text
                             );
-                            return self.doubt(title.span, cause, SETTLE);
+                            return self.ambiguous(title.span, cause, TOTALS_KEYS);
                         }
                         _ if is_sum && entries.len() > 1 => {
                             let cause = "this row may be an entry, or the total of the weights above it";
-                            return self.doubt(title.span, cause, SETTLE);
+                            return self.ambiguous(title.span, cause, TOTALS_KEYS);
                         }
                         _ => false,
                     }
@@ -73,14 +74,16 @@ impl Table<'_> {
             if is_total {
                 self.leave_out(row, "total");
             } else {
-                sum += size(row[weight]).map_or(0.0, Ratio::to_f64);
+                sum += number_in(row[weight]).map_or(0.0, Ratio::to_f64);
                 entries.push(row);
             }
         }
         Some(entries)
     }
 
-    /// A last weight that is the sum of the others may be a total without a title. `cell` holds that weight.
+    /// Reports a last weight that is the sum of three or more others, since it may be a total without a title.
+    ///
+    /// `cell` holds that weight.
     pub(super) fn refuse_untitled_total(&self, weights: &[Ratio], cell: &Cell) -> Option<()> {
         let Some((&last, others)) = weights.split_last() else { return Some(()) };
         if others.len() < 3 || Ratio::sum(others.iter().copied()) != Some(last) || self.fields.get("totals").is_some() {
@@ -88,7 +91,7 @@ impl Table<'_> {
         }
         let cause = "this may be the total of the weights";
         match self.range {
-            None => return self.doubt(cell.span, cause, SETTLE),
+            None => return self.ambiguous(cell.span, cause, TOTALS_KEYS),
             // A range that ends at this very row says that it is an entry.
             Some(range) if range.bottom == cell.position.0 => {}
             Some(_) => {

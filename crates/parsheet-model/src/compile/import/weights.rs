@@ -1,19 +1,19 @@
-//! Tables of weights: an entry and its weight; or a label, which may be empty, a value and a weight.
+//! Tables of weights. A row has an entry and its weight, or else a label (which may be empty), a value and a weight.
 
-use super::numbers::{is_number, size};
+use super::numbers::{is_number, number_in};
 use super::sheet::{Cell, Row, count_up};
 use super::titles::{Title, title};
-use super::{Table, all, map};
+use super::{TableImport, all, map};
 use crate::read::Node;
 use crate::{Diagnostic, Ratio};
 
 pub(super) const KEYS: &[&str] = &["weights_in", "totals"];
 
-impl Table<'_> {
+impl TableImport<'_> {
     pub(super) fn weights(&self) -> Option<Node> {
         let (header, rows) = self.body(&self.sheet, 1)?;
         if let Some(header) = header.iter().find(|row| row.iter().all(|cell| cell.text.starts_with(char::is_numeric))) {
-            return self.doubt(header[0].span, "this row is neither a header nor plain numbers", "`range`");
+            return self.ambiguous(header[0].span, "this row is neither a header nor plain numbers", "`range`");
         }
         let first_titled = rows.iter().rposition(|row| self.summary_title(row).is_none()).map_or(0, |last| last + 1);
         let titles: Vec<Title> = match &header {
@@ -39,7 +39,7 @@ impl Table<'_> {
             let key = if is_value(row[width - 2]) { numbers.next()? } else { self.names.node(row[0]) };
             match row[0] {
                 label if width == 3 && is_number(label) => {
-                    self.doubt(label.span, "a label can't be a number", "`range`")
+                    self.ambiguous(label.span, "a label can't be a number", "`range`")
                 }
                 label if width == 3 && !label.is_blank() => Some((
                     Node::from_text(&label.text, label.span),
@@ -55,7 +55,7 @@ impl Table<'_> {
         Some(map(entries, self.span))
     }
 
-    /// Those that make the table, with the weights last.
+    /// Returns the two or three columns that make up the table, with the column of weights last.
     fn columns_of_weights(&self, header: Option<&[&Cell]>, titles: &[Title], rows: &[Row]) -> Option<Vec<usize>> {
         let cells = |column: usize| rows.iter().map(move |row| row[column]);
         let has_numbers = |column: usize| cells(column).any(is_number);
@@ -63,7 +63,7 @@ impl Table<'_> {
         let is_first = self
             .fields
             .optional("weights_in", |side| self.reader.choice(side, "column", &[("first", true), ("last", false)]))?;
-        let weight = titled(Title::Weight).or(titled(Title::Frequency)).filter(|_| is_first.is_none());
+        let weight = if is_first.is_none() { titled(Title::Weight).or(titled(Title::Frequency)) } else { None };
         let is_beside = |column: usize| match titles[column] {
             Title::Derived => weight.is_some(),
             Title::Frequency => titles.len() > 2 && column > 0 && weight.is_some_and(|weight| weight < column),
@@ -77,11 +77,11 @@ impl Table<'_> {
         }
         if !(2..=3).contains(&columns.len()) {
             let cause = "a table has two columns, of entries and weights, or three, of labels, values and weights";
-            return self.doubt(self.span, cause, "`range`");
+            return self.ambiguous(self.span, cause, "`range`");
         }
         let mut numbered = columns.iter().copied().filter(|&column| has_numbers(column));
         let (first, last) = (numbered.next().unwrap_or(0), numbered.next_back());
-        let ascends = |column: usize| cells(column).map(size).is_sorted();
+        let ascends = |column: usize| cells(column).map(number_in).is_sorted();
         let weight = match (weight, last, header) {
             (Some(weight), ..) => weight,
             (_, None, _) => columns[if is_first == Some(true) { 0 } else { columns.len() - 1 }],
@@ -89,11 +89,13 @@ impl Table<'_> {
             (_, Some(last), _) if titles[last] == Title::Value && titles[first] != Title::Value => first,
             (_, Some(last), Some(header)) if titles[first] != Title::Value && ascends(last) && !ascends(first) => {
                 let cause = "the titles don't say which column has the weights";
-                return self.doubt(header[first].span, cause, "`weights_in: first` or `weights_in: last`");
+                return self.ambiguous(header[first].span, cause, "`weights_in: first` or `weights_in: last`");
             }
             (_, Some(last), _) => last,
         };
-        if let Some(header) = header.filter(|_| titles[weight] == Title::Derived) {
+        if let Some(header) = header
+            && titles[weight] == Title::Derived
+        {
             return self.not_weights(header[weight]);
         }
         columns.retain(|&column| column != weight);
