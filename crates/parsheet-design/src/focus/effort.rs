@@ -1,4 +1,4 @@
-//! How hard the pilots work, and which stages are bent by whole spins. Both are judged from the size of the model.
+//! How hard the pilots work, and which stages are tilted by whole spins. Both are judged from the size of the model.
 
 use parsheet_model::{Mode, Reel, Slot, StageId, StageKind};
 use parsheet_play::Kernels;
@@ -9,16 +9,18 @@ const FIRST_ROUNDS: (u64, u64) = (1_000, 16_000);
 /// A pool is worth drawing only where a stage has more landings than this.
 const FEWEST_LANDINGS_FOR_POOL: f64 = 131_072.0;
 
+/// The budget of each pilot.
 #[derive(Clone, Copy)]
 pub(super) struct Effort {
-    /// The rounds of a pilot's first turn, and the most to which they double where that is too few.
+    /// The number of rounds in a pilot's first turn.
     pub first_rounds: u64,
+    /// The most rounds in a turn. A pilot doubles its rounds up to this where they are too few to learn from.
     pub most_rounds: u64,
-    /// The rounds that are learnt from should be worth this many plain ones.
-    pub worth: f64,
+    /// The effective sample size that the rounds which a pilot learns from should have.
+    pub sample_size: f64,
     /// The share of a pilot's choices that are made evenly.
     pub exploring: f64,
-    /// The turns at the event itself.
+    /// The number of turns in which a pilot learns from rounds that had the event itself.
     pub refinements: u32,
 }
 
@@ -32,14 +34,14 @@ impl Effort {
         Effort {
             first_rounds,
             most_rounds: first_rounds * if is_quick { 8 } else { 32 },
-            worth: (first_rounds as f64 / 80.0).max(50.0),
+            sample_size: (first_rounds as f64 / 80.0).max(50.0),
             exploring: if is_small { 0.03 } else { 0.01 },
             refinements: if is_quick { 3 } else { 4 },
         }
     }
 }
 
-/// About how many odds there are to learn in a stage.
+/// Returns about how many odds there are to learn in a stage.
 fn entries_of(slot: &Slot, stage: StageId) -> usize {
     let stage = &slot.stages[stage];
     match &stage.kind {
@@ -51,8 +53,8 @@ fn entries_of(slot: &Slot, stage: StageId) -> usize {
     }
 }
 
-/// The stages in which a large win is a long cascade, or a few good spins among many. No bending of single reels
-/// gives those, so their spins are picked whole from pools.
+/// Returns the stages in which a large win is a long cascade, or a few good spins among many. No tilting of single
+/// reels gives those, so their spins are picked whole from a pool of natural spins.
 pub(super) fn pooled_stages(slot: &Slot, mode: &Mode, kernels: &Kernels) -> Vec<StageId> {
     let is_pooled = |&id: &StageId| {
         let stage = &slot.stages[id];

@@ -4,7 +4,7 @@ use super::Search;
 use super::given::mean_tries;
 use super::goal::Goal;
 use super::mixture::{Component, Mixture};
-use super::progress::Watcher;
+use super::progress::RouteTracker;
 use super::routes::Routes;
 use parsheet_model::{Fault, StageId};
 use parsheet_play::Player;
@@ -24,12 +24,14 @@ const MOST_FROM_ONE_SAMPLE: f64 = 0.3;
 /// How the rounds of a stratum are played, and which of them count.
 pub(super) enum Sampler<'a> {
     Natural,
-    Bent {
+    Tilted {
         components: Vec<Component<'a>>,
         pooled: &'a [StageId],
         routes: &'a Routes<'a>,
-        /// Either just the rounds that come to the event by one of these routes count, or just the others.
+        /// The routes that are estimated apart from the rest.
         apart: Vec<usize>,
+        /// If this is true, only rounds that come to the event by one of those routes count. If not, only the others
+        /// do.
         counts_apart: bool,
     },
 }
@@ -38,12 +40,12 @@ pub(super) enum Sampler<'a> {
 pub(super) struct Stratum<'a> {
     sampler: Sampler<'a>,
     batches: u64,
-    sums: Sums,
+    sums: Samples,
 }
 
 impl Stratum<'_> {
     pub fn new(sampler: Sampler) -> Stratum {
-        Stratum { sampler, batches: 0, sums: Sums::default() }
+        Stratum { sampler, batches: 0, sums: Samples::default() }
     }
 }
 
@@ -52,26 +54,28 @@ impl Stratum<'_> {
 struct Moments {
     sum: f64,
     squares: f64,
+    /// The largest single sample.
     heaviest: f64,
 }
 
+/// The running totals of a stratum, or of one batch.
 #[derive(Clone, Copy, Default)]
-struct Sums {
-    /// A try that fails a mode's `given` is a sample, but no round.
+struct Samples {
+    /// The number of rounds. A try that fails a mode's `given` is a sample, but not a round.
     rounds: u64,
     events: u64,
-    /// Single tries, or whole batches where the rounds of one share their pools of spins.
+    /// The number of independent samples. A sample is one try, or a whole batch if its rounds share pools of spins.
     samples: u64,
     moments: [Moments; 2],
 }
 
-impl Sums {
+impl Samples {
     fn add_sample(&mut self, amounts: [f64; 2]) {
         let moments = amounts.map(|amount| Moments { sum: amount, squares: amount * amount, heaviest: amount });
-        self.add(&Sums { rounds: 0, events: 0, samples: 1, moments });
+        self.add(&Samples { rounds: 0, events: 0, samples: 1, moments });
     }
 
-    fn add(&mut self, other: &Sums) {
+    fn add(&mut self, other: &Samples) {
         self.rounds += other.rounds;
         self.events += other.events;
         self.samples += other.samples;
@@ -82,13 +86,14 @@ impl Sums {
         }
     }
 
-    fn as_one_sample(&self) -> Sums {
-        let mut one = Sums { rounds: self.rounds, events: self.events, ..Sums::default() };
+    fn as_one_sample(&self) -> Samples {
+        let mut one = Samples { rounds: self.rounds, events: self.events, ..Samples::default() };
         one.add_sample(self.moments.map(|moments| moments.sum / self.samples as f64));
         one
     }
 
-    /// Where all samples are alike, the error is that of one sample, since 0 would claim certainty.
+    /// Returns the mean hits and the mean pay. Each error is at least `mean / samples`, since an error of 0 from
+    /// samples that are all alike would claim certainty.
     fn means(&self) -> [Figure; 2] {
         let samples = self.samples.max(1);
         self.moments.map(|Moments { sum, squares, .. }| {
@@ -97,7 +102,10 @@ impl Sums {
         })
     }
 
-    /// How many times its rounds a stratum needs in all, for its share of the error in `totals`. It is done at 1.
+    /// Returns the factor by which the stratum's rounds must grow. The stratum is done when that is at most 1.
+    ///
+    /// The allowed error is `precision × total`, and each stratum gets an equal share of its square. So the factor is
+    /// `strata × (error / allowed)²`, or more if [`FEWEST_EVENTS`] or [`MOST_FROM_ONE_SAMPLE`] demands it.
     fn shortfall(&self, totals: &[Figure; 2], strata: usize, precision: f64) -> f64 {
         let mut shortfall = FEWEST_EVENTS / self.events as f64;
         for ((mean, moments), total) in self.means().iter().zip(self.moments).zip(totals) {
@@ -119,7 +127,7 @@ pub(super) struct Estimate {
     pub converged: bool,
 }
 
-/// The strata are independent, so their variances add up.
+/// Adds up the means of the strata. The strata are independent, so their variances add up too.
 fn totals(strata: &[Stratum]) -> [Figure; 2] {
     [0, 1].map(|part| {
         let means = strata.iter().map(|stratum| stratum.sums.means()[part].clone());
@@ -129,6 +137,7 @@ fn totals(strata: &[Stratum]) -> [Figure; 2] {
 }
 
 impl Search<'_> {
+    /// Plays batches in each stratum until it is precise enough, is given up, or has used its share of the rounds.
     pub(super) fn estimate(&self, goal: Goal, mut strata: Vec<Stratum>) -> Result<Estimate, Fault> {
         let count = strata.len();
         let most_rounds = self.run.rounds.div_ceil(count as u64);
@@ -166,16 +175,22 @@ impl Search<'_> {
         })
     }
 
-    /// The share of some natural rounds that had the event.
+    /// Plays some natural rounds, and returns the share of them that had the event.
     pub(super) fn natural_share(&self, goal: Goal, rounds: u64) -> Result<f64, Fault> {
         let sums = self.batch(goal, &Sampler::Natural, (u64::MAX, 0), rounds)?;
         Ok(sums.events as f64 / rounds as f64)
     }
 
-    fn batch(&self, goal: Goal, sampler: &Sampler, (stratum, batch): (u64, u64), rounds: u64) -> Result<Sums, Fault> {
+    fn batch(
+        &self,
+        goal: Goal,
+        sampler: &Sampler,
+        (stratum, batch): (u64, u64),
+        rounds: u64,
+    ) -> Result<Samples, Fault> {
         let mut player = Player::new(self.slot, self.mode, self.kernels);
-        let (mut rng, mut sums) = (self.rng("estimate", stratum, batch), Sums::default());
-        let Sampler::Bent { components, pooled, routes, apart, counts_apart } = sampler else {
+        let (mut rng, mut sums) = (self.rng("estimate", stratum, batch), Samples::default());
+        let Sampler::Tilted { components, pooled, routes, apart, counts_apart } = sampler else {
             while sums.samples < rounds && !self.control.is_cancelled() {
                 let amounts = goal.measure(player.play(&mut rng, &mut ())?);
                 (sums.rounds, sums.events) = (sums.rounds + 1, sums.events + u64::from(amounts[0] > 0.0));
@@ -184,14 +199,14 @@ impl Search<'_> {
             return Ok(sums);
         };
         let mut chance = Mixture::new(self.mode, components, pooled, rng);
-        let mut watcher = Watcher::new(self.slot, goal, routes, apart.iter().copied());
+        let mut tracker = RouteTracker::new(self.slot, goal, routes, apart.iter().copied());
         let (mut counter, mut counter_rng) = (None, self.rng("counting tries", stratum + 1, batch));
         while sums.samples < rounds && !self.control.is_cancelled() {
             chance.start_round();
-            watcher.start_round();
-            let round = player.play(&mut chance, &mut watcher)?;
+            tracker.start_round();
+            let round = player.play(&mut chance, &mut tracker)?;
             sums.rounds += u64::from(!round.void);
-            if !goal.is_met(round) || watcher.routes_to_event(round, chance.entry).next().is_some() != *counts_apart {
+            if !goal.is_met(round) || tracker.routes_to_event(round, chance.entry).next().is_some() != *counts_apart {
                 sums.add_sample([0.0; 2]);
                 continue;
             }
@@ -206,7 +221,7 @@ impl Search<'_> {
         Ok(match sums.samples {
             _ if pooled.is_empty() => sums,
             ROUNDS_IN_BATCH => sums.as_one_sample(),
-            _ => Sums::default(),
+            _ => Samples::default(),
         })
     }
 }

@@ -1,8 +1,8 @@
 //! The weight of a spin that must meet a mode's `given`.
 //!
-//! A bent round has one try at that spin, and is void if it fails. Its weight must therefore be divided by the true
+//! A tilted round has one try at that spin, and is void if it fails. Its weight must therefore be divided by the true
 //! chance of the condition, which may depend on what the round did before. The number of natural tries that it takes to
-//! meet the condition from there is an unbiased estimate of 1 over that chance, and is independent of the bent spin.
+//! meet the condition from there is an unbiased estimate of 1 over that chance, and is independent of the tilted spin.
 
 use super::Search;
 use parsheet_model::{Fault, Formula, Mode, Table, Weights};
@@ -10,10 +10,10 @@ use parsheet_play::{Chance, Env, Observer, Player, Rng, Site};
 
 /// The tries are counted this many times for a round. Their noise then adds an eighth to its weight's mean square.
 const COUNTS: u32 = 8;
-/// A pilot needs only a rough number for each entry, which is the mean of this many counts.
+/// A pilot needs only a rough number of tries for each entry, which is the mean of this many counts.
 const COUNTS_FOR_PILOTS: u32 = 32;
 
-/// Makes the recorded choices again, and then natural ones.
+/// A source of chance that repeats the recorded choices, and then makes natural ones.
 struct Replay<'a> {
     choices: std::slice::Iter<'a, u64>,
     rng: &'a mut Rng,
@@ -37,6 +37,7 @@ impl Chance for Replay<'_> {
     }
 }
 
+/// An observer that counts the tries at a `given`: those that were tested, and those that a kernel threw away.
 #[derive(Default)]
 struct Tries {
     tested: u64,
@@ -49,7 +50,7 @@ impl Observer for Tries {
     }
 }
 
-/// An unbiased estimate of 1 over the chance that the `given` is met after these choices.
+/// Returns an unbiased estimate of 1 over the chance that the `given` is met after the choices `before`.
 pub(super) fn mean_tries(player: &mut Player, before: &[u64], rng: &mut Rng) -> Result<f64, Fault> {
     count(player, before, rng, COUNTS)
 }
@@ -65,7 +66,7 @@ fn count(player: &mut Player, before: &[u64], rng: &mut Rng, times: u32) -> Resu
 }
 
 impl Search<'_> {
-    /// By entry of the mode: about how many tries its `given` takes, or 1 if it has none.
+    /// Returns, for each entry of the mode, about how many tries its `given` takes. An entry without one gets 1.
     pub(super) fn rough_tries(&self) -> Result<Vec<f64>, Fault> {
         let mut rng = self.rng("counting tries", 0, 0);
         let entries = self.mode.entries.entries.iter().zip(self.mode.entries.weights.as_slice());

@@ -3,10 +3,12 @@
 use parsheet_model::{Comparison, Expr, LabelId, Ratio, Slot};
 use parsheet_play::{Env, Round};
 
+/// The event whose odds are estimated.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Goal {
+    /// A pay with this label.
     Label(LabelId),
-    /// The cap, in ticks. Jackpots outside it don't count.
+    /// A win that reaches the cap, which is given in ticks. Jackpots outside the cap don't count.
     Cap(Ratio),
     /// A win of at least this many ticks, with all jackpots.
     Win(Ratio),
@@ -16,7 +18,8 @@ impl Goal {
     /// No round reaches this, so the search finds out how far wins go.
     pub const LARGEST_WIN: Goal = Goal::Win(Ratio::whole(i64::MAX));
 
-    /// How often the event happened in the round, and the ticks that a label paid. For a win, both are 0 or 1.
+    /// Returns how often the event happened in the round, and the ticks that a label paid. For a goal that is a win,
+    /// both numbers are 0 or 1.
     pub fn measure(self, round: &Round) -> [f64; 2] {
         match self {
             _ if round.void => [0.0; 2],
@@ -33,7 +36,7 @@ impl Goal {
         self.measure(round)[0] > 0.0
     }
 
-    /// The win that it takes, unless it is a label.
+    /// Returns the win that the goal requires, or `None` if the goal is a label.
     pub fn ticks(self) -> Option<f64> {
         match self {
             Goal::Label(_) => None,
@@ -41,7 +44,7 @@ impl Goal {
         }
     }
 
-    /// The ticks of the round that count towards it.
+    /// Returns the part of the round's win that counts towards the goal, in ticks.
     pub fn counted_win(self, slot: &Slot, round: &Round) -> f64 {
         let mut win = round.win.to_f64();
         if let Goal::Cap(_) = self {
@@ -53,7 +56,10 @@ impl Goal {
     }
 }
 
-/// How far a test is from coming out as `wanted`; 0 if it does.
+/// Returns how far a test is from coming out as `wanted`, or 0 if it does.
+///
+/// A comparison that could be approached is off by `1 + |left - right|`, and any other simple test by 1. Where all
+/// parts of an `and` or an `or` are needed, their shortfalls add up. Where one part is enough, the least counts.
 pub(crate) fn shortfall(test: &Expr, wanted: bool, env: &Env) -> f64 {
     match test {
         _ if test.try_value(env).is_some_and(|value| value.is_zero() != wanted) => 0.0,

@@ -1,16 +1,17 @@
-//! A source of chance that plays each round with one of several sets of bent odds.
+//! A source of chance that plays each round with one of several sets of tilted odds.
 //!
-//! A round's weight is its true chance over its chance under the whole mixture, which is the balance heuristic. So a
-//! round that one set makes likely has a small weight, whichever set came to play it.
+//! A round's weight is its true chance over its chance under the whole mixture, which is the balance heuristic:
+//! `weight = 1 / sum of share[k] × ratio[k]`, where `ratio[k]` is the round's chance under component `k` over its true
+//! chance. So a round that one component makes likely has a small weight, whichever component came to play it.
 
-use super::tilt::{Choices, Place, Situation, Tilt, Tilts};
+use super::tilt::{ChoiceCounts, Situation, Tilt, TiltSite, Tilts};
 use parsheet_model::{Mode, Ratio, StageId, Weights};
 use parsheet_play::{Chance, Rng, Site, SpinClass};
 use smallvec::SmallVec;
 
-/// Bent retriggers might never end, so a round this long goes on with true odds.
-const MOST_BENT_CHOICES: u32 = 20_000;
-/// A spin from a pool counts as so many choices.
+/// Tilted retriggers might never end, so after this many tilted choices a round goes on with true odds.
+const MOST_TILTED_CHOICES: u32 = 20_000;
+/// A spin from a pool counts as this many choices towards that limit.
 const CHOICES_IN_SPIN: u32 = 100;
 /// The spin that must meet a mode's `given` is a situation of its own, after those for 0 to 6 sixths.
 const GIVEN_SITUATION: u8 = 7;
@@ -25,36 +26,40 @@ pub(super) struct Component<'a> {
     pub share: f64,
 }
 
+/// A [`Chance`] that draws from a mixture of odds, and keeps track of each round's weight.
 pub(super) struct Mixture<'a> {
     mode: &'a Mode,
     components: &'a [Component<'a>],
-    /// The stages whose spins are picked whole from a pool, rather than bent reel by reel.
+    /// The stages whose spins are picked whole from a pool, rather than tilted reel by reel.
     pooled: &'a [StageId],
     pool_seed: u64,
     pub rng: Rng,
     /// The component that plays this round.
     playing: usize,
-    /// By component: the chance of the round so far, over its true chance.
+    /// For each component, the chance that it gives the round so far, over the true chance.
     ratios: Vec<f64>,
-    bent: u32,
+    /// The number of tilted choices in this round.
+    tilted: u32,
     /// The choices that were made in all rounds, as a measure of work.
     pub work: u64,
+    /// The round's win so far, in ticks.
     won: f64,
-    /// The spins of the pools that this round has played, and by class those left in the latest pool.
+    /// The pool spins that this round has played, each as its stage, its class and its place in the class.
     taken: Vec<(StageId, usize, u32)>,
+    /// A reused buffer for the number of spins that are left in each class of a pool.
     left: Vec<f64>,
     /// The mode's entry that this round started with.
     pub entry: usize,
-    given: Given,
+    given: GivenPhase,
     /// The choices that came before the spin that must meet the mode's `given`.
     before_given: Vec<u64>,
-    /// Where to note each choice, and with what weight.
-    pub notes: Option<(&'a mut Choices, f64)>,
+    /// If choices are being counted, the counts and the weight of the current round.
+    pub notes: Option<(&'a mut ChoiceCounts, f64)>,
 }
 
 /// Where a round stands with the spin that must meet its `given`.
 #[derive(Clone, Copy, PartialEq)]
-enum Given {
+enum GivenPhase {
     None,
     Awaited,
     InPlay,
@@ -71,13 +76,13 @@ impl<'a> Mixture<'a> {
             rng,
             playing: 0,
             ratios: vec![1.0; components.len()],
-            bent: 0,
+            tilted: 0,
             work: 0,
             won: 0.0,
             taken: Vec::new(),
             left: Vec::new(),
             entry: 0,
-            given: Given::None,
+            given: GivenPhase::None,
             before_given: Vec::new(),
             notes: None,
         }
@@ -87,35 +92,37 @@ impl<'a> Mixture<'a> {
         self.taken.clear();
         self.before_given.clear();
         self.ratios.fill(1.0);
-        (self.bent, self.won, self.given) = (0, 0.0, Given::None);
+        (self.tilted, self.won, self.given) = (0, 0.0, GivenPhase::None);
         self.playing = draw(&mut self.rng, self.components.iter().map(|component| component.share));
     }
 
-    /// The latest round's true chance over its bent one. It leaves out that a `given` has had only one try.
+    /// Returns the latest round's true chance over its tilted one. The factor for a `given` that had only one try is
+    /// not included.
     pub fn weight(&self) -> f64 {
         1.0 / self.components.iter().zip(&self.ratios).map(|(component, ratio)| component.share * ratio).sum::<f64>()
     }
 
-    /// If the latest round had a try at a `given`, these are its choices up to that.
+    /// Returns the latest round's choices up to its try at a `given`, or `None` if it had no such try.
     pub fn before_given(&self) -> Option<&[u64]> {
-        matches!(self.given, Given::InPlay | Given::Met).then_some(&self.before_given)
+        matches!(self.given, GivenPhase::InPlay | GivenPhase::Met).then_some(&self.before_given)
     }
 
     fn recorded(&mut self, choice: u64) -> u64 {
         self.work += 1;
-        if self.given == Given::Awaited {
+        if self.given == GivenPhase::Awaited {
             self.before_given.push(choice);
         }
         choice
     }
 
-    fn note(&mut self, place: Place, odds: &[u64], entry: usize) {
+    fn note(&mut self, place: TiltSite, odds: &[u64], entry: usize) {
         if let Some((choices, weight)) = &mut self.notes {
             [place].into_iter().chain(place.family()).for_each(|place| choices.note(place, odds, entry, *weight));
         }
     }
 
-    /// Draws evenly among the possible entries, as often as the component that plays is to explore.
+    /// Draws evenly among the possible entries, with the playing component's chance of exploring. Otherwise it returns
+    /// `None`.
     fn explore(&mut self, odds: &[u64]) -> Option<usize> {
         let exploring = self.components[self.playing].exploring;
         if exploring > 0.0 && self.rng.unit() < exploring {
@@ -124,9 +131,9 @@ impl<'a> Mixture<'a> {
         None
     }
 
-    fn bent_pick(&mut self, site: Site, weights: &Weights) -> usize {
+    fn tilted_pick(&mut self, site: Site, weights: &Weights) -> usize {
         let (odds, components) = (weights.as_slice(), self.components);
-        let place = Place { site, is_given: self.given == Given::InPlay, varies: false };
+        let place = TiltSite { site, is_given: self.given == GivenPhase::InPlay, varies: false };
         // The stops of a plain strip are drawn evenly as it is.
         let is_even = matches!(site, Site::Stop { .. } | Site::Top { .. }) && weights.total() == odds.len() as u64;
         let explored = if is_even { None } else { self.explore(odds) };
@@ -139,14 +146,14 @@ impl<'a> Mixture<'a> {
             let favour = component.tilts.at(place).map_or(1.0, |tilt| tilt.favours[entry]);
             *ratio *= evenly.map_or(favour, |evenly| favour + component.exploring * (evenly - favour));
         }
-        self.bent += 1;
+        self.tilted += 1;
         self.note(place, odds, entry);
         entry
     }
 
-    /// Where the true odds vary, each entry's are multiplied by its favour.
-    fn bent_among(&mut self, site: Site, odds: &[u64]) -> usize {
-        let place = Place { site, is_given: self.given == Given::InPlay, varies: true };
+    /// Makes a tilted choice whose true odds vary in play. Each entry's odds are multiplied by its favour.
+    fn tilted_among(&mut self, site: Site, odds: &[u64]) -> usize {
+        let place = TiltSite { site, is_given: self.given == GivenPhase::InPlay, varies: true };
         let favoured = |tilt: Option<&Tilt>| -> SmallVec<[f64; 16]> {
             let favour = |entry: usize| tilt.map_or(1.0, |tilt| tilt.favours[entry]);
             odds.iter().enumerate().map(|(entry, &odds)| odds as f64 * favour(entry)).collect()
@@ -157,26 +164,26 @@ impl<'a> Mixture<'a> {
         let total: u64 = odds.iter().sum();
         let evenly = even_favour(odds, total, entry);
         for (component, ratio) in self.components.iter().zip(&mut self.ratios) {
-            let bent = favoured(component.tilts.at(place));
-            let favour = bent[entry] / bent.iter().sum::<f64>() * total as f64 / odds[entry] as f64;
+            let tilted = favoured(component.tilts.at(place));
+            let favour = tilted[entry] / tilted.iter().sum::<f64>() * total as f64 / odds[entry] as f64;
             *ratio *= favour + component.exploring * (evenly - favour);
         }
-        self.bent += 1;
+        self.tilted += 1;
         self.note(place, odds, entry);
         entry
     }
 
     fn situation(&self, stage: StageId, tilts: &Tilts) -> Situation {
-        (stage, if self.given == Given::InPlay { GIVEN_SITUATION } else { tilts.sixths(self.won) })
+        (stage, if self.given == GivenPhase::InPlay { GIVEN_SITUATION } else { tilts.sixths(self.won) })
     }
 }
 
-/// An entry's chance when the possible ones are drawn evenly, over its true chance.
+/// Returns an entry's chance when the possible entries are drawn evenly, over its true chance.
 fn even_favour(odds: &[u64], total: u64, entry: usize) -> f64 {
     total as f64 / odds[entry] as f64 / odds.iter().filter(|&&odds| odds > 0).count() as f64
 }
 
-/// An index by its weight. They aren't all 0.
+/// Draws an index in proportion to its weight. Some weight must be above 0.
 fn draw(rng: &mut Rng, weights: impl Iterator<Item = f64> + Clone) -> usize {
     let (mut ticket, mut drawn) = (rng.unit() * weights.clone().sum::<f64>(), 0);
     for (index, weight) in weights.enumerate().filter(|&(_, weight)| weight > 0.0) {
@@ -190,19 +197,20 @@ fn draw(rng: &mut Rng, weights: impl Iterator<Item = f64> + Clone) -> usize {
 
 impl Chance for Mixture<'_> {
     fn pick(&mut self, site: Site, weights: &Weights) -> usize {
-        let is_bent = weights.as_slice().len() > 1 && self.bent < MOST_BENT_CHOICES;
-        let entry = if is_bent { self.bent_pick(site, weights) } else { self.rng.pick(site, weights) };
+        let is_tilted = weights.as_slice().len() > 1 && self.tilted < MOST_TILTED_CHOICES;
+        let entry = if is_tilted { self.tilted_pick(site, weights) } else { self.rng.pick(site, weights) };
         if site == Site::Entry {
             self.entry = entry;
             if self.mode.entries.entries[entry].given.is_some() {
-                self.given = Given::Awaited;
+                self.given = GivenPhase::Awaited;
             }
         }
         self.recorded(entry as u64) as usize
     }
 
     fn among_at(&mut self, site: Site, odds: &[u64]) -> usize {
-        let entry = if self.bent < MOST_BENT_CHOICES { self.bent_among(site, odds) } else { self.rng.among(odds) };
+        let entry =
+            if self.tilted < MOST_TILTED_CHOICES { self.tilted_among(site, odds) } else { self.rng.among(odds) };
         self.recorded(entry as u64) as usize
     }
 
@@ -217,8 +225,9 @@ impl Chance for Mixture<'_> {
 
     fn sifter(&mut self, stage: StageId) -> Option<Rng> {
         // The choices before a `given` are played again, which a spin from a pool can't be.
-        let sifts = self.pooled.contains(&stage) && self.given != Given::Awaited && self.bent < MOST_BENT_CHOICES;
-        sifts.then(|| Rng::new(self.pool_seed, stage as u64, 0))
+        let uses_pool =
+            self.pooled.contains(&stage) && self.given != GivenPhase::Awaited && self.tilted < MOST_TILTED_CHOICES;
+        uses_pool.then(|| Rng::new(self.pool_seed, stage as u64, 0))
     }
 
     /// A round takes no spin twice, so its spins are independent natural ones, and the weight is unbiased.
@@ -242,7 +251,7 @@ impl Chance for Mixture<'_> {
         let mut draws = std::iter::repeat_with(|| self.rng.below(pool[class].1.into()) as u32);
         let spin = draws.find(|&spin| !self.taken.contains(&(stage, class, spin))).expect("the draws never end");
         self.taken.push((stage, class, spin));
-        (self.left, self.bent, self.work) = (left, self.bent + CHOICES_IN_SPIN, self.work + 1);
+        (self.left, self.tilted, self.work) = (left, self.tilted + CHOICES_IN_SPIN, self.work + 1);
         let situation = self.situation(stage, components[self.playing].tilts);
         if let Some((choices, weight)) = &mut self.notes {
             let classes = choices.classes.entry(situation).or_insert_with(|| vec![(0.0, 0.0); SpinClass::COUNT]);
@@ -253,7 +262,7 @@ impl Chance for Mixture<'_> {
     }
 
     fn conditioning(&mut self, on: bool) {
-        self.given = if on { Given::InPlay } else { Given::Met };
+        self.given = if on { GivenPhase::InPlay } else { GivenPhase::Met };
     }
 
     /// The tries at a `given` have no weight that can be known, so there is just one. See [`super::given`].

@@ -1,9 +1,12 @@
 //! The odds of a rare pay, by importance sampling. Nothing here asks the exact engine.
 //!
-//! The routes to the event are read from the model's rules. For each, pilot rounds learn how to bend the choices
-//! towards it, by the cross-entropy method. Fresh rounds are then played with a mixture of those bent odds and the true
-//! ones, and each counts by its true chance over its bent one. Every choice stays possible, so the mean is unbiased. Its
-//! error can be trusted only if no route is missed, so a route that its pilot couldn't follow is named in a note.
+//! A search has three steps, which `search.rs` runs in order. First, `routes.rs` reads from the model's rules the
+//! routes that lead to the event. Then a pilot for each route (`pilot.rs`) learns how to tilt the random choices
+//! towards the event, by the cross-entropy method. Last, `estimate.rs` plays fresh rounds with a mixture of those
+//! tilted odds and the true ones, and weights each round by its true chance over its tilted chance.
+//!
+//! Every choice stays possible, so the mean is unbiased. Its error can be trusted only if no route is missed, so a note
+//! names any route that its pilot couldn't follow.
 
 mod effort;
 mod estimate;
@@ -27,34 +30,39 @@ pub(crate) use goal::shortfall;
 use indexmap::IndexMap;
 use parsheet_model::{Fault, LabelId, did_you_mean};
 use parsheet_stats::{Figure, LabelFigures, ModeFigures};
-use search::{Found, Outcome, Search};
+use search::{Search, SearchOutcome, SearchResult};
 use serde::Serialize;
 
+/// The estimated odds of one rare event, in each mode.
 #[derive(Clone, Debug, Serialize)]
 pub struct Focus {
     #[serde(flatten)]
     pub identity: Identity,
+    /// The event, which is a label or `max_win`.
     pub focus: String,
     /// The relative standard error that was aimed for.
     pub precision: f64,
     pub modes: IndexMap<String, FocusRun>,
 }
 
+/// The estimate for one mode.
 #[derive(Clone, Debug, Serialize)]
 pub struct FocusRun {
-    /// Just those that are about the event.
+    /// The mode's figures. Only its cost and those that concern the event are filled in.
     #[serde(flatten)]
     pub figures: ModeFigures,
-    /// Bent rounds in which the event happened, and the plain sightings that would give the same precision.
+    /// The number of sampled rounds in which the event happened.
     pub events: u64,
+    /// The number of events that plain simulation would need for the same precision.
     pub effective_events: f64,
+    /// Whether every estimate reached the precision.
     pub converged: bool,
-    /// The rounds that were played to learn the bent odds. They are no part of the estimate.
+    /// The rounds that were played to learn the tilted odds. They are no part of the estimate.
     pub pilot_rounds: u64,
 }
 
 impl Engine<'_> {
-    /// `focus` is a label, or `max_win`. Modes that can't pay the label are passed over.
+    /// Estimates the odds of `focus`, which is a label or `max_win`. Modes that can't pay the label are passed over.
     pub fn focus(&self, modes: &[usize], focus: &str, precision: f64, most_rounds: u64) -> Result<Focus, Fault> {
         let Some(slot) = self.model.slot() else {
             return Err(usage("only a slot can be focused on", "`analyze` gives the exact odds of an instant game"));
@@ -108,20 +116,20 @@ impl FocusRun {
         }
     }
 
-    /// Takes in the counts and notes of one search. Gives the means of [`Goal::measure`], if it found them.
-    fn add(&mut self, found: Found, event: &str) -> Option<[Figure; 2]> {
+    /// Adds the counts and notes of one search. Returns the means of [`Goal::measure`], if the search found them.
+    fn add(&mut self, found: SearchResult, event: &str) -> Option<[Figure; 2]> {
         self.pilot_rounds += found.pilot_rounds;
         let means = match found.outcome {
-            Outcome::Impossible => {
+            SearchOutcome::Impossible => {
                 self.note(format!("No round can come to {event}. Every possible round was played to show that."));
                 Some([Figure::exact(0.0), Figure::exact(0.0)])
             }
-            Outcome::NotFound => {
+            SearchOutcome::NotFound => {
                 self.note(format!("The search never came to {event}. It may be impossible."));
                 self.converged = false;
                 None
             }
-            Outcome::Estimated(estimate) => {
+            SearchOutcome::Estimated(estimate) => {
                 let hits = &estimate.means[0];
                 *self.figures.rounds.get_or_insert(0) += estimate.rounds;
                 self.events += estimate.events;
@@ -146,14 +154,15 @@ impl FocusRun {
         Ok(())
     }
 
-    /// The cap is the largest win too, unless no round reaches it or a jackpot is paid on top of it.
+    /// Adds the odds of the cap and of the largest win. The cap is the largest win too, unless no round reaches it or a
+    /// jackpot is paid on top of it.
     fn add_max_win(&mut self, search: &Search) -> Result<(), Fault> {
         let (slot, stages) = (search.slot, search.slot.stages_of(search.mode));
         let in_bets = |ticks: f64| Some(Figure::simulated(ticks / slot.ticks as f64, 0.0));
         let mut outside = slot.jackpots.iter().filter(|jackpot| jackpot.outside_cap && stages.contains(&jackpot.stage));
         if let Some(cap) = slot.cap() {
             let found = search.find(Goal::Cap(cap))?;
-            let is_reached = matches!(found.outcome, Outcome::Estimated(_));
+            let is_reached = matches!(found.outcome, SearchOutcome::Estimated(_));
             self.figures.cap_probability = self.add(found, "the cap").map(|[hits, _]| hits);
             if is_reached && outside.clone().next().is_none() {
                 self.figures.max_win = in_bets(cap.to_f64());

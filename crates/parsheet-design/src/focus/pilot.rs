@@ -1,12 +1,17 @@
-//! Learning the tilts of one route: play, keep the rounds that came nearest, and bend towards what those chose.
+//! Learning the tilts of one route, by the cross-entropy method.
+//!
+//! In each turn a pilot plays some rounds and scores how near each came to the event. It takes the highest score whose
+//! rounds are still enough to learn from, and tilts the odds towards what those rounds chose. The true chance of that
+//! level is `sum of the weights of its rounds / rounds played`. Levels rise from turn to turn until the level is the
+//! event itself, whose score is infinite.
 
 use super::Search;
 use super::fit::{add, refit};
 use super::goal::Goal;
 use super::mixture::{Component, Mixture};
-use super::progress::Watcher;
+use super::progress::RouteTracker;
 use super::routes::Routes;
-use super::tilt::{Choices, Tilts};
+use super::tilt::{ChoiceCounts, Tilts};
 use parsheet_model::{Fault, Ratio, Stage, StageId};
 use parsheet_play::Player;
 use rayon::prelude::*;
@@ -14,15 +19,16 @@ use std::ops::Range;
 
 const ROUNDS_IN_PART: u64 = 8_000;
 const MOST_TURNS: u64 = 50;
-/// A pilot may make as many choices as this many turns at its most rounds would, with one choice in each round.
+/// A pilot may make this many choices in all for each round of its largest turn.
 const MOST_WORK: u64 = 1_000;
-/// A level is progress if it leaves behind this much of the chance of the one before.
+/// A level counts as progress if its chance is at least this share below that of the level before.
 const STRIDE: f64 = 0.4;
 /// The next level is guessed to be this many times the win of the last.
 const AIM: f64 = 1.6;
 /// A pilot gives up after this many turns without progress at its most rounds.
 const MOST_STALLS: u32 = 3;
-/// A search for the largest win ends between these chances. A float must hold their squares.
+/// No level may be rarer than the first chance, and a search for the largest win ends below the second. A float must
+/// hold their squares.
 const LEAST_CHANCES: (f64, f64) = (1e-140, 1e-80);
 /// Where spins can be added without limit there is no largest win, so the search ends while its odds can still be told.
 const LEAST_CHANCES_WITHOUT_LIMIT: (f64, f64) = (1e-14, 1e-10);
@@ -36,7 +42,7 @@ struct Trial {
     win: Ratio,
 }
 
-/// The rounds that score at least so much.
+/// The rounds of a turn that reach a score, as the sums of their weights and of their squared weights.
 #[derive(Clone, Copy)]
 struct Level {
     score: f64,
@@ -45,7 +51,7 @@ struct Level {
 }
 
 impl Level {
-    /// From the highest.
+    /// Returns a level for each distinct score, starting with the highest.
     fn all(trials: &[Trial]) -> Vec<Level> {
         let mut sorted: Vec<(f64, f64)> = trials.iter().map(|trial| (trial.score, trial.weight)).collect();
         sorted.sort_unstable_by(|one, other| other.0.total_cmp(&one.0));
@@ -57,42 +63,49 @@ impl Level {
         sorted.chunk_by(|one, other| one.0 == other.0).map(level).collect()
     }
 
-    fn worth(&self) -> f64 {
+    /// Returns the effective sample size, which is `(sum of weights)² / sum of squared weights`.
+    fn sample_size(&self) -> f64 {
         self.weights * self.weights / self.squares
     }
 }
 
-/// What some rounds of a turn came to.
+/// The results of one parallel part of a turn.
 #[derive(Default)]
-struct Played {
+struct TurnPart {
     trials: Vec<Trial>,
     work: u64,
-    /// These two are filled in when the nearest rounds are played again.
-    choices: Choices,
-    sightings: Vec<u64>,
+    /// The choices, and the events by route, are counted only when the nearest rounds are played again.
+    choices: ChoiceCounts,
+    events_by_route: Vec<u64>,
 }
 
+/// The learner of the tilts for one route.
 pub(super) struct Pilot<'a> {
     pub route: usize,
     pub pooled: &'a [StageId],
     pub tilts: Tilts,
-    choices: Choices,
-    /// The score that it has learnt to reach, and the true chance of that. The event by this route is no likelier.
+    choices: ChoiceCounts,
+    /// The score that the pilot has learnt to reach.
     reached: f64,
+    /// The true chance of reaching that score. The event by this route is no likelier.
     pub chance: f64,
-    /// The means of [`Goal::measure`] by this route, and the share of the bent rounds that its sightings are worth.
+    /// The means of [`Goal::measure`] by this route.
     pub means: [f64; 2],
+    /// The effective sample size of the rounds that had the event, over all the rounds of their turn.
     pub efficiency: f64,
-    /// The largest win of any of its rounds, and of those that it has learnt to make common.
+    /// The largest win of any of its rounds.
     largest_win: Ratio,
+    /// The least win among the rounds of its latest level, which its tilts make common.
     common_win: Ratio,
-    /// By route: the rounds that came to the event by it, among those that this pilot has learnt from.
-    pub sightings: Vec<u64>,
+    /// For each route, how many of the rounds that this pilot has learnt from came to the event by it.
+    pub events_by_route: Vec<u64>,
     pub rounds_played: u64,
+    /// The number of rounds in its next turn.
     rounds: u64,
     turns: u64,
     turns_left: u64,
     work_left: u64,
+    /// The number of turns at its most rounds that made no progress.
     stalls: u32,
     refinements_left: u32,
 }
@@ -103,14 +116,14 @@ impl<'a> Pilot<'a> {
             route,
             pooled,
             tilts: Tilts::default(),
-            choices: Choices::default(),
+            choices: ChoiceCounts::default(),
             reached: f64::MIN,
             chance: 1.0,
             means: [0.0; 2],
             efficiency: 0.0,
             largest_win: Ratio::ZERO,
             common_win: Ratio::ZERO,
-            sightings: vec![0; routes.all.len()],
+            events_by_route: vec![0; routes.all.len()],
             rounds_played: 0,
             rounds: search.effort.first_rounds,
             turns: 0,
@@ -133,7 +146,8 @@ impl<'a> Pilot<'a> {
         self.refinements_left == 0 || self.stalls >= MOST_STALLS || self.turns_left == 0 || self.work_left == 0
     }
 
-    /// The largest win whose odds can be estimated. Where wins were still growing, that is one that it makes common.
+    /// Returns the largest win whose odds can be estimated. If wins were still growing when the pilot stopped, that is
+    /// the win that it makes common.
     pub fn top_win(&self) -> Ratio {
         if self.stalls >= MOST_STALLS { self.largest_win } else { self.common_win }
     }
@@ -142,7 +156,7 @@ impl<'a> Pilot<'a> {
         self.common_win
     }
 
-    /// Lets it go on to a goal that has been lowered to this win, if it has come that far.
+    /// Lets the pilot go on towards a goal that has been lowered to this win, if it has come that far.
     pub fn lower_goal(&mut self, search: &Search, win: Ratio) {
         if self.largest_win >= win {
             self.reached = self.reached.min(win.to_f64());
@@ -151,6 +165,8 @@ impl<'a> Pilot<'a> {
         }
     }
 
+    /// Plays one turn, chooses the next level and learns from its rounds. If no level is progress and the rounds of a
+    /// turn can still be doubled, it only doubles them.
     pub fn take_turn(&mut self, search: &Search, goal: Goal, routes: &Routes) -> Result<(), Fault> {
         (self.turns, self.turns_left) = (self.turns + 1, self.turns_left - 1);
         let parts = self.in_parts(|part| self.play(search, goal, routes, part, None))?;
@@ -167,7 +183,7 @@ impl<'a> Pilot<'a> {
         if levels[0].score == f64::INFINITY {
             let events = trials.iter().filter(|trial| trial.score == f64::INFINITY);
             let sum = |part: usize| events.clone().map(|trial| trial.weight * trial.measure[part]).sum::<f64>();
-            (self.means, self.efficiency) = ([sum(0) / rounds, sum(1) / rounds], levels[0].worth() / rounds);
+            (self.means, self.efficiency) = ([sum(0) / rounds, sum(1) / rounds], levels[0].sample_size() / rounds);
         }
 
         let so_far = levels.iter().rfind(|level| level.score >= self.reached);
@@ -175,20 +191,21 @@ impl<'a> Pilot<'a> {
         let is_endless = |stage: &Stage| stage.max_spins.is_none() && stage.retrigger().is_some();
         let has_no_limit = search.slot.stages_of(search.mode).iter().any(|&id| is_endless(&search.slot.stages[id]));
         let least = if has_no_limit && goal == Goal::LARGEST_WIN { LEAST_CHANCES_WITHOUT_LIMIT } else { LEAST_CHANCES };
-        let progress_worth = |worth: f64| {
-            let level = levels.iter().find(|level| level.worth() >= worth && level.weights >= least.0 * rounds)?;
+        let next_level = |sample_size: f64| {
+            let level =
+                levels.iter().find(|level| level.sample_size() >= sample_size && level.weights >= least.0 * rounds)?;
             (level.score == f64::INFINITY || level.weights <= (1.0 - STRIDE) * of_reached).then_some(level)
         };
-        let mut chosen = progress_worth(search.effort.worth);
+        let mut chosen = next_level(search.effort.sample_size);
         if chosen.is_none() && self.rounds < search.effort.most_rounds {
             self.rounds *= 2;
             return Ok(());
         } else if chosen.is_none() {
             // Few rounds teach little, but that is the only way up to an event that hasn't been seen.
             if !self.has_seen_event() {
-                chosen = progress_worth(search.effort.worth / 8.0).or_else(|| progress_worth(1.0));
+                chosen = next_level(search.effort.sample_size / 8.0).or_else(|| next_level(1.0));
             } else if self.pooled.is_empty() {
-                chosen = progress_worth(search.effort.worth / 8.0);
+                chosen = next_level(search.effort.sample_size / 8.0);
             }
             let seeks_largest_win = goal == Goal::LARGEST_WIN && has_grown;
             self.stalls += u32::from(chosen.is_none() && !seeks_largest_win);
@@ -202,7 +219,7 @@ impl<'a> Pilot<'a> {
         }
     }
 
-    /// Plays the rounds of this level again, and bends the odds towards their choices.
+    /// Plays the rounds of this level again, and tilts the odds towards their choices.
     fn learn(
         &mut self,
         search: &Search,
@@ -219,7 +236,7 @@ impl<'a> Pilot<'a> {
             false => trial.weight,
         };
         let mut values: Vec<f64> = trials.iter().map(value).collect();
-        // They are scaled so that a turn counts by what its rounds are worth.
+        // The values are scaled to add up to their effective sample size, which is what the turn then counts for.
         let scale = values.iter().sum::<f64>() / values.iter().map(|value| value * value).sum::<f64>();
         if !scale.is_finite() {
             // The chances have become too small for a float.
@@ -230,10 +247,10 @@ impl<'a> Pilot<'a> {
         let parts = self.in_parts(|part| self.play(search, goal, routes, part, Some((&values, is_event))))?;
         // Turns at one level all sample one law, so their choices add up.
         if level.score != self.reached {
-            self.choices = Choices::default();
+            self.choices = ChoiceCounts::default();
         }
         for part in parts {
-            self.sightings.iter_mut().zip(part.sightings).for_each(|(sum, more)| *sum += more);
+            self.events_by_route.iter_mut().zip(part.events_by_route).for_each(|(sum, more)| *sum += more);
             add(&mut self.choices, part.choices);
         }
         refit(&mut self.tilts, &self.choices);
@@ -243,7 +260,7 @@ impl<'a> Pilot<'a> {
         (self.reached, self.chance) = (level.score, level.weights / trials.len() as f64);
         if is_event {
             self.refinements_left -= 1;
-            // The bent odds make the event commoner, so the next turn may need fewer rounds.
+            // The tilted odds make the event commoner, so the next turn may need fewer rounds.
             if self.pooled.is_empty() {
                 self.rounds = (self.rounds / 2).max(search.effort.first_rounds);
             }
@@ -251,15 +268,16 @@ impl<'a> Pilot<'a> {
         Ok(())
     }
 
-    fn in_parts(&self, work: impl Fn(Range<u64>) -> Result<Played, Fault> + Sync) -> Result<Vec<Played>, Fault> {
+    fn in_parts(&self, work: impl Fn(Range<u64>) -> Result<TurnPart, Fault> + Sync) -> Result<Vec<TurnPart>, Fault> {
         let parts = (0..self.rounds.div_ceil(ROUNDS_IN_PART))
             .into_par_iter()
             .map(|part| work(part * ROUNDS_IN_PART..self.rounds.min((part + 1) * ROUNDS_IN_PART)));
         parts.collect::<Vec<_>>().into_iter().collect()
     }
 
-    /// Each round has its own generator, so the nearest can be played `again` to note their choices. That gives a
-    /// value for each round of the turn, and says whether those that have one came to the event.
+    /// Plays some rounds of the current turn. Each round has its own generator, so the nearest ones can be played again
+    /// to count their choices. For that, `again` holds a value for each round of the turn, which is 0 for a round to
+    /// skip, and says whether the other rounds came to the event.
     fn play(
         &self,
         search: &Search,
@@ -267,7 +285,7 @@ impl<'a> Pilot<'a> {
         routes: &Routes,
         rounds: Range<u64>,
         again: Option<(&[f64], bool)>,
-    ) -> Result<Played, Fault> {
+    ) -> Result<TurnPart, Fault> {
         // A kernel skips the rules that can't fire, and so hides how near they came. Only a pool needs one.
         let is_past_rules = self.has_learnt_event() || goal.ticks().is_some() && self.reached >= 0.0;
         let kernels = if is_past_rules || !self.pooled.is_empty() { search.kernels } else { &search.plain };
@@ -276,12 +294,12 @@ impl<'a> Pilot<'a> {
         let exploring = if explores { search.effort.exploring } else { 0.0 };
         let components = [Component { tilts: &self.tilts, exploring, share: 1.0 }];
         let turn = (2 * self.route as u64 + u64::from(self.pooled.is_empty())) << 16 | self.turns;
-        let mut played = Played { sightings: vec![0; routes.all.len()], ..Played::default() };
+        let mut played = TurnPart { events_by_route: vec![0; routes.all.len()], ..TurnPart::default() };
         let mut chance = Mixture::new(search.mode, &components, self.pooled, search.rng("pools", turn, rounds.start));
-        let mut watcher = match again {
-            None => Watcher::for_pilot(search.slot, goal, routes, self.route),
+        let mut tracker = match again {
+            None => RouteTracker::for_pilot(search.slot, goal, routes, self.route),
             Some((_, is_event)) => {
-                Watcher::new(search.slot, goal, routes, 0..if is_event { routes.all.len() } else { 0 })
+                RouteTracker::new(search.slot, goal, routes, 0..if is_event { routes.all.len() } else { 0 })
             }
         };
         if again.is_some() {
@@ -297,15 +315,15 @@ impl<'a> Pilot<'a> {
             chance.rng = search.rng("pilot", turn, number);
             chance.start_round();
             player.start_batch();
-            watcher.start_round();
-            let round = player.play(&mut chance, &mut watcher)?;
+            tracker.start_round();
+            let round = player.play(&mut chance, &mut tracker)?;
             if again.is_some() {
-                watcher.routes_to_event(round, chance.entry).for_each(|route| played.sightings[route] += 1);
+                tracker.routes_to_event(round, chance.entry).for_each(|route| played.events_by_route[route] += 1);
                 continue;
             }
             let tries = chance.before_given().map_or(1.0, |_| search.tries[chance.entry]);
             played.trials.push(Trial {
-                score: watcher.score(round, chance.entry),
+                score: tracker.score(round, chance.entry),
                 weight: chance.weight() * tries,
                 measure: goal.measure(round),
                 win: if round.void { Ratio::ZERO } else { round.win },

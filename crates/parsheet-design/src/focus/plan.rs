@@ -5,39 +5,43 @@ use super::estimate::{Sampler, Stratum};
 use super::goal::Goal;
 use super::mixture::Component;
 use super::pilot::Pilot;
-use super::routes::{End, MOST_ROUTES, Route, Routes};
+use super::routes::{MOST_ROUTES, Route, RouteEnd, Routes};
 use super::tilt::Tilts;
 use super::top_pays::starting_tilts;
 use parsheet_model::{Fault, Ratio, StageId};
 
-/// A route is negligible if it can add no more than this much of the precision.
+/// A route is negligible if its chance is below this share of the error that is allowed.
 const NEGLIGIBLE: f64 = 0.1;
 /// A route needs no pilot of its own if the others have come to the event by it this often.
-const ENOUGH_SIGHTINGS: u64 = 20;
-/// This share of the bent rounds is spread evenly over the routes, however little some seem to add.
+const ENOUGH_EVENTS: u64 = 20;
+/// This share of the tilted rounds is spread evenly over the routes, however little some seem to add.
 const EVEN_SHARE: f64 = 0.1;
 /// This share of a route's rounds make some choices evenly, in case its pilot has missed a rare entry of a table.
 const EXPLORING_SHARE: f64 = 0.06;
+/// Those rounds make this share of their choices evenly.
 const EXPLORING: f64 = 0.1;
-/// The least and the most of the rounds that are played with true odds. That bounds every weight.
+/// The least and the largest share of the rounds that are played with true odds. No weight can exceed 1 over that
+/// share.
 const NATURAL_SHARE: (f64, f64) = (0.01, 0.5);
 /// A note names no more routes than this.
 const MOST_NAMED: usize = 3;
 
-pub(super) struct Plan<'a> {
+/// The pilots of one search, from which the mixture for the estimate is made.
+pub(super) struct PilotPlan<'a> {
     search: &'a Search<'a>,
     pub goal: Goal,
     routes: &'a Routes<'a>,
-    /// By route: `false` if no round can come to the event by it.
+    /// For each route, `false` if it is known that no round can come to the event by it.
     possible: Vec<bool>,
     pooled: &'a [StageId],
     pilots: Vec<Pilot<'a>>,
+    /// An empty set of tilts, which stands for the true odds.
     natural: Tilts,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(search: &'a Search, goal: Goal, routes: &'a Routes, possible: Option<Vec<bool>>) -> Plan<'a> {
-        Plan {
+impl<'a> PilotPlan<'a> {
+    pub fn new(search: &'a Search, goal: Goal, routes: &'a Routes, possible: Option<Vec<bool>>) -> PilotPlan<'a> {
+        PilotPlan {
             search,
             goal,
             routes,
@@ -48,6 +52,7 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// Runs pilots for the paying routes, and then for each side route that those have not covered.
     pub fn learn(&mut self) -> Result<(), Fault> {
         for route in 0..self.routes.paying {
             self.add_pilot(route);
@@ -55,7 +60,7 @@ impl<'a> Plan<'a> {
         }
         self.run_pilots()?;
         for route in self.routes.paying..self.routes.all.len() {
-            if self.sightings(route) < ENOUGH_SIGHTINGS && !self.is_taken_on_the_way_up(route) {
+            if self.events_by(route) < ENOUGH_EVENTS && !self.is_taken_on_the_way_up(route) {
                 self.add_pilot(route);
                 self.run_pilots()?;
             }
@@ -71,13 +76,14 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// Without a goal to sight, a side route that ends in a pay would only repeat the pilot of that pay.
+    /// Returns whether a side route ends in a pay while the largest win is sought. No round meets that goal, so no
+    /// events can show that the route is covered, and its pilot would only repeat the pilot of that pay.
     fn is_taken_on_the_way_up(&self, route: usize) -> bool {
         let last = self.routes.all[route].steps.last();
         self.goal == Goal::LARGEST_WIN && last.is_some_and(|step| step.rule.pay.is_some())
     }
 
-    /// Makes the largest win that the pilots found the goal. Says whether they found any.
+    /// Lowers the goal to the largest win that the pilots found. Returns whether any pilot has then seen the event.
     pub fn lower_goal(&mut self) -> Result<bool, Fault> {
         // A record may be too rare to come to again, and the largest win that a pilot makes common then stands in.
         for of_pilot in [Pilot::top_win, Pilot::common_win] {
@@ -97,10 +103,11 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// A pool has all the kinds of spin that are common enough to be in it, so it needs no such start.
+    /// Adds pilots that start from reels full of a top symbol. A pooled stage gets none, since its pool has every kind
+    /// of spin that is common enough to be in it.
     fn add_pilots_of_top_pays(&mut self, index: usize) {
         let route = &self.routes.all[index];
-        if self.possible[index] && route.end == End::Wins && !self.pooled.contains(&route.stage) {
+        if self.possible[index] && route.end == RouteEnd::Wins && !self.pooled.contains(&route.stage) {
             for tilts in starting_tilts(self.search.slot, route.stage, self.goal) {
                 let mut pilot = Pilot::new(self.search, self.routes, index, self.pooled);
                 pilot.tilts = tilts;
@@ -109,7 +116,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The pilot whose route may add the most goes first, so that those that turn out to be negligible can stop early.
+    /// Gives turns to the pilots until all are done. The pilot whose route may add the most goes first, so that those
+    /// that turn out to be negligible can stop early.
     fn run_pilots(&mut self) -> Result<(), Fault> {
         while !self.search.control.is_cancelled() {
             // A rare route to a label may pay so much that it matters however rare it is.
@@ -123,7 +131,7 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// About the chance of the event. Routes may overlap, so this is that of the likeliest.
+    /// Returns a rough chance of the event. Routes may overlap, so it is the chance of the likeliest route.
     fn chance(&self) -> f64 {
         let learnt = self.pilots.iter().filter(|pilot| pilot.has_learnt_event());
         learnt.map(|pilot| pilot.chance).fold(0.0, f64::max)
@@ -133,15 +141,15 @@ impl<'a> Plan<'a> {
         NEGLIGIBLE * self.search.precision * self.chance()
     }
 
-    fn sightings(&self, route: usize) -> u64 {
-        self.pilots.iter().map(|pilot| pilot.sightings[route]).sum()
+    fn events_by(&self, route: usize) -> u64 {
+        self.pilots.iter().map(|pilot| pilot.events_by_route[route]).sum()
     }
 
-    /// Whether the pilot's route may matter, though no bent odds are known that lead to the event by it.
+    /// Returns whether the pilot's route may matter, though no tilted odds are known that lead to the event by it.
     fn is_lost(&self, pilot: &Pilot) -> bool {
-        let is_settled = |other: &Pilot| other.route == pilot.route && other.has_learnt_event();
-        !self.pilots.iter().any(is_settled)
-            && self.sightings(pilot.route) < ENOUGH_SIGHTINGS
+        let has_learnt_route = |other: &Pilot| other.route == pilot.route && other.has_learnt_event();
+        !self.pilots.iter().any(has_learnt_route)
+            && self.events_by(pilot.route) < ENOUGH_EVENTS
             && pilot.chance >= self.negligible()
     }
 
@@ -153,7 +161,7 @@ impl<'a> Plan<'a> {
         self.pilots.iter().map(|pilot| pilot.rounds_played).sum()
     }
 
-    /// They say which routes the result may lack.
+    /// Returns warnings that name the routes which the result may lack.
     pub fn notes(&self) -> Vec<String> {
         let name = |route: &Route| route.name(self.search.slot, self.search.mode);
         let mut lost: Vec<usize> = self.pilots.iter().map(|pilot| pilot.route).collect();
@@ -182,8 +190,9 @@ impl<'a> Plan<'a> {
         notes
     }
 
-    /// Spins from a pool and spins that are bent reel by reel can't be weighed against each other. So the rounds of
-    /// the routes that had to do without pools are estimated apart from the rest.
+    /// Returns the parts of the event that are estimated separately. Spins from a pool and spins that are tilted reel
+    /// by reel can't be weighed against each other, so the routes that had to do without pools form a stratum of their
+    /// own.
     pub fn strata(&self) -> Vec<Stratum<'_>> {
         let seen = self.pilots.iter().filter(|pilot| pilot.has_seen_event());
         let (by_reel, mut by_pool): (Vec<_>, Vec<_>) = seen.partition(|pilot| pilot.pooled.is_empty());
@@ -193,7 +202,7 @@ impl<'a> Plan<'a> {
         let mut strata = Vec::new();
         for pilots in [by_reel, by_pool] {
             if let Some(first) = pilots.first() {
-                strata.push(Stratum::new(Sampler::Bent {
+                strata.push(Stratum::new(Sampler::Tilted {
                     components: self.mix(&pilots),
                     pooled: first.pooled,
                     routes: self.routes,
@@ -205,7 +214,11 @@ impl<'a> Plan<'a> {
         strata
     }
 
-    /// Each route gets rounds in proportion to the error that it would bring.
+    /// Shares the rounds among the true odds and the pilots' tilts.
+    ///
+    /// The true odds get `sqrt(chance)`, within [`NATURAL_SHARE`]. Of the rest, [`EVEN_SHARE`] is spread evenly. The
+    /// remainder goes to each pilot in proportion to the error that its route would bring, which is
+    /// `its share of the mean / sqrt(its efficiency)`.
     fn mix<'p>(&'p self, pilots: &[&'p Pilot]) -> Vec<Component<'p>> {
         let totals = [0, 1].map(|part| pilots.iter().map(|pilot| pilot.means[part]).sum::<f64>().max(1e-300));
         let need = |pilot: &Pilot| {

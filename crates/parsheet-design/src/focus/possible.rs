@@ -4,7 +4,7 @@
 
 use super::Search;
 use super::goal::Goal;
-use super::progress::Watcher;
+use super::progress::RouteTracker;
 use super::routes::Routes;
 use parsheet_model::{Fault, Ratio};
 use parsheet_play::{Kernels, Player, Walk};
@@ -13,30 +13,31 @@ use parsheet_play::{Kernels, Player, Walk};
 const MOST_CHOICES: usize = 200_000;
 const MOST_CHOICES_IN_ROUND: usize = 40;
 
+/// What the walk through every round showed.
 pub(super) struct Possible {
     pub has_event: bool,
-    /// By route: whether some round comes to the event by it.
+    /// For each route, whether some round comes to the event by it.
     pub routes: Vec<bool>,
     pub largest_win: Ratio,
 }
 
 impl Search<'_> {
-    /// `None` if the game has too many rounds.
+    /// Plays every possible round. Returns `None` if the game has too many rounds, or too long a round.
     pub(super) fn possible(&self, goal: Goal, routes: &Routes) -> Result<Option<Possible>, Fault> {
         let (plain, mut walk, mut choices) = (Kernels::none(), Walk::default(), 0);
         let mut player = Player::new(self.slot, self.mode, &plain);
-        let mut watcher = Watcher::new(self.slot, goal, routes, 0..routes.all.len());
+        let mut tracker = RouteTracker::new(self.slot, goal, routes, 0..routes.all.len());
         let mut found = Possible { has_event: false, routes: vec![false; routes.all.len()], largest_win: Ratio::ZERO };
         loop {
-            watcher.start_round();
-            let round = player.play(&mut walk, &mut watcher)?;
+            tracker.start_round();
+            let round = player.play(&mut walk, &mut tracker)?;
             choices += walk.forks().len();
             if walk.forks().len() > MOST_CHOICES_IN_ROUND || choices > MOST_CHOICES {
                 return Ok(None);
             }
             if !round.void {
                 let entry = if self.mode.entries.entries.len() > 1 { walk.forks()[0].taken as usize } else { 0 };
-                watcher.routes_to_event(round, entry).for_each(|route| found.routes[route] = true);
+                tracker.routes_to_event(round, entry).for_each(|route| found.routes[route] = true);
                 found.has_event |= goal.is_met(round);
                 found.largest_win = found.largest_win.max(round.win);
             }

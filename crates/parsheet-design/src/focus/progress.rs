@@ -1,7 +1,7 @@
-//! Watching how far a round gets along some routes.
+//! Tracking how far a round gets along some routes.
 
 use super::goal::{Goal, shortfall};
-use super::routes::{End, Route, Routes};
+use super::routes::{Route, RouteEnd, Routes};
 use parsheet_model::{Formula, LabelId, Ratio, Rule, Slot, StageId};
 use parsheet_play::plain::Spin;
 use parsheet_play::{Env, Multipliers, Observer, Round};
@@ -15,67 +15,71 @@ const WRONG_ENTRY: f64 = -3.0;
 
 /// What one round has done on one route.
 #[derive(Clone, Copy, Default)]
-struct Progress {
+struct RouteProgress {
     /// Of the visits in progress, this many were reached by the route.
     depth: usize,
-    /// The steps that it has passed, and a fraction for how near it came to the next.
+    /// The number of steps that the round has passed, plus a fraction for how near it came to the next.
     steps: f64,
-    /// As the latest rule of the route was tested: how far the route's option and branch were from being taken.
+    /// How far the route's option was from being taken, when the route's latest rule was tested.
     option_shortfall: f64,
+    /// How far the route's branch was from being taken at that time.
     branch_shortfall: f64,
+    /// Whether the round has come to the end of the route.
     is_taken: bool,
-    /// In ticks, before the cap.
+    /// The ticks that the route has paid, before the cap.
     paid: f64,
 }
 
-pub(super) struct Watcher<'a> {
+/// An observer that follows one round along some routes.
+pub(super) struct RouteTracker<'a> {
     slot: &'a Slot,
     goal: Goal,
     routes: &'a Routes<'a>,
-    /// The routes that are watched, by their places.
-    watched: Vec<(usize, Progress)>,
+    /// The tracked routes, each as its index in `routes` and the round's progress on it.
+    tracked: Vec<(usize, RouteProgress)>,
+    /// The number of visits in progress.
     depth: usize,
     /// The rule that is paying or playing a stage. It is null where the win rules pay.
     acting: *const Rule,
     given_shortfall: f64,
 }
 
-/// From 1 for no shortfall down towards 0.
+/// Maps a shortfall of 0 to 1, and larger shortfalls towards 0.
 fn nearness(shortfall: f64) -> f64 {
     1.0 / (1.0 + shortfall)
 }
 
-impl<'a> Watcher<'a> {
-    pub fn new(slot: &'a Slot, goal: Goal, routes: &'a Routes, watched: impl IntoIterator<Item = usize>) -> Self {
-        let watched = watched.into_iter().map(|route| (route, Progress::default())).collect();
-        Watcher { slot, goal, routes, watched, depth: 0, acting: std::ptr::null(), given_shortfall: 0.0 }
+impl<'a> RouteTracker<'a> {
+    pub fn new(slot: &'a Slot, goal: Goal, routes: &'a Routes, tracked: impl IntoIterator<Item = usize>) -> Self {
+        let tracked = tracked.into_iter().map(|route| (route, RouteProgress::default())).collect();
+        RouteTracker { slot, goal, routes, tracked, depth: 0, acting: std::ptr::null(), given_shortfall: 0.0 }
     }
 
-    /// It watches all that [`Watcher::score`] needs for this route.
+    /// Makes a tracker of all the routes that [`RouteTracker::score`] needs for this route.
     pub fn for_pilot(slot: &'a Slot, goal: Goal, routes: &'a Routes, route: usize) -> Self {
         let needs_paying = route >= routes.paying && goal.ticks().is_none();
-        Watcher::new(slot, goal, routes, [route].into_iter().chain(0..if needs_paying { routes.paying } else { 0 }))
+        Self::new(slot, goal, routes, [route].into_iter().chain(0..if needs_paying { routes.paying } else { 0 }))
     }
 
     pub fn start_round(&mut self) {
-        self.watched.iter_mut().for_each(|(_, progress)| *progress = Progress::default());
+        self.tracked.iter_mut().for_each(|(_, progress)| *progress = RouteProgress::default());
         (self.depth, self.acting) = (0, std::ptr::null());
     }
 
-    /// The watched routes by which the round came to the event.
+    /// Returns the tracked routes by which the round came to the event.
     pub fn routes_to_event(&self, round: &Round, entry: usize) -> impl Iterator<Item = usize> {
-        let watched = if self.goal.is_met(round) { &self.watched[..] } else { &[] };
-        let is_by_route = move |(route, progress): &&(usize, Progress)| {
+        let tracked = if self.goal.is_met(round) { &self.tracked[..] } else { &[] };
+        let is_by_route = move |(route, progress): &&(usize, RouteProgress)| {
             let route = &self.routes.all[*route];
             let pays_enough = self.goal.ticks().is_none_or(|ticks| self.most_win(route, progress) >= ticks);
             route.entry.is_none_or(|own| own == entry) && progress.is_taken && pays_enough
         };
-        watched.iter().filter(is_by_route).map(|&(route, _)| route)
+        tracked.iter().filter(is_by_route).map(|&(route, _)| route)
     }
 
-    /// How near the round came to the event by the first watched route. The event itself is infinite.
+    /// Returns how near the round came to the event by the first tracked route. The event itself scores infinity.
     pub fn score(&self, round: &Round, entry: usize) -> f64 {
-        let (index, progress) = &self.watched[0];
+        let (index, progress) = &self.tracked[0];
         let route = &self.routes.all[*index];
         if self.routes_to_event(round, entry).next() == Some(*index) {
             f64::INFINITY
@@ -88,14 +92,15 @@ impl<'a> Watcher<'a> {
         } else if self.goal.ticks().is_some() {
             self.goal.counted_win(self.slot, round).min(self.most_win(route, progress))
         } else {
-            let paying = self.watched[1..].iter().map(|(route, progress)| (&self.routes.all[*route], progress));
+            let paying = self.tracked[1..].iter().map(|(route, progress)| (&self.routes.all[*route], progress));
             let possible = paying.filter(|(route, _)| route.entry.is_none_or(|own| own == entry));
             possible.map(|(route, progress)| share_of_steps(route, progress)).fold(0.0, f64::max)
         }
     }
 
-    /// A win is put down to each paying route that paid at least an even share of it, so some route has every win.
-    fn most_win(&self, route: &Route, progress: &Progress) -> f64 {
+    /// Returns the largest win of a round that can be put down to this route. A win is put down to each paying route
+    /// that paid at least an even share of it, so some route has every win.
+    fn most_win(&self, route: &Route, progress: &RouteProgress) -> f64 {
         if !route.pays() {
             return f64::INFINITY;
         }
@@ -103,15 +108,15 @@ impl<'a> Watcher<'a> {
         progress.paid * self.routes.sharing(route) as f64 * (1.0 + 1e-12)
     }
 
-    /// Each watched route that the visit in progress is on.
-    fn on_route(&mut self) -> impl Iterator<Item = (&'a Route<'a>, &mut Progress)> {
+    /// Returns the tracked routes that the visit in progress is on.
+    fn on_route(&mut self) -> impl Iterator<Item = (&'a Route<'a>, &mut RouteProgress)> {
         let (routes, depth) = (self.routes, self.depth);
-        let on_route = self.watched.iter_mut().filter(move |(_, progress)| progress.depth == depth);
+        let on_route = self.tracked.iter_mut().filter(move |(_, progress)| progress.depth == depth);
         on_route.map(move |(route, progress)| (&routes.all[*route], progress))
     }
 }
 
-fn share_of_steps(route: &Route, progress: &Progress) -> f64 {
+fn share_of_steps(route: &Route, progress: &RouteProgress) -> f64 {
     progress.steps / (route.steps.len() + 1) as f64
 }
 
@@ -119,7 +124,7 @@ fn step_of(route: &Route, depth: usize, rule: *const Rule) -> Option<usize> {
     route.steps.iter().position(|step| step.depth == depth && std::ptr::eq(step.rule, rule))
 }
 
-impl Observer for Watcher<'_> {
+impl Observer for RouteTracker<'_> {
     fn visit_starts(&mut self, stage: StageId) {
         let (depth, acting) = (self.depth, self.acting);
         for (route, progress) in self.on_route() {
@@ -148,7 +153,7 @@ impl Observer for Watcher<'_> {
             let tests = route.steps[step].option.iter().flat_map(|(_, tests)| tests);
             progress.option_shortfall = tests.map(|&(test, wanted)| shortfall(test, wanted, env)).sum();
             progress.branch_shortfall = match route.end {
-                End::Branch((test, wanted)) if step + 1 == route.steps.len() => shortfall(test, wanted, env),
+                RouteEnd::Branch((test, wanted)) if step + 1 == route.steps.len() => shortfall(test, wanted, env),
                 _ => 0.0,
             };
             let of_condition = rule.when.as_ref().map_or(0.0, |when| shortfall(&when.expr, true, env));
@@ -184,9 +189,9 @@ impl Observer for Watcher<'_> {
         let (depth, acting) = (self.depth, self.acting);
         for (route, progress) in self.on_route().filter(|(route, _)| route.depth == depth) {
             let is_paying = match route.end {
-                End::Pay => route.steps.last().is_some_and(|step| std::ptr::eq(step.rule, acting)),
-                End::Wins => acting.is_null(),
-                End::Runs | End::Branch(_) => false,
+                RouteEnd::Pay => route.steps.last().is_some_and(|step| std::ptr::eq(step.rule, acting)),
+                RouteEnd::Wins => acting.is_null(),
+                RouteEnd::Runs | RouteEnd::Branch(_) => false,
             };
             if is_paying {
                 (progress.is_taken, progress.paid) = (true, progress.paid + ticks.to_f64());

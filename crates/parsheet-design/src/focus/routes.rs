@@ -9,25 +9,28 @@ use parsheet_model::{Action, Expr, Input, Mode, Ratio, Rule, Slot, Stage, StageI
 
 /// This many routes of each kind are followed.
 pub(super) const MOST_ROUTES: usize = 64;
-/// With more entries than this, those that start in one stage share their routes.
+/// If a mode has more possible entries than this, those that start in one stage share their routes.
 const MOST_ENTRIES: usize = 8;
 /// Chains of calls can be very many, so only this many rules are looked at.
 const MOST_STEPS: usize = 200_000;
 
 /// A test, and how it must come out.
-pub(super) type Test<'a> = (&'a Expr, bool);
+pub(super) type WantedTest<'a> = (&'a Expr, bool);
 
+/// One rule on a route.
 #[derive(Clone)]
-pub(super) struct Step<'a> {
+pub(super) struct RouteStep<'a> {
     pub rule: &'a Rule,
-    /// The visits in progress as it runs, its own included.
+    /// The number of visits in progress as the rule runs, its own included.
     pub depth: usize,
-    /// Where the route goes on in an option of its choice: that option, and the strategy's tests that lead to it.
-    pub option: Option<(&'a str, Vec<Test<'a>>)>,
+    /// If the route goes on in an option of the rule's choice, that option's name and the strategy's tests that lead to
+    /// it.
+    pub option: Option<(&'a str, Vec<WantedTest<'a>>)>,
 }
 
+/// What must happen at the end of a route.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum End<'a> {
+pub(super) enum RouteEnd<'a> {
     /// The last rule pays.
     Pay,
     /// The win rules pay, in the stage that the route has come to.
@@ -35,36 +38,37 @@ pub(super) enum End<'a> {
     /// The last rule runs.
     Runs,
     /// The last rule runs, and this part of its formulas comes out this way.
-    Branch(Test<'a>),
+    Branch(WantedTest<'a>),
 }
 
 #[derive(Clone)]
 pub(super) struct Route<'a> {
-    /// `None` is any entry that starts in `start`.
+    /// The entry of the mode that the route starts with. `None` stands for any entry that starts in `start`.
     pub entry: Option<usize>,
     pub start: StageId,
-    pub steps: Vec<Step<'a>>,
-    pub end: End<'a>,
-    /// The stage in which it ends, and the visits that are then in progress.
+    pub steps: Vec<RouteStep<'a>>,
+    pub end: RouteEnd<'a>,
+    /// The stage in which the route ends.
     pub stage: StageId,
+    /// The number of visits in progress at the end of the route.
     pub depth: usize,
 }
 
 impl Route<'_> {
     pub fn pays(&self) -> bool {
-        matches!(self.end, End::Pay | End::Wins)
+        matches!(self.end, RouteEnd::Pay | RouteEnd::Wins)
     }
 
-    /// As in "base, when `count(S) == 3` > free, its win rules".
+    /// Describes the route, as in "base, when `count(S) == 3` > free, its win rules".
     pub fn name(&self, slot: &Slot, mode: &Mode) -> String {
         let mut name = match self.entry {
             Some(entry) if mode.entries.entries.len() > 1 => format!("entry {} > ", entry + 1),
             _ => String::new(),
         };
         name += &slot.stages[self.start].name;
-        for (index, Step { rule, depth, option, .. }) in self.steps.iter().enumerate() {
+        for (index, RouteStep { rule, depth, option, .. }) in self.steps.iter().enumerate() {
             name.extend(rule.when.iter().map(|when| format!(", when `{}`", when.text)));
-            name.extend(rule.chance.iter().map(|luck| format!(", chance `{}`", luck.formula.text)));
+            name.extend(rule.chance.iter().map(|chance| format!(", chance `{}`", chance.formula.text)));
             name.extend(option.iter().map(|(option, _)| format!(", option {option}")));
             if self.steps.get(index + 1).map_or(self.depth, |next| next.depth) > *depth {
                 name.extend(rule.play.iter().map(|call| format!(" > {}", slot.stages[call.stage].name)));
@@ -72,30 +76,31 @@ impl Route<'_> {
         }
         let last = self.steps.last().map(|step| step.rule);
         match (self.end, last.and_then(|rule| rule.pay.as_ref())) {
-            (End::Wins, _) => name + ", its win rules",
-            (End::Branch(_), _) => name + ", by one branch of an `or` or `if`",
-            (End::Pay | End::Runs, Some(pay)) => format!("{name}, pay `{}`", pay.amount.text),
-            (End::Pay | End::Runs, None) => name,
+            (RouteEnd::Wins, _) => name + ", its win rules",
+            (RouteEnd::Branch(_), _) => name + ", by one branch of an `or` or `if`",
+            (RouteEnd::Pay | RouteEnd::Runs, Some(pay)) => format!("{name}, pay `{}`", pay.amount.text),
+            (RouteEnd::Pay | RouteEnd::Runs, None) => name,
         }
     }
 }
 
 pub(super) struct Routes<'a> {
-    /// The paying routes come first.
+    /// Every route, with the paying routes first.
     pub all: Vec<Route<'a>>,
+    /// The number of paying routes.
     pub paying: usize,
-    /// The first route that there was no room for.
+    /// The first route that there was no room for. A paying route is preferred to a side route.
     pub left_out: Option<Route<'a>>,
 }
 
 impl<'a> Routes<'a> {
-    /// The paying routes that can be in one round with this one, itself included.
+    /// Counts the paying routes that can be in one round with this one, itself included.
     pub fn sharing(&self, route: &Route) -> usize {
         self.all[..self.paying].iter().filter(|other| (other.entry, other.start) == (route.entry, route.start)).count()
     }
 
     pub fn find(slot: &'a Slot, mode: &Mode, goal: Goal) -> Routes<'a> {
-        let mut finder = Finder::new(slot, mode, goal);
+        let mut finder = RouteFinder::new(slot, mode, goal);
         let entries = mode.entries.entries.iter().zip(mode.entries.weights.as_slice()).enumerate();
         let possible = entries.filter(|(_, (_, weight))| **weight > 0);
         let mut starts: Vec<_> = possible.map(|(index, (entry, _))| (entry.stage, Some(index))).collect();
@@ -105,32 +110,35 @@ impl<'a> Routes<'a> {
             starts.dedup();
         }
         for (start, entry) in starts {
-            finder.visit(&Route { entry, start, steps: Vec::new(), end: End::Wins, stage: start, depth: 1 });
+            finder.visit(&Route { entry, start, steps: Vec::new(), end: RouteEnd::Wins, stage: start, depth: 1 });
         }
-        let Finder { paying: mut all, sides, left_out, .. } = finder;
+        let RouteFinder { paying: mut all, sides, left_out, .. } = finder;
         let paying = all.len();
         all.extend(sides);
         Routes { all, paying, left_out }
     }
 }
 
-struct Finder<'a> {
+/// A depth-first walk through the rules, which collects the routes.
+struct RouteFinder<'a> {
     slot: &'a Slot,
     goal: Goal,
     /// Whether any pay may bring the event nearer.
     wins_matter: bool,
-    /// By stage: whether the event can be paid in a visit of it, and whether such a visit can change the state.
+    /// For each stage, whether the event can be paid during a visit of it.
     leads: Vec<bool>,
+    /// For each stage, whether a visit of it can change the state.
     changes_state: Vec<bool>,
     paying: Vec<Route<'a>>,
     sides: Vec<Route<'a>>,
     left_out: Option<Route<'a>>,
+    /// The number of rules that have been looked at.
     steps: usize,
 }
 
-impl<'a> Finder<'a> {
-    fn new(slot: &'a Slot, mode: &Mode, goal: Goal) -> Finder<'a> {
-        let mut finder = Finder {
+impl<'a> RouteFinder<'a> {
+    fn new(slot: &'a Slot, mode: &Mode, goal: Goal) -> RouteFinder<'a> {
+        let mut finder = RouteFinder {
             slot,
             goal,
             wins_matter: goal.ticks().is_some() || slot.uses_of_mode(mode).reads(Input::RoundWin),
@@ -151,6 +159,7 @@ impl<'a> Finder<'a> {
         finder
     }
 
+    /// Returns whether the stage's win rules can pay towards the goal.
     fn wins_pay(&self, stage: StageId) -> bool {
         let Some(spin) = self.slot.stages[stage].as_spin() else { return false };
         let has_pays = spin.wins.iter().any(|&rule| !self.slot.win_rules[rule].unit.is_zero());
@@ -166,7 +175,8 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Whether the rule does something, other than to pay the event or play a stage, on which the event may depend.
+    /// Returns whether the rule does something on which the event may depend, other than to pay the label or play a
+    /// stage.
     fn has_effect(&self, stage: StageId, rule: &Rule) -> bool {
         let changes_visit = rule.assigned().next().is_some()
             || rule.change.is_some()
@@ -195,7 +205,7 @@ impl<'a> Finder<'a> {
     /// Goes on from a route that has just come to a stage.
     fn visit(&mut self, so_far: &Route<'a>) {
         if self.wins_pay(so_far.stage) {
-            self.add(Route { end: End::Wins, ..so_far.clone() });
+            self.add(Route { end: RouteEnd::Wins, ..so_far.clone() });
         }
         let stage: &'a Stage = &self.slot.stages[so_far.stage];
         let on_board = stage.as_spin().into_iter().flat_map(|spin| spin.board_rules());
@@ -203,6 +213,7 @@ impl<'a> Finder<'a> {
         lists.chain(&stage.each_spin).chain(&stage.finish).for_each(|rule| self.rule(so_far, rule));
     }
 
+    /// Adds every route that goes on from `so_far` through this rule.
     fn rule(&mut self, so_far: &Route<'a>, rule: &'a Rule) {
         let stage = so_far.stage;
         let matters = |rule: &Rule| {
@@ -210,27 +221,27 @@ impl<'a> Finder<'a> {
                 || self.has_effect(stage, rule)
                 || rule.play.as_ref().is_some_and(|call| self.is_worth_a_visit(call.stage))
         };
-        let mut conditions = rule.when.iter().chain(rule.chance.iter().map(|luck| &luck.formula));
+        let mut conditions = rule.when.iter().chain(rule.chance.iter().map(|chance| &chance.formula));
         if conditions.any(|formula| formula.expr.as_number() == Some(Ratio::ZERO)) || !nested([rule]).any(matters) {
             return;
         }
-        let mut route = Route { end: End::Runs, ..so_far.clone() };
-        route.steps.push(Step { rule, depth: so_far.depth, option: None });
+        let mut route = Route { end: RouteEnd::Runs, ..so_far.clone() };
+        route.steps.push(RouteStep { rule, depth: so_far.depth, option: None });
         self.steps += 1;
         if self.steps > MOST_STEPS {
             self.left_out.get_or_insert(route);
             return;
         }
         if self.rule_pays(stage, rule) {
-            self.add(Route { end: End::Pay, ..route.clone() });
+            self.add(Route { end: RouteEnd::Pay, ..route.clone() });
         }
-        let is_conditional = |Step { rule, option, .. }: &Step| {
+        let is_conditional = |RouteStep { rule, option, .. }: &RouteStep| {
             rule.when.is_some() || rule.chance.is_some() || rule.cells.is_some() || option.is_some()
         };
         if self.has_effect(stage, rule) && route.steps.iter().any(is_conditional) {
             self.add(route.clone());
         }
-        branches(rule).into_iter().for_each(|test| self.add(Route { end: End::Branch(test), ..route.clone() }));
+        branches(rule).into_iter().for_each(|test| self.add(Route { end: RouteEnd::Branch(test), ..route.clone() }));
         if let Some(call) = &rule.play
             && self.is_worth_a_visit(call.stage)
         {
@@ -252,8 +263,9 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// The ways in which the rule's condition can hold, and in which the tests inside its other formulas can come out.
-fn branches(rule: &Rule) -> Vec<Test<'_>> {
+/// Returns the ways in which the rule's condition can hold, and in which the tests inside its other formulas can come
+/// out.
+fn branches(rule: &Rule) -> Vec<WantedTest<'_>> {
     let mut branches = Vec::new();
     rule.when.iter().for_each(|when| alternatives(&when.expr, true, &mut branches));
     // Tests are read before the rule acts, so those that may read its own draws or cells are left alone.
@@ -268,7 +280,8 @@ fn branches(rule: &Rule) -> Vec<Test<'_>> {
     branches
 }
 
-fn alternatives<'a>(test: &'a Expr, wanted: bool, found: &mut Vec<Test<'a>>) {
+/// Collects the parts of a test that are alternative ways for it to come out as `wanted`, such as the sides of an `or`.
+fn alternatives<'a>(test: &'a Expr, wanted: bool, found: &mut Vec<WantedTest<'a>>) {
     match test {
         Expr::Not(inner) => alternatives(inner, !wanted, found),
         Expr::And(parts) | Expr::Or(parts) => {

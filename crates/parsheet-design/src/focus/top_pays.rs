@@ -1,10 +1,10 @@
-//! The paytable's largest wins as ways of their own to a large win.
+//! Starting odds for pilots that go after the paytable's largest wins.
 //!
-//! A pilot climbs towards whatever raises the win first, such as a multiplier, and may so pass by a rare top symbol that
-//! gives the win at once. So each such symbol gets a pilot that starts with reels which mostly show it.
+//! A pilot climbs towards whatever raises the win first, such as a multiplier, and may so pass by a rare top symbol
+//! that gives the win at once. So each such symbol gets a pilot that starts with reels which mostly show it.
 
 use super::goal::Goal;
-use super::tilt::{Place, Tilt, Tilts};
+use super::tilt::{Tilt, TiltSite, Tilts};
 use parsheet_model::{Reel, Shape, Slot, StageId, Symbol, WinRule};
 use parsheet_play::Site;
 
@@ -47,6 +47,7 @@ fn top_pays(rule: &WinRule) -> impl Iterator<Item = (f64, Vec<Symbol>)> {
     of_symbols.chain(of_combos)
 }
 
+/// Returns tilts under which each entry of a reel is favoured by the square of how many of these symbols it shows.
 fn favouring(slot: &Slot, stage: StageId, symbols: &[Symbol]) -> Tilts {
     let (mut tilts, grid) = (Tilts::default(), &slot.stages[stage].grid);
     for (&set, _) in slot.stages[stage].as_spin().iter().flat_map(|spin| spin.reels.possible()) {
@@ -72,8 +73,8 @@ fn favouring(slot: &Slot, stage: StageId, symbols: &[Symbol]) -> Tilts {
                 let mixed = natural
                     .iter()
                     .zip(&favoured)
-                    .map(|(own, bent)| NATURAL * own + (1.0 - NATURAL) * bent / all_favoured);
-                tilts.sites.insert(Place { site, is_given, varies: false }, Tilt::new(mixed.collect(), &natural));
+                    .map(|(own, tilted)| NATURAL * own + (1.0 - NATURAL) * tilted / all_favoured);
+                tilts.sites.insert(TiltSite { site, is_given, varies: false }, Tilt::new(mixed.collect(), &natural));
             }
         }
     }

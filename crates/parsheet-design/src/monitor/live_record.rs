@@ -8,54 +8,56 @@ use parsheet_stats::bands;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-/// Each takes a convolution of its own.
+/// A log's stakes are pooled into this many groups at most, since each group takes a convolution of its own.
 const MOST_STAKES: usize = 24;
 
+/// The live play that is to be tested.
 #[derive(Clone, Debug)]
 pub enum LiveRecord {
-    /// Of rounds that all had one stake.
-    Totals {
-        rounds: u64,
-        staked: f64,
-        won: f64,
-    },
+    /// The totals of rounds that all had one stake.
+    Totals { rounds: u64, staked: f64, won: f64 },
+    /// A CSV file whose rows are spins, rounds or totals of rounds.
     Log(PathBuf),
 }
 
 /// The rounds of one mode at about one stake.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Group {
+pub(super) struct StakeGroup {
     pub rounds: u64,
     pub staked: f64,
-    /// The sum of the stakes' squares, and of each win over its stake.
+    /// The sum of the squared stakes.
     pub squares: f64,
+    /// The sum of each win over its stake.
     pub returned: f64,
 }
 
+/// Live play, summed up for the tests.
 #[derive(Default)]
-pub(super) struct Record {
-    /// By mode, and by the bits of a stake.
-    pub groups: BTreeMap<(usize, u64), Group>,
+pub(super) struct LiveTotals {
+    /// The groups, keyed by their mode and the bits of their stake.
+    pub groups: BTreeMap<(usize, u64), StakeGroup>,
     pub won: f64,
-    /// By mode: the rounds in each win band, with the largest win in bets. Only single rounds are counted.
+    /// For each mode, the number of rounds in each win band, and the largest win in bets. Rows that total several
+    /// rounds are not counted.
     pub bands: BTreeMap<usize, ([u64; bands::COUNT], f64)>,
-    /// Whether a group has more stakes than one; and whether a row has more rounds than one.
+    /// Whether stakes were pooled, so that a group may have more than one.
     pub is_pooled: bool,
+    /// Whether some row has more than one round.
     pub has_totals: bool,
 }
 
-impl Group {
-    fn add(&mut self, other: Group) {
+impl StakeGroup {
+    fn add(&mut self, other: StakeGroup) {
         (self.rounds, self.staked) = (self.rounds.saturating_add(other.rounds), self.staked + other.staked);
         (self.squares, self.returned) = (self.squares + other.squares, self.returned + other.returned);
     }
 }
 
-impl Record {
+impl LiveTotals {
     fn add(&mut self, mode: usize, cost: f64, rounds: u64, staked: f64, won: f64) {
         let stake = staked / rounds as f64;
         let group = self.groups.entry((mode, stake.to_bits())).or_default();
-        group.add(Group { rounds, staked, squares: stake * staked, returned: won / stake });
+        group.add(StakeGroup { rounds, staked, squares: stake * staked, returned: won / stake });
         (self.won, self.has_totals) = (self.won + won, self.has_totals || rounds > 1);
         if rounds == 1 {
             let ((counts, most), bets) = (self.bands.entry(mode).or_default(), won / stake * cost);
@@ -71,7 +73,7 @@ impl Record {
     fn pool(&mut self, most: usize) {
         for dropped in 32..=63 {
             if self.groups.len() > most {
-                let mut pooled = BTreeMap::<_, Group>::new();
+                let mut pooled = BTreeMap::<_, StakeGroup>::new();
                 self.groups.iter().for_each(|(&(mode, bits), group)| {
                     pooled.entry((mode, bits >> dropped << dropped)).or_default().add(*group)
                 });
@@ -82,10 +84,10 @@ impl Record {
 }
 
 impl Engine<'_> {
-    /// `usual` is the mode of whatever names none.
-    pub(super) fn record(&self, takings: &LiveRecord, usual: usize) -> Result<Record, Fault> {
-        let (mut record, modes) = (Record::default(), self.model.modes());
-        let mut csv = match *takings {
+    /// Reads and sums up the live play. `usual` is the mode of any round that names none.
+    pub(super) fn record(&self, live: &LiveRecord, usual: usize) -> Result<LiveTotals, Fault> {
+        let (mut record, modes) = (LiveTotals::default(), self.model.modes());
+        let mut csv = match *live {
             LiveRecord::Totals { rounds, staked, won } => {
                 record.add(usual, modes[usual].2.to_f64(), rounds, staked, won);
                 return Ok(record);
@@ -95,13 +97,15 @@ impl Engine<'_> {
         let stake = csv.need(&["stake", "bet", "staked", "wager", "turnover"])?;
         let (win, mode, count) =
             (csv.need(&["win", "won", "payout", "paid"])?, csv.column(&["mode"]), csv.column(&["rounds"]));
-        if let Some(column) = csv.column(&["spins", "games", "plays", "count"]).filter(|_| count.is_none()) {
+        if let Some(column) = csv.column(&["spins", "games", "plays", "count"])
+            && count.is_none()
+        {
             return Err(csv.mistake(
                 &format!("`{}` may count a row's paid rounds, or something in one round", csv.header[column]),
                 "name it `rounds` if each row is a total, and else leave it out",
             ));
         }
-        let id = csv.column(&["round", "roundid"]).filter(|_| count.is_none());
+        let id = if count.is_none() { csv.column(&["round", "roundid"]) } else { None };
         // The latest row waits, since the next may be another spin of its round.
         let (mut open, mut open_id) = (None::<(usize, u64, f64, f64)>, String::new());
         let mut close = |row: Option<(usize, u64, f64, f64)>| {
@@ -111,7 +115,10 @@ impl Engine<'_> {
         };
         while csv.advance()? && !self.settings.control.is_cancelled() {
             let id = id.map_or("", |column| csv.text(column));
-            if let Some((.., won)) = open.as_mut().filter(|_| !id.is_empty() && id == open_id) {
+            if let Some((.., won)) = open.as_mut()
+                && !id.is_empty()
+                && id == open_id
+            {
                 *won += csv.amount(win)?;
                 continue;
             }

@@ -7,7 +7,7 @@ pub use live_record::LiveRecord;
 use crate::analyze::FALLBACK_SPINS;
 use crate::engine::usage;
 use crate::{Engine, Identity};
-use live_record::Record;
+use live_record::LiveTotals;
 use parsheet_exact::Scope;
 use parsheet_model::Fault;
 use parsheet_stats::session::{Staked, tails};
@@ -21,6 +21,7 @@ const Z: f64 = 1.96;
 /// An exact distribution serves if wins past its horizon are no likelier than this, in all the rounds together.
 const MOST_UNKNOWN: f64 = 1e-4;
 
+/// The tests of live play against the model.
 #[derive(Clone, Debug, Serialize)]
 pub struct Monitoring {
     #[serde(flatten)]
@@ -29,17 +30,20 @@ pub struct Monitoring {
     pub staked: f64,
     pub won: f64,
     pub observed_rtp: f64,
-    /// Of these modes at these stakes.
+    /// The model's RTP for this mix of modes and stakes.
     pub rtp: Figure,
-    /// On either side of the RTP, at 95% by the normal formula.
+    /// The margin on either side of the RTP, at 95% by the normal formula.
     pub regulator_margin: Figure,
     pub within_regulator_band: bool,
+    /// The chance that a correct game pays this little or less.
     pub probability_this_low: Figure,
+    /// The chance that a correct game pays this much or more.
     pub probability_this_high: Figure,
-    /// Twice the lesser of those.
+    /// Twice the lesser of those two chances, and at most 1.
     pub p_value: Figure,
-    /// At most so many correct games raise an alarm. The RTP does so below `level`.
+    /// The largest share of correct games that raise an alarm.
     pub false_alarm_rate: f64,
+    /// The p-value below which the RTP raises an alarm.
     pub level: f64,
     pub rtp_is_off: bool,
     pub bands: Vec<BandTest>,
@@ -47,29 +51,32 @@ pub struct Monitoring {
     pub notes: Vec<String>,
 }
 
+/// The test of how many of a mode's rounds fell in one win band.
 #[derive(Clone, Debug, Serialize)]
 pub struct BandTest {
     pub mode: String,
-    /// In bets.
+    /// The lower edge of the band. Both edges are in bets.
     pub from: f64,
     pub to: Option<f64>,
     pub observed: u64,
     pub expected: Figure,
-    /// An upper bound.
+    /// An upper bound on the p-value.
     pub p_value: f64,
     pub is_off: bool,
 }
 
 /// What is known of one mode's rounds.
-struct Law {
+struct ModeLaw {
     figures: ModeFigures,
     wins: Distribution,
-    /// The rounds that were simulated, and whether the distribution is theirs.
+    /// The number of rounds that were simulated.
     played: u64,
+    /// Whether `wins` comes from those rounds, and so is not exact.
     is_sampled: bool,
 }
 
-fn band_tests(name: &str, law: &Law, (counts, most): &([u64; parsheet_stats::bands::COUNT], f64)) -> Vec<BandTest> {
+/// Tests the count of each band. The top band fails outright if a win exceeds the largest that the model allows.
+fn band_tests(name: &str, law: &ModeLaw, (counts, most): &([u64; parsheet_stats::bands::COUNT], f64)) -> Vec<BandTest> {
     let rounds: u64 = counts.iter().sum();
     let test = |(place, band): (usize, &Band)| {
         let (observed, chance) =
@@ -94,8 +101,9 @@ fn band_tests(name: &str, law: &Law, (counts, most): &([u64; parsheet_stats::ban
     };
     let mut tests: Vec<BandTest> = law.figures.bands.iter().enumerate().map(test).collect();
     let largest = law.figures.max_win.as_ref().filter(|largest| !largest.is_simulated());
-    // A wallet may round a win up, by less than this.
-    if let Some(last) = tests.last_mut().filter(|_| largest.is_some_and(|largest| *most > 1.001 * largest.value + 0.1))
+    // The allowance is for a wallet that rounds a win up.
+    if let Some(last) = tests.last_mut()
+        && largest.is_some_and(|largest| *most > 1.001 * largest.value + 0.1)
     {
         last.p_value = 0.0;
     }
@@ -103,26 +111,27 @@ fn band_tests(name: &str, law: &Law, (counts, most): &([u64; parsheet_stats::ban
 }
 
 impl Engine<'_> {
-    /// `rounds` are played of a mode whose distribution is out of exact reach.
+    /// Tests live play against the model. `usual` is the mode of any round that names none. `rounds` is how many to
+    /// simulate of a mode whose distribution is out of exact reach.
     pub fn monitor(
         &mut self,
-        takings: &LiveRecord,
+        live: &LiveRecord,
         usual: usize,
         false_alarms: f64,
         rounds: Option<u64>,
     ) -> Result<Monitoring, Fault> {
-        let (record, mut laws) = (self.record(takings, usual)?, BTreeMap::new());
+        let (record, mut laws) = (self.record(live, usual)?, BTreeMap::new());
         let all_rounds = record.groups.values().map(|group| group.rounds).sum();
         for &(mode, _) in record.groups.keys() {
             if let std::collections::btree_map::Entry::Vacant(law) = laws.entry(mode) {
                 law.insert(self.law(mode, all_rounds, rounds)?);
             }
         }
-        self.judged(&record, &laws, false_alarms)
+        self.run_tests(&record, &laws, false_alarms)
             .ok_or_else(|| usage("the run was interrupted", "there are no figures"))
     }
 
-    fn law(&mut self, mode: usize, live_rounds: u64, rounds: Option<u64>) -> Result<Law, Fault> {
+    fn law(&mut self, mode: usize, live_rounds: u64, rounds: Option<u64>) -> Result<ModeLaw, Fault> {
         if self.carries(mode) {
             let cause = format!(
                 "rounds of `{}` depend on those before them, and these tests need independent ones",
@@ -144,7 +153,7 @@ impl Engine<'_> {
         };
         let tally = self.tally(mode, played)?;
         self.fill_from(mode, &mut figures, &tally);
-        Ok(Law {
+        Ok(ModeLaw {
             figures,
             is_sampled: exact.is_none(),
             wins: exact.unwrap_or_else(|| tally.distribution()),
@@ -152,7 +161,11 @@ impl Engine<'_> {
         })
     }
 
-    fn judged(&self, record: &Record, laws: &BTreeMap<usize, Law>, false_alarms: f64) -> Option<Monitoring> {
+    /// Runs the tests, or returns `None` if an interrupted run has left some figure missing.
+    ///
+    /// The total that was paid is held against the distribution of the sum of every round's win at its stake. The RTP
+    /// gets half of the false-alarm rate and the bands share the other half equally, unless there are no bands to test.
+    fn run_tests(&self, record: &LiveTotals, laws: &BTreeMap<usize, ModeLaw>, false_alarms: f64) -> Option<Monitoring> {
         let (mut groups, mut returns, mut variances) = (Vec::new(), Vec::new(), Vec::new());
         let (mut paid, mut doubt) = (0.0, 0.0);
         for (&(mode, _), group) in &record.groups {

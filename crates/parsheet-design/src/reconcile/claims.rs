@@ -1,38 +1,38 @@
 //! Testing one derived figure against what a run saw.
 //!
-//! Wins have heavy tails, so a z-test would raise false alarms and still miss faults. Shares get binomial tests, and means
-//! get inequalities whose limits come from the game, never from the sample.
+//! Wins have heavy tails, so a z-test would raise false alarms and still miss faults. Shares get binomial tests, and
+//! means get inequalities whose limits come from the game, never from the sample.
 
 use super::Test;
 use crate::figures_in_json::pointer;
 use parsheet_stats::significance::{MeanClaim, Sample, binomial};
 use parsheet_stats::{Extent, Figure};
 
-/// This is a derived figure that is to be tested.
+/// A derived figure that is to be tested.
 pub(super) struct Claim {
     quantity: String,
     figure: Figure,
-    /// These are the JSON pointers at which the sheet may print it.
+    /// The JSON pointers at which the sheet may print the figure.
     places: Vec<String>,
 }
 
-/// This is the part of the sheet that some figures lie in.
+/// The JSON pointer of the part of the sheet that some figures lie in.
 #[derive(Clone)]
-pub(super) struct Place(Option<String>);
+pub(super) struct Pointer(Option<String>);
 
-impl Place {
-    /// This is for the figures of a made-up mode, which the sheet doesn't print.
-    pub const UNPRINTED: Place = Place(None);
+impl Pointer {
+    /// The pointer for figures that the sheet doesn't print, such as those of a made-up mode.
+    pub const UNPRINTED: Pointer = Pointer(None);
 
-    pub fn of(keys: &[&str]) -> Place {
-        Place(Some(pointer(keys)))
+    pub fn of(keys: &[&str]) -> Pointer {
+        Pointer(Some(pointer(keys)))
     }
 
-    pub fn at(&self, keys: &[&str]) -> Place {
-        Place(self.0.as_ref().map(|start| start.clone() + &pointer(keys)))
+    pub fn at(&self, keys: &[&str]) -> Pointer {
+        Pointer(self.0.as_ref().map(|start| start.clone() + &pointer(keys)))
     }
 
-    pub fn row(&self, table: &str, row: usize) -> Place {
+    pub fn row(&self, table: &str, row: usize) -> Pointer {
         self.at(&[table, &row.to_string()])
     }
 
@@ -40,7 +40,7 @@ impl Place {
         self.0.as_deref()
     }
 
-    /// Gives `None` for a figure that is missing, simulated or infinite.
+    /// Makes a claim of the figure under `key`. Returns `None` if the figure is missing, simulated or infinite.
     pub fn claim<'f>(
         &self,
         key: &str,
@@ -53,7 +53,7 @@ impl Place {
 }
 
 impl Claim {
-    pub fn also_at(mut self, place: Place) -> Claim {
+    pub fn also_at(mut self, place: Pointer) -> Claim {
         self.places.extend(place.0);
         self
     }
@@ -67,12 +67,14 @@ impl Claim {
     }
 }
 
+/// Gives the least and the most that a figure allows, by its error bound and a little for rounding.
 pub(super) fn ends(figure: &Figure) -> (f64, f64) {
     let slack = figure.bound() + 1e-9 * figure.value.abs();
     (figure.value - slack, figure.value + slack)
 }
 
-/// This counts the trials in which something happened. Wins are kept to four digits, so a few may be in doubt.
+/// A count of the trials in which something happened. Wins are kept to four digits, so a few trials may be in doubt,
+/// and the true count lies between `surely` and `possibly`.
 #[derive(Clone, Copy)]
 pub(super) struct Share {
     pub surely: u64,
@@ -85,6 +87,7 @@ impl Share {
         Share { surely: successes, possibly: successes, trials }
     }
 
+    /// Tests the count against the nearer end of the claimed range of chances. A count within the range gets 1.
     fn p_value(self, (low, high): (f64, f64)) -> f64 {
         let trials = self.trials as f64;
         if (self.possibly as f64) < low * trials {
@@ -97,7 +100,7 @@ impl Share {
     }
 }
 
-/// This gathers the tests of one run.
+/// A collector of the tests of one run.
 pub(super) struct RunTests<'a> {
     run: String,
     rounds: u64,
@@ -136,8 +139,11 @@ impl<'a> RunTests<'a> {
         }
     }
 
+    /// Tests a figure that is a chance.
     pub fn share(&mut self, claim: Option<Claim>, seen: Share) {
-        if let Some(claim) = claim.filter(|_| seen.trials > 0) {
+        if let Some(claim) = claim
+            && seen.trials > 0
+        {
             let p_value = seen.p_value(claim.ends());
             self.add(claim, seen.surely as f64 / seen.trials as f64, p_value);
         }
@@ -145,7 +151,7 @@ impl<'a> RunTests<'a> {
 
     /// Tests a figure that is the mean of the sample over `unit`, and gives what it claims of that mean.
     pub fn mean(&mut self, claim: Option<Claim>, unit: f64, sample: &Sample, extent: Extent) -> Option<MeanClaim> {
-        let claim = claim.filter(|_| unit > 0.0 && unit.is_finite())?;
+        let claim = if unit > 0.0 && unit.is_finite() { claim? } else { return None };
         let (low, high) = claim.ends();
         let of_mean = MeanClaim::new((low * unit, high * unit), extent);
         self.through_mean(claim, sample.mean() / unit, &of_mean, sample);
@@ -157,10 +163,10 @@ impl<'a> RunTests<'a> {
         self.add_sided(claim, observed, of_mean.p_value(sample), of_mean.is_one_sided());
     }
 
-    /// As [`Self::mean`], for a count. One that is never above 1 gets the sharper binomial test.
+    /// Tests the mean of a count, as [`Self::mean`] does. A count that is never above 1 gets the sharper binomial test.
     pub fn count(&mut self, claim: Option<Claim>, unit: f64, sample: &Sample, extent: Extent) {
-        match claim.filter(|_| unit > 0.0 && unit.is_finite()) {
-            Some(claim) if extent.most <= 1.0 && sample.squares == sample.sum.0 => {
+        match claim {
+            Some(claim) if unit > 0.0 && unit.is_finite() && extent.most <= 1.0 && sample.squares == sample.sum.0 => {
                 let (low, high) = claim.ends();
                 let p_value = Share::new(sample.sum.0 as u64, sample.trials).p_value((low * unit, high * unit));
                 self.add(claim, sample.mean() / unit, p_value);

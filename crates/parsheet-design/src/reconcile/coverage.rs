@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use std::collections::HashSet;
 
+/// How a figure was checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Checked {
@@ -19,18 +20,18 @@ pub enum Checked {
     Untested,
 }
 
-/// This counts the figures of a sheet that were checked in one way.
+/// A count of the figures of a sheet that were checked in one way.
 #[derive(Clone, Debug, Serialize)]
 pub struct Coverage {
     pub checked: Checked,
     pub reason: &'static str,
     pub figures: u64,
-    /// These are their keys in the JSON, without the names of modes, stages and the like.
+    /// The figures' keys in the JSON, without the names of modes, stages and the like.
     pub kinds: Vec<String>,
 }
 
-/// This says how the figures under a JSON pointer are checked where they have no test.
-pub(super) type Excuse = (String, Checked, &'static str);
+/// A JSON pointer, with how the figures under it are checked if they have no test, and the reason.
+pub(super) type CoverageNote = (String, Checked, &'static str);
 
 pub(super) const NO_TEST: &str = "No test reaches them.";
 
@@ -87,7 +88,8 @@ pub(super) fn keep_printed(tests: &mut [Test], sheet: &Value) {
     }
 }
 
-pub(super) fn of_sheet(sheet: &Value, tests: &[Test], excuses: &[Excuse]) -> Vec<Coverage> {
+/// Groups every figure of the sheet by how it was checked.
+pub(super) fn of_sheet(sheet: &Value, tests: &[Test], notes: &[CoverageNote]) -> Vec<Coverage> {
     let tested: HashSet<&str> = tests.iter().flat_map(|test| &test.figures).map(String::as_str).collect();
     let how = |found: &FoundFigure, kind: &str| {
         let place = pointer(&found.keys());
@@ -100,7 +102,7 @@ pub(super) fn of_sheet(sheet: &Value, tests: &[Test], excuses: &[Excuse]) -> Vec
             |start: &str| place.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
         let of_kind = BY_KIND.iter().find(|(starts, ..)| starts.iter().any(|start| kind.starts_with(start)));
         let of_place =
-            || excuses.iter().find(|(start, ..)| is_under(start)).map(|&(_, checked, reason)| (checked, reason));
+            || notes.iter().find(|(start, ..)| is_under(start)).map(|&(_, checked, reason)| (checked, reason));
         of_kind.map(|&(_, checked, reason)| (checked, reason)).or_else(of_place).unwrap_or((Checked::Untested, NO_TEST))
     };
     let mut groups: IndexMap<(Checked, &str), Coverage> = IndexMap::new();

@@ -3,7 +3,7 @@
 use parsheet_model::{Entry, Expr, Mode, Ratio, Rule, Slot, Table, nested};
 use parsheet_play::simulate::Tally;
 
-/// So many features are entered at most.
+/// At most this many features are entered.
 const MOST: usize = 8;
 
 fn reads_board(rule: &Rule) -> bool {
@@ -12,7 +12,8 @@ fn reads_board(rule: &Rule) -> bool {
         || rule.formulas().any(|formula| formula.expr.parts().any(Expr::reads_board))
 }
 
-/// Each with the most rounds that it can afford, since a rare trigger takes many tries.
+/// Returns a mode for each feature that can be entered directly. Each comes with the most rounds that it can afford,
+/// since a rare trigger takes many tries.
 pub(super) fn entrances(slot: &Slot, modes: &[usize], tallies: &[Tally]) -> Vec<(Mode, u64)> {
     let mut entrances: Vec<(Mode, u64)> = Vec::new();
     let callers = slot.stages_from(modes.iter().flat_map(|&mode| slot.stages_of(&slot.modes[mode])));

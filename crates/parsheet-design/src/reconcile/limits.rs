@@ -15,8 +15,9 @@ pub(super) fn by_deviation(rtp: &Option<Figure>, std_dev: &Option<Figure>, cost:
     Extent::new(f64::INFINITY, mean_square.map_or(f64::INFINITY, |square| square * cost * cost))
 }
 
+/// Gives the limits of a round's win that follow from the cap. There are none if a jackpot is paid outside it.
 pub(super) fn by_cap(slot: &Slot) -> Extent {
-    let cap = slot.max_win.filter(|_| slot.jackpots.iter().all(|jackpot| !jackpot.outside_cap));
+    let cap = if slot.jackpots.iter().all(|jackpot| !jackpot.outside_cap) { slot.max_win } else { None };
     cap.map_or(Extent::UNKNOWN, |cap| Extent::up_to(cap.to_f64()))
 }
 
@@ -24,7 +25,7 @@ pub(super) fn win_before_cap(exact: &ModeFigures) -> Extent {
     exact.extents.as_ref().map_or(Extent::UNKNOWN, |extents| extents.win)
 }
 
-/// This is in bets. Any part of a round's win is within it too.
+/// Gives the tightest known limits of a round's win, in bets. Any part of that win is within them too.
 pub(super) fn win(slot: Option<&Slot>, exact: &ModeFigures) -> Extent {
     let by_largest = derived(&exact.max_win).map_or(Extent::UNKNOWN, |most| Extent::up_to(ends(most).1));
     let of_figures = by_deviation(&exact.rtp, &exact.std_dev, exact.cost.unwrap_or(1.0)).and(by_largest);
@@ -59,6 +60,7 @@ pub(super) fn hits_in_spin(slot: &Slot, stage: &Stage, rule: usize) -> f64 {
     on_board * directions * boards_in_spin(stage)
 }
 
+/// Gives the limits on how often a label is hit in a round.
 pub(super) fn label_hits(slot: &Slot, exact: &ModeFigures, label: LabelId) -> Extent {
     if slot.is_custom() {
         return Extent::UNKNOWN;
@@ -80,7 +82,8 @@ pub(super) fn shares_in_pay(slot: &Slot, label: LabelId) -> f64 {
     slot.stages.iter().map(of_stage).fold(1.0, f64::max)
 }
 
-/// A `start` rule reads its caller's board, which may be on another grid.
+/// Gives the most cells of any stage's grid, since a `start` rule reads its caller's board, which may be on another
+/// grid.
 fn most_cells(slot: &Slot) -> f64 {
     slot.stages.iter().map(|stage| f64::from(stage.grid.most_cells())).fold(0.0, f64::max)
 }

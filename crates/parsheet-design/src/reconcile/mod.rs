@@ -1,4 +1,8 @@
-//! Holding the engines against each other, under one budget for false alarms.
+//! Testing the derived figures against simulation, under one budget for false alarms.
+//!
+//! `runs.rs` decides which runs are played, and is the place to start reading. Each derived figure becomes a claim
+//! (`claims.rs`) that a run tests, within the limits that the game puts on a round (`limits.rs`). `coverage.rs` then
+//! says of every figure in the sheet how it was checked.
 
 mod claims;
 mod coverage;
@@ -36,45 +40,48 @@ pub enum Verdict {
     Failed,
 }
 
+/// The tests of a sheet's figures, and their verdict.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Reconciliation {
     pub verdict: Verdict,
-    /// These say what keeps the verdict from being `confirmed`, apart from tests that failed.
+    /// What keeps the verdict from being `confirmed`, apart from tests that failed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reasons: Vec<String>,
-    /// Some mode's RTP could be more than 2 points off, and still pass.
+    /// Whether some mode's RTP could be more than 2 points off, and still pass.
     pub weak: bool,
     pub false_alarm_rate: f64,
     /// A test fails below this p-value: the false-alarm rate over the number of tests.
     pub level: f64,
-    /// By mode: the least difference in RTP that would have failed its test.
+    /// For each mode, the least difference in RTP that would have failed its test.
     pub detectable_rtp_difference: IndexMap<String, f64>,
-    /// Every figure of the sheet is in one of these.
+    /// The sheet's figures, grouped by how they were checked. Every figure is in one group.
     pub coverage: Vec<Coverage>,
     pub tests: Vec<Test>,
 }
 
+/// One test of a figure against a run.
 #[derive(Clone, Debug, Serialize)]
 pub struct Test {
     /// Which rounds were played, and by what.
     pub run: String,
     pub rounds: u64,
     pub quantity: String,
-    /// These are the JSON pointers of the figures in the sheet that it tests.
+    /// The JSON pointers of the figures in the sheet that this test covers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub figures: Vec<String>,
     pub expected: Figure,
     pub observed: f64,
-    /// An upper bound.
+    /// An upper bound on the p-value.
     pub p_value: f64,
-    /// The game puts no known limit on the quantity, so the test can only find that the figure is too low.
+    /// Whether the test can only find that the figure is too low, because the game puts no known limit on the quantity.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub one_sided: bool,
     pub passed: bool,
 }
 
 impl Engine<'_> {
-    /// `sheet` has all its figures, and `tallies` are its main runs. Only tests give a `planted` slot to play.
+    /// Tests the figures of `sheet`, which must be complete. `tallies` are its main runs. Only unit tests give a
+    /// `planted` slot, which is played in place of the model's.
     pub(crate) fn reconcile(
         &mut self,
         planted: Option<&Slot>,
@@ -82,22 +89,22 @@ impl Engine<'_> {
         sheet: &ParSheet,
         tallies: &[Tally],
     ) -> Result<Reconciliation, Fault> {
-        let mut runs = Runs { engine: self, planted, tests: Vec::new(), excuses: Vec::new() };
+        let mut runs = Runs { engine: self, planted, tests: Vec::new(), notes: Vec::new() };
         let of_mode = |(&mode, tally): (&usize, &Tally)| runs.of_mode(mode, sheet, tally);
         let evidence: Vec<Evidence> = modes.iter().zip(tallies).map(of_mode).collect::<Result<_, _>>()?;
         runs.enter_features(modes, tallies)?;
-        let Runs { mut tests, mut excuses, .. } = runs;
+        let Runs { mut tests, mut notes, .. } = runs;
         let level = FALSE_ALARMS / tests.len().max(1) as f64;
         tests.iter_mut().for_each(|test| test.passed = test.p_value >= level);
 
         let (mut detectable, mut reasons) = (IndexMap::new(), Vec::new());
         for ((name, figures), evidence) in sheet.analysis.modes.iter().zip(&evidence) {
-            let rtp_test = evidence.rtp_test.as_ref().filter(|_| has_derived_rtp(figures));
+            let rtp_test = if has_derived_rtp(figures) { evidence.rtp_test.as_ref() } else { None };
             detectable.extend(rtp_test.map(|test| (name.clone(), test.detectable_difference(level))));
             reasons.extend(shortfall(name, figures, evidence));
         }
         if self.settings.control.is_cancelled() {
-            excuses.push((String::new(), Checked::Untested, "The run was interrupted before their tests."));
+            notes.push((String::new(), Checked::Untested, "The run was interrupted before their tests."));
             reasons = vec!["The run was interrupted.".into()];
         }
         let verdict = match (tests.iter().all(|test| test.passed), reasons.is_empty()) {
@@ -114,7 +121,7 @@ impl Engine<'_> {
             false_alarm_rate: FALSE_ALARMS,
             level,
             detectable_rtp_difference: detectable,
-            coverage: coverage::of_sheet(&printed, &tests, &excuses),
+            coverage: coverage::of_sheet(&printed, &tests, &notes),
             tests,
         })
     }

@@ -1,6 +1,6 @@
 //! The tests of a tally of independent rounds.
 
-use super::claims::{Claim, Place, RunTests, Share, ends};
+use super::claims::{Claim, Pointer, RunTests, Share, ends};
 use super::limits;
 use parsheet_model::{LabelId, Slot};
 use parsheet_play::simulate::{Count, Sums, Tally};
@@ -10,12 +10,12 @@ use std::collections::BTreeMap;
 
 /// The likeliest amounts are tested one by one, which is what shows a single wrong pay.
 const AMOUNTS_TESTED: usize = 40;
-/// These are in bets. Each is an edge of the bands.
+/// The mean win is also tested with wins clipped at each of these amounts, in bets. Each is an edge of the bands.
 const CLIPS: [u32; 3] = [10, 100, 1000];
-/// An instant game with so many ticks in a bet has amounts that aren't whole.
+/// An instant game with this many ticks in a bet has amounts that aren't whole numbers of ticks.
 const FINEST_TICKS: u64 = 1_000_000_000;
 
-/// This is a test of the RTP that can fail on both sides.
+/// A test of the RTP that can fail on both sides.
 pub(super) struct RtpTest {
     claim: MeanClaim,
     sample: Sample,
@@ -28,7 +28,8 @@ impl RtpTest {
     }
 }
 
-pub(super) struct Rounds<'a> {
+/// The tally of one run, with what is needed to test figures against it. An instant game has no `slot`.
+pub(super) struct RunTally<'a> {
     pub slot: Option<&'a Slot>,
     pub tally: &'a Tally,
     pub cost: f64,
@@ -53,7 +54,7 @@ pub(super) fn is_in_whole_ticks(wins: &Distribution, ticks_per_bet: u64) -> bool
     (u128::from(wins.step.0) * u128::from(ticks_per_bet)) % u128::from(wins.step.1) == 0
 }
 
-impl Rounds<'_> {
+impl RunTally<'_> {
     fn bets(&self, ticks: u64) -> f64 {
         ticks as f64 / self.tally.ticks_per_bet as f64
     }
@@ -85,6 +86,7 @@ impl Rounds<'_> {
         ((self.bets(bucket) - rounding).max(0.0), self.bets(Tally::bucket_top(bucket)) + rounding)
     }
 
+    /// Gives the sample of the wins raised to a power. Its sum is a range, since wins are tallied in buckets.
     fn powers_of_wins(&self, power: i32) -> Sample {
         let mut buckets = Vec::from_iter(self.tally.wins.iter());
         buckets.sort_unstable();
@@ -119,7 +121,7 @@ impl Rounds<'_> {
         tests.share(claim, self.share(self.tally.rounds - self.tally.bands[0].rounds));
     }
 
-    /// Tests the deviation through the mean square of the wins, which it gives together with the RTP.
+    /// Tests the standard deviation through the mean square of the wins, which is `(rtp² + std_dev²) × cost²`.
     pub fn deviation(&self, tests: &mut RunTests, claim: Option<Claim>, rtp: &Option<Figure>, square: Extent) {
         let Some((claim, rtp)) = claim.zip(rtp.as_ref().filter(|rtp| !rtp.is_simulated())) else { return };
         let mean_square =
@@ -129,7 +131,9 @@ impl Rounds<'_> {
         tests.through_mean(claim, observed, &MeanClaim::new(claimed, square), &self.powers_of_wins(2));
     }
 
-    fn skewness(&self, tests: &mut RunTests, place: &Place, exact: &ModeFigures, cube: Extent) -> Option<()> {
+    /// Tests the skewness through the mean cube of the wins, which is
+    /// `skewness × deviation³ + 3 × mean × deviation² + mean³`.
+    fn skewness(&self, tests: &mut RunTests, place: &Pointer, exact: &ModeFigures, cube: Extent) -> Option<()> {
         let claim = place.claim("skewness", "skewness", &exact.skewness)?;
         let [mean, deviation] = [&exact.rtp, &exact.std_dev].map(|figure| Some(figure.as_ref()?.scaled(self.cost)));
         let (mean, deviation) =
@@ -152,8 +156,8 @@ impl Rounds<'_> {
     pub fn test_all(
         &self,
         tests: &mut RunTests,
-        place: &Place,
-        in_force: &Place,
+        place: &Pointer,
+        in_force: &Pointer,
         exact: &ModeFigures,
     ) -> Option<RtpTest> {
         let (tally, win) = (self.tally, limits::win(self.slot, exact));
@@ -192,7 +196,7 @@ impl Rounds<'_> {
         rtp_test
     }
 
-    fn largest_win(&self, tests: &mut RunTests, place: &Place, exact: &ModeFigures) {
+    fn largest_win(&self, tests: &mut RunTests, place: &Pointer, exact: &ModeFigures) {
         let Some(claim) = place.claim("max_win", "no win above the largest", &exact.max_win) else { return };
         let ((low, high), seen) = (claim.ends(), self.bets(self.tally.largest.0));
         tests.add(claim, seen, (seen <= high + self.rounding()).into());
@@ -203,7 +207,7 @@ impl Rounds<'_> {
         tests.share(claim, Share { surely, ..self.share(rounds) });
     }
 
-    fn stages_and_labels(&self, tests: &mut RunTests, place: &Place, slot: &Slot, exact: &ModeFigures, win: Extent) {
+    fn stages_and_labels(&self, tests: &mut RunTests, place: &Pointer, slot: &Slot, exact: &ModeFigures, win: Extent) {
         for (id, (stage, count)) in slot.stages.iter().zip(&self.tally.stages).enumerate() {
             let (name, place) = (&stage.name, place.at(&["stages", &stage.name]));
             let Some(figures) = exact.stages.get(name) else { continue };
@@ -223,7 +227,8 @@ impl Rounds<'_> {
             let (Some(figures), place) = (exact.labels.get(name), place.at(&["labels", name])) else { continue };
             let hits = place.claim("hits", format!("hits of {name}"), &figures.hits);
             tests.count(hits, 1.0, &self.counted(&count.times), limits::label_hits(slot, exact, id as LabelId));
-            // Each labelled value gets what the pay would lose without it, so several in one pay may get more than all of it.
+            // Each labelled value gets what the pay would lose without it, so several in one pay may get more than all
+            // of it.
             let rtp = place.claim("rtp", format!("RTP of label {name}"), &figures.rtp);
             tests.mean(rtp, self.cost, &self.paid(&[*count]), win.times(limits::shares_in_pay(slot, id as LabelId)));
         }
@@ -233,7 +238,7 @@ impl Rounds<'_> {
     pub fn test_wins(
         &self,
         tests: &mut RunTests,
-        place: &Place,
+        place: &Pointer,
         small_share: &Option<Figure>,
         median: &Option<Figure>,
     ) {
@@ -243,6 +248,7 @@ impl Rounds<'_> {
         tests.quantile(place.claim("median_win", "median win", median), 0.5, observed, |bets| self.wins_up_to(bets));
     }
 
+    /// Tests the mean of `min(win, clip)` for each clip that a win can reach. That is bounded, however heavy the tail.
     fn clipped_means(&self, tests: &mut RunTests, wins: &Distribution) {
         let is_passed = |&clip: &u32| wins.at_least(wins.steps_for(clip.into())).is_some_and(|chance| chance > 0.0);
         for clip in CLIPS.into_iter().filter(is_passed) {
@@ -254,11 +260,12 @@ impl Rounds<'_> {
             let (below, above) = (self.paid(below), above.iter().map(|band| band.rounds as f64).sum::<f64>());
             let sum = (below.sum.0 + limit * above, below.sum.1 + limit * above);
             let sample = Sample { sum, squares: below.squares + limit * limit * above, ..below };
-            let claim = Place::UNPRINTED.claim("", format!("mean win, cut at {clip}×"), &Figure::exact(moment(1)));
+            let claim = Pointer::UNPRINTED.claim("", format!("mean win, cut at {clip}×"), &Figure::exact(moment(1)));
             tests.mean(claim, 1.0, &sample, Extent::new(limit, moment(2) * (1.0 + 1e-9)));
         }
     }
 
+    /// Tests that no round won an impossible amount, and that the likeliest amounts came as often as they should.
     fn amounts(&self, tests: &mut RunTests, wins: &Distribution) {
         let (tally, per_bet) = (self.tally, u128::from(self.tally.ticks_per_bet));
         if !is_in_whole_ticks(wins, tally.ticks_per_bet) {
@@ -273,7 +280,7 @@ impl Rounds<'_> {
             .iter()
             .for_each(|&(steps, chance)| *chances.entry(Tally::bucket(ticks(steps))).or_default() += chance);
         let mut test = |quantity: String, chance: f64, rounds: u64| {
-            tests.share(Place::UNPRINTED.claim("", quantity, &Figure::exact(chance)), self.share(rounds));
+            tests.share(Pointer::UNPRINTED.claim("", quantity, &Figure::exact(chance)), self.share(rounds));
         };
         let strays = tally.wins.iter().filter(|(bucket, _)| **bucket < horizon && !chances.contains_key(bucket));
         test("wins of an impossible amount".into(), 0.0, strays.map(|(_, rounds)| rounds).sum());
@@ -284,7 +291,7 @@ impl Rounds<'_> {
         }
     }
 
-    /// Where there is no exact distribution, two simulations are held against each other.
+    /// Tests this run against another simulation, which serves where there is no exact distribution.
     pub fn test_against_run(&self, tests: &mut RunTests, other: &Tally) {
         let tally = self.tally;
         let mut compare = |quantity: String, ours: u64, theirs: u64| {

@@ -1,8 +1,8 @@
 //! The runs that a reconciliation plays, and which figures each of them tests.
 
-use super::claims::{Place, RunTests};
-use super::coverage::{Checked, Excuse};
-use super::rounds::{Rounds, RtpTest, is_in_whole_ticks};
+use super::claims::{Pointer, RunTests};
+use super::coverage::{Checked, CoverageNote};
+use super::rounds::{RtpTest, RunTally, is_in_whole_ticks};
 use super::{Test, direct, limits, sessions, tables};
 use crate::{Engine, ParSheet};
 use parsheet_exact::{Scope, without_ladders};
@@ -12,68 +12,74 @@ use parsheet_play::simulate::{Tally, details_of_rounds};
 use parsheet_stats::{Extent, ModeFigures, ReadBy, StrategyFigures};
 use std::sync::Arc;
 
-/// Each further run gets one round for so many of the main run.
+/// Each further run gets one round for this many of the main run, unless it has a share of its own below.
 pub(super) const SIDE_SHARE: u64 = 50;
 const DIRECT_SHARE: u64 = 200;
 const PLAIN_SHARE: u64 = 200;
 const TABLES_SHARE: u64 = 500;
 const FEWEST_ROUNDS: u64 = 10_000;
 
+/// Gives the rounds of a further run: one in `one_in` of the main run's, raised to [`FEWEST_ROUNDS`] as far as the main
+/// run has that many.
 pub(super) fn share(rounds: u64, one_in: u64) -> u64 {
     (rounds / one_in).max(FEWEST_ROUNDS).min(rounds)
 }
 
+/// A reconciliation in progress, which plays the runs and collects their tests.
 pub(super) struct Runs<'e, 'a> {
     pub engine: &'e mut Engine<'a>,
-    /// Only the tests that plant faults play another slot than the one that is solved.
+    /// A slot to play in place of the one that is solved. Only the unit tests that plant faults give one.
     pub planted: Option<&'e Slot>,
     pub tests: Vec<Test>,
-    pub excuses: Vec<Excuse>,
+    pub notes: Vec<CoverageNote>,
 }
 
-/// This is one mode of a slot, as it is played.
-pub(super) struct Played<'s> {
+/// One mode of a slot, as it is played.
+pub(super) struct PlayedMode<'s> {
     pub index: usize,
     pub slot: &'s Slot,
     pub kernels: Arc<Kernels>,
-    pub place: Place,
-    /// This is the number of rounds in the main run.
+    pub place: Pointer,
+    /// The number of rounds in the main run.
     pub rounds: u64,
 }
 
-/// This is what the runs of one mode amount to.
+/// What the runs of one mode contribute to the verdict.
 #[derive(Default)]
 pub(super) struct Evidence {
     pub rtp_test: Option<RtpTest>,
-    /// Both the derived figures and the simulation of this stage rest on the plain player.
+    /// The name of a stage whose derived figures and simulation both rest on the plain player, if there is one.
     pub read_once: Option<String>,
 }
 
 impl<'e> Runs<'e, '_> {
-    fn played(&self, index: usize, rounds: u64) -> Option<Played<'e>> {
+    fn played(&self, index: usize, rounds: u64) -> Option<PlayedMode<'e>> {
         let (slot, kernels) = match self.planted {
             Some(slot) => (slot, Arc::new(Kernels::best(slot))),
             None => (self.engine.model.slot_of(index)?, self.engine.kernels(index).clone()),
         };
-        Some(Played { index, slot, kernels, place: Place::of(&["modes", self.engine.name(index)]), rounds })
+        Some(PlayedMode { index, slot, kernels, place: Pointer::of(&["modes", self.engine.name(index)]), rounds })
     }
 
-    pub fn excuse(&mut self, place: &Place, checked: Checked, reason: &'static str) {
-        self.excuses.extend(place.pointer().map(|start| (start.to_owned(), checked, reason)));
+    /// Records how the figures under `place` are checked if they have no test, and why.
+    pub fn explain(&mut self, place: &Pointer, checked: Checked, reason: &'static str) {
+        self.notes.extend(place.pointer().map(|start| (start.to_owned(), checked, reason)));
     }
 
-    /// `tally` is the mode's main run.
+    /// Makes all the tests of one mode. `tally` is the mode's main run.
     pub fn of_mode(&mut self, index: usize, sheet: &ParSheet, tally: &Tally) -> Result<Evidence, Fault> {
         let (name, cost) = (self.engine.name(index), self.engine.cost(index).to_f64());
         let (figures, played) = (&sheet.analysis.modes[name], self.played(index, tally.rounds));
-        if let Some(played) = played.as_ref().filter(|_| self.engine.carries(index)) {
+        if let Some(played) = played.as_ref()
+            && self.engine.carries(index)
+        {
             return self.with_state(played, figures, tally);
         }
-        let rounds = Rounds { slot: played.as_ref().map(|played| played.slot), tally, cost };
-        let (place, mut tests) = (Place::of(&["modes", name]), RunTests::new(name, tally.rounds, &mut self.tests));
+        let rounds = RunTally { slot: played.as_ref().map(|played| played.slot), tally, cost };
+        let (place, mut tests) = (Pointer::of(&["modes", name]), RunTests::new(name, tally.rounds, &mut self.tests));
         let rtp_test = rounds.test_all(&mut tests, &place, &in_force(&place, figures), figures);
         if let Some(wins) = sheet.volatility.get(name) {
-            rounds.test_wins(&mut tests, &Place::of(&["volatility", name]), &wins.small_win_share, &wins.median_win);
+            rounds.test_wins(&mut tests, &Pointer::of(&["volatility", name]), &wins.small_win_share, &wins.median_win);
         }
         self.session(index, sheet, &rounds)?;
         let Some(played) = played else { return Ok(Evidence { rtp_test, read_once: None }) };
@@ -87,7 +93,7 @@ impl<'e> Runs<'e, '_> {
     /// Makes the further runs of a mode whose rounds are independent. `tally` is its run by the kernels.
     pub fn beside_main_run(
         &mut self,
-        played: &Played,
+        played: &PlayedMode,
         mode: &Mode,
         name: &str,
         exact: &ModeFigures,
@@ -98,28 +104,31 @@ impl<'e> Runs<'e, '_> {
         if slot.stages_of(mode).into_iter().any(|stage| played.kernels.of(stage).is_some()) {
             let run = format!("{name}, plain player");
             let plain = self.engine.play(slot, mode, &Kernels::none(), &run, share(tally.rounds, PLAIN_SHARE))?;
-            let (rounds, mut tests) =
-                (Rounds { slot: Some(slot), tally: &plain, cost }, RunTests::new(&run, plain.rounds, &mut self.tests));
-            rounds.test_all(&mut tests, &Place::UNPRINTED, &Place::UNPRINTED, exact);
+            let (rounds, mut tests) = (
+                RunTally { slot: Some(slot), tally: &plain, cost },
+                RunTests::new(&run, plain.rounds, &mut self.tests),
+            );
+            rounds.test_all(&mut tests, &Pointer::UNPRINTED, &Pointer::UNPRINTED, exact);
             if exact.distribution.is_none() {
                 rounds.test_against_run(&mut tests, tally);
             }
         }
         if self.before_cap(played, mode, name, exact).is_err() {
             let reason = "They are taken before the cap, and without its cap the game can't be played out.";
-            self.excuse(&played.place.at(&["stages"]), Checked::Untested, reason);
-            self.excuse(&played.place.at(&["rtp_uncapped"]), Checked::Untested, reason);
+            self.explain(&played.place.at(&["stages"]), Checked::Untested, reason);
+            self.explain(&played.place.at(&["rtp_uncapped"]), Checked::Untested, reason);
         }
         Ok(())
     }
 
-    fn before_cap(&mut self, played: &Played, mode: &Mode, name: &str, exact: &ModeFigures) -> Result<(), Fault> {
+    /// Tests the figures that are taken before the cap, by playing the game without its cap.
+    fn before_cap(&mut self, played: &PlayedMode, mode: &Mode, name: &str, exact: &ModeFigures) -> Result<(), Fault> {
         let slot = &Slot { max_win: None, ..played.slot.clone() };
         let claim = played.place.claim("rtp_uncapped", "RTP", &exact.rtp_uncapped);
         if claim.is_some() && exact.rtp_uncapped != exact.rtp {
             let run = format!("{name}, without the cap");
             let tally = self.engine.play(slot, mode, &played.kernels, &run, share(played.rounds, SIDE_SHARE))?;
-            let rounds = Rounds { slot: Some(slot), tally: &tally, cost: mode.cost.to_f64() };
+            let rounds = RunTally { slot: Some(slot), tally: &tally, cost: mode.cost.to_f64() };
             rounds.rtp(&mut RunTests::new(&run, tally.rounds, &mut self.tests), claim, limits::win_before_cap(exact));
         }
         if tables::has_derived_tables(exact) {
@@ -132,13 +141,13 @@ impl<'e> Runs<'e, '_> {
         Ok(())
     }
 
-    fn session(&mut self, index: usize, sheet: &ParSheet, main: &Rounds) -> Result<(), Fault> {
+    fn session(&mut self, index: usize, sheet: &ParSheet, main: &RunTally) -> Result<(), Fault> {
         let name = self.engine.name(index);
         let (Some(session), figures) = (sheet.sessions.get(name), &sheet.analysis.modes[name]) else { return Ok(()) };
-        let place = Place::of(&["sessions", name]);
+        let place = Pointer::of(&["sessions", name]);
         if figures.distribution.as_ref().is_some_and(|wins| !is_in_whole_ticks(wins, main.tally.ticks_per_bet)) {
             let reason = "The simulator rounds these wins a little, which could tip a session that ends level.";
-            self.excuse(&place, Checked::Untested, reason);
+            self.explain(&place, Checked::Untested, reason);
             return Ok(());
         }
         let count = share(main.tally.rounds, SIDE_SHARE).div_ceil(session.plan.rounds);
@@ -149,8 +158,15 @@ impl<'e> Runs<'e, '_> {
         Ok(())
     }
 
-    /// Tests an RTP, a deviation and a hit rate. `keys` are those of the first two.
-    pub fn headlines(&mut self, run: &str, rounds: &Rounds, place: &Place, keys: [&str; 2], figures: &StrategyFigures) {
+    /// Tests an RTP, a deviation and a hit rate. `keys` are the JSON keys of the first two.
+    pub fn headlines(
+        &mut self,
+        run: &str,
+        rounds: &RunTally,
+        place: &Pointer,
+        keys: [&str; 2],
+        figures: &StrategyFigures,
+    ) {
         let mut tests = RunTests::new(run, rounds.tally.rounds, &mut self.tests);
         let win = limits::by_deviation(&figures.rtp, &figures.std_dev, rounds.cost);
         let win = win.and(rounds.slot.map_or(Extent::UNKNOWN, limits::by_cap));
@@ -160,7 +176,8 @@ impl<'e> Runs<'e, '_> {
         rounds.hit_rate(&mut tests, place.claim("hit_rate", "hit rate", &figures.hit_rate));
     }
 
-    fn ladder(&mut self, played: &Played, figures: &ModeFigures) {
+    /// Tests the figures that the game would have without its multiplier ladders.
+    fn ladder(&mut self, played: &PlayedMode, figures: &ModeFigures) {
         let (ladder, place) = (&figures.ladder, played.place.at(&["ladder"]));
         if ladder.rtp_without.as_ref().is_none_or(|rtp| rtp.is_simulated()) {
             return;
@@ -168,18 +185,19 @@ impl<'e> Runs<'e, '_> {
         let (flat, mode) = (without_ladders(played.slot), &played.slot.modes[played.index]);
         let run = format!("{}, without ladders", mode.name);
         let Ok(tally) = self.engine.play(&flat, mode, &played.kernels, &run, share(played.rounds, SIDE_SHARE)) else {
-            return self.excuse(&place, Checked::Untested, "Without its ladders the game can't be played out.");
+            return self.explain(&place, Checked::Untested, "Without its ladders the game can't be played out.");
         };
         let figures = StrategyFigures {
             rtp: ladder.rtp_without.clone(),
             std_dev: ladder.std_dev_without.clone(),
             hit_rate: None,
         };
-        let rounds = Rounds { slot: Some(&flat), tally: &tally, cost: mode.cost.to_f64() };
+        let rounds = RunTally { slot: Some(&flat), tally: &tally, cost: mode.cost.to_f64() };
         self.headlines(&run, &rounds, &place, ["rtp_without", "std_dev_without"], &figures);
     }
 
-    fn strategies(&mut self, played: &Played, figures: &ModeFigures) -> Result<(), Fault> {
+    /// Tests the figures of each strategy other than the one in force.
+    fn strategies(&mut self, played: &PlayedMode, figures: &ModeFigures) -> Result<(), Fault> {
         let choices = &figures.choices;
         for (name, figures) in choices.strategies.iter().filter(|(name, _)| Some(*name) != choices.strategy.as_ref()) {
             let model = self.engine.with_strategy(name)?;
@@ -187,7 +205,7 @@ impl<'e> Runs<'e, '_> {
             let (mode, kernels) = (&slot.modes[played.index], Kernels::best(slot));
             let run = format!("{}, strategy {name}", mode.name);
             let tally = self.engine.play(slot, mode, &kernels, &run, share(played.rounds, SIDE_SHARE))?;
-            let rounds = Rounds { slot: Some(slot), tally: &tally, cost: mode.cost.to_f64() };
+            let rounds = RunTally { slot: Some(slot), tally: &tally, cost: mode.cost.to_f64() };
             self.headlines(
                 &run,
                 &rounds,
@@ -199,7 +217,7 @@ impl<'e> Runs<'e, '_> {
         Ok(())
     }
 
-    /// A rare feature is thinly tested by natural rounds, so each is also played as if it had been bought.
+    /// Plays each feature as if it had been bought, since natural rounds test a rare feature only thinly.
     pub fn enter_features(&mut self, modes: &[usize], tallies: &[Tally]) -> Result<(), Fault> {
         // The features are entered on the first slot only, since a mode's own differs just in its numbers.
         let first = modes.iter().copied().min_by_key(|&mode| self.engine.slot_number(mode));
@@ -214,8 +232,8 @@ impl<'e> Runs<'e, '_> {
             if solved[0].rtp.is_some() && rounds > 0 {
                 let tally = self.engine.play(played.slot, &mode, &played.kernels, &mode.name, rounds)?;
                 let mut tests = RunTests::new(&mode.name, tally.rounds, &mut self.tests);
-                let rounds = Rounds { slot: Some(played.slot), tally: &tally, cost: 1.0 };
-                rounds.test_all(&mut tests, &Place::UNPRINTED, &Place::UNPRINTED, &solved[0]);
+                let rounds = RunTally { slot: Some(played.slot), tally: &tally, cost: 1.0 };
+                rounds.test_all(&mut tests, &Pointer::UNPRINTED, &Pointer::UNPRINTED, &solved[0]);
             }
         }
         Ok(())
@@ -223,11 +241,12 @@ impl<'e> Runs<'e, '_> {
 }
 
 /// Gives where the sheet repeats a mode's headline figures, as those of the strategy in force.
-pub(super) fn in_force(place: &Place, figures: &ModeFigures) -> Place {
-    figures.choices.strategy.as_ref().map_or(Place::UNPRINTED, |name| place.at(&["choices", "strategies", name]))
+pub(super) fn in_force(place: &Pointer, figures: &ModeFigures) -> Pointer {
+    figures.choices.strategy.as_ref().map_or(Pointer::UNPRINTED, |name| place.at(&["choices", "strategies", name]))
 }
 
-pub(super) fn read_once(played: &Played, mode: &Mode, exact: &ModeFigures) -> Option<String> {
+/// Gives the name of a stage that is derived and simulated by the same code, if the mode visits one.
+pub(super) fn read_once(played: &PlayedMode, mode: &Mode, exact: &ModeFigures) -> Option<String> {
     let is_read_once = |&id: &usize| {
         let stage = exact.extents.as_ref().map(|extents| &extents.stages[id]).filter(|stage| stage.mean_visits != 0.0);
         stage.is_some_and(|stage| match stage.read_by {

@@ -1,16 +1,17 @@
 //! The tests of a session's derived figures, against sessions that were really played.
 
-use super::claims::{Claim, Place, RunTests, Share, ends};
+use super::claims::{Claim, Pointer, RunTests, Share, ends};
 use crate::Session;
 use crate::session::PlayedSession;
 use parsheet_stats::session::PERCENTILES;
 use parsheet_stats::significance::{MeanClaim, Sample};
 use parsheet_stats::{Extent, Figure};
 
-/// `step` is the unit of the sessions' money in bets, and `win` holds the limits of one round's win.
+/// Tests a session's figures. `step` is the unit of the sessions' money in bets, and `win` holds the limits of one
+/// round's win.
 pub(super) fn test_session(
     tests: &mut RunTests,
-    place: &Place,
+    place: &Pointer,
     session: &Session,
     (played, step): (&[PlayedSession], f64),
     win: Extent,

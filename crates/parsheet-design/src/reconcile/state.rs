@@ -1,10 +1,10 @@
 //! The runs of a mode whose rounds depend on those before them.
 
-use super::claims::{Place, RunTests, Share, ends};
+use super::claims::{Pointer, RunTests, Share, ends};
 use super::coverage::Checked;
 use super::limits;
-use super::rounds::Rounds;
-use super::runs::{Evidence, Played, Runs, SIDE_SHARE, in_force, read_once, share};
+use super::rounds::RunTally;
+use super::runs::{Evidence, PlayedMode, Runs, SIDE_SHARE, in_force, read_once, share};
 use parsheet_exact::Scope;
 use parsheet_model::{Fault, Mode, Ratio};
 use parsheet_play::simulate::Tally;
@@ -12,18 +12,19 @@ use parsheet_play::{Player, Rng};
 use parsheet_stats::significance::student;
 use parsheet_stats::{Extent, ModeFigures, StrategyFigures};
 
-/// The run of independent rounds gets one for so many of the main run.
+/// The run of independent rounds gets one round for this many of the main run.
 const INDEPENDENT_SHARE: u64 = 4;
-/// A test of rounds in sequence needs so many, and so many wins of each pot, for the players' means to be near normal.
+/// A test of rounds in sequence needs this many rounds for the players' means to be near normal.
 const FEWEST_IN_SEQUENCE: f64 = 100_000.0;
+/// For the same reason, it needs each pot to be won this often on average.
 const FEWEST_WINS_OF_POT: f64 = 2_000.0;
 const FEWEST_ROUNDS_OF_STATE: u64 = 100;
 
 impl Runs<'_, '_> {
-    /// `figures` are those of the sheet, and `tally` is the main run.
+    /// Tests a mode that carries state. `figures` are those of the sheet, and `tally` is the main run.
     pub(super) fn with_state(
         &mut self,
-        played: &Played,
+        played: &PlayedMode,
         figures: &ModeFigures,
         tally: &Tally,
     ) -> Result<Evidence, Fault> {
@@ -36,37 +37,38 @@ impl Runs<'_, '_> {
         let (run, cost) = (format!("{}, independent rounds", mode.name), mode.cost.to_f64());
         let tally = self.engine.play(slot, &mode, &played.kernels, &run, share(tally.rounds, INDEPENDENT_SHARE))?;
         let (rounds, mut tests) =
-            (Rounds { slot: Some(slot), tally: &tally, cost }, RunTests::new(&run, tally.rounds, &mut self.tests));
+            (RunTally { slot: Some(slot), tally: &tally, cost }, RunTests::new(&run, tally.rounds, &mut self.tests));
         let rtp_test = rounds.test_all(&mut tests, place, &in_force(place, figures), exact);
         let wins = exact.distribution.as_ref().and_then(parsheet_stats::Distribution::wins_only);
         let [small, median] =
             [wins.as_ref().and_then(|wins| wins.below(cost)), wins.and_then(|wins| wins.quantile(0.5))]
                 .map(|value| value.map(parsheet_stats::Figure::exact));
-        rounds.test_wins(&mut tests, &Place::of(&["volatility", &mode.name]), &small, &median);
+        rounds.test_wins(&mut tests, &Pointer::of(&["volatility", &mode.name]), &small, &median);
         self.beside_main_run(played, &mode, &run, exact, &tally)?;
         self.after_reset(played, figures)?;
         self.each_state(played, figures, limits::win(Some(slot), exact))?;
         self.shares_of_states(played, &mode, figures)?;
 
         let reason = "The game has state, and other strategies and the game without ladders aren't played for it.";
-        self.excuse(&place.at(&["ladder"]), Checked::Untested, reason);
+        self.explain(&place.at(&["ladder"]), Checked::Untested, reason);
         let others = figures.choices.strategies.keys().filter(|name| Some(*name) != figures.choices.strategy.as_ref());
-        others.for_each(|name| self.excuse(&place.at(&["choices", "strategies", name]), Checked::Untested, reason));
+        others.for_each(|name| self.explain(&place.at(&["choices", "strategies", name]), Checked::Untested, reason));
         if slot.jackpots.iter().any(|jackpot| jackpot.grows()) {
             let reason = "They are tested with every pot at its seed, and the contributions are then added.";
-            self.excuse(place, Checked::WorkedOut, reason);
+            self.explain(place, Checked::WorkedOut, reason);
         }
         Ok(Evidence { rtp_test, read_once: read_once(played, &mode, exact) })
     }
 
-    /// Rounds in sequence aren't independent, so this test goes by the spread between the players.
-    fn in_sequence(&mut self, played: &Played, exact: &ModeFigures, tally: &Tally) -> Option<()> {
+    /// Tests the RTP against the main run. Rounds in sequence aren't independent, so the test goes by the spread
+    /// between the players.
+    fn in_sequence(&mut self, played: &PlayedMode, exact: &ModeFigures, tally: &Tally) -> Option<()> {
         let (slot, mode, rounds) = (played.slot, &played.slot.modes[played.index], tally.rounds as f64);
         let mut pots = slot.jackpots.iter().filter_map(|jackpot| exact.stages.get(&slot.stages[jackpot.stage].name));
         let are_full =
             pots.all(|pot| pot.visits.as_ref().is_some_and(|visits| visits.value * rounds >= FEWEST_WINS_OF_POT));
         let is_testable = are_full && rounds >= FEWEST_IN_SEQUENCE && tally.trajectories.len() > 1;
-        let claim = played.place.claim("rtp", "RTP", &exact.rtp).filter(|_| is_testable)?;
+        let claim = if is_testable { played.place.claim("rtp", "RTP", &exact.rtp)? } else { return None };
         let seen = tally.slot_figures(slot, mode).rtp?;
         // A sample that has missed the rare wins understates its own error.
         let deviation = [&exact.std_dev, &exact.state.reset_std_dev].into_iter().flatten().map(|figure| ends(figure).1);
@@ -79,7 +81,8 @@ impl Runs<'_, '_> {
         Some(())
     }
 
-    fn after_reset(&mut self, played: &Played, figures: &ModeFigures) -> Result<(), Fault> {
+    /// Tests the RTP and the deviation of a round that starts from a reset.
+    fn after_reset(&mut self, played: &PlayedMode, figures: &ModeFigures) -> Result<(), Fault> {
         let (state, mode) = (&figures.state, played.slot.modes[played.index].at_reset());
         if state.reset_rtp.as_ref().is_some_and(|rtp| !rtp.is_simulated()) {
             let run = format!("{}, rounds from a reset", mode.name);
@@ -87,14 +90,14 @@ impl Runs<'_, '_> {
                 self.engine.play(played.slot, &mode, &played.kernels, &run, share(played.rounds, SIDE_SHARE))?;
             let figures =
                 StrategyFigures { rtp: state.reset_rtp.clone(), std_dev: state.reset_std_dev.clone(), hit_rate: None };
-            let rounds = Rounds { slot: Some(played.slot), tally: &tally, cost: mode.cost.to_f64() };
+            let rounds = RunTally { slot: Some(played.slot), tally: &tally, cost: mode.cost.to_f64() };
             self.headlines(&run, &rounds, &played.place.at(&["state"]), ["reset_rtp", "reset_std_dev"], &figures);
         }
         Ok(())
     }
 
-    /// `win` holds the limits of a round in the long run.
-    fn each_state(&mut self, played: &Played, figures: &ModeFigures, win: Extent) -> Result<(), Fault> {
+    /// Tests the RTP from each state. `win` holds the limits of a round's win in the long run.
+    fn each_state(&mut self, played: &PlayedMode, figures: &ModeFigures, win: Extent) -> Result<(), Fault> {
         let (slot, mode, rows) = (played.slot, &played.slot.modes[played.index], &figures.state.states);
         let run = format!("{}, rounds from each state", mode.name);
         let count = (share(played.rounds, SIDE_SHARE) / rows.len().max(1) as u64)
@@ -114,14 +117,15 @@ impl Runs<'_, '_> {
             let extent = if row.share.value > 0.0 { as_part } else { Extent::UNKNOWN }.and(limits::by_cap(slot));
             let claim =
                 played.place.at(&["state"]).row("states", at).claim("rtp", format!("RTP from {words}"), &row.rtp);
-            let rounds = Rounds { slot: Some(slot), tally: &tally, cost: mode.cost.to_f64() };
+            let rounds = RunTally { slot: Some(slot), tally: &tally, cost: mode.cost.to_f64() };
             rounds.rtp(&mut RunTests::new(&run, tally.rounds, &mut self.tests), claim, extent);
         }
         Ok(())
     }
 
-    /// The long-run shares are the only ones that a round leaves as they were. `mode` starts its rounds by those shares.
-    fn shares_of_states(&mut self, played: &Played, mode: &Mode, figures: &ModeFigures) -> Result<(), Fault> {
+    /// Tests the long-run share of each state. Those shares are the only ones that a round leaves as they were. `mode`
+    /// starts its rounds by them, so its rounds must end by them too.
+    fn shares_of_states(&mut self, played: &PlayedMode, mode: &Mode, figures: &ModeFigures) -> Result<(), Fault> {
         let (rows, name) = (&figures.state.states, format!("{}, states after a round", mode.name));
         let (run, control) = self.engine.run(&name, if rows.is_empty() { 0 } else { share(played.rounds, SIDE_SHARE) });
         let (mut player, mut rng) =

@@ -1,9 +1,9 @@
-//! The tests of the tables that describe a stage's mechanics, against rounds that were watched without the cap.
+//! The tests of the tables that describe a stage's mechanics, against rounds that were played without the cap.
 //!
 //! The spins and visits of one round aren't independent. So a figure per spin or per visit is tested through its total
 //! in a round, whose mean is the figure times the derived spins or visits in a round.
 
-use super::claims::{Claim, Place, RunTests};
+use super::claims::{Claim, Pointer, RunTests};
 use super::limits;
 use super::rounds::{band_name, bands_of_row};
 use parsheet_model::{Slot, StageId};
@@ -11,16 +11,18 @@ use parsheet_play::simulate::{Details, Quantity, Tally};
 use parsheet_stats::significance::{MeanClaim, Sample};
 use parsheet_stats::{CountChance, Distribution, Extent, ModeFigures, StageFigures};
 
+/// One stage's derived figures, with the details of the rounds that they are tested against.
 struct StageTables<'a> {
     slot: &'a Slot,
     id: StageId,
     name: &'a str,
     details: &'a Details,
     figures: &'a StageFigures,
-    place: Place,
+    place: Pointer,
     cost: f64,
-    /// These are the means per round, each with its limits.
+    /// The mean number of visits in a round, and the limits on that number.
     visits: (f64, Extent),
+    /// The mean number of spins in a round, and the limits on that number.
     spins: (f64, Extent),
     win: Extent,
 }
@@ -30,7 +32,7 @@ pub(super) fn has_derived_tables(exact: &ModeFigures) -> bool {
     means.flatten().any(|mean| !mean.is_simulated())
 }
 
-pub(super) fn test_tables(tests: &mut RunTests, place: &Place, slot: &Slot, exact: &ModeFigures, details: &Details) {
+pub(super) fn test_tables(tests: &mut RunTests, place: &Pointer, slot: &Slot, exact: &ModeFigures, details: &Details) {
     for (id, (stage, extents)) in slot.stages.iter().zip(exact.extents.iter().flat_map(|all| &all.stages)).enumerate() {
         let Some(figures) = exact.stages.get(&stage.name) else { continue };
         let mean_spins = figures.mean_spins.as_ref().filter(|mean| !mean.is_simulated());
@@ -108,7 +110,7 @@ impl StageTables<'_> {
         }
     }
 
-    /// Not too many visits may win more than the percentile, and not too many less.
+    /// Tests a percentile of a visit's win. Not too many visits may win more than it, and not too many less.
     fn test_percentile(&self, tests: &mut RunTests, claim: Claim, level: f64) {
         let (per_bet, (low, high)) = (self.slot.ticks as f64, claim.ends());
         let rounding = f64::from(!self.slot.amounts_are_whole);
@@ -160,9 +162,10 @@ impl StageTables<'_> {
         }
     }
 
+    /// Gives a claim for each row of a table of counts, with the row's count.
     fn rows<'r>(
         &self,
-        place: Place,
+        place: Pointer,
         table: &'r str,
         words: &'r str,
         rows: &'r [CountChance],

@@ -67,7 +67,7 @@ fn the_sound_game_passes() {
 
 #[test]
 fn a_counter_that_resets_to_two_is_caught() {
-    // Three respins at the start, and two after a landing: a rule counts them down and ends the visit.
+    // The counter has three respins at the start and two after a landing. A rule counts them down and ends the visit.
     let counter = "respins: 3
     vars: {left: 3, seen: 0}
     start: [{set: {seen: empty}}]

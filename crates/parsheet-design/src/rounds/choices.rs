@@ -2,8 +2,7 @@
 //!
 //! Each kind has a list of its own, so a server needn't draw the kinds in our order.
 
-use super::Table;
-use super::tape::Pick;
+use super::ModeSetup;
 use indexmap::IndexMap;
 use parsheet_model::{BLANK, Becomes, Reel, Symbol, Weights};
 use parsheet_play::{Chance, Rng, Site};
@@ -11,6 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 use std::collections::VecDeque;
 
+/// The names of the kinds of choice, in the order of [`kind_of`].
 pub(super) const KINDS: [&str; 12] = [
     "entry",
     "reel_sets",
@@ -26,9 +26,13 @@ pub(super) const KINDS: [&str; 12] = [
     "others",
 ];
 
+/// A choice that was made, as its site and the entry that was chosen. A choice whose odds vary has no site.
+pub(super) type Pick = (Option<Site>, u64);
+
+/// A choice as it is written in JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
-pub enum Name<'a> {
+pub enum ChoiceName<'a> {
     Text(&'a str),
     Whole(u64),
     Number(f64),
@@ -38,9 +42,10 @@ pub enum Name<'a> {
     List(Vec<u64>),
 }
 
-pub(super) type Choices<'a> = IndexMap<&'static str, Vec<Name<'a>>>;
+/// A round's choices, listed under the name of their kind.
+pub(super) type Choices<'a> = IndexMap<&'static str, Vec<ChoiceName<'a>>>;
 
-/// A table of one entry is no choice, but a spin lists every stop.
+/// Returns whether a draw is recorded as a choice. A table of one entry is no choice, but a spin lists every stop.
 #[inline]
 pub(super) fn is_choice(site: Site, weights: &Weights) -> bool {
     weights.as_slice().len() > 1 || matches!(site, Site::Stop { .. } | Site::Top { .. })
@@ -63,18 +68,19 @@ fn kind_of(site: Option<Site>) -> usize {
     }
 }
 
-impl<'a> Table<'a> {
-    fn name(&self, (site, entry): Pick) -> Option<Name<'a>> {
+impl<'a> ModeSetup<'a> {
+    fn name(&self, (site, entry): Pick) -> Option<ChoiceName<'a>> {
         let (slot, at) = (self.slot, entry as usize);
-        let symbol = |symbol: Symbol| if symbol == BLANK { Name::Blank } else { Name::Text(slot.name(symbol)) };
-        let Some(site) = site else { return Some(Name::Whole(entry)) };
+        let symbol =
+            |symbol: Symbol| if symbol == BLANK { ChoiceName::Blank } else { ChoiceName::Text(slot.name(symbol)) };
+        let Some(site) = site else { return Some(ChoiceName::Whole(entry)) };
         Some(match site {
-            Site::Entry | Site::Stop { .. } | Site::Top { .. } => Name::Whole(entry + 1),
+            Site::Entry | Site::Stop { .. } | Site::Top { .. } => ChoiceName::Whole(entry + 1),
             Site::ReelSet { stage } => {
-                Name::Text(&slot.reel_sets[slot.stages[stage].as_spin()?.reels.entries[at]].name)
+                ChoiceName::Text(&slot.reel_sets[slot.stages[stage].as_spin()?.reels.entries[at]].name)
             }
             Site::Height { stage, reel } => {
-                Name::Whole(slot.stages[stage].grid.heights[usize::from(reel)].entries[at].into())
+                ChoiceName::Whole(slot.stages[stage].grid.heights[usize::from(reel)].entries[at].into())
             }
             Site::Cell { set, reel, .. } => match &slot.reel_sets[set].reels[usize::from(reel)] {
                 Reel::Cells(table) => symbol(table.entries[at]),
@@ -86,14 +92,14 @@ impl<'a> Table<'a> {
             },
             Site::Value { table, .. } | Site::Draw { table, .. } => match slot.tables[table].entries[at] {
                 value if slot.symbol_tables.contains(&table) => symbol(value.amount.floor() as Symbol),
-                parsheet_model::Value { label: Some(label), .. } => Name::Text(&slot.labels[usize::from(label)]),
+                parsheet_model::Value { label: Some(label), .. } => ChoiceName::Text(&slot.labels[usize::from(label)]),
                 value => value
                     .amount
                     .as_whole()
                     .and_then(|whole| whole.try_into().ok())
-                    .map_or(Name::Number(value.amount.to_f64()), Name::Whole),
+                    .map_or(ChoiceName::Number(value.amount.to_f64()), ChoiceName::Whole),
             },
-            Site::Chance { .. } => Name::Flag(entry == 0),
+            Site::Chance { .. } => ChoiceName::Flag(entry == 0),
             Site::Become { stage, at: place } => {
                 let change = slot.stages[stage]
                     .rules()
@@ -108,6 +114,7 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// Names the picks and lists them by kind. The stops of one spin are grouped into one list.
     pub(super) fn choices(&self, picks: &[Pick]) -> Choices<'a> {
         let (mut choices, mut latest) = (Choices::new(), usize::MAX);
         for &pick in picks {
@@ -120,9 +127,9 @@ impl<'a> Table<'a> {
                     continue;
                 }
             };
-            match list.last_mut().filter(|_| std::mem::replace(&mut latest, reel) < reel) {
-                Some(Name::List(stops)) => stops.push(pick.1 + 1),
-                _ => list.push(Name::List(vec![pick.1 + 1])),
+            match list.last_mut() {
+                Some(ChoiceName::List(stops)) if latest < reel => stops.push(pick.1 + 1),
+                _ => list.push(ChoiceName::List(vec![pick.1 + 1])),
             }
             latest = reel;
         }
@@ -130,10 +137,10 @@ impl<'a> Table<'a> {
     }
 }
 
-/// The choices of a round that has been played already.
-pub(super) struct Again<'p>(pub std::slice::Iter<'p, Pick>);
+/// A source of chance that repeats the picks of a round that has been played already.
+pub(super) struct ReplayChance<'p>(pub std::slice::Iter<'p, Pick>);
 
-impl Chance for Again<'_> {
+impl Chance for ReplayChance<'_> {
     fn pick(&mut self, site: Site, weights: &Weights) -> usize {
         if is_choice(site, weights) { self.below(0) as usize } else { 0 }
     }
@@ -151,40 +158,44 @@ impl Chance for Again<'_> {
     }
 }
 
-/// A number of a log, which some servers write as text.
+/// Reads a number of a log, which some servers write as text.
 pub(super) fn number_in(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
 }
 
-/// By kind.
-pub(super) type Given = [VecDeque<Value>; KINDS.len()];
+/// The choices that a log or a user gives, with one queue for each of [`KINDS`].
+pub(super) type GivenChoices = [VecDeque<Value>; KINDS.len()];
 
-/// Takes the choices that are given, and draws the others.
-pub(super) struct Logged<'a> {
-    table: &'a Table<'a>,
-    pub given: Given,
+/// A source of chance that takes the choices that are given, and draws the others.
+pub(super) struct LoggedChance<'a> {
+    setup: &'a ModeSetup<'a>,
+    pub given: GivenChoices,
+    /// The number that the log gives to the first stop of a strip.
     first_stop: u64,
     rng: Rng,
     pub picks: Vec<Pick>,
-    /// By kind: how many had to be drawn.
+    /// For each kind, how many choices had to be drawn because none was given.
     pub drawn: [u32; KINDS.len()],
-    /// The first choice that isn't possible.
+    /// A description of the first given choice that isn't possible.
     pub mistake: Option<String>,
     /// The first kind that the log has, but too few of.
     pub ran_out: Option<&'static str>,
-    /// Whether, before either, a choice that may steer the round was of a kind that the log doesn't keep.
+    /// Whether a choice that may steer the round was of a kind that the log doesn't keep. Choices after a mistake, or
+    /// after the log ran out, don't count.
     pub has_guessed: bool,
+    /// For each kind, whether the log keeps it. Stops always count as kept.
     is_kept: [bool; KINDS.len()],
 }
 
-impl<'a> Logged<'a> {
-    pub fn new(table: &'a Table, given: Given, first_stop: u64, rng: Rng) -> Logged<'a> {
+impl<'a> LoggedChance<'a> {
+    pub fn new(setup: &'a ModeSetup, given: GivenChoices, first_stop: u64, rng: Rng) -> LoggedChance<'a> {
         let is_kept = std::array::from_fn(|kind| KINDS[kind] == "stops" || !given[kind].is_empty());
         let (picks, drawn, mistake, ran_out, has_guessed) = Default::default();
-        Logged { table, given, first_stop, rng, picks, drawn, mistake, ran_out, has_guessed, is_kept }
+        LoggedChance { setup, given, first_stop, rng, picks, drawn, mistake, ran_out, has_guessed, is_kept }
     }
 
-    /// `find` gives the entry that a name means, and `draw` any entry.
+    /// Makes one choice. `find` gives the entry that a name in the log means. `draw` gives a random entry, for when the
+    /// log has no name or an impossible one.
     fn choose(
         &mut self,
         site: Option<Site>,
@@ -212,25 +223,25 @@ impl<'a> Logged<'a> {
     }
 }
 
-impl Chance for Logged<'_> {
+impl Chance for LoggedChance<'_> {
     fn pick(&mut self, site: Site, weights: &Weights) -> usize {
-        let (table, first_stop, possible) =
-            (self.table, self.first_stop, |entry: &u64| weights.as_slice().get(*entry as usize) > Some(&0));
+        let (setup, first_stop, possible) =
+            (self.setup, self.first_stop, |entry: &u64| weights.as_slice().get(*entry as usize) > Some(&0));
         let is_near = |given: &Value, number: f64| {
             number_in(given).is_some_and(|given| (given - number).abs() <= 1e-9 * number.abs())
         };
-        let is_named = |given: &Value, entry: u64| match (table.name((Some(site), entry)), site) {
-            (Some(Name::Text(name)), Site::Value { table: id, .. } | Site::Draw { table: id, .. })
-                if !table.slot.symbol_tables.contains(&id) =>
+        let is_named = |given: &Value, entry: u64| match (setup.name((Some(site), entry)), site) {
+            (Some(ChoiceName::Text(name)), Site::Value { table: id, .. } | Site::Draw { table: id, .. })
+                if !setup.slot.symbol_tables.contains(&id) =>
             {
-                given == name || is_near(given, table.slot.tables[id].entries[entry as usize].amount.to_f64())
+                given == name || is_near(given, setup.slot.tables[id].entries[entry as usize].amount.to_f64())
             }
-            (Some(Name::Text(name)), _) => {
+            (Some(ChoiceName::Text(name)), _) => {
                 given == name || given.as_f64().is_some_and(|given| name.parse() == Ok(given))
             }
-            (Some(Name::Whole(whole)), _) => number_in(given) == Some(whole as f64),
-            (Some(Name::Number(number)), _) => is_near(given, number),
-            (Some(Name::Flag(flag)), _) => *given == flag,
+            (Some(ChoiceName::Whole(whole)), _) => number_in(given) == Some(whole as f64),
+            (Some(ChoiceName::Number(number)), _) => is_near(given, number),
+            (Some(ChoiceName::Flag(flag)), _) => *given == flag,
             _ => given.is_null() || given == "blank",
         };
         let find = |given: &Value| match site {

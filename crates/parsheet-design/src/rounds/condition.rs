@@ -1,13 +1,14 @@
 //! The words in which a round is asked for, such as `cap` or `retriggers >= 2 and win > 100`.
 
-use super::Table;
+use super::ModeSetup;
 use super::nearness::{Fact, Want};
 use crate::engine::usage;
 use parsheet_model::{Fault, Ratio, did_you_mean};
 
 const HELP: &str = "join with `and` any of: `cap`, a stage, a label, or a comparison of `win`, `drops`, `retriggers`, `spins`, `spins(stage)`, `visits(stage)` or `hits(label)` with a number";
 
-impl Table<'_> {
+impl ModeSetup<'_> {
+    /// Parses a condition into its terms, all of which must hold.
     pub(super) fn wants(&self, condition: &str) -> Result<Vec<Want>, Fault> {
         condition.split(" and ").map(|term| self.want(term.trim())).collect()
     }

@@ -8,15 +8,16 @@ use std::path::Path;
 
 const LONGEST_LINE: u64 = 64 << 20;
 
+/// A reader of a log, one line at a time.
 pub(crate) struct Lines {
     name: String,
     reader: Box<dyn BufRead + Send>,
-    /// Of the latest, from 1.
+    /// The number of the latest line, from 1.
     pub number: u64,
     pub text: String,
 }
 
-/// Zstandard frames, one after another.
+/// A reader that unpacks Zstandard frames, one after another.
 struct Frames {
     source: BufReader<File>,
     decoder: ruzstd::decoding::FrameDecoder,
@@ -41,7 +42,7 @@ impl Read for Frames {
 }
 
 impl Lines {
-    /// `-` is standard input, and a name that ends in `.zst` is unpacked.
+    /// Opens a log. The path `-` is standard input, and a file whose name ends in `.zst` is unpacked.
     pub fn open(path: &Path) -> Result<Lines, Fault> {
         let file = || {
             File::open(path)
@@ -59,7 +60,7 @@ impl Lines {
         Ok(Lines { name: path.display().to_string(), reader, number: 0, text: String::new() })
     }
 
-    /// Moves on to the next that isn't blank, if there is one.
+    /// Moves on to the next line that has more than spaces, commas and semicolons. Returns `false` at the end.
     pub fn advance(&mut self) -> Result<bool, Fault> {
         loop {
             let mut bytes = std::mem::take(&mut self.text).into_bytes();
@@ -88,11 +89,13 @@ impl Lines {
     }
 }
 
+/// A reader of a CSV log, one row at a time.
 pub(crate) struct Csv {
     pub(super) lines: Lines,
     delimiter: char,
-    /// In lower case, and with just their letters and digits.
+    /// The titles of the columns, in lower case and with just their letters and digits.
     pub header: Vec<String>,
+    /// Where each cell of the latest row lies in its line.
     cells: Vec<std::ops::Range<usize>>,
 }
 
@@ -103,7 +106,7 @@ impl Csv {
         Ok(Csv::under(lines))
     }
 
-    /// The latest line is its header.
+    /// Starts to read rows, with the latest line as the header.
     pub(super) fn under(lines: Lines) -> Csv {
         let delimiter = ['\t', ';'].into_iter().find(|&mark| lines.text.contains(mark)).unwrap_or(',');
         let mut csv = Csv { lines, delimiter, header: Vec::new(), cells: Vec::new() };
@@ -114,7 +117,8 @@ impl Csv {
         csv
     }
 
-    /// Rows are taken line by line, so that a mistake has its line and no open quote can swallow the log.
+    /// Splits the latest line into cells. A row never spans lines, so that a mistake has its line and no open quote can
+    /// swallow the log.
     fn split(&mut self) {
         let (mut start, mut is_quoted) = (0, false);
         self.cells.clear();
@@ -127,6 +131,7 @@ impl Csv {
         self.cells.push(start..self.lines.text.len());
     }
 
+    /// Returns the column of the first of these names that is a title.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
         names.iter().find_map(|name| self.header.iter().position(|title| title == name))
     }
@@ -156,7 +161,8 @@ impl Csv {
         self.lines.text[self.cells[column].clone()].trim().trim_matches('"').trim()
     }
 
-    /// A comma is the decimal mark, but a mark before just three digits must be a point, in a file of commas.
+    /// Reads an amount, whose decimal mark may be a point or a comma. Text such as `1,234` may be thousands, and is
+    /// refused. So is `1.234`, in a file of semicolons.
     pub fn amount(&self, column: usize) -> Result<f64, Fault> {
         let text = self.text(column);
         let may_be_thousands = text

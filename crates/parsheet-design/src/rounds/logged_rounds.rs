@@ -1,6 +1,7 @@
-//! The rounds of a server's log, from JSON Lines or from CSV. Whatever isn't read is refused, or else named.
+//! The rounds of a server's log, from JSON Lines or from CSV. Any part of the log that isn't read is either refused or
+//! named in the result.
 
-use super::choices::{Given, KINDS, number_in};
+use super::choices::{GivenChoices, KINDS, number_in};
 use super::log::{Csv, Lines};
 use indexmap::IndexSet;
 use parsheet_model::{Fault, did_you_mean, limits};
@@ -9,10 +10,11 @@ use serde_json::{Value, value::RawValue};
 use std::path::Path;
 
 const HELP: &str = "each line is like {\"stops\": [[3, 17, 5, 22, 9]], \"win\": 2.5}";
-/// What vectors and books say of a round besides its choices and its win. All of it follows from the choices.
+/// The keys under which vectors and books describe a round. They all follow from its choices, so they are skipped.
 const DESCRIPTIONS: [&str; 5] = ["covers", "capped", "steps", "found", "events"];
 const MOST_UNREAD: usize = 50;
 
+/// One round as the log gives it.
 #[derive(Default)]
 pub(super) struct LoggedRound {
     pub line: u64,
@@ -24,7 +26,7 @@ pub(super) struct LoggedRound {
     pub is_in_bets: bool,
     /// Whether it has a key or a column for stops, even an empty one.
     pub names_stops: bool,
-    pub given: Given,
+    pub given: GivenChoices,
 }
 
 /// The names of the keys and columns that weren't read.
@@ -43,7 +45,7 @@ impl Unread {
     }
 }
 
-/// It is given each round, and says whether to go on.
+/// A callback that is given each round, and says whether to go on.
 type Each<'a> = &'a mut dyn FnMut(LoggedRound) -> Result<bool, Fault>;
 
 pub(super) fn read(path: &Path, unread: &mut Unread, each: Each) -> Result<(), Fault> {
@@ -58,15 +60,15 @@ pub(super) fn read(path: &Path, unread: &mut Unread, each: Each) -> Result<(), F
 }
 
 /// The entries of a JSON object with their values unparsed. Unlike a map, it keeps a key that is repeated.
-struct Entries<'a>(Vec<(String, &'a RawValue)>);
+struct JsonEntries<'a>(Vec<(String, &'a RawValue)>);
 
-impl<'de> Deserialize<'de> for Entries<'de> {
+impl<'de> Deserialize<'de> for JsonEntries<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Entries(Vec::new()))
+        deserializer.deserialize_map(JsonEntries(Vec::new()))
     }
 }
 
-impl<'de> Visitor<'de> for Entries<'de> {
+impl<'de> Visitor<'de> for JsonEntries<'de> {
     type Value = Self;
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -81,8 +83,8 @@ impl<'de> Visitor<'de> for Entries<'de> {
     }
 }
 
-impl<'a> Entries<'a> {
-    /// Takes the key away. Its value is `None` if it is missing or `null`.
+impl<'a> JsonEntries<'a> {
+    /// Removes the key and returns its value, or `None` if the key is missing or `null`.
     fn take(&mut self, key: &str, lines: &Lines) -> Result<Option<&'a str>, Fault> {
         let mut values = self.0.extract_if(.., |(name, _)| name == key).map(|(_, value)| value.get());
         match (values.next(), values.next()) {
@@ -95,7 +97,7 @@ impl<'a> Entries<'a> {
         self.take(key, lines)?.map(|json| parse(json, lines)).transpose()
     }
 
-    /// That of the first of these keys that has one.
+    /// Removes and returns the amount under the first of these keys that has a value.
     fn amount(&mut self, keys: &[&str], lines: &Lines) -> Result<Option<f64>, Fault> {
         for key in keys {
             if let Some(value) = self.value(key, lines)? {
@@ -142,7 +144,7 @@ fn add_choices(kind: &str, value: Value, list: &mut Vec<Value>, lines: &Lines) -
 }
 
 fn of_json(lines: &Lines, unread: &mut Unread) -> Result<LoggedRound, Fault> {
-    let mut keys: Entries = parse(&lines.text, lines)?;
+    let mut keys: JsonEntries = parse(&lines.text, lines)?;
     let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), String::from);
     let mut round = LoggedRound {
         line: lines.number,
@@ -162,7 +164,7 @@ fn of_json(lines: &Lines, unread: &mut Unread) -> Result<LoggedRound, Fault> {
             None => return Err(lines.mistake("it has no `win`", HELP)),
         },
     };
-    let mut choices = keys.take("choices", lines)?.map_or(Ok(Entries(Vec::new())), |json| parse(json, lines))?;
+    let mut choices = keys.take("choices", lines)?.map_or(Ok(JsonEntries(Vec::new())), |json| parse(json, lines))?;
     for (kind, given) in KINDS.into_iter().zip(&mut round.given) {
         let beside_choices = if kind == "stops" { keys.value(kind, lines)? } else { None };
         for (at, value) in choices.value(kind, lines)?.into_iter().chain(beside_choices).enumerate() {
@@ -186,7 +188,7 @@ fn zero_stake(lines: &Lines) -> Fault {
     lines.mistake("the stake is 0", "a round's stake is what it cost, and its free spins are part of it")
 }
 
-/// A column for each reel, in the reels' order; or else the one column that has them all.
+/// Returns a column for each reel, in the reels' order, or else the one column that has all the stops.
 fn stop_columns(csv: &Csv) -> Result<Vec<usize>, Fault> {
     for word in ["stop", "reel", "r"] {
         let number = |title: &str| title.strip_prefix(word)?.parse::<u8>().ok();
@@ -200,13 +202,13 @@ fn stop_columns(csv: &Csv) -> Result<Vec<usize>, Fault> {
     Ok(vec![csv.need(&["stop1", "stops"])?])
 }
 
-/// `4`, also as `4.0` or `4,00`. Three zeros may be thousands.
+/// Reads a stop such as `4`, `4.0` or `4,00`. Exactly three zeros are refused, since they may be thousands.
 fn stop_in(text: &str) -> Option<u64> {
     let (digits, zeros) = text.split_once(['.', ',']).unwrap_or((text, ""));
     if zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0') { digits.parse().ok() } else { None }
 }
 
-/// Rows in a row with one id are the spins of one round, whose wins add up.
+/// Reads the rounds of a CSV log. Consecutive rows with one id are the spins of one round, whose wins add up.
 fn read_csv(mut csv: Csv, unread: &mut Unread, each: Each) -> Result<(), Fault> {
     let stops = stop_columns(&csv)?;
     let (win, id) = (csv.need(&["win", "payout", "paid"])?, csv.column(&["round", "roundid", "id"]));

@@ -1,4 +1,8 @@
 //! Single rounds, by the plain rules: shown, searched for, listed as test vectors, checked against a log, and exported.
+//!
+//! A round is fixed by its list of picks (`choices.rs`), from which `trace.rs` plays it again step by step. To find a
+//! rare round, `find.rs` changes the random words behind the picks (`tape.rs`), guided by how near each round comes
+//! (`nearness.rs`).
 
 mod choices;
 mod condition;
@@ -26,14 +30,14 @@ use parsheet_play::Kernels;
 use parsheet_play::simulate::Control;
 
 /// One mode, ready to be played a round at a time. Every round starts from a reset.
-pub(crate) struct Table<'a> {
+pub(crate) struct ModeSetup<'a> {
     slot: &'a Slot,
     name: &'a str,
     mode: Mode,
-    /// By stage: its rules, each with its line in the model.
+    /// The rules of each stage, each with its line in the model.
     rules: Vec<Vec<(&'a Rule, usize)>>,
-    /// Just the sieves, so that every choice is made as the rules state it.
-    sieves: Kernels,
+    /// Kernels that only filter out impossible wins, so that every choice is made as the rules state it.
+    win_filters: Kernels,
     kernels: std::sync::Arc<Kernels>,
     seed: u64,
     stream: u64,
@@ -41,7 +45,8 @@ pub(crate) struct Table<'a> {
 }
 
 impl<'a> Engine<'a> {
-    fn table(&self, mode: usize, task: &str) -> Result<Table<'a>, Fault> {
+    /// Sets up a mode. `task` completes the message "only a slot's rounds can be ...".
+    fn set_up(&self, mode: usize, task: &str) -> Result<ModeSetup<'a>, Fault> {
         let slot = self.model.slot_of(mode).ok_or_else(|| {
             usage(
                 format!("only a slot's rounds can be {task}"),
@@ -52,12 +57,12 @@ impl<'a> Engine<'a> {
         let (name, kernels, mode) = (self.name(mode), self.kernels(mode).clone(), slot.modes[mode].at_reset());
         let placed = |rule: &'a Rule| (rule, self.model.spec.sources.place(rule.span).1);
         let rules = slot.stages.iter().map(|stage| stage.rules().map(placed).collect()).collect();
-        Ok(Table {
+        Ok(ModeSetup {
             slot,
             name,
             mode,
             rules,
-            sieves: Kernels::win_filters_only(slot),
+            win_filters: Kernels::win_filters_only(slot),
             kernels,
             seed: run.seed,
             stream: run.stream,
@@ -66,12 +71,12 @@ impl<'a> Engine<'a> {
     }
 }
 
-impl Table<'_> {
+impl ModeSetup<'_> {
     fn bets(&self, ticks: parsheet_model::Ratio) -> f64 {
         self.slot.to_bets(ticks).map_or(ticks.to_f64() / self.slot.ticks as f64, |bets| bets.to_f64())
     }
 
-    /// Generators of one purpose, by number.
+    /// Returns a generator. Generators that differ in their purpose or their number are independent.
     fn rng(&self, purpose: u64, number: u64) -> parsheet_play::Rng {
         parsheet_play::Rng::new(self.seed, self.stream.wrapping_add(purpose), number)
     }

@@ -1,6 +1,6 @@
 //! What a round has done, and how near it came to something that it hasn't.
 
-use super::Table;
+use super::ModeSetup;
 use parsheet_model::{Combination, LabelId, Ratio, Rule, Shape, StageId, Symbol, Winner};
 use parsheet_play::plain::{Award, Spin};
 use parsheet_play::{Board, Env, How, Multipliers, Observer, Round, Sight};
@@ -8,17 +8,18 @@ use parsheet_play::{Board, Env, How, Multipliers, Observer, Round, Sight};
 /// Something that a round has a number of.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Fact {
-    /// In bets.
+    /// The round's win, in bets.
     Win,
-    /// Of the longest chain.
+    /// The drops of the round's longest cascade.
     Drops,
     Retriggers,
-    /// Of one stage, or of all.
+    /// The spins of one stage, or of all stages.
     Spins(Option<StageId>),
     Visits(StageId),
     Hits(LabelId),
+    /// The times that this combination won.
     Wins(Combination),
-    /// By its stage, and its place among that one's rules.
+    /// The times that a rule fired. The rule is given by its stage and its place among that stage's rules.
     Firings(StageId, usize),
 }
 
@@ -30,6 +31,7 @@ pub(super) struct Want {
 }
 
 impl Want {
+    /// Makes the want that the fact happens at least once.
     pub fn some(fact: Fact) -> Want {
         Want { fact, range: 1.0..=f64::INFINITY }
     }
@@ -37,15 +39,16 @@ impl Want {
 
 /// Wants that must all hold, with the rules that lead to them.
 pub(super) struct Aim<'a> {
-    table: &'a Table<'a>,
+    setup: &'a ModeSetup<'a>,
     wants: Vec<Want>,
-    /// Each with its want, and the calls that are still to come once it has fired.
+    /// The rules that lead to a want. Each comes with the index of its want, and with how many more rules must fire
+    /// after it.
     leads: Vec<(&'a Rule, usize, u32)>,
 }
 
 impl<'a> Aim<'a> {
-    pub fn new(table: &'a Table, wants: Vec<Want>) -> Aim<'a> {
-        let (slot, mut leads) = (table.slot, Vec::new());
+    pub fn new(setup: &'a ModeSetup, wants: Vec<Want>) -> Aim<'a> {
+        let (slot, mut leads) = (setup.slot, Vec::new());
         for (index, want) in wants.iter().enumerate() {
             let causes = |id: StageId, place: usize, rule: &Rule| match want.fact {
                 Fact::Retriggers => rule.add_spins.is_some(),
@@ -62,7 +65,7 @@ impl<'a> Aim<'a> {
                 Fact::Win | Fact::Drops | Fact::Spins(None) => false,
             };
             let rules = || {
-                table
+                setup
                     .rules
                     .iter()
                     .enumerate()
@@ -86,28 +89,31 @@ impl<'a> Aim<'a> {
             }
             leads.extend(found.into_iter().map(|(_, rule, calls)| (rule, index, calls)));
         }
-        Aim { table, wants, leads }
+        Aim { setup, wants, leads }
     }
 
-    pub fn watcher(&self) -> Watcher<'_> {
-        Watcher { aim: self, seen: self.wants.iter().map(|_| Seen::default()).collect() }
+    pub fn tracker(&self) -> AimTracker<'_> {
+        AimTracker { aim: self, seen: self.wants.iter().map(|_| WantProgress::default()).collect() }
     }
 }
 
+/// What a round has done towards one want.
 #[derive(Clone, Default)]
-struct Seen {
+struct WantProgress {
     count: f64,
-    /// From 0 to 1: how near the best rule that didn't fire came; and the best board.
+    /// How near the best of the rules that lead to the want came to firing, from 0 to 1.
     by_rules: f64,
+    /// How much of the wanted win the best board had, from 0 to 1.
     by_boards: f64,
 }
 
-pub(super) struct Watcher<'a> {
+/// An observer that measures how far one round is from an aim.
+pub(super) struct AimTracker<'a> {
     aim: &'a Aim<'a>,
-    seen: smallvec::SmallVec<[Seen; 2]>,
+    seen: smallvec::SmallVec<[WantProgress; 2]>,
 }
 
-impl Watcher<'_> {
+impl AimTracker<'_> {
     fn count(&mut self, such: impl Fn(Fact) -> bool) {
         self.aim
             .wants
@@ -117,11 +123,15 @@ impl Watcher<'_> {
             .for_each(|(_, seen)| seen.count += 1.0);
     }
 
-    /// 0 if every want holds.
+    /// Returns the round's distance from the aim, which is 0 if every want holds.
+    ///
+    /// The distances of the wants add up. A win that falls short is off by the missing share of the wanted win. A count
+    /// that falls short is off by the missing number, less up to 0.9 for near misses. A value that is too high is off
+    /// by `excess / (1 + value)`.
     pub fn distance(&self, round: &Round) -> f64 {
-        let of_want = |(want, seen): (&Want, &Seen)| {
+        let of_want = |(want, seen): (&Want, &WantProgress)| {
             let value = match want.fact {
-                Fact::Win => self.aim.table.bets(round.win),
+                Fact::Win => self.aim.setup.bets(round.win),
                 Fact::Hits(label) => round.labels[usize::from(label)].1.into(),
                 Fact::Visits(stage) => round.stages[stage].1.into(),
                 _ => seen.count,
@@ -139,23 +149,23 @@ impl Watcher<'_> {
     }
 }
 
-impl Observer for Watcher<'_> {
+impl Observer for AimTracker<'_> {
     fn spin_ends(&mut self, stage: StageId, spin: &Spin, _: &Multipliers) {
         self.count(|fact| fact == Fact::Spins(None) || fact == Fact::Spins(Some(stage)));
         let chains = self.aim.wants.iter().zip(&mut self.seen).filter(|(want, _)| want.fact == Fact::Drops);
         chains.for_each(|(_, seen)| seen.count = seen.count.max(spin.drops.into()));
     }
 
-    fn board(&mut self, how: How, sight: Sight) {
+    fn board(&mut self, how: How, view: Sight) {
         if how == How::Respun {
-            self.count(|fact| fact == Fact::Spins(None) || fact == Fact::Spins(Some(sight.visit.stage)));
+            self.count(|fact| fact == Fact::Spins(None) || fact == Fact::Spins(Some(view.visit.stage)));
         }
-        let slot = self.aim.table.slot;
+        let slot = self.aim.setup.slot;
         for (want, seen) in self.aim.wants.iter().zip(&mut self.seen) {
-            if let (Fact::Wins(paid), Some(spin)) = (want.fact, slot.stages[sight.visit.stage].as_spin())
+            if let (Fact::Wins(paid), Some(spin)) = (want.fact, slot.stages[view.visit.stage].as_spin())
                 && spin.wins.contains(&paid.rule)
             {
-                seen.by_boards = seen.by_boards.max(likeness(&slot.win_rules[paid.rule], paid, sight.board));
+                seen.by_boards = seen.by_boards.max(likeness(&slot.win_rules[paid.rule], paid, view.board));
             }
         }
     }
@@ -167,7 +177,7 @@ impl Observer for Watcher<'_> {
     fn rule(&mut self, _: StageId, rule: &Rule, env: &Env) {
         for &(_, want, calls) in self.aim.leads.iter().filter(|lead| std::ptr::eq(lead.0, rule)) {
             let short = rule.when.as_ref().map_or(0.0, |when| crate::focus::shortfall(&when.expr, true, env));
-            // One that fires is counted, and says nothing of how near the next time was.
+            // Once the want has been counted, a rule that fires says nothing of how near the next time was.
             let seen = &mut self.seen[want];
             if short > 0.0 || seen.count == 0.0 {
                 seen.by_rules = seen.by_rules.max(1.0 / (1.0 + f64::from(calls) + short / (1.0 + short)));
@@ -176,7 +186,7 @@ impl Observer for Watcher<'_> {
     }
 
     fn fires(&mut self, stage: StageId, rule: &Rule) {
-        let rules = &self.aim.table.rules;
+        let rules = &self.aim.setup.rules;
         self.count(|fact| match fact {
             Fact::Firings(id, place) => id == stage && std::ptr::eq(rules[id][place].0, rule),
             fact => fact == Fact::Retriggers && rule.add_spins.is_some(),
@@ -188,7 +198,7 @@ impl Observer for Watcher<'_> {
     }
 }
 
-/// From 0 to 1: how much of this win the board has.
+/// Returns how much of this win the board has, from 0 to 1.
 fn likeness(rule: &parsheet_model::WinRule, paid: Combination, board: &Board) -> f64 {
     let count = paid.count as usize;
     let place =

@@ -2,28 +2,29 @@
 //!
 //! Each kind of choice in each stage has a row of its own. So a changed stop leaves the later coins as they were.
 
-use super::Table;
+use super::ModeSetup;
+use super::choices::{Pick, is_choice};
 use parsheet_model::{Diagnostic, Fault, Reel, Weights};
 use parsheet_play::{Chance, MOST_REELS, Observer, Player, Rng, Round, Site};
 
 const KINDS: usize = 12;
-/// Tries at a mode's `given`.
+/// A mode's `given` is tried at most this many times for one round.
 const MOST_TRIES: u64 = 20_000_000;
 
-/// A choice that was made: where, unless its odds vary, and which entry.
-pub(super) type Pick = (Option<Site>, u64);
-
+/// The random bits that decide one choice.
 #[derive(Clone, Copy)]
 struct Word {
     bits: u64,
-    /// It chooses evenly among the possible entries, and not by their weights.
+    /// Whether the word chooses evenly among the possible entries, and not by their weights.
     is_even: bool,
 }
 
+/// The random words of one round.
 #[derive(Clone, Default)]
 pub(super) struct Tape {
     rows: Vec<Vec<Word>>,
-    /// By row: the words that came before a mode's `given` was tried. The tries are conditional on them.
+    /// For each row, the number of words that came before a mode's `given` was tried. They never change, since the
+    /// tries are conditional on them.
     fixed: Vec<usize>,
 }
 
@@ -45,20 +46,21 @@ fn row_of(site: Option<Site>) -> usize {
     stage * KINDS + kind
 }
 
-/// Off an even share by at most `count` in 2^64.
+/// Maps random bits to a number below `count`. Each number's chance is off an even share by at most `count` in 2^64.
 fn below(bits: u64, count: u64) -> u64 {
     ((u128::from(bits) * u128::from(count)) >> 64) as u64
 }
 
 impl Tape {
-    /// The words that may be changed.
+    /// Returns the number of words that may be changed.
     pub fn length(&self) -> usize {
         self.rows.iter().map(Vec::len).sum::<usize>() - self.fixed.iter().sum::<usize>()
     }
 
-    /// Draws one to three words again, each as likely as any, and says how many.
+    /// Returns a copy in which one to three words have been drawn again, and how many. Each word is as likely to be
+    /// chosen as any other.
     ///
-    /// With `explores`, rare entries are at times as likely as common ones.
+    /// With `explores`, half of the redrawn words choose evenly, so that rare entries are as likely as common ones.
     pub fn mutated(&self, explores: bool, rng: &mut Rng) -> (Tape, i32) {
         let (mut tape, changed) = (self.clone(), 1 + rng.below(3) as i32);
         for _ in (0..changed).filter(|_| self.length() > 0) {
@@ -71,22 +73,24 @@ impl Tape {
     }
 }
 
-/// Plays rounds from tapes, and lengthens those as they need.
-pub(super) struct Dealer<'a> {
-    table: &'a Table<'a>,
+/// A player that records rounds on tapes and replays them. It lengthens a tape when a round needs more words.
+pub(super) struct Recorder<'a> {
+    setup: &'a ModeSetup<'a>,
     player: Player<'a>,
-    reader: Reader<'a>,
+    reader: TapeReader<'a>,
 }
 
-struct Reader<'a> {
-    table: &'a Table<'a>,
+/// A source of chance that takes its words from a tape.
+struct TapeReader<'a> {
+    setup: &'a ModeSetup<'a>,
     tape: Tape,
+    /// For each row, the number of words that the round has read.
     read: Vec<usize>,
     picks: Vec<Pick>,
     rng: Rng,
 }
 
-impl Reader<'_> {
+impl TapeReader<'_> {
     #[inline]
     fn word(&mut self, site: Option<Site>) -> Word {
         let row = row_of(site);
@@ -98,12 +102,12 @@ impl Reader<'_> {
         words[*read - 1]
     }
 
-    /// Lays down stops that may meet the mode's `given`, which a kernel tells far sooner than a spin does.
-    fn shortlist(&mut self) {
-        let (slot, entries) = (self.table.slot, &self.table.mode.entries.entries);
+    /// Puts stops on the tape that may meet the mode's `given`, which a kernel tells far sooner than a spin does.
+    fn preselect_stops(&mut self) {
+        let (slot, entries) = (self.setup.slot, &self.setup.mode.entries.entries);
         let entry =
             &entries[self.picks.first().filter(|pick| pick.0 == Some(Site::Entry)).map_or(0, |pick| pick.1 as usize)];
-        let Some((kernel, given)) = self.table.kernels.of(entry.stage).zip(entry.given.as_ref()) else { return };
+        let Some((kernel, given)) = self.setup.kernels.of(entry.stage).zip(entry.given.as_ref()) else { return };
         let (Some(may_hold), Some(spin)) = (kernel.test_of_stops(given), slot.stages[entry.stage].as_spin()) else {
             return;
         };
@@ -126,10 +130,10 @@ impl Reader<'_> {
     }
 }
 
-impl Chance for Reader<'_> {
+impl Chance for TapeReader<'_> {
     #[inline]
     fn pick(&mut self, site: Site, weights: &Weights) -> usize {
-        if !super::choices::is_choice(site, weights) {
+        if !is_choice(site, weights) {
             return 0;
         }
         let word = self.word(Some(site));
@@ -162,7 +166,7 @@ impl Chance for Reader<'_> {
     fn conditioning(&mut self, on: bool) {
         if on {
             self.tape.fixed.clone_from(&self.read);
-            self.shortlist();
+            self.preselect_stops();
         }
     }
 
@@ -176,19 +180,19 @@ fn evenly(bits: u64, weights: &[u64]) -> usize {
     possible.nth(below(bits, possible.clone().count() as u64) as usize).unwrap_or(0)
 }
 
-impl<'a> Dealer<'a> {
-    pub fn new(table: &'a Table, rng: Rng) -> Dealer<'a> {
-        let rows = KINDS * table.slot.stages.len();
+impl<'a> Recorder<'a> {
+    pub fn new(setup: &'a ModeSetup, rng: Rng) -> Recorder<'a> {
+        let rows = KINDS * setup.slot.stages.len();
         let tape = Tape { rows: vec![Vec::new(); rows], fixed: Vec::new() };
-        let reader = Reader { table, tape, read: vec![0; rows], picks: Vec::new(), rng };
-        Dealer { table, player: Player::new(table.slot, &table.mode, &table.sieves), reader }
+        let reader = TapeReader { setup, tape, read: vec![0; rows], picks: Vec::new(), rng };
+        Recorder { setup, player: Player::new(setup.slot, &setup.mode, &setup.win_filters), reader }
     }
 
     pub fn rng(&mut self) -> &mut Rng {
         &mut self.reader.rng
     }
 
-    /// Of the latest round.
+    /// Returns the tape of the latest round.
     pub fn tape(&self) -> &Tape {
         &self.reader.tape
     }
@@ -201,7 +205,8 @@ impl<'a> Dealer<'a> {
         self.player.round()
     }
 
-    /// Says whether it is a round at all, and not a try that fails the mode's `given`.
+    /// Plays the tape, and cuts off the words that weren't read. Returns `false` for a try that fails the mode's
+    /// `given`, which is no round.
     fn play(&mut self, observer: &mut impl Observer) -> Result<bool, Fault> {
         self.reader.read.fill(0);
         self.reader.picks.clear();
@@ -210,13 +215,15 @@ impl<'a> Dealer<'a> {
         Ok(is_round)
     }
 
+    /// Plays this tape. Returns `false` if it fails the mode's `given`.
     pub fn replay(&mut self, tape: Tape, observer: &mut impl Observer) -> Result<bool, Fault> {
         self.reader.tape = tape;
         self.play(observer)
     }
 
-    /// A new round, watched by a fresh observer.
-    pub fn deal<O: Observer>(&mut self, observer: impl Fn() -> O) -> Result<O, Fault> {
+    /// Plays a fresh natural round, trying until the mode's `given` is met. Each try gets its own observer, and the
+    /// last of those is returned.
+    pub fn record<O: Observer>(&mut self, observer: impl Fn() -> O) -> Result<O, Fault> {
         self.reader.tape.fixed.clear();
         for _ in 0..MOST_TRIES {
             let Tape { rows, fixed } = &mut self.reader.tape;
@@ -224,12 +231,12 @@ impl<'a> Dealer<'a> {
             let mut observer = observer();
             if self.play(&mut observer)? {
                 return Ok(observer);
-            } else if self.table.control.is_cancelled() {
+            } else if self.setup.control.is_cancelled() {
                 return Err(Diagnostic::error(None, "interrupted").into());
             }
         }
         Err(Diagnostic::error(
-            self.table.mode.span,
+            self.setup.mode.span,
             "this mode's `given` held in none of the millions of spins that were tried",
         )
         .into())

@@ -1,8 +1,7 @@
 //! A round step by step. Reels, rows and lines count from 1, and amounts are in bets.
 
-use super::Table;
-use super::choices::{Again, Choices, Name};
-use super::tape::Pick;
+use super::ModeSetup;
+use super::choices::{ChoiceName, Choices, Pick, ReplayChance};
 use parsheet_model::{BLANK, Combination, Fault, LabelId, Ratio, Rule, StageId, Symbol, Winner};
 use parsheet_play::plain::{Award, Spin};
 use parsheet_play::{Cells, Multipliers, Observer, Player, Sight};
@@ -10,12 +9,14 @@ use serde::Serialize;
 
 pub use parsheet_play::How;
 
+/// One round, with its choices and its steps.
 #[derive(Clone, Debug, Serialize)]
 pub struct Trace<'a> {
     pub mode: &'a str,
     pub win: f64,
     pub capped: bool,
-    /// Some amount of its steps was too large to hold, and is shown as less than it is. The round's win is exact.
+    /// Whether some amount in the steps was too large to hold, and is shown as less than it is. The round's win is
+    /// exact.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub saturated: bool,
     pub choices: Choices<'a>,
@@ -23,16 +24,17 @@ pub struct Trace<'a> {
 }
 
 impl Trace<'_> {
-    /// As `--stops` takes them.
+    /// Returns the stops of the first spin, in the form that `--stops` takes.
     pub fn first_stops(&self) -> Option<String> {
-        let Name::List(stops) = self.choices.get("stops")?.first()? else { return None };
+        let ChoiceName::List(stops) = self.choices.get("stops")?.first()? else { return None };
         Some(stops.iter().map(u64::to_string).collect::<Vec<_>>().join(","))
     }
 }
 
+/// One cell of a board.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Shown<'a> {
-    /// `None` is a blank.
+    /// The symbol's name, or `None` for a blank.
     pub symbol: Option<&'a str>,
     #[serde(skip)]
     pub id: Symbol,
@@ -42,24 +44,28 @@ pub struct Shown<'a> {
     pub label: Option<&'a str>,
 }
 
+/// One thing that happens in a round.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum Step<'a> {
+    /// A visit of a stage starts.
     Visit {
         stage: &'a str,
         #[serde(skip)]
         id: StageId,
     },
+    /// A board lands or changes.
     Board {
         how: How,
         spin: u32,
         spins_left: u32,
-        /// Each from the top.
+        /// The cells of each reel, from the top.
         reels: Vec<Vec<Shown<'a>>>,
-        /// Its reel set, and the strips' topmost positions from 0.
+        /// The board's reel set, and the strips' topmost positions, counted from 0.
         #[serde(skip)]
         strips: Option<(usize, Vec<usize>)>,
     },
+    /// A win rule finds a win on the board.
     Win {
         rule: &'a str,
         symbol: std::borrow::Cow<'a, str>,
@@ -68,17 +74,18 @@ pub enum Step<'a> {
         line: Option<u32>,
         #[serde(skip_serializing_if = "Option::is_none")]
         ways: Option<u64>,
-        /// With the wilds' multipliers, and before `multiplier`: that of the stage and of its cascade.
+        /// The pay with the wilds' multipliers, but before `multiplier`.
         pay: f64,
+        /// The multiplier of the stage and of its cascade.
         multiplier: f64,
         cells: Vec<(usize, usize)>,
+        /// The combination that won, and its drop if the win is part of a cascade.
         #[serde(skip)]
         source: (Combination, Option<u32>),
     },
-    Remove {
-        cells: Vec<(usize, usize)>,
-    },
-    /// One that fires: its line in the model, and its condition.
+    /// A cascade removes these cells.
+    Remove { cells: Vec<(usize, usize)> },
+    /// A rule fires. It is shown by its line in the model and its condition.
     Rule {
         line: usize,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,25 +93,26 @@ pub enum Step<'a> {
         #[serde(skip)]
         rule: &'a Rule,
     },
-    /// Before the cap: a spin's win, or a rule's pay.
+    /// A spin's win or a rule's pay is credited. The amount is before the cap.
     Pay {
         win: f64,
         by_rule: bool,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         labels: Vec<&'a str>,
     },
-    End {
-        stage: &'a str,
-        win: f64,
-    },
+    /// A visit of a stage ends.
+    End { stage: &'a str, win: f64 },
 }
 
+/// An observer that writes down the steps of a round.
 struct Tracer<'t, 'a> {
-    table: &'t Table<'a>,
+    setup: &'t ModeSetup<'a>,
     steps: Vec<Step<'a>>,
-    /// Of the spin in hand, and of the latest board.
+    /// The index of the first step of the current spin.
     first_step: usize,
+    /// The index of the step that has the latest board.
     board: Option<usize>,
+    /// Whether the next pay is the win of a spin, and not the pay of a rule.
     spin_has_ended: bool,
     saturated: bool,
 }
@@ -113,21 +121,22 @@ fn from_one(cells: &Cells) -> Vec<(usize, usize)> {
     cells.iter().map(|(reel, row)| (reel + 1, row + 1)).collect()
 }
 
-impl<'a> Table<'a> {
+impl<'a> ModeSetup<'a> {
     pub(super) fn player(&self) -> Player<'_> {
-        Player::new(self.slot, &self.mode, &self.sieves)
+        Player::new(self.slot, &self.mode, &self.win_filters)
     }
 
+    /// Plays the round of these picks again, and writes down its steps.
     pub(super) fn trace(&self, player: &mut Player, picks: &[Pick]) -> Result<Trace<'a>, Fault> {
         let mut tracer = Tracer {
-            table: self,
+            setup: self,
             steps: Vec::new(),
             first_step: 0,
             board: None,
             spin_has_ended: false,
             saturated: false,
         };
-        let round = player.play(&mut Again(picks.iter()), &mut tracer)?;
+        let round = player.play(&mut ReplayChance(picks.iter()), &mut tracer)?;
         Ok(Trace {
             mode: self.name,
             win: self.bets(round.win),
@@ -141,11 +150,11 @@ impl<'a> Table<'a> {
 
 impl Observer for Tracer<'_, '_> {
     fn visit_starts(&mut self, id: StageId) {
-        self.steps.push(Step::Visit { stage: &self.table.slot.stages[id].name, id });
+        self.steps.push(Step::Visit { stage: &self.setup.slot.stages[id].name, id });
     }
 
     fn visit_ends(&mut self, id: StageId, _: u32, paid: Ratio) {
-        self.steps.push(Step::End { stage: &self.table.slot.stages[id].name, win: self.table.bets(paid) });
+        self.steps.push(Step::End { stage: &self.setup.slot.stages[id].name, win: self.setup.bets(paid) });
     }
 
     fn spin_starts(&mut self) {
@@ -153,12 +162,12 @@ impl Observer for Tracer<'_, '_> {
     }
 
     fn board(&mut self, how: How, Sight { visit, board, strips }: Sight) {
-        let slot = self.table.slot;
+        let slot = self.setup.slot;
         self.saturated |= board.cells().any(|(reel, row)| board.values[reel][row].amount.is_saturated());
         let shown = |reel: usize, row: usize| {
             let (id, value) = (board.symbols[reel][row], board.values[reel][row]);
             let has_value = id != BLANK && (!value.amount.is_zero() || slot.values[usize::from(id)].is_some());
-            let label = value.label.filter(|_| has_value).map(|label| &*slot.labels[usize::from(label)]);
+            let label = if has_value { value.label.map(|label| &*slot.labels[usize::from(label)]) } else { None };
             Shown {
                 symbol: (id != BLANK).then(|| slot.name(id)),
                 id,
@@ -179,7 +188,7 @@ impl Observer for Tracer<'_, '_> {
 
     fn award(&mut self, index: usize, drop: Option<u32>, award: &Award) {
         let (slot, combination) =
-            (self.table.slot, Combination { rule: index, winner: award.winner, count: award.step });
+            (self.setup.slot, Combination { rule: index, winner: award.winner, count: award.step });
         let rule = &slot.win_rules[index];
         let pay = award.amount.saturating_mul(rule.unit);
         self.saturated |= pay.is_some_and(Ratio::is_saturated);
@@ -205,7 +214,7 @@ impl Observer for Tracer<'_, '_> {
     }
 
     fn spin_ends(&mut self, id: StageId, _: &Spin, multipliers: &Multipliers) {
-        let (slot, spin) = (self.table.slot, self.table.slot.stages[id].as_spin().expect("only spin stages spin"));
+        let (slot, spin) = (self.setup.slot, self.setup.slot.stages[id].as_spin().expect("only spin stages spin"));
         for step in &mut self.steps[self.first_step..] {
             if let Step::Win { multiplier, source: (combination, drop), .. } = step {
                 let factor = multipliers.on(slot, spin, combination.rule, *drop);
@@ -217,17 +226,17 @@ impl Observer for Tracer<'_, '_> {
     }
 
     fn fires(&mut self, id: StageId, rule: &Rule) {
-        if let Some(&(rule, line)) = self.table.rules[id].iter().find(|known| std::ptr::eq(known.0, rule)) {
+        if let Some(&(rule, line)) = self.setup.rules[id].iter().find(|known| std::ptr::eq(known.0, rule)) {
             self.steps.push(Step::Rule { line, when: rule.when.as_ref().map(|when| &*when.text), rule });
         }
     }
 
     fn pays(&mut self, id: StageId, ticks: Ratio, shares: &[(LabelId, Ratio)]) {
-        let (slot, by_rule) = (self.table.slot, !std::mem::take(&mut self.spin_has_ended));
+        let (slot, by_rule) = (self.setup.slot, !std::mem::take(&mut self.spin_has_ended));
         self.saturated |= ticks.is_saturated();
         if by_rule || slot.stages[id].as_spin().is_some_and(|spin| !slot.is_bonus(spin)) {
             let labels = shares.iter().map(|share| &*slot.labels[usize::from(share.0)]).collect();
-            self.steps.push(Step::Pay { win: self.table.bets(ticks), by_rule, labels });
+            self.steps.push(Step::Pay { win: self.setup.bets(ticks), by_rule, labels });
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Test vectors: a few rounds that between them have every pay, rule and label.
 
-use super::Table;
+use super::ModeSetup;
 use super::nearness::{Aim, Fact, Want};
-use super::tape::Dealer;
+use super::tape::Recorder;
 use super::trace::{Step, Trace};
 use crate::{Engine, Identity};
 use parsheet_model::{Draft, Fault};
@@ -10,10 +10,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
-/// Natural rounds that are looked through before anything is searched for.
+/// At least this many natural rounds are looked through before anything is searched for.
 const NATURAL_ROUNDS: u64 = 5_000;
+/// A search for one item starts afresh up to this many times.
 const STARTS: u64 = 4;
 
+/// A summary of the file of test vectors that was written.
 #[derive(Clone, Debug, Serialize)]
 pub struct Vectors {
     #[serde(flatten)]
@@ -21,24 +23,25 @@ pub struct Vectors {
     pub file: PathBuf,
     pub vectors: usize,
     pub covered: usize,
-    /// Impossible, or too hard to find.
+    /// The items that no vector has, because they are impossible or too hard to find.
     pub uncovered: Vec<String>,
 }
 
 #[derive(Serialize)]
 struct Vector<'a> {
     id: usize,
-    /// What no vector before it has.
+    /// The items that this vector has, and no vector before it.
     covers: Vec<String>,
     #[serde(flatten)]
     round: Trace<'a>,
 }
 
 /// Something to cover, with its name.
-type Item = (String, Vec<Want>);
+type CoverItem = (String, Vec<Want>);
 
-impl Table<'_> {
-    fn items(&self) -> Vec<Item> {
+impl ModeSetup<'_> {
+    /// Lists everything that the mode's vectors should cover.
+    fn items(&self) -> Vec<CoverItem> {
         let (slot, mut items) = (self.slot, Vec::new());
         let win = |range| vec![Want { fact: Fact::Win, range }];
         items.extend(
@@ -96,18 +99,18 @@ impl Table<'_> {
 }
 
 impl Engine<'_> {
-    /// Each mode also gets `extra` natural rounds.
+    /// Writes the test vectors to `file`. Each mode also gets `extra` natural rounds.
     pub fn vectors(&self, modes: &[usize], extra: u64, file: &Path) -> Result<Vectors, Fault> {
         let (mut draft, mut count) = (Draft::new(file)?, 0);
         let (mut covered, mut uncovered) = (indexmap::IndexSet::<String>::new(), indexmap::IndexSet::new());
         for &mode in modes {
-            let table = self.table(mode, "listed")?;
-            let (mut open, mut player, mut dealer) =
-                (table.items(), table.player(), Dealer::new(&table, table.rng(3, 0)));
-            let mut offer = |round: Trace, open: &mut Vec<Item>, is_wanted: bool| {
+            let setup = self.set_up(mode, "listed")?;
+            let (mut open, mut player, mut recorder) =
+                (setup.items(), setup.player(), Recorder::new(&setup, setup.rng(3, 0)));
+            let mut offer = |round: Trace, open: &mut Vec<CoverItem>, is_wanted: bool| {
                 open.retain(|(name, _)| !covered.contains(name));
                 let covers: indexmap::IndexSet<String> =
-                    open.extract_if(.., |(_, wants)| table.has(&round, &wants[0])).map(|(name, _)| name).collect();
+                    open.extract_if(.., |(_, wants)| setup.has(&round, &wants[0])).map(|(name, _)| name).collect();
                 if !is_wanted && covers.is_empty() {
                     return Ok(());
                 }
@@ -116,15 +119,15 @@ impl Engine<'_> {
                 let vector = Vector { id: count, covers: covers.into_iter().collect(), round };
                 draft.append((serde_json::to_string(&vector).unwrap_or_default() + "\n").as_bytes())
             };
-            for round in (0..extra.max(NATURAL_ROUNDS)).take_while(|_| !table.control.is_cancelled()) {
-                dealer.deal(|| ())?;
-                offer(table.trace(&mut player, dealer.picks())?, &mut open, round < extra.max(1))?;
+            for round in (0..extra.max(NATURAL_ROUNDS)).take_while(|_| !setup.control.is_cancelled()) {
+                recorder.record(|| ())?;
+                offer(setup.trace(&mut player, recorder.picks())?, &mut open, round < extra.max(1))?;
             }
-            let search = |(attempt, (_, wants)): (usize, &Item)| {
-                table.climb(&Aim::new(&table, wants.clone()), attempt as u64, STARTS)
+            let search = |(attempt, (_, wants)): (usize, &CoverItem)| {
+                setup.climb(&Aim::new(&setup, wants.clone()), attempt as u64, STARTS)
             };
             for picks in open.par_iter().enumerate().map(search).collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
-                offer(table.trace(&mut player, &picks)?, &mut open, false)?;
+                offer(setup.trace(&mut player, &picks)?, &mut open, false)?;
             }
             uncovered.extend(open.into_iter().map(|(name, _)| name));
         }

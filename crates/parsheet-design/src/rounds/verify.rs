@@ -1,7 +1,7 @@
 //! Playing a server's log again by the plain rules, a round at a time.
 
-use super::Table;
-use super::choices::{KINDS, Logged};
+use super::ModeSetup;
+use super::choices::{KINDS, LoggedChance};
 use super::logged_rounds::{LoggedRound, Unread, read};
 use super::trace::Trace;
 use crate::{Engine, Identity};
@@ -11,18 +11,22 @@ use serde::Serialize;
 use std::path::Path;
 
 const MOST_SHOWN: usize = 5;
-/// Where a log lacks only the cells' values, so many draws of those must give one win for it to be judged.
+/// If a log lacks only the cells' values, they are drawn this many times. The round is judged only if every draw gives
+/// the same win.
 const FILLINGS: u64 = 8;
 
+/// How a log is to be read.
 #[derive(Clone, Debug)]
 pub struct LogTerms {
-    /// For rounds that name none.
+    /// The mode of any round that names none.
     pub mode: usize,
+    /// The number that the log gives to the first stop of a strip.
     pub first_stop: u64,
-    /// What a round that gives no stake was paid with, in the unit of its win. Without one, wins are in bets.
+    /// The stake of any round that gives none, in the unit of its win. Without a stake, wins are in bets.
     pub stake: Option<f64>,
 }
 
+/// The result of checking a log against the model.
 #[derive(Clone, Debug, Serialize)]
 pub struct Verification<'a> {
     #[serde(flatten)]
@@ -30,39 +34,41 @@ pub struct Verification<'a> {
     pub rounds: u64,
     pub agreed: u64,
     pub disagreed: u64,
-    /// Their wins depend on choices that the log doesn't have, of these kinds.
+    /// The number of rounds whose wins depend on choices that the log doesn't have.
     pub unchecked: u64,
+    /// The kinds of choice that those rounds lack.
     pub missing_choices: Vec<&'static str>,
     /// The keys or columns of the log that weren't read.
     pub unread: Vec<String>,
     pub first_disagreements: Vec<Disagreement<'a>>,
 }
 
+/// A round on which the log and the model differ.
 #[derive(Clone, Debug, Serialize)]
 pub struct Disagreement<'a> {
     pub line: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     pub cause: String,
-    /// In bets.
+    /// The win that the log gives, in bets.
     pub logged_win: f64,
     pub round: Trace<'a>,
 }
 
 impl<'a> Engine<'a> {
-    /// `path` is a log, or an exported folder.
+    /// Checks every round at `path`, which is a log or an exported folder.
     pub fn verify(&self, path: &Path, terms: &LogTerms) -> Result<Verification<'a>, Fault> {
-        let tables: Vec<Table> =
-            self.select(None)?.into_iter().map(|mode| self.table(mode, "checked")).collect::<Result<_, _>>()?;
-        if let Some(table) =
-            tables.iter().find(|table| table.slot.carries(&parsheet_model::Mode { fresh: false, ..table.mode.clone() }))
+        let setups: Vec<ModeSetup> =
+            self.select(None)?.into_iter().map(|mode| self.set_up(mode, "checked")).collect::<Result<_, _>>()?;
+        if let Some(setup) =
+            setups.iter().find(|setup| setup.slot.carries(&parsheet_model::Mode { fresh: false, ..setup.mode.clone() }))
         {
             return Err(crate::engine::usage(
-                format!("rounds of `{}` depend on those before them, so one can't be checked on its own", table.name),
+                format!("rounds of `{}` depend on those before them, so one can't be checked on its own", setup.name),
                 "check a variant without `state` or `jackpots`",
             ));
         }
-        let mut players: Vec<Player> = tables.iter().map(Table::player).collect();
+        let mut players: Vec<Player> = setups.iter().map(ModeSetup::player).collect();
         let (rounds, agreed, disagreed, unchecked, missing_choices, unread, first_disagreements) = Default::default();
         let mut found = Verification {
             identity: self.identity(),
@@ -94,7 +100,7 @@ impl<'a> Engine<'a> {
                 };
                 let mode =
                     entry.mode.as_ref().map_or(Ok(vec![usual]), |name| self.select(Some(name))).map_err(at_line)?[0];
-                self.judge(&tables[mode], &mut players[mode], entry, terms, &mut found)
+                self.judge(&setups[mode], &mut players[mode], entry, terms, &mut found)
                     .map_err(at_line)
                     .map(|()| !self.settings.control.is_cancelled())
             })?;
@@ -102,27 +108,23 @@ impl<'a> Engine<'a> {
         Ok(Verification { identity: self.identity(), unread: unread.into_names(), ..found })
     }
 
+    /// Replays one logged round, and counts it as agreed, disagreed or unchecked.
     fn judge(
         &self,
-        table: &Table<'a>,
+        setup: &ModeSetup<'a>,
         player: &mut Player,
         entry: LoggedRound,
         terms: &LogTerms,
         found: &mut Verification<'a>,
     ) -> Result<(), Fault> {
         let stake = if entry.is_in_bets { None } else { entry.stake.or(terms.stake) };
-        let bet = stake.map_or(1.0, |stake| stake / table.mode.cost.to_f64());
+        let bet = stake.map_or(1.0, |stake| stake / setup.mode.cost.to_f64());
         // A wallet pays whole coins.
-        let coin = self
-            .model
-            .wallet
-            .as_ref()
-            .filter(|_| stake.is_some())
-            .and_then(|wallet| Ratio::from_decimal(wallet.coin))
-            .map_or(0.0, Ratio::to_f64);
+        let wallet = if stake.is_some() { self.model.wallet.as_ref() } else { None };
+        let coin = wallet.and_then(|wallet| Ratio::from_decimal(wallet.coin)).map_or(0.0, Ratio::to_f64);
         let mut replay = |filling: u64| {
-            let mut chance = Logged::new(table, entry.given.clone(), terms.first_stop, table.rng(4, filling));
-            player.play(&mut chance, &mut ()).map(|round| (table.bets(round.win), round.void, chance))
+            let mut chance = LoggedChance::new(setup, entry.given.clone(), terms.first_stop, setup.rng(4, filling));
+            player.play(&mut chance, &mut ()).map(|round| (setup.bets(round.win), round.void, chance))
         };
         let (win, is_void, chance) = replay(0)?;
         if chance.ran_out == Some("stops") && !entry.names_stops {
@@ -132,7 +134,7 @@ impl<'a> Engine<'a> {
         let lacking: Vec<&'static str> =
             KINDS.iter().zip(chance.drawn).filter(|(_, drawn)| *drawn > 0).map(|(kind, _)| *kind).collect();
         let unused = KINDS.iter().zip(&chance.given).find(|(_, left)| !left.is_empty());
-        let is_over_cap = table.slot.max_win.is_some_and(|cap| entry.win > cap.to_f64() * bet * (1.0 + 1e-9) + coin);
+        let is_over_cap = setup.slot.max_win.is_some_and(|cap| entry.win > cap.to_f64() * bet * (1.0 + 1e-9) + coin);
         let is_open = chance.has_guessed
             || chance.mistake.is_none()
                 && lacking == ["values"]
@@ -164,7 +166,7 @@ impl<'a> Engine<'a> {
         };
         found.disagreed += 1;
         if found.first_disagreements.len() < MOST_SHOWN {
-            let round = table.trace(player, &chance.picks)?;
+            let round = setup.trace(player, &chance.picks)?;
             found.first_disagreements.push(Disagreement {
                 line: entry.line,
                 id: entry.id,

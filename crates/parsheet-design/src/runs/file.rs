@@ -10,42 +10,45 @@ use std::io::Read;
 use std::path::Path;
 
 const FORMAT: u32 = 1;
-/// Of what a seed means. It must rise with any change to the draws, the batches or the names of the streams.
+/// The version of what a seed means. It must rise with any change to the draws, the batches or the names of the
+/// streams.
 pub(super) const STREAM_VERSION: u32 = 1;
 const MOST_BYTES: u64 = 256 << 20;
 
-/// All that decides which rounds are played.
+/// Everything that decides which rounds are played.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Terms {
+pub(super) struct RunTerms {
     pub stream_version: u32,
     pub model_hash: String,
     pub variant: Option<String>,
-    /// As exact fractions.
+    /// The model's parameters by name, with their values written as exact fractions.
     pub parameters: Vec<(String, String)>,
     pub strategy: Option<String>,
     pub seed: u64,
     pub modes: Vec<String>,
     pub rounds: u64,
     pub precision: Option<f64>,
-    /// Which, from 1, of how many.
+    /// The number of this shard, from 1, and the number of shards.
     pub shard: (u32, u32),
 }
 
 /// How far one mode has come.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Part {
+pub(super) struct ModeProgress {
     /// The rounds of the whole run, which a precision may raise.
     pub goal: u64,
     pub next_batch: u64,
     pub tally: Option<Tally>,
 }
 
+/// The contents of a checkpoint or a shard, with one part for each mode.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Saved {
-    pub terms: Terms,
-    pub parts: Vec<Part>,
+pub(super) struct SavedRun {
+    pub terms: RunTerms,
+    pub parts: Vec<ModeProgress>,
 }
 
+/// The outer object of the file, which holds the format's version, a checksum and the run.
 #[derive(Serialize, Deserialize)]
 struct Envelope {
     parsheet_run: u32,
@@ -57,14 +60,14 @@ fn checksum(run: &RawValue) -> String {
     Sha256::digest(run.get()).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-impl Saved {
+impl SavedRun {
     pub fn write(&self, path: &Path) -> Result<(), Fault> {
         let run = serde_json::value::to_raw_value(self).expect("a run has only numbers and texts");
         let envelope = Envelope { parsheet_run: FORMAT, sha256: checksum(&run), run };
         Draft::of(path, &serde_json::to_vec(&envelope).expect("and so has its envelope"))?.publish()
     }
 
-    pub fn read(path: &Path) -> Result<Saved, Fault> {
+    pub fn read(path: &Path) -> Result<SavedRun, Fault> {
         let refuse = |cause: &str| usage(format!("{} {cause}", path.display()), "it has been left as it is");
         let mut bytes = Vec::new();
         let read = std::fs::File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
@@ -74,8 +77,8 @@ impl Saved {
         if envelope.parsheet_run != FORMAT {
             return Err(refuse("was written by a later version of parsheet"));
         }
-        let saved = serde_json::from_str::<Saved>(envelope.run.get()).ok();
-        let is_sound = |saved: &Saved| {
+        let saved = serde_json::from_str::<SavedRun>(envelope.run.get()).ok();
+        let is_sound = |saved: &SavedRun| {
             let (shard, shards) = saved.terms.shard;
             checksum(&envelope.run) == envelope.sha256
                 && saved.parts.len() == saved.terms.modes.len()
@@ -85,9 +88,9 @@ impl Saved {
     }
 }
 
-impl Terms {
-    /// The first thing that these have otherwise than `wanted`, in words.
-    pub fn difference(&self, wanted: &Terms) -> Option<String> {
+impl RunTerms {
+    /// Describes the first term that differs from `wanted`, if any does.
+    pub fn difference(&self, wanted: &RunTerms) -> Option<String> {
         fn shown(value: &impl Serialize) -> String {
             serde_json::to_string(value).unwrap_or_default().replace('"', "").replace("null", "none")
         }

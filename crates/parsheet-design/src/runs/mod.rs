@@ -1,13 +1,13 @@
 //! Long simulations: to a precision, with checkpoints, and in shards.
 //!
-//! A run is a row of batches that are each seeded by their number and tallied in integers. So any split of that row adds
-//! up to the very same result.
+//! A run is a row of batches that are each seeded by their number and tallied in integers. So any split of that row
+//! adds up to the very same result.
 
 mod file;
 
 use crate::engine::usage;
 use crate::{Analysis, Engine};
-use file::{Part, STREAM_VERSION, Saved, Terms};
+use file::{ModeProgress, RunTerms, STREAM_VERSION, SavedRun};
 use parsheet_model::Fault;
 use parsheet_play::simulate::{BATCH, PLAYERS, Tally};
 use parsheet_stats::significance::z_of;
@@ -19,21 +19,24 @@ use std::time::{Duration, Instant};
 const FEWEST_FOR_PRECISION: u64 = 10_000_000;
 const SAVE_EVERY: Duration = Duration::from_secs(2);
 
+/// How long a simulation runs, and how it is split and saved.
 #[derive(Clone, Debug, Default)]
 pub struct RunPlan {
-    /// Of each mode; with a precision, the most.
+    /// The number of rounds for each mode. With a precision, it is the most that may be played.
     pub rounds: u64,
-    /// Half the width of the RTP's 95% interval.
+    /// The half-width that the RTP's 95% interval should come down to.
     pub precision: Option<f64>,
+    /// The number of the shard to play, from 1, and the number of shards.
     pub shard: Option<(u32, u32)>,
     pub checkpoint: Option<PathBuf>,
 }
 
+/// The result of a run.
 #[derive(Clone, Debug, Serialize)]
 pub struct Simulation {
     #[serde(flatten)]
     pub analysis: Analysis,
-    /// The figures are those of this shard alone.
+    /// If this is set, the figures are those of this shard alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<(u32, u32)>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,18 +50,19 @@ fn joined(sum: Option<Tally>, more: &Tally) -> Result<Tally, Fault> {
 }
 
 impl Engine<'_> {
+    /// Simulates the modes as the plan says, going on from its checkpoint if that file exists.
     pub fn simulate_as(&self, modes: &[usize], plan: &RunPlan) -> Result<Simulation, Fault> {
         let terms = self.terms(modes, plan);
         let first_goal =
             plan.precision.map_or(plan.rounds, |_| plan.rounds.min(FEWEST_FOR_PRECISION.next_multiple_of(BATCH)));
-        let part = |&mode: &usize| Part {
+        let part = |&mode: &usize| ModeProgress {
             goal: first_goal,
-            next_batch: self.share(mode, first_goal, terms.shard).0,
+            next_batch: self.shard_batches(mode, first_goal, terms.shard).0,
             tally: None,
         };
         let mut saved = match plan.checkpoint.as_deref().filter(|path| path.exists()) {
             Some(path) => self.read_run(path, |_| terms.clone())?,
-            None => Saved { parts: modes.iter().map(part).collect(), terms },
+            None => SavedRun { parts: modes.iter().map(part).collect(), terms },
         };
         let mut tallies = Vec::new();
         for (at, &mode) in modes.iter().enumerate() {
@@ -76,15 +80,15 @@ impl Engine<'_> {
         })
     }
 
-    /// The result that the run would have had in one piece, under the shards' own seed.
+    /// Merges shards into the result that the run would have had in one piece, under the shards' own seed.
     pub fn merge(&self, paths: &[PathBuf]) -> Result<Analysis, Fault> {
-        let mut shards: Vec<(&Path, Saved)> = Vec::new();
+        let mut shards: Vec<(&Path, SavedRun)> = Vec::new();
         for path in paths {
-            let wanted = |own: &Terms| {
+            let wanted = |own: &RunTerms| {
                 let first = shards.first().map_or(own, |(_, first)| &first.terms);
-                let Terms { stream_version, model_hash, variant, parameters, strategy, .. } =
+                let RunTerms { stream_version, model_hash, variant, parameters, strategy, .. } =
                     self.terms(&[], &RunPlan::default());
-                Terms {
+                RunTerms {
                     stream_version,
                     model_hash,
                     variant,
@@ -123,8 +127,8 @@ impl Engine<'_> {
         let mut tallies = Vec::new();
         for (at, &mode) in modes.iter().enumerate() {
             let mut whole = self.tally_batches(mode, 0, (0, 0))?;
-            for (path, Saved { terms, parts }) in &shards {
-                if parts[at].next_batch < self.share(mode, parts[at].goal, terms.shard).1 {
+            for (path, SavedRun { terms, parts }) in &shards {
+                if parts[at].next_batch < self.shard_batches(mode, parts[at].goal, terms.shard).1 {
                     return Err(usage(
                         format!("{} is unfinished", path.display()),
                         "run its command again, and it goes on from there",
@@ -139,9 +143,9 @@ impl Engine<'_> {
         Ok(analysis)
     }
 
-    fn terms(&self, modes: &[usize], plan: &RunPlan) -> Terms {
+    fn terms(&self, modes: &[usize], plan: &RunPlan) -> RunTerms {
         let identity = self.identity();
-        Terms {
+        RunTerms {
             stream_version: STREAM_VERSION,
             model_hash: identity.model_hash,
             variant: identity.variant,
@@ -155,8 +159,9 @@ impl Engine<'_> {
         }
     }
 
-    fn read_run(&self, path: &Path, wanted: impl FnOnce(&Terms) -> Terms) -> Result<Saved, Fault> {
-        let saved = Saved::read(path)?;
+    /// Reads a saved run, and refuses it unless its terms are those that `wanted` returns for them.
+    fn read_run(&self, path: &Path, wanted: impl FnOnce(&RunTerms) -> RunTerms) -> Result<SavedRun, Fault> {
+        let saved = SavedRun::read(path)?;
         match saved.terms.difference(&wanted(&saved.terms)) {
             Some(how) => Err(usage(
                 format!("{} is of another run: it has {how}", path.display()),
@@ -166,29 +171,36 @@ impl Engine<'_> {
         }
     }
 
-    /// A shard's batches. Where rounds depend on each other, a batch is one player's whole sitting.
-    fn share(&self, mode: usize, rounds: u64, (shard, shards): (u32, u32)) -> (u64, u64) {
+    /// Returns a shard's first batch and the batch after its last. Where rounds depend on each other, a batch is all
+    /// the rounds of one player.
+    fn shard_batches(&self, mode: usize, rounds: u64, (shard, shards): (u32, u32)) -> (u64, u64) {
         let batches = if self.carries(mode) { PLAYERS.min(rounds) } else { rounds.div_ceil(BATCH) };
         let end_of = |shard: u32| (u128::from(batches) * u128::from(shard) / u128::from(shards)) as u64;
         (end_of(shard - 1), end_of(shard))
     }
 
-    /// `None` if the interval is narrow enough, and doesn't rest on a single win.
+    /// Estimates how many rounds the precision needs in all, given that the error falls with their square root. Returns
+    /// `None` if the interval is narrow enough and doesn't rest on a single win.
     fn rounds_needed(&self, mode: usize, tally: &Tally, precision: f64) -> Option<u64> {
         let error = self.tally_figures(mode, tally).rtp.map_or(f64::INFINITY, |rtp| rtp.error());
         let times = (z_of(0.95) * error / precision).powi(2).max(if tally.rests_on_one_win() { 2.0 } else { 0.0 });
         (times > 1.0).then(|| (tally.rounds as f64 * (1.02 * times).clamp(1.05, 8.0)) as u64)
     }
 
-    /// Plays the rest of one mode. What an interrupted stretch has played is in the result, but is never saved.
-    fn finish(&self, mode: usize, at: usize, saved: &mut Saved, checkpoint: Option<&Path>) -> Result<Tally, Fault> {
+    /// Plays the rest of one mode, a stretch of batches at a time, and saves the checkpoint between stretches. What an
+    /// interrupted stretch has played is in the result, but is never saved.
+    fn finish(&self, mode: usize, at: usize, saved: &mut SavedRun, checkpoint: Option<&Path>) -> Result<Tally, Fault> {
         let (mut stretch, terms) =
             (checkpoint.map_or(u64::MAX, |_| rayon::current_num_threads() as u64), saved.terms.clone());
         loop {
             let control = &self.settings.control;
-            checkpoint.filter(|_| !control.is_cancelled()).into_iter().try_for_each(|path| saved.write(path))?;
+            if let Some(path) = checkpoint
+                && !control.is_cancelled()
+            {
+                saved.write(path)?;
+            }
             let (part, started) = (&mut saved.parts[at], Instant::now());
-            let end = self.share(mode, part.goal, terms.shard).1.min(part.next_batch.saturating_add(stretch));
+            let end = self.shard_batches(mode, part.goal, terms.shard).1.min(part.next_batch.saturating_add(stretch));
             let tally = joined(part.tally.take(), &self.tally_batches(mode, part.goal, (part.next_batch, end))?)?;
             if control.is_cancelled() {
                 return Ok(tally);
@@ -198,15 +210,16 @@ impl Engine<'_> {
                 continue;
             }
             let needed = terms.precision.and_then(|precision| self.rounds_needed(mode, &tally, precision));
-            let Some(goal) = needed.filter(|_| part.goal < terms.rounds) else {
+            let next_goal = if part.goal < terms.rounds { needed } else { None };
+            let Some(goal) = next_goal else {
                 part.tally = Some(tally.clone());
                 return Ok(tally);
             };
             let goal = goal.next_multiple_of(BATCH).min(terms.rounds);
-            // A sitting can't be made longer afterwards, so those are played again.
+            // One player's sequence of rounds can't be made longer afterwards, so such batches are played again.
             *part = match self.carries(mode) {
-                true => Part { goal, next_batch: 0, tally: None },
-                false => Part { goal, next_batch: end, tally: Some(tally) },
+                true => ModeProgress { goal, next_batch: 0, tally: None },
+                false => ModeProgress { goal, next_batch: end, tally: Some(tally) },
             };
             stretch =
                 if checkpoint.is_some() && self.carries(mode) { rayon::current_num_threads() as u64 } else { stretch };

@@ -6,19 +6,19 @@ use serde::Serialize;
 pub(super) struct Event<'a> {
     pub index: usize,
     #[serde(flatten)]
-    pub kind: Kind<'a>,
+    pub kind: EventKind<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub(super) enum Kind<'a> {
+pub(super) enum EventKind<'a> {
     Reveal {
         board: Vec<Vec<Tile<'a>>>,
         padding_positions: Vec<usize>,
         game_type: &'static str,
         anticipation: Vec<u8>,
     },
-    /// Ours: the board has changed otherwise than by a plain tumble.
+    /// The board has changed otherwise than by a plain tumble. This event is parsheet's own addition to the format.
     UpdateBoard {
         board: Vec<Vec<Tile<'a>>>,
     },
@@ -76,6 +76,7 @@ pub(super) enum Kind<'a> {
     },
 }
 
+/// One symbol on a board.
 #[derive(Clone, Serialize)]
 pub(super) struct Tile<'a> {
     pub name: &'a str,
@@ -89,7 +90,7 @@ pub(super) struct Tile<'a> {
     pub prize: Option<u64>,
 }
 
-/// Reels count from 0, and row 0 is the padding.
+/// A cell of the board. Reels count from 0, and row 0 is the padding above the board.
 #[derive(Serialize)]
 pub(super) struct Position {
     pub reel: usize,

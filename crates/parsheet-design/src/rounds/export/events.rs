@@ -1,13 +1,14 @@
-//! A round's steps told as a book's events, with its amounts cut at the cap.
+//! Turning a round's steps into a book's events, with its amounts cut at the cap.
 
-use super::book::{Event, Kind, Meta, Position, Prize, Tile, Win};
+use super::book::{Event, EventKind, Meta, Position, Prize, Tile, Win};
 use crate::rounds::trace::{How, Shown, Step, Trace};
 use parsheet_model::{Expr, Reel, Shape, Slot, StageId, Symbol};
 
+/// The wins, in bets, at which the win levels 1 to 9 start, for a spin and for a feature. Level 10 is the cap.
 const SPIN_LEVELS: [f64; 9] = [0.0, 0.1, 1.0, 2.0, 5.0, 15.0, 30.0, 50.0, 100.0];
 const FEATURE_LEVELS: [f64; 9] = [0.0, 1.0, 5.0, 10.0, 20.0, 50.0, 100.0, 500.0, 2000.0];
 
-/// By symbol: whether it is wild, is a scatter, and has a value that multiplies.
+/// For each symbol, whether it is wild, whether it is a scatter, and whether its value is a multiplier.
 pub(super) struct Roles(Vec<[bool; 3]>);
 
 impl Roles {
@@ -29,16 +30,19 @@ impl Roles {
     }
 }
 
-struct Teller<'a> {
+struct EventWriter<'a> {
     slot: &'a Slot,
     roles: &'a Roles,
     events: Vec<Event<'a>>,
-    /// The visits in progress: each one's stage, whether it is told as free spins, the round's win before it, and its board.
+    /// The visits in progress. Each has its stage, whether it is shown as free spins, the round's win before it, and
+    /// its board.
     visits: Vec<(StageId, bool, f64, &'a [Vec<Shown<'a>>])>,
-    /// In bets: the round's win, and the chain's.
+    /// The round's win so far, in bets.
     total: f64,
+    /// The current cascade's win so far, in bets.
     chain: f64,
     multiplier: f64,
+    /// The cells that the condition of the latest rule counted.
     trigger: Vec<Position>,
 }
 
@@ -46,7 +50,7 @@ fn positions(cells: &[(usize, usize)]) -> Vec<Position> {
     cells.iter().map(|&(reel, row)| Position { reel: reel - 1, row }).collect()
 }
 
-/// The spins of a visit in all, as its next board has them.
+/// Returns the total spins of the visit, as its next board has them.
 fn spins_ahead(steps: &[Step]) -> Option<u32> {
     let own = steps.iter().take_while(|step| !matches!(step, Step::End { .. } | Step::Visit { .. }));
     own.into_iter().find_map(|step| {
@@ -59,7 +63,7 @@ fn spins_ahead(steps: &[Step]) -> Option<u32> {
 }
 
 pub(super) fn events<'a>(slot: &'a Slot, roles: &'a Roles, round: &'a Trace) -> Vec<Event<'a>> {
-    let mut teller = Teller {
+    let mut writer = EventWriter {
         slot,
         roles,
         events: Vec::new(),
@@ -71,17 +75,17 @@ pub(super) fn events<'a>(slot: &'a Slot, roles: &'a Roles, round: &'a Trace) -> 
     };
     let mut steps = &round.steps[..];
     while !steps.is_empty() {
-        steps = &steps[teller.tell(steps)..];
+        steps = &steps[writer.write_step(steps)..];
     }
-    while !teller.visits.is_empty() {
-        teller.end_visit();
+    while !writer.visits.is_empty() {
+        writer.end_visit();
     }
-    teller.push(Kind::FinalWin { amount: teller.hundredths(round.win) });
-    teller.events
+    writer.push(EventKind::FinalWin { amount: writer.hundredths(round.win) });
+    writer.events
 }
 
-impl<'a> Teller<'a> {
-    fn push(&mut self, kind: Kind<'a>) {
+impl<'a> EventWriter<'a> {
+    fn push(&mut self, kind: EventKind<'a>) {
         self.events.push(Event { index: self.events.len(), kind });
     }
 
@@ -104,12 +108,13 @@ impl<'a> Teller<'a> {
             name,
             wild,
             scatter,
-            multiplier: value.filter(|_| multiplies),
-            prize: value.filter(|_| !multiplies).map(|bets| self.hundredths(bets)),
+            multiplier: if multiplies { value } else { None },
+            prize: if multiplies { None } else { value.map(|bets| self.hundredths(bets)) },
         }
     }
 
-    /// What shows beyond a reel. Above, that is whatever falls in next, so that a tumble goes on from the padding.
+    /// Returns the symbol that shows just above or below a reel. Above, that is whatever falls in next, so that a
+    /// tumble goes on from the padding.
     fn padding(&self, steps: &[Step], reel: usize, is_above: bool) -> Tile<'a> {
         let Step::Board { reels, strips, .. } = &steps[0] else { unreachable!("only a board is padded") };
         let later = steps[1..].iter().take_while(|step| {
@@ -168,12 +173,16 @@ impl<'a> Teller<'a> {
     fn end_visit(&mut self) {
         if let Some((_, true, before, _)) = self.visits.pop() {
             let win = self.total - before;
-            self.push(Kind::FreeSpinEnd { amount: self.hundredths(win), win_level: self.level(win, &FEATURE_LEVELS) });
+            self.push(EventKind::FreeSpinEnd {
+                amount: self.hundredths(win),
+                win_level: self.level(win, &FEATURE_LEVELS),
+            });
         }
     }
 
-    /// Gives the number of steps that it has told.
-    fn tell(&mut self, steps: &'a [Step<'a>]) -> usize {
+    /// Writes the events of the first step, or of the wins that start there. Returns the number of steps that it has
+    /// used.
+    fn write_step(&mut self, steps: &'a [Step<'a>]) -> usize {
         let (stage, is_feature, _, board) = self.visits.last().copied().unwrap_or_default();
         match &steps[0] {
             Step::Visit { id, .. } => {
@@ -182,12 +191,12 @@ impl<'a> Teller<'a> {
                 spins
                     .into_iter()
                     .zip([positions])
-                    .for_each(|(total_fs, positions)| self.push(Kind::FreeSpinTrigger { total_fs, positions }));
+                    .for_each(|(total_fs, positions)| self.push(EventKind::FreeSpinTrigger { total_fs, positions }));
                 self.visits.push((*id, spins.is_some(), self.total, board));
             }
             Step::End { .. } => self.end_visit(),
-            Step::Board { .. } => self.tell_board(steps),
-            Step::Win { .. } => return self.tell_wins(steps),
+            Step::Board { .. } => self.write_board(steps),
+            Step::Win { .. } => return self.write_wins(steps),
             Step::Remove { cells } => {
                 let Some(Step::Board { reels, strips, .. }) = steps.get(1) else { return 1 };
                 let entering = |(reel, column): (usize, &Vec<Shown>)| {
@@ -196,9 +205,9 @@ impl<'a> Teller<'a> {
                     [self.padding(&steps[1..], reel, true)].into_iter().chain(fallen).take(gone).collect()
                 };
                 let new_symbols = reels.iter().enumerate().map(entering).collect();
-                self.push(Kind::TumbleBoard { exploding_symbols: positions(cells), new_symbols });
+                self.push(EventKind::TumbleBoard { exploding_symbols: positions(cells), new_symbols });
                 if strips.as_ref().is_some_and(|(set, _)| self.slot.reel_sets[*set].top.is_some()) {
-                    self.push(Kind::UpdateBoard { board: self.board(&steps[1..], reels) });
+                    self.push(EventKind::UpdateBoard { board: self.board(&steps[1..], reels) });
                 }
             }
             Step::Rule { rule, .. } => {
@@ -215,12 +224,14 @@ impl<'a> Teller<'a> {
                     .into_iter()
                     .map(|cell| Position { reel: cell.reel, row: cell.row });
                 self.trigger = cells.collect();
-                if let Some(total_fs) = spins_ahead(&steps[1..]).filter(|_| rule.add_spins.is_some()) {
+                if let Some(total_fs) = spins_ahead(&steps[1..])
+                    && rule.add_spins.is_some()
+                {
                     let positions = std::mem::take(&mut self.trigger);
                     self.push(if is_feature {
-                        Kind::FreeSpinRetrigger { total_fs, positions }
+                        EventKind::FreeSpinRetrigger { total_fs, positions }
                     } else {
-                        Kind::FreeSpinTrigger { total_fs, positions }
+                        EventKind::FreeSpinTrigger { total_fs, positions }
                     });
                     self.visits.last_mut().into_iter().for_each(|visit| visit.1 = true);
                 }
@@ -231,25 +242,25 @@ impl<'a> Teller<'a> {
                     let wins = self.prizes(board, |_, _, cell| {
                         cell.value.is_some() && self.slot.stages[stage].as_hold().is_some()
                     });
-                    self.push(Kind::PrizeWinInfo { total_win: self.hundredths(*win), wins, labels });
+                    self.push(EventKind::PrizeWinInfo { total_win: self.hundredths(*win), wins, labels });
                 }
                 if credited > 0.0 {
-                    self.push(Kind::SetWin {
+                    self.push(EventKind::SetWin {
                         amount: self.hundredths(credited),
                         win_level: self.level(credited, &SPIN_LEVELS),
                     });
                 }
                 self.total += credited;
                 if self.total + 1e-9 >= self.cap() {
-                    self.push(Kind::Wincap { amount: self.hundredths(self.total) });
+                    self.push(EventKind::Wincap { amount: self.hundredths(self.total) });
                 }
-                self.push(Kind::SetTotalWin { amount: self.hundredths(self.total) });
+                self.push(EventKind::SetTotalWin { amount: self.hundredths(self.total) });
             }
         }
         1
     }
 
-    fn tell_board(&mut self, steps: &'a [Step<'a>]) {
+    fn write_board(&mut self, steps: &'a [Step<'a>]) {
         let (Step::Board { how, spin, spins_left, reels, strips }, Some(visit)) = (&steps[0], self.visits.last_mut())
         else {
             return;
@@ -257,12 +268,12 @@ impl<'a> Teller<'a> {
         let (is_feature, before) = (visit.1, std::mem::replace(&mut visit.3, reels));
         if is_feature && matches!(how, How::Landed | How::Respun) {
             // The kit counts a feature's spins from 0.
-            self.push(Kind::UpdateFreeSpin { amount: spin - 1, total: spin + spins_left });
+            self.push(EventKind::UpdateFreeSpin { amount: spin - 1, total: spin + spins_left });
         }
         let kind = match how {
             How::Refilled => return,
-            How::Changed => Kind::UpdateBoard { board: self.board(steps, reels) },
-            How::Held | How::Respun => Kind::NewStickySymbols {
+            How::Changed => EventKind::UpdateBoard { board: self.board(steps, reels) },
+            How::Held | How::Respun => EventKind::NewStickySymbols {
                 new_prizes: self.prizes(reels, |reel, row, cell| *how == How::Held || before[reel][row] != *cell),
             },
             How::Landed => {
@@ -271,7 +282,7 @@ impl<'a> Teller<'a> {
                     strips.clone().map(|(_, tops)| tops).unwrap_or_default(),
                     if is_feature { "freegame" } else { "basegame" },
                 );
-                Kind::Reveal {
+                EventKind::Reveal {
                     board: self.board(steps, reels),
                     padding_positions,
                     game_type,
@@ -282,8 +293,9 @@ impl<'a> Teller<'a> {
         self.push(kind);
     }
 
-    /// Those of one board, that are all part of the chain or all not.
-    fn tell_wins(&mut self, steps: &'a [Step<'a>]) -> usize {
+    /// Writes the events for consecutive wins of one board, which are either all part of the cascade or all outside it.
+    /// Returns the number of those wins.
+    fn write_wins(&mut self, steps: &'a [Step<'a>]) -> usize {
         let Step::Win { source: (_, drop), multiplier: first, .. } = steps[0] else { return 1 };
         let (mut wins, mut total) = (Vec::new(), 0.0);
         while let Some(Step::Win { symbol, count, line, ways, pay, multiplier, cells, source, .. }) =
@@ -309,14 +321,14 @@ impl<'a> Teller<'a> {
             total += pay * multiplier;
         }
         if std::mem::replace(&mut self.multiplier, first) != first {
-            self.push(Kind::UpdateGlobalMult { global_mult: first });
+            self.push(EventKind::UpdateGlobalMult { global_mult: first });
         }
-        let told = wins.len();
-        self.push(Kind::WinInfo { total_win: self.hundredths(total), wins });
+        let written = wins.len();
+        self.push(EventKind::WinInfo { total_win: self.hundredths(total), wins });
         if drop.is_some() {
             self.chain += total;
-            self.push(Kind::UpdateTumbleWin { amount: self.hundredths(self.chain) });
+            self.push(EventKind::UpdateTumbleWin { amount: self.hundredths(self.chain) });
         }
-        told
+        written
     }
 }

@@ -1,24 +1,28 @@
 //! Pre-computed outcomes in Stake Engine's format: real rounds, weighted so that the table is the designed game.
+//!
+//! `sample.rs` chooses the rounds, `events.rs` turns each into a book, and `weights.rs` calibrates their weights.
 
 mod book;
 mod events;
 mod sample;
 mod weights;
 
-use super::tape::Dealer;
+use super::tape::Recorder;
 use crate::{Engine, Identity};
 use indexmap::IndexMap;
 use parsheet_model::{Draft, Fault, IndexedMode, Slot, read_index, unwritable};
 use parsheet_stats::{Figure, ModeFigures};
-use sample::Sampler;
+use sample::BookSampler;
 use serde::Serialize;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-/// How near the table must be: absolutely in its RTP, and relatively in its chances.
+/// The table's RTP may differ from the model's by this much.
 const RTP_WITHIN: f64 = 1e-7;
+/// Each of the table's chances may differ from the model's by this share of it.
 const CHANCES_WITHIN: f64 = 0.01;
 
+/// A summary of the folder that was exported.
 #[derive(Clone, Debug, Serialize)]
 pub struct Export {
     #[serde(flatten)]
@@ -36,6 +40,7 @@ pub struct ExportedMode {
     pub notes: Vec<String>,
 }
 
+/// One figure, as the model has it and as the exported table has it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Matched {
     pub figure: String,
@@ -77,7 +82,8 @@ fn refuse_what_it_cannot_hold(slot: &Slot, mode: &parsheet_model::Mode) -> Resul
     }
 }
 
-/// The model's figures beside the table's, and whether they are near enough.
+/// Returns the model's figures beside the table's, and whether all are near enough. Each row is a win in hundredths of
+/// the bet, with its weight.
 fn compare(figures: &ModeFigures, cap: Option<f64>, rows: &[(u64, u64)]) -> (Vec<Matched>, bool) {
     let total = rows.iter().map(|row| u128::from(row.1)).sum::<u128>() as f64;
     let share = |such: &dyn Fn(f64) -> bool| {
@@ -104,7 +110,8 @@ fn compare(figures: &ModeFigures, cap: Option<f64>, rows: &[(u64, u64)]) -> (Vec
         all.into_iter().filter_map(|(figure, model, table)| Some(Matched { figure, model: model?, table })).collect();
     let is_near = |(place, row): (usize, &Matched)| {
         let gap = (row.table - row.model.value).abs();
-        // A chance too small for the weights gets the least that they can give, and one that no simulation saw is open.
+        // A chance that is too small for the weights gets the least that they can give, and one that no simulation saw
+        // can't be judged.
         let is_open = row.model.value < 1e3 / weights::TOTAL as f64
             && (row.model.is_simulated() || gap < 1e3 / weights::TOTAL as f64);
         if place == 0 {
@@ -118,7 +125,8 @@ fn compare(figures: &ModeFigures, cap: Option<f64>, rows: &[(u64, u64)]) -> (Vec
 }
 
 impl Engine<'_> {
-    /// No file takes its place until all are complete, and `index.json` is the last.
+    /// Exports `rows` rounds of each mode. No file takes its place until all are complete, and `index.json` is the
+    /// last.
     pub fn export(&mut self, modes: &[usize], rows: usize, folder: &Path) -> Result<Export, Fault> {
         let is_left_out =
             |name: &str| self.select(Some(name)).is_ok_and(|named| named.iter().any(|mode| !modes.contains(mode)));
@@ -129,12 +137,13 @@ impl Engine<'_> {
             ));
         }
         for &mode in modes {
-            let table = self.table(mode, "exported")?;
-            refuse_what_it_cannot_hold(table.slot, &table.slot.modes[mode])?;
-            // A pay off the grid mostly shows at once, which spares the wait for the figures.
-            let mut dealer = Dealer::new(&table, table.rng(6, 0));
-            (0..1_000)
-                .try_for_each(|_| dealer.deal(|| ()).and_then(|()| sample::payout(&table, dealer.round()).map(drop)))?;
+            let setup = self.set_up(mode, "exported")?;
+            refuse_what_it_cannot_hold(setup.slot, &setup.slot.modes[mode])?;
+            // A win that is no multiple of 0.1 bets mostly shows at once, which spares the wait for the figures.
+            let mut recorder = Recorder::new(&setup, setup.rng(6, 0));
+            (0..1_000).try_for_each(|_| {
+                recorder.record(|| ()).and_then(|()| sample::payout(&setup, recorder.round()).map(drop))
+            })?;
         }
         let mut all = self.exact_figures(modes, parsheet_exact::Scope::Everything)?;
         for (&mode, figures) in modes.iter().zip(&mut all) {
@@ -150,7 +159,7 @@ impl Engine<'_> {
         std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
         let (mut drafts, mut index, mut exported) = (Vec::new(), Vec::new(), IndexMap::new());
         for (&mode, mut figures) in modes.iter().zip(all).take_while(|_| !self.settings.control.is_cancelled()) {
-            let (table, name) = (self.table(mode, "exported")?, self.name(mode));
+            let (setup, name) = (self.set_up(mode, "exported")?, self.name(mode));
             let is_loose =
                 |band: &parsheet_stats::Band| band.probability.error() > 0.2 * band.probability.value + 1e-14;
             figures.bands.retain({
@@ -162,18 +171,21 @@ impl Engine<'_> {
             }
             let entry = IndexedMode {
                 name: name.into(),
-                cost: table.mode.cost.to_f64(),
+                cost: setup.mode.cost.to_f64(),
                 events: format!("books_{name}.jsonl.zst"),
                 weights: format!("lookUpTable_{name}_0.csv"),
             };
             let (mut sampler, is_whole) =
-                Sampler::new(&table, &figures, Draft::new(&folder.join(&entry.events))?).sample(&figures, rows)?;
-            let Some(rtp) = figures.rtp.as_ref().filter(|_| !table.control.is_cancelled()) else { break };
+                BookSampler::new(&setup, &figures, Draft::new(&folder.join(&entry.events))?).sample(&figures, rows)?;
+            let Some(rtp) = figures.rtp.as_ref() else { break };
+            if setup.control.is_cancelled() {
+                break;
+            }
             let weights = weights::calibrated(&sampler.rows, &sampler.strata, 100.0 * rtp.value * entry.cost);
             let weighted: Vec<(u64, u64)> = sampler.rows.iter().map(|row| row.0).zip(weights).collect();
             let mut lookup = String::new();
             weighted.iter().zip(1..).for_each(|((payout, weight), id)| _ = writeln!(lookup, "{id},{weight},{payout}"));
-            let (matched, matches) = compare(&figures, table.slot.max_win.map(|cap| cap.to_f64()), &weighted);
+            let (matched, matches) = compare(&figures, setup.slot.max_win.map(|cap| cap.to_f64()), &weighted);
             let mut notes = std::mem::take(&mut sampler.notes);
             notes.extend(rtp.is_simulated().then(|| {
                 "The model has no exact RTP, so the table has the simulated one, which may be off by its error.".into()

@@ -1,19 +1,25 @@
-//! From the weights that sampling gives to whole ones, with which the table is the model.
+//! Turning the weights that sampling gives into whole numbers, with which the table has the model's figures.
 
-/// What they add up to: the most that a double holds exactly, for servers and tools that read them so.
+/// The weights add up to just under this. It is the most that a double holds exactly, for servers that read them as
+/// doubles.
 pub(super) const TOTAL: u64 = 1 << 53;
 
-/// Wins from `from` up to but not including `to`, in hundredths, with their true chance and their part of the mean win.
+/// The wins from `from` up to but not including `to`, in hundredths of the bet.
 #[derive(Clone, Debug)]
-pub(super) struct Stratum {
+pub(super) struct WinStratum {
     pub from: u64,
     pub to: u64,
+    /// The true chance of such a win.
     pub chance: f64,
+    /// What such wins add to the mean win, if that is known.
     pub mean: Option<f64>,
 }
 
-/// Multiplies each weight by `exp(t × win)`, and scales them to `chance`, with the `t` that gives this mean. Of all weights
-/// that do, those are the nearest by relative entropy. `most` limits how much the largest win may gain on the least.
+/// Multiplies each weight by `exp(t × win)` and scales the weights to add up to `chance`. Bisection finds the `t` at
+/// which `sum of weight × win = mean`, and `t` is 0 if there is no `mean`.
+///
+/// Of all the weights that meet both sums, these are the nearest by relative entropy. The largest win gains or loses at
+/// most a factor `exp(most)` against the least.
 fn tilt(rows: &mut [(u64, f64)], chance: f64, mean: Option<f64>, most: f64) {
     let mut by_win = std::collections::BTreeMap::<u64, f64>::new();
     rows.iter().for_each(|&(win, weight)| *by_win.entry(win).or_default() += weight);
@@ -35,8 +41,12 @@ fn tilt(rows: &mut [(u64, f64)], chance: f64, mean: Option<f64>, most: f64) {
     rows.iter_mut().for_each(|(win, weight)| *weight *= scale * factor(*win, t));
 }
 
-/// Each row is a win in hundredths, with its weight as sampled. `mean` is the true mean win.
-pub(super) fn calibrated(rows: &[(u64, f64)], strata: &[Stratum], mean: f64) -> Vec<u64> {
+/// Returns a whole weight of at least 1 for each row. A row is a win in hundredths, with its weight as sampled, and
+/// `mean` is the true mean win.
+///
+/// Each stratum is first tilted to its own chance and mean. What is still off in the total mean is then taken up within
+/// the strata. The last of it is taken up by the share of rows without a win, or else by a tilt of all rows.
+pub(super) fn calibrated(rows: &[(u64, f64)], strata: &[WinStratum], mean: f64) -> Vec<u64> {
     let mut order: Vec<usize> = (0..rows.len()).collect();
     order.sort_by_key(|&row| rows[row].0);
     let mut sorted: Vec<(u64, f64)> = order.iter().map(|&row| rows[row]).collect();
