@@ -1,4 +1,6 @@
 //! The arithmetic of amounts that may saturate. It is the ordinary arithmetic until that overflows.
+//!
+//! A saturated amount is one that is too large to hold, and of which only a lower bound is known.
 
 use crate::Round;
 use parsheet_model::{Combine, Ladder, Ratio, Slot};
@@ -13,7 +15,7 @@ pub(crate) fn product(one: Ratio, other: Ratio) -> Option<Ratio> {
     one.mul(other).or_else(|| one.saturating_mul(other))
 }
 
-/// This is [`Combine::join`], with a result that may be saturated.
+/// Does what [`Combine::join`] does, with a result that may be saturated.
 #[inline]
 pub(crate) fn join(combine: Combine, so_far: Option<Ratio>, factor: Option<Ratio>) -> Option<Option<Ratio>> {
     combine.join(so_far, factor).or_else(|| match combine {
@@ -23,7 +25,7 @@ pub(crate) fn join(combine: Combine, so_far: Option<Ratio>, factor: Option<Ratio
     })
 }
 
-/// This is [`Ladder::multiplier`], with a result that may be saturated.
+/// Does what [`Ladder::multiplier`] does, with a result that may be saturated.
 #[inline]
 pub(crate) fn rung(ladder: &Ladder, rung: u32) -> Option<Ratio> {
     ladder.multiplier(rung).or_else(|| {
@@ -33,7 +35,7 @@ pub(crate) fn rung(ladder: &Ladder, rung: u32) -> Option<Ratio> {
     })
 }
 
-/// These give a saturated result only in a round that has a cap.
+/// These methods give a saturated result only in a round that has a cap.
 impl Round {
     #[inline]
     pub(crate) fn sum(&self, one: Ratio, other: Ratio) -> Option<Ratio> {

@@ -1,4 +1,4 @@
-//! The cells that show.
+//! The board of symbols that show, and sets of its cells.
 
 use parsheet_model::limits::{REELS, ROWS};
 use parsheet_model::{BLANK, Ratio, Symbol, Value};
@@ -18,7 +18,7 @@ impl Cells {
         self.0[reel] |= 1 << row;
     }
 
-    /// Says whether it was there.
+    /// Removes a cell, and says whether it was there.
     #[inline]
     pub fn remove(&mut self, reel: usize, row: usize) -> bool {
         let was_there = self.contains(reel, row);
@@ -39,38 +39,38 @@ impl Cells {
         self.0.iter().map(|rows| rows.count_ones()).sum()
     }
 
-    /// Reel by reel, from the top.
+    /// Goes over the cells reel by reel, from the top.
     #[inline]
-    pub fn iter(self) -> Places {
+    pub fn iter(self) -> CellIter {
         let word = |first: usize| (0..8).fold(0, |word, reel| word | u128::from(self.0[first + reel]) << (ROWS * reel));
-        Places { left: word(0), later: word(8), first: 0 }
+        CellIter { left: word(0), later: word(8), first: 0 }
     }
 }
 
-/// Cells as the bits of two words, eight reels to each.
+/// An iterator over cells, which are held as the bits of two words, eight reels to each.
 #[derive(Clone)]
-pub struct Places {
+pub struct CellIter {
     left: u128,
     later: u128,
     first: usize,
 }
 
-impl Places {
-    /// Before any has been taken.
+impl CellIter {
+    /// Removes a cell. It must be called before the iterator has been advanced.
     #[inline]
     pub(crate) fn remove(&mut self, reel: usize, row: usize) {
         *(if reel < 8 { &mut self.left } else { &mut self.later }) &= !(1 << (ROWS * (reel % 8) + row));
     }
 }
 
-impl From<Places> for Cells {
+impl From<CellIter> for Cells {
     #[inline]
-    fn from(Places { left, later, .. }: Places) -> Cells {
+    fn from(CellIter { left, later, .. }: CellIter) -> Cells {
         Cells(std::array::from_fn(|reel| (if reel < 8 { left } else { later } >> (ROWS * (reel % 8))) as u16))
     }
 }
 
-impl Iterator for Places {
+impl Iterator for CellIter {
     type Item = (usize, usize);
 
     #[inline(always)]
@@ -84,7 +84,7 @@ impl Iterator for Places {
     }
 }
 
-/// The places of the bits that are set, rising.
+/// Returns the places of the bits that are set, from the lowest.
 #[inline(always)]
 pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
@@ -96,7 +96,7 @@ pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
 
 pub(crate) const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
 
-/// The bytes of eight cells that show `symbol`, as 0xff.
+/// Returns a mask with 0xff in each of the eight bytes of `cells` that shows `symbol`.
 #[inline]
 pub(crate) fn showing(cells: u64, symbol: Symbol) -> u64 {
     let differences = cells ^ (EVERY_BYTE * u64::from(symbol));
@@ -104,22 +104,24 @@ pub(crate) fn showing(cells: u64, symbol: Symbol) -> u64 {
     (!(((differences & low_bits) + low_bits) | differences | low_bits) >> 7) * 0xff
 }
 
-/// A bit for each of those bytes.
+/// Turns a mask of bytes from [`showing`] into a bit for each byte.
 #[inline]
 pub(crate) fn rows_of(bytes: u64) -> u64 {
     (bytes & EVERY_BYTE).wrapping_mul(0x0102_0408_1020_4080) >> 56
 }
 
+/// The symbols that show, with their values.
 #[derive(Clone, Debug)]
 pub struct Board {
     pub reels: usize,
     pub heights: [u8; REELS],
-    /// By reel and row.
+    /// The symbols, by reel and row.
     pub symbols: [[Symbol; ROWS]; REELS],
-    /// By reel and row. It means something only where the symbol has values.
+    /// The values, by reel and row. A value means something only where the symbol has values.
     pub values: [[Value; ROWS]; REELS],
-    /// What the spin that led here paid, in ticks, and its refills.
+    /// What the spin that led to this board paid, in ticks.
     pub win: Ratio,
+    /// The number of refills in that spin.
     pub drops: u32,
 }
 
@@ -147,9 +149,9 @@ impl Board {
         0..self.heights[reel].into()
     }
 
-    /// Every reel and row, reel by reel from the top.
+    /// Goes over every cell, reel by reel from the top.
     #[inline]
-    pub fn cells(&self) -> Places {
+    pub fn cells(&self) -> CellIter {
         self.all().iter()
     }
 
@@ -167,13 +169,13 @@ impl Board {
         ((half(0) | if height > 8 { half(8) << 8 } else { 0 }) & ((1 << (height % 32)) - 1)) as u16
     }
 
-    /// Reel by reel, from the top.
+    /// Goes over the cells that show `symbol`, reel by reel from the top.
     #[inline(always)]
-    pub fn cells_of(&self, symbol: Symbol) -> Places {
+    pub fn cells_of(&self, symbol: Symbol) -> CellIter {
         let word = |reels: std::ops::Range<usize>| {
             reels.rev().fold(0, |word, reel| word << ROWS | u128::from(self.rows_showing(symbol, reel)))
         };
-        Places { left: word(0..self.reels.min(8)), later: word(8..self.reels), first: 0 }
+        CellIter { left: word(0..self.reels.min(8)), later: word(8..self.reels), first: 0 }
     }
 
     #[inline]
@@ -189,7 +191,7 @@ impl Board {
 
     #[inline]
     pub fn count(&self, symbol: Symbol) -> u32 {
-        // Eight rows at a time, as a kernel has just written them.
+        // The rows are read eight at a time, because a kernel has just written them in that way.
         let is_tall = self.heights.iter().fold(0, |any, rows| any | rows.saturating_sub(1)) >= 8;
         let of_half = |from: usize| {
             let half = |column: &[Symbol; ROWS]| u64::from_le_bytes(*column[from..].first_chunk().expect("16 rows"));
@@ -200,6 +202,7 @@ impl Board {
         of_half(0) + if is_tall { of_half(8) } else { 0 }
     }
 
+    /// Returns the sum of the values on the cells that show `symbol`, or `None` if it doesn't fit.
     pub fn total(&self, symbol: Symbol) -> Option<Ratio> {
         Ratio::sum(self.cells_of(symbol).map(|(reel, row)| self.values[reel][row].amount))
     }

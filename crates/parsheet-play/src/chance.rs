@@ -3,7 +3,7 @@
 use crate::Rng;
 use parsheet_model::{Ratio, StageId, TableId, Weights};
 
-/// What a choice is for. Those that `pick` makes at one site always have the same weights.
+/// What a choice is for. The choices that `pick` makes at one site always have the same weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Site {
     Entry,
@@ -28,10 +28,12 @@ pub enum Site {
         stage: StageId,
         modifier: usize,
     },
-    /// Where a chain is known before the values that multiply it: the size of its pay, and the cells that have values.
+    /// The value of a symbol.
     Value {
         stage: StageId,
         table: TableId,
+        /// The base-2 logarithm of a chain's pay in grains, and the number of cells that draw values (at most 5). It is
+        /// set where the chain is known before the values that multiply it.
         multiplying: Option<(u8, u8)>,
     },
     Draw {
@@ -42,11 +44,12 @@ pub enum Site {
         stage: StageId,
         set: usize,
     },
-    /// These two, by their place in the model's file.
+    /// A rule's `chance`, known by its place in the model's file.
     Chance {
         stage: StageId,
         at: u32,
     },
+    /// A rule's drawn `become`, known by its place in the model's file.
     Become {
         stage: StageId,
         at: u32,
@@ -63,15 +66,16 @@ pub enum Site {
 /// All that the rest of a hold-and-win visit depends on, where cells are alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RespinState {
+    /// The number of open cells that aren't held.
     pub empty: u16,
-    /// Cells that are yet to draw in this respin.
+    /// The number of cells that are yet to draw in this respin.
     pub undrawn: u16,
-    /// The counter, were nothing more to land.
+    /// The respins that will be left if nothing more lands.
     pub respins_left: u16,
 }
 
 impl Site {
-    /// The site that stands for this one and all like it, if there is one.
+    /// Returns the site that stands for this one and all like it, if there is one.
     pub fn family(self) -> Option<Site> {
         match self {
             Site::Land { stage, step, table, at: Some(_) } => Some(Site::Land { stage, step, table, at: None }),
@@ -80,7 +84,8 @@ impl Site {
     }
 }
 
-/// Spins that came to about the same: in their pay, in whether a rule may fire, and in their cells with values.
+/// A class of spins with about the same result: in their pay, in whether a rule may fire, and in their number of cells
+/// with values.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SpinClass(u16);
 
@@ -101,53 +106,57 @@ impl SpinClass {
     }
 }
 
+/// The source of every random choice in a round.
 pub trait Chance {
-    /// The index of an entry whose weight isn't 0.
+    /// Returns the index of an entry whose weight isn't 0.
     fn pick(&mut self, site: Site, weights: &Weights) -> usize;
 
-    /// Uniform in `0..bound`. This and `among` are for odds that vary, and so have no site.
+    /// Returns a uniform number in `0..bound`. This method and `among` are for odds that vary, and so have no site.
     fn below(&mut self, bound: u64) -> u64;
 
-    /// An index by its weight. They aren't all 0.
+    /// Picks an index by its weight. The weights must not all be 0.
     #[inline]
     fn among(&mut self, weights: &[u64]) -> usize {
         owner(weights, self.below(weights.iter().sum()))
     }
 
-    /// The same, for a variable `chance` or a deck. Its weights vary, but each index keeps its meaning at the site.
+    /// Picks an index for a variable `chance` or a deck. The weights vary, but each index keeps its meaning at the
+    /// site.
     #[inline]
     fn among_at(&mut self, _site: Site, weights: &[u64]) -> usize {
         self.among(weights)
     }
 
-    /// Which of so many options the player takes, if that isn't left to the strategy.
+    /// Returns the option that the player takes, or `None` to leave that to the strategy.
     #[inline]
     fn decide(&mut self, _options: usize) -> Option<usize> {
         None
     }
 
-    /// The generator, if choices may be drawn from it in bulk without going through `pick`.
+    /// Returns the generator, if choices may be drawn from it in bulk without going through `pick`.
     #[inline]
     fn bulk(&mut self) -> Option<&mut Rng> {
         None
     }
 
-    /// The generator for a pool of natural spins, if a kernel is to offer one to [`Chance::sift`]. A player keeps its pools.
+    /// Returns the generator for a pool of natural spins, if a kernel is to offer such a pool to [`Chance::sift`]. A
+    /// player fills each stage's pool once, and keeps it.
     #[inline]
     fn sifter(&mut self, _stage: StageId) -> Option<Rng> {
         None
     }
 
-    /// What the round has won, in ticks, as a spin is about to be played.
+    /// Is told what the round has won, in ticks, as a spin is about to be played.
     #[inline]
     fn won_so_far(&mut self, _ticks: Ratio) {}
 
-    /// Which spin is played, of a pool with so many in each class: the place of its class, and its own in that.
+    /// Picks a spin from a pool, given as classes with their sizes. Returns the index of its class, and its index in
+    /// that class.
     fn sift(&mut self, _stage: StageId, _pool: &[(SpinClass, u32)]) -> (usize, u32) {
         (0, 0)
     }
 
-    /// Brackets the tries for a spin that must satisfy a mode's `given`.
+    /// Is called with `true` before the tries at a mode's `given`, and with `false` once a try has satisfied it.
     #[inline]
     fn conditioning(&mut self, _on: bool) {}
 
@@ -158,7 +167,7 @@ pub trait Chance {
     }
 }
 
-/// The entry that holds this ticket.
+/// Returns the entry that holds this ticket, where each entry in turn holds as many tickets as its weight.
 pub fn owner(weights: &[u64], mut ticket: u64) -> usize {
     weights.iter().take_while(|&&weight| ticket.checked_sub(weight).map(|rest| ticket = rest).is_some()).count()
 }

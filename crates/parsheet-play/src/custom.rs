@@ -1,18 +1,20 @@
-//! Handing a round to a user's own code.
+//! Hands a round to a user's own code.
 
-use crate::player::{Flow, Stop};
+use crate::player::{EarlyEnd, Flow};
 use crate::{Chance, Observer, Player};
 use parsheet_model::{Custom, Dealer, Diagnostic, LabelId, Ratio, StageId, limits};
 
-struct Table<'p, 'a, C, O> {
+/// What a custom game draws from and pays through.
+struct CustomDealer<'p, 'a, C, O> {
     player: &'p mut Player<'a>,
     stage: StageId,
     chance: &'p mut C,
     observer: &'p mut O,
+    /// Whether the round may go on, or why it has ended.
     flow: Flow,
 }
 
-impl<C: Chance, O: Observer> Table<'_, '_, C, O> {
+impl<C: Chance, O: Observer> CustomDealer<'_, '_, C, O> {
     fn count_draw(&mut self) {
         self.player.turns = self.player.turns.saturating_add(1);
         if self.player.turns == limits::TURNS {
@@ -21,7 +23,7 @@ impl<C: Chance, O: Observer> Table<'_, '_, C, O> {
     }
 }
 
-impl<C: Chance, O: Observer> Dealer for Table<'_, '_, C, O> {
+impl<C: Chance, O: Observer> Dealer for CustomDealer<'_, '_, C, O> {
     fn below(&mut self, bound: u64) -> u64 {
         self.count_draw();
         self.chance.below(bound)
@@ -42,8 +44,8 @@ impl<C: Chance, O: Observer> Dealer for Table<'_, '_, C, O> {
     }
 
     fn refuse(&mut self, message: String) {
-        if !matches!(self.flow, Err(Stop::Fault(_))) {
-            self.flow = Err(Stop::Fault(Diagnostic::error(None, message).into()));
+        if !matches!(self.flow, Err(EarlyEnd::Fault(_))) {
+            self.flow = Err(EarlyEnd::Fault(Diagnostic::error(None, message).into()));
         }
     }
 
@@ -64,8 +66,8 @@ impl Player<'_> {
         observer: &mut impl Observer,
     ) -> Flow {
         let (mode, labels) = (&self.mode.name, &self.slot.labels);
-        let mut table = Table { player: self, stage, chance, observer, flow: Ok(()) };
-        custom.0(mode, labels, &mut table);
-        table.flow
+        let mut dealer = CustomDealer { player: self, stage, chance, observer, flow: Ok(()) };
+        custom.0(mode, labels, &mut dealer);
+        dealer.flow
     }
 }

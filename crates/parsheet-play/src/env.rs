@@ -5,13 +5,14 @@ use crate::{Board, Round, Visit};
 use parsheet_model::{Fault, Formula, Ratio, Reading, Scope, Slot, Symbol};
 use smallvec::SmallVec;
 
+/// Everything that a formula can read at one moment of a round.
 #[derive(Clone, Copy)]
 pub struct Env<'a> {
     pub(crate) slot: &'a Slot,
     pub(crate) round: &'a Round,
     pub(crate) visit: &'a Visit,
     pub(crate) board: &'a Board,
-    /// The one in hand. Outside a `for`, nothing can read it.
+    /// The cell that a `for` has come to. Outside a `for`, nothing can read it.
     pub(crate) cell: Cell,
     pub(crate) without: Option<Without>,
 }
@@ -29,6 +30,7 @@ impl<'a> Env<'a> {
         Env { slot, round, visit, board, cell: (0, 0), without: None }
     }
 
+    /// Returns the same environment, at this cell.
     #[inline]
     pub(crate) fn on(self, cell: Cell) -> Env<'a> {
         Env { cell, ..self }
@@ -41,6 +43,7 @@ impl<'a> Env<'a> {
         cells.try_fold(Ratio::ZERO, |total, (reel, row)| self.round.sum(total, self.board.values[reel][row].amount))
     }
 
+    /// Evaluates the formulas of some assignments, and returns each variable with its value.
     pub(crate) fn values(&self, formulas: &[(usize, Formula)]) -> Result<SmallVec<[(usize, Ratio); 4]>, Fault> {
         formulas.iter().map(|(var, formula)| Ok((*var, formula.value(self)?))).collect()
     }

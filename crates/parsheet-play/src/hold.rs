@@ -1,13 +1,13 @@
 //! A visit of a hold-and-win stage.
 
 use crate::plain::draw_value;
-use crate::player::{Flow, Frame, Source};
+use crate::player::{Flow, Frame, SpinSource};
 use crate::visit::entry;
 use crate::{BLANK, Board, Cells, Chance, Env, How, Observer, Player, RespinState, Sight, Site, Visit};
 use parsheet_model::{HoldStage, Ratio, limits};
 
 impl Player<'_> {
-    /// Runs `start`, on the caller's board, and takes the held cells from that.
+    /// Runs `start` on the caller's board, and takes the held cells from that board.
     pub(crate) fn open_hold(
         &mut self,
         rules: &HoldStage,
@@ -31,6 +31,7 @@ impl Player<'_> {
         Ok(())
     }
 
+    /// Clears the stage's board, and copies onto it the caller's cells whose symbols are held.
     fn take_held(&self, rules: &HoldStage, Frame { visit, board, recounts, .. }: &mut Frame, caller: &Board) -> Flow {
         (board.win, board.drops, visit.free, visit.held, visit.empty) = (Ratio::ZERO, 0, board.all(), 0, 0);
         for reel in 0..board.reels {
@@ -59,6 +60,7 @@ impl Player<'_> {
         Ok(())
     }
 
+    /// Plays one respin with its rules, or all the rest of the visit if the stage has a fast path.
     #[inline]
     pub(crate) fn respin(
         &mut self,
@@ -67,7 +69,7 @@ impl Player<'_> {
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Flow {
-        if let (Source::Respins(Some(respins)), Some(rng)) = (&frame.source, chance.bulk())
+        if let (SpinSource::Respins(Some(respins)), Some(rng)) = (&frame.source, chance.bulk())
             && let Some(played) =
                 respins.play(self.slot, rules, &mut frame.visit, &mut frame.board, limits::SPINS - self.spins, rng)
         {

@@ -7,13 +7,14 @@ use parsheet_model::{Button, Crash, Diagnostic, Fault, HiLo, HiLoBet, Instant, I
 use rust_decimal::Decimal;
 use rustc_hash::FxHashMap;
 
-/// Ticks in a bet, where no fewer make every pay whole. Pays then go to the nearest tick.
+/// The number of ticks in a bet, where no fewer make every pay whole. Pays then go to the nearest tick.
 const FINEST: i64 = 1_000_000_000;
-/// Runs of Hi-Lo calls whose payouts are remembered.
+/// The most runs of Hi-Lo calls whose payouts are remembered.
 const MOST_RUNS: usize = 200_000;
-/// A crash point is the return over a uniform number, which has this many values.
+/// A crash point is the return divided by a uniform number, which has this many values.
 const UNIFORM_STEPS: u64 = 1_000_000_000_000_000_000;
 
+/// Plays the rounds of one mode on all threads, and tallies their wins.
 pub fn simulate(game: &Instant, mode: usize, run: Run, control: &Control) -> Result<Tally, Fault> {
     let empty = Tally::new(InstantPlayer::new(game, mode).ticks_per_bet, 0, 0);
     let workers = in_batches(
@@ -30,29 +31,31 @@ pub fn simulate(game: &Instant, mode: usize, run: Run, control: &Control) -> Res
     workers.iter().try_fold(empty.clone(), |sum, (_, tally)| sum.merged(tally))
 }
 
+/// Plays the rounds of one mode of an instant game.
 pub struct InstantPlayer<'a> {
     pub ticks_per_bet: u64,
     cap: Option<u64>,
-    table: Table<'a>,
+    prepared: Prepared<'a>,
 }
 
-/// Pays are in ticks, and `None` where they are too large to tally.
-enum Table<'a> {
+/// One mode of a game, prepared for play. Pays are in ticks, and are `None` where they are too large to tally.
+enum Prepared<'a> {
     Plinko {
         right: Ratio,
         pays: Vec<Option<u64>>,
     },
-    HiLo(Dealer<'a>),
+    HiLo(HiLoDealer<'a>),
     Crash {
         rules: &'a Crash,
         target: Decimal,
         scaled_return: Decimal,
         pay: Option<u64>,
     },
-    /// Each pay, with the weight of those up to it.
+    /// Each pay, with the sum of the weights up to and including its own.
     Outcomes(Vec<(u64, u64)>),
 }
 
+/// Rounds a pay to the nearest tick, though never to 0 unless it is 0.
 fn to_ticks(bets: &RBig, ticks_per_bet: u64) -> Option<u64> {
     u64::try_from((bets * RBig::from(ticks_per_bet)).round()).ok().map(|ticks| ticks.max((!bets.is_zero()).into()))
 }
@@ -78,38 +81,40 @@ impl<'a> InstantPlayer<'a> {
         let tick = amounts.and_then(|all| all.into_iter().chain(game.max_win).try_fold(Ratio::ONE, Ratio::gcd));
         let ticks_per_bet = tick.map_or(FINEST, |tick| tick.denominator().min(FINEST)) as u64;
         let ticks = |bets: Ratio| to_ticks(&game.capped(bets).to_big(), ticks_per_bet);
-        let table = match &game.kind {
-            InstantKind::Plinko(boards) => Table::Plinko {
+        let prepared = match &game.kind {
+            InstantKind::Plinko(boards) => Prepared::Plinko {
                 right: boards[mode].right,
                 pays: boards[mode].pays.iter().copied().map(ticks).collect(),
             },
-            InstantKind::HiLo(rules, bets) => Table::HiLo(Dealer::new(rules, bets[mode], game.max_win, ticks_per_bet)),
+            InstantKind::HiLo(rules, bets) => {
+                Prepared::HiLo(HiLoDealer::new(rules, bets[mode], game.max_win, ticks_per_bet))
+            }
             InstantKind::Crash(rules, targets) => {
                 let target = game.capped(targets[mode]);
                 let scaled_return =
                     quotient(rules.return_at(target).unwrap_or_default()) * Decimal::from(UNIFORM_STEPS);
-                Table::Crash { rules, target: quotient(target), scaled_return, pay: ticks(target) }
+                Prepared::Crash { rules, target: quotient(target), scaled_return, pay: ticks(target) }
             }
             InstantKind::Outcomes(lookups) => {
                 let running =
                     |sum: &mut u64, &(win, weight): &(u64, u64)| Some((win, *sum + weight)).inspect(|row| *sum = row.1);
-                Table::Outcomes(lookups[mode].wins.iter().scan(0, running).collect())
+                Prepared::Outcomes(lookups[mode].wins.iter().scan(0, running).collect())
             }
         };
-        InstantPlayer { ticks_per_bet, cap: game.max_win.and_then(ticks), table }
+        InstantPlayer { ticks_per_bet, cap: game.max_win.and_then(ticks), prepared }
     }
 
-    /// The win in ticks.
+    /// Plays a round, and returns its win in ticks.
     pub fn play(&mut self, rng: &mut Rng) -> Result<u64, Fault> {
-        let win = match &mut self.table {
-            Table::Plinko { right, pays } => pays[(1..pays.len()).filter(|_| happens(*right, rng)).count()],
-            Table::HiLo(dealer) => dealer.play(rng),
-            Table::Outcomes(rows) => {
+        let win = match &mut self.prepared {
+            Prepared::Plinko { right, pays } => pays[(1..pays.len()).filter(|_| happens(*right, rng)).count()],
+            Prepared::HiLo(dealer) => dealer.play(rng),
+            Prepared::Outcomes(rows) => {
                 let ticket = rng.below(rows[rows.len() - 1].1);
                 Some(rows[rows.partition_point(|row| row.1 <= ticket)].0)
             }
-            Table::Crash { rules, .. } if happens(rules.instant_bust, rng) => Some(0),
-            Table::Crash { rules, target, scaled_return, pay } => {
+            Prepared::Crash { rules, .. } if happens(rules.instant_bust, rng) => Some(0),
+            Prepared::Crash { rules, target, scaled_return, pay } => {
                 let point = *scaled_return / Decimal::from(1 + rng.below(UNIFORM_STEPS));
                 if rules.round_point.map_or(point, |rounding| rounding.of(point)) >= *target { *pay } else { Some(0) }
             }
@@ -118,23 +123,32 @@ impl<'a> InstantPlayer<'a> {
     }
 }
 
-struct Dealer<'a> {
+/// Plays Hi-Lo, and remembers the payout of each run of calls that it has met.
+struct HiLoDealer<'a> {
     rules: &'a HiLo,
     bet: HiLoBet,
     cap: Option<Ratio>,
     ticks_per_bet: u64,
-    /// By card from 0.
+    /// The buttons that the strategy may press on each card, starting with the lowest card.
     choices: Vec<Vec<Button>>,
     /// Runs of winning calls: the product of their odds, and the pay if the player cashes out there.
     runs: Vec<(RBig, Option<Option<u64>>)>,
-    /// By run and the winning ranks of one more call.
+    /// The run that follows from a run and one more call, keyed by the run and the call's winning ranks.
     longer: FxHashMap<(usize, u32), usize>,
 }
 
-impl<'a> Dealer<'a> {
-    fn new(rules: &'a HiLo, bet: HiLoBet, cap: Option<Ratio>, ticks_per_bet: u64) -> Dealer<'a> {
+impl<'a> HiLoDealer<'a> {
+    fn new(rules: &'a HiLo, bet: HiLoBet, cap: Option<Ratio>, ticks_per_bet: u64) -> HiLoDealer<'a> {
         let choices = (1..=rules.ranks).map(|card| rules.choices(bet.strategy, card)).collect();
-        Dealer { rules, bet, cap, ticks_per_bet, choices, runs: vec![(RBig::ONE, None)], longer: FxHashMap::default() }
+        HiLoDealer {
+            rules,
+            bet,
+            cap,
+            ticks_per_bet,
+            choices,
+            runs: vec![(RBig::ONE, None)],
+            longer: FxHashMap::default(),
+        }
     }
 
     fn play(&mut self, rng: &mut Rng) -> Option<u64> {
@@ -163,6 +177,7 @@ impl<'a> Dealer<'a> {
         }
     }
 
+    /// Returns the index of the run that one more winning call makes of `run`.
     fn lengthen(&mut self, run: usize, winning_ranks: u32, calls: u32) -> usize {
         *self.longer.entry((run, winning_ranks)).or_insert_with(|| {
             let product = &self.runs[run].0 * self.rules.stored_odds(winning_ranks);

@@ -1,14 +1,25 @@
-//! Playing rounds.
+//! Plays the rounds of a compiled model, one at a time or by the million.
 //!
-//! A [`Player`] walks through the stages and runs their rules. Its spins come from the plain rules in `plain`, or from
-//! a [`Kernel`] that gives the same spin faster. All chance comes through [`Chance`], so that a generator, a tilted
-//! one or an exhaustive [`Walk`] can drive either.
+//! A round is played in this order:
+//!
+//! 1. A [`Player`] draws the mode's entry, and starts a [`Visit`] of that stage (`player.rs`).
+//! 2. Each spin comes from the plain rules in [`plain`], or from a [`Kernel`] that gives the same spin faster.
+//! 3. The player multiplies the spin's win and credits it, up to the cap (`spins.rs`; `hold.rs` for hold and win).
+//! 4. The stage's rules run. They may pay, change the board, or start a visit of another stage (`rules/`).
+//!
+//! All chance comes through [`Chance`], so a generator, a tilted generator or an exhaustive [`Walk`] can drive a round.
+//! An [`Observer`] is told what happens. [`simulate`] plays many rounds on many threads and turns their tally into
+//! figures with errors, and [`instant`] plays the games that have no reels.
+//!
+//! Start reading at [`Player::play`], and go on to `plain/mod.rs`. The kernels add speed only, so they can be read
+//! last.
 
 mod amounts;
 mod board;
 mod chance;
 mod custom;
 mod env;
+mod given;
 mod hold;
 pub mod instant;
 mod kernel;
@@ -16,6 +27,7 @@ mod observer;
 pub mod plain;
 mod player;
 mod rng;
+mod round;
 mod rules;
 pub mod simulate;
 mod spins;
@@ -29,8 +41,9 @@ pub use env::Env;
 pub use kernel::{Kernel, Kernels, Lanes, MOST_REELS, Stops, Window, instruction_sets};
 pub use observer::{How, Multipliers, Observer, Sight};
 pub use parsheet_model::BLANK;
-pub use player::{Player, Round};
+pub use player::Player;
 pub use rng::Rng;
+pub use round::Round;
 pub use rules::run_within_spin;
 pub use stepwise::{Layout, Next, Pause};
 pub use visit::Visit;

@@ -1,37 +1,39 @@
-//! Watching a round as it is played.
+//! Hooks that are told what happens in a round as it is played.
 
 use crate::plain::{Award, Spin};
 use crate::{Board, Cells, Env, Visit, amounts};
 use parsheet_model::{Formula, LabelId, Ratio, Rule, Slot, SpinStage, StageId};
 
-/// Amounts are in ticks. Boards and awards are seen only in stages that are played without a kernel.
+/// Receives the events of a round. Amounts are in ticks. A spin's boards and awards are reported only in stages that
+/// are played without a kernel.
 #[allow(unused_variables)]
 pub trait Observer {
     fn visit_starts(&mut self, stage: StageId) {}
-    /// Not called if the cap ends the visit. `paid` includes the stages that it played.
+    /// A visit has ended, other than by the cap. `paid` includes the stages that it played.
     fn visit_ends(&mut self, stage: StageId, spins: u32, paid: Ratio) {}
-    /// Before each spin, and before each further try at a mode's `given`.
+    /// A spin, or a further try at a mode's `given`, is about to start.
     fn spin_starts(&mut self) {}
-    /// The board may be as it was.
+    /// The board has landed or may have changed. It can be the same as in the call before.
     fn board(&mut self, how: How, sight: Sight) {}
-    /// These cells go, and the next board has their gaps filled.
+    /// These cells are removed, and the next board has their gaps filled.
     fn removes(&mut self, cells: &Cells) {}
-    /// `drop` is `None` for a rule that pays once.
+    /// A win rule has paid a win. `drop` is `None` for a rule that pays once.
     fn award(&mut self, rule: usize, drop: Option<u32>, award: &Award) {}
     fn spin_ends(&mut self, stage: StageId, spin: &Spin, multipliers: &Multipliers) {}
     fn hold_starts(&mut self, stage: StageId, held: u32) {}
     fn hold_ends(&mut self, stage: StageId, held: u32, empty: u32) {}
     /// A rule's condition, if it has one, is about to be tested.
     fn rule(&mut self, stage: StageId, rule: &Rule, env: &Env) {}
-    /// Its condition and its chance have held.
+    /// A rule's condition and its chance have held.
     fn fires(&mut self, stage: StageId, rule: &Rule) {}
-    /// Its actions are about to run. Under `repeat` or `for`, this comes once for each turn.
+    /// A rule's actions are about to run. Under `repeat` or `for`, this is called once for each turn.
     fn acts(&mut self, rule: &Rule) {}
     /// A try at a mode's `given` is about to be tested. A kernel has thrown away `skipped` others in this round.
     fn tests_given(&mut self, condition: &Formula, env: &Env, skipped: u64) {}
-    /// Before the cap, with each label's part. Spins that a kernel sums in bulk aren't seen.
+    /// A stage pays this amount, before the cap, and `shares` has each label's part. Spins that a kernel sums in bulk
+    /// aren't reported.
     fn pays(&mut self, stage: StageId, ticks: Ratio, shares: &[(LabelId, Ratio)]) {}
-    /// Whether it will account for this visit itself, so that the player passes it over.
+    /// Whether the observer will account for this visit itself, so that the player skips it.
     fn takes_over(
         &mut self,
         stage: StageId,
@@ -51,30 +53,34 @@ impl Observer for () {}
 #[serde(rename_all = "snake_case")]
 pub enum How {
     Landed,
-    /// By a modifier or a rule.
+    /// A modifier or a rule changed it.
     Changed,
     Refilled,
-    /// As hold and win starts.
+    /// It holds the cells with which hold and win starts.
     Held,
     Respun,
 }
 
+/// A board as an observer is shown it, with its visit.
 pub struct Sight<'a> {
     pub visit: &'a Visit,
     pub board: &'a Board,
-    /// In a spin: its reel set, and each strip's topmost position so far.
+    /// The spin's reel set, and each strip's topmost position so far. It is `None` unless the reels made this board.
     pub strips: Option<(usize, &'a [usize])>,
 }
 
 /// What a spin's raw pays were multiplied by.
 pub struct Multipliers {
+    /// The stage's multiplier.
     pub stage: Ratio,
+    /// The rung of the cascade's ladder on which the spin started.
     pub first_rung: u32,
+    /// The cascade's final multiplier.
     pub last: Ratio,
 }
 
 impl Multipliers {
-    /// All of them that apply to what this win rule paid at this drop. The product may be saturated.
+    /// Returns the product of the multipliers that apply to what this win rule paid at this drop. It may be saturated.
     pub fn on(&self, slot: &Slot, stage: &SpinStage, rule: usize, drop: Option<u32>) -> Option<Ratio> {
         match stage.cascade.as_ref().zip(drop) {
             Some((cascade, drop)) => {

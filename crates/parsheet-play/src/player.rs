@@ -1,52 +1,30 @@
 //! A round: visits of stages, the cap, and what is kept for the next round.
 
+use crate::given::Given;
 use crate::kernel::{KernelSpinner, Respins};
 use crate::plain::{Kept, Spin, Spinner};
-use crate::rules::{At, run};
-use crate::spins::Given;
-use crate::{Board, Chance, Kernels, Observer, Site, Visit};
+use crate::rules::{Target, run};
+use crate::{Board, Chance, Kernels, Observer, Round, Site, Visit};
 use parsheet_model::{
     Diagnostic, Entry, Expr, Fault, Mode, Ratio, Reading, Rule, Slot, Stage, StageId, StageKind, limits,
 };
 use std::cell::Cell;
 
-/// What a round paid, in ticks, after the cap.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Round {
-    pub win: Ratio,
-    /// By stage: what it paid itself, and its visits.
-    pub stages: Vec<(Ratio, u32)>,
-    /// By label: what was paid under it, and how often.
-    pub labels: Vec<(Ratio, u32)>,
-    pub capped: bool,
-    /// The first spin failed the mode's `given`, and the source of chance doesn't try again.
-    pub void: bool,
-    /// By jackpot, in bets: as they stand.
-    pub pots: Vec<Ratio>,
-    /// It is played under a cap, so amounts that don't fit may saturate on their way to it.
-    pub(crate) saturates: bool,
-}
-
-impl Round {
-    /// The win as it is tallied.
-    pub fn whole_win(&self) -> u64 {
-        crate::simulate::whole(self.win)
-    }
-}
-
 /// Why a round stops before its rules are through.
-pub(crate) enum Stop {
+pub(crate) enum EarlyEnd {
+    /// The round has reached the cap, or is void.
     Over,
     Fault(Fault),
 }
 
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Stop {
-        Stop::Fault(fault)
+impl From<Fault> for EarlyEnd {
+    fn from(fault: Fault) -> EarlyEnd {
+        EarlyEnd::Fault(fault)
     }
 }
 
-pub(crate) type Flow<T = ()> = Result<T, Stop>;
+/// The result of a part of a round. An `Err` ends the whole round.
+pub(crate) type Flow<T = ()> = Result<T, EarlyEnd>;
 
 /// A stage's working memory. Stages don't call each other in a circle, so one of each is enough.
 pub(crate) struct Frame<'a> {
@@ -54,18 +32,21 @@ pub(crate) struct Frame<'a> {
     pub board: Board,
     pub kept: Kept,
     pub spin: Spin,
+    /// The rung of the cascade's ladder on which the next spin starts.
     pub rung: u32,
-    pub source: Source<'a>,
+    pub source: SpinSource<'a>,
     /// Whether spins on which no rule fires are all alike, and have the same multiplier.
-    pub sums_quiet_spins: bool,
-    /// In hold and win: whether more than its plain landings must be followed.
+    pub sums_win_only: bool,
+    /// Whether hold and win must count its cells afresh, because more than a landing can change them.
     pub recounts: bool,
     pub has_fixed_grid: bool,
 }
 
-pub(crate) enum Source<'a> {
+/// Where a stage's spins come from.
+pub(crate) enum SpinSource<'a> {
     Plain(Spinner<'a>),
     Kernel(Box<KernelSpinner<'a>>),
+    /// The stage is hold and win, and may have a fast path.
     Respins(Option<&'a Respins>),
 }
 
@@ -73,12 +54,14 @@ impl<'a> Frame<'a> {
     fn new(slot: &'a Slot, id: StageId, kernels: &'a Kernels) -> Frame<'a> {
         let stage = &slot.stages[id];
         let source = match (stage.as_spin(), kernels.of(id)) {
-            (Some(spin), Some(kernel)) => Source::Kernel(KernelSpinner::new(slot, id, spin, kernel).into()),
-            (Some(spin), None) => Source::Plain(Spinner::new(slot, id, spin).sieved(&kernels.sieves)),
-            (None, _) => Source::Respins(kernels.respins.get(id).and_then(Option::as_ref)),
+            (Some(spin), Some(kernel)) => SpinSource::Kernel(KernelSpinner::new(slot, id, spin, kernel).into()),
+            (Some(spin), None) => {
+                SpinSource::Plain(Spinner::new(slot, id, spin).with_win_filters(&kernels.win_filters))
+            }
+            (None, _) => SpinSource::Respins(kernels.respins.get(id).and_then(Option::as_ref)),
         };
         let varies = |part: &Expr| matches!(part, Expr::Spin | Expr::Reading(Reading::RoundWin));
-        let sums_quiet_spins = stage.as_spin().is_some_and(|spin| {
+        let sums_win_only = stage.as_spin().is_some_and(|spin| {
             let multiplier = spin.multiplier.as_ref();
             spin.credit_wins
                 && stage.before_spin.is_empty()
@@ -93,17 +76,19 @@ impl<'a> Frame<'a> {
             spin: Spin::default(),
             rung: 0,
             source,
-            sums_quiet_spins,
+            sums_win_only,
             recounts,
             has_fixed_grid: stage.grid.is_fixed(),
         }
     }
 }
 
+/// Plays the rounds of one mode of a slot, and keeps the state and the pots from one round to the next.
 pub struct Player<'a> {
     pub(crate) slot: &'a Slot,
     pub(crate) mode: &'a Mode,
     pub(crate) round: Round,
+    /// The working memory of each stage. It is taken out while the stage is visited.
     pub(crate) frames: Vec<Option<Box<Frame<'a>>>>,
     pub(crate) cap: Option<Ratio>,
     /// The model's `state`, as the latest visit to start, call or end has left it.
@@ -114,10 +99,11 @@ pub struct Player<'a> {
     pub stopped_at_cap: Cell<bool>,
     /// Whether any table has a labelled entry, so that a pay may be shared among labels.
     pub(crate) has_labelled_values: bool,
-    /// Of this round.
+    /// The number of spins in this round so far.
     pub(crate) spins: u32,
+    /// The number of turns of `repeat` and `for`, or of a custom game's draws, in this round so far.
     pub(crate) turns: u32,
-    /// By entry of the mode: its `given`, and the board that it starts on.
+    /// For each entry of the mode, its `given` and the board that it starts on.
     openings: Vec<(Option<Given<'a>>, Option<Box<Board>>)>,
 }
 
@@ -156,18 +142,18 @@ impl<'a> Player<'a> {
         self.round.pots.extend(self.slot.jackpots.iter().map(|jackpot| jackpot.seed));
     }
 
-    /// What the next round starts with, unless the mode is a fresh one.
+    /// Returns the state that the next round starts with, unless the mode is a fresh one.
     pub fn state(&self) -> &[Ratio] {
         &self.state
     }
 
-    /// The latest.
     /// Makes the next round start with another player's state and pots.
     pub(crate) fn take_state_of(&mut self, other: &Player) {
         self.state.clone_from(&other.state);
         self.round.pots.clone_from(&other.round.pots);
     }
 
+    /// Returns the latest round.
     pub fn round(&self) -> &Round {
         &self.round
     }
@@ -183,6 +169,7 @@ impl<'a> Player<'a> {
         }
     }
 
+    /// Plays one round, and returns what it paid.
     pub fn play(&mut self, chance: &mut impl Chance, observer: &mut impl Observer) -> Result<&Round, Fault> {
         self.start_round();
         let index = chance.pick(Site::Entry, &self.mode.entries.weights);
@@ -193,14 +180,14 @@ impl<'a> Player<'a> {
         let flow = self.visit(*stage, *spins, with, given, &mut no_board, chance, observer);
         self.openings[index].1 = Some(no_board);
         match flow {
-            Err(Stop::Fault(fault)) => Err(fault),
+            Err(EarlyEnd::Fault(fault)) => Err(fault),
             _ if self.slot.jackpots.is_empty() => Ok(&self.round),
-            _ => self.settle_pots().map(|()| &self.round).ok_or_else(|| Diagnostic::overflow(self.mode.span)),
+            _ => self.update_jackpots().map(|()| &self.round).ok_or_else(|| Diagnostic::overflow(self.mode.span)),
         }
     }
 
-    /// Every paid round feeds every pot.
-    fn settle_pots(&mut self) -> Option<()> {
+    /// Adds the jackpots outside the cap to the round's win, and the round's contribution to every pot.
+    fn update_jackpots(&mut self) -> Option<()> {
         self.round.win = self.round.win.add(std::mem::take(&mut self.outside_cap))?;
         for (pot, jackpot) in self.round.pots.iter_mut().zip(&self.slot.jackpots) {
             *pot = pot.add(jackpot.contribution.mul(self.mode.cost)?)?;
@@ -209,7 +196,7 @@ impl<'a> Player<'a> {
     }
 
     pub(crate) fn kernel_spinner(&mut self, stage: StageId) -> Option<&mut KernelSpinner<'a>> {
-        if let Source::Kernel(spinner) = &mut self.frames[stage].as_mut()?.source { Some(spinner) } else { None }
+        if let SpinSource::Kernel(spinner) = &mut self.frames[stage].as_mut()?.source { Some(spinner) } else { None }
     }
 
     /// Starts from a reset and forgets the stops drawn ahead, so that what follows depends only on the next generator.
@@ -220,6 +207,7 @@ impl<'a> Player<'a> {
         }
     }
 
+    /// Plays a whole visit of a stage. `with` sets some of its variables, and `caller` is the board that triggered it.
     #[allow(clippy::too_many_arguments, reason = "they are the keys of a call")]
     pub(crate) fn visit(
         &mut self,
@@ -253,7 +241,7 @@ impl<'a> Player<'a> {
         self.state.iter_mut().zip(&visit.vars).for_each(|(kept, var)| *kept = var.amount);
     }
 
-    /// A visit up to its first spin. Says whether it has one; if not, it is finished.
+    /// Plays a visit up to its first spin, and says whether it has one. If not, the visit is finished.
     #[inline]
     pub(crate) fn open(
         &mut self,
@@ -284,7 +272,7 @@ impl<'a> Player<'a> {
         self.goes_on(stage, &mut frame.visit, caller, chance, observer)
     }
 
-    /// A spin or a respin with its rules. Says whether another follows; if not, the visit is finished.
+    /// Plays a spin or a respin with its rules, and says whether another follows. If not, the visit is finished.
     #[inline]
     pub(crate) fn turn(
         &mut self,
@@ -301,6 +289,7 @@ impl<'a> Player<'a> {
         self.goes_on(stage, &mut frame.visit, &mut frame.board, chance, observer)
     }
 
+    /// Says whether the visit has another spin. If not, it runs the stage's `finish` rules.
     #[inline]
     fn goes_on(
         &mut self,
@@ -332,7 +321,7 @@ impl<'a> Player<'a> {
         if rules.is_empty() {
             return Ok(());
         }
-        run(self, rules, &mut At { visit, board, cell: (0, 0) }, chance, observer)?;
+        run(self, rules, &mut Target { visit, board, cell: (0, 0) }, chance, observer)?;
         if self.slot.stages[visit.stage].needs.keeps {
             visit.carry_over(board);
         }
@@ -348,7 +337,8 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    /// Blames a stage in progress that can add spins, if there is one.
+    /// Returns the fault of a round with too many spins. It blames a stage in progress that can add spins, if there is
+    /// one.
     #[cold]
     fn endless(&self, innermost: StageId) -> Fault {
         let in_progress = self.slot.stages.iter().zip(&self.frames).filter(|(_, frame)| frame.is_none());
@@ -356,7 +346,7 @@ impl<'a> Player<'a> {
         adding.unwrap_or(&self.slot.stages[innermost]).endless(&format!("a round went past {} spins", limits::SPINS))
     }
 
-    /// Adds to the round's win what the cap lets through, and gives that.
+    /// Adds to the round's win what the cap lets through, and returns that amount.
     #[inline]
     pub(crate) fn credit(&mut self, stage: StageId, ticks: Ratio) -> Flow<Ratio> {
         let round = &mut self.round;
@@ -374,11 +364,12 @@ impl<'a> Player<'a> {
     #[inline]
     pub(crate) fn stop_at_cap(&mut self) -> Flow {
         self.round.capped = Some(self.round.win) == self.cap;
-        if self.round.capped { Err(Stop::Over) } else { Ok(()) }
+        if self.round.capped { Err(EarlyEnd::Over) } else { Ok(()) }
     }
 }
 
-/// Before any spin, hold and win needs heights of its own.
+/// Draws the reels' heights for a round's first stage, if it needs a board before any spin. Hold and win does, and so
+/// do `start` rules.
 #[inline]
 pub(crate) fn draw_heights(stage: &Stage, id: StageId, board: &mut Board, chance: &mut impl Chance) {
     if stage.as_hold().is_some() || !stage.start.is_empty() {

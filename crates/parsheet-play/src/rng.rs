@@ -15,7 +15,7 @@ fn scramble(word: u64) -> u64 {
 }
 
 impl Rng {
-    /// The generator of one batch. Each starts at a scattered place in a period of 2^126, so they don't meet.
+    /// Returns the generator of one batch. Each starts at a scattered place in a period of 2^126, so they don't meet.
     ///
     /// `stream` keeps apart the runs that share a seed but must be independent.
     pub fn new(seed: u64, stream: u64, batch: u64) -> Rng {
@@ -30,7 +30,10 @@ impl Rng {
         self.0.next_u64()
     }
 
-    /// Uniform in `0..bound`, by Lemire's multiply-and-reject.
+    /// Returns a uniform number in `0..bound`, by Lemire's multiply-and-reject.
+    ///
+    /// The result is the high word of `word * bound`. A product whose low word is below `2^64 mod bound` is drawn
+    /// again.
     #[inline(always)]
     pub fn below(&mut self, bound: u64) -> u64 {
         loop {
@@ -41,7 +44,7 @@ impl Rng {
         }
     }
 
-    /// Uniform in `[0, 1)`, in steps of 2^-53.
+    /// Returns a uniform number in `[0, 1)`, in steps of 2^-53.
     #[inline]
     pub fn unit(&mut self) -> f64 {
         (self.word() >> 11) as f64 / (1u64 << 53) as f64

@@ -1,41 +1,20 @@
 //! The spins of a visit: their multipliers, a mode's `given`, and the rules around them.
 
-use crate::kernel::Guard;
+use crate::given::Given;
 use crate::observer::Multipliers;
 use crate::plain::Scene;
-use crate::player::{Flow, Frame, Source, Stop};
+use crate::player::{EarlyEnd, Flow, Frame, SpinSource};
 use crate::visit::entry;
 use crate::{Board, Chance, Env, Observer, Player, Visit, amounts, run_within_spin};
-use parsheet_model::{Diagnostic, Formula, Ratio, Slot, SpinStage, StageId, limits};
+use parsheet_model::{Diagnostic, Formula, Ratio, SpinStage, limits};
 
-/// Tries at a mode's `given` before it is taken to be impossible.
+/// The most tries at a mode's `given` that a kernel skips before the condition is taken to be impossible.
 const MOST_TRIES: u64 = 200_000_000;
-/// The same, in spins that are played in full.
+/// The most tries that are played in full before the condition is taken to be impossible.
 const MOST_FULL_TRIES: u64 = 5_000_000;
 
-/// A mode's condition on the first spin of its round.
-#[derive(Clone, Copy)]
-pub(crate) struct Given<'a> {
-    condition: &'a Formula,
-    /// This is what a kernel can tell of the condition from the counts alone.
-    guard: Option<Guard>,
-    /// `before_spin` is part of the spin, but it needs to run for each try only if it can sway the condition.
-    repeats_before_spin: bool,
-}
-
-impl<'a> Given<'a> {
-    pub fn new(slot: &Slot, stage: StageId, condition: &'a Formula) -> Given<'a> {
-        let repeats_before_spin = slot.before_spin_sways(stage, condition);
-        Given { condition, guard: Guard::of([Some(condition)]), repeats_before_spin }
-    }
-
-    /// This is for a source of chance that makes no second try.
-    pub fn tried_once(condition: &'a Formula) -> Given<'a> {
-        Given { condition, guard: None, repeats_before_spin: false }
-    }
-}
-
 impl Player<'_> {
+    /// Plays a spin, credits its win, and runs the rules before and after it.
     #[inline]
     pub(crate) fn spin_with_rules(
         &mut self,
@@ -46,8 +25,8 @@ impl Player<'_> {
         observer: &mut impl Observer,
     ) -> Flow {
         let (id, stage) = (frame.visit.stage, &self.slot.stages[frame.visit.stage]);
-        if frame.sums_quiet_spins && frame.visit.spins_left > 1 && given.is_none() && chance.bulk().is_some() {
-            self.quiet_spins(rules, frame)?;
+        if frame.sums_win_only && frame.visit.spins_left > 1 && given.is_none() && chance.bulk().is_some() {
+            self.credit_win_only_spins(rules, frame)?;
         }
         self.count_spin(&mut frame.visit)?;
         if !stage.before_spin.is_empty() && !given.is_some_and(|given| given.repeats_before_spin) {
@@ -82,29 +61,32 @@ impl Player<'_> {
     /// Credits together the next spins on which no rule fires.
     ///
     /// It stops short of the cap and of the visit's end. The spin that stops it has been looked at, so this round must
-    /// play that one: left for the next round, it would bias that.
+    /// play that spin. Leaving it for the next round would bias that round.
     #[inline]
-    fn quiet_spins(&mut self, rules: &SpinStage, frame: &mut Frame) -> Flow {
+    fn credit_win_only_spins(&mut self, rules: &SpinStage, frame: &mut Frame) -> Flow {
         let (stage, visit) = (&self.slot.stages[frame.visit.stage], &mut frame.visit);
         let left = stage
             .max_spins
             .map_or(u32::MAX, |most| most - visit.spin)
             .min(visit.spins_left)
             .min(limits::SPINS - self.spins);
-        let (Source::Kernel(spinner), false) = (&mut frame.source, visit.ended) else { return Ok(()) };
-        let formula = rules.multiplier.as_ref().filter(|_| left > 1);
+        let (SpinSource::Kernel(spinner), false) = (&mut frame.source, visit.ended) else { return Ok(()) };
+        let formula = if left > 1 { rules.multiplier.as_ref() } else { None };
         let multiplier = formula
             .map_or(Ok(Ratio::ONE), |formula| formula.amount(&Env::new(self.slot, &self.round, visit, &frame.board)))?;
         let room = self.cap.and_then(|cap| cap.sub(self.round.win));
         let room = room.map_or(f64::MAX, |room| room.to_f64() / multiplier.to_f64() * (1.0 - 1e-9));
-        let (spins, ticks) = spinner.sum_quiet(left.saturating_sub(1), room as i64);
+        let (spins, ticks) = spinner.sum_win_only(left.saturating_sub(1), room as i64);
         (visit.spin, visit.spins_left, self.spins) = (visit.spin + spins, visit.spins_left - spins, self.spins + spins);
         let win = self.round.product(multiplier, Ratio::whole(ticks));
         self.credit(visit.stage, win.ok_or_else(|| Diagnostic::overflow(stage.span))?)?;
         Ok(())
     }
 
-    /// Plays a spin and works out its win. Also says whether a rule may fire; `inspected` boards get their values anyway.
+    /// Plays a spin and works out its win. Returns its multipliers, and whether a rule may fire. An `inspected` board
+    /// gets its values even if no rule can fire.
+    ///
+    /// The win is `(sum(chain[drop] * ladder(rung + drop)) * last + once) * stage + unmultiplied`.
     #[inline]
     fn spin(
         &self,
@@ -126,21 +108,23 @@ impl Player<'_> {
         observer.spin_starts();
         chance.won_so_far(self.round.win);
         let rules_may_fire = match source {
-            Source::Kernel(spinner) => {
+            SpinSource::Kernel(spinner) => {
                 let rules_may_fire = spinner.spin(board, spin, visit.spin == 1, inspected, chance);
                 if stage.needs.hits {
                     spinner.hits().for_each(|(rule, hits)| *entry(&mut visit.latest.hits, rule) = hits);
                 }
                 rules_may_fire
             }
-            Source::Plain(spinner) => {
+            SpinSource::Plain(spinner) => {
                 spinner.spin(Scene { round: &self.round, visit, board, kept }, spin, chance, observer).map(|()| true)?
             }
-            Source::Respins(_) => unreachable!("a spin stage has a spinner"),
+            SpinSource::Respins(_) => unreachable!("a spin stage has a spinner"),
         };
         board.drops = spin.drops;
         let (round, mut win) = (&self.round, spin.once);
-        if let Some(cascade) = rules.cascade.as_ref().filter(|_| !spin.chain.is_empty()) {
+        if let Some(cascade) = &rules.cascade
+            && !spin.chain.is_empty()
+        {
             multipliers.last = factor(&cascade.final_multiplier, visit, board)?;
             let climb = |sum: Ratio, (pay, drop): (&Ratio, u32)| {
                 round.sum(sum, round.product(*pay, amounts::rung(&cascade.ladder, rung.checked_add(drop)?)?)?)
@@ -164,7 +148,7 @@ impl Player<'_> {
         &mut self,
         rules: &SpinStage,
         frame: &mut Frame,
-        Given { condition, guard, repeats_before_spin }: Given,
+        Given { condition, thresholds, repeats_before_spin }: Given,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Flow<Multipliers> {
@@ -173,8 +157,10 @@ impl Player<'_> {
         let is_changed = repeats_before_spin || rules.board_rules().next().is_some() || !frame.visit.carried.is_empty();
         let (before, mut tries) = (is_changed.then(|| frame.visit.clone()), 0);
         for _ in 0..MOST_FULL_TRIES {
-            if let (Source::Kernel(spinner), Some(guard), Some(rng)) = (&mut frame.source, &guard, chance.bulk()) {
-                tries += spinner.skip(guard, MOST_TRIES - tries, rng);
+            if let (SpinSource::Kernel(spinner), Some(thresholds), Some(rng)) =
+                (&mut frame.source, &thresholds, chance.bulk())
+            {
+                tries += spinner.skip(thresholds, MOST_TRIES - tries, rng);
             }
             frame.kept.0.clear();
             before.iter().for_each(|before| frame.visit.clone_from(before));
@@ -189,13 +175,13 @@ impl Player<'_> {
                 return Ok(multipliers);
             } else if !chance.retries() {
                 self.round.void = true;
-                return Err(Stop::Over);
+                return Err(EarlyEnd::Over);
             } else if tries == MOST_TRIES {
                 break;
             }
         }
         let help = "a condition that can't hold is a mistake; one this rare is better bought with `play` and `with`";
         let message = "this condition held in none of the millions of spins that were tried";
-        Err(Stop::Fault(Diagnostic::error(condition.span, message).help(help).into()))
+        Err(EarlyEnd::Fault(Diagnostic::error(condition.span, message).help(help).into()))
     }
 }

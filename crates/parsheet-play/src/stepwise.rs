@@ -1,13 +1,14 @@
-//! A visit one spin at a time, from states that can be stored and compared. The exact engine follows small games so.
+//! Plays a visit one spin at a time, from states that can be stored and compared. The exact engine follows small games
+//! in this way.
 
+use crate::given::Given;
 use crate::plain::Kept;
-use crate::player::{Flow, Frame, Stop, draw_heights};
-use crate::spins::Given;
+use crate::player::{EarlyEnd, Flow, Frame, draw_heights};
 use crate::{BLANK, Board, Chance, Observer, Player, Visit};
 use parsheet_model::limits::{REELS, ROWS};
 use parsheet_model::{Fault, Formula, Ratio, StageId, Symbol, Value};
 
-/// A board, compactly.
+/// A board in a compact form, which can be hashed and compared.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Layout {
     reels: usize,
@@ -22,7 +23,7 @@ impl Layout {
         Layout { win: board.win, drops: board.drops, ..Layout::of_some(board, |_| true) }
     }
 
-    /// Just the cells that show such symbols.
+    /// Keeps only the cells whose symbols pass the test `such`.
     pub fn of_some(board: &Board, such: impl Fn(Symbol) -> bool) -> Layout {
         let cells =
             board.cells().map(|(reel, row)| (reel as u8, row as u8, board.symbols[reel][row], board.values[reel][row]));
@@ -41,14 +42,15 @@ impl Layout {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pause {
     pub visit: Visit,
-    /// In ticks.
+    /// What the round has won so far, in ticks.
     pub round_win: Ratio,
     pub rung: u32,
     kept: Kept,
-    /// In hold and win.
+    /// The board of a hold-and-win stage.
     held: Option<Layout>,
 }
 
+/// Where a step has left a visit.
 pub enum Next {
     Pause(Box<Pause>),
     /// The visit is finished, with this state.
@@ -58,7 +60,7 @@ pub enum Next {
 }
 
 impl<'a> Player<'a> {
-    /// A visit up to its first spin, without the cap. With no `caller`, it is the round's first.
+    /// Plays a visit up to its first spin, without the cap. A visit with no `caller` is the round's first.
     pub fn first_step(
         &mut self,
         id: StageId,
@@ -77,7 +79,7 @@ impl<'a> Player<'a> {
         self.step(id, |player, frame| player.open(frame, Some(spins), with, &mut board, chance, observer))
     }
 
-    /// The next spin with its rules, and `finish` if it is the last.
+    /// Plays the next spin with its rules, and `finish` if that spin is the last.
     pub fn next_step(
         &mut self,
         from: &Pause,
@@ -109,8 +111,8 @@ impl<'a> Player<'a> {
             Ok(false) => {
                 Ok(Next::Finished(frame.visit.vars[..self.state.len()].iter().map(|var| var.amount).collect()))
             }
-            Err(Stop::Over) => Ok(Next::Void),
-            Err(Stop::Fault(fault)) => Err(fault),
+            Err(EarlyEnd::Over) => Ok(Next::Void),
+            Err(EarlyEnd::Fault(fault)) => Err(fault),
         };
         self.frames[id] = Some(frame);
         next

@@ -12,34 +12,40 @@ pub(crate) type Cell = (usize, usize);
 pub struct Visit {
     pub stage: StageId,
     pub vars: Vec<Value>,
+    /// The number of the spin in progress, counted from 1. It is 0 before the first.
     pub spin: u32,
     pub spins_left: u32,
+    /// Whether a rule has ended the visit.
     pub ended: bool,
-    /// In a hold-and-win stage: the open cells that aren't held, their number, and that of the held ones.
+    /// The open cells that aren't held, in a hold-and-win stage.
     pub(crate) free: Cells,
+    /// The number of those cells.
     pub(crate) empty: u32,
+    /// The number of the cells that are held.
     pub(crate) held: u32,
-    /// By reel and row; empty unless the stage gives any.
+    /// The marks, by reel and row. The list is empty unless the stage gives any.
     pub(crate) marks: Vec<[Ratio; ROWS]>,
     /// What `keep` lays over the next spin.
     pub(crate) carried: Vec<(Cell, Symbol, Value)>,
     pub latest: Latest,
 }
 
-/// Of the spin in hand. Each is kept up only if the stage needs it.
+/// What has happened in the spin in progress. Each field is kept up to date only if the stage needs it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Latest {
-    /// By win rule: the boards on which it won, and what it paid in ticks.
+    /// The number of boards on which each win rule won.
     pub hits: Vec<u32>,
+    /// What each win rule paid, in ticks.
     pub(crate) paid: Vec<Ratio>,
-    /// By symbol.
+    /// How many of each symbol landed.
     pub(crate) landed: Vec<u32>,
     pub(crate) new: Cells,
     pub(crate) winning: Cells,
-    /// Given a `become`, and so not removed with the win.
+    /// The cells that were given a `become`, and so are not removed with the win.
     pub(crate) changed: Cells,
+    /// The cells that `keep` has named in the list of rules that is running.
     pub(crate) keeping: Cells,
-    /// They wait for their `for` to end. `None` is off the board.
+    /// The moves that wait for their `for` to end. A move to `None` leaves the board.
     pub(crate) moves: Vec<(Cell, Option<Cell>)>,
 }
 
@@ -64,7 +70,7 @@ impl Visit {
         }
     }
 
-    /// The symbol itself, or the one that its variable holds.
+    /// Returns the symbol itself, or the one that its variable holds.
     #[inline]
     pub(crate) fn resolve(&self, slot: &Slot, symbol: Symbol) -> Symbol {
         if symbol < FIRST_HELD || symbol == BLANK {
@@ -73,7 +79,7 @@ impl Visit {
         self.vars[slot.stages[self.stage].symbol_vars[usize::from(symbol - FIRST_HELD)]].amount.floor() as Symbol
     }
 
-    /// After a list of rules: takes note of the cells that it has kept, as they now are.
+    /// Records the cells that a list of rules has kept, as that list has left them.
     pub(crate) fn carry_over(&mut self, board: &Board) {
         let kept = std::mem::take(&mut self.latest.keeping).iter();
         let cells = kept.map(|cell @ (reel, row)| (cell, board.symbols[reel][row], board.values[reel][row]));
@@ -91,7 +97,7 @@ impl Latest {
     }
 }
 
-/// The entry at `index`, which is 0 until it is first asked for.
+/// Returns the entry at `index`, lengthening the list with defaults if it is too short.
 pub(crate) fn entry<T: Default + Clone>(all: &mut Vec<T>, index: usize) -> &mut T {
     all.resize(all.len().max(index + 1), T::default());
     &mut all[index]

@@ -1,4 +1,4 @@
-//! Every sequence of choices in turn.
+//! A source of chance that makes every possible sequence of choices in turn.
 
 use crate::chance::owner;
 use crate::{Chance, Rng, Site};
@@ -7,25 +7,30 @@ use parsheet_model::Weights;
 /// A sequence that gets this long may have no end. The rest of it is drawn at random, which gives it one.
 const MOST_FORKS: usize = 5_000;
 
-/// Play, read [`Walk::probability`], then [`Walk::advance`].
+/// A depth-first walk of the tree of choices. Play with it, read [`Walk::probability`], and repeat while
+/// [`Walk::advance`] returns `true`.
 #[derive(Default)]
 pub struct Walk {
     path: Vec<Fork>,
     depth: usize,
     /// Whether the player's decisions are forks too, rather than left to the strategy.
     decides: bool,
+    /// The generator that ends a sequence that is too long, once there has been one.
     overrun: Option<Rng>,
 }
 
+/// One choice in a sequence.
 #[derive(Clone, Copy)]
 pub struct Fork {
     pub taken: u64,
-    /// Of the entry taken, and of all. A decision has 1 of 1.
+    /// The weight of the entry taken. It is 1 for a decision.
     pub weight: u64,
+    /// The weight of all the entries. It is 1 for a decision.
     pub total: u64,
     pub is_decision: bool,
     /// Whether `taken` is yet to be moved on to the next possible entry.
     stale: bool,
+    /// The last possible entry.
     last: u64,
 }
 
@@ -34,7 +39,7 @@ impl Walk {
         Walk { decides: true, ..Walk::default() }
     }
 
-    /// Of the choices just played.
+    /// Returns the probability of the choices just played.
     pub fn probability(&self) -> f64 {
         self.path.iter().map(|fork| fork.weight as f64 / fork.total as f64).product()
     }
@@ -55,7 +60,8 @@ impl Walk {
         self.path.last_mut().map(|fork| (fork.taken, fork.stale) = (fork.taken + 1, true)).is_some()
     }
 
-    /// `extent` gives the last possible entry, and the total of the weights.
+    /// Returns the entry to take at the next fork, or a generator if the sequence is too long. `extent` gives the last
+    /// possible entry, and the total of the weights.
     fn fork(
         &mut self,
         is_decision: bool,

@@ -1,23 +1,23 @@
-//! Cascades of rules that pay anywhere, with a lane for each of 64 spins.
+//! Cascades of a rule that pays anywhere, with a lane for each of 64 spins.
 //!
-//! Each reel is landed with the cells above it, and falling is a shift of those. The few spins whose chain outlasts
-//! those cells, or nearly all the other chains, are left to be settled.
+//! Each reel is landed together with the cells above it, so falling is a shift of those cells. A few chains use up
+//! those cells, or outlast nearly all the other chains. Their spins are flagged, to be played one at a time.
 
+use super::boards::{BATCH_SPINS, Boards, BySpin, UNSCORED};
 use super::groups::Groups;
 use super::lines::look_up;
-use super::screen::{AHEAD, Boards, BySpin, UNSCORED};
 use super::{MOST_REELS, MOST_ROWS};
 use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 use parsheet_model::Symbol;
 
 const SPINS: usize = 64;
-/// Cells above each reel.
+/// The number of cells that are landed above each reel.
 pub(super) const ABOVE: usize = 8;
 pub(super) const MOST_DROPS: usize = 8;
-/// So few chains are settled sooner than another drop of every lane is played.
+/// When only this many chains go on, playing them one at a time is quicker than another drop of every lane.
 const FEW: u32 = 3;
 
-/// By pair of symbols and by symbol: 1 in its half of a byte.
+/// Tables that count two symbols in one byte. Table `k` gives 0x01 for symbol `2k`, and 0x10 for symbol `2k + 1`.
 const HALVES: [[u8; 16]; 9] = {
     let (mut table, mut symbol) = ([[0; 16]; 9], 0);
     while symbol < 16 {
@@ -27,24 +27,26 @@ const HALVES: [[u8; 16]; 9] = {
     table
 };
 
-/// By reel: the cells above it, and then its own.
+/// The cells of each reel: first those above it, and then those that show.
 type Columns<S> = [[u8x64<S>; ABOVE + MOST_ROWS]; MOST_REELS];
 
+/// The cascades of one batch of spins.
 pub(super) struct Chains<'a> {
     pub rule: &'a Groups,
-    /// By drop: the grains in a unit of the rule, with the ladder's multiplier.
+    /// The grains in a unit of the rule at each drop, with the ladder's multiplier included.
     pub grains: &'a [u32],
-    /// By reel, and row from the furthest.
+    /// The cells above each reel, starting with the furthest.
     pub above: &'a [[BySpin<Symbol>; ABOVE]; MOST_REELS],
 }
 
 impl Chains<'_> {
-    /// Leaves the final boards, but for the spins that it marks as loud.
+    /// Adds each chain's pay to `wins`, and leaves its final board in `boards`. A spin whose chain isn't finished is
+    /// flagged `UNSCORED` instead.
     #[inline(always)]
-    pub fn play<S: Simd>(&self, simd: S, boards: &mut Boards, wins: &mut BySpin<u32>, loud: &mut BySpin<u8>) {
+    pub fn play<S: Simd>(&self, simd: S, boards: &mut Boards, wins: &mut BySpin<u32>, flags: &mut BySpin<u8>) {
         let zero = u8x64::splat(simd, 0);
         let mut columns: Columns<S> = [[zero; ABOVE + MOST_ROWS]; MOST_REELS];
-        for first in (0..AHEAD).step_by(SPINS) {
+        for first in (0..BATCH_SPINS).step_by(SPINS) {
             for (reel, &rows) in boards.heights.iter().enumerate() {
                 for (cell, row) in
                     columns[reel].iter_mut().zip(self.above[reel].iter().chain(&boards.cells[reel][..rows]))
@@ -55,7 +57,7 @@ impl Chains<'_> {
             let wins = wins[first..].first_chunk_mut().expect("the spins fill whole vectors");
             let (mut fallen, mut unfinished) = ([zero; MOST_REELS], mask8x64::splat(simd, false));
             for (drop, &grains) in self.grains.iter().enumerate() {
-                let (going, won) = self.pay(&columns, &boards.heights, grains, wins);
+                let (removed, won) = self.pay(&columns, &boards.heights, grains, wins);
                 if drop + 1 == self.grains.len() || won.to_bitmask().count_ones() <= FEW {
                     unfinished = won;
                     break;
@@ -66,7 +68,7 @@ impl Chains<'_> {
                     macro_rules! by_rows {
                         ($($rows:literal)*) => {
                             match rows {
-                                $($rows => fall::<S, { ABOVE + $rows }>(column, &going, fallen),)*
+                                $($rows => fall::<S, { ABOVE + $rows }>(column, &removed, fallen),)*
                                 _ => unreachable!("there is no kernel for so many rows"),
                             }
                         };
@@ -80,11 +82,11 @@ impl Chains<'_> {
                     cell.store_slice(&mut row[first..first + SPINS]);
                 }
             }
-            unfinished.select(zero + UNSCORED, zero).store_slice(&mut loud[first..first + SPINS]);
+            unfinished.select(zero + UNSCORED, zero).store_slice(&mut flags[first..first + SPINS]);
         }
     }
 
-    /// Gives the symbols that go, and the spins that have won.
+    /// Adds what the boards pay to `wins`. Returns the symbols to remove, and a mask of the spins that have won.
     #[inline(always)]
     fn pay<S: Simd>(
         &self,
@@ -92,9 +94,9 @@ impl Chains<'_> {
         heights: &[usize],
         grains: u32,
         wins: &mut [u32; SPINS],
-    ) -> (Going<S>, mask8x64<S>) {
+    ) -> (Removed<S>, mask8x64<S>) {
         let zero = u8x64::splat(columns[0][0].simd, 0);
-        // Six symbols at a time, two to a byte, of which each half can count up to 15.
+        // Six symbols are counted at a time, two to a byte. Each half of a byte can count up to 15.
         let mut counts = [zero; 18];
         for (counts, first) in counts.chunks_exact_mut(6).zip((0..self.rule.counted()).step_by(6)) {
             let (mut pairs, mut cells) = ([zero; 3], 0);
@@ -113,7 +115,7 @@ impl Chains<'_> {
                 }
             }
         }
-        let (mut going, mut any) = ([zero; 2], zero.simd_ne(0));
+        let (mut removed, mut any) = ([zero; 2], zero.simd_ne(0));
         for (symbol, steps) in self.rule.steps() {
             let real = counts[usize::from(*symbol)];
             let (mut count, mut leaving) = (real, 1u16 << symbol);
@@ -126,8 +128,8 @@ impl Chains<'_> {
                 continue;
             }
             any |= won;
-            for (going, bits) in going.iter_mut().zip(leaving.to_le_bytes()) {
-                *going = won.select(*going | bits, *going);
+            for (removed, bits) in removed.iter_mut().zip(leaving.to_le_bytes()) {
+                *removed = won.select(*removed | bits, *removed);
             }
             let (mut counts, mut before) = ([0; SPINS], 0u32);
             count.store_slice(&mut counts);
@@ -139,22 +141,23 @@ impl Chains<'_> {
                 }
             }
         }
-        (going, any)
+        (removed, any)
     }
 }
 
-/// A bit for each of sixteen symbols, in two bytes.
-type Going<S> = [u8x64<S>; 2];
+/// The symbols that each spin removes: a bit for each of sixteen symbols, in two bytes.
+type Removed<S> = [u8x64<S>; 2];
 
+/// Removes the winning symbols from one reel, and lets the cells above them fall. `fallen` counts the cells removed.
 #[inline(always)]
-fn fall<S: Simd, const CELLS: usize>(column: &mut [u8x64<S>], going: &Going<S>, fallen: &mut u8x64<S>) {
+fn fall<S: Simd, const CELLS: usize>(column: &mut [u8x64<S>], removed: &Removed<S>, fallen: &mut u8x64<S>) {
     const BITS: [[u8; 16]; 2] =
         [[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128]];
     let column: &mut [_; CELLS] = column.first_chunk_mut().expect("a column has room for every row");
     let mut cells = *column;
-    // From the top, since a gap moves only what is above it.
+    // The rows are taken from the top, since a gap moves only what is above it.
     for row in ABOVE..CELLS {
-        let gone = (look_up(&BITS[0], cells[row]) & going[0] | look_up(&BITS[1], cells[row]) & going[1]).simd_ne(0);
+        let gone = (look_up(&BITS[0], cells[row]) & removed[0] | look_up(&BITS[1], cells[row]) & removed[1]).simd_ne(0);
         *fallen = gone.select(*fallen + 1, *fallen);
         for at in (1..row + 1).rev() {
             cells[at] = gone.select(cells[at - 1], cells[at]);

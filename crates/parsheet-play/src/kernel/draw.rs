@@ -1,29 +1,34 @@
-//! Drawing stops in bulk. Half a random word gives several, as the digits of one number of mixed radix.
+//! Draws the stops of a whole batch. Half a random word gives several stops, as the digits of a number of mixed radix.
+//!
+//! A stop has as many tickets as its weight. For a reel with `n` tickets and 32 random bits `x`, the product `x * n`
+//! has the ticket in its high half, and the bits for the next reel in its low half. Bits whose last low half is below
+//! `2^32 mod cycle` are drawn again, where the cycle is the product of the `n`. That makes the tickets exactly uniform.
 
-use super::screen::{AHEAD, BySpin};
+use super::boards::{BATCH_SPINS, BySpin};
 use crate::Rng;
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
 use parsheet_model::{Reel, Weights};
 use std::ops::Range;
 
-/// Reels share half a word while their cycle is at most this, so that fewer than one in 128 is drawn again.
+/// Reels share half a word while their cycle is at most this, so that fewer than one draw in 128 is repeated.
 const LONGEST_CYCLE: u64 = 1 << 25;
 
-pub(super) struct Drawer {
-    /// By reel: the number of its tickets, and whose they are unless each stop has one.
+/// Draws the stops of one reel set.
+pub(super) struct StopDrawer {
+    /// The number of each reel's tickets, and the weights that map them to stops unless each stop has just one.
     tickets: Vec<(u64, Option<Weights>)>,
-    /// With their cycles.
+    /// The runs of reels that share half a word, each with its cycle.
     groups: Vec<(Range<usize>, u64)>,
 }
 
-impl Drawer {
-    pub fn new(reels: &[Reel]) -> Drawer {
+impl StopDrawer {
+    pub fn new(reels: &[Reel]) -> StopDrawer {
         let tickets = reels.iter().map(|reel| match reel {
             Reel::Strip(strip) if strip.weights.is_even() => (strip.symbols.len() as u64, None),
             Reel::Strip(strip) => (strip.weights.total(), Some(strip.weights.clone())),
             Reel::Cells(_) => (1, None),
         });
-        let mut drawer = Drawer { tickets: tickets.collect(), groups: Vec::new() };
+        let mut drawer = StopDrawer { tickets: tickets.collect(), groups: Vec::new() };
         for (reel, &(count, _)) in drawer.tickets.iter().enumerate() {
             match drawer.groups.last_mut().filter(|(_, cycle)| cycle.saturating_mul(count) <= LONGEST_CYCLE) {
                 Some((reels, cycle)) => (reels.end, *cycle) = (reel + 1, *cycle * count),
@@ -33,7 +38,7 @@ impl Drawer {
         drawer
     }
 
-    /// `stops` is by reel.
+    /// Fills `stops`, which has an entry for each reel.
     pub fn draw(&self, level: Level, rng: &mut Rng, stops: &mut [BySpin<u32>]) {
         for (reels, cycle) in &self.groups {
             let (tickets, stops) = (&self.tickets[reels.clone()], &mut stops[reels.clone()]);
@@ -51,7 +56,7 @@ impl Drawer {
     }
 }
 
-/// The digit, and what is left of the random bits.
+/// Returns the next digit, and what is left of the random bits.
 #[inline(always)]
 fn digit(bits: u32, radix: u64) -> (u32, u32) {
     let product = u64::from(bits) * u64::from(radix as u32);
@@ -67,7 +72,7 @@ fn draw_tickets<S: Simd>(
     drawn: &mut [BySpin<u32>],
 ) {
     const LOW: u64 = u32::MAX as u64;
-    let (mut words, mut rests, mut local) = ([0; AHEAD / 2], [0u32; AHEAD], rng.clone());
+    let (mut words, mut rests, mut local) = ([0; BATCH_SPINS / 2], [0u32; BATCH_SPINS], rng.clone());
     words.fill_with(|| local.word());
     *rng = local;
     // The two halves of a word stay in its lane, which takes no shuffles.
@@ -82,7 +87,7 @@ fn draw_tickets<S: Simd>(
     }
     // Bits that leave less than this are drawn again, which makes the tickets exactly uniform.
     let threshold = ((1 << 32) % cycle) as u32;
-    for first in (0..AHEAD).step_by(16) {
+    for first in (0..BATCH_SPINS).step_by(16) {
         if rests[first..first + 16].iter().fold(false, |any, &rest| any | (rest < threshold)) {
             for spin in first..first + 16 {
                 while rests[spin] < threshold {

@@ -1,7 +1,9 @@
-//! Pays anywhere and clusters: counts pick the candidates, and bitboards find their cells.
+//! Scores pays anywhere and clusters. Counts pick the symbols that may win, and bitboards find their cells.
+//!
+//! A bitboard is a word with bit `8 * reel + row` set for each of its cells.
 
-use super::scorer::{View, WholeRule};
-use super::screen::{AHEAD, Boards, BySpin};
+use super::boards::{BATCH_SPINS, BoardView, Boards, BySpin};
+use super::whole_rule::WholeRule;
 use super::{Counts, LANES, NO_SYMBOL};
 use crate::board::bits;
 use fearless_simd::{Simd, prelude::*, u8x32};
@@ -11,17 +13,20 @@ const CELLS: usize = 64;
 const TOP_ROW: u64 = 0x0101_0101_0101_0101;
 const BOTTOM_ROW: u64 = TOP_ROW << 7;
 
+/// A rule that pays anywhere or for clusters, prepared for a kernel.
 pub(super) struct Groups {
-    /// By symbol: the fewest cells that pay.
+    /// The fewest cells that pay, for each symbol.
     least: Counts,
-    /// By symbol and count.
+    /// The pay in the rule's unit, by symbol and count.
     pays: Vec<[u64; CELLS + 1]>,
+    /// Each wild, with the lanes of the symbols that it stands for, and its multiplier.
     wilds: Vec<(Symbol, Counts, Option<u64>)>,
     combine: Combine,
     /// Each symbol that pays, with the counts at which its pay changes.
     steps: Vec<(Symbol, Vec<u8>)>,
-    /// Of the game, and up to the last that takes part in a win.
+    /// The number of symbols in the game.
     symbols: usize,
+    /// One more than the last symbol that takes part in a win.
     counted: usize,
 }
 
@@ -65,9 +70,9 @@ impl Groups {
         }
     }
 
-    /// A bit for each symbol that shows, and has enough cells with the wilds.
+    /// Returns a bit for each symbol that shows, and that has enough cells to pay when its wilds are counted.
     #[inline(always)]
-    fn candidates<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>) -> u64 {
+    fn candidates<S: Simd, const REELS: usize>(&self, view: &BoardView<S, REELS>) -> u64 {
         let mut counts = view.totals;
         for (_, lanes, _) in &self.wilds {
             counts += view.totals.swizzle_dyn(u8x32::from_slice(view.simd, lanes));
@@ -76,7 +81,7 @@ impl Groups {
     }
 
     #[inline(always)]
-    fn wild_cells<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>, symbol: usize) -> u64 {
+    fn wild_cells<S: Simd, const REELS: usize>(&self, view: &BoardView<S, REELS>, symbol: usize) -> u64 {
         let mut cells = 0;
         for (wild, ..) in self.wilds.iter().filter(|(_, lanes, _)| lanes[symbol] != NO_SYMBOL) {
             cells |= view.cells_of(*wild);
@@ -84,10 +89,11 @@ impl Groups {
         cells
     }
 
+    /// Returns what `group` pays as one win, with its wilds' multipliers. Its cells are added to `gone` if it pays.
     #[inline(always)]
     fn pay<S: Simd, const REELS: usize>(
         &self,
-        view: &View<S, REELS>,
+        view: &BoardView<S, REELS>,
         symbol: usize,
         group: u64,
         gone: &mut u64,
@@ -96,7 +102,9 @@ impl Groups {
         *gone |= if pay > 0 { group } else { 0 };
         let mut joined = u64::from(self.combine == Combine::Product);
         for (wild, lanes, factor) in &self.wilds {
-            if let Some(factor) = factor.filter(|_| lanes[symbol] != NO_SYMBOL) {
+            if let Some(factor) = *factor
+                && lanes[symbol] != NO_SYMBOL
+            {
                 let count = (view.cells_of(*wild) & group).count_ones();
                 joined = match self.combine {
                     Combine::Product => joined * factor.pow(count),
@@ -109,7 +117,7 @@ impl Groups {
     }
 
     #[inline(always)]
-    pub fn anywhere<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>, gone: &mut u64) -> u64 {
+    pub fn anywhere<S: Simd, const REELS: usize>(&self, view: &BoardView<S, REELS>, gone: &mut u64) -> u64 {
         let mut total = 0;
         for symbol in bits(self.candidates(view)) {
             total += self.pay(view, symbol, view.cells_of(symbol as Symbol) | self.wild_cells(view, symbol), gone);
@@ -117,11 +125,13 @@ impl Groups {
         total
     }
 
-    pub fn can_screen(&self) -> bool {
+    /// Whether the rule can be scored for a whole batch, which needs wilds without multipliers.
+    pub fn can_batch(&self) -> bool {
         self.wilds.iter().all(|(.., factor)| factor.is_none())
     }
 
-    /// Whether every step pays, so that its cells go, and each symbol has a bit among sixteen.
+    /// Whether a batch can play the rule's cascades. Every step must pay, so that its cells are removed, and the game
+    /// must have at most sixteen symbols.
     pub fn can_chain(&self) -> bool {
         let pays = |(symbol, steps): &(Symbol, Vec<u8>)| {
             !steps.is_empty() && steps.iter().all(|&least| self.pay_of(*symbol, least) > 0)
@@ -129,7 +139,7 @@ impl Groups {
         self.symbols <= 16 && self.steps.iter().all(pays)
     }
 
-    /// One past the last that takes part in a win.
+    /// Returns one more than the last symbol that takes part in a win.
     #[inline(always)]
     pub fn counted(&self) -> usize {
         self.counted
@@ -150,11 +160,11 @@ impl Groups {
         self.wilds.iter().filter(move |(_, lanes, _)| lanes[usize::from(symbol)] != NO_SYMBOL).map(|(wild, ..)| *wild)
     }
 
-    /// Pays anywhere, with a lane for each spin.
+    /// Adds what each board of a batch pays anywhere, with a lane for each spin.
     #[inline(always)]
-    pub fn screen(&self, boards: &Boards, paid: &mut BySpin<u32>) {
+    pub fn score_batch(&self, boards: &Boards, paid: &mut BySpin<u32>) {
         for (symbol, steps) in &self.steps {
-            let mut real = [0; AHEAD];
+            let mut real = [0; BATCH_SPINS];
             boards.add_count(*symbol, &mut real);
             let mut counts = real;
             for wild in self.wilds_of(*symbol) {
@@ -165,7 +175,7 @@ impl Groups {
                 // A step may pay less than the one before it.
                 let pay = self.pay_of(*symbol, least);
                 let more = pay.wrapping_sub(std::mem::replace(&mut before, pay));
-                for spin in 0..AHEAD {
+                for spin in 0..BATCH_SPINS {
                     paid[spin] =
                         paid[spin].wrapping_add(if (counts[spin] >= least) & (real[spin] > 0) { more } else { 0 });
                 }
@@ -174,7 +184,7 @@ impl Groups {
     }
 
     #[inline(always)]
-    pub fn clusters<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>, gone: &mut u64) -> u64 {
+    pub fn clusters<S: Simd, const REELS: usize>(&self, view: &BoardView<S, REELS>, gone: &mut u64) -> u64 {
         let mut total = 0;
         for symbol in bits(self.candidates(view)) {
             let real = view.cells_of(symbol as Symbol);
@@ -192,12 +202,12 @@ impl Groups {
     }
 }
 
-/// That of the first of `seeds`.
+/// Returns the cluster of `cells` that holds the first of `seeds`.
 #[inline(always)]
 fn cluster_of(seeds: u64, cells: u64) -> u64 {
     let mut group = seeds & seeds.wrapping_neg();
     loop {
-        // Three steps between tests: most groups are whole by then, so the branch is predictable.
+        // The group grows three steps between tests. Most groups are whole by then, so the branch is predictable.
         let before = grow(grow(group, cells), cells);
         group = grow(before, cells);
         if group == before {
@@ -206,7 +216,7 @@ fn cluster_of(seeds: u64, cells: u64) -> u64 {
     }
 }
 
-/// Those of `cells` that are in a cluster of at least so many.
+/// Returns those of `cells` that are in a cluster of at least `least` cells.
 pub(super) fn clustered(cells: u64, least: u32) -> u64 {
     let (mut seeds, mut found) = (seeds(cells, least.min(5) as u8), 0);
     while seeds != 0 {
@@ -222,7 +232,7 @@ fn grow(group: u64, within: u64) -> u64 {
     (group | up | down | left | right) & within
 }
 
-/// Some of `cells`, among them at least one of every group of `least` or more.
+/// Returns cells from which to grow clusters. Every cluster of `least` or more cells has at least one of them.
 #[inline(always)]
 fn seeds(cells: u64, least: u8) -> u64 {
     /// The cells that have at least one, two and three neighbours among `of`.
@@ -242,7 +252,7 @@ fn seeds(cells: u64, least: u8) -> u64 {
     }
 }
 
-/// The centres of crosses.
+/// Returns the cells that have all four neighbours among `cells`.
 #[inline(always)]
 fn four_way(cells: u64) -> u64 {
     sides(cells).into_iter().fold(cells, |centres, side| centres & side)

@@ -1,33 +1,35 @@
-//! From the stops of many spins to their cells, with a lane for each spin.
+//! Turns the stops of a batch into its cells, with a lane for each spin.
 
-use super::screen::{AHEAD, BySpin};
+use super::boards::{BATCH_SPINS, BySpin};
 use fearless_simd::{Simd, prelude::*, u8x64, u64x8};
 use parsheet_model::Symbol;
 
-/// Up to so many stops, shuffles are quicker than loads.
+/// On a strip with at most this many stops, shuffles are quicker than loads.
 const MOST_SHUFFLED: usize = 128;
 
 /// Up to eight cells for each stop of a strip.
 #[derive(Default)]
-pub(super) struct ByStop {
+pub(super) struct CellsByStop {
+    /// The cells of each stop, with a byte for each row.
     words: Vec<u64>,
-    /// By row and stop; empty for a long strip.
+    /// The same cells, by row and stop. It is empty for a long strip.
     by_row: Vec<[Symbol; MOST_SHUFFLED]>,
 }
 
-impl ByStop {
-    pub fn new(words: Vec<u64>) -> ByStop {
+impl CellsByStop {
+    pub fn new(words: Vec<u64>) -> CellsByStop {
         let row = |row: usize| std::array::from_fn(|stop| words.get(stop).map_or(0, |word| word.to_le_bytes()[row]));
-        ByStop { by_row: (0..8).filter(|_| words.len() <= MOST_SHUFFLED).map(row).collect(), words }
+        CellsByStop { by_row: (0..8).filter(|_| words.len() <= MOST_SHUFFLED).map(row).collect(), words }
     }
 
+    /// Fills `rows` with the cells that each spin's stop shows.
     #[inline(always)]
     pub fn land<S: Simd>(&self, simd: S, stops: &BySpin<u32>, rows: &mut [BySpin<Symbol>]) {
         if self.by_row.is_empty() {
             return self.transpose(simd, stops, rows);
         }
-        let mut bytes = [0; AHEAD];
-        for spin in 0..AHEAD {
+        let mut bytes = [0; BATCH_SPINS];
+        for spin in 0..BATCH_SPINS {
             bytes[spin] = stops[spin] as u8;
         }
         for (row, table) in rows.iter_mut().zip(&self.by_row) {
@@ -40,13 +42,14 @@ impl ByStop {
         }
     }
 
+    /// Lands a long strip, by loading a word for each spin and transposing the words into rows.
     #[inline(always)]
     fn transpose<S: Simd>(&self, simd: S, stops: &BySpin<u32>, rows: &mut [BySpin<Symbol>]) {
-        let mut words = [0; AHEAD];
-        for spin in 0..AHEAD {
+        let mut words = [0; BATCH_SPINS];
+        for spin in 0..BATCH_SPINS {
             words[spin] = self.words[stops[spin] as usize];
         }
-        for first in (0..AHEAD).step_by(64) {
+        for first in (0..BATCH_SPINS).step_by(64) {
             let mut cells = [u8x64::splat(simd, 0); 8];
             for (cells, words) in cells.iter_mut().zip(words[first..].chunks_exact(8)) {
                 *cells = u64x8::from_slice(simd, words).bitcast();

@@ -1,30 +1,36 @@
-//! Spins in vector instructions, chosen at run time.
+//! Plays spins in vector instructions, which are chosen at run time.
 //!
-//! A reel's cells are the bytes of one word, and money is a whole number of grains. A stage that doesn't fit these
-//! shapes gets no kernel, and is played by the plain rules. Kernels use integers only, so that every instruction set
-//! gives the same spin.
+//! A reel's cells are the bytes of one word, and money is a whole number of grains. A grain is the greatest number of
+//! ticks that divides every pay of the stage. A stage that doesn't fit these shapes gets no kernel, and is played by
+//! the plain rules. Kernels use integers only, so that every instruction set gives the same spin.
+//!
+//! A kernel has two ways to score. `batch` scores 256 spins at once, with a vector lane for each spin. `single_spin`
+//! plays one spin in full, with a lane for each line or symbol, and takes the spins that a batch can't finish.
+//! `spinner` joins the two for the player.
 
+mod batch;
+mod batch_scorer;
+mod boards;
 mod chains;
 mod draw;
 mod groups;
-mod guard;
 mod landing;
-mod lanes;
 mod lines;
 mod reels;
 mod respins;
 mod scorer;
-mod screen;
-mod settle;
-mod sieve;
+mod single_spin;
 mod spinner;
+mod thresholds;
 mod ways;
+mod whole_rule;
+mod win_filter;
 
-pub(crate) use guard::Guard;
-pub use lanes::Lanes;
+pub use batch_scorer::Lanes;
 pub(crate) use respins::Respins;
-pub(crate) use sieve::Sieve;
-pub(crate) use spinner::{KernelSpinner, QUIET_WINS};
+pub(crate) use spinner::{COUNTED_WINS, KernelSpinner};
+pub(crate) use thresholds::Thresholds;
+pub(crate) use win_filter::WinFilter;
 
 use crate::BLANK;
 use fearless_simd::Level;
@@ -37,9 +43,10 @@ pub const MOST_REELS: usize = 8;
 const MOST_ROWS: usize = 8;
 /// Counts are kept by symbol in 32 lanes, of which the last is always 0.
 const LANES: usize = 32;
+/// The lane of the counts that is always 0.
 const NO_SYMBOL: u8 = LANES as u8 - 1;
 
-/// The rules around a kernel's spin may read and do these. A stage with any other is played by the plain rules.
+/// What the rules around a kernel's spin may read. A stage that reads anything else is played by the plain rules.
 const KNOWN_INPUTS: &[Input] = {
     use Input::*;
     &[
@@ -60,6 +67,7 @@ const KNOWN_INPUTS: &[Input] = {
         CellMark,
     ]
 };
+/// What the rules around a kernel's spin may do. A stage that does anything else is played by the plain rules.
 const KNOWN_ACTIONS: &[Action] = {
     use Action::*;
     &[
@@ -88,23 +96,25 @@ const KNOWN_ACTIONS: &[Action] = {
 
 /// A stop for each reel.
 pub type Stops = [u32; MOST_REELS];
+/// A number of cells for each symbol.
 type Counts = [u8; LANES];
 
 /// A board as a kernel holds it, with what it has paid.
 #[derive(Clone, Debug)]
 pub struct Window {
-    /// By reel: a byte for each row from the top, and `BLANK` below the last.
+    /// The symbols of each reel: a byte for each row from the top, and `BLANK` below the last row.
     pub columns: [u64; MOST_REELS],
-    /// In grains, by the cascading rules on each board that won.
+    /// What the cascading rules paid on each board that won, in grains.
     pub chain: Vec<u64>,
-    /// In grains, by the other rules.
+    /// What the other rules paid on the final board, in grains.
     pub once: u64,
     pub drops: u32,
-    /// Sixteen bits for each of the first scorers: the boards on which it won.
+    /// The number of boards on which each of the first four scorers won, in sixteen bits each.
     hits: u64,
     heights: [u8; MOST_REELS],
-    /// By reel: the strip's topmost position shown so far.
+    /// The topmost position that each reel's strip has shown so far.
     tops: Stops,
+    /// The furthest position that the top reel's strip has shown so far.
     top_of_top: u32,
 }
 
@@ -131,28 +141,32 @@ impl Default for Window {
     }
 }
 
-/// The spin of one stage, prepared.
+/// The reels and win rules of one stage, laid out for vector instructions.
 pub struct Kernel {
     level: Level,
     reels: usize,
-    /// The greatest height.
+    /// The height of the tallest reel.
     rows: usize,
-    /// By entry of the stage's table of reel sets.
+    /// The reel sets, in the order of the stage's table of them.
     sets: Vec<PackedSet>,
     /// The win rule of each scorer: the cascading ones, then the others.
     rules: Vec<usize>,
+    /// The scorers of the rules whose winning cells are removed in a cascade.
     removing: Vec<Scorer>,
+    /// The scorers of the rules that pay once, on the final board.
     once: Vec<Scorer>,
     max_drops: u32,
-    /// Ticks in a grain.
+    /// The number of ticks in a grain.
     pub grain: i64,
-    /// Whether the stops alone fix the spin: one set of independent strips, fixed heights, and no modifier but `expand`.
+    /// Whether the stops alone fix the spin: one set of independent strips, fixed heights, and no modifier but
+    /// `expand`.
     pub stops_fix_spin: bool,
     /// Whether every rule can be scored for many spins at once.
-    can_screen: bool,
+    can_batch: bool,
 }
 
 impl Kernel {
+    /// Returns `None` if the stage's grid, modifiers or win rules don't fit a kernel.
     pub fn new(slot: &Slot, stage: &SpinStage, level: Level) -> Option<Kernel> {
         let reels = slot.grid.reels();
         let rows = (0..reels).map(|reel| slot.grid.most_rows(reel).into()).max()?;
@@ -179,18 +193,18 @@ impl Kernel {
         let ticks = rules().flat_map(|rule| rule.amounts().map(|pay| slot.to_ticks(pay)?.mul(rule.unit)));
         let grain = ticks.into_iter().try_fold(Ratio::ZERO, |grain, pay| grain.gcd(pay?))?.as_whole()?.max(1);
         let scorer = |rule: usize, removing| Scorer::new(slot, &slot.win_rules[rule], grain, removing);
-        // On a fixed grid, what `expand` makes of each stop can be laid down ahead.
+        // On a fixed grid, what `expand` makes of each stop can be worked out in advance.
         let expand = |modifier: &Modifier| if let Modifier::Expand(symbol) = *modifier { Some(symbol) } else { None };
         let expanding: Option<Vec<_>> = stage.modifiers.iter().map(expand).collect();
         let is_simple = stage.reels.entries.iter().all(|&set| slot.reel_sets[set].is_simple());
-        let expanding = expanding.filter(|_| slot.grid.is_fixed() && is_simple);
+        let expanding = if slot.grid.is_fixed() && is_simple { expanding } else { None };
         let packed = |&set: &usize| PackedSet::new(slot, set, expanding.as_deref().unwrap_or_default());
         let sets: Vec<_> = stage.reels.entries.iter().map(packed).collect();
         let removing: Vec<_> = stage.removing().iter().map(|&rule| scorer(rule, true)).collect::<Option<_>>()?;
         let once: Vec<_> = stage.paid_once().map(|rule| scorer(rule, false)).collect::<Option<_>>()?;
-        let most_grains: Option<f64> = removing.iter().chain(&once).map(Scorer::most_screened).sum();
+        let most_grains: Option<f64> = removing.iter().chain(&once).map(Scorer::most_if_batched).sum();
         Some(Kernel {
-            can_screen: most_grains.is_some_and(|most| most < u32::MAX.into()),
+            can_batch: most_grains.is_some_and(|most| most < u32::MAX.into()),
             level,
             reels,
             rows,
@@ -212,47 +226,52 @@ impl Kernel {
         uses.is_within(KNOWN_INPUTS, KNOWN_ACTIONS) && (has_room || !uses.reads(Input::Hits))
     }
 
-    /// Each win rule, with the boards of this spin on which it won.
+    /// Returns each win rule, with the number of boards of this spin on which it won.
     pub fn hits(&self, window: &Window) -> impl Iterator<Item = (usize, u32)> {
         self.rules.iter().zip([0, 16, 32, 48]).map(|(&rule, shift)| (rule, u32::from((window.hits >> shift) as u16)))
     }
 
-    /// What says of some stops that the condition can't hold on their spin, where the counts that land tell that.
+    /// Returns a test that is false only for stops on whose spin the condition can't hold. Returns `None` unless the
+    /// counts of the symbols that land can tell that.
     pub fn test_of_stops(&self, condition: &Formula) -> Option<impl Fn(&Stops) -> bool> {
-        let guard = Guard::of([Some(condition)]).filter(|_| self.stops_fix_spin && self.removing.is_empty())?;
+        let stops_fix_counts = self.stops_fix_spin && self.removing.is_empty();
+        let thresholds = if stops_fix_counts { Thresholds::of([Some(condition)])? } else { return None };
         Some(move |stops: &Stops| {
             let mut counts = [0u8; LANES];
             for (reel, &stop) in self.sets[0].reels.iter().zip(stops) {
                 counts.iter_mut().zip(reel.counts[stop as usize]).for_each(|(count, more)| *count += more);
             }
-            counts.iter().zip(guard.0).fold(false, |reaches, (&count, least)| reaches | (count >= least))
+            counts.iter().zip(thresholds.0).fold(false, |reaches, (&count, least)| reaches | (count >= least))
         })
     }
 
+    /// Builds the kernel for the best instruction set that this CPU has.
     pub fn best(slot: &Slot, stage: &SpinStage) -> Option<Kernel> {
         Kernel::new(slot, stage, Level::new())
     }
 }
 
+/// The fast paths that a player may use for one slot.
 #[derive(Default)]
 pub struct Kernels {
-    /// By stage.
+    /// The kernel of each stage that has one.
     kernels: Vec<Option<Kernel>>,
+    /// The fast path of each hold-and-win stage that has one.
     pub(crate) respins: Vec<Option<Respins>>,
-    /// By win rule, for the stages that have no kernel.
-    pub(crate) sieves: Vec<Option<Sieve>>,
+    /// The filter of each win rule that has one. The stages that have no kernel use them.
+    pub(crate) win_filters: Vec<Option<WinFilter>>,
 }
 
 impl Kernels {
-    /// None at all: the plain player.
+    /// Returns no fast paths at all, which gives the plain player.
     pub fn none() -> Kernels {
         Kernels::default()
     }
 
-    /// Just the sieves, with which every board and every choice is that of the plain rules.
+    /// Returns only the win filters, with which every board and every choice is that of the plain rules.
     pub fn win_filters_only(slot: &Slot) -> Kernels {
-        let sieves = slot.win_rules.iter().map(|rule| Sieve::new(rule, slot.symbols.len())).collect();
-        Kernels { sieves, ..Kernels::none() }
+        let win_filters = slot.win_rules.iter().map(|rule| WinFilter::new(rule, slot.symbols.len())).collect();
+        Kernels { win_filters, ..Kernels::none() }
     }
 
     pub fn best(slot: &Slot) -> Kernels {
@@ -261,7 +280,8 @@ impl Kernels {
 
     pub fn for_level(slot: &Slot, level: Level) -> Kernels {
         let kernel = |(id, stage): (StageId, &Stage)| {
-            Kernel::new(&slot.on_grid_of(id), stage.as_spin().filter(|_| Kernel::serves(slot, id))?, level)
+            let spin = stage.as_spin()?;
+            if Kernel::serves(slot, id) { Kernel::new(&slot.on_grid_of(id), spin, level) } else { None }
         };
         Kernels {
             kernels: slot.stages.iter().enumerate().map(kernel).collect(),

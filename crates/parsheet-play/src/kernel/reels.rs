@@ -1,37 +1,42 @@
 //! Strips laid out for loading a reel at a time.
 
-use super::draw::Drawer;
-use super::landing::ByStop;
+use super::draw::StopDrawer;
+use super::landing::CellsByStop;
 use super::{Counts, LANES, MOST_ROWS};
 use parsheet_model::{Reel, Slot, Symbol, TopReel};
 
+/// A reel set, laid out for a kernel.
 pub(super) struct PackedSet {
-    /// Its index in the slot.
+    /// The index of the reel set in the slot.
     pub set: usize,
     pub reels: Vec<PackedReel>,
     pub all_strips: bool,
-    pub drawer: Drawer,
-    /// By reel: the one whose stop it shows.
+    pub drawer: StopDrawer,
+    /// For each reel, the reel whose stop it shows.
     pub leaders: Vec<usize>,
     pub top: Option<(TopReel, PackedReel)>,
     /// A bit for each reel that the top reel lies over.
     pub under_top: u8,
 }
 
+/// One reel, with what each of its stops shows worked out in advance.
 #[derive(Default)]
 pub(super) struct PackedReel {
-    /// The strip, wrapped round by eight positions at each end. Empty for a reel of cells.
+    /// The strip, wrapped round by eight positions at each end. It is empty for a reel of cells.
     wrapped: Vec<u8>,
-    /// By stop: what shows at the reel's greatest height.
-    pub landings: Vec<Landed>,
+    /// What each stop shows at the reel's greatest height.
+    pub landings: Vec<LandedReel>,
+    /// The symbol counts of each of those landings.
     pub counts: Vec<Counts>,
-    /// The same cells, and those above them, for many spins at once.
-    pub shown: ByStop,
-    pub above: ByStop,
+    /// The same cells, laid out for landing a whole batch.
+    pub shown: CellsByStop,
+    /// The cells above those, laid out in the same way.
+    pub above: CellsByStop,
 }
 
+/// What one stop shows, and the position on the strip of its top row.
 #[derive(Clone, Copy)]
-pub(super) struct Landed {
+pub(super) struct LandedReel {
     pub column: u64,
     pub top: u32,
 }
@@ -59,10 +64,11 @@ impl PackedReel {
             let mut counts = [0; LANES];
             cells[..height.into()].iter().for_each(|&symbol| counts[usize::from(symbol)] += 1);
             packed.counts.push(counts);
-            packed.landings.push(Landed { column: u64::from_le_bytes(cells), top: top as u32 });
+            packed.landings.push(LandedReel { column: u64::from_le_bytes(cells), top: top as u32 });
         }
-        packed.shown = ByStop::new(packed.landings.iter().map(|landed| landed.column).collect());
-        packed.above = ByStop::new(packed.landings.iter().map(|landed| packed.above(landed.top as usize)).collect());
+        packed.shown = CellsByStop::new(packed.landings.iter().map(|landed| landed.column).collect());
+        packed.above =
+            CellsByStop::new(packed.landings.iter().map(|landed| packed.above(landed.top as usize)).collect());
         packed
     }
 
@@ -90,7 +96,7 @@ impl PackedSet {
     pub fn new(slot: &Slot, set: usize, expanding: &[Symbol]) -> PackedSet {
         let sources = slot.reel_sets[set].reels.iter().enumerate();
         let reels: Vec<_> = sources.map(|(reel, source)| PackedReel::new(slot, reel, source, expanding)).collect();
-        let drawer = Drawer::new(&slot.reel_sets[set].reels);
+        let drawer = StopDrawer::new(&slot.reel_sets[set].reels);
         let laid = &slot.reel_sets[set];
         PackedSet {
             set,

@@ -7,16 +7,18 @@ use crate::{Board, Rng, Visit};
 use parsheet_model::{HoldStage, Slot, Stage, Steps};
 use std::ops::Range;
 
+/// The fast path of a hold-and-win stage.
 pub(crate) struct Respins {
-    /// By the cells held: the tickets of the blank.
+    /// The tickets on which nothing lands, by the number of cells held.
     blanks: Steps<Range<u64>>,
 }
 
 impl Respins {
-    /// `None` unless every cell has the same table, and no rule runs between the respins.
+    /// Returns `None` unless every cell has the same table, and no rule runs between the respins.
     pub fn new(stage: &Stage) -> Option<Respins> {
         let is_plain = stage.each_spin.is_empty() && stage.max_spins.is_none() && !stage.recounts();
-        let steps = stage.as_hold().filter(|_| is_plain)?.lands.0.iter().map(|(from, landing)| {
+        let hold = if is_plain { stage.as_hold()? } else { return None };
+        let steps = hold.lands.0.iter().map(|(from, landing)| {
             let [table] = &landing.tables[..] else { return None };
             let (blank, weights) = (table.entries.iter().position(Option::is_none)?, table.weights.as_slice());
             let first = weights[..blank].iter().sum();
@@ -25,7 +27,8 @@ impl Respins {
         Some(Respins { blanks: Steps(steps.collect::<Option<_>>()?) })
     }
 
-    /// Plays the rest of the visit and gives its respins, unless it could come to a fault or pass `most`.
+    /// Plays the rest of the visit, and returns the number of respins played. Returns `None` if the visit could come to
+    /// a fault or pass `most` respins.
     #[inline]
     pub fn play(
         &self,
@@ -37,7 +40,9 @@ impl Respins {
         rng: &mut Rng,
     ) -> Option<u32> {
         let longest = u64::from(visit.spins_left) + u64::from(visit.empty) * u64::from(rules.respins);
-        self.blanks.at(visit.held).filter(|_| longest <= most.into())?;
+        if self.blanks.at(visit.held).is_none() || longest > u64::from(most) {
+            return None;
+        }
         let (mut local, mut free, before) = (rng.clone(), visit.free.iter(), visit.spin);
         while visit.spins_left > 0 && visit.empty > 0 {
             let (blank, table) = (self.blanks.at(visit.held)?, &rules.lands.at(visit.held)?.tables[0]);

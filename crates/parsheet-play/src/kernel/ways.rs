@@ -1,28 +1,35 @@
-//! Ways, with a lane for each paying symbol.
+//! Scores ways, with a lane for each paying symbol.
+//!
+//! A symbol's run covers the reels, from one side, that show it or its wilds. With `real` and `wild` cells on each of
+//! those reels, it has `product(real + wild) - product(wild)` ways, since a way of wilds alone doesn't pay as the
+//! symbol.
 
-use super::scorer::{View, WholeRule};
-use super::screen::{AHEAD, Boards, BySpin};
+use super::boards::{BATCH_SPINS, BoardView, Boards, BySpin};
+use super::whole_rule::WholeRule;
 use super::{LANES, MOST_REELS, NO_SYMBOL};
 use crate::board::bits;
 use fearless_simd::{Simd, prelude::*, u8x32, u32x16};
 use parsheet_model::{Combine, Direction, Slot, Symbol};
 
+/// The most paying symbols that fit in the lanes.
 const PAYING: usize = 16;
 
+/// A ways rule, prepared for a kernel.
 pub(super) struct Ways {
-    /// By lane.
+    /// The symbol of each lane.
     symbols: [Symbol; LANES],
     wilds: Vec<StandIn>,
-    /// By length less one, and lane.
+    /// The pays, indexed by the run's length less one and then by lane.
     pays: [[u32; PAYING]; MOST_REELS],
     /// Whether a board's pay may need more than 32 bits.
     wide: bool,
     /// Whether a symbol's ways fit in 16 bits.
-    pub can_screen: bool,
+    pub can_batch: bool,
     direction: Direction,
     removing: bool,
 }
 
+/// A wild, with the shuffle that puts its count in the lanes of the symbols that it stands for.
 struct StandIn {
     symbol: Symbol,
     lanes: [u8; LANES],
@@ -58,14 +65,14 @@ impl Ways {
                 std::array::from_fn(|lane| symbol_of(lane).map_or(0, |symbol| whole.pay(symbol, reel + 1) as u32))
             }),
             wide: most_ways * most_pay * rule.pays.len() as f64 > u32::MAX.into(),
-            can_screen: most_ways <= u16::MAX.into(),
+            can_batch: most_ways <= u16::MAX.into(),
             direction,
             removing,
         })
     }
 
     #[inline(always)]
-    pub fn score<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>, gone: &mut u64) -> u64 {
+    pub fn score<S: Simd, const REELS: usize>(&self, view: &BoardView<S, REELS>, gone: &mut u64) -> u64 {
         let simd = view.simd;
         let mut wilds = [u8x32::splat(simd, 0); REELS];
         for wild in &self.wilds {
@@ -117,16 +124,16 @@ impl Ways {
         total
     }
 
-    /// A symbol at a time, with a lane for each spin.
+    /// Adds what each board of a batch pays. It takes a symbol at a time, with a lane for each spin.
     #[inline(always)]
-    pub fn screen(&self, boards: &Boards, paid: &mut BySpin<u32>) {
+    pub fn score_batch(&self, boards: &Boards, paid: &mut BySpin<u32>) {
         let reels = boards.heights.len();
-        let (mut wilds, mut counted) = ([[0u8; AHEAD]; MOST_REELS], None);
+        let (mut wilds, mut counted) = ([[0u8; BATCH_SPINS]; MOST_REELS], None);
         for lane in (0..PAYING).filter(|&lane| self.symbols[lane] != NO_SYMBOL) {
             // Most symbols have the same wilds as the one before.
             let stands = |lane: usize| self.wilds.iter().map(move |wild| wild.lanes[lane]);
             for reel in (0..reels).filter(|_| counted.is_none_or(|counted| !stands(counted).eq(stands(lane)))) {
-                wilds[reel] = [0; AHEAD];
+                wilds[reel] = [0; BATCH_SPINS];
                 for wild in self.wilds.iter().filter(|wild| wild.lanes[lane] != NO_SYMBOL) {
                     boards.add_count_on_reel(wild.symbol, reel, wild.factor, &mut wilds[reel]);
                 }
@@ -136,23 +143,23 @@ impl Ways {
                 if !(if from_right { self.direction.reads_right() } else { self.direction.reads_left() }) {
                     continue;
                 }
-                let (mut ways, mut wild_ways) = ([1u16; AHEAD], [1u16; AHEAD]);
+                let (mut ways, mut wild_ways) = ([1u16; BATCH_SPINS], [1u16; BATCH_SPINS]);
                 for place in 0..=reels - usize::from(from_right && self.direction == Direction::Both) {
                     // Past the last reel there are no cells, so every run ends there.
                     let reel = if from_right && place < reels { reels - 1 - place } else { place };
-                    let wilds = if place < reels { &wilds[reel] } else { &[0; AHEAD] };
+                    let wilds = if place < reels { &wilds[reel] } else { &[0; BATCH_SPINS] };
                     let mut cells = *wilds;
                     if place < reels {
                         boards.add_count_on_reel(self.symbols[lane], reel, 1, &mut cells);
                     }
                     let pay = place.checked_sub(1).map_or(0, |run| self.pays[run][lane]);
                     if pay > 0 {
-                        for spin in 0..AHEAD {
+                        for spin in 0..BATCH_SPINS {
                             paid[spin] +=
                                 pay * u32::from(if cells[spin] == 0 { ways[spin] - wild_ways[spin] } else { 0 });
                         }
                     }
-                    for spin in 0..AHEAD {
+                    for spin in 0..BATCH_SPINS {
                         ways[spin] *= u16::from(cells[spin]);
                         wild_ways[spin] *= u16::from(wilds[spin]);
                     }
@@ -162,7 +169,7 @@ impl Ways {
     }
 
     #[inline(always)]
-    fn winning_cells<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>, lane: usize, run: u64) -> u64 {
+    fn winning_cells<S: Simd, const REELS: usize>(&self, view: &BoardView<S, REELS>, lane: usize, run: u64) -> u64 {
         let real = view.cells_of(self.symbols[lane]) & run;
         // If one reel has all the real cells, every paid way goes through those, and not through its wilds.
         let first_reel = 0xff << (real.trailing_zeros() & !7);

@@ -1,15 +1,17 @@
 //! A spin by the rules as they are written down: a board, loops, no tricks.
 
+mod award;
 mod ranking;
 mod reels;
 mod score;
 
-pub use score::{Award, score};
+pub use award::Award;
+pub use score::score;
 pub(crate) use score::{Candidate, Candidates};
 
 use score::score_among;
 
-use crate::kernel::Sieve;
+use crate::kernel::WinFilter;
 use crate::visit::entry;
 use crate::{BLANK, Board, Cells, Chance, How, Observer, Round, Sight, Site, Visit, run_within_spin};
 use parsheet_model::limits::{REELS, ROWS};
@@ -18,13 +20,15 @@ use parsheet_model::{Diagnostic, Fault, Modifier, Ratio, Rule, Slot, SpinStage, 
 /// What the win rules paid in one spin, in ticks, before the ladder and all other multipliers of the stage.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spin {
-    /// By the cascading rules, on each board that won.
+    /// What the cascading rules paid on each board that won.
     pub chain: Vec<Ratio>,
-    /// By the other rules; and by those of them that the stage's multiplier skips.
+    /// What the other rules paid, if the stage's multiplier applies to them.
     pub once: Ratio,
+    /// What the rules that the stage's multiplier skips paid.
     pub unmultiplied: Ratio,
-    /// Where a rule reads it: each win rule's pay, with its drop.
+    /// Each win rule's pay, with its drop. It is recorded only where a rule reads it.
     pub by_rule: Vec<(usize, Option<u32>, Ratio)>,
+    /// The number of refills.
     pub drops: u32,
 }
 
@@ -53,12 +57,12 @@ pub struct Spinner<'a> {
     slot: &'a Slot,
     id: StageId,
     stage: &'a SpinStage,
-    /// By win rule; none at all in the plain player.
-    sieves: &'a [Option<Sieve>],
+    /// The filter of each win rule. The plain player has none at all.
+    win_filters: &'a [Option<WinFilter>],
     set: usize,
-    /// By reel, and then for the top reel: the strip's topmost position shown so far.
+    /// The topmost position that each reel's strip has shown so far. The last entry is for the top reel.
     tops: [usize; REELS + 1],
-    /// By modifier: what a mystery symbol is in this spin, once one has shown.
+    /// What each modifier's mystery symbol is in this spin, once one has shown.
     revealed: Vec<Option<Symbol>>,
 }
 
@@ -68,17 +72,18 @@ impl<'a> Spinner<'a> {
             slot,
             id,
             stage,
-            sieves: &[],
+            win_filters: &[],
             set: 0,
             tops: [0; REELS + 1],
             revealed: vec![None; stage.modifiers.len()],
         }
     }
 
-    pub(crate) fn sieved(self, sieves: &'a [Option<Sieve>]) -> Spinner<'a> {
-        Spinner { sieves, ..self }
+    pub(crate) fn with_win_filters(self, win_filters: &'a [Option<WinFilter>]) -> Spinner<'a> {
+        Spinner { win_filters, ..self }
     }
 
+    /// Plays one spin: it lands the reels, applies the modifiers and `on_land`, cascades, and pays the final board.
     pub fn spin(
         &mut self,
         mut scene: Scene,
@@ -137,7 +142,7 @@ impl<'a> Spinner<'a> {
         }
     }
 
-    /// Cells fall into whatever gaps the rules leave, which isn't a drop.
+    /// Runs the rules, and lets cells fall into whatever gaps they leave. That doesn't count as a drop.
     fn run_and_fill(
         &mut self,
         rules: &[Rule],
@@ -182,7 +187,7 @@ impl<'a> Spinner<'a> {
         }
     }
 
-    /// Adds what the rules pay to the spin, and gives their winning cells. `drop` is `None` for those that pay once.
+    /// Adds what the rules pay to the spin, and returns their winning cells. `drop` is `None` for rules that pay once.
     fn pay(
         &self,
         rules: impl Iterator<Item = usize>,
@@ -200,10 +205,10 @@ impl<'a> Spinner<'a> {
                 observer.award(index, drop, award);
             };
             let (round, board, marks) = (scene.round, &*scene.board, &scene.visit.marks);
-            let amount = match self.sieves.get(index) {
-                Some(Some(sieve)) => {
+            let amount = match self.win_filters.get(index) {
+                Some(Some(win_filter)) => {
                     let mut candidates = Candidates::new();
-                    sieve.candidates(rule, board, &mut candidates);
+                    win_filter.candidates(rule, board, &mut candidates);
                     score_among(candidates.iter().copied(), rule, board, marks, round.saturates, &mut sink)
                 }
                 _ => score_among(Candidate::everywhere(rule), rule, board, marks, round.saturates, &mut sink),
@@ -239,7 +244,7 @@ pub(crate) fn draw_value(slot: &Slot, stage: StageId, table: Option<usize>, chan
     })
 }
 
-/// What modifier `index` makes of `shown`. A mystery is drawn when it first shows, and holds for the spin.
+/// Returns what modifier `index` makes of `shown`. A mystery is drawn when it first shows, and holds for the spin.
 pub(crate) fn reveal(
     id: StageId,
     stage: &SpinStage,

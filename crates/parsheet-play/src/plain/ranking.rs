@@ -12,19 +12,20 @@ use std::cmp::Ordering;
 /// One of the numbers whose product is a win.
 #[derive(PartialEq)]
 struct Factor {
-    source: Source,
+    source: FactorSource,
     amount: Ratio,
 }
 
-/// Two factors with one source are equal, even if they are saturated.
+/// Where a factor comes from. Two factors with one source are equal, even if they are saturated.
 #[derive(PartialEq)]
-enum Source {
+enum FactorSource {
     Pay,
     Wilds(Vec<Cell>),
     Marks(Vec<Cell>),
 }
 
-/// The higher pay, then the longer run, then the first. `None` if that can't be known, and the two differ in their cells.
+/// Returns the win with the higher pay, then the longer run, and then the first. Returns `None` if that can't be known,
+/// and the two differ in their cells.
 #[cold]
 pub(super) fn saturated_better(
     rule: &WinRule,
@@ -43,27 +44,33 @@ pub(super) fn saturated_better(
     Some(if takes_second { second } else { first }.clone())
 }
 
-/// `None` for a combo, whose award doesn't say which of its cells multiply it.
+/// Returns the factors of a win, or `None` for a combo, whose award doesn't say which of its cells multiply it.
 fn factors(rule: &WinRule, board: &Board, marks: &[[Ratio; ROWS]], award: &Award) -> Option<Vec<Factor>> {
     let Winner::Symbol(symbol) = award.winner else { return None };
-    let mut factors = vec![Factor { source: Source::Pay, amount: *rule.pays_of(symbol)?.at(award.count)? }];
+    let mut factors = vec![Factor { source: FactorSource::Pay, amount: *rule.pays_of(symbol)?.at(award.count)? }];
     let of_wild = |cell @ (reel, row): Cell| {
         let wild = rule.stand_in(board.symbols[reel][row], symbol)?;
         Some((cell, wild.factor(board.values[reel][row].amount)?))
     };
-    combine(rule.wild_multipliers, award.cells.iter().filter_map(of_wild).collect(), Source::Wilds, &mut factors)?;
+    combine(
+        rule.wild_multipliers,
+        award.cells.iter().filter_map(of_wild).collect(),
+        FactorSource::Wilds,
+        &mut factors,
+    )?;
     if let Some(how) = rule.marks {
         let of_cells = award.cells.iter().filter_map(|cell @ (reel, row)| Some((cell, marks.get(reel)?[row])));
-        combine(how, of_cells.filter(|&(_, mark)| mark > Ratio::ONE).collect(), Source::Marks, &mut factors)?;
+        combine(how, of_cells.filter(|&(_, mark)| mark > Ratio::ONE).collect(), FactorSource::Marks, &mut factors)?;
     }
     Some(factors)
 }
 
-/// Multipliers that multiply each other are a factor each. Those that combine in another way are one together.
+/// Adds multipliers to `factors`. Those that multiply each other are a factor each, and those that combine in another
+/// way make one factor together.
 fn combine(
     how: Combine,
     multipliers: Vec<(Cell, Ratio)>,
-    source: fn(Vec<Cell>) -> Source,
+    source: fn(Vec<Cell>) -> FactorSource,
     factors: &mut Vec<Factor>,
 ) -> Option<()> {
     let size = if how == Combine::Product { 1 } else { multipliers.len().max(1) };
@@ -74,7 +81,8 @@ fn combine(
     Some(())
 }
 
-/// Saturated factors that both have cancel, and the rest are multiplied out in big numbers.
+/// Compares two products. Saturated factors that both have cancel, and the rest are multiplied out in big numbers. A
+/// product that still has a saturated factor is only a lower bound, so it can't be shown to be the smaller.
 fn order_of_products(one: Vec<Factor>, other: Vec<Factor>) -> Option<Ordering> {
     let product = |own: &[Factor], others: &[Factor]| {
         let left = own.iter().filter(|factor| !(factor.amount.is_saturated() && others.contains(factor)));

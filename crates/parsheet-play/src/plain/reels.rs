@@ -52,7 +52,7 @@ impl Spinner<'_> {
         }
     }
 
-    /// A symbol draws its value as it enters the board.
+    /// Puts a symbol on the board, and draws its value.
     #[inline(always)]
     pub(super) fn enter(&self, board: &mut Board, reel: usize, row: usize, symbol: Symbol, chance: &mut impl Chance) {
         board.set(reel, row, symbol, draw_value(self.slot, self.id, self.slot.values[usize::from(symbol)], chance));
@@ -74,14 +74,14 @@ impl Spinner<'_> {
         }
     }
 
-    /// Gives the cells that have entered.
+    /// Lets cells fall into the gaps in `gone`, and returns the cells that have entered the board.
     pub(super) fn refill(&mut self, board: &mut Board, gone: &Cells, chance: &mut impl Chance) -> Cells {
         let (set, mut entered) = (&self.slot.reel_sets[self.set], Cells::default());
         for reel in (0..board.reels).filter(|&reel| gone.0[reel] != 0).chain(set.top.as_ref().map(|_| TOP)) {
-            // From the end that is refilled.
-            let track: SmallVec<[Cell; ROWS]> = match set.top.as_ref().filter(|_| reel == TOP) {
-                Some(top) => top.over.iter().map(|&reel| (reel, 0)).collect(),
-                None => (set.first_row(reel)..board.rows(reel).end).map(|row| (reel, row)).collect(),
+            // The track lists the reel's cells, starting at the end that is refilled.
+            let track: SmallVec<[Cell; ROWS]> = match &set.top {
+                Some(top) if reel == TOP => top.over.iter().map(|&reel| (reel, 0)).collect(),
+                _ => (set.first_row(reel)..board.rows(reel).end).map(|row| (reel, row)).collect(),
             };
             let mut gaps = track.len();
             for &(reel, row) in track.iter().rev().filter(|&&(reel, row)| !gone.contains(reel, row)) {

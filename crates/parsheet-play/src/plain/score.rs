@@ -1,5 +1,6 @@
 //! What one win rule pays on one board. Amounts saturate, and every function gives `None` where even that fails.
 
+use super::Award;
 use super::ranking::saturated_better;
 use crate::amounts::{join, product, sum};
 use crate::{Board, Cells};
@@ -7,30 +8,14 @@ use parsheet_model::limits::ROWS;
 use parsheet_model::{Combo, Direction, Ratio, Shape, Steps, Symbol, WinRule, Winner};
 use smallvec::SmallVec;
 
-/// One paid win.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Award {
-    pub winner: Winner,
-    /// The run's length, or the cells counted.
-    pub count: u32,
-    /// The count of the paytable's step that pays it.
-    pub step: u32,
-    /// The ways that it stands for; otherwise 1.
-    pub hits: u64,
-    /// In the rule's unit, with the wilds' multipliers.
-    pub amount: Ratio,
-    pub cells: Cells,
-    /// From 0, in a rule that has lines.
-    pub line: u32,
-}
-
 /// Where there may be a win.
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate {
-    /// 0 in a rule that has none.
+    /// The index of the payline. It is 0 in a rule that has no lines.
     pub line: usize,
-    /// A bit for each entry of the paytable, and for each cell of eight reels of eight. All ones rule nothing out.
+    /// A bit for each entry of the paytable that may win. All ones rule nothing out.
     pub entries: u64,
+    /// A bit for each cell, of eight reels of eight, that may be in a win. All ones rule nothing out.
     pub cells: u64,
 }
 
@@ -46,12 +31,13 @@ impl Candidate {
     }
 }
 
-/// Gives each win to `sink`, and their sum in the rule's unit. `marks` are by reel and row, or none at all.
-/// It gives `None` if an amount doesn't fit.
+/// Passes each win to `sink`, and returns their sum in the rule's unit, or `None` if an amount doesn't fit. `marks` are
+/// by reel and row, and may be empty.
 pub fn score(rule: &WinRule, board: &Board, marks: &[[Ratio; ROWS]], sink: &mut dyn FnMut(&Award)) -> Option<Ratio> {
     score_among(Candidate::everywhere(rule), rule, board, marks, false, sink)
 }
 
+/// Does what [`score`] does, but looks only at the candidates. Amounts may saturate if `saturates` is set.
 pub(crate) fn score_among(
     candidates: impl Iterator<Item = Candidate>,
     rule: &WinRule,
@@ -70,7 +56,7 @@ pub(crate) fn score_among(
                 }
             }
         };
-        let scorer = Scorer { rule, board, marks, entries, cells };
+        let scorer = PlainScorer { rule, board, marks, entries, cells };
         match &rule.shape {
             Shape::Lines { lines, combos, direction } => scorer.line(&lines[line], combos, *direction, &mut paid)?,
             Shape::Ways { direction } => scorer.pays().try_for_each(|pays| scorer.ways(pays, *direction, &mut paid))?,
@@ -84,7 +70,8 @@ pub(crate) fn score_among(
 type Pays = (Symbol, Steps<Ratio>);
 type Cell = (usize, usize);
 
-struct Scorer<'a> {
+/// Scores one candidate. In an `Option<Option<Award>>`, the outer `None` is an overflow, and the inner one is no win.
+struct PlainScorer<'a> {
     rule: &'a WinRule,
     board: &'a Board,
     marks: &'a [[Ratio; ROWS]],
@@ -92,7 +79,7 @@ struct Scorer<'a> {
     cells: u64,
 }
 
-impl Scorer<'_> {
+impl PlainScorer<'_> {
     fn pays(&self) -> impl Iterator<Item = &Pays> {
         self.rule
             .pays
@@ -133,10 +120,10 @@ impl Scorer<'_> {
     /// What these cells, which all count for the symbol, pay as one win.
     fn group(&self, (symbol, steps): &Pays, cells: &[Cell]) -> Option<Option<Award>> {
         let count = cells.len() as u32;
-        let Some(&(step, pay)) = steps.step(count).filter(|_| cells.iter().any(|&cell| self.shown(cell) == *symbol))
-        else {
+        let Some(&(step, pay)) = steps.step(count) else { return Some(None) };
+        if !cells.iter().any(|&cell| self.shown(cell) == *symbol) {
             return Some(None);
-        };
+        }
         let amount = self.multiplied(pay, cells.iter().copied().filter(|&cell| self.shown(cell) != *symbol))?;
         let amount = self.marked(amount, cells.iter().copied())?;
         Some(Some(Award {
@@ -171,7 +158,7 @@ impl Scorer<'_> {
         Some(())
     }
 
-    /// The higher pay, then the longer run, then the one listed first.
+    /// Returns the win with the higher pay, then the longer run, and then the one listed first.
     #[inline]
     fn better(&self, first: Option<Award>, second: Option<Award>) -> Option<Option<Award>> {
         let (Some(one), Some(other)) = (&first, &second) else { return Some(first.or(second)) };
@@ -247,7 +234,8 @@ impl Scorer<'_> {
         Some(())
     }
 
-    /// Ways that agree in their multiplier, and in whether they have a real cell, are counted together.
+    /// Pays a symbol's ways on these reels. Ways that agree in their multiplier, and in whether they have a real cell,
+    /// are counted together.
     fn ways_on(
         &self,
         (symbol, steps): &Pays,
@@ -267,7 +255,7 @@ impl Scorer<'_> {
                     cells.insert(cell.0, cell.1);
                 }
                 for &((has_real, factor), ways) in &before {
-                    let factor = join(self.rule.wild_multipliers, factor, self.factor(cell).filter(|_| !real))?;
+                    let factor = join(self.rule.wild_multipliers, factor, if real { None } else { self.factor(cell) })?;
                     match kinds.iter_mut().find(|(kind, _)| *kind == (has_real || real, factor)) {
                         Some((_, so_far)) => *so_far = so_far.checked_add(ways)?,
                         None => kinds.push(((has_real || real, factor), ways)),

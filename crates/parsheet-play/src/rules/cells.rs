@@ -1,6 +1,6 @@
-//! Going over cells, and changing them.
+//! Selects the cells of a `for`, and changes them.
 
-use super::At;
+use super::Target;
 use crate::plain::draw_value;
 use crate::visit::Cell;
 use crate::{BLANK, Chance, Env, Site};
@@ -8,6 +8,7 @@ use parsheet_model::{Becomes, Change, Diagnostic, Expr, Fault, Formula, Ratio, R
 use smallvec::SmallVec;
 use std::cmp::Ordering;
 
+/// Returns the cells that a `for` goes over, after its test, `pick`, `order` and `limit`.
 pub(super) fn select(selection: &Selection, env: Env, chance: &mut impl Chance) -> Result<SmallVec<[Cell; 16]>, Fault> {
     let mut cells = SmallVec::<[Cell; 16]>::new();
     // The commonest tests are sets of cells already.
@@ -58,7 +59,7 @@ pub(super) struct Changes {
     symbol: Option<Symbol>,
     value: Option<Value>,
     mark: Option<Ratio>,
-    /// The inner `None` is off the board.
+    /// Where the cell moves, if it does. The inner `None` is off the board.
     to: Option<Option<Cell>>,
     keep: bool,
 }
@@ -77,9 +78,8 @@ impl Changes {
         let value = match (read(&change.value)?, symbol) {
             // A jackpot that is doubled is still that jackpot.
             (Some(amount), _) => {
-                let label = board.values[reel][row]
-                    .label
-                    .filter(|_| change.builds_on_value && board.symbols[reel][row] != BLANK);
+                let keeps_label = change.builds_on_value && board.symbols[reel][row] != BLANK;
+                let label = if keeps_label { board.values[reel][row].label } else { None };
                 Some(Value { amount, label })
             }
             (None, Some(BLANK)) => Some(Value::default()),
@@ -108,7 +108,7 @@ impl Changes {
         Ok(Changes { symbol, value, mark: read(&change.mark)?, to, keep: change.keep })
     }
 
-    pub fn write(self, at: &mut At) {
+    pub fn write(self, at: &mut Target) {
         let (cell @ (reel, row), latest) = (at.cell, &mut at.visit.latest);
         if let Some(symbol) = self.symbol {
             at.board.symbols[reel][row] = symbol;
@@ -127,15 +127,18 @@ impl Changes {
     }
 }
 
-/// The cells of one `for` move together, so that none is overwritten before it has left. Those before `from` wait.
-pub(super) fn make_moves(at: &mut At, from: usize) {
+/// Makes the moves of one `for` together, so that no cell is overwritten before it has left. The moves before index
+/// `from` belong to an outer `for`, and go on waiting.
+pub(super) fn make_moves(at: &mut Target, from: usize) {
     let (board, latest) = (&mut *at.board, &mut at.visit.latest);
     let mut lifted = SmallVec::<[_; 8]>::new();
     // Of two moves of one cell, the later counts.
     for ((reel, row), to) in latest.moves.drain(from..).rev() {
         let flags = [&mut latest.keeping, &mut latest.new, &mut latest.changed].map(|cells| cells.remove(reel, row));
         let symbol = std::mem::replace(&mut board.symbols[reel][row], BLANK);
-        lifted.extend(to.filter(|_| symbol != BLANK).map(|to| (to, symbol, board.values[reel][row], flags)));
+        if symbol != BLANK {
+            lifted.extend(to.map(|to| (to, symbol, board.values[reel][row], flags)));
+        }
     }
     for ((reel, row), symbol, value, flags) in lifted.into_iter().rev() {
         board.set(reel, row, symbol, value);

@@ -1,12 +1,12 @@
 //! The actions that reach beyond a visit: paying, and playing other stages.
 
 use super::shares::shares;
-use super::{At, Host};
+use super::{RuleRunner, Target};
 use crate::player::Flow;
 use crate::{Chance, Observer, Player, Round};
 use parsheet_model::{Diagnostic, LabelId, Ratio, Rule, Slot, StageId};
 
-impl<'a> Host<'a> for Player<'a> {
+impl<'a> RuleRunner<'a> for Player<'a> {
     #[inline]
     fn slot(&self) -> &'a Slot {
         self.slot
@@ -22,7 +22,13 @@ impl<'a> Host<'a> for Player<'a> {
     }
 
     #[inline]
-    fn effects(&mut self, rule: &Rule, at: &mut At, chance: &mut impl Chance, observer: &mut impl Observer) -> Flow {
+    fn effects(
+        &mut self,
+        rule: &Rule,
+        at: &mut Target,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Flow {
         if let Some(pay) = &rule.pay {
             let (bets, shares) = shares(pay, self.env(at), self.has_labelled_values)?;
             let ticks = self.round.in_ticks(self.slot, bets).ok_or_else(|| Diagnostic::overflow(pay.amount.span))?;
@@ -50,6 +56,8 @@ impl<'a> Host<'a> for Player<'a> {
 }
 
 impl Player<'_> {
+    /// Credits a pay, shares it among its labels, and ends the round if it reaches the cap. A jackpot's pay resets its
+    /// pot.
     pub(crate) fn pay(
         &mut self,
         stage: StageId,

@@ -1,25 +1,27 @@
-//! Running rules.
+//! Runs a stage's rules: it tests their conditions, and carries out their actions in a fixed order.
 
 mod cells;
 mod effects;
 mod shares;
 
-use crate::player::{Flow, Stop};
+use crate::player::{EarlyEnd, Flow};
 use crate::visit::Cell;
 use crate::{Board, Chance, Env, How, Observer, Round, Sight, Site, Visit};
 use parsheet_model::{Choice, Diagnostic, Fault, Rule, RuleChance, Slot, Take, limits};
 use smallvec::SmallVec;
 
 /// Whoever runs the rules, and sees to those actions that reach beyond the visit's variables and its board.
-pub(crate) trait Host<'a> {
+pub(crate) trait RuleRunner<'a> {
     fn slot(&self) -> &'a Slot;
     fn round(&self) -> &Round;
+    /// Returns the count of the turns of `repeat` and `for`, which has a limit.
     fn turns(&mut self) -> &mut u32;
-    /// `pay`, `add_spins`, `respins` and `play`.
-    fn effects(&mut self, rule: &Rule, at: &mut At, chance: &mut impl Chance, observer: &mut impl Observer) -> Flow;
+    /// Carries out the rule's `pay`, `add_spins`, `respins` and `play`.
+    fn effects(&mut self, rule: &Rule, at: &mut Target, chance: &mut impl Chance, observer: &mut impl Observer)
+    -> Flow;
 
     #[inline]
-    fn env<'e>(&'e self, at: &'e At) -> Env<'e>
+    fn env<'e>(&'e self, at: &'e Target) -> Env<'e>
     where
         'a: 'e,
     {
@@ -27,21 +29,21 @@ pub(crate) trait Host<'a> {
     }
 }
 
-/// What rules run on.
-pub(crate) struct At<'v> {
+/// The visit, board and cell that rules read and change.
+pub(crate) struct Target<'v> {
     pub visit: &'v mut Visit,
     pub board: &'v mut Board,
     pub cell: Cell,
 }
 
-/// For the rules before and inside a spin, which have no such actions.
+/// Runs the rules before and inside a spin, which have no actions that reach beyond the visit.
 struct WithinSpin<'a> {
     slot: &'a Slot,
     round: &'a Round,
     turns: u32,
 }
 
-impl<'a> Host<'a> for WithinSpin<'a> {
+impl<'a> RuleRunner<'a> for WithinSpin<'a> {
     fn slot(&self) -> &'a Slot {
         self.slot
     }
@@ -54,7 +56,7 @@ impl<'a> Host<'a> for WithinSpin<'a> {
         &mut self.turns
     }
 
-    fn effects(&mut self, _: &Rule, _: &mut At, _: &mut impl Chance, _: &mut impl Observer) -> Flow {
+    fn effects(&mut self, _: &Rule, _: &mut Target, _: &mut impl Chance, _: &mut impl Observer) -> Flow {
         Ok(())
     }
 }
@@ -69,60 +71,61 @@ pub fn run_within_spin(
     chance: &mut impl Chance,
     observer: &mut impl Observer,
 ) -> Result<(), Fault> {
-    let mut host = WithinSpin { slot, round, turns: 0 };
-    match run(&mut host, rules, &mut At { visit, board, cell: (0, 0) }, chance, observer) {
-        Err(Stop::Fault(fault)) => Err(fault),
-        Ok(_) | Err(Stop::Over) => Ok(()),
+    let mut runner = WithinSpin { slot, round, turns: 0 };
+    match run(&mut runner, rules, &mut Target { visit, board, cell: (0, 0) }, chance, observer) {
+        Err(EarlyEnd::Fault(fault)) => Err(fault),
+        Ok(_) | Err(EarlyEnd::Over) => Ok(()),
     }
 }
 
-/// Says whether an `end` was met.
+/// Runs a list of rules in order, and says whether an `end` was met.
 #[inline]
 pub(crate) fn run<'a>(
-    host: &mut impl Host<'a>,
+    runner: &mut impl RuleRunner<'a>,
     rules: &[Rule],
-    at: &mut At,
+    at: &mut Target,
     chance: &mut impl Chance,
     observer: &mut impl Observer,
 ) -> Flow<bool> {
     for rule in rules {
-        let env = host.env(at);
+        let env = runner.env(at);
         observer.rule(at.visit.stage, rule, &env);
-        if rule.when.as_ref().map_or(Ok(true), |when| when.holds(&env))? && fire(host, rule, at, chance, observer)? {
+        if rule.when.as_ref().map_or(Ok(true), |when| when.holds(&env))? && fire(runner, rule, at, chance, observer)? {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
+/// Runs a rule whose `when` holds, if its `chance` does too. Says whether an `end` was met.
 #[inline(never)]
 fn fire<'a>(
-    host: &mut impl Host<'a>,
+    runner: &mut impl RuleRunner<'a>,
     rule: &Rule,
-    at: &mut At,
+    at: &mut Target,
     chance: &mut impl Chance,
     observer: &mut impl Observer,
 ) -> Flow<bool> {
-    let env = host.env(at);
-    if !rule.chance.as_ref().map_or(Ok(true), |luck| is_lucky(luck, &env, chance))? {
+    let env = runner.env(at);
+    if !rule.chance.as_ref().map_or(Ok(true), |rule_chance| chance_holds(rule_chance, &env, chance))? {
         return Ok(false);
     }
     observer.fires(at.visit.stage, rule);
     let times = rule.repeat.as_ref().map_or(Ok(1), |times| times.count_of("repeats", &env))?;
     let cells = match &rule.cells {
         Some(selection) => cells::select(selection, env, chance)?,
-        None if rule.repeat.is_none() => return act(host, rule, at, chance, observer),
+        None if rule.repeat.is_none() => return act(runner, rule, at, chance, observer),
         None => SmallVec::from_elem(at.cell, times as usize),
     };
     let (outer_cell, outer_moves, mut ended) = (at.cell, at.visit.latest.moves.len(), false);
     for cell in cells {
-        *host.turns() += 1;
-        if *host.turns() > limits::TURNS {
+        *runner.turns() += 1;
+        if *runner.turns() > limits::TURNS {
             let message = format!("this rule, with others, runs more than {} times in one round", limits::TURNS);
-            return Err(Stop::Fault(Diagnostic::error(rule.span, message).into()));
+            return Err(EarlyEnd::Fault(Diagnostic::error(rule.span, message).into()));
         }
         at.cell = cell;
-        ended = act(host, rule, at, chance, observer)?;
+        ended = act(runner, rule, at, chance, observer)?;
         if ended {
             break;
         }
@@ -135,26 +138,27 @@ fn fire<'a>(
     Ok(ended)
 }
 
-fn is_lucky(luck: &RuleChance, env: &Env, chance: &mut impl Chance) -> Result<bool, Fault> {
-    let site = Site::Chance { stage: env.visit.stage, at: luck.formula.span.start };
-    let taken = match &luck.weights {
+fn chance_holds(rule_chance: &RuleChance, env: &Env, chance: &mut impl Chance) -> Result<bool, Fault> {
+    let site = Site::Chance { stage: env.visit.stage, at: rule_chance.formula.span.start };
+    let taken = match &rule_chance.weights {
         Some(weights) => chance.pick(site, weights),
         None => {
-            let odds = luck.formula.probability(env)?;
+            let odds = rule_chance.formula.probability(env)?;
             chance.among_at(site, &[odds.numerator() as u64, (odds.denominator() - odds.numerator()) as u64])
         }
     };
     Ok(taken == 0)
 }
 
+/// Carries out a rule's actions once, and says whether an `end` was met.
 fn act<'a>(
-    host: &mut impl Host<'a>,
+    runner: &mut impl RuleRunner<'a>,
     rule: &Rule,
-    at: &mut At,
+    at: &mut Target,
     chance: &mut impl Chance,
     observer: &mut impl Observer,
 ) -> Flow<bool> {
-    let slot = host.slot();
+    let slot = runner.slot();
     observer.acts(rule);
     for &(var, table) in &rule.draw {
         let values = &slot.tables[table];
@@ -162,17 +166,17 @@ fn act<'a>(
     }
     rule.take.iter().try_for_each(|deck| take(slot, deck, at.visit, chance))?;
     if !rule.set.is_empty() {
-        for (var, value) in host.env(at).values(&rule.set)? {
+        for (var, value) in runner.env(at).values(&rule.set)? {
             at.visit.vars[var] = value.into();
         }
     }
     if let Some(change) = &rule.change {
-        cells::Changes::read(change, host.env(at), chance)?.write(at);
+        cells::Changes::read(change, runner.env(at), chance)?.write(at);
     }
-    host.effects(rule, at, chance, observer)?;
-    let chosen = rule.choice.as_ref().map(|choice| choose(choice, &host.env(at), chance)).transpose()?;
+    runner.effects(rule, at, chance, observer)?;
+    let chosen = rule.choice.as_ref().map(|choice| choose(choice, &runner.env(at), chance)).transpose()?;
     for rules in [chosen.unwrap_or_default(), &rule.inner] {
-        if !rules.is_empty() && run(host, rules, at, chance, observer)? {
+        if !rules.is_empty() && run(runner, rules, at, chance, observer)? {
             return Ok(true);
         }
     }

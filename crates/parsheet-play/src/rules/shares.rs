@@ -9,7 +9,10 @@ use std::cmp::Ordering;
 /// Labels, each with its part of a pay.
 pub(super) type Shares = SmallVec<[(LabelId, Ratio); 4]>;
 
-/// With the pay, in bets.
+/// Returns the pay in bets, and each label's part of it.
+///
+/// The pay's own label has all of it. A labelled value has `1 - rest / pay`, where `rest` is the pay with that value as
+/// 0.
 pub(super) fn shares(pay: &Pay, env: Env, has_labelled_values: bool) -> Result<(Ratio, Shares), Fault> {
     let bets = pay.amount.amount(&env)?;
     let mut shares = Shares::from_iter(pay.label.map(|label| (label, Ratio::ONE)));
@@ -20,7 +23,7 @@ pub(super) fn shares(pay: &Pay, env: Env, has_labelled_values: bool) -> Result<(
     let cells = env.board.cells().take_while(|_| pay.reads_cell || !pay.totals.is_empty());
     let of_cells = cells.filter_map(|cell @ (reel, row)| {
         let is_read = pay.totals.contains(&env.board.symbols[reel][row]) || pay.reads_cell && cell == env.cell;
-        Some((env.board.values[reel][row].label.filter(|_| is_read)?, Without::Cell(cell)))
+        if is_read { Some((env.board.values[reel][row].label?, Without::Cell(cell))) } else { None }
     });
     for (label, without) in of_vars.chain(of_cells).filter(|&(label, _)| Some(label) != pay.label) {
         let overflow = || Diagnostic::overflow(pay.amount.span);
@@ -41,8 +44,8 @@ pub(super) fn shares(pay: &Pay, env: Env, has_labelled_values: bool) -> Result<(
     Ok((bets, shares))
 }
 
-/// The amount without a labelled value, over the amount with it. A saturated factor that doesn't read the value cancels.
-/// `None` if this depends on the true size of a saturated amount.
+/// Returns the amount without a labelled value, divided by the amount with it. A saturated factor that doesn't read the
+/// value cancels. Returns `None` if the result depends on the true size of a saturated amount.
 #[cold]
 fn part_left(amount: &Expr, env: Env, without: Without) -> Option<Ratio> {
     let reads_value = |part: &Expr| match without {

@@ -1,20 +1,21 @@
-//! Handing batches to rayon's threads, with progress and cancelling.
+//! Hands batches of rounds to rayon's threads, with progress and cancelling.
 
 use crate::Rng;
 use parsheet_model::Fault;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-/// Rounds in a batch. Changing it changes what every seed gives.
+/// The number of rounds in a batch. Changing it changes what every seed gives.
 pub const BATCH: u64 = 1 << 15;
 
+/// Which rounds to play, and from which seed.
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
     pub rounds: u64,
     pub seed: u64,
     /// Runs of one seed and different streams are independent.
     pub stream: u64,
-    /// The batches to play, of those that the rounds make up.
+    /// The first batch to play and the one after the last, of those that the rounds make up.
     pub batches: (u64, u64),
 }
 
@@ -38,7 +39,7 @@ pub struct Progress<'a> {
 
 type Listener = dyn Fn(Progress) + Send + Sync;
 
-/// The caller's hold on long work.
+/// Lets the caller follow the progress of long work, and cancel it.
 #[derive(Clone, Default)]
 pub struct Control {
     pub cancel: Arc<AtomicBool>,
@@ -47,6 +48,7 @@ pub struct Control {
 }
 
 impl Control {
+    /// Returns the same control, with another description of the task.
     pub fn doing(&self, task: impl Into<String>) -> Control {
         Control { task: task.into(), ..self.clone() }
     }

@@ -1,4 +1,5 @@
-//! Errors where rounds depend on those before them. They come from the players, who are independent as their rounds are not.
+//! Errors where rounds depend on those before them. They come from the spread between the players, who are independent
+//! of each other even though one player's rounds are not.
 
 use super::Tally;
 use super::memory::SlowVariable;
@@ -28,8 +29,8 @@ pub(super) fn error_of_mean(values: &[f64]) -> f64 {
 impl Tally {
     /// The error of the mean of `of_rounds`, which gives a mean per round for any tally.
     ///
-    /// It is the spread between the players, joined with the gap between the counted rounds and the shifted ones, as far
-    /// as chance doesn't explain that gap. It is `None` if rounds are independent, or all the players agree.
+    /// It is the spread between the players, joined with the gap between the counted rounds and the shifted ones, as
+    /// far as chance doesn't explain that gap. It is `None` if rounds are independent, or all the players agree.
     pub(super) fn error_between_players(&self, of_rounds: impl Fn(&Tally) -> f64) -> Option<f64> {
         if self.trajectories.len() < 2 {
             return None;
@@ -48,7 +49,8 @@ impl Tally {
         (error > 0.0).then_some(error)
     }
 
-    /// `independent` has the error that independent rounds would give, which stands where the players give none.
+    /// Replaces a figure's error with the one between the players. `independent` has the error that independent rounds
+    /// would give, which stands where the players give none.
     pub(super) fn restated(&self, independent: Figure, of_rounds: impl Fn(&Tally) -> f64) -> Figure {
         match self.error_between_players(of_rounds) {
             Some(error) => Figure::simulated(independent.value, error),

@@ -1,6 +1,6 @@
-//! What the tables of the mechanics are made from, counted by watching the plain player with the cap taken off.
+//! Counts what the tables of the mechanics are made from, by observing the plain player with the cap taken off.
 
-use super::memory::{Memory, Stretches};
+use super::memory::{StateMemory, Stretches};
 use super::trajectories::{LEAST_WARM_UP, PLAYERS, shift};
 use super::{Control, Run, Tally};
 use crate::observer::Multipliers;
@@ -14,15 +14,16 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A batch ends with the round in which it passes this many spins, since a round's work varies a thousandfold.
 const SPINS_IN_BATCH: u64 = 10_000;
+/// The size of a batch where the rounds are counted instead of the spins.
 const ROUNDS_IN_BATCH: u64 = 5_000;
-/// With state, a player may play this many rounds for each spin that is watched, to forget the reset.
+/// With state, a player may play this many rounds for each spin that is recorded, to forget the reset.
 const WARM_UP_PER_SPIN: u64 = 32;
 
 /// Something that a stage adds up over a round. Amounts are in bets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quantity {
     Visits,
-    /// Spins or respins.
+    /// The spins or respins.
     Spins,
     RulePaid(usize),
     Paid(Combination),
@@ -31,21 +32,26 @@ pub enum Quantity {
     Hits(Combination),
     /// The spins with so many refills.
     Drops(u32),
+    /// The spins whose chain was ended by `max_drops`.
     CutShort,
+    /// The spins that reached the top of the cascade's ladder.
     LadderTop,
     VisitWin,
     /// The visits whose win lies in this band.
     Band(u32),
     /// The visits whose win lies in this bucket.
     Won(u64),
+    /// The hold-and-win visits that started with so many cells held.
     Started(u32),
+    /// The hold-and-win visits that ended with so many cells held.
     Ended(u32),
+    /// The hold-and-win visits with so many respins.
     Respins(u32),
     FullBoard,
 }
 
 impl Quantity {
-    /// What its mean is taken over. `None` is a round.
+    /// Returns what the quantity's mean is taken over, or `None` if that is a round.
     pub fn per(self) -> Option<Quantity> {
         use Quantity::*;
         match self {
@@ -63,10 +69,11 @@ type Key = (StageId, Quantity);
 pub struct RoundSums {
     pub sum: f64,
     pub squares: f64,
-    /// Of its products with what its mean is taken over.
+    /// The sum of the quantity's products with what its mean is taken over.
     pub(super) products: f64,
-    /// The rounds in which it was above 0, and the most that it was.
+    /// The number of rounds in which the quantity was above 0.
     pub(super) rounds: u64,
+    /// The most that the quantity was in one round.
     pub(super) most: f64,
 }
 
@@ -80,45 +87,48 @@ impl RoundSums {
     }
 }
 
+/// The sums of every quantity of every stage, over the rounds that were recorded.
 #[derive(Clone, Default)]
 pub struct Details {
     pub rounds: u64,
     pub(super) sums: BTreeMap<Key, RoundSums>,
-    /// Where rounds depend on those before them: the parts of independent players.
+    /// The part of each independent player, where rounds depend on those before them.
     pub(super) players: Vec<Details>,
-    /// For such a player: the rounds of the warm-up, and how the state moved in them.
+    /// The number of rounds in such a player's warm-up.
     pub(super) warm_up: u64,
+    /// How the state moved in that warm-up.
     pub(super) stretches: Vec<Stretches>,
 }
 
-/// Plays about `run.rounds` spins, in whole rounds. The kernels only play the rounds that let the state settle.
+/// Plays about `run.rounds` spins, in whole rounds. The kernels play only the rounds that move the state on, which
+/// aren't recorded.
 pub fn details(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &Control) -> Result<Details, Fault> {
     let (uncapped, plain, carries) = (&Slot { max_win: None, ..slot.clone() }, Kernels::none(), slot.carries(mode));
     let spins = if carries { run.rounds.div_ceil(PLAYERS) } else { SPINS_IN_BATCH.min(run.rounds) }.max(1);
     let batch = |batch: u64| {
         let (mut player, mut rng) = (Player::new(uncapped, mode, &plain), Rng::new(run.seed, run.stream, batch));
-        let mut watcher = Watcher::new(uncapped);
-        let mut settler = Player::new(slot, mode, kernels);
+        let mut recorder = DetailsRecorder::new(uncapped);
+        let mut capped_player = Player::new(slot, mode, kernels);
         if carries {
-            let (played, memory) = settle(&mut settler, &mut rng, WARM_UP_PER_SPIN * spins, control)?;
+            let (played, memory) = play_warm_up(&mut capped_player, &mut rng, WARM_UP_PER_SPIN * spins, control)?;
             // A random shift puts the players out of step in any regular cycle.
             let shift = shift(run, batch, played);
             for _ in (0..shift).take_while(|_| !control.is_cancelled()) {
-                settler.play(&mut rng, &mut ())?;
+                capped_player.play(&mut rng, &mut ())?;
             }
-            (watcher.details.warm_up, watcher.details.stretches) = (played, memory.stretches());
-            player.take_state_of(&settler);
+            (recorder.details.warm_up, recorder.details.stretches) = (played, memory.stretches());
+            player.take_state_of(&capped_player);
         }
-        while watcher.work < spins && !control.is_cancelled() {
+        while recorder.work < spins && !control.is_cancelled() {
             // The state goes on as it does under the cap, which may end a round before the round has changed it.
             if carries && slot.max_win.is_some() {
-                player.take_state_of(&settler);
-                settler.play(&mut rng, &mut ())?;
+                player.take_state_of(&capped_player);
+                capped_player.play(&mut rng, &mut ())?;
             }
-            player.play(&mut rng, &mut watcher)?;
-            watcher.round_ends();
+            player.play(&mut rng, &mut recorder)?;
+            recorder.round_ends();
         }
-        Ok(watcher.details)
+        Ok(recorder.details)
     };
     let batches: Vec<Details> =
         (0..run.rounds.div_ceil(spins)).into_par_iter().map(batch).collect::<Result<_, Fault>>()?;
@@ -131,21 +141,23 @@ pub fn details_of_rounds(slot: &Slot, mode: &Mode, run: Run, control: &Control) 
     let (uncapped, plain, done) = (&Slot { max_win: None, ..slot.clone() }, Kernels::none(), AtomicU64::new(0));
     let batch = |batch: u64| {
         let (mut player, mut rng) = (Player::new(uncapped, mode, &plain), Rng::new(run.seed, run.stream, batch));
-        let (mut watcher, rounds) = (Watcher::new(uncapped), ROUNDS_IN_BATCH.min(run.rounds - batch * ROUNDS_IN_BATCH));
+        let (mut recorder, rounds) =
+            (DetailsRecorder::new(uncapped), ROUNDS_IN_BATCH.min(run.rounds - batch * ROUNDS_IN_BATCH));
         for _ in (0..rounds).take_while(|_| !control.is_cancelled()) {
-            player.play(&mut rng, &mut watcher)?;
-            watcher.round_ends();
+            player.play(&mut rng, &mut recorder)?;
+            recorder.round_ends();
         }
         control.report(done.fetch_add(rounds, Relaxed) + rounds, run.rounds);
-        Ok(watcher.details)
+        Ok(recorder.details)
     };
     let batches: Vec<Details> =
         (0..run.rounds.div_ceil(ROUNDS_IN_BATCH)).into_par_iter().map(batch).collect::<Result<_, Fault>>()?;
     Ok(batches.iter().fold(Details::default(), Details::merged))
 }
 
-/// Plays until the state has cycled several times and every pot has been won, or for about `most` rounds.
-fn settle(player: &mut Player, rng: &mut Rng, most: u64, control: &Control) -> Result<(u64, Memory), Fault> {
+/// Plays until the state has cycled several times and every growing pot has been won a few times, or for about `most`
+/// rounds. Returns the number of rounds played, and how the state moved in their course.
+fn play_warm_up(player: &mut Player, rng: &mut Rng, most: u64, control: &Control) -> Result<(u64, StateMemory), Fault> {
     const WINS_OF_POT: u32 = 4;
     let (slot, stages) = (player.slot, player.slot.stages_of(player.mode));
     let growing = slot.jackpots.iter().filter(|pot| !pot.contribution.is_zero() && stages.contains(&pot.stage));
@@ -154,7 +166,7 @@ fn settle(player: &mut Player, rng: &mut Rng, most: u64, control: &Control) -> R
     for _ in (0..played).take_while(|_| !control.is_cancelled()) {
         player.play(rng, &mut ())?;
     }
-    let mut memory = Memory::starting_at(player);
+    let mut memory = StateMemory::starting_at(player);
     loop {
         for _ in (0..played).take_while(|_| !control.is_cancelled()) {
             let round = player.play(rng, &mut ())?;
@@ -162,26 +174,28 @@ fn settle(player: &mut Player, rng: &mut Rng, most: u64, control: &Control) -> R
             memory.follow(player);
         }
         played *= 2;
-        let has_settled = memory.is_short_beside(played) && pot_wins.iter().all(|&(_, wins)| wins >= WINS_OF_POT);
-        if has_settled || 2 * played > most || control.is_cancelled() {
+        let is_warmed_up = memory.is_short_beside(played) && pot_wins.iter().all(|&(_, wins)| wins >= WINS_OF_POT);
+        if is_warmed_up || 2 * played > most || control.is_cancelled() {
             return Ok((played, memory));
         }
     }
 }
 
-struct Watcher<'a> {
+/// The observer that adds up the quantities.
+struct DetailsRecorder<'a> {
     slot: &'a Slot,
     details: Details,
-    /// Of the spin in progress.
+    /// The wins of the spin in progress, each with its win rule and its drop.
     awards: Vec<(usize, Option<u32>, Award)>,
     /// What the round in progress has come to, sorted by key.
     round: Vec<(Key, f64)>,
+    /// The number of spins and rounds so far, which measures the work done.
     work: u64,
 }
 
-impl Watcher<'_> {
-    fn new(slot: &Slot) -> Watcher<'_> {
-        Watcher { slot, details: Details::default(), awards: Vec::new(), round: Vec::new(), work: 0 }
+impl DetailsRecorder<'_> {
+    fn new(slot: &Slot) -> DetailsRecorder<'_> {
+        DetailsRecorder { slot, details: Details::default(), awards: Vec::new(), round: Vec::new(), work: 0 }
     }
 
     fn add(&mut self, stage: StageId, quantity: Quantity, amount: f64) {
@@ -205,7 +219,7 @@ impl Watcher<'_> {
     }
 }
 
-impl Observer for Watcher<'_> {
+impl Observer for DetailsRecorder<'_> {
     fn spin_starts(&mut self) {
         self.awards.clear();
         self.work += 1;

@@ -4,7 +4,7 @@
 //! run saw too seldom, for pots that had yet to grow, and for a state that is too slow for the run.
 
 use super::prizes::Prizes;
-use super::rare::{MANY_HITS, MISSED_HITS, Missing, never_seen, seldom_seen};
+use super::rare::{MANY_HITS, MISSED_HITS, MissingPrizes, never_seen, seldom_seen};
 use super::{Count, Prize, Sums, Tally};
 use parsheet_model::{LabelId, Mode, Slot, StageId};
 use parsheet_stats::{Figure, LabelFigures, ModeFigures, StageFigures, bands};
@@ -52,7 +52,8 @@ impl Tally {
         (self.rounds as f64 / by_edge.fold(1.0, f64::max)).ceil() as u64
     }
 
-    /// In bets. Its standard error comes from the fourth moment, by the delta method.
+    /// The standard deviation of a round's win, in bets. Its standard error comes from the fourth moment, by the delta
+    /// method: `error(s) = sqrt((m4 - s^4) / rounds) / (2 s)`.
     fn std_dev(&self) -> Figure {
         let (mean, rounds) = (self.mean_win(), self.rounds as f64);
         let std_dev = mean.error() * rounds.sqrt();
@@ -66,7 +67,7 @@ impl Tally {
         self.restated(Figure::simulated(std_dev, of_variance / (2.0 * std_dev)), influence)
     }
 
-    /// Its standard error comes from how much each win moves it.
+    /// The skewness of a round's win. Its standard error comes from how much each win moves it.
     fn skewness(&self) -> Option<Figure> {
         let wins = self.distribution();
         let (skewness, deviation, mean) = (wins.skewness()?, wins.moment(2).sqrt(), self.mean_win().value);
@@ -97,7 +98,8 @@ impl Tally {
         }
     }
 
-    /// A run as long again is as likely as not to set a new record, and the higher moments rest on the largest wins.
+    /// Widens the deviation and the skewness where they rest on the largest win. A run as long again is as likely as
+    /// not to set a record.
     fn allow_for_larger_wins(&self, cost: f64, most: Option<f64>, figures: &mut ModeFigures) {
         let (largest, rounds) = (self.bets(self.largest.0), self.rounds as f64);
         if largest.powi(3) > THIN_TAIL * rounds * self.mean_over_wins(|win| win.powi(3)) {
@@ -115,7 +117,7 @@ impl Tally {
             return ModeFigures { cost: Some(cost), rounds: Some(0), ..ModeFigures::default() };
         }
         let (wins, per_bet) = (self.wins_summed(), self.ticks_per_bet as f64);
-        let missing = Missing::of_pays(prizes.iter(), rounds, &wins, self.ticks_per_bet);
+        let missing = MissingPrizes::of_pays(prizes.iter(), rounds, &wins, self.ticks_per_bet);
         let as_seen = self.restated(self.mean_win(), |part| part.mean_win().value).scaled(1.0 / cost);
         let rtp = self.paid_rtp(as_seen.clone(), &wins, rounds - self.bands[0].rounds, prizes.iter(), cost);
         let notes = [
@@ -148,7 +150,7 @@ impl Tally {
         figures
     }
 
-    fn band_figures(&self, cost: f64, missing: &Missing) -> Vec<parsheet_stats::Band> {
+    fn band_figures(&self, cost: f64, missing: &MissingPrizes) -> Vec<parsheet_stats::Band> {
         let (rounds, last) = (self.rounds, bands::index(self.largest.0, self.ticks_per_bet));
         let per_tick = 1.0 / (cost * self.ticks_per_bet as f64);
         let row = |at: usize| {
@@ -190,7 +192,7 @@ impl Tally {
         let (rounds, one_bet) = (self.rounds as f64, 1.0 / (cost * self.rounds as f64));
         if paid.sum > 0 {
             let rtp = seldom_seen(rtp, paid, hits, self.rounds, 1.0 / (cost * self.ticks_per_bet as f64));
-            return Missing::of_pays(prizes, self.rounds, paid, self.ticks_per_bet).widen(rtp, one_bet);
+            return MissingPrizes::of_pays(prizes, self.rounds, paid, self.ticks_per_bet).widen(rtp, one_bet);
         }
         let moment = |power: i32| prizes.clone().map(|prize| prize.chance * prize.bets.powi(power)).sum::<f64>();
         // One hit is taken at the size that most of the money would come in.
@@ -198,6 +200,7 @@ impl Tally {
         rtp.with_least_error(one_bet * never_seen(size, rounds * moment(1) / size))
     }
 
+    /// The RTP of the stage or label that `count` picks out of any tally.
     fn rtp_of<'a>(
         &self,
         count: impl Fn(&Tally) -> &Count,
@@ -217,6 +220,7 @@ impl Tally {
         self.paid_rtp(rtp, paid, paying.min(*rounds), prizes, cost)
     }
 
+    /// The mean visits or hits per round of the stage or label that `count` picks out of any tally.
     fn times_of(&self, count: impl Fn(&Tally) -> &Count) -> Figure {
         seldom_seen(self.mean_of(|part| count(part).times), &count(self).times, count(self).rounds, self.rounds, 1.0)
     }
@@ -247,7 +251,7 @@ impl Tally {
         let (times, hits) = (&self.labels[at].times, self.times_of(|part| &part.labels[at]));
         let bursts = prizes.of_label(label).map(|prize| (prize.hits, prize.chance));
         let is_burst = |&(hits, _): &(f64, f64)| hits > 1.0 || times.sum == 0;
-        let missing = Missing::new(bursts.filter(is_burst), self.rounds, times.squares as f64, times.most as f64);
+        let missing = MissingPrizes::new(bursts.filter(is_burst), self.rounds, times.squares as f64, times.most as f64);
         LabelFigures {
             rtp: Some(self.rtp_of(|part| &part.labels[at], prizes.of_label(label), cost)),
             hits: Some(missing.widen(hits, 1.0 / rounds)),
@@ -268,6 +272,7 @@ impl Tally {
         prizes
     }
 
+    /// All the figures of a slot's mode, with those of its stages and labels.
     pub fn slot_figures(&self, slot: &Slot, mode: &Mode) -> ModeFigures {
         let (cost, prizes) = (mode.cost.to_f64(), self.prizes(slot, mode));
         let mut figures = self.figures(cost, slot.max_win.map(|cap| cap.to_f64()), &prizes.all);
@@ -304,7 +309,8 @@ impl Tally {
         let per_tick = 1.0 / (mode.cost.to_f64() * self.ticks_per_bet as f64);
         let size = (paid.squares as f64 / *visits as f64).sqrt();
         let mean = paid.mean(*visits).with_further_error(MISSED_HITS.sqrt() * size / *visits as f64).scaled(per_tick);
-        let missing = Missing::of_pays(self.prizes(slot, mode).of_stage(id), self.rounds, paid, self.ticks_per_bet);
+        let missing =
+            MissingPrizes::of_pays(self.prizes(slot, mode).of_stage(id), self.rounds, paid, self.ticks_per_bet);
         missing.widen(mean, 1.0 / (mode.cost.to_f64() * *visits as f64))
     }
 
@@ -325,7 +331,8 @@ impl Tally {
         };
         mean = mean.with_further_error(self.distribution().atoms.iter().map(dropped).sum());
         let prizes = self.prizes(slot, mode).all.into_iter().map(|prize| (excess(prize.bets), prize.chance));
-        mean = Missing::new(prizes, self.rounds, squares, excess(self.bets(self.largest.0))).widen(mean, 1.0 / rounds);
+        mean = MissingPrizes::new(prizes, self.rounds, squares, excess(self.bets(self.largest.0)))
+            .widen(mean, 1.0 / rounds);
         for pot in self.young_pots(slot, mode).iter().filter(|pot| !pot.jackpot.outside_cap) {
             mean = mean.with_further_error(pot.shortfall * pot.fed);
         }

@@ -13,11 +13,12 @@ const MOST_OUTCOMES: usize = 5_000;
 /// There are fewer than this to the power k shapes of k joined cells.
 const CLUSTER_SHAPES: f64 = 4.07;
 
-/// For some sets of symbols: each way in which their counts can come out, with its chance.
-type Counts = BTreeMap<Vec<u8>, f64>;
+/// Each way in which the counts of some sets of symbols can come out, with its chance.
+type CountOdds = BTreeMap<Vec<u8>, f64>;
 
-fn joined(one: &Counts, other: &Counts) -> Option<Counts> {
-    let mut sums = Counts::new();
+/// Returns the odds of the sum of two independent counts, or `None` if it has too many outcomes.
+fn joined(one: &CountOdds, other: &CountOdds) -> Option<CountOdds> {
+    let mut sums = CountOdds::new();
     for (counts, chance) in one {
         for (more, other_chance) in other {
             let sum = counts.iter().zip(more).map(|(count, more)| count.saturating_add(*more)).collect();
@@ -30,11 +31,11 @@ fn joined(one: &Counts, other: &Counts) -> Option<Counts> {
     Some(sums)
 }
 
-fn counts_on_reel(reel: &Reel, grid: &Grid, height: u8, sets: &[Vec<Symbol>]) -> Option<Counts> {
+fn counts_on_reel(reel: &Reel, grid: &Grid, height: u8, sets: &[Vec<Symbol>]) -> Option<CountOdds> {
     let count = |shown: &[Symbol]| -> Vec<u8> {
         sets.iter().map(|set| shown.iter().filter(|symbol| set.contains(symbol)).count() as u8).collect()
     };
-    let mut counts = Counts::new();
+    let mut counts = CountOdds::new();
     match reel {
         Reel::Strip(strip) => {
             for stop in (0..strip.symbols.len()).filter(|&stop| strip.weights.chance(stop) > 0.0) {
@@ -47,11 +48,12 @@ fn counts_on_reel(reel: &Reel, grid: &Grid, height: u8, sets: &[Vec<Symbol>]) ->
             for (&symbol, weight) in table.possible() {
                 *counts.entry(count(&[symbol])).or_default() += weight as f64 / table.weights.total() as f64;
             }
-            (0..height).try_fold(Counts::from([(count(&[]), 1.0)]), |sum, _| joined(&sum, &counts))
+            (0..height).try_fold(CountOdds::from([(count(&[]), 1.0)]), |sum, _| joined(&sum, &counts))
         }
     }
 }
 
+/// Returns the chance that one cell of the reel shows any of these symbols.
 fn share(reel: &Reel, symbols: &[Symbol]) -> f64 {
     let total: u64 = reel.weighted().map(|(_, weight)| weight).sum();
     let matching: u64 = reel.weighted().filter(|(symbol, _)| symbols.contains(symbol)).map(|(_, weight)| weight).sum();
@@ -68,7 +70,7 @@ pub(super) struct Landings<'a> {
 }
 
 impl<'a> Landings<'a> {
-    /// `None` for a stage without reels.
+    /// Returns `None` for a stage without reels.
     pub fn of(slot: &'a Slot, id: StageId) -> Option<Landings<'a>> {
         let stage = &slot.stages[id];
         let spin = stage.as_spin().filter(|spin| !slot.is_bonus(spin))?;
@@ -92,9 +94,9 @@ impl<'a> Landings<'a> {
     }
 
     fn chance_of_counts(&self, set: &ReelSet, symbols: &[Vec<Symbol>], holds: impl Fn(&[u8]) -> bool) -> Option<f64> {
-        let mut board = Counts::from([(vec![0; symbols.len()], 1.0)]);
+        let mut board = CountOdds::from([(vec![0; symbols.len()], 1.0)]);
         for (reel, heights) in set.reels.iter().zip(&self.grid.heights) {
-            let mut column = Counts::new();
+            let mut column = CountOdds::new();
             for (&height, weight) in heights.possible() {
                 for (counts, chance) in counts_on_reel(reel, self.grid, height, symbols)? {
                     *column.entry(counts).or_default() += chance * weight as f64 / heights.weights.total() as f64;
@@ -113,8 +115,9 @@ impl<'a> Landings<'a> {
         symbols.sort_unstable();
         symbols.dedup();
         let sets: Vec<Vec<Symbol>> = symbols.iter().map(|&symbol| vec![symbol]).collect();
-        let holds =
-            |counts: &[u8]| tests.iter().all(|test| Known { symbols: &symbols, counts, var: Ratio::ZERO }.passes(test));
+        let holds = |counts: &[u8]| {
+            tests.iter().all(|test| KnownValues { symbols: &symbols, counts, var: Ratio::ZERO }.passes(test))
+        };
         self.over_reel_sets(|set| self.chance_of_counts(set, &sets, holds))
     }
 
@@ -192,19 +195,19 @@ pub(super) fn reads_only_counts(slot: &Slot, test: &Expr) -> bool {
 }
 
 /// What a test may read: the counts of some symbols, or one variable.
-pub(super) struct Known<'a> {
+pub(super) struct KnownValues<'a> {
     pub symbols: &'a [Symbol],
     pub counts: &'a [u8],
     pub var: Ratio,
 }
 
-impl Known<'_> {
+impl KnownValues<'_> {
     pub fn passes(&self, test: &Expr) -> bool {
         test.try_value(self).is_none_or(|truth| !truth.is_zero())
     }
 }
 
-impl Scope for Known<'_> {
+impl Scope for KnownValues<'_> {
     fn var(&self, _: usize) -> Ratio {
         self.var
     }

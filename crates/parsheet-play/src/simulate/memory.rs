@@ -1,15 +1,17 @@
 //! For how many rounds the state remembers its past, and whether a run is long enough to forget the reset.
 //!
-//! Each variable is compared with the value that it had when the watch began. A stretch is a row of rounds in which it
-//! stays above that value, or stays below it. The memory is the length of the stretch that a typical such round lies in:
-//! about a cycle for a meter, the time between switches for a switch, and the whole run for a counter that only grows.
+//! Each variable is compared with the value that it had when tracking began. A stretch is a row of rounds in which it
+//! stays above that value, or stays below it. The memory is the length of the stretch that a typical such round lies
+//! in, `sum(length^2) / sum(length)`. That is about a cycle for a meter, the time between switches for a switch, and
+//! the whole run for a counter that only grows.
 
 use crate::Player;
 use parsheet_model::{Expr, Formula, Mode, Ratio, Rule, Slot, Stage};
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
-/// A sitting stands for the long run if it is this many times as long as the memory.
+/// A sitting is all the rounds of one player. It stands for the long run if it is this many times as long as the
+/// memory.
 const MEMORIES_IN_SITTING: f64 = 5.0;
 /// Fewer stretches than this, among all the players, don't tell how long a stretch can be.
 const FEWEST_STRETCHES: u64 = 10;
@@ -22,7 +24,7 @@ enum Variable {
 }
 
 impl Variable {
-    /// Those that this mode changes, and that can change what it pays.
+    /// Returns the variables that this mode changes, and that can change what it pays.
     fn all(slot: &Slot, mode: &Mode) -> Vec<Variable> {
         let stages = slot.stages_of(mode);
         let rules = || stages.iter().flat_map(|&id| slot.stages[id].rules());
@@ -73,12 +75,13 @@ impl Variable {
 /// The stretches of one variable, for one player.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Stretches {
-    /// The sum of their lengths, and of the squares of those.
+    /// The sum of the stretches' lengths.
     rounds: u64,
+    /// The sum of the squares of those lengths.
     squares: u128,
-    /// How many of them came to an end.
+    /// How many of the stretches came to an end.
     ended: u64,
-    /// Whether the variable had left its reset value when the watch began.
+    /// Whether the variable had left its reset value when tracking began.
     had_moved: bool,
 }
 
@@ -93,53 +96,56 @@ impl Stretches {
         self.squares as f64 / self.rounds.max(1) as f64
     }
 
-    /// The variable has left its reset value for one that it keeps, as a level does at its top.
+    /// Whether the variable has left its reset value for one that it keeps, as a level does at its top.
     fn is_at_rest(&self) -> bool {
         self.had_moved && self.rounds == 0
     }
 }
 
-struct Watch {
+/// Measures the stretches of one variable.
+struct StretchTracker {
     variable: Variable,
+    /// The variable's value when tracking began.
     first: Ratio,
+    /// How the variable's latest value compares with `first`.
     side: Ordering,
-    /// Of the stretch in progress.
+    /// The length of the stretch in progress.
     length: u64,
     finished: Stretches,
 }
 
 /// Follows one player's state from round to round.
-pub(super) struct Memory(Vec<Watch>);
+pub(super) struct StateMemory(Vec<StretchTracker>);
 
-impl Memory {
-    pub fn starting_at(player: &Player) -> Memory {
-        let watch = |variable: Variable| {
+impl StateMemory {
+    pub fn starting_at(player: &Player) -> StateMemory {
+        let tracker = |variable: Variable| {
             let first = variable.value(player);
             let finished = Stretches { had_moved: first != variable.at_reset(player.slot), ..Stretches::default() };
-            Watch { variable, first, side: Ordering::Equal, length: 0, finished }
+            StretchTracker { variable, first, side: Ordering::Equal, length: 0, finished }
         };
-        Memory(Variable::all(player.slot, player.mode).into_iter().map(watch).collect())
+        StateMemory(Variable::all(player.slot, player.mode).into_iter().map(tracker).collect())
     }
 
     /// Takes note of the state that the latest round has left.
     #[inline]
     pub fn follow(&mut self, player: &Player) {
-        for watch in &mut self.0 {
-            let side = watch.variable.value(player).cmp(&watch.first);
-            if side != watch.side && watch.length > 0 {
-                watch.finished.add(std::mem::take(&mut watch.length));
-                watch.finished.ended += 1;
+        for tracker in &mut self.0 {
+            let side = tracker.variable.value(player).cmp(&tracker.first);
+            if side != tracker.side && tracker.length > 0 {
+                tracker.finished.add(std::mem::take(&mut tracker.length));
+                tracker.finished.ended += 1;
             }
-            watch.side = side;
-            watch.length += u64::from(side != Ordering::Equal);
+            tracker.side = side;
+            tracker.length += u64::from(side != Ordering::Equal);
         }
     }
 
-    /// By variable, with the stretch in progress.
+    /// Returns the stretches of each variable, including the one in progress.
     pub fn stretches(&self) -> Vec<Stretches> {
-        let so_far = |watch: &Watch| {
-            let mut stretches = watch.finished;
-            stretches.add(watch.length);
+        let so_far = |tracker: &StretchTracker| {
+            let mut stretches = tracker.finished;
+            stretches.add(tracker.length);
             stretches
         };
         self.0.iter().map(so_far).collect()
@@ -167,7 +173,8 @@ pub(super) struct SlowVariable {
 }
 
 impl SlowVariable {
-    /// The slowest, if there is one. `players` has each player's stretches, from a sitting of so many `rounds`.
+    /// Returns the slowest of the variables that are too slow, if any is. `players` has each player's stretches, from a
+    /// sitting of so many `rounds`.
     pub fn find(slot: &Slot, mode: &Mode, players: &[&[Stretches]], rounds: u64) -> Option<SlowVariable> {
         let slow = Variable::all(slot, mode).into_iter().enumerate().filter_map(|(at, variable)| {
             let of_players = || players.iter().filter_map(|stretches| stretches.get(at));
@@ -189,7 +196,8 @@ impl SlowVariable {
         slow.min_by_key(|variable| variable.has_cycled)
     }
 
-    /// The least error of a figure. `unit` is the size that such a figure may have in any game: 1 for an RTP or a chance.
+    /// The least error of a figure. `unit` is the size that such a figure may have in any game: 1 for an RTP or a
+    /// chance.
     pub fn least_error(&self, value: f64, unit: f64) -> f64 {
         if self.has_cycled { value.abs() / 2.0 } else { value.abs().max(unit) }
     }

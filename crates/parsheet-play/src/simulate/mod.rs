@@ -1,4 +1,4 @@
-//! Many rounds on many threads.
+//! Plays many rounds on many threads.
 //!
 //! Rounds are played in batches of a fixed size, each seeded from its own index, and tallied in integers. So one seed
 //! gives one result, whichever thread or CPU plays a batch.
@@ -11,6 +11,7 @@ mod landing_odds;
 mod memory;
 mod paired;
 mod pots;
+mod prize;
 mod prizes;
 mod rare;
 mod tables;
@@ -20,15 +21,15 @@ mod trajectories;
 pub use batches::{BATCH, Control, Progress, Run, in_batches};
 pub use details::{Details, Quantity, RoundSums, details, details_of_rounds};
 pub use paired::common_rounds;
-pub use prizes::Prize;
-pub(crate) use tally::whole;
+pub use prize::Prize;
 pub use tally::{Count, Sums, Tally};
 pub use trajectories::{PLAYERS, by_state};
 
-use crate::kernel::QUIET_WINS;
+use crate::kernel::COUNTED_WINS;
 use crate::{Board, Env, Kernels, Player, Rng, Visit};
 use parsheet_model::{Fault, Mode, Ratio, Slot, StageId};
 
+/// Plays the rounds of a run, and tallies them.
 pub fn simulate(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &Control) -> Result<Tally, Fault> {
     if slot.carries(mode) {
         return trajectories::simulate(slot, None, mode, kernels, run, control);
@@ -58,25 +59,29 @@ pub fn simulate_as(
     }
 }
 
+/// The player and the tally of one thread.
 struct Worker<'a> {
     player: Player<'a>,
     tally: Tally,
-    quiet: Option<QuietRounds>,
+    win_only: Option<WinOnlyRounds>,
 }
 
 /// Rounds of a single spin on which no rule can fire. The kernel counts them by their win, without the player.
-struct QuietRounds {
+struct WinOnlyRounds {
     stage: StageId,
-    /// Ticks in a grain, with the stage's multiplier.
+    /// The number of ticks in a grain, with the stage's multiplier included.
     ticks: Ratio,
-    /// By drop; `None` if a chain's pay needs more than that.
+    /// The multiplier of each drop. It is `None` if a chain's pay needs more than whole multipliers by drop.
     ladder: Option<Vec<u64>>,
-    by_win: Box<[u32; QUIET_WINS]>,
+    /// The number of rounds with each win in grains, since the last flush.
+    by_win: Box<[u32; COUNTED_WINS]>,
+    /// The sum of `by_win`.
     counted: u64,
 }
 
-impl QuietRounds {
-    fn new(player: &mut Player, mode: &Mode) -> Option<QuietRounds> {
+impl WinOnlyRounds {
+    /// Returns `None` unless every round of the mode starts as one natural spin that a kernel plays.
+    fn new(player: &mut Player, mode: &Mode) -> Option<WinOnlyRounds> {
         let (slot, entry) = (player.slot, mode.entries.only()?);
         let stage = &slot.stages[entry.stage];
         let rules = stage.as_spin()?;
@@ -100,11 +105,12 @@ impl QuietRounds {
         let ladder = rules.cascade.as_ref().filter(|cascade| cascade.final_multiplier.is_none()).and_then(|cascade| {
             (0..=cascade.max_drops).map(|rung| Some(cascade.ladder.multiplier(rung)?.as_whole()? as u64)).collect()
         });
-        let ticks = multiplier.mul(Ratio::whole(player.kernel_spinner(entry.stage)?.quiet_grain()?))?;
-        ticks.mul(Ratio::whole(QUIET_WINS as i64))?;
-        Some(QuietRounds { stage: entry.stage, ticks, ladder, by_win: Box::new([0; QUIET_WINS]), counted: 0 })
+        let ticks = multiplier.mul(Ratio::whole(player.kernel_spinner(entry.stage)?.win_only_grain()?))?;
+        ticks.mul(Ratio::whole(COUNTED_WINS as i64))?;
+        Some(WinOnlyRounds { stage: entry.stage, ticks, ladder, by_win: Box::new([0; COUNTED_WINS]), counted: 0 })
     }
 
+    /// Moves the counted rounds into the tally.
     fn flush(&mut self, tally: &mut Tally, cap: Option<Ratio>) -> Result<(), Fault> {
         self.counted = 0;
         for (grains, rounds) in (0..).zip(self.by_win.iter_mut()).filter(|(_, rounds)| **rounds > 0) {
@@ -119,30 +125,32 @@ impl QuietRounds {
 impl<'a> Worker<'a> {
     fn new(slot: &'a Slot, mode: &'a Mode, kernels: &'a Kernels) -> Worker<'a> {
         let mut player = Player::new(slot, mode, kernels);
-        Worker { quiet: QuietRounds::new(&mut player, mode), player, tally: Tally::of_slot(slot) }
+        Worker { win_only: WinOnlyRounds::new(&mut player, mode), player, tally: Tally::of_slot(slot) }
     }
 
     fn play(&mut self, rng: &mut Rng, mut rounds: u64, control: &Control) -> Result<(), Fault> {
         self.player.start_batch();
         while rounds > 0 && !control.is_cancelled() {
-            if let Some(quiet) = &mut self.quiet {
-                let spinner = self.player.kernel_spinner(quiet.stage).expect("quiet rounds have a kernel");
-                let played = spinner.count_quiet(rounds, quiet.ladder.as_deref(), &mut quiet.by_win, rng);
-                (rounds, quiet.counted) = (rounds - played, quiet.counted + played);
+            if let Some(win_only) = &mut self.win_only {
+                let spinner = self.player.kernel_spinner(win_only.stage).expect("quiet rounds have a kernel");
+                let played = spinner.count_win_only(rounds, win_only.ladder.as_deref(), &mut win_only.by_win, rng);
+                (rounds, win_only.counted) = (rounds - played, win_only.counted + played);
             }
             if rounds > 0 {
                 self.tally.add_round(self.player.play(rng, &mut ())?)?;
                 rounds -= 1;
             }
         }
-        match &mut self.quiet {
-            Some(quiet) if quiet.counted > u64::from(u32::MAX) - BATCH => quiet.flush(&mut self.tally, self.player.cap),
+        match &mut self.win_only {
+            Some(win_only) if win_only.counted > u64::from(u32::MAX) - BATCH => {
+                win_only.flush(&mut self.tally, self.player.cap)
+            }
             _ => Ok(()),
         }
     }
 
     fn finish(mut self) -> Result<Tally, Fault> {
-        self.quiet.as_mut().map_or(Ok(()), |quiet| quiet.flush(&mut self.tally, self.player.cap))?;
+        self.win_only.as_mut().map_or(Ok(()), |win_only| win_only.flush(&mut self.tally, self.player.cap))?;
         Ok(self.tally)
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 /// The spread of a difference between so many parts gives its error.
 const PARTS: u64 = 20;
 
-/// Nothing is drawn ahead from it.
+/// The generator of one round. It offers no bulk draws, so no spin is drawn in advance.
 struct OneRound(Rng);
 
 impl Chance for OneRound {
@@ -23,7 +23,7 @@ impl Chance for OneRound {
     }
 }
 
-/// The tallies of independent parts of equal size.
+/// Plays the run as independent parts of equal size, and returns the tally of each.
 pub fn common_rounds(
     slot: &Slot,
     mode: &Mode,

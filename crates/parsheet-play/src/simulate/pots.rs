@@ -11,7 +11,7 @@ const NOTED_SHORTFALL: f64 = 0.01;
 /// A pot whose wins in a run were smaller than those of the long run.
 pub(super) struct YoungPot<'a> {
     pub jackpot: &'a Jackpot,
-    /// Wins per round. It is that of half a win if none was seen.
+    /// The wins per round. If none was seen, half a win is assumed.
     pub rate: f64,
     /// The share of the contributions that stayed in the pots, and the share of the wins that were too small for it.
     pub shortfall: f64,
@@ -20,7 +20,7 @@ pub(super) struct YoungPot<'a> {
 }
 
 impl<'a> YoungPot<'a> {
-    /// For each growing pot of the mode, where players were counted for `counted` rounds after `before` others.
+    /// Returns each growing pot of the mode, where players were counted for `counted` rounds after `before` others.
     pub fn all(
         slot: &'a Slot,
         mode: &Mode,

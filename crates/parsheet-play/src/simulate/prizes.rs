@@ -1,40 +1,21 @@
 //! The prizes that a model names, each with a rough size and chance. They tell what a run may have missed.
 //!
-//! Where the model doesn't show a chance, it is taken to be high, and the run's own silence then limits it.
+//! Where the model doesn't show a chance, it is taken to be high. That the run didn't see the prize then limits it.
 
-use super::landing_odds::{Known, Landings, is_arithmetic, reads_only_counts};
+use super::Prize;
+use super::landing_odds::{KnownValues, Landings, is_arithmetic, reads_only_counts};
 use super::rare::MISSED_HITS;
 use parsheet_model::{
     Arithmetic, Expr, Formula, LabelId, Mode, Pay, Reading, Rule, Slot, Stage, StageId, Symbol, TableId, Value,
 };
 
-/// Calls are followed so far up for the value of a variable.
+/// The value of a variable is followed back through at most this many calls or assignments.
 const MOST_CALLERS: u32 = 2;
-
-/// One thing that a round can win.
-#[derive(Clone, Debug, Default)]
-pub struct Prize {
-    pub(super) bets: f64,
-    /// How often a round wins it, on average.
-    pub(super) chance: f64,
-    /// The pays that it is made of.
-    pub(super) hits: f64,
-    pub(super) stage: StageId,
-    pub(super) win_rule: Option<usize>,
-    pub(super) labels: Vec<LabelId>,
-}
-
-impl Prize {
-    /// An outcome of an instant game.
-    pub fn new(bets: f64, chance: f64) -> Prize {
-        Prize { bets, chance, hits: 1.0, ..Prize::default() }
-    }
-}
 
 /// The prizes of a mode.
 pub(super) struct Prizes {
     pub all: Vec<Prize>,
-    /// By stage: its visits per round, as the run saw them or else as the model suggests.
+    /// Each stage's visits per round, as the run saw them or else as the model suggests.
     pub visits: Vec<f64>,
 }
 
@@ -47,13 +28,13 @@ struct Firing<'a> {
 
 /// What a pay can read a table's entry from.
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+enum ValueSource {
     Var(usize),
     Cell(Symbol),
 }
 
 impl Prizes {
-    /// `visits_seen` has each stage's visits in a run of so many `rounds`.
+    /// Lists the prizes of a mode. `visits_seen` has each stage's visits in a run of so many `rounds`.
     pub fn of(slot: &Slot, mode: &Mode, visits_seen: &[f64], rounds: u64) -> Prizes {
         let readers: Vec<StageReader> =
             slot.stages_of(mode).into_iter().map(|id| StageReader::new(slot, mode, id)).collect();
@@ -107,6 +88,7 @@ pub(super) fn usual_multiplier(slot: &Slot, mode: &Mode, stage: StageId) -> f64 
     StageReader::new(slot, mode, stage).multiplier()
 }
 
+/// Estimates the prizes of one stage from its paytables and rules.
 struct StageReader<'a> {
     slot: &'a Slot,
     mode: &'a Mode,
@@ -115,6 +97,7 @@ struct StageReader<'a> {
     landings: Option<Landings<'a>>,
 }
 
+/// Splits a condition into the tests that its outermost `and` joins.
 fn conjuncts(test: Option<&Formula>) -> Vec<&Expr> {
     match test.map(|test| &test.expr) {
         Some(Expr::And(all)) => all.iter().collect(),
@@ -142,6 +125,7 @@ impl<'a> StageReader<'a> {
         self.mode.entries.possible().map(|(entry, _)| entry).filter(move |entry| entry.stage == id)
     }
 
+    /// Estimates the spins of a visit, as the most that any call or entry starts it with.
     fn spins(&self) -> f64 {
         let own = self.stage.as_hold().map_or(self.stage.spins, |hold| hold.respins);
         let called = self.calls().map(|(caller, call)| match &call.spins {
@@ -182,7 +166,8 @@ impl<'a> StageReader<'a> {
 
     fn firings(&self) -> Vec<Firing<'a>> {
         let mut firings = Vec::new();
-        // The board that `start` reads is the caller's, and that of `finish` is no natural one if a rule ends the visit.
+        // The board that `start` reads is the caller's, and that of `finish` is no natural one if a rule ends the
+        // visit.
         self.add_firings(&self.stage.start, false, (1.0, 1.0), &mut firings);
         self.add_firings(&self.stage.each_spin, true, (self.spins(), 1.0), &mut firings);
         self.add_firings(&self.stage.finish, false, (1.0, 1.0), &mut firings);
@@ -197,11 +182,11 @@ impl<'a> StageReader<'a> {
         firings: &mut Vec<Firing<'a>>,
     ) {
         for rule in rules {
-            let luck = rule.chance.as_ref().and_then(|luck| luck.formula.expr.as_number());
+            let own_chance = rule.chance.as_ref().and_then(|own_chance| own_chance.formula.expr.as_number());
             let cells = if rule.cells.is_some() { self.usual_count() } else { 1.0 };
             let chance = chance
                 * self.chance_of(rule.when.as_ref(), on_landing)
-                * luck.map_or(1.0, |luck| luck.to_f64())
+                * own_chance.map_or(1.0, |own_chance| own_chance.to_f64())
                 * cells;
             let times =
                 times * rule.repeat.as_ref().map_or(1.0, |repeat| self.amount(&repeat.expr, None, MOST_CALLERS));
@@ -217,7 +202,8 @@ impl<'a> StageReader<'a> {
         let (on_counts, others): (Vec<&Expr>, Vec<&Expr>) =
             conjuncts(when).into_iter().partition(|test| reads_only_counts(self.slot, test));
         let by_draw = others.into_iter().filter_map(|test| self.chance_by_draw(test)).fold(1.0, f64::min);
-        let Some(landings) = self.landings.as_ref().filter(|_| on_landing && !on_counts.is_empty()) else {
+        let reads_landing = on_landing && !on_counts.is_empty();
+        let (true, Some(landings)) = (reads_landing, &self.landings) else {
             return by_draw;
         };
         let under = |given: Vec<&Expr>| {
@@ -229,8 +215,8 @@ impl<'a> StageReader<'a> {
     fn chance_by_draw(&self, test: &Expr) -> Option<f64> {
         let var = test.parts().find_map(|part| if let Expr::Var(var) = part { Some(*var) } else { None })?;
         let assignments = self.stage.rules().flat_map(Rule::assigned).filter(|&assigned| assigned == var).count();
-        let [table] = self.tables_of(Source::Var(var))[..] else { return None };
-        let passes = |var| Known { symbols: &[], counts: &[], var }.passes(test);
+        let [table] = self.tables_of(ValueSource::Var(var))[..] else { return None };
+        let passes = |var| KnownValues { symbols: &[], counts: &[], var }.passes(test);
         let is_only_drawn = assignments == 1 && var >= self.slot.state.len() && !passes(self.stage.vars[var]);
         if !is_only_drawn || !test.parts().all(|part| is_arithmetic(part) || *part == Expr::Var(var)) {
             return None;
@@ -243,28 +229,29 @@ impl<'a> StageReader<'a> {
         table.possible().map(|(&value, weight)| (value, weight as f64 / table.weights.total() as f64))
     }
 
-    fn tables_of(&self, source: Source) -> Vec<TableId> {
+    fn tables_of(&self, source: ValueSource) -> Vec<TableId> {
         let mut tables: Vec<TableId> = match source {
-            Source::Var(var) => {
+            ValueSource::Var(var) => {
                 let takes = self.stage.rules().flat_map(|rule| &rule.take).map(|take| (take.var, take.table));
                 let draws = self.stage.rules().flat_map(|rule| rule.draw.iter().copied()).chain(takes);
                 draws.filter(|&(drawn, _)| drawn == var).map(|(_, table)| table).collect()
             }
-            Source::Cell(symbol) if usize::from(symbol) < self.slot.symbols.len() => {
+            ValueSource::Cell(symbol) if usize::from(symbol) < self.slot.symbols.len() => {
                 self.slot.tables_of(symbol).collect()
             }
-            Source::Cell(_) => Vec::new(),
+            ValueSource::Cell(_) => Vec::new(),
         };
         tables.sort_unstable();
         tables.dedup();
         tables
     }
 
-    fn mean_of(&self, source: Source) -> Option<f64> {
+    fn mean_of(&self, source: ValueSource) -> Option<f64> {
         let mean = |table| self.entries_of(table).map(|(value, chance)| chance * value.amount.to_f64()).sum::<f64>();
         self.tables_of(source).into_iter().map(mean).reduce(f64::max)
     }
 
+    /// Guesses how many cells a `for` or a total takes in, as half of the board.
     fn usual_count(&self) -> f64 {
         (f64::from(self.stage.grid.most_cells()) / 2.0).max(1.0)
     }
@@ -293,23 +280,23 @@ impl<'a> StageReader<'a> {
         prizes
     }
 
-    fn sources(&self, pay: &Pay) -> Vec<Source> {
+    fn sources(&self, pay: &Pay) -> Vec<ValueSource> {
         let symbols =
             (0..self.slot.symbols.len() as Symbol).filter(|symbol| pay.reads_cell || pay.totals.contains(symbol));
-        pay.vars.iter().map(|&var| Source::Var(var)).chain(symbols.map(Source::Cell)).collect()
+        pay.vars.iter().map(|&var| ValueSource::Var(var)).chain(symbols.map(ValueSource::Cell)).collect()
     }
 
     /// What a formula may come to, where one `drawn` value is known. Variables are followed through `depth` formulas.
-    fn amount(&self, expr: &Expr, drawn: Option<(Source, f64)>, depth: u32) -> f64 {
+    fn amount(&self, expr: &Expr, drawn: Option<(ValueSource, f64)>, depth: u32) -> f64 {
         let of = |part: &Expr| self.amount(part, drawn, depth);
         let largest = |parts: &[Expr]| parts.iter().map(of).fold(0.0, f64::max);
         match (expr, drawn) {
             (Expr::Number(number), _) => number.to_f64(),
-            (Expr::Var(var), Some((Source::Var(known), value))) if *var == known => value,
+            (Expr::Var(var), Some((ValueSource::Var(known), value))) if *var == known => value,
             (Expr::Var(var), _) => self.amount_of_var(*var, depth),
-            (Expr::Total(symbol), Some((Source::Cell(known), value))) if *symbol == known => value,
-            (Expr::Total(symbol), _) => self.usual_count() * self.mean_of(Source::Cell(*symbol)).unwrap_or(1.0),
-            (Expr::Reading(Reading::Value), Some((Source::Cell(_), value))) => value,
+            (Expr::Total(symbol), Some((ValueSource::Cell(known), value))) if *symbol == known => value,
+            (Expr::Total(symbol), _) => self.usual_count() * self.mean_of(ValueSource::Cell(*symbol)).unwrap_or(1.0),
+            (Expr::Reading(Reading::Value), Some((ValueSource::Cell(_), value))) => value,
             (Expr::Reading(Reading::Pot(pot)), _) => self.slot.jackpots[*pot].seed.to_f64(),
             (Expr::Count(_), _) => self.usual_count().min(self.stage.grid.reels() as f64),
             (Expr::Pays(paytable, _), _) => {
@@ -330,7 +317,7 @@ impl<'a> StageReader<'a> {
 
     fn amount_of_var(&self, var: usize, depth: u32) -> f64 {
         let mut amounts = vec![self.stage.vars[var].to_f64()];
-        amounts.extend(self.mean_of(Source::Var(var)));
+        amounts.extend(self.mean_of(ValueSource::Var(var)));
         amounts.extend(
             self.entries().flat_map(|entry| &entry.with).filter(|with| with.0 == var).map(|with| with.1.to_f64()),
         );

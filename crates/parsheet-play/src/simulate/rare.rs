@@ -3,14 +3,16 @@
 use super::{Prize, Sums};
 use parsheet_stats::Figure;
 
-/// A count of k gets the error of k and so many more hits. Its 95% interval then reaches as high as Poisson's exact one.
+/// A count of k gets the error of k and so many more hits. Its 95% interval then reaches as high as Poisson's exact
+/// one.
 pub(super) const MISSED_HITS: f64 = 2.5;
 /// From so many hits on, the sample's own error is good.
 pub(super) const MANY_HITS: f64 = 30.0;
 /// Prizes that may be missing are left out where all their worth is less than this share of the error.
 const NEGLIGIBLE: f64 = 0.2;
 
-/// A mean over `rounds`, of which just `hits` added to `sums`. `unit` turns the sums into the figure's unit.
+/// Widens the error of a mean over `rounds`, of which just `hits` added to `sums`. `unit` turns the sums into the
+/// figure's unit.
 pub(super) fn seldom_seen(figure: Figure, sums: &Sums, hits: u64, rounds: u64, unit: f64) -> Figure {
     if hits == 0 || hits as f64 >= MANY_HITS {
         return figure;
@@ -25,17 +27,18 @@ pub(super) fn never_seen(size: f64, expected_hits: f64) -> f64 {
 }
 
 /// The prizes that the model expects more often than a run can have seen them: each amount, with the hits it may lack.
-pub(super) struct Missing(Vec<(f64, f64)>);
+pub(super) struct MissingPrizes(Vec<(f64, f64)>);
 
-impl Missing {
-    /// `prizes` are amounts with their chances per round. `squares` and `most` are those of what the rounds paid.
-    pub fn new(prizes: impl Iterator<Item = (f64, f64)>, rounds: u64, squares: f64, most: f64) -> Missing {
+impl MissingPrizes {
+    /// Finds the missing prizes among `prizes`, which are amounts with their chances per round. `squares` is the sum of
+    /// the squares of what the rounds paid, and `most` is the most that one paid.
+    pub fn new(prizes: impl Iterator<Item = (f64, f64)>, rounds: u64, squares: f64, most: f64) -> MissingPrizes {
         let lacking = prizes.filter_map(|(amount, chance)| {
             let seen = if most < amount * (1.0 - 1e-9) { 0.0 } else { squares / (amount * amount) };
             let hits = (chance * rounds as f64 - seen).min(MISSED_HITS);
             (amount > 0.0 && seen < MANY_HITS && hits > 0.0).then_some((amount, hits))
         });
-        let mut missing = Missing(lacking.collect());
+        let mut missing = MissingPrizes(lacking.collect());
         // A run is unlikely to have missed more than a few hits in all, however many prizes the model has.
         let largest = missing.0.iter().map(|&(amount, _)| amount).fold(0.0, f64::max);
         let share = (MISSED_HITS * largest * largest / missing.total(2)).min(1.0);
@@ -43,16 +46,16 @@ impl Missing {
         missing
     }
 
-    /// `sums` are in ticks, and the prizes in bets.
+    /// Does what [`MissingPrizes::new`] does, for `sums` in ticks and prizes in bets.
     pub fn of_pays<'a>(
         prizes: impl Iterator<Item = &'a Prize>,
         rounds: u64,
         sums: &Sums,
         ticks_per_bet: u64,
-    ) -> Missing {
+    ) -> MissingPrizes {
         let per_bet = ticks_per_bet as f64;
         let amounts = prizes.map(|prize| (prize.bets, prize.chance));
-        Missing::new(amounts, rounds, sums.squares as f64 / (per_bet * per_bet), sums.most as f64 / per_bet)
+        MissingPrizes::new(amounts, rounds, sums.squares as f64 / (per_bet * per_bet), sums.most as f64 / per_bet)
     }
 
     /// The sum of this power of the amounts, over the missing hits.
@@ -60,7 +63,7 @@ impl Missing {
         self.0.iter().map(|&(amount, hits)| hits * amount.powi(power)).sum()
     }
 
-    /// `unit` turns a total of the amounts into the figure's unit.
+    /// Widens a figure's error for the missing hits. `unit` turns a total of the amounts into the figure's unit.
     pub fn widen(&self, figure: Figure, unit: f64) -> Figure {
         let worth = unit * self.total(1);
         if worth <= NEGLIGIBLE * figure.error() {

@@ -1,4 +1,4 @@
-//! The tables that describe the mechanics, from the rounds that were watched.
+//! The tables that describe the mechanics, from the rounds that were recorded.
 //!
 //! The spins and visits of one round aren't independent, and their number is itself random. So a mean per spin or per
 //! visit is a ratio of two totals, whose error comes from whole rounds, or from whole players where there is state.
@@ -9,7 +9,7 @@ use super::details::{Details, Quantity};
 use super::memory::SlowVariable;
 use super::pots::YoungPot;
 use super::prizes::{Prizes, usual_multiplier};
-use super::rare::{MANY_HITS, MISSED_HITS, Missing};
+use super::rare::{MANY_HITS, MISSED_HITS, MissingPrizes};
 use parsheet_model::{Combination, Jackpot, Mode, Ratio, Slot, StageId};
 use parsheet_stats::{
     CascadeFigures, CombinationFigures, CountChance, Distribution, Figure, HoldFigures, ModeFigures, StageFigures,
@@ -31,7 +31,7 @@ impl Details {
             pots = YoungPot::all(slot, mode, (warm_up, warm_up), self.rounds.max(1), wins_of);
         }
         let of_stage = |stage: StageId| {
-            let tables = Tables { details: self, slot, mode, stage, prizes: &prizes, slow: slow.as_ref() };
+            let tables = StageTables { details: self, slot, mode, stage, prizes: &prizes, slow: slow.as_ref() };
             let mut figures = tables.figures();
             tables.allow_for_young_pots(&pots, &mut figures);
             (slot.stages[stage].name.clone(), figures)
@@ -46,7 +46,8 @@ impl Details {
     }
 }
 
-struct Tables<'a> {
+/// Works out the tables of one stage.
+struct StageTables<'a> {
     details: &'a Details,
     slot: &'a Slot,
     mode: &'a Mode,
@@ -55,8 +56,11 @@ struct Tables<'a> {
     slow: Option<&'a SlowVariable>,
 }
 
-impl Tables<'_> {
+impl StageTables<'_> {
     /// The mean of a quantity, with the error that the sample itself shows.
+    ///
+    /// The mean is `sum(x) / sum(n)`, for the quantity `x` and its divisor `n` in each round or player. Its error is
+    /// that of `sum(x - mean * n)`, divided by `sum(n)`.
     fn as_seen(&self, quantity: Quantity) -> Figure {
         let (details, stage) = (self.details, self.stage);
         let (sums, divisor) = (details.of(stage, quantity), details.divisor(stage, quantity).max(1.0));
@@ -94,10 +98,10 @@ impl Tables<'_> {
     }
 
     /// The prizes among those given that this quantity may lack.
-    fn missing(&self, quantity: Quantity, is_part: impl Fn(&super::Prize) -> bool) -> Missing {
+    fn missing(&self, quantity: Quantity, is_part: impl Fn(&super::Prize) -> bool) -> MissingPrizes {
         let (sums, prizes) =
             (self.details.of(self.stage, quantity), self.prizes.all.iter().filter(|prize| is_part(prize)));
-        Missing::new(prizes.map(|prize| (prize.bets, prize.chance)), self.details.rounds, sums.squares, sums.most)
+        MissingPrizes::new(prizes.map(|prize| (prize.bets, prize.chance)), self.details.rounds, sums.squares, sums.most)
     }
 
     /// The numbers with which a kind of quantity was seen.

@@ -1,7 +1,7 @@
 //! What a simulation counts, in whole ticks.
 
-use super::trajectories::Settling;
-use crate::Round;
+use super::memory::Stretches;
+use crate::round::{Round, whole};
 use parsheet_model::{Diagnostic, Fault, Ratio, Slot, StageId};
 use parsheet_stats::{Distribution, Figure, bands};
 use rustc_hash::FxHashMap;
@@ -45,14 +45,15 @@ impl Sums {
 pub struct Count {
     pub paid: Sums,
     pub times: Sums,
-    /// Those in which it happened at all.
+    /// The number of rounds in which it happened at all.
     pub rounds: u64,
-    /// A label's share of a pay may be any part of a tick, however whole the pay is.
+    /// What rounding took from `paid`. A label's share of a pay may be any part of a tick, however whole the pay is.
     #[serde(default, skip_serializing_if = "Remainders::is_zero")]
     remainders: Remainders,
 }
 
-/// This is what rounding to ticks took from a sum and from its squares. Whole numbers add up alike in any order.
+/// What rounding to ticks took from a sum and from its squares, in 2^-32 of a tick. They are whole numbers, so that
+/// they add up alike in any order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Remainders {
     sum: i128,
@@ -93,30 +94,37 @@ impl Count {
     }
 }
 
-/// Checkpoints hold these fields by their names.
+/// The counts and sums of many rounds. Checkpoints store these fields by their names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub ticks_per_bet: u64,
     pub rounds: u64,
+    /// The number of rounds that reached the cap.
     pub capped: u64,
-    /// The largest win, and the rounds that paid it.
+    /// The largest win in ticks, and the number of rounds that paid it.
     pub largest: (u64, u64),
     pub bands: [Count; bands::COUNT],
     pub stages: Vec<Count>,
     pub labels: Vec<Count>,
-    /// Rounds by their [`Tally::bucket`].
+    /// The number of rounds in each [`Tally::bucket`].
     pub wins: FxHashMap<u64, u64>,
-    /// Where rounds depend on those before them: its independent parts, whose spread gives the errors.
+    /// The tally of each independent player, where rounds depend on those before them. Their spread gives the errors.
     pub trajectories: Vec<Tally>,
-    /// In each of those parts: what shows whether it stands for the long run. Files of release 0.1 don't have it.
+    /// What shows whether such a player's tally stands for the long run. Files of release 0.1 don't have it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) settling: Option<Box<Settling>>,
 }
 
-/// An amount that the compiler couldn't prove whole goes to the nearest tick, though never to 0.
-#[inline]
-pub(crate) fn whole(ticks: Ratio) -> u64 {
-    ticks.as_whole().unwrap_or_else(|| (ticks.to_f64().round() as i64).max(1)) as u64
+/// What one player records to show whether the rounds that were counted stand for the long run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Settling {
+    /// A tally of as many rounds of the same sitting, starting a random number of rounds later.
+    ///
+    /// All players start from a reset, so a regular meter keeps them in step, and they share one bias. The shifts put
+    /// them out of step.
+    pub shifted: Tally,
+    /// The stretches of each variable, in the order in which `StateMemory` lists them.
+    pub stretches: Vec<Stretches>,
 }
 
 fn overflow() -> Fault {
@@ -156,7 +164,7 @@ impl Tally {
         if bucket < 10_000 { bucket } else { bucket.saturating_add(10u64.pow(bucket.ilog10() - 3) - 1) }
     }
 
-    /// Rounds that have no stages or labels.
+    /// Adds rounds that each won `ticks`, without counting any stage or label.
     #[inline]
     pub fn add_wins(&mut self, ticks: u64, capped: bool, rounds: u64) -> Result<(), Fault> {
         self.rounds += rounds;
@@ -228,6 +236,7 @@ impl Tally {
             .scaled(1.0 / self.ticks_per_bet as f64)
     }
 
+    /// Whether the largest win makes up more than half of the sum of the squares of all wins.
     pub fn rests_on_one_win(&self) -> bool {
         (self.largest.0 as f64).powi(2) > self.wins_summed().squares as f64 / 2.0
     }

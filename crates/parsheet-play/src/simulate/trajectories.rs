@@ -1,33 +1,22 @@
 //! Rounds that depend on those before them, played as the long sittings of a few independent players.
 
-use super::memory::{Memory, Stretches};
+use super::memory::StateMemory;
+use super::tally::Settling;
 use super::{BATCH, Control, Run, Tally};
 use crate::{Kernels, Player, Rng};
 use parsheet_model::{Fault, Mode, Ratio, Slot};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Changing these changes what every seed gives.
+/// The number of independent players. Changing it changes what every seed gives.
 pub const PLAYERS: u64 = 64;
+/// The fewest rounds in a warm-up. Changing it changes what every seed gives.
 pub(super) const LEAST_WARM_UP: u64 = 2_000;
 /// A shift is drawn from a span of so many times the state's memory, which makes its phase in any cycle about even.
 const SHIFT_SPAN: u64 = 8;
 
-/// What one player records to show whether the rounds that were counted stand for the long run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Settling {
-    /// As many rounds of the same sitting, from a random number of rounds later.
-    ///
-    /// All players start from a reset, so a regular meter keeps them in step, and they share one bias. The shifts put
-    /// them out of step.
-    pub shifted: Tally,
-    /// By variable, as [`Memory`] lists them.
-    pub stretches: Vec<Stretches>,
-}
-
-/// Rounds that a player plays before any of `counted` rounds, so that the reset is forgotten.
+/// Returns how many rounds a player plays before `counted` rounds, so that the reset is forgotten.
 pub(super) fn warm_up(counted: u64) -> u64 {
     (counted / 4).max(LEAST_WARM_UP)
 }
@@ -37,7 +26,8 @@ pub(super) fn shift(run: Run, player: u64, span: u64) -> u64 {
     Rng::new(run.seed, !run.stream, player).below(span.max(1))
 }
 
-/// With `counted`, each round is also played on that slot from the same state, and is counted as it goes there.
+/// Plays each player's sitting, and tallies them. If `counted` is given, each round is also played on that slot from
+/// the same state, and is counted as it goes there.
 pub(super) fn simulate(
     slot: &Slot,
     counted: Option<&Slot>,
@@ -54,7 +44,7 @@ pub(super) fn simulate(
         for _ in (0..warm_up / 2).take_while(|_| !control.is_cancelled()) {
             player.play(&mut rng, &mut ())?;
         }
-        let mut memory = Memory::starting_at(&player);
+        let mut memory = StateMemory::starting_at(&player);
         for _ in (warm_up / 2..warm_up).take_while(|_| !control.is_cancelled()) {
             player.play(&mut rng, &mut ())?;
             memory.follow(&player);
@@ -93,7 +83,7 @@ pub(super) fn simulate(
     Ok(Tally { trajectories, ..whole })
 }
 
-/// For each state that one player meets: its rounds, and what they won in ticks.
+/// Returns each state that one player meets, with the number of its rounds and what they won in ticks.
 pub fn by_state(
     slot: &Slot,
     mode: &Mode,

@@ -1,34 +1,38 @@
-//! Paylines, with a byte for each line.
+//! Scores paylines, with a byte for each line.
 
+mod batch;
 mod prefixes;
-mod screen;
 mod table;
+mod vectors;
 
 pub(super) use prefixes::Scratch;
-pub(super) use screen::look_up;
 pub(super) use table::LineTable;
+pub(super) use vectors::look_up;
 
-use super::scorer::{View, WholeRule};
+use super::boards::BoardView;
+use super::whole_rule::WholeRule;
 use super::{LANES, MOST_REELS, MOST_ROWS};
 use fearless_simd::{Simd, mask8x32, prelude::*, u8x16, u8x32, u16x16, u64x4};
 use parsheet_model::{Combine, Direction, Symbol};
 
-/// Sixteen entries: what one shuffle can look up.
+/// A table of sixteen entries, which is what one shuffle can look up.
 type Lookup = [u8; 16];
 /// The class of a symbol that neither pays nor is wild.
 const OTHER: u8 = 15;
 
-/// Symbols are looked up by class: first the wilds, then those that pay.
+/// A payline rule, prepared for a kernel. Symbols are looked up by class: the wilds come first, then those that pay.
 pub(super) struct Lines {
+    /// The class of each symbol.
     class: [u8; LANES],
+    /// The number of wilds. Every class below it is a wild.
     wilds: u8,
-    /// By class: whether wilds stand for it. `None` if they stand for all.
+    /// Whether the wilds stand for each class. It is `None` if they stand for all.
     stands: Option<Lookup>,
-    /// By length less one, the low and high bytes by class.
+    /// The low and high bytes of each class's pay, indexed by the run's length less one.
     pays: [[Lookup; 2]; MOST_REELS],
-    /// By class, where wilds multiply.
+    /// How the wilds' multipliers combine, and the multiplier of each class. It is `None` if no wild multiplies.
     factors: Option<(Combine, Lookup)>,
-    /// The wild that has pays of its own, and their low and high bytes by length.
+    /// The class of the wild that has pays of its own, and the low and high bytes of those pays by length.
     own: Option<(u8, [Lookup; 2])>,
     direction: Direction,
     removing: bool,
@@ -37,15 +41,17 @@ pub(super) struct Lines {
     lines: Vec<Vec<u8>>,
     /// The shortest run that pays.
     shortest: usize,
+    /// A quicker way to score a batch, if the rule allows it.
     prefixes: Option<prefixes::Prefixes>,
 }
 
-/// Up to 32 lines.
+/// Up to 32 lines, which are scored together.
 struct Block {
-    /// By reel and line.
+    /// The row of each line, by reel and line.
     rows: [[u8; LANES]; MOST_REELS],
+    /// A 1 for each lane that holds a line.
     used: [u8; LANES],
-    /// By reel and row: a bit for each line through it.
+    /// A bit for each line through a cell, by reel and row.
     through: [[u32; MOST_ROWS]; MOST_REELS],
 }
 
@@ -67,6 +73,7 @@ fn join<S: Simd>(low: u8x32<S>, high: u8x32<S>) -> (u16x16<S>, u16x16<S>) {
 }
 
 impl Lines {
+    /// Returns `None` if the rule's symbols, wilds or pays don't fit the tables.
     pub fn new(whole: &WholeRule, lines: &[Vec<u8>], direction: Direction, removing: bool) -> Option<Lines> {
         let (rule, reels) = (whole.rule, lines[0].len());
         let wilds = rule.wilds.iter().map(|wild| wild.symbol);
@@ -90,7 +97,7 @@ impl Lines {
         }
         let class_of =
             |symbol: Symbol| symbols.iter().position(|&known| known == symbol).map_or(OTHER, |class| class as u8);
-        let ordinary = |class: usize| symbols.get(class).copied().filter(|_| class >= rule.wilds.len());
+        let ordinary = |class: usize| if class >= rule.wilds.len() { symbols.get(class).copied() } else { None };
         let bytes =
             |pay: &dyn Fn(usize) -> u64| [0, 8].map(|shift| std::array::from_fn(|index| (pay(index) >> shift) as u8));
         let stands: Lookup = std::array::from_fn(|class| {
@@ -118,7 +125,7 @@ impl Lines {
     }
 
     #[inline(always)]
-    pub fn score<S: Simd, const REELS: usize>(&self, view: &View<S, REELS>, gone: &mut u64) -> u64 {
+    pub fn score<S: Simd, const REELS: usize>(&self, view: &BoardView<S, REELS>, gone: &mut u64) -> u64 {
         let simd = view.simd;
         let class = u8x32::from_slice(simd, &self.class);
         let mut total = 0;
@@ -166,7 +173,7 @@ impl Lines {
     /// Whether some line starts with the shortest run that pays, if every wild stood for every symbol.
     #[inline(always)]
     fn may_pay<S: Simd, const REELS: usize>(&self, cells: &[u8x32<S>; REELS], used: mask8x32<S>) -> bool {
-        // Less the number of wilds, a wild's class is the greatest.
+        // When the number of wilds is subtracted, a wild's class wraps round and becomes the greatest.
         let (mut least, mut greatest) = (cells[0] - self.wilds, cells[0]);
         for (reel, &cell) in cells.iter().enumerate().skip(1) {
             if reel < self.shortest {
@@ -176,7 +183,8 @@ impl Lines {
         ((least.simd_eq(greatest - self.wilds) | greatest.simd_lt(self.wilds)) & used).any_true()
     }
 
-    /// A line has two candidates: its first symbol that isn't wild, and the wild's own run.
+    /// Scores each line from one side. A line pays the better of two runs: that of its first symbol that isn't wild,
+    /// and the wild's own.
     #[inline(always)]
     fn runs<S: Simd, const REELS: usize>(&self, cells: &[u8x32<S>; REELS], used: mask8x32<S>) -> Runs<S> {
         let zero = u8x32::splat(cells[0].simd, 0);

@@ -1,58 +1,63 @@
-//! Paylines as a tree of their beginnings, with a byte for each of 64 spins. Lines that start alike share the work.
+//! Scores the paylines of a batch as a tree of their prefixes, with a byte for each spin. Lines that start alike share
+//! the work.
 //!
-//! A run is unbroken while its least class, with wilds as the greatest, equals its greatest, with wilds as the least.
-//! Each unbroken beginning adds what its last cell adds to the pay. That is wrong only where wilds alone make a run that
-//! could pay, and such spins are left to be settled.
+//! A run is unbroken while its least class, with wilds as the greatest, equals its greatest class, with wilds as the
+//! least. An unbroken prefix of `n` cells adds `pay(n) - pay(n - 1)` for each line through it, so a line's additions
+//! sum to the pay of its run. That is wrong only where wilds alone make a run that could pay. Such spins are flagged,
+//! to be played one at a time.
 
-use super::screen::{SPINS, look_up};
+use super::vectors::{SPINS, look_up, store_in_order};
 use super::{Lines, Lookup, OTHER};
-use crate::kernel::screen::{AHEAD, Boards, BySpin, UNSCORED};
+use crate::kernel::boards::{BATCH_SPINS, Boards, BySpin, UNSCORED};
 use crate::kernel::{MOST_REELS, MOST_ROWS};
 use fearless_simd::{Simd, prelude::*, u8x64, u16x32, u32x16};
 use parsheet_model::Direction;
 use std::collections::BTreeMap;
 
-/// Pays are added a byte at a time, modulo 2^24, so that a cell may add less than nothing.
+/// Pays are added a byte at a time, modulo 2^24, so that a cell may add a negative amount.
 const BYTES: usize = 3;
-/// So many bytes can be added up in sixteen bits.
+/// This many bytes can be added up in sixteen bits.
 const MOST_NODES: usize = 256;
 
-const VECTORS: usize = AHEAD / SPINS;
+const VECTORS: usize = BATCH_SPINS / SPINS;
 
-/// Each has the least class of each spin, and the greatest.
+/// Working memory for scoring a batch. Each entry has the least class of each spin, and then the greatest.
 #[repr(C, align(64))]
 pub(in crate::kernel) struct Scratch {
-    /// By reel and row.
+    /// The classes of each cell, by reel and row.
     cells: [[BySpin<u8>; 2]; MOST_REELS * MOST_ROWS],
-    /// By the length of the beginning.
+    /// The classes of the prefix in hand and of its own prefixes, by length.
     runs: [[BySpin<u8>; 2]; MOST_REELS + 1],
 }
 
 impl Scratch {
-    pub const BLANK: Scratch = Scratch { cells: [[[0; AHEAD]; 2]; _], runs: [[[0; AHEAD]; 2]; _] };
+    pub const BLANK: Scratch = Scratch { cells: [[[0; BATCH_SPINS]; 2]; _], runs: [[[0; BATCH_SPINS]; 2]; _] };
 }
 
+/// The tree of the prefixes of a rule's lines.
 pub(super) struct Prefixes {
-    /// Each comes after its own beginning.
+    /// The prefixes in depth-first order, so that each comes after its own prefixes.
     nodes: Vec<Node>,
-    /// By symbol: its class, with wilds as the greatest and as the least.
+    /// The class of each symbol: first with wilds as the greatest, and then with wilds as the least.
     classes: [[u8; 64]; 2],
 }
 
+/// One prefix, known by its last cell.
 struct Node {
-    /// From 0.
+    /// The place of that cell in the line, counted from 0.
     place: u8,
-    /// Its reel and row, as an index into a board.
+    /// The reel and row of that cell, as an index into a board.
     cell: u8,
+    /// Whether the prefix is as long as the shortest run that pays.
     is_shortest: bool,
-    /// How many of `adds` aren't all 0.
+    /// How many of `adds` are needed. The later ones are all 0.
     bytes: u8,
-    /// By byte and class, for all the lines through it.
+    /// What the cell adds to the pay of all the lines through the prefix, by byte and class.
     adds: [Lookup; BYTES],
 }
 
 impl Prefixes {
-    /// `None` for a rule whose wilds multiply, or don't stand for every symbol.
+    /// Returns `None` for a rule whose wilds multiply or don't stand for every symbol, or that has too many prefixes.
     pub fn new(rule: &Lines) -> Option<Prefixes> {
         let reels = rule.lines[0].len();
         let pay = |length: usize, class: usize| {
@@ -95,13 +100,13 @@ impl Prefixes {
     }
 
     #[inline(always)]
-    pub fn screen<S: Simd>(
+    pub fn score_batch<S: Simd>(
         &self,
         simd: S,
         boards: &Boards,
         scratch: &mut Scratch,
         paid: &mut BySpin<u32>,
-        loud: &mut BySpin<u8>,
+        flags: &mut BySpin<u8>,
     ) {
         let (Scratch { cells, runs }, other) = (scratch, u8x64::splat(simd, OTHER));
         let load = |spins: &BySpin<u8>, vector: usize| u8x64::from_slice(simd, &spins[SPINS * vector..][..SPINS]);
@@ -115,8 +120,8 @@ impl Prefixes {
                 }
             }
         }
-        runs[0] = [[u8::MAX; AHEAD], [0; AHEAD]];
-        // By byte and vector: the sums of pairs of spins as they lie, and of the odd spins alone.
+        runs[0] = [[u8::MAX; BATCH_SPINS], [0; BATCH_SPINS]];
+        // Each byte and vector has two sums: one of the pairs of spins as they lie, and one of the odd spins alone.
         let mut sums = [[[u16x32::splat(simd, 0); 2]; VECTORS]; BYTES];
         for node in &self.nodes {
             let (place, cell) = (usize::from(node.place) % MOST_REELS, &cells[usize::from(node.cell) % cells.len()]);
@@ -129,8 +134,8 @@ impl Prefixes {
                 *class = least.simd_eq(greatest).select(greatest, other);
             }
             if node.is_shortest {
-                for spin in 0..AHEAD {
-                    loud[spin] |= runs[place + 1][0][spin] & UNSCORED;
+                for spin in 0..BATCH_SPINS {
+                    flags[spin] |= runs[place + 1][0][spin] & UNSCORED;
                 }
             }
             for (byte, sums) in sums.iter_mut().enumerate() {
@@ -143,7 +148,7 @@ impl Prefixes {
             }
         }
         for (vector, paid) in paid.chunks_exact_mut(SPINS).enumerate() {
-            // By the spin's place among four.
+            // Total `k` holds the spins whose index is `k` modulo 4.
             let mut totals = [u32x16::splat(simd, 0); 4];
             for (sums, shift) in sums.iter().zip([0, 8, 16]) {
                 let [pairs, odd] = sums[vector];
@@ -154,7 +159,7 @@ impl Prefixes {
                 }
             }
             let low = 0xff_ffff;
-            super::screen::store_in_order([totals[0] & low, totals[1] & low, totals[2] & low, totals[3] & low], paid);
+            store_in_order([totals[0] & low, totals[1] & low, totals[2] & low, totals[3] & low], paid);
         }
     }
 }

@@ -1,11 +1,11 @@
-//! Paylines by look-up.
+//! Scores paylines by looking up the whole content of each line.
 
 use crate::Board;
-use crate::kernel::scorer::WholeRule;
+use crate::kernel::whole_rule::WholeRule;
 use crate::plain::score;
 use parsheet_model::{Shape, Slot, Symbol, WinRule};
 
-/// For any other rule on lines, such as one with combos: the plain rules' pay for every content of a line.
+/// The plain rules' pay for every content of a line. It serves the rules that `Lines` can't, such as those with combos.
 pub(in crate::kernel) struct LineTable {
     symbols: usize,
     pays: Vec<u64>,

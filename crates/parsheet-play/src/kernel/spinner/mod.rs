@@ -1,42 +1,48 @@
-//! A kernel as the player uses it: landing by chance, modifiers, and handing the board over.
+//! A kernel as the player uses it. It lands the reels by chance, applies the modifiers, and hands the board over.
 
-mod sift;
+mod pool;
 
+use super::batch::{SpinBatch, Wanted};
+use super::boards::BATCH_SPINS;
 use super::reels::cut;
-use super::screen::{AHEAD, Ahead, Wanted};
-use super::settle::{Enter, Start};
-use super::{Guard, Kernel, MOST_REELS, MOST_ROWS, Window};
+use super::single_spin::{Enter, FirstBoard};
+use super::{Kernel, MOST_REELS, MOST_ROWS, Thresholds, Window};
 use crate::board::{EVERY_BYTE, bits, rows_of, showing};
 use crate::plain::{Spin, reveal};
 use crate::{Board, Chance, Rng, Site};
 use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, Stage, StageId, Symbol, Value};
 
-/// Quiet spins are counted by their win in grains, if it is below this.
-pub(crate) const QUIET_WINS: usize = 1 << 13;
+/// Win-only spins are counted by their win in grains, if it is below this.
+pub(crate) const COUNTED_WINS: usize = 1 << 13;
 
+/// Plays the spins of one stage with its kernel, for one player.
 pub(crate) struct KernelSpinner<'a> {
     slot: &'a Slot,
     id: StageId,
     stage: &'a SpinStage,
     kernel: &'a Kernel,
-    /// For the stage's `each_spin` rules.
-    guard: Guard,
+    /// The counts that a board must reach before any of the stage's `each_spin` rules can fire.
+    thresholds: Thresholds,
     reads_hits: bool,
     window: Window,
-    /// Set if the window holds the next spin to be played: whether a rule may fire on it.
+    /// Whether a rule may fire on the spin in the window. It is `None` unless that spin is still to be played.
     pending: Option<bool>,
-    ahead: Box<Ahead>,
-    /// For a mode's `given`, and the guard by which they were screened.
-    tries: Box<Ahead>,
-    tried_for: Guard,
-    /// By modifier.
+    /// The batch from which natural spins are taken.
+    batch: Box<SpinBatch>,
+    /// The batch from which tries at a mode's `given` are taken.
+    tries: Box<SpinBatch>,
+    /// The thresholds by which `tries` was flagged.
+    tried_for: Thresholds,
+    /// What each modifier's mystery symbol is in this spin, once one has shown.
     revealed: Vec<Option<Symbol>>,
-    /// By modifier and reel: the bytes of the cells that are kept.
+    /// A mask of the bytes of the cells that have stuck, by modifier and reel.
     kept: Vec<[u64; MOST_REELS]>,
+    /// The symbols whose cells must be given a value.
     valued: Vec<Symbol>,
-    pool: sift::Pool,
+    pool: pool::Pool,
 }
 
+/// Puts the symbol in the cells that the mask `bytes` covers.
 #[inline]
 fn paint(column: &mut u64, bytes: u64, symbol: Symbol) {
     *column = *column & !bytes | (EVERY_BYTE * u64::from(symbol)) & bytes;
@@ -56,14 +62,15 @@ impl<'a> KernelSpinner<'a> {
             id,
             stage,
             kernel,
-            guard: Guard::of(slot.stages[id].each_spin.iter().map(|rule| rule.when.as_ref())).unwrap_or(Guard::ALWAYS),
+            thresholds: Thresholds::of(slot.stages[id].each_spin.iter().map(|rule| rule.when.as_ref()))
+                .unwrap_or(Thresholds::ALWAYS),
             reads_hits: slot.stages[id].needs.hits,
             window,
             pending: None,
-            pool: sift::Pool::default(),
-            ahead: Ahead::new(&grid.sure_rows),
-            tries: Ahead::new(&grid.sure_rows),
-            tried_for: Guard::ALWAYS,
+            pool: pool::Pool::default(),
+            batch: SpinBatch::new(&grid.sure_rows),
+            tries: SpinBatch::new(&grid.sure_rows),
+            tried_for: Thresholds::ALWAYS,
             revealed: vec![None; stage.modifiers.len()],
             kept: vec![[0; MOST_REELS]; stage.modifiers.len()],
             valued: (0..slot.symbols.len() as Symbol)
@@ -72,87 +79,97 @@ impl<'a> KernelSpinner<'a> {
         }
     }
 
-    /// Of the latest spin that was laid out.
+    /// Returns each win rule, with the number of boards on which it won in the latest spin that was laid out.
     pub fn hits(&self) -> impl Iterator<Item = (usize, u32)> {
         self.kernel.hits(&self.window)
     }
 
+    /// Throws away every spin that has been drawn but not played.
     pub fn forget_stops(&mut self) {
-        (self.ahead.next, self.tries.next, self.pending) = (AHEAD, AHEAD, None);
+        (self.batch.next, self.tries.next, self.pending) = (BATCH_SPINS, BATCH_SPINS, None);
     }
 
-    /// Ticks in a grain, if [`KernelSpinner::count_quiet`] can be used.
-    pub fn quiet_grain(&self) -> Option<i64> {
-        (self.kernel.stops_fix_spin && self.guard != Guard::ALWAYS).then_some(self.kernel.grain)
+    /// Returns the ticks in a grain, if [`KernelSpinner::count_win_only`] can be used.
+    pub fn win_only_grain(&self) -> Option<i64> {
+        (self.kernel.stops_fix_spin && self.thresholds != Thresholds::ALWAYS).then_some(self.kernel.grain)
     }
 
-    /// Plays up to `most` spins on which no rule can fire, and counts them by their win. Without a ladder, a spin whose
-    /// cascade pays is left to the player too.
-    pub fn count_quiet(
+    /// Plays up to `most` spins on which no rule can fire, counts them by their win, and returns their number. It stops
+    /// at a spin that the player must play. Without a ladder, that includes any spin whose cascade pays.
+    pub fn count_win_only(
         &mut self,
         most: u64,
         ladder: Option<&[u64]>,
-        by_win: &mut [u32; QUIET_WINS],
+        by_win: &mut [u32; COUNTED_WINS],
         rng: &mut Rng,
     ) -> u64 {
         let mut done = 0;
         while done < most && self.pending.is_none() {
-            if self.ahead.next == AHEAD {
-                self.kernel.draw_ahead(rng, &self.guard, ladder.map_or(Wanted::Wins, Wanted::Chains), &mut self.ahead);
+            if self.batch.next == BATCH_SPINS {
+                self.kernel.draw_batch(
+                    rng,
+                    &self.thresholds,
+                    ladder.map_or(Wanted::Wins, Wanted::Chains),
+                    &mut self.batch,
+                );
             }
-            let (ahead, window) = (&mut *self.ahead, &mut self.window);
-            let first = ahead.next;
-            ahead.next = AHEAD.min(first.saturating_add((most - done) as usize));
-            for spin in first..ahead.next {
-                if let Some(spins) = by_win.get_mut(ahead.wins[spin] as usize).filter(|_| ahead.loud[spin] == 0) {
+            let (batch, window) = (&mut *self.batch, &mut self.window);
+            let first = batch.next;
+            batch.next = BATCH_SPINS.min(first.saturating_add((most - done) as usize));
+            for spin in first..batch.next {
+                if let Some(spins) = by_win.get_mut(batch.wins[spin] as usize)
+                    && batch.flags[spin] == 0
+                {
                     *spins += 1;
                     continue;
                 }
-                let rules_may_fire = self.kernel.settle_ahead(ahead, spin, &self.guard, self.reads_hits, window);
+                let rules_may_fire =
+                    self.kernel.play_from_batch(batch, spin, &self.thresholds, self.reads_hits, window);
                 let climb = |sum: u64, (pay, rung): (&u64, &u64)| sum.saturating_add(pay.saturating_mul(*rung));
                 let win = window.chain.iter().zip(ladder.unwrap_or_default()).fold(window.once, climb);
-                let is_quiet = !rules_may_fire && (window.chain.is_empty() || ladder.is_some());
-                let Some(spins) = by_win.get_mut(win as usize).filter(|_| is_quiet) else {
-                    (self.pending, ahead.next) = (Some(rules_may_fire), spin + 1);
+                let is_win_only = !rules_may_fire && (window.chain.is_empty() || ladder.is_some());
+                let (true, Some(spins)) = (is_win_only, by_win.get_mut(win as usize)) else {
+                    (self.pending, batch.next) = (Some(rules_may_fire), spin + 1);
                     return done + (spin - first) as u64;
                 };
                 *spins += 1;
             }
-            done += (ahead.next - first) as u64;
+            done += (batch.next - first) as u64;
         }
         done
     }
 
-    /// Plays up to `most` of the spins drawn ahead, while they are quiet and pay less than `room` ticks together.
-    /// Gives their number, and their wins in ticks.
+    /// Plays up to `most` spins of the batch, while they are win-only and pay less than `room` ticks together. Returns
+    /// their number, and the sum of their wins in ticks.
     #[inline]
-    pub fn sum_quiet(&mut self, most: u32, room: i64) -> (u32, i64) {
-        let (ahead, mut spins, mut ticks) = (&mut *self.ahead, 0, 0);
-        while spins < most && self.pending.is_none() && ahead.is_quiet() {
-            let with_next = ticks + i64::from(ahead.wins[ahead.next]) * self.kernel.grain;
+    pub fn sum_win_only(&mut self, most: u32, room: i64) -> (u32, i64) {
+        let (batch, mut spins, mut ticks) = (&mut *self.batch, 0, 0);
+        while spins < most && self.pending.is_none() && batch.is_win_only() {
+            let with_next = ticks + i64::from(batch.wins[batch.next]) * self.kernel.grain;
             if with_next >= room {
                 break;
             }
-            (spins, ticks, ahead.next) = (spins + 1, with_next, ahead.next + 1);
+            (spins, ticks, batch.next) = (spins + 1, with_next, batch.next + 1);
         }
         (spins, ticks)
     }
 
-    /// Throws away up to `most` spins that don't reach `guard`.
-    pub fn skip(&mut self, guard: &Guard, most: u64, rng: &mut Rng) -> u64 {
+    /// Throws away up to `most` spins that don't reach the thresholds, and returns their number.
+    pub fn skip(&mut self, thresholds: &Thresholds, most: u64, rng: &mut Rng) -> u64 {
         let mut done = 0;
-        if std::mem::replace(&mut self.tried_for, *guard) != *guard && self.tries.next < AHEAD {
-            self.kernel.screen(guard, Wanted::Nothing, &mut self.tries);
+        if std::mem::replace(&mut self.tried_for, *thresholds) != *thresholds && self.tries.next < BATCH_SPINS {
+            self.kernel.score_batch(thresholds, Wanted::Nothing, &mut self.tries);
         }
         while done < most && self.pending.is_none() && self.kernel.stops_fix_spin {
             let tries = &mut *self.tries;
-            if tries.next == AHEAD {
-                self.kernel.draw_ahead(rng, guard, Wanted::Nothing, tries);
+            if tries.next == BATCH_SPINS {
+                self.kernel.draw_batch(rng, thresholds, Wanted::Nothing, tries);
             }
-            let quiet = tries.loud[tries.next..].iter().take_while(|&&loud| loud == 0).count();
-            (tries.next, done) = (tries.next + quiet, done + quiet as u64);
-            if tries.next < AHEAD {
-                let reaches = self.kernel.run(Start::Stops(&tries.stops(tries.next)), guard, &mut self.window);
+            let unflagged = tries.flags[tries.next..].iter().take_while(|&&flags| flags == 0).count();
+            (tries.next, done) = (tries.next + unflagged, done + unflagged as u64);
+            if tries.next < BATCH_SPINS {
+                let reaches =
+                    self.kernel.run(FirstBoard::Stops(&tries.stops(tries.next)), thresholds, &mut self.window);
                 (self.pending, tries.next, done) =
                     (reaches.then_some(true), tries.next + 1, done + u64::from(!reaches));
             }
@@ -160,7 +177,8 @@ impl<'a> KernelSpinner<'a> {
         done.min(most)
     }
 
-    /// Says whether a rule may fire. The board is laid out only if something may read it, or it is `inspected`.
+    /// Plays a spin, and says whether a rule may fire on it. The board is laid out only if something may read it, or if
+    /// it is `inspected`.
     #[inline]
     pub fn spin(
         &mut self,
@@ -171,23 +189,23 @@ impl<'a> KernelSpinner<'a> {
         chance: &mut impl Chance,
     ) -> bool {
         let inspected = inspected || !self.slot.stages[self.id].finish.is_empty();
-        let rules_may_fire = match (self.pending.take(), chance.bulk().filter(|_| self.kernel.stops_fix_spin)) {
+        let rules_may_fire = match (self.pending.take(), chance.bulk()) {
             (Some(rules_may_fire), _) => rules_may_fire,
-            (None, Some(rng)) => {
-                if self.ahead.next == AHEAD {
-                    self.kernel.draw_ahead(rng, &self.guard, Wanted::Wins, &mut self.ahead);
+            (None, Some(rng)) if self.kernel.stops_fix_spin => {
+                if self.batch.next == BATCH_SPINS {
+                    self.kernel.draw_batch(rng, &self.thresholds, Wanted::Wins, &mut self.batch);
                 }
-                let (next, is_quiet) = (self.ahead.next, self.ahead.is_quiet());
-                self.ahead.next += 1;
-                if is_quiet && !inspected {
+                let (next, is_win_only) = (self.batch.next, self.batch.is_win_only());
+                self.batch.next += 1;
+                if is_win_only && !inspected {
                     spin.chain.clear();
-                    (spin.once, spin.drops) = (Ratio::whole(i64::from(self.ahead.wins[next]) * self.kernel.grain), 0);
+                    (spin.once, spin.drops) = (Ratio::whole(i64::from(self.batch.wins[next]) * self.kernel.grain), 0);
                     return false;
                 }
-                self.kernel.settle_ahead(&self.ahead, next, &self.guard, self.reads_hits, &mut self.window)
+                self.kernel.play_from_batch(&self.batch, next, &self.thresholds, self.reads_hits, &mut self.window)
             }
-            (None, None) => match chance.sifter(self.id) {
-                Some(rng) => self.sift(rng, first, chance),
+            (None, _) => match chance.sifter(self.id) {
+                Some(rng) => self.spin_from_pool(rng, first, chance),
                 None => self.spin_by_picks(first, chance),
             },
         };
@@ -209,10 +227,11 @@ impl<'a> KernelSpinner<'a> {
         rules_may_fire
     }
 
+    /// Draws the values of the final board. `multiplied` says whether a final multiplier applies to the spin's chain.
     fn draw_values(&self, board: &mut Board, multiplied: bool, chance: &mut impl Chance) {
         let columns = &self.window.columns[..self.kernel.reels];
         for &symbol in &self.valued {
-            // A bit for each cell, reel by reel, so that there is one loop to mispredict.
+            // The mask has a bit for each cell, reel by reel, so that there is only one loop to mispredict.
             let of_reel = |(reel, &column): (usize, &u64)| rows_of(showing(column, symbol)) << (8 * reel);
             let mask = columns.iter().enumerate().map(of_reel).fold(0, |cells, rows| cells | rows);
             let cells = bits(mask).map(|cell| (cell / 8, cell % 8));
@@ -227,6 +246,7 @@ impl<'a> KernelSpinner<'a> {
         }
     }
 
+    /// Plays a spin whose every choice goes through [`Chance::pick`], and says whether a rule may fire on it.
     fn spin_by_picks(&mut self, first: bool, chance: &mut impl Chance) -> bool {
         let (slot, id, stage) = (self.slot, self.id, self.stage);
         let set = &self.kernel.sets[chance.pick(Site::ReelSet { stage: id }, &stage.reels.weights)];
@@ -269,9 +289,10 @@ impl<'a> KernelSpinner<'a> {
             (0..revealed.len()).fold(symbol, |symbol, index| reveal(id, stage, index, symbol, revealed, chance))
         };
         let enter = (reveals || !set.all_strips).then_some(&mut enter as Enter);
-        self.kernel.run(Start::Landed { set, enter }, &self.guard, &mut self.window)
+        self.kernel.run(FirstBoard::Landed { set, enter }, &self.thresholds, &mut self.window)
     }
 
+    /// Applies the stage's modifiers to the window. Nothing has stuck yet on the `first` spin of a visit.
     fn modify(&mut self, first: bool, chance: &mut impl Chance) {
         self.revealed.fill(None);
         for (index, modifier) in self.stage.modifiers.iter().enumerate() {

@@ -1,12 +1,12 @@
-//! From landed reels to the final board: pay, cascade, pay. This is where the instruction set is chosen.
+//! Plays one spin from its landed reels to its final board: it pays, cascades, and pays again.
 
+use super::boards::BoardView;
 use super::reels::{PackedReel, PackedSet};
-use super::scorer::View;
-use super::{Counts, Guard, Kernel, LANES, MOST_REELS, MOST_ROWS, Stops, Window};
+use super::{Counts, Kernel, LANES, MOST_REELS, MOST_ROWS, Stops, Thresholds, Window};
 use fearless_simd::{Simd, dispatch, prelude::*, u8x16, u8x32, u64x2};
 use parsheet_model::{Symbol, TopReel};
 
-/// By symbol: the counts of one cell that shows it. Blanks count as nothing.
+/// For each symbol, the counts of one cell that shows it. Blanks count as nothing.
 static ONE_CELL: [Counts; 256] = {
     let mut table = [[0; LANES]; 256];
     let mut symbol = 0;
@@ -17,7 +17,8 @@ static ONE_CELL: [Counts; 256] = {
     table
 };
 
-/// By the rows that go: where each row's next cell comes from. 0 to 7 is the reel, and 8 to 15 the strip above it.
+/// For each set of removed rows, a shuffle that says where each row's next cell comes from. Indices 0 to 7 are the
+/// reel, and 8 to 15 are the strip above it.
 static FALLS: [[u8; 16]; 256] = {
     let mut table = [[0; 16]; 256];
     let mut gone = 0;
@@ -44,24 +45,23 @@ static FALLS: [[u8; 16]; 256] = {
 pub(super) type Enter<'a> = &'a mut dyn FnMut(usize, Option<Symbol>) -> Symbol;
 
 /// Where a spin's first board comes from.
-pub(super) enum Start<'a, 'b> {
-    /// It is in the window.
-    Landed {
-        set: &'a PackedSet,
-        enter: Option<Enter<'b>>,
-    },
+pub(super) enum FirstBoard<'a, 'b> {
+    /// The board is in the window already.
+    Landed { set: &'a PackedSet, enter: Option<Enter<'b>> },
+    /// The board is the one that these stops show.
     Stops(&'a Stops),
 }
 
 impl Kernel {
-    /// Settles a spin in the window. Says whether its final board reaches the guard.
+    /// Plays a spin in the window, and says whether its final board reaches the thresholds. The instruction set is
+    /// chosen here.
     #[inline(never)]
-    pub(super) fn run(&self, start: Start, guard: &Guard, window: &mut Window) -> bool {
+    pub(super) fn run(&self, start: FirstBoard, least: &Thresholds, window: &mut Window) -> bool {
         // With the number of reels as a constant, a board stays in registers.
         macro_rules! by_reels {
             ($($reels:literal)*) => {
                 match self.reels {
-                    $($reels => dispatch!(self.level, simd => self.run_with::<_, $reels>(simd, start, guard, window)),)*
+                    $($reels => dispatch!(self.level, simd => self.run_with::<_, $reels>(simd, start, least, window)),)*
                     _ => unreachable!("there is no kernel for so many reels"),
                 }
             };
@@ -72,12 +72,13 @@ impl Kernel {
     /// Plays the spin that these stops fix; see [`Kernel::stops_fix_spin`].
     #[inline]
     pub fn spin_at(&self, stops: &Stops, window: &mut Window) {
-        self.run(Start::Stops(stops), &Guard::ALWAYS, window);
+        self.run(FirstBoard::Stops(stops), &Thresholds::ALWAYS, window);
     }
 
-    /// Whether the chain of these stops would go on for ever without `max_drops`; `None` if it is too long to tell.
+    /// Whether the chain of these stops would go on for ever without `max_drops`. Returns `None` if that can't be told.
     ///
-    /// The chain is deterministic, so it loops if a state comes again. Brent's method finds that.
+    /// The chain is deterministic, so it loops if a state comes again. Brent's method finds that: each state is
+    /// compared with the one saved at the latest turn that was a power of two.
     pub fn loops(&self, stops: &Stops) -> Option<bool> {
         let mut window = Window::default();
         self.spin_at(stops, &mut window);
@@ -89,20 +90,26 @@ impl Kernel {
             } else if turn.is_power_of_two() {
                 mark = state;
             }
-            self.run(Start::Landed { set: &self.sets[0], enter: None }, &Guard::ALWAYS, &mut window);
+            self.run(FirstBoard::Landed { set: &self.sets[0], enter: None }, &Thresholds::ALWAYS, &mut window);
         }
         None
     }
 
     #[inline(always)]
-    fn run_with<S: Simd, const REELS: usize>(&self, simd: S, start: Start, guard: &Guard, window: &mut Window) -> bool {
-        let guard = u8x32::from_slice(simd, &guard.0);
+    fn run_with<S: Simd, const REELS: usize>(
+        &self,
+        simd: S,
+        start: FirstBoard,
+        least: &Thresholds,
+        window: &mut Window,
+    ) -> bool {
+        let least = u8x32::from_slice(simd, &least.0);
         let (set, stops, mut enter) = match start {
-            Start::Landed { set, enter } => (set, None, enter),
-            Start::Stops(stops) => (&self.sets[0], Some(stops), None),
+            FirstBoard::Landed { set, enter } => (set, None, enter),
+            FirstBoard::Stops(stops) => (&self.sets[0], Some(stops), None),
         };
         let reels: &[PackedReel; REELS] = set.reels.first_chunk().expect("the kernel was chosen by its reels");
-        let mut counts = [guard; REELS];
+        let mut counts = [least; REELS];
         for (reel, counts) in counts.iter_mut().enumerate() {
             *counts = match stops {
                 Some(stops) => {
@@ -113,12 +120,13 @@ impl Kernel {
                 None => count(simd, window.columns[reel], self.rows),
             };
         }
-        self.settle(simd, set, window, &mut counts, &mut enter).simd_ge(guard).any_true()
+        self.pay_and_cascade(simd, set, window, &mut counts, &mut enter).simd_ge(least).any_true()
     }
 
-    /// Gives the counts on the final board.
+    /// Pays the cascading rules and refills until the chain ends, and then pays the other rules. Returns the symbol
+    /// counts of the final board.
     #[inline(always)]
-    fn settle<S: Simd, const REELS: usize>(
+    fn pay_and_cascade<S: Simd, const REELS: usize>(
         &self,
         simd: S,
         set: &PackedSet,
@@ -130,9 +138,9 @@ impl Kernel {
         window.chain.clear();
         (window.drops, window.hits) = (0, 0);
         let mut cascading = !self.removing.is_empty();
-        // One loop serves both kinds of rule, so that the scorers' code is laid down once.
+        // One loop serves both kinds of rule, so that the scorers' code is inlined only once.
         loop {
-            let view = View { simd, columns: &window.columns, counts, totals: sum(counts) };
+            let view = BoardView { simd, columns: &window.columns, counts, totals: sum(counts) };
             let (mut paid, mut gone, mut hits) = (0, 0, 0);
             let (scorers, first) = if cascading { (&self.removing, 0) } else { (&self.once, self.removing.len()) };
             let mut hit = 1u64.unbounded_shl(16 * first as u32);
@@ -155,7 +163,7 @@ impl Kernel {
                 for (reel, packed) in reels.iter().enumerate() {
                     let (column, gone) = (&mut window.columns[reel], (gone >> (8 * reel)) as u8);
                     // Under a top reel, the other rows fall as a reel of their own.
-                    let over = top_row.filter(|_| set.under_top >> reel & 1 == 1).map(|row| row[reel]);
+                    let over = if set.under_top >> reel & 1 == 1 { top_row.map(|row| row[reel]) } else { None };
                     let (own, gone) = if over.is_some() { (*column >> 8, gone >> 1) } else { (*column, gone) };
                     let fallen = refill(simd, packed, reel, own, gone, &mut window.tops[reel], enter);
                     *column = over.map_or(fallen, |symbol| fallen << 8 | u64::from(symbol));
@@ -166,7 +174,7 @@ impl Kernel {
     }
 }
 
-/// By reel: what the top reel shows once it has refilled.
+/// Refills the top reel, and returns the symbol that it shows over each reel.
 #[inline(always)]
 fn slide<S: Simd>(
     simd: S,
@@ -185,6 +193,7 @@ fn slide<S: Simd>(
     row
 }
 
+/// Returns a reel after the rows in `gone` are removed and others have fallen in. It moves `top` up the strip.
 #[inline(always)]
 fn refill<S: Simd>(
     simd: S,

@@ -1,22 +1,16 @@
-//! Paylines in turn, with a byte for each of 64 spins.
+//! Scores the paylines of a batch one line after another, with a byte for each of 64 spins.
 
-use super::{Lines, Lookup, Scratch};
-use crate::kernel::screen::{AHEAD, Boards, BySpin};
+use super::vectors::{SPINS, look_up, store_in_order};
+use super::{Lines, Scratch};
+use crate::kernel::boards::{BATCH_SPINS, Boards, BySpin};
 use crate::kernel::{MOST_REELS, MOST_ROWS};
-use fearless_simd::{Simd, mask8x64, prelude::*, u8x16, u8x32, u8x64, u16x32, u32x16};
+use fearless_simd::{Simd, mask8x64, prelude::*, u8x32, u8x64, u16x32, u32x16};
 use parsheet_model::{Combine, Direction};
 
-pub(super) const SPINS: usize = 64;
-
-/// By reel and row.
+/// The class of each cell, by reel and row.
 type Classes<S> = [[u8x64<S>; MOST_ROWS]; MOST_REELS];
 /// Sixteen bits for the even spins and for the odd ones. Unlike widening in order, this takes no shuffles.
 type Halves<S> = [u16x32<S>; 2];
-
-#[inline(always)]
-pub(in crate::kernel) fn look_up<S: Simd>(table: &Lookup, indices: u8x64<S>) -> u8x64<S> {
-    u8x64::block_splat(u8x16::from_slice(indices.simd, table)).swizzle_dyn_within_blocks(indices)
-}
 
 #[inline(always)]
 fn halves<S: Simd>(low: u8x64<S>, high: u8x64<S>) -> Halves<S> {
@@ -39,39 +33,30 @@ fn add<S: Simd>(sums: &mut [u32x16<S>; 4], pays: Halves<S>) {
     }
 }
 
-/// `sums` are by the spin's place among four.
-#[inline(always)]
-pub(super) fn store_in_order<S: Simd>(sums: [u32x16<S>; 4], paid: &mut [u32]) {
-    let (even, odd) = (sums[0].interleave(sums[2]), sums[1].interleave(sums[3]));
-    let (front, back) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
-    for (sums, paid) in [front.0, front.1, back.0, back.1].iter().zip(paid.chunks_exact_mut(16)) {
-        sums.store_slice(paid);
-    }
-}
-
 impl Lines {
+    /// Sets `paid` to what each board of a batch pays, in the rule's unit.
     #[inline(always)]
-    pub fn screen<S: Simd>(
+    pub fn score_batch<S: Simd>(
         &self,
         simd: S,
         boards: &Boards,
         scratch: &mut Scratch,
         paid: &mut BySpin<u32>,
-        loud: &mut BySpin<u8>,
+        flags: &mut BySpin<u8>,
     ) {
         if let Some(prefixes) = &self.prefixes {
-            return prefixes.screen(simd, boards, scratch, paid, loud);
+            return prefixes.score_batch(simd, boards, scratch, paid, flags);
         }
         let (class, zero) = (u8x32::from_slice(simd, &self.class), u8x64::splat(simd, 0));
         let mut classes: Classes<S> = [[zero; MOST_ROWS]; MOST_REELS];
-        for first in (0..AHEAD).step_by(SPINS) {
+        for first in (0..BATCH_SPINS).step_by(SPINS) {
             for ((classes, cells), &rows) in classes.iter_mut().zip(&boards.cells).zip(&boards.heights) {
                 for (classes, row) in classes.iter_mut().zip(&cells[..rows]) {
                     let (low, high) = u8x64::from_slice(simd, &row[first..first + SPINS]).split();
                     *classes = class.swizzle_dyn(low).combine(class.swizzle_dyn(high));
                 }
             }
-            // By the spin's place among four.
+            // Sum `k` holds the spins whose index is `k` modulo 4.
             let mut sums = [u32x16::splat(simd, 0); 4];
             for line in &self.lines {
                 let (pays, whole) = self.read(&classes, line, self.direction == Direction::Right);
@@ -85,7 +70,7 @@ impl Lines {
         }
     }
 
-    /// What the line pays from one side, and all ones where the run that is paid covers every reel.
+    /// Returns what the line pays from one side, and all ones where the run that is paid covers every reel.
     #[inline(always)]
     fn read<S: Simd>(&self, classes: &Classes<S>, line: &[u8], from_right: bool) -> (Halves<S>, Halves<S>) {
         let (simd, reels) = (classes[0][0].simd, line.len().min(MOST_REELS));

@@ -1,22 +1,26 @@
-//! For stages that no kernel fits: telling from sets of cells what can't win, so that the plain rules score only the rest.
+//! Rules out the lines, symbols and cells that can't win, so that the plain rules score only the rest. The stages that
+//! have no kernel use this.
 
 use super::groups::clustered;
 use crate::Board;
 use crate::plain::{Candidate, Candidates};
 use parsheet_model::{Direction, Shape, WinRule};
 
-/// One win rule, prepared.
-pub(crate) struct Sieve {
-    /// By entry of the paytable: a bit for each symbol that counts for it, and the fewest cells that pay.
+/// The filter of one win rule. It may let a loser through, but it never holds back a win.
+pub(crate) struct WinFilter {
+    /// For each entry of the paytable, a bit for each symbol that counts for it, and the fewest cells that pay.
     pays: Vec<(u64, u32)>,
+    /// The fewest cells that pay for any entry.
     shortest: usize,
-    /// By symbol: a bit for each entry that it counts for. Entries 64 apart share one, which only lets more through.
+    /// For each symbol, a bit for each entry that it counts for. Entries 64 apart share a bit, which only lets more
+    /// through.
     entries: [u64; 256],
 }
 
-impl Sieve {
-    /// `None` for a rule with combos or runs that start anywhere, and for one of groups past 64 symbols.
-    pub fn new(rule: &WinRule, symbols: usize) -> Option<Sieve> {
+impl WinFilter {
+    /// Returns `None` for a rule with combos or with runs that start anywhere, and for a pay-anywhere or cluster rule
+    /// in a game of more than 64 symbols.
+    pub fn new(rule: &WinRule, symbols: usize) -> Option<WinFilter> {
         let fits = symbols <= 64 || !matches!(rule.shape, Shape::Anywhere | Shape::Cluster);
         (rule.combos().is_empty() && rule.direction() != Some(Direction::Any) && fits).then_some(())?;
         let (mut pays, mut entries) = (Vec::new(), [0; 256]);
@@ -26,10 +30,10 @@ impl Sieve {
             counting.clone().for_each(|shown| entries[usize::from(shown)] |= 1 << (entry % 64));
             pays.push((counting.fold(0, |all, shown| all | 1 << (shown % 64)), steps.0.first()?.0));
         }
-        Some(Sieve { shortest: pays.iter().map(|pays| pays.1 as usize).min()?, pays, entries })
+        Some(WinFilter { shortest: pays.iter().map(|pays| pays.1 as usize).min()?, pays, entries })
     }
 
-    /// The entries whose run is long enough, if `counting` gives those that each reel counts for.
+    /// Returns a bit for each entry whose run is long enough. `counting` gives the entries that a reel counts for.
     #[inline]
     fn runs(&self, reels: usize, direction: Direction, shortest: usize, counting: impl Fn(usize) -> u64) -> u64 {
         let run = |reels: std::ops::Range<usize>| reels.fold(u64::MAX, |running, reel| running & counting(reel));
@@ -37,6 +41,7 @@ impl Sieve {
         left | if direction.reads_right() { run(reels - shortest..reels) } else { 0 }
     }
 
+    /// Adds to `found` every place on the board where the rule may win.
     pub fn candidates(&self, rule: &WinRule, board: &Board, found: &mut Candidates) {
         let shortest = self.shortest.clamp(1, board.reels);
         let entries = |reel: usize, row: usize| self.entries[usize::from(board.symbols[reel][row])];
@@ -63,7 +68,7 @@ impl Sieve {
         if board.reels > 8 || board.heights.iter().any(|&rows| rows > 8) {
             return Candidate::all(0);
         }
-        // By symbol, and then for blanks.
+        // Each symbol has a set of cells, and the last set is for blanks.
         let mut cells = [0u64; 65];
         for reel in 0..board.reels {
             board

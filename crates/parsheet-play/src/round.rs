@@ -1,0 +1,33 @@
+//! The result of a round.
+
+use parsheet_model::Ratio;
+
+/// What a round paid, in ticks, after the cap.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Round {
+    pub win: Ratio,
+    /// What each stage paid itself, and the number of its visits.
+    pub stages: Vec<(Ratio, u32)>,
+    /// What was paid under each label, and how often.
+    pub labels: Vec<(Ratio, u32)>,
+    pub capped: bool,
+    /// Whether the first spin failed the mode's `given`, and the source of chance made no other try.
+    pub void: bool,
+    /// The size of each jackpot's pot, in bets.
+    pub pots: Vec<Ratio>,
+    /// Whether the round is played under a cap, so that amounts that don't fit may saturate on their way to it.
+    pub(crate) saturates: bool,
+}
+
+impl Round {
+    /// Returns the win in whole ticks, as it is tallied.
+    pub fn whole_win(&self) -> u64 {
+        whole(self.win)
+    }
+}
+
+/// Returns an amount in whole ticks. One that isn't whole goes to the nearest tick, though never to 0.
+#[inline]
+pub(crate) fn whole(ticks: Ratio) -> u64 {
+    ticks.as_whole().unwrap_or_else(|| (ticks.to_f64().round() as i64).max(1)) as u64
+}
