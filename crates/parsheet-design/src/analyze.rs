@@ -1,4 +1,4 @@
-//! `analyze` and `simulate`: exact figures with their gaps filled, and simulated ones.
+//! The commands `analyze` and `simulate`. `analyze` derives what it can, and fills the gaps by simulation.
 
 use crate::{Engine, Identity, ReferenceTables, RunPlan};
 use indexmap::IndexMap;
@@ -10,12 +10,15 @@ use parsheet_stats::{Figure, Gaps, LadderFigures, ModeFigures};
 use serde::Serialize;
 use std::ops::RangeInclusive;
 
-/// Work for what is out of exact reach, in base spins of a kernel.
+/// The work spent on simulating what is out of exact reach, in base spins of a kernel.
 pub(crate) const FALLBACK_SPINS: f64 = 6e7;
-/// Where a stage's tables are out of exact reach, the plain player is watched for a share of the rounds, in spins.
-const WATCHED_SPINS: RangeInclusive<u64> = 500_000..=1_000_000_000;
-const ROUNDS_PER_WATCHED_SPIN: u64 = 200;
+/// The least and the most spins of the detailed run, in which the plain player fills the tables of a stage that are out
+/// of exact reach.
+const DETAILED_SPINS: RangeInclusive<u64> = 500_000..=1_000_000_000;
+/// The detailed run gets one spin for this many rounds of the main run.
+const ROUNDS_PER_DETAILED_SPIN: u64 = 200;
 
+/// The figures of each mode, by its name, with the reference tables of an instant game.
 #[derive(Clone, Debug, Serialize)]
 pub struct Analysis {
     #[serde(flatten)]
@@ -37,15 +40,16 @@ impl Engine<'_> {
         )
     }
 
+    /// Derives the figures without any simulation. Those that are out of exact reach are missing.
     pub fn analyze_exactly(&mut self, modes: &[usize]) -> Result<Analysis, Fault> {
         let mut all = self.exact_with_ladders(modes)?;
         for (&mode, figures) in modes.iter().zip(&mut all) {
-            self.fill_player(mode, figures, None)?;
+            self.fill_state_and_choices(mode, figures, None)?;
         }
         Ok(self.analysis(modes, all))
     }
 
-    /// `rounds` are played of each mode that has figures out of exact reach.
+    /// Derives the figures, and simulates `rounds` rounds of each mode that has figures out of exact reach.
     pub fn analyze(&mut self, modes: &[usize], rounds: Option<u64>) -> Result<Analysis, Fault> {
         let mut all = self.exact_with_ladders(modes)?;
         for (&mode, figures) in modes.iter().zip(&mut all) {
@@ -54,13 +58,14 @@ impl Engine<'_> {
                 self.fill_from(mode, figures, &self.tally(mode, rounds)?);
             }
             self.fill_tables(mode, figures, rounds)?;
-            self.fill_player(mode, figures, Some(rounds))?;
+            self.fill_state_and_choices(mode, figures, Some(rounds))?;
         }
         Ok(self.analysis(modes, all))
     }
 
-    /// What a player can make of the game. With `rounds`, what is out of exact reach is simulated.
-    pub(crate) fn fill_player(
+    /// Fills in what a player can gain from the state between rounds and from choices. With `rounds`, what is out of
+    /// exact reach is simulated.
+    pub(crate) fn fill_state_and_choices(
         &mut self,
         mode: usize,
         figures: &mut ModeFigures,
@@ -78,6 +83,7 @@ impl Engine<'_> {
         Analysis { identity: self.identity(), modes, reference: None }
     }
 
+    /// Derives all figures. For a mode with a ladder of cascade multipliers, it also derives what the ladder adds.
     pub(crate) fn exact_with_ladders(&mut self, modes: &[usize]) -> Result<Vec<ModeFigures>, Fault> {
         let mut all = self.exact_figures(modes, Scope::Everything)?;
         let (model, control) = (self.model, &self.settings.control);
@@ -94,7 +100,8 @@ impl Engine<'_> {
         Ok(all)
     }
 
-    /// Takes from the simulation just what the exact engine has left open.
+    /// Fills the gaps in `figures` from a simulation. A derived RTP or deviation is replaced only if its bound is
+    /// loose, and wider than three standard errors of the simulated one.
     pub(crate) fn fill_from(&self, mode: usize, figures: &mut ModeFigures, tally: &Tally) {
         let mut simulated = self.tally_figures(mode, tally);
         figures.skewness.fill(&simulated.skewness);
@@ -116,12 +123,13 @@ impl Engine<'_> {
         if let Some(slot) = self.model.slot_of(mode) {
             for id in slot.stages_of(&slot.modes[mode]) {
                 let (count, stage) = (&tally.stages[id], &mut figures.stages[&slot.stages[id].name]);
-                // Where the trigger is exact, only the visits are sampled, and not how many there were.
-                let trigger = stage.visits.as_ref().filter(|_| {
-                    tally.trajectories.is_empty() && stage.rtp.is_none() && count.times.most == 1 && count.rounds > 1
-                });
-                if let Some(trigger) = trigger
-                    .filter(|&visits| visits.error() == 0.0 && Some(visits) == stage.trigger_probability.as_ref())
+                // Where the trigger odds are exact, only the mean win of a visit is taken from the sample.
+                let can_use_visits =
+                    tally.trajectories.is_empty() && stage.rtp.is_none() && count.times.most == 1 && count.rounds > 1;
+                if can_use_visits
+                    && let Some(trigger) = stage.visits.as_ref()
+                    && trigger.error() == 0.0
+                    && Some(trigger) == stage.trigger_probability.as_ref()
                 {
                     stage.rtp = Some(tally.visit_rtp(id, slot, &slot.modes[mode]).scaled(trigger.value));
                 }
@@ -135,7 +143,7 @@ impl Engine<'_> {
                 simulated.rtp_uncapped = simulated.rtp.clone();
             }
         }
-        // The share of the largest win seen says nothing of another largest win.
+        // The frequency of the largest win seen says nothing about the odds of a different largest win.
         match (&figures.max_win, &simulated.cap_probability) {
             (None, _) => {}
             (Some(most), Some(capped))
@@ -156,7 +164,7 @@ impl Engine<'_> {
         figures.fill(&simulated);
     }
 
-    /// The tables of the mechanics, and the game without its ladders or its cap.
+    /// Simulates what is still missing of the stages' tables, and of the game without its ladders or without its cap.
     pub(crate) fn fill_tables(&self, mode: usize, figures: &mut ModeFigures, rounds: u64) -> Result<(), Fault> {
         let Some(slot) = self.model.slot_of(mode) else { return Ok(()) };
         let (kernels, mode) = (self.kernels(mode), &slot.modes[mode]);
@@ -169,7 +177,7 @@ impl Engine<'_> {
                     || stage.as_hold().is_some() && known.hold_and_win.is_missing())
         });
         if lacks_tables {
-            let spins = (rounds / ROUNDS_PER_WATCHED_SPIN).clamp(*WATCHED_SPINS.start(), *WATCHED_SPINS.end());
+            let spins = (rounds / ROUNDS_PER_DETAILED_SPIN).clamp(*DETAILED_SPINS.start(), *DETAILED_SPINS.end());
             let (run, control) = self.run(&format!("watching {}", mode.name), spins.min(rounds));
             match details(slot, mode, kernels, run, &control) {
                 Ok(details) => {
@@ -210,7 +218,8 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// From rounds that are played on past the cap. `None` without a cap, or if only the cap ends them.
+    /// Estimates the RTP that the cap removes, from rounds that are played on past the cap. Returns `None` if there is
+    /// no cap, or if only the cap ends the rounds.
     fn removed_by_cap(&self, slot: &Slot, mode: &Mode, kernels: &Kernels, rounds: u64) -> Option<Figure> {
         let (cap, mut uncapped) = (slot.max_win?, Slot { max_win: None, ..slot.clone() });
         // The cap cuts nothing from a jackpot outside it, but takes away the wins of it that would have come later.
@@ -228,21 +237,22 @@ impl Engine<'_> {
     }
 }
 
-/// `whole` is the simulation's own RTP.
+/// Adds up the stages' RTPs. `whole` is the simulation's own RTP.
 ///
 /// A stage that never paid has the error of one hit, however unlikely that is. It adds no more to the error of the sum
 /// than the whole RTP has, whose error weighs each such hit by its chance.
 fn sum_of_stages(parts: &[&Figure], whole: Option<&Figure>) -> Figure {
-    let (silent, others): (Vec<&Figure>, Vec<&Figure>) =
+    let (never_paid, others): (Vec<&Figure>, Vec<&Figure>) =
         parts.iter().partition(|part| part.is_simulated() && part.value == 0.0);
     let sum = Figure::sum(others);
-    if silent.is_empty() {
+    if never_paid.is_empty() {
         return sum;
     }
-    sum.with_further_error(Figure::sum(silent).error().min(whole.map_or(f64::INFINITY, Figure::error)))
+    sum.with_further_error(Figure::sum(never_paid).error().min(whole.map_or(f64::INFINITY, Figure::error)))
 }
 
-/// Where the mean before the cap is derived, only what the cap removes need be simulated.
+/// Replaces a simulated RTP by `uncapped RTP - RTP removed by the cap`, if the first term is derived and the result has
+/// the smaller error.
 fn use_known_mean(figures: &mut ModeFigures) {
     let known = figures.rtp_uncapped.as_ref().filter(|whole| !whole.is_simulated());
     let Some(rtp) = known.zip(figures.rtp_removed_by_cap.as_ref()).map(|(whole, removed)| whole.minus(removed)) else {
@@ -260,7 +270,8 @@ fn use_known_mean(figures: &mut ModeFigures) {
     figures.rtp = Some(rtp);
 }
 
-/// A visit of the stage that every round starts in is the whole round, which the main run knows better.
+/// Takes the mean win of the stage that every round starts in from the whole round's, if that has the smaller error. A
+/// visit of that stage is the whole round, before the cap.
 fn use_main_run(slot: &Slot, mode: &Mode, figures: &mut ModeFigures) {
     let whole = figures.rtp_uncapped.as_ref().map(|rtp| rtp.scaled(mode.cost.to_f64()));
     if let Some((entry, whole)) = mode.entries.only().zip(whole) {
@@ -271,11 +282,12 @@ fn use_main_run(slot: &Slot, mode: &Mode, figures: &mut ModeFigures) {
     }
 }
 
-/// A bound so wide that a simulation may do better.
+/// Whether a derived figure has so wide an error bound that a simulation may do better.
 fn is_loose(figure: &Figure) -> bool {
     !figure.is_simulated() && figure.error() > 2e-3 * figure.value
 }
 
+/// Whether a main figure is missing or only loosely bounded, so that the mode needs a simulation.
 pub(crate) fn has_gaps(figures: &ModeFigures) -> bool {
     let of_stages = figures.stages.values().flat_map(|stage| [&stage.rtp, &stage.visits]);
     let of_labels = figures.labels.values().flat_map(|label| [&label.rtp, &label.hits]);
@@ -290,6 +302,7 @@ fn has_ladder(slot: &Slot, mode: &Mode) -> bool {
     cascades.any(|cascade| cascade.ladder != Ladder::flat())
 }
 
+/// Fills in what the ladders add to the RTP and to the standard deviation.
 fn compare_ladder(figures: &mut ModeFigures) {
     let added = |with: &Option<Figure>, without: &Option<Figure>| Some(with.as_ref()?.minus(without.as_ref()?));
     figures.ladder.rtp_added = added(&figures.rtp, &figures.ladder.rtp_without);

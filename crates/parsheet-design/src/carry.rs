@@ -1,19 +1,20 @@
-//! What state between rounds and progressive jackpots are worth to a player who watches them.
+//! What the state between rounds and the progressive jackpots are worth to a player who can see them.
 
 use crate::Engine;
-use crate::session::{is_above_zero, through};
+use crate::session::{is_above_zero, map_monotonic};
 use parsheet_exact::Scope;
 use parsheet_model::{Action, Fault, Jackpot, Mode, Ratio, Slot};
 use parsheet_play::simulate::by_state;
 use parsheet_stats::{Figure, Gaps, JackpotFigures, ModeFigures};
 
-/// Rounds in which the best state is looked for, where the states are out of exact reach.
+/// The most rounds that are played in search of the best state, where the states are out of exact reach.
 const MOST_PILOT_ROUNDS: u64 = 2_000_000;
 /// A state that was met less often than this is too poorly known to be picked.
 const FEWEST_MEETINGS: u64 = 200;
 
 impl Engine<'_> {
-    /// With `rounds`, what is out of exact reach is simulated.
+    /// Fills in the figures from a reset, of the jackpots and of the best state, if the mode's rounds depend on earlier
+    /// ones. With `rounds`, what is out of exact reach is simulated.
     pub(crate) fn fill_carry(
         &mut self,
         index: usize,
@@ -35,9 +36,10 @@ impl Engine<'_> {
             }
         }
         let is_missing = figures.state.best_rtp.is_none() && figures.state.states.is_empty();
-        let Some(rounds) = rounds.filter(|_| is_missing && slot.uses_of_mode(mode).does(Action::ChangeState)) else {
+        let Some(rounds) = rounds else { return Ok(()) };
+        if !is_missing || !slot.uses_of_mode(mode).does(Action::ChangeState) {
             return Ok(());
-        };
+        }
         // Fresh rounds measure the state that the pilot picks, since the pilot's own best is biased upwards.
         let (run, control) =
             self.run(&format!("looking for the best state of {}", mode.name), rounds.min(MOST_PILOT_ROUNDS));
@@ -57,6 +59,8 @@ impl Engine<'_> {
         Ok(())
     }
 
+    /// Returns the figures of `fresh`, a mode whose every round starts in the same state. With `rounds`, the gaps are
+    /// simulated.
     fn fresh_figures(
         &mut self,
         index: usize,
@@ -77,7 +81,14 @@ impl Engine<'_> {
     }
 }
 
-/// Both figures need a pot that is paid whole, and whose size changes nothing else.
+/// Returns a jackpot's mean pot when it is won, and the pot at which a round breaks even:
+///
+/// ```text
+/// mean pot       = seed + contribution × cost / wins of the jackpot per round
+/// break-even pot = seed + (1 - RTP from a reset) × cost / chance of the jackpot from a reset
+/// ```
+///
+/// Both need a pot that is paid whole, which a cap may prevent. The second also needs a pot that no formula reads.
 fn of_jackpot(
     slot: &Slot,
     mode: &Mode,
@@ -95,13 +106,13 @@ fn of_jackpot(
     let is_unread = !slot.uses_of_mode(mode).pots_read.iter().any(|&pot| slot.jackpots[pot].stage == jackpot.stage);
     let break_even =
         reset.rtp.as_ref().zip(trigger).filter(|(rtp, _)| is_unread && rtp.value < 1.0).map(|(rtp, trigger)| {
-            let by_trigger = through(trigger, |chance| seed + (1.0 - rtp.value) * cost / chance);
-            let rounds_to_win = through(trigger, f64::recip);
+            let by_trigger = map_monotonic(trigger, |chance| seed + (1.0 - rtp.value) * cost / chance);
+            let rounds_to_win = map_monotonic(trigger, f64::recip);
             by_trigger.plus(&rtp.derive(0.0, rtp.error() * cost * (rounds_to_win.value + rounds_to_win.error())))
         });
     let fed = jackpot.contribution.to_f64() * cost;
     JackpotFigures {
-        mean_pot: visits.map(|visits| through(visits, |visits| seed + fed / visits)),
+        mean_pot: visits.map(|visits| map_monotonic(visits, |visits| seed + fed / visits)),
         break_even_pot: break_even,
     }
 }

@@ -1,28 +1,28 @@
 //! Design findings: things that the format allows and that are probably not meant.
 
 use crate::analyze::{FALLBACK_SPINS, has_gaps};
+use crate::finding::{Finding, RawFindings};
+use crate::lost_effects::wild_run;
 use crate::price::divergence;
 use crate::{Engine, Identity, Limits};
 use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use parsheet_exact::{Scope, instant::reaching};
-use parsheet_model::{
-    Crash, Diagnostic, Expr, Fault, Game, InstantKind, LeftOutRow, Modifier, Ratio, Reel, Shape, Slot, Span, SpinStage,
-    Symbol,
-};
+use parsheet_model::{Crash, Expr, Fault, Game, InstantKind, LeftOutRow, Ratio, Reel, Shape, Slot, Span, Symbol};
 use parsheet_stats::{Figure, ModeFigures};
 use serde::Serialize;
 
+/// The result of the command `check`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Check {
     #[serde(flatten)]
     pub identity: Identity,
     pub findings: Vec<Finding>,
     pub limits: Vec<Limits>,
-    /// By reel set, as they were read.
+    /// The symbol counts of each reel as they were read, by reel set.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub reels: IndexMap<String, Vec<ReelCounts>>,
-    /// The rows of its imported tables that aren't part of the game.
+    /// The rows of the model's imported tables that aren't part of the game.
     pub left_out: Vec<LeftOutRow>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub variants: Vec<Check>,
@@ -30,10 +30,10 @@ pub struct Check {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ReelCounts {
-    /// None for a reel whose cells are drawn.
+    /// The length of the strip. It is `None` for a reel whose cells are drawn one by one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stops: Option<usize>,
-    /// By symbol: its stops, each by its weight.
+    /// The total weight of each symbol's stops.
     pub counts: IndexMap<String, u64>,
 }
 
@@ -48,35 +48,15 @@ fn reel_counts(slot: &Slot) -> IndexMap<String, Vec<ReelCounts>> {
 }
 
 impl Check {
+    /// Returns this check, followed by those of its variants.
     pub fn with_variants(&self) -> impl Iterator<Item = &Check> {
         [self].into_iter().chain(&self.variants)
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Finding {
-    /// Stays the same from release to release, unlike the words.
-    pub code: &'static str,
-    pub message: String,
-    pub help: String,
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-    #[serde(skip)]
-    pub span: Span,
-}
-
-impl Finding {
-    pub fn diagnostic(&self) -> Diagnostic {
-        Diagnostic::warning(self.span, &self.message).help(&self.help)
-    }
-}
-
-/// A code, a place, a message and its help.
-pub(crate) type Found = Vec<(&'static str, Span, String, &'static str)>;
-
 impl Engine<'_> {
-    /// Mistakes that show only in play are found by solving the game, or else by playing it for a while.
+    /// Checks the design, and tests its limits. Mistakes that show only in play are found by solving the game, or else
+    /// by playing it for a while.
     pub fn check(&mut self, rounds: Option<u64>) -> Result<Check, Fault> {
         let modes = self.select(None)?;
         let mut all = self.exact_figures(&modes, Scope::Everything)?;
@@ -89,7 +69,7 @@ impl Engine<'_> {
             if self.has_limits() {
                 self.fill_tables(mode, figures, rounds)?;
             }
-            self.fill_player(mode, figures, Some(rounds))?;
+            self.fill_state_and_choices(mode, figures, Some(rounds))?;
         }
         Ok(Check {
             findings: self.findings(&modes, &all),
@@ -101,8 +81,9 @@ impl Engine<'_> {
         })
     }
 
+    /// Returns the findings, sorted by code. `all` holds the figures of `modes`, in the same order.
     pub(crate) fn findings(&self, modes: &[usize], all: &[ModeFigures]) -> Vec<Finding> {
-        let mut found = Found::new();
+        let mut found = RawFindings::new();
         let base = modes.iter().position(|&mode| mode == self.base_mode()).and_then(|at| all[at].rtp.as_ref());
         for (&mode, figures) in modes.iter().zip(all) {
             let (name, span, _) = self.model.modes()[mode];
@@ -114,8 +95,8 @@ impl Engine<'_> {
             if rtp.value - 3.0 * rtp.error() >= 1.0 {
                 let message = format!("mode `{name}` returns {returns}, so the house has no edge");
                 found.push(("rtp-too-high", span, message, "raise its cost, or lower what it pays"));
-            } else if let Some(how) =
-                base.filter(|_| self.model.slot().is_some()).and_then(|base| divergence(rtp, base))
+            } else if self.model.slot().is_some()
+                && let Some(how) = base.and_then(|base| divergence(rtp, base))
             {
                 let message = format!("mode `{name}` returns {returns}, {how}");
                 found.push((
@@ -151,7 +132,7 @@ impl Engine<'_> {
         found.dedup();
         let finding = |(code, span, message, help): (_, _, _, &str)| {
             let (file, line, column) = self.model.spec.sources.place(span);
-            // The file's name alone, so that a report doesn't depend on where it was made.
+            // Only the file's name is kept, so that a report doesn't depend on where it was made.
             let file = file.rsplit(['/', '\\']).next().unwrap_or(file).into();
             Finding { code, message, help: help.into(), file, line, column, span }
         };
@@ -159,7 +140,9 @@ impl Engine<'_> {
     }
 }
 
-fn of_player(mode: &str, span: Span, figures: &ModeFigures, found: &mut Found) {
+/// Flags a mode that a player can beat by waiting for a good state or by choosing well, unless its usual RTP is already
+/// above 100%.
+fn of_player(mode: &str, span: Span, figures: &ModeFigures, found: &mut RawFindings) {
     let above_cost = |rtp: &&Figure| rtp.value - 3.0 * rtp.error() > 1.0;
     if figures.rtp.as_ref().filter(above_cost).is_some() {
         return;
@@ -178,24 +161,8 @@ fn of_player(mode: &str, span: Span, figures: &ModeFigures, found: &mut Found) {
     }
 }
 
-/// How many reels in a row, from one side, can show one of `wilds`.
-pub(crate) fn wild_run(slot: &Slot, stage: &SpinStage, wilds: &[Symbol], from_right: bool) -> u32 {
-    let is_wild = |symbol: &Symbol| {
-        let reveals = |modifier: &Modifier| matches!(modifier, Modifier::Reveal { symbol: hidden, becomes } if hidden == symbol && becomes.possible().any(|(shown, _)| wilds.contains(shown)));
-        wilds.contains(symbol) || stage.modifiers.iter().any(reveals)
-    };
-    let of_set = |(&set, _): (&usize, u64)| {
-        let mut shows: Vec<bool> =
-            slot.reel_sets[set].reels.iter().map(|reel| reel.symbols().iter().any(is_wild)).collect();
-        if from_right {
-            shows.reverse();
-        }
-        shows.iter().take_while(|&&shows| shows).count() as u32
-    };
-    stage.reels.possible().map(of_set).max().unwrap_or(0)
-}
-
-fn of_wilds(slot: &Slot, found: &mut Found) {
+/// Flags rules in which wilds alone can make a run of a paying length, but have no pay of their own.
+fn of_wilds(slot: &Slot, found: &mut RawFindings) {
     for stage in slot.stages.iter().filter_map(|stage| stage.as_spin()) {
         for rule in stage.wins.iter().map(|&rule| &slot.win_rules[rule]) {
             let (Shape::Lines { direction, .. } | Shape::Ways { direction }) = rule.shape else { continue };
@@ -214,8 +181,8 @@ fn of_wilds(slot: &Slot, found: &mut Found) {
     }
 }
 
-/// A label doesn't follow its value through `set`.
-fn of_lost_labels(slot: &Slot, found: &mut Found) {
+/// Flags labelled values that are paid only through a variable, since a label doesn't follow its value through `set`.
+fn of_lost_labels(slot: &Slot, found: &mut RawFindings) {
     let rules = || slot.stages.iter().flat_map(|stage| stage.rules().map(move |rule| (stage, rule)));
     let paid: Vec<_> = rules().flat_map(|(stage, rule)| slot.labels_of_rule(stage, rule)).collect();
     for (_, formula) in rules().flat_map(|(_, rule)| &rule.set) {
@@ -233,8 +200,12 @@ fn of_lost_labels(slot: &Slot, found: &mut Found) {
     }
 }
 
-fn of_largest_win(slot: &Slot, modes: &[usize], all: &[ModeFigures], found: &mut Found) {
-    for (mode, figures) in modes.iter().map(|&mode| &slot.modes[mode]).zip(all).filter(|_| slot.max_win.is_none()) {
+/// Flags retriggers that neither `max_win` nor `max_spins` puts a limit on.
+fn of_largest_win(slot: &Slot, modes: &[usize], all: &[ModeFigures], found: &mut RawFindings) {
+    if slot.max_win.is_some() {
+        return;
+    }
+    for (mode, figures) in modes.iter().map(|&mode| &slot.modes[mode]).zip(all) {
         let mut stages =
             slot.stages_of(mode).into_iter().map(|id| &slot.stages[id]).filter(|stage| stage.max_spins.is_none());
         let Some(adds) = stages.find_map(|stage| stage.retrigger()) else {
@@ -250,7 +221,8 @@ fn of_largest_win(slot: &Slot, modes: &[usize], all: &[ModeFigures], found: &mut
     }
 }
 
-fn of_cascades(slot: &Slot, all: &[ModeFigures], found: &mut Found) {
+/// Flags stops from which a cascade would never end by itself.
+fn of_cascades(slot: &Slot, all: &[ModeFigures], found: &mut RawFindings) {
     for stage in &slot.stages {
         let Some(cascade) = stage.as_spin().and_then(|spin| spin.cascade.as_ref()) else { continue };
         let mut tables = all.iter().filter_map(|figures| figures.stages.get(&stage.name));
@@ -269,7 +241,8 @@ fn of_cascades(slot: &Slot, all: &[ModeFigures], found: &mut Found) {
     }
 }
 
-fn of_unplayed(slot: &Slot, all: &[ModeFigures], found: &mut Found) {
+/// Flags stages that no round plays, and labels that no round pays.
+fn of_unplayed(slot: &Slot, all: &[ModeFigures], found: &mut RawFindings) {
     let never = |figure: Option<&Option<Figure>>| figure.is_none_or(|figure| *figure == Some(Figure::exact(0.0)));
     for stage in &slot.stages {
         if all.iter().all(|figures| never(figures.stages.get(&stage.name).map(|stage| &stage.visits))) {
@@ -291,8 +264,9 @@ fn of_unplayed(slot: &Slot, all: &[ModeFigures], found: &mut Found) {
     }
 }
 
-/// One crash point can't be likelier to reach a target than to reach a lower one.
-fn of_returns(rules: &Crash, found: &mut Found) {
+/// Flags a table of returns that no single crash point can give, because it makes a target likelier to be reached than
+/// a lower one.
+fn of_returns(rules: &Crash, found: &mut RawFindings) {
     let places =
         rules.round_point.map_or(Ratio::new(1, 1_000_000), |rounding| Ratio::new(1, 10i128.pow(rounding.places())));
     for &(target, _) in rules.returns.iter().skip(1) {

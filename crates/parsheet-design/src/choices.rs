@@ -1,4 +1,4 @@
-//! The player's choices: every named strategy, and the best and worst that can be done.
+//! The figures of the player's choices: those of every named strategy, and of the best and the worst play.
 
 use crate::Engine;
 use crate::engine::usage;
@@ -11,7 +11,8 @@ fn headlines(figures: &ModeFigures) -> StrategyFigures {
 }
 
 impl Engine<'_> {
-    /// With `rounds`, a strategy that is out of exact reach is simulated.
+    /// Fills in `figures.choices` if the mode offers a choice. With `rounds`, a strategy that is out of exact reach is
+    /// simulated.
     pub(crate) fn fill_choices(
         &mut self,
         index: usize,
@@ -23,7 +24,7 @@ impl Engine<'_> {
         if !slot.stages_of(mode).into_iter().flat_map(|id| slot.stages[id].rules()).any(|rule| rule.choice.is_some()) {
             return Ok(());
         }
-        // Some way to choose may never end, or may come to a fault that no strategy does.
+        // Some ways of choosing may never end, or may run into a fault that no named strategy meets.
         match self.exact(index).best_and_worst(mode, control) {
             Ok(extremes) if extremes.best_rtp_uncapped.is_some() => figures.choices = extremes,
             Ok(_) => figures.notes.push("The best and the worst way to choose are out of exact reach.".into()),
@@ -38,6 +39,7 @@ impl Engine<'_> {
         Ok(())
     }
 
+    /// Compiles the model again, with this strategy making the choices.
     pub(crate) fn with_strategy(&self, name: &str) -> Result<Model, Fault> {
         let spec = self.model.spec.with(Overrides { strategy: Some(name.into()), ..self.model.spec.overrides.clone() });
         compile(&spec).map_err(|mistakes| usage("a strategy doesn't compile", mistakes.to_string()))
@@ -47,9 +49,8 @@ impl Engine<'_> {
         let model = self.with_strategy(name)?;
         let mut engine = Engine::new(&model, self.settings);
         let mut figures = headlines(&engine.exact_figures(&[mode], Scope::Moments)?[0]);
-        if let Some(rounds) =
-            rounds.filter(|_| [&figures.rtp, &figures.hit_rate, &figures.std_dev].iter().any(|figure| figure.is_none()))
-        {
+        let has_gaps = [&figures.rtp, &figures.hit_rate, &figures.std_dev].iter().any(|figure| figure.is_none());
+        if has_gaps && let Some(rounds) = rounds {
             figures.fill(&headlines(&engine.tally_figures(mode, &engine.tally(mode, rounds)?)));
         }
         Ok(figures)

@@ -6,9 +6,10 @@ use parsheet_stats::Figure;
 use serde::Serialize;
 use serde_json::Value;
 
+/// The differences between two models, and between their figures.
 #[derive(Clone, Debug, Serialize)]
 pub struct Diff {
-    /// That of the later model.
+    /// The identity of the later model.
     #[serde(flatten)]
     pub identity: Identity,
     pub changes: Vec<Difference>,
@@ -17,14 +18,16 @@ pub struct Diff {
     pub after: Analysis,
 }
 
+/// A figure that differs between two analyses, or that only one of them has.
 #[derive(Clone, Debug, Serialize)]
 pub struct FigureChange {
-    /// Its keys under `modes`, with a row of a table by its name.
+    /// The figure's keys under `modes`. A row of a table is given by its name.
     pub keys: Vec<String>,
     pub before: Option<Figure>,
     pub after: Option<Figure>,
 }
 
+/// Reads a figure back from its JSON. Returns `None` for any other value.
 fn as_figure(json: &Value) -> Option<Figure> {
     let (value, error) =
         (json["value"].as_f64().unwrap_or(f64::INFINITY), |key: &str| json[key].as_f64().unwrap_or(0.0));
@@ -34,6 +37,7 @@ fn as_figure(json: &Value) -> Option<Figure> {
     })
 }
 
+/// Collects every figure under `json` by its keys. `keys` holds the path to `json` itself.
 fn gather(json: &Value, keys: &mut Vec<String>, found: &mut indexmap::IndexMap<Vec<String>, Figure>) {
     let row_name = |(place, row): (usize, &Value)| {
         let parts = ["symbol", "count", "from", "to", "level", "state"].iter().filter_map(|key| row.get(key));
@@ -69,7 +73,8 @@ fn gather(json: &Value, keys: &mut Vec<String>, found: &mut indexmap::IndexMap<V
 }
 
 impl Diff {
-    /// Simulated figures count as changed only beyond three standard errors.
+    /// Compares two models and their analyses. Simulated figures count as changed only beyond three standard errors,
+    /// and derived ones only beyond their error bounds.
     pub fn new([old, new]: [&Model; 2], before: Analysis, after: Analysis) -> Diff {
         let [was, is] = [&before, &after].map(|analysis| {
             let mut found = Default::default();

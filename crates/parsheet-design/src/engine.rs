@@ -1,4 +1,4 @@
-//! Both engines behind one front, whatever the kind of game.
+//! One interface to the exact engine and the simulator, for slots and instant games alike.
 
 use indexmap::IndexMap;
 use parsheet_exact::{Exact, Scope};
@@ -12,12 +12,15 @@ use std::sync::Arc;
 /// The effort that goes into listing the outcomes of an instant game, where they only size the errors of a simulation.
 const PRIZES_EFFORT: f64 = 0.005;
 
+/// The settings that all commands share.
 #[derive(Clone)]
 pub struct Settings {
     pub seed: u64,
     /// Multiplies the exact engine's budgets of work.
     pub effort: f64,
+    /// The handle that reports progress and cancels the work.
     pub control: Control,
+    /// The sets of limits that the game is tested against, besides its own targets.
     pub profiles: Vec<Profile>,
 }
 
@@ -27,14 +30,15 @@ impl Default for Settings {
     }
 }
 
-/// What every JSON document starts with.
+/// The fields that every JSON document starts with. They say which model and seed gave the result.
 #[derive(Clone, Debug, Serialize)]
 pub struct Identity {
+    /// The version of the JSON format.
     pub format: u32,
     pub name: String,
-    /// SHA-256 of the model and its strip files.
+    /// The SHA-256 hash of the model and its strip files.
     pub model_hash: String,
-    /// Which of the games that those files describe.
+    /// The variant that was chosen among the games that those files describe.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variant: Option<String>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -43,19 +47,23 @@ pub struct Identity {
     pub strategy: Option<String>,
     pub version: &'static str,
     pub seed: u64,
-    /// The figures are those that had been got by then.
+    /// Whether the work was cancelled. The figures are then those that had been found by that time.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub interrupted: bool,
 }
 
-/// Works on the threads of the current rayon pool. Modes are known by their place in the model.
+/// A compiled model with its exact engines and its kernels, on which the commands are run.
+///
+/// It works on the threads of the current rayon pool. A mode is identified by its index in the model.
 pub struct Engine<'a> {
     pub model: &'a Model,
     pub(crate) settings: &'a Settings,
-    /// For the model, and then for each mode that has a slot of its own.
+    /// The kernels and the exact engine of each slot, indexed by `slot_number`. The model's come first. An entry for
+    /// each mode follows, which is empty unless that mode has a slot of its own.
     engines: Vec<(Arc<Kernels>, Option<Exact<'a>>)>,
 }
 
+/// Makes the fault for a request that can't be carried out. It points at no place in the model.
 pub(crate) fn usage(message: impl Into<String>, help: impl Into<String>) -> Fault {
     Diagnostic::error(None, message).help(help).into()
 }
@@ -65,7 +73,7 @@ impl<'a> Engine<'a> {
         Engine::of(model, settings, |slot| (Kernels::best(slot), Exact::new(slot, settings.effort)))
     }
 
-    /// For one who won't simulate, and perhaps wants only means.
+    /// Builds an engine for a caller that won't simulate. With `only_means`, the exact engine seeks only the means.
     pub(crate) fn without_kernels(model: &'a Model, settings: &'a Settings, only_means: bool) -> Engine<'a> {
         let exact = if only_means { Exact::of_means } else { Exact::new };
         Engine::of(model, settings, |slot| (Kernels::none(), exact(slot, settings.effort)))
@@ -80,7 +88,7 @@ impl<'a> Engine<'a> {
         Engine { model, settings, engines: slots.map(engines).collect() }
     }
 
-    /// Modes with the same number are played on the same slot.
+    /// Returns 0 for a mode that is played on the model's slot, and `mode + 1` for one that has a slot of its own.
     pub(crate) fn slot_number(&self, mode: usize) -> usize {
         if self.model.mode_slots.get(mode).is_some_and(Option::is_some) { mode + 1 } else { 0 }
     }
@@ -94,18 +102,18 @@ impl<'a> Engine<'a> {
         self.engines[number].1.as_mut().expect("only a slot is asked for its exact engine")
     }
 
-    /// From here on, exact figures come with the limits that a reconciliation needs.
+    /// Makes all later exact figures include their extents, which are the limits that a reconciliation needs.
     pub(crate) fn find_extents(&mut self) {
         self.engines.iter_mut().filter_map(|(_, exact)| exact.as_mut()).for_each(|exact| exact.finds_extents = true);
     }
 
-    /// Modes that are made up on the slot of this one.
+    /// Solves modes that the caller has made up, on the slot of mode `like`.
     pub(crate) fn solve(&mut self, like: usize, modes: &[Mode], scope: Scope) -> Result<Vec<ModeFigures>, Fault> {
         let control = &self.settings.control;
         self.exact(like).figures(modes, scope, control)
     }
 
-    /// Solves together those of a slot's modes that are played on the same slot.
+    /// Calls `solve` once for each group of modes that share a slot, and returns the figures in the order of `modes`.
     pub(crate) fn by_slot(
         &mut self,
         modes: &[usize],
@@ -131,7 +139,7 @@ impl<'a> Engine<'a> {
         self.model.slot_of(mode).is_some_and(|slot| slot.carries(&slot.modes[mode]))
     }
 
-    /// The mode of this name, or else all of them.
+    /// Returns the mode of this name, or all modes if no name is given.
     pub fn select(&self, name: Option<&str>) -> Result<Vec<usize>, Fault> {
         let names: Vec<&str> = self.model.modes().into_iter().map(|(name, ..)| name).collect();
         let Some(name) = name else { return Ok((0..names.len()).collect()) };
@@ -139,7 +147,7 @@ impl<'a> Engine<'a> {
         found.ok_or_else(|| usage(format!("the model has no mode `{name}`"), did_you_mean(name, names)))
     }
 
-    /// The one named `base`, or else the first of the cheapest.
+    /// Returns the mode named `base`, or else the first of the cheapest modes.
     pub fn base_mode(&self) -> usize {
         self.model.base_mode()
     }
@@ -148,6 +156,7 @@ impl<'a> Engine<'a> {
         self.model.modes()[mode].0
     }
 
+    /// Returns the price of one round of the mode, in bets.
     pub(crate) fn cost(&self, mode: usize) -> Ratio {
         self.model.modes()[mode].2
     }
@@ -166,7 +175,8 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// The stream is the FNV-1a hash of the task, so a mode gives the same rounds alone as among others.
+    /// Sets up a run and its progress reports. Its random stream is the FNV-1a hash of `task`, so a mode gives the same
+    /// rounds alone as among others, and rewording a task changes its results.
     pub(crate) fn run(&self, task: &str, rounds: u64) -> (Run, Control) {
         let stream = task
             .bytes()
@@ -174,6 +184,7 @@ impl<'a> Engine<'a> {
         (Run::new(rounds, self.settings.seed, stream), self.settings.control.doing(task))
     }
 
+    /// Derives the figures of these modes. Those that are out of exact reach are missing.
     pub(crate) fn exact_figures(&mut self, modes: &[usize], scope: Scope) -> Result<Vec<ModeFigures>, Fault> {
         let control = &self.settings.control;
         match &self.model.game {
@@ -185,16 +196,19 @@ impl<'a> Engine<'a> {
         }
     }
 
+    /// Simulates the mode's main run.
     pub(crate) fn tally(&self, mode: usize, rounds: u64) -> Result<Tally, Fault> {
         self.tally_batches(mode, rounds, (0, u64::MAX))
     }
 
+    /// Simulates only this range of the batches of the mode's main run.
     pub(crate) fn tally_batches(&self, mode: usize, rounds: u64, batches: (u64, u64)) -> Result<Tally, Fault> {
-        // Its words are the stream's name: changing them changes what every seed gives.
+        // This text names the random stream, so changing it changes what every seed gives.
         let (run, control) = self.run(&format!("simulating {}", self.name(mode)), rounds);
         self.tally_run(mode, Run { batches, ..run }, control)
     }
 
+    /// Simulates the mode on the random stream that `task` names.
     pub(crate) fn tally_as(&self, mode: usize, task: &str, rounds: u64) -> Result<Tally, Fault> {
         let (run, control) = self.run(task, rounds);
         self.tally_run(mode, run, control)
@@ -210,6 +224,7 @@ impl<'a> Engine<'a> {
         }
     }
 
+    /// Simulates a slot and a mode that need not be the model's own, on the random stream that `task` names.
     pub(crate) fn play(
         &self,
         slot: &Slot,
@@ -232,7 +247,7 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// What a run of an instant game may have missed. These only size its errors.
+    /// Lists the prizes that a run of an instant game may have missed. They are used only to size its errors.
     fn instant_prizes(&self, mode: usize, tally: &Tally) -> Vec<Prize> {
         let Game::Instant(game) = &self.model.game else { return Vec::new() };
         match parsheet_exact::instant::outcomes(game, mode, PRIZES_EFFORT) {
@@ -240,7 +255,7 @@ impl<'a> Engine<'a> {
                 outcomes.iter().map(|(win, chance)| Prize::new(win.to_f64().value(), chance.to_f64().value())).collect()
             }
             None => {
-                // A long row of calls pays back about its stake, so what the run fell short by lies in larger wins.
+                // A long series of Hi-Lo calls pays back about its stake, so the run's shortfall lies in larger wins.
                 let short = (1.0 - tally.mean_win().value).max(0.0);
                 let bets = game.max_win.map_or(f64::INFINITY, Ratio::to_f64).min(short * tally.rounds as f64);
                 let is_thin = tally.wins_summed().squares / 30 <= u128::from(tally.largest.0).pow(2);
@@ -249,7 +264,7 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// Whether it costs five bets or more, or may start with a feature or a spin that isn't a natural one.
+    /// Whether the mode costs five bets or more, or may start with a feature or with a spin that isn't a natural one.
     pub(crate) fn is_bought(&self, mode: usize) -> bool {
         self.model.slot_of(mode).is_some_and(|slot| {
             let is_feature = |entry: &Entry| {
@@ -261,8 +276,8 @@ impl<'a> Engine<'a> {
         })
     }
 
-    /// Rounds of this mode that take about as long as `spins` base spins of a kernel. It is judged from the model and
-    /// not by a clock, so that one seed gives one result.
+    /// Returns how many rounds of this mode take about as long as `spins` base spins of a kernel. That is judged from
+    /// the model and not by a clock, so that one seed gives one result.
     pub(crate) fn rounds_for(&self, mode: usize, spins: f64) -> u64 {
         let work = match self.model.slot_of(mode) {
             None => 10.0,

@@ -18,11 +18,11 @@ const MAPS_BY_NAME: [&str; 12] = [
     "strategy_edges",
 ];
 
-/// This is a figure, with its place in a result.
+/// A figure in the JSON of a result, with the keys that lead to it.
 pub struct FoundFigure<'a> {
     pub path: Vec<String>,
     pub figure: &'a Value,
-    /// This is the object that holds the figure, such as a row of a table.
+    /// The object that holds the figure, such as a row of a table.
     pub row: &'a Value,
 }
 
@@ -43,7 +43,7 @@ impl FoundFigure<'_> {
         self.figure["std_error"].as_f64().or(self.figure["error_bound"].as_f64()).unwrap_or(0.0)
     }
 
-    /// Gives a name that is the same for the same figure in any result, even if its table has other rows there.
+    /// Returns a name that is the same for the same figure in any result, even if its table has other rows there.
     pub fn name(&self) -> String {
         let in_table = self.path.len() > 1 && self.path[self.path.len() - 2].parse::<usize>().is_ok();
         let row_keys = ["symbol", "count", "from", "to", "level", "state", "rounds"];
@@ -55,7 +55,7 @@ impl FoundFigure<'_> {
         path.join(".")
     }
 
-    /// Gives the figure's keys without the names and numbers among them, as in `modes.stages.rtp`.
+    /// Returns the figure's keys without the names and numbers among them, as in `modes.stages.rtp`.
     pub fn kind(&self) -> String {
         let (mut kept, mut keys) = (Vec::new(), self.keys().into_iter());
         while let Some(key) = keys.next() {
@@ -68,11 +68,12 @@ impl FoundFigure<'_> {
     }
 }
 
-/// Gives the JSON pointer of these keys.
+/// Returns the JSON pointer of these keys.
 pub(crate) fn pointer(keys: &[&str]) -> String {
     keys.iter().map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1"))).collect()
 }
 
+/// Lists the figures of a result in the order of its JSON. A figure is any object whose `method` is a string.
 pub fn figures_in(result: &Value) -> Vec<FoundFigure<'_>> {
     let mut all = Vec::new();
     let mut waiting = vec![FoundFigure { path: Vec::new(), figure: result, row: result }];

@@ -1,12 +1,13 @@
-//! Findings on effects that the order of play loses: the model does as the manual says, and hardly as it is meant.
+//! Findings on effects that are lost through the order of play. The model then does what the manual says, but probably
+//! not what its author meant.
 
-use crate::check::{Found, wild_run};
+use crate::finding::RawFindings;
 use parsheet_model::{
     Becomes, Change, Expr, Formula, Modifier, Ratio, Reading, Rule, Selection, Shape, Slot, SpinStage, Stage, Symbol,
     Wild, WildMultiplier, WinRule, nested,
 };
 
-pub(crate) fn of_slot(slot: &Slot, found: &mut Found) {
+pub(crate) fn of_slot(slot: &Slot, found: &mut RawFindings) {
     for (stage, spin) in slot.stages.iter().filter_map(|stage| Some((stage, stage.as_spin()?))) {
         of_multiplier(stage, spin, found);
         for modifier in &spin.modifiers {
@@ -22,12 +23,14 @@ pub(crate) fn of_slot(slot: &Slot, found: &mut Found) {
     }
 }
 
-fn reads(formula: &Formula, wanted: &Expr) -> bool {
+/// Whether `wanted` occurs anywhere in the formula.
+fn mentions(formula: &Formula, wanted: &Expr) -> bool {
     formula.expr.parts().any(|part| part == wanted)
 }
 
-/// A stage's `multiplier` is read before the reels land, so what a rule sets during the spin counts only from the next.
-fn of_multiplier(stage: &Stage, spin: &SpinStage, found: &mut Found) {
+/// Flags rules that set a variable of the stage's `multiplier` during a spin. The multiplier is read before the reels
+/// land, so the change counts only from the next spin.
+fn of_multiplier(stage: &Stage, spin: &SpinStage, found: &mut RawFindings) {
     const AT_LANDING: &str = "to multiply this spin's win, take the variable out of `multiplier`, set `credit_wins: false`, \
         and pay in `each_spin`, as in `{pay: win * m}`; if it is meant for the next spin, set it in `each_spin`";
     const IN_CASCADE: &str = "to raise it at each drop, use the cascade's own `multiplier: {start: 1, step: 1}`, with \
@@ -37,9 +40,9 @@ fn of_multiplier(stage: &Stage, spin: &SpinStage, found: &mut Found) {
     // A stage that reads the variable again when the chain ends, or in a pay, has allowed for the order.
     let pays = nested(&stage.each_spin).filter_map(|rule| Some(&rule.pay.as_ref()?.amount));
     let final_multiplier = spin.cascade.as_ref().and_then(|cascade| cascade.final_multiplier.as_ref());
-    let later: Vec<&Formula> = pays.filter(|pay| reads(pay, &Expr::Win)).chain(final_multiplier).collect();
+    let later: Vec<&Formula> = pays.filter(|pay| mentions(pay, &Expr::Win)).chain(final_multiplier).collect();
     let is_too_late = |&var: &usize| {
-        reads(multiplier, &Expr::Var(var)) && !later.iter().any(|formula| reads(formula, &Expr::Var(var)))
+        mentions(multiplier, &Expr::Var(var)) && !later.iter().any(|formula| mentions(formula, &Expr::Var(var)))
     };
     let lists = [
         ("on_land", &spin.on_land, AT_LANDING),
@@ -68,6 +71,8 @@ struct CellRule<'a> {
     is_unconditional: bool,
 }
 
+/// Lists the rules that change cells, including nested ones. `outer` is the `for` of the enclosing rule, and
+/// `is_unconditional` says whether that rule always runs.
 fn cell_rules<'a>(rules: &'a [Rule], outer: Option<&'a Selection>, is_unconditional: bool) -> Vec<CellRule<'a>> {
     let mut all = Vec::new();
     for rule in rules {
@@ -91,14 +96,16 @@ fn may_give(expr: &Expr, symbol: Symbol) -> bool {
 }
 
 impl CellRule<'_> {
-    /// A `where` that looks at the symbol is taken to rule this one out.
+    /// Whether the rule's `for` may select cells of this symbol. If it lists no symbols, a `where` that looks at the
+    /// cell's symbol is assumed to exclude this one.
     fn goes_over(&self, symbol: Symbol) -> bool {
         match &self.cells.symbols {
             Some(symbols) => symbols.contains(&symbol),
-            None => !self.cells.test.as_ref().is_some_and(|test| reads(test, &Expr::Reading(Reading::Symbol))),
+            None => !self.cells.test.as_ref().is_some_and(|test| mentions(test, &Expr::Reading(Reading::Symbol))),
         }
     }
 
+    /// Whether the rule may turn a cell into this symbol.
     fn makes(&self, symbol: Symbol) -> bool {
         match &self.change.becomes {
             Some(Becomes::Symbol(formula)) => may_give(&formula.expr, symbol),
@@ -108,12 +115,13 @@ impl CellRule<'_> {
     }
 }
 
-/// `stick` notes its cells among the modifiers, before any rule of the spin has run, and puts those back.
-fn of_sticky_symbol(slot: &Slot, stage: &Stage, spin: &SpinStage, symbol: Symbol, found: &mut Found) {
+/// Flags rules whose changes to a sticky symbol are lost. `stick` records its cells among the modifiers, before any
+/// rule of the spin has run, and puts those cells back at the next spin.
+fn of_sticky_symbol(slot: &Slot, stage: &Stage, spin: &SpinStage, symbol: Symbol, found: &mut RawFindings) {
     const HELP: &str = "to keep the cells as the rules leave them, take `stick` away, and end `each_spin` with a rule such as \
         `{for: W, keep: true}`";
     let after_spin = cell_rules(&stage.each_spin, None, true);
-    // `stick` does see a new cell that `keep` lays down, but it lays its own older cells over those.
+    // `stick` does see a cell that `keep` lays down, but it lays the cells that it recorded earlier over it.
     let is_kept =
         after_spin.iter().any(|rule| rule.change.keep && rule.change.becomes.is_none() && rule.goes_over(symbol));
     let at_landing = cell_rules(&spin.on_land, None, true);
@@ -138,13 +146,31 @@ fn of_sticky_symbol(slot: &Slot, stage: &Stage, spin: &SpinStage, symbol: Symbol
     }
 }
 
-/// Wilds alone pay without their multipliers. That is flagged where one wild less would pay more.
-fn of_wilds_alone(slot: &Slot, stage: &Stage, spin: &SpinStage, rule: &WinRule, wild: &Wild, found: &mut Found) {
+/// Returns how many reels in a row, from one side, can show one of `wilds`.
+pub(crate) fn wild_run(slot: &Slot, stage: &SpinStage, wilds: &[Symbol], from_right: bool) -> u32 {
+    let is_wild = |symbol: &Symbol| {
+        let reveals = |modifier: &Modifier| matches!(modifier, Modifier::Reveal { symbol: hidden, becomes } if hidden == symbol && becomes.possible().any(|(shown, _)| wilds.contains(shown)));
+        wilds.contains(symbol) || stage.modifiers.iter().any(reveals)
+    };
+    let of_set = |(&set, _): (&usize, u64)| {
+        let mut shows: Vec<bool> =
+            slot.reel_sets[set].reels.iter().map(|reel| reel.symbols().iter().any(is_wild)).collect();
+        if from_right {
+            shows.reverse();
+        }
+        shows.iter().take_while(|&&shows| shows).count() as u32
+    };
+    stage.reels.possible().map(of_set).max().unwrap_or(0)
+}
+
+/// Flags a win of wilds alone that pays less than it would with a symbol in place of one wild. That can happen because
+/// wilds alone pay without their multipliers.
+fn of_wilds_alone(slot: &Slot, stage: &Stage, spin: &SpinStage, rule: &WinRule, wild: &Wild, found: &mut RawFindings) {
     const HELP: &str = "a wild's own row of `pays`, like a combo of nothing but wilds, is never multiplied: write the multiplied pay there";
     let factor = match wild.multiplier {
         None => None,
         Some(WildMultiplier::Fixed(factor)) => Some(factor),
-        // With the least of its values, the finding holds for every win.
+        // The least value above 1 is used, so that the finding holds whichever multipliers land.
         Some(WildMultiplier::Value) => {
             let values = slot.tables_of(wild.symbol).flat_map(|table| slot.tables[table].possible());
             values.map(|(value, _)| value.amount).filter(|&amount| amount > Ratio::ONE).min()

@@ -1,4 +1,4 @@
-//! The main job: analyze, simulate and reconcile, and gather all that a PAR sheet shows.
+//! The PAR sheet: this analyzes, simulates and reconciles a game, and gathers all that the sheet shows.
 
 use crate::{Analysis, Engine, Finding, Limits, Pricing, Reconciliation, Session, SessionPlan, Verdict, Volatility};
 use indexmap::IndexMap;
@@ -9,19 +9,20 @@ use serde::Serialize;
 
 /// The work of each mode's main run, in base spins of a kernel.
 pub(crate) const MAIN_SPINS: f64 = 4e8;
-/// Sessions and true limits are shown for so many modes, since Hi-Lo may have dozens.
+/// Sessions, true RTP limits and convergence paths are shown for at most this many modes, since Hi-Lo may have dozens.
 const MOST_SESSIONS: usize = 6;
 
+/// All that a PAR sheet shows.
 #[derive(Clone, Debug, Serialize)]
 pub struct ParSheet {
-    /// The best figures that there are.
+    /// The best figures available, which are derived where possible and simulated elsewhere.
     #[serde(flatten)]
     pub analysis: Analysis,
-    /// By mode: the figures of the simulation alone.
+    /// The figures of the simulation alone, by mode.
     pub simulation: IndexMap<String, ModeFigures>,
     pub reconciliation: Reconciliation,
     pub findings: Vec<Finding>,
-    /// By bought mode, at the base game's RTP.
+    /// The price at which each other mode of a slot would return the base game's RTP.
     pub prices: IndexMap<String, Pricing>,
     pub sessions: IndexMap<String, Session>,
     pub volatility: IndexMap<String, Volatility>,
@@ -29,24 +30,26 @@ pub struct ParSheet {
     /// The model's variants, and then any models that it is compared with.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub others: Vec<Other>,
-    /// By mode of a slot: the figures without the cap, for the workbook.
+    /// The figures without the cap, by mode of a slot. The workbook uses them.
     #[serde(skip)]
     pub uncapped: IndexMap<String, ModeFigures>,
 }
 
-/// A game that is set beside the one of the sheet.
+/// A variant or another model that the sheet's game is compared with.
 #[derive(Clone, Debug, Serialize)]
 pub struct Other {
     #[serde(flatten)]
     pub analysis: Analysis,
-    /// For a variant: where its own sheet is, and how that came out.
+    /// The folder that holds a variant's own sheet.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
+    /// Whether a variant's own sheet passed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passed: Option<bool>,
 }
 
 impl ParSheet {
+    /// Whether the reconciliation didn't fail, every limit is met, and no variant's sheet failed.
     pub fn passed(&self) -> bool {
         let others_pass = self.others.iter().all(|other| other.passed != Some(false));
         self.reconciliation.verdict != Verdict::Failed && Limits::all_met(&self.limits) && others_pass
@@ -54,11 +57,13 @@ impl ParSheet {
 }
 
 impl Engine<'_> {
+    /// Makes the PAR sheet of these modes. `rounds` sets the length of each mode's main run.
     pub fn report(&mut self, modes: &[usize], rounds: Option<u64>) -> Result<ParSheet, Fault> {
         self.report_playing(None, modes, rounds)
     }
 
-    /// Only the tests that plant faults play another slot than the one that is solved.
+    /// Makes the PAR sheet, but simulates `planted` if it is given, in place of the slot that is solved. Only the tests
+    /// that plant faults give one.
     pub(crate) fn report_playing(
         &mut self,
         planted: Option<&Slot>,
@@ -81,10 +86,11 @@ impl Engine<'_> {
         for ((&mode, figures), tally) in modes.iter().zip(&mut all).zip(&tallies) {
             self.fill_from(mode, figures, tally);
             self.fill_tables(mode, figures, tally.rounds)?;
-            self.fill_player(mode, figures, Some((tally.rounds / 5).max(1)))?;
+            self.fill_state_and_choices(mode, figures, Some((tally.rounds / 5).max(1)))?;
             simulation.insert(self.name(mode).to_owned(), self.tally_figures(mode, tally));
             let in_full = volatility.len() < MOST_SESSIONS;
-            let path = if in_full && !self.carries(mode) { self.path(mode, tally.rounds)? } else { Vec::new() };
+            let path =
+                if in_full && !self.carries(mode) { self.convergence_path(mode, tally.rounds)? } else { Vec::new() };
             volatility
                 .insert(self.name(mode).to_owned(), Volatility { path, ..Volatility::new(figures, tally, in_full) });
             uncapped.extend(self.uncapped(mode, figures).map(|figures| (self.name(mode).to_owned(), figures)));
@@ -94,7 +100,7 @@ impl Engine<'_> {
                     .insert(self.name(mode).to_owned(), self.session_from(mode, &plan, figures, tally.rounds / 10)?);
             }
         }
-        let base = modes.iter().position(|&mode| mode == self.base_mode()).filter(|_| self.model.slot().is_some());
+        let base = self.model.slot().and(modes.iter().position(|&mode| mode == self.base_mode()));
         let mut prices = IndexMap::new();
         for ((&mode, figures), tally) in modes.iter().zip(&all).zip(&tallies) {
             let Some(base) = base.map(|base| &all[base]) else { break };
@@ -123,10 +129,13 @@ impl Engine<'_> {
         Ok(ParSheet { reconciliation: self.reconcile(planted, modes, &sheet, &tallies)?, ..sheet })
     }
 
-    /// `None` where they would have to be simulated again, or rounds aren't independent.
+    /// Returns the mode's figures without the cap. Returns `None` if they would need another simulation, or if the
+    /// rounds aren't independent.
     fn uncapped(&mut self, mode: usize, figures: &ModeFigures) -> Option<ModeFigures> {
-        let slot = self.model.slot_of(mode).filter(|_| !self.carries(mode))?;
-        if slot.max_win.is_none() {
+        let slot = self.model.slot_of(mode)?;
+        if self.carries(mode) {
+            return None;
+        } else if slot.max_win.is_none() {
             return Some(figures.clone());
         }
         let control = &self.settings.control;

@@ -5,18 +5,21 @@ use parsheet_model::{StripOrder, StripRules, Symbol};
 use parsheet_play::Rng;
 use serde::Serialize;
 
-/// Stops that the search may look at, for each reel.
+/// The number of stops that the search may look at for each reel.
 const WORK: usize = 100_000_000;
 
+/// The strips that were built, or the reasons why they couldn't be.
 #[derive(Clone, Debug, Serialize)]
 pub struct BuiltStrips {
     pub format: u32,
     pub seed: u64,
-    /// By reel; none at all if any can't be built.
+    /// The symbols of each reel's strip. The list is empty if any strip can't be built.
     pub strips: Vec<Vec<String>>,
+    /// The reason why each reel that failed has no strip.
     pub obstacles: Vec<String>,
 }
 
+/// Builds a strip for each reel that keeps that reel's rules. The same seed gives the same strips.
 pub fn build_strips(order: &StripOrder, seed: u64) -> BuiltStrips {
     let (mut strips, mut obstacles) = (Vec::new(), Vec::new());
     for (rules, reel) in order.reels.iter().zip(1..) {
@@ -42,7 +45,7 @@ fn stacks(rules: &StripRules, symbol: usize) -> (usize, usize) {
     (count(rules, symbol).div_ceil(*rules.stacks[symbol].end()), count(rules, symbol) / rules.stacks[symbol].start())
 }
 
-/// A proof that no strip exists.
+/// Returns a proof in words that no strip can keep the rules, if counting stacks and stops gives one.
 fn obstacle(rules: &StripRules, names: &[String]) -> Option<String> {
     let symbols = || 0..names.len();
     let all_stacks: usize = symbols().map(|symbol| stacks(rules, symbol).1).sum();
@@ -74,7 +77,10 @@ fn obstacle(rules: &StripRules, names: &[String]) -> Option<String> {
     symbols().find_map(of_symbol).or_else(|| rules.apart.iter().find_map(of_spacing))
 }
 
-/// Spreads each symbol's stacks evenly, and then exchanges stacks for as long as that breaks no more rules.
+/// Searches for a strip that keeps the rules.
+///
+/// Each of ten attempts cuts every symbol into stacks and spreads them evenly round the strip. It then swaps random
+/// pairs of stacks, and undoes any swap that raises the number of breaches, until none is left or its work is spent.
 fn arrange(rules: &StripRules, names: &[String], rng: &mut Rng) -> Result<Vec<Symbol>, String> {
     let (stops, mut closest) = ((0..names.len()).map(|symbol| count(rules, symbol)).sum::<usize>(), None);
     for attempt in 0..10 {

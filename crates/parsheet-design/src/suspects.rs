@@ -1,10 +1,12 @@
-//! Findings on strips and paytables: what is legal, and is often a slip of the hand or a misread file.
+//! Findings on strips and paytables: things that are legal, but are often a typing slip or a misread file.
 
-use crate::check::Found;
+use crate::finding::RawFindings;
 use parsheet_model::{Becomes, Modifier, Reel, Shape, Slot, Symbol, ordinary_symbols};
 use parsheet_stats::{Figure, ModeFigures};
 
-pub(crate) fn of_slot(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, found: &mut Found) {
+/// Adds the findings on symbols, pays and scatters. `all` holds the figures of the modes that were analyzed, and
+/// `is_every_mode` says whether those are all of the game's modes.
+pub(crate) fn of_slot(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, found: &mut RawFindings) {
     if !slot.is_custom() {
         of_symbols(slot, found);
         of_pays(slot, all, is_every_mode, found);
@@ -12,7 +14,7 @@ pub(crate) fn of_slot(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, fou
     }
 }
 
-/// Those that anything can put on a board, or in a variable.
+/// Lists the symbols that anything can put on a board or in a variable. A symbol may be listed more than once.
 fn landing(slot: &Slot) -> Vec<Symbol> {
     let mut symbols: Vec<Symbol> = slot
         .reel_sets
@@ -49,7 +51,8 @@ fn landing(slot: &Slot) -> Vec<Symbol> {
     symbols
 }
 
-fn of_symbols(slot: &Slot, found: &mut Found) {
+/// Flags symbols that never land, and symbols that land but have no use.
+fn of_symbols(slot: &Slot, found: &mut RawFindings) {
     let landing = landing(slot);
     // Rules on cells and on symbol variables can give any symbol a use.
     let has_hidden_uses =
@@ -82,7 +85,8 @@ fn of_symbols(slot: &Slot, found: &mut Found) {
     }
 }
 
-fn of_pays(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, found: &mut Found) {
+/// Flags longer wins that pay less, repeated paylines, and pays that no spin reaches.
+fn of_pays(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, found: &mut RawFindings) {
     let landing = landing(slot);
     for (index, rule) in slot.win_rules.iter().enumerate() {
         for (symbol, steps) in &rule.pays {
@@ -112,12 +116,13 @@ fn of_pays(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, found: &mut Fo
                 ));
             }
         }
-        // Only exact tables can say never, and every stage that pays by the rule must have one.
+        // Only exact tables can prove that a pay is never hit, and every stage that uses the rule must have one.
         let stages = slot.stages.iter().filter(|stage| stage.as_spin().is_some_and(|spin| spin.wins.contains(&index)));
         let tables = stages
             .flat_map(|stage| all.iter().filter_map(|figures| figures.stages.get(&stage.name)))
             .map(|stage| stage.wins.get(&rule.name));
-        let tables: Vec<_> = tables.collect::<Option<_>>().filter(|_| is_every_mode).unwrap_or_default();
+        let tables: Vec<_> =
+            if is_every_mode { tables.collect::<Option<Vec<_>>>().unwrap_or_default() } else { Vec::new() };
         for (row, (combination, _)) in slot.combinations(index).enumerate() {
             let longest = if rule.direction().is_some() {
                 slot.stages.iter().map(|stage| stage.grid.reels() as u32).max()
@@ -148,7 +153,8 @@ fn of_pays(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, found: &mut Fo
     }
 }
 
-/// Those that pay anywhere, or are counted to start a feature. Coins, wilds and ordinary symbols aren't among them.
+/// Lists the symbols that pay anywhere, or are counted to start a feature. Coins and ordinary symbols are left out, and
+/// so are wilds that have no scatter pay.
 pub(crate) fn scatters(slot: &Slot) -> Vec<Symbol> {
     let ordinary = ordinary_symbols(slot);
     let is_scatter = |symbol: &Symbol| {
@@ -170,7 +176,8 @@ pub(crate) fn scatters(slot: &Slot) -> Vec<Symbol> {
     (0..slot.symbols.len() as Symbol).filter(is_scatter).collect()
 }
 
-fn of_scatters(slot: &Slot, found: &mut Found) {
+/// Flags strips that can show the same scatter twice in one window.
+fn of_scatters(slot: &Slot, found: &mut RawFindings) {
     let scatters = scatters(slot);
     for (stage, spin) in slot.stages.iter().filter_map(|stage| Some((stage, stage.as_spin()?))) {
         for set in spin.reels.entries.iter().map(|&set| &slot.reel_sets[set]) {

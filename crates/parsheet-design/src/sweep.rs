@@ -1,7 +1,7 @@
 //! What a parameter, a pay or a stop is worth.
 
 use crate::engine::usage;
-use crate::gauge::Gauge;
+use crate::evaluator::Evaluator;
 use crate::{Analysis, Engine, Identity};
 use indexmap::IndexMap;
 use parsheet_model::{
@@ -11,38 +11,43 @@ use parsheet_stats::Figure;
 use rayon::prelude::*;
 use serde::Serialize;
 
+/// The game analyzed at each of several values of one parameter.
 #[derive(Clone, Debug, Serialize)]
 pub struct Sweep {
     #[serde(flatten)]
     pub identity: Identity,
     pub parameter: String,
-    /// Each with the value that the parameter has in it.
+    /// One analysis for each value. Its identity holds that value of the parameter.
     pub points: Vec<Analysis>,
 }
 
-/// Each figure is a change in the mode's RTP.
+/// What a small change to each pay and each strip is worth. Each figure is a change in the mode's RTP.
 #[derive(Clone, Debug, Serialize)]
 pub struct Worth {
     #[serde(flatten)]
     pub identity: Identity,
     pub mode: String,
+    /// Whether the game has a cap that these figures leave out.
     pub before_cap: bool,
     pub pays: Vec<PayWorth>,
-    /// By reel set, symbol and reel: of one more stop. `None` for a reel that has no strip of its own.
+    /// The worth of one more stop, by reel set, symbol and reel. It is `None` for a reel that has no strip of its own,
+    /// or where the change can't be measured.
     pub stops: IndexMap<String, IndexMap<String, Vec<Option<Figure>>>>,
 }
 
+/// The worth of raising one pay of a paytable.
 #[derive(Clone, Debug, Serialize)]
 pub struct PayWorth {
     pub rule: String,
     pub symbol: String,
     pub count: u32,
     pub pay: f64,
-    /// Of one more credit, or bet if the rule pays in those.
+    /// The RTP that one more credit adds, or one more bet if the rule pays in bets.
     pub one_more: Figure,
 }
 
-/// The stop goes between two stacks, as far from its like as can be, with the strip's mean weight.
+/// Returns the strip with one more stop of `symbol`. The stop goes between two stacks, as far from other stops of that
+/// symbol as it can, and has the strip's mean weight.
 fn with_one_more(strip: &Strip, symbol: Symbol) -> Strip {
     let stops = strip.symbols.len();
     let shows = |stop: usize| strip.symbols[stop % stops] == symbol;
@@ -57,6 +62,7 @@ fn with_one_more(strip: &Strip, symbol: Symbol) -> Strip {
 }
 
 impl Engine<'_> {
+    /// Compiles and analyzes the model again for each of the parameter's values.
     pub fn sweep(
         &self,
         modes: &[usize],
@@ -85,15 +91,21 @@ impl Engine<'_> {
         Ok(Sweep { identity: self.identity(), parameter: parameter.into(), points })
     }
 
+    /// Measures the change in RTP from raising each pay, and from adding a stop of each symbol to each reel.
+    ///
+    /// The change is derived if the exact engine can reach it. Otherwise the game is played with and without the edit
+    /// on common random numbers, and the error comes from the spread of the differences over independent parts.
     pub fn worth(&self, mode: usize, rounds: Option<u64>) -> Result<Worth, Fault> {
         let slot = self.model.slot_of(mode).filter(|slot| !slot.is_custom());
         let slot = slot.ok_or_else(|| usage("only a slot has pays and stops to weigh", "name a parameter to vary"))?;
         let (own, settings, cost) = (self.model, self.settings, self.cost(mode).to_f64());
-        let rtp_by =
-            |gauge: Gauge, model: &Model| Ok::<_, Fault>(gauge.figures(model, settings, &[mode])?.remove(0).rtp);
-        let mut gauges =
-            Gauge::for_changes(own, rounds).into_iter().filter(|gauge| matches!(gauge, Gauge::Means | Gauge::Exact));
-        let exact = gauges.find_map(|gauge| Some((gauge, rtp_by(gauge, own).ok()??)));
+        let rtp_by = |evaluator: Evaluator, model: &Model| {
+            Ok::<_, Fault>(evaluator.figures(model, settings, &[mode])?.remove(0).rtp)
+        };
+        let mut evaluators = Evaluator::for_changes(own, rounds)
+            .into_iter()
+            .filter(|evaluator| matches!(evaluator, Evaluator::Means | Evaluator::Exact));
+        let exact = evaluators.find_map(|evaluator| Some((evaluator, rtp_by(evaluator, own).ok()??)));
         let parts_of = |model: &Model| {
             Ok::<_, Fault>(
                 Engine::new(model, settings)
@@ -108,8 +120,8 @@ impl Engine<'_> {
             let mut edited = Box::new(slot.clone());
             edit(&mut edited);
             let model = own.clone().with_game(Game::Slot(edited));
-            if let Some((gauge, before)) = &exact {
-                return Some(rtp_by(*gauge, &model).ok()??.minus(before));
+            if let Some((evaluator, before)) = &exact {
+                return Some(rtp_by(*evaluator, &model).ok()??.minus(before));
             }
             let gains: Vec<f64> =
                 parts_of(&model).ok()?.iter().zip(&before).map(|(after, before)| after - before).collect();
@@ -164,7 +176,7 @@ impl Engine<'_> {
             };
             stops.extend((!set.reels.is_empty()).then(|| (set.name.clone(), shown.map(by_reel).collect())));
         }
-        let before_cap = slot.max_win.is_some() && exact.is_some_and(|(gauge, _)| gauge == Gauge::Means);
+        let before_cap = slot.max_win.is_some() && exact.is_some_and(|(evaluator, _)| evaluator == Evaluator::Means);
         Ok(Worth { identity: self.identity(), mode: self.name(mode).into(), before_cap, pays, stops })
     }
 }

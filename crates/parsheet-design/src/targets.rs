@@ -1,16 +1,17 @@
-//! Holding a game's figures against its targets, and against the limits of profiles.
+//! Testing a game's figures against its targets, and against the limits of profiles.
 
 use crate::Engine;
 use parsheet_model::{Measure, Modes, Part, Profile, Range, Ratio, Target};
 use parsheet_stats::{Figure, ModeFigures};
 use serde::Serialize;
 
-/// A simulated figure counts as known to within so many standard errors.
+/// A simulated figure counts as known to within this many standard errors.
 const STANDARD_ERRORS: f64 = 3.0;
 
+/// The tests of one set of limits, which is either the model's targets or a profile.
 #[derive(Clone, Debug, Serialize)]
 pub struct Limits {
-    /// `targets` for the model's own, and else the profile's.
+    /// The profile's name, or `targets` for the model's own targets.
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
@@ -19,11 +20,13 @@ pub struct Limits {
     pub tests: Vec<LimitTest>,
 }
 
+/// One figure tested against its allowed range.
 #[derive(Clone, Debug, Serialize)]
 pub struct LimitTest {
+    /// The mode that was tested. It is absent for a figure of the game as a whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<String>,
-    /// In words.
+    /// The name of the figure, in words.
     pub figure: String,
     #[serde(skip)]
     pub measure: Measure,
@@ -38,6 +41,7 @@ pub struct LimitTest {
     pub outcome: Outcome,
 }
 
+/// Whether a figure lies in its allowed range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
@@ -53,8 +57,8 @@ impl Limits {
     }
 }
 
-/// A figure in words, with the least and the most that it may truly be.
-struct Reading {
+/// A named figure, with the least and the most that its true value may be.
+struct Measured {
     name: String,
     figure: Option<Figure>,
     span: (f64, f64),
@@ -65,12 +69,12 @@ fn span_of(figure: &Figure) -> (f64, f64) {
     ((figure.value - error).max(0.0), figure.value + error)
 }
 
-impl Reading {
-    fn of(name: impl Into<String>, figure: Option<Figure>) -> Reading {
-        Reading { name: name.into(), span: figure.as_ref().map_or((0.0, f64::INFINITY), span_of), figure }
+impl Measured {
+    fn of(name: impl Into<String>, figure: Option<Figure>) -> Measured {
+        Measured { name: name.into(), span: figure.as_ref().map_or((0.0, f64::INFINITY), span_of), figure }
     }
 
-    /// A figure that is at a limit, to within the precision of an exact one, is taken to be on it.
+    /// Compares the span of the figure with the range. A figure within a relative 1e-12 of a limit counts as on it.
     fn outcome(&self, range: Range) -> Outcome {
         let under = |limit: Ratio| limit.to_f64() - 1e-12 * limit.to_f64().abs();
         let over = |limit: Ratio| limit.to_f64() + 1e-12 * limit.to_f64().abs();
@@ -90,7 +94,7 @@ impl Reading {
 struct Award {
     name: String,
     bets: f64,
-    /// Per round.
+    /// The mean number of times that it is paid in a round.
     hits: Option<Figure>,
 }
 
@@ -99,7 +103,7 @@ impl Engine<'_> {
         !self.model.targets.is_empty() || !self.settings.profiles.is_empty()
     }
 
-    /// Those that are about other modes than these are left out.
+    /// Tests the model's targets and each profile's limits. Limits on modes that aren't in `modes` are left out.
     pub(crate) fn limits(&self, modes: &[usize], all: &[ModeFigures]) -> Vec<Limits> {
         let tests = |targets: &[Target]| self.tests_of(targets, modes, all);
         let own = Limits { name: "targets".into(), source: None, certainty: None, tests: tests(&self.model.targets) };
@@ -120,14 +124,16 @@ impl Engine<'_> {
         targets.iter().flat_map(|target| self.tests(target, modes, all)).collect()
     }
 
-    /// Those whose figures these need.
+    /// Returns the modes whose figures these targets need.
     pub(crate) fn modes_of(&self, targets: &[Target]) -> Vec<usize> {
-        let is_needed =
-            |&mode: &usize| targets.iter().any(|target| target.modes == Modes::Together || self.is_meant(target, mode));
+        let is_needed = |&mode: &usize| {
+            targets.iter().any(|target| target.modes == Modes::Together || self.applies_to(target, mode))
+        };
         (0..self.model.modes().len()).filter(is_needed).collect()
     }
 
-    fn is_meant(&self, target: &Target, mode: usize) -> bool {
+    /// Whether the target applies to this mode by itself.
+    fn applies_to(&self, target: &Target, mode: usize) -> bool {
         match &target.modes {
             Modes::Every => true,
             Modes::Base => mode == self.base_mode(),
@@ -137,15 +143,15 @@ impl Engine<'_> {
     }
 
     fn tests(&self, target: &Target, modes: &[usize], all: &[ModeFigures]) -> Vec<LimitTest> {
-        let test = |mode: Option<usize>, reading: Reading| {
+        let test = |mode: Option<usize>, measured: Measured| {
             let [at_least, at_most, below] =
                 [target.range.at_least, target.range.at_most, target.range.below].map(|limit| limit.map(Ratio::to_f64));
-            let (mode, outcome) = (mode.map(|mode| self.name(mode).into()), reading.outcome(target.range));
+            let (mode, outcome) = (mode.map(|mode| self.name(mode).into()), measured.outcome(target.range));
             LimitTest {
                 mode,
-                figure: reading.name,
+                figure: measured.name,
                 measure: target.measure.clone(),
-                value: reading.figure,
+                value: measured.figure,
                 at_least,
                 at_most,
                 below,
@@ -160,20 +166,21 @@ impl Engine<'_> {
                     .map(|mode| self.name(mode))
                     .collect();
                 let names = if bought.is_empty() { String::new() } else { format!(" ({})", bought.join(", ")) };
-                Some(Reading::of(format!("Bought modes{names}"), Some(Figure::exact(bought.len() as f64))))
+                Some(Measured::of(format!("Bought modes{names}"), Some(Figure::exact(bought.len() as f64))))
             }
             _ => None,
         };
-        let by_mode = modes.iter().zip(all).filter(|(mode, _)| self.is_meant(target, **mode));
-        let by_mode = by_mode.map(|(&mode, figures)| test(Some(mode), self.reading(&target.measure, mode, figures)));
-        by_mode.chain(together.map(|reading| test(None, reading))).collect()
+        let by_mode = modes.iter().zip(all).filter(|(mode, _)| self.applies_to(target, **mode));
+        let by_mode = by_mode.map(|(&mode, figures)| test(Some(mode), self.measured(&target.measure, mode, figures)));
+        by_mode.chain(together.map(|measured| test(None, measured))).collect()
     }
 
-    fn spread(&self, modes: &[usize], all: &[ModeFigures]) -> Option<Reading> {
-        let base = modes
-            .iter()
-            .position(|&mode| mode == self.base_mode())
-            .filter(|_| modes.len() == self.model.modes().len())?;
+    /// Returns the widest gap between a mode's RTP and the base game's. Returns `None` unless every mode is given.
+    fn spread(&self, modes: &[usize], all: &[ModeFigures]) -> Option<Measured> {
+        let base = modes.iter().position(|&mode| mode == self.base_mode())?;
+        if modes.len() != self.model.modes().len() {
+            return None;
+        }
         let gap = |mode: usize| {
             let gap = all[mode].rtp.as_ref()?.minus(all[base].rtp.as_ref()?);
             Some(Figure { value: gap.value.abs(), ..gap })
@@ -181,61 +188,61 @@ impl Engine<'_> {
         let gaps: Option<Vec<Figure>> =
             (0..all.len()).map(|mode| if mode == base { Some(Figure::exact(0.0)) } else { gap(mode) }).collect();
         let widest = gaps.iter().flatten().max_by(|one, other| one.value.total_cmp(&other.value)).cloned();
-        let mut reading = Reading::of("Widest gap to the base game's RTP", widest);
-        reading.span = gaps
+        let mut measured = Measured::of("Widest gap to the base game's RTP", widest);
+        measured.span = gaps
             .iter()
             .flatten()
             .map(span_of)
-            .fold(reading.span, |(least, most), gap| (least.max(gap.0), most.max(gap.1)));
-        Some(reading)
+            .fold(measured.span, |(least, most), gap| (least.max(gap.0), most.max(gap.1)));
+        Some(measured)
     }
 
-    fn reading(&self, measure: &Measure, mode: usize, figures: &ModeFigures) -> Reading {
+    /// Looks up the figure of one mode that a target is about.
+    fn measured(&self, measure: &Measure, mode: usize, figures: &ModeFigures) -> Measured {
         let part = |of: String, part: Part, rtp: Option<&Figure>, odds: Option<&Figure>| match part {
-            Part::Rtp => Reading::of(format!("RTP of {of}"), rtp.cloned()),
-            Part::Odds => Reading::of(format!("Odds of {of}"), odds.cloned()),
-            Part::Share => Reading::of(
+            Part::Rtp => Measured::of(format!("RTP of {of}"), rtp.cloned()),
+            Part::Odds => Measured::of(format!("Odds of {of}"), odds.cloned()),
+            Part::Share => Measured::of(
                 format!("Share of the RTP from {of}"),
                 rtp.zip(figures.rtp.as_ref()).map(|(part, whole)| part.over(whole)),
             ),
         };
-        // What a mode can't come to, it pays nothing by.
+        // A stage or a label that the mode can't reach has an RTP and odds of 0.
         let never = Figure::exact(0.0);
         let cap = self.model.slot_of(mode).map_or(self.model.max_win(), |slot| {
-            slot.max_win.filter(|_| slot.jackpots.iter().all(|pot| !pot.outside_cap))
+            if slot.jackpots.iter().any(|pot| pot.outside_cap) { None } else { slot.max_win }
         });
         let is_only_seen = figures
             .max_win
             .as_ref()
             .is_some_and(|most| most.is_simulated() && cap.is_none_or(|cap| most.value < cap.to_f64()));
         match measure {
-            Measure::Rtp => Reading::of("RTP", figures.rtp.clone()),
-            Measure::ResetRtp => Reading::of(
+            Measure::Rtp => Measured::of("RTP", figures.rtp.clone()),
+            Measure::ResetRtp => Measured::of(
                 "RTP from a reset",
                 if self.carries(mode) { &figures.state.reset_rtp } else { &figures.rtp }.clone(),
             ),
-            Measure::HitRate => Reading::of("Hit rate", figures.hit_rate.clone()),
-            Measure::StdDev => Reading::of("Standard deviation", figures.std_dev.clone()),
+            Measure::HitRate => Measured::of("Hit rate", figures.hit_rate.clone()),
+            Measure::StdDev => Measured::of("Standard deviation", figures.std_dev.clone()),
             Measure::MaxWin => {
-                let reading = Reading::of("Largest win", figures.max_win.clone());
-                Reading {
+                let measured = Measured::of("Largest win", figures.max_win.clone());
+                Measured {
                     span: (
-                        reading.span.0,
-                        if is_only_seen { cap.map_or(f64::INFINITY, Ratio::to_f64) } else { reading.span.1 },
+                        measured.span.0,
+                        if is_only_seen { cap.map_or(f64::INFINITY, Ratio::to_f64) } else { measured.span.1 },
                     ),
-                    ..reading
+                    ..measured
                 }
             }
             // No round pays a win that has no limit.
             Measure::MaxWinProbability if figures.max_win.as_ref().is_some_and(|most| most.value.is_infinite()) => {
-                Reading::of("Odds of the largest win, which is unbounded", Some(never))
+                Measured::of("Odds of the largest win, which is unbounded", Some(never))
             }
             Measure::MaxWinProbability => {
-                Reading::of("Odds of the largest win", figures.max_win_probability.clone().filter(|_| !is_only_seen))
+                let odds = if is_only_seen { None } else { figures.max_win_probability.clone() };
+                Measured::of("Odds of the largest win", odds)
             }
-            Measure::TopAward | Measure::RarestAward => {
-                self.award_reading(*measure == Measure::TopAward, mode, figures)
-            }
+            Measure::TopAward | Measure::RarestAward => self.award_odds(*measure == Measure::TopAward, mode, figures),
             Measure::Stage(name, which) => match figures.stages.get(name) {
                 Some(stage) => {
                     part(format!("stage {name}"), *which, stage.rtp.as_ref(), stage.trigger_probability.as_ref())
@@ -250,7 +257,9 @@ impl Engine<'_> {
         }
     }
 
-    fn award_reading(&self, is_top: bool, mode: usize, figures: &ModeFigures) -> Reading {
+    /// Returns the odds of the largest award if `is_top`, and else of the rarest one. The span reaches down to the odds
+    /// of any other award that might truly be the one.
+    fn award_odds(&self, is_top: bool, mode: usize, figures: &ModeFigures) -> Measured {
         let (awards, which) = (self.awards(mode, figures), if is_top { "top" } else { "rarest" });
         let odds = |award: &Award| award.hits.as_ref().map_or(-1.0, |hits| hits.value);
         let rarer = |one: &&Award, other: &&Award| odds(one).total_cmp(&odds(other));
@@ -258,14 +267,15 @@ impl Engine<'_> {
             true => awards.iter().min_by(|one, other| other.bets.total_cmp(&one.bets).then(rarer(one, other))),
             false => awards.iter().min_by(rarer),
         };
-        let Some(award) = found else { return Reading::of(format!("Odds of the {which} award"), None) };
-        let mut reading = Reading::of(format!("Odds of the {which} award, {}", award.name), award.hits.clone());
+        let Some(award) = found else { return Measured::of(format!("Odds of the {which} award"), None) };
+        let mut measured = Measured::of(format!("Odds of the {which} award, {}", award.name), award.hits.clone());
         let rivals =
             awards.iter().filter(|rival| !is_top || rival.bets.is_infinite()).filter_map(|rival| rival.hits.as_ref());
-        reading.span.0 = rivals.fold(reading.span.0, |least, hits| least.min(span_of(hits).0));
-        reading
+        measured.span.0 = rivals.fold(measured.span.0, |least, hits| least.min(span_of(hits).0));
+        measured
     }
 
+    /// Lists a slot's paytable entries and labels, or an instant game's distinct wins.
     fn awards(&self, mode: usize, figures: &ModeFigures) -> Vec<Award> {
         let Some(slot) = self.model.slot_of(mode) else {
             let wins = figures
@@ -308,7 +318,7 @@ impl Engine<'_> {
             }
         }
         awards.extend(figures.labels.iter().map(|(name, label)| {
-            // One that was never paid may be the largest.
+            // A label that was never paid may be the largest award.
             let mean = label.rtp.as_ref().zip(label.hits.as_ref().filter(|hits| hits.value > 0.0));
             let bets = mean.map_or(f64::INFINITY, |(rtp, hits)| rtp.value * figures.cost.unwrap_or(1.0) / hits.value);
             Award { name: name.clone(), bets, hits: label.hits.clone() }

@@ -9,38 +9,44 @@ use parsheet_stats::{Distribution, Figure, ModeFigures};
 use rayon::prelude::*;
 use serde::Serialize;
 
+/// The confidence levels of the volatility indices and of the normal margins.
 pub const CONFIDENCES: [f64; 3] = [0.9, 0.95, 0.99];
+/// The numbers of rounds for which RTP limits are given.
 const ROUNDS: [u64; 6] = [1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
-/// Of the limits that come from the true distribution.
+/// The quantiles that give the lower and the upper RTP limit of the true distribution.
 const LEVELS: [f64; 2] = [0.025, 0.975];
-/// In bets. Each is an edge of the bands.
+/// The wins, in bets, whose odds of being reached are given. Each is an edge of the win bands.
 const BIG_WINS: [f64; 3] = [10.0, 100.0, 1000.0];
-/// The path of the convergence chart gets one round for so many of the main run.
+/// The path of the convergence chart gets at most one round for this many rounds of the main run.
 const PATH_SHARE: u64 = 8;
 
+/// The volatility figures of one mode.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Volatility {
-    /// Of the rounds that pay: the share that pays less than the round cost, and the median win in bets.
+    /// The share of the paying rounds that pay less than the round cost.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub small_win_share: Option<Figure>,
+    /// The median win of the paying rounds, in bets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub median_win: Option<Figure>,
     pub at_least: Vec<AtLeast>,
     pub indices: Vec<VolatilityIndex>,
     pub rtp_limits: Vec<RtpLimits>,
-    /// One simulated run: rounds so far, and their RTP.
+    /// The points of one simulated run. Each is the number of rounds so far, with their RTP.
     pub path: Vec<(u64, f64)>,
-    /// Whether the limits take as independent rounds that are not.
+    /// Whether the rounds depend on each other, although the limits treat them as independent.
     #[serde(skip)]
     pub has_state: bool,
 }
 
+/// The probability that a round pays at least `win` bets.
 #[derive(Clone, Debug, Serialize)]
 pub struct AtLeast {
     pub win: f64,
     pub probability: Figure,
 }
 
+/// The standard deviation times `z`, the two-sided normal quantile of the confidence.
 #[derive(Clone, Debug, Serialize)]
 pub struct VolatilityIndex {
     pub confidence: f64,
@@ -48,24 +54,27 @@ pub struct VolatilityIndex {
     pub index: Figure,
 }
 
+/// The range in which the RTP of this many rounds is likely to fall.
 #[derive(Clone, Debug, Serialize)]
 pub struct RtpLimits {
     pub rounds: u64,
-    /// Either side of the RTP by the normal formula, at each confidence of the indices.
+    /// The margins on either side of the RTP by the normal formula, one for each of `CONFIDENCES`.
     pub normal_margins: Vec<Figure>,
-    /// At 95%, by the true distribution.
+    /// The lower end of the 95% range of the true distribution. `upper` is the other end.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lower: Option<Figure>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upper: Option<Figure>,
 }
 
+/// Returns `z × standard deviation / √rounds`.
 fn normal_margin(std_dev: &Figure, confidence: f64, rounds: u64) -> Figure {
     std_dev.scaled(z_of(confidence) / (rounds as f64).sqrt())
 }
 
 impl Volatility {
-    /// The limits from the true distribution are slow to find, and so only `in_full`.
+    /// Works out the figures, without the path. The limits from the true distribution are slow to find, so they are
+    /// included only if `in_full` is set.
     pub(crate) fn new(figures: &ModeFigures, tally: &Tally, in_full: bool) -> Volatility {
         let (Some(cost), Some(std_dev)) = (figures.cost, &figures.std_dev) else { return Volatility::default() };
         let (seen, has_state) = (tally.distribution(), !tally.trajectories.is_empty());
@@ -119,7 +128,10 @@ impl Volatility {
     }
 }
 
-/// Bounded where the exact distribution is sharp enough, and else from the simulated one.
+/// Returns the lower and the upper RTP limit for each of `ROUNDS`, as quantiles of the mean of that many wins.
+///
+/// A limit is derived from the exact distribution if its error bound is within 5% of the normal margin, or if there is
+/// no sampled one. Otherwise it comes from `seen`, the simulated distribution.
 fn true_limits(figures: &ModeFigures, tally: &Tally, seen: &Distribution) -> Vec<[Option<Figure>; 2]> {
     let (Some(cost), Some(rtp), Some(std_dev)) = (figures.cost, &figures.rtp, &figures.std_dev) else {
         return Vec::new();
@@ -147,8 +159,8 @@ fn true_limits(figures: &ModeFigures, tally: &Tally, seen: &Distribution) -> Vec
 }
 
 impl Engine<'_> {
-    /// Runs of growing length, one after another.
-    pub(crate) fn path(&self, mode: usize, main_rounds: u64) -> Result<Vec<(u64, f64)>, Fault> {
+    /// Plays runs of growing length one after another, and returns the rounds so far and their RTP after each.
+    pub(crate) fn convergence_path(&self, mode: usize, main_rounds: u64) -> Result<Vec<(u64, f64)>, Fault> {
         let (mut path, mut won) = (Vec::<(u64, f64)>::new(), 0.0);
         let points = (0..).map(|point| (ROUNDS[0] as f64 * 10f64.powf(f64::from(point) / 8.0)).round() as u64);
         for rounds in points.take_while(|&rounds| rounds <= (main_rounds / PATH_SHARE).min(ROUNDS[ROUNDS.len() - 1])) {

@@ -1,33 +1,41 @@
 //! How a mode's RTP depends on its price.
 //!
-//! Every paid round feeds each pot with a share of its price, so a pot that can be won returns that share at any price.
+//! Every paid round feeds each pot with a share of its price, so a pot that can be won returns that share at any price:
+//!
+//! ```text
+//! RTP(price) = other wins / price + contribution
+//! ```
+//!
+//! That fails where the size of a pot changes other wins too. The mode is then simulated at each price.
 
 use crate::Engine;
 use crate::engine::usage;
 use parsheet_model::{Fault, Game, Ratio, Slot};
 use parsheet_stats::{Figure, ModeFigures};
 
-/// A price that must be found by playing is tried at most so many times.
+/// The most prices that are tried when the price must be found by simulation.
 const MOST_TRIES: usize = 10;
-/// A price that is tried has so many parts in a bet.
+/// A price that is simulated is rounded to a whole number of these parts of a bet.
 const PARTS_OF_BET: f64 = 10_000.0;
-/// A slot with another price counts money at least this finely, since its pots may then hold any amount.
+/// A slot with another price gets up to this many ticks in a bet if it has fewer, since its pots may then hold any
+/// amount.
 const LEAST_TICKS: i64 = 720_720;
 
-pub(super) struct Curve<'e, 'a> {
+/// The RTP of one mode as a function of its price.
+pub(super) struct PriceCurve<'e, 'a> {
     engine: &'e Engine<'a>,
     mode: usize,
-    /// This part of the RTP comes back from the pots.
+    /// The part of the RTP that comes back from the pots.
     pub contribution: f64,
-    /// This is the mean win in bets without that part, at the model's own cost.
+    /// The mean win without that part, in bets, at the model's own cost.
     other_wins: Figure,
-    /// Where the size of a pot changes other wins too, the mode is played at each price for so many rounds.
+    /// The rounds to play at each price. It is set only where the size of a pot changes other wins too.
     pub rounds_at_each_price: Option<u64>,
 }
 
-impl<'e, 'a> Curve<'e, 'a> {
-    /// Gives `None` if the figures have no RTP.
-    pub fn new(engine: &'e Engine<'a>, mode: usize, figures: &ModeFigures, rounds: u64) -> Option<Curve<'e, 'a>> {
+impl<'e, 'a> PriceCurve<'e, 'a> {
+    /// Returns `None` if the game isn't a slot, or if the figures lack the RTP or the cost.
+    pub fn new(engine: &'e Engine<'a>, mode: usize, figures: &ModeFigures, rounds: u64) -> Option<PriceCurve<'e, 'a>> {
         let slot = engine.model.slot_of(mode)?;
         let is_won = |stage: usize| {
             let visits = figures.stages.get(&slot.stages[stage].name).and_then(|stage| stage.visits.as_ref());
@@ -35,7 +43,7 @@ impl<'e, 'a> Curve<'e, 'a> {
         };
         let won = slot.jackpots.iter().filter(|jackpot| is_won(jackpot.stage));
         let contribution = won.fold(0.0, |sum, jackpot| sum + jackpot.contribution.to_f64());
-        Some(Curve {
+        Some(PriceCurve {
             engine,
             mode,
             contribution,
@@ -51,7 +59,7 @@ impl<'e, 'a> Curve<'e, 'a> {
         }
     }
 
-    /// Gives the price that meets the target, or else the reason why there is none.
+    /// Returns the price that meets the target, or else the reason why there is none.
     pub fn price_for(&self, target: f64) -> Result<Result<Figure, String>, Fault> {
         if self.rounds_at_each_price.is_some() {
             return self.search(target);
@@ -61,7 +69,10 @@ impl<'e, 'a> Curve<'e, 'a> {
         Ok(Ok(self.other_wins.scaled(1.0 / (target - self.contribution))))
     }
 
-    /// The RTP is nearly a straight line in the reciprocal of the price, so the secant method is used on that.
+    /// Solves `RTP(price) = target` by simulation.
+    ///
+    /// The RTP is nearly a straight line in `1 / price`, so the secant method is used on that. The slope is updated
+    /// only from two RTPs that differ by far more than their errors.
     fn search(&self, target: f64) -> Result<Result<Figure, String>, Fault> {
         let cost = self.engine.cost(self.mode).to_f64();
         let (mut price, mut rtp) = (cost, self.rtp_at(cost)?);

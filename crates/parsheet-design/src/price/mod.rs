@@ -1,4 +1,4 @@
-//! Pricing a bought mode, and holding it against the base game and the natural feature.
+//! Pricing a bought mode, and comparing it with the base game and with the naturally triggered feature.
 
 mod curve;
 mod reweight;
@@ -8,7 +8,7 @@ pub use reweight::Reweighting;
 use crate::analyze::FALLBACK_SPINS;
 use crate::engine::usage;
 use crate::{Engine, Identity};
-use curve::Curve;
+use curve::PriceCurve;
 use parsheet_model::{Fault, Ratio};
 use parsheet_stats::{Band, Figure, ModeFigures};
 use serde::Serialize;
@@ -16,18 +16,19 @@ use serde::Serialize;
 /// A bought mode usually returns from a little under the base game to two points over it.
 const USUAL_GAP: (f64, f64) = (-0.005, 0.02);
 
+/// The price at which a mode returns a target RTP, with the round prices near it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Pricing {
-    /// Absent inside a PAR sheet, which has its own.
+    /// The identity is absent inside a PAR sheet, which has its own.
     #[serde(flatten)]
     pub identity: Option<Identity>,
     pub mode: String,
     pub target_rtp: f64,
-    /// This is in bets, at the model's own cost. The part that growing pots pay moves with the price.
+    /// The mean win in bets, at the model's own cost. The part that growing pots pay moves with the price.
     pub expected_win: Figure,
-    /// In bets, before rounding.
+    /// The price that meets the target, in bets, before rounding.
     pub price: Figure,
-    /// At the model's own cost.
+    /// The figures at the model's own cost.
     pub current: PriceOption,
     /// The nearest whole and round prices.
     pub options: Vec<PriceOption>,
@@ -37,16 +38,17 @@ pub struct Pricing {
     pub comparison: Option<Comparison>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reweighting: Option<Reweighting>,
-    /// These say how growing pots come into the price.
+    /// Notes on how growing pots come into the price.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
 
+/// A price, in bets, with the RTP that it gives.
 #[derive(Clone, Debug, Serialize)]
 pub struct PriceOption {
     pub price: f64,
     pub rtp: Figure,
-    /// Its RTP less the base game's.
+    /// The RTP at this price minus the base game's.
     pub gap: Figure,
     /// Whether that gap is an unusual one.
     pub diverges: bool,
@@ -62,7 +64,8 @@ pub struct Comparison {
     pub natural_bands: Vec<Band>,
 }
 
-/// In words, if the gap is unusual by more than its error.
+/// Describes the gap between an RTP and the base game's, if it lies outside `USUAL_GAP` by more than three times its
+/// error.
 pub(crate) fn divergence(rtp: &Figure, base: &Figure) -> Option<String> {
     let gap = rtp.minus(base);
     let is_usual = (USUAL_GAP.0 - 3.0 * gap.error()..=USUAL_GAP.1 + 3.0 * gap.error()).contains(&gap.value);
@@ -75,7 +78,7 @@ pub(crate) fn divergence(rtp: &Figure, base: &Figure) -> Option<String> {
     })
 }
 
-/// The neighbours among whole numbers, and among two kinds of rounder ones. A small price gets finer ones.
+/// Returns the round prices just below and just above `price`, for three sizes of step. A small price gets finer steps.
 fn round_prices(price: f64) -> Vec<f64> {
     let hundredths: &[f64] = match price {
         ..3.0 => &[1.0, 5.0, 25.0],
@@ -93,7 +96,8 @@ fn round_prices(price: f64) -> Vec<f64> {
 }
 
 impl Engine<'_> {
-    /// With `fixed_price`, also solves the entry weights that meet the target at that price.
+    /// Finds the price at which the mode returns `target`. With `fixed_price`, it also solves for the entry weights
+    /// that meet the target at that price.
     pub fn price(
         &mut self,
         mode: usize,
@@ -118,7 +122,8 @@ impl Engine<'_> {
         Ok(Pricing { identity: Some(self.identity()), ..pricing })
     }
 
-    /// The inner error says why no price meets the target. `rounds` are played at each price, if that is needed.
+    /// Prices a mode from its figures and the base game's. The inner error says why no price meets the target. `rounds`
+    /// rounds are played at each price, if that is needed.
     pub(crate) fn pricing(
         &self,
         mode: usize,
@@ -127,7 +132,8 @@ impl Engine<'_> {
         base: &ModeFigures,
         rounds: u64,
     ) -> Result<Result<Pricing, Fault>, Fault> {
-        let (Some(curve), Some(rtp), Some(base_rtp)) = (Curve::new(self, mode, bought, rounds), &bought.rtp, &base.rtp)
+        let (Some(curve), Some(rtp), Some(base_rtp)) =
+            (PriceCurve::new(self, mode, bought, rounds), &bought.rtp, &base.rtp)
         else {
             return Ok(Err(interrupted()));
         };
@@ -176,7 +182,7 @@ fn interrupted() -> Fault {
     usage("the run was interrupted before there was a price", "run it again")
 }
 
-fn note_on_pots(curve: &Curve) -> Option<String> {
+fn note_on_pots(curve: &PriceCurve) -> Option<String> {
     match curve.rounds_at_each_price {
         Some(rounds) => Some(format!(
             "The price feeds a pot whose size changes other wins, so the mode was played at each price, for {rounds} rounds."
@@ -189,7 +195,8 @@ fn note_on_pots(curve: &Curve) -> Option<String> {
     }
 }
 
-/// What is sold is the stage that gains the most worth by being visited more often than in the base game.
+/// Compares the feature that is sold with its natural form. That feature is the stage with the largest
+/// `(bought visits - natural visits) × mean win`.
 fn comparison(bought: &ModeFigures, base: &ModeFigures) -> Option<Comparison> {
     let candidates = bought.stages.iter().filter_map(|(name, ours)| {
         let natural = base.stages.get(name)?;

@@ -8,18 +8,19 @@ use parsheet_model::{Comparison, Entry, Expr, Fault, Model, Ratio, Slot, compile
 use parsheet_stats::Figure;
 use serde::Serialize;
 
-/// What the written weights add up to, about.
+/// The weights that are written add up to about this much.
 const TOTAL_WEIGHT: f64 = 1e6;
-/// How far from a single entry its richer and poorer neighbours are tried.
+/// The most steps from a mode's only entry at which richer or poorer neighbours are tried.
 const MOST_STEPS: i64 = 200;
 
+/// The entry weights that make a mode meet its target RTP at a fixed price.
 #[derive(Clone, Debug, Serialize)]
 pub struct Reweighting {
     pub price: f64,
-    /// The mode, to paste into the model. Absent if no weights reach the target.
+    /// The mode as YAML, to paste into the model. It is absent if no weights reach the target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub yaml: Option<String>,
-    /// Of the model with that YAML in it, compiled and analyzed afresh.
+    /// The RTP of the model with that YAML in it, compiled and analyzed afresh.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verified_rtp: Option<Figure>,
     pub meets_target: bool,
@@ -29,13 +30,15 @@ pub struct Reweighting {
 
 /// An entry's keys as YAML, with its weight and its mean win in bets.
 #[derive(Clone)]
-struct Choice {
+struct WeightedEntry {
     keys: String,
     weight: f64,
     mean: f64,
 }
 
 impl Engine<'_> {
+    /// Finds entry weights whose mean win is `target × price`. A mode with only one entry has no weights to move, so
+    /// two neighbouring entries on either side of that win are mixed.
     pub(super) fn reweight(
         &self,
         mode: usize,
@@ -54,9 +57,9 @@ impl Engine<'_> {
         let (entries, wanted) = (&slot.modes[mode].entries, target * price.to_f64());
         let choice = |keys: String, weight: u64| {
             let mean = self.rtp_with(mode, &yaml(self.name(mode), Ratio::ONE, &[(1, &keys)]), rounds)?.value;
-            Ok::<_, Fault>(Choice { keys, weight: weight as f64, mean })
+            Ok::<_, Fault>(WeightedEntry { keys, weight: weight as f64, mean })
         };
-        let mut choices: Vec<Choice> =
+        let mut choices: Vec<WeightedEntry> =
             entries.possible().map(|(entry, weight)| choice(keys(slot, entry), weight)).collect::<Result<_, _>>()?;
         let mut tried: Vec<f64> = choices.iter().map(|choice| choice.mean).collect();
         let mut note =
@@ -65,11 +68,11 @@ impl Engine<'_> {
             note = "The mode had one entry, so the two neighbouring ones that lie either side of the target are mixed.";
             let direction = if wanted > choices[0].mean { 1 } else { -1 };
             for neighbour in (1..=MOST_STEPS).map_while(|step| neighbour(slot, entry, direction * step)) {
-                // A condition that no spin satisfies is the end of the line.
+                // A condition that no spin satisfies ends the search.
                 let Ok(next) = choice(keys(slot, &neighbour), 1) else { break };
                 tried.push(next.mean);
                 let is_past = (next.mean - wanted) * direction as f64 >= 0.0;
-                choices = vec![Choice { weight: 1.0, ..choices[choices.len() - 1].clone() }, next];
+                choices = vec![WeightedEntry { weight: 1.0, ..choices[choices.len() - 1].clone() }, next];
                 if is_past {
                     break;
                 }
@@ -109,11 +112,12 @@ impl Engine<'_> {
         })
     }
 
+    /// Returns the mode's RTP after `yaml` is patched into the model. It is derived if possible, and else simulated.
     fn rtp_with(&self, mode: usize, yaml: &str, rounds: Option<u64>) -> Result<Figure, Fault> {
         let model: Result<Model, _> = self.model.spec.with_modes(yaml).and_then(|spec| compile(&spec));
         let model = model.map_err(|mistakes| usage("the changed mode doesn't compile", mistakes.to_string()))?;
         let mut engine = Engine::new(&model, self.settings);
-        // Its place would be in the patch, which the caller doesn't have.
+        // The fault's place would be in the patch, which the caller doesn't have.
         let unplaced = |fault: Fault| usage(fault.message, format!("this is in the changed mode:\n{yaml}"));
         let mut figures = engine.exact_figures(&[mode], Scope::Moments).map_err(unplaced)?.remove(0);
         if figures.rtp.is_none() {
@@ -133,7 +137,8 @@ impl Engine<'_> {
     }
 }
 
-/// The entry with so many more spins, or with its trigger's count so much higher. One lower is just the least count.
+/// Returns the entry with `step` more spins, or with the least count of its `given` raised by `step`. The only poorer
+/// neighbour of `count >= n` is `count == n`.
 fn neighbour(slot: &Slot, entry: &Entry, step: i64) -> Option<Entry> {
     let Some(given) = &entry.given else {
         let spins = u32::try_from(i64::from(entry.spins.unwrap_or(slot.stages[entry.stage].spins)) + step).ok();
@@ -144,8 +149,8 @@ fn neighbour(slot: &Slot, entry: &Entry, step: i64) -> Option<Entry> {
         return None;
     };
     let least = sides[1].as_number()?.as_whole()? + i64::from(*comparison == Comparison::Greater);
-    let counted =
-        given.text.rsplit_once('>').map(|(left, _)| left.trim()).filter(|_| matches!(sides[0], Expr::Count(_)))?;
+    let counted = given.text.rsplit_once('>')?.0.trim();
+    let Expr::Count(_) = sides[0] else { return None };
     let text = match step {
         -1 => format!("{counted} == {least}"),
         1.. => format!("{counted} >= {}", least + step),
@@ -161,6 +166,7 @@ fn quoted(text: &str) -> String {
     if is_plain { text.into() } else { format!("'{}'", text.replace('\'', "''").replace('\n', " ")) }
 }
 
+/// Writes an entry's keys, without its weight, as the inside of a YAML flow mapping.
 fn keys(slot: &Slot, entry: &Entry) -> String {
     let stage = &slot.stages[entry.stage];
     let written = |var: &usize, value: &Ratio| match stage.symbol_vars.contains(var) {
@@ -187,8 +193,15 @@ fn yaml(mode: &str, cost: Ratio, entries: &[(u64, &str)]) -> String {
     format!("modes:\n  {}:\n    cost: {cost}\n    entries:\n{entries}", quoted(mode))
 }
 
-/// The shares nearest to the old ones whose mean is `wanted`: each old weight times `exp(λ · mean)`, for one `λ`.
-fn tilt(choices: &[Choice], wanted: f64) -> Option<Vec<f64>> {
+/// Returns the shares with mean `wanted` that are nearest to the given weights by relative entropy, or `None` if
+/// `wanted` lies outside the entries' means. The solution has the form
+///
+/// ```text
+/// share[i] ∝ weight[i] × exp(λ × mean[i])
+/// ```
+///
+/// The mean of that mixture rises with `λ`, so `λ` is found by bisection.
+fn tilt(choices: &[WeightedEntry], wanted: f64) -> Option<Vec<f64>> {
     let means = || choices.iter().map(|choice| choice.mean);
     let (least, most) = (means().fold(f64::INFINITY, f64::min), means().fold(0.0, f64::max));
     if !(least * (1.0 - 1e-12)..=most * (1.0 + 1e-12)).contains(&wanted) {
@@ -218,7 +231,7 @@ mod tests {
 
     #[test]
     fn no_other_weights_with_the_wanted_mean_are_nearer() {
-        let choices = [(6.0, 50.0), (3.0, 100.0), (1.0, 300.0)].map(|(weight, mean)| Choice {
+        let choices = [(6.0, 50.0), (3.0, 100.0), (1.0, 300.0)].map(|(weight, mean)| WeightedEntry {
             keys: String::new(),
             weight,
             mean,

@@ -8,42 +8,47 @@ use parsheet_model::{HiLo, HiLoBet, Ratio, Strategy};
 use parsheet_stats::Figure;
 use serde::Serialize;
 
+/// The numbers of calls in a row that the ladder table shows.
 const LADDER_CALLS: [u32; 12] = [1, 2, 3, 4, 5, 10, 15, 20, 30, 40, 50, 60];
 
+/// The reference tables of a Hi-Lo game.
 #[derive(Clone, Debug, Serialize)]
 pub struct HiLoTables {
     pub buttons: Vec<ButtonRow>,
     pub cards: Vec<CardRow>,
-    /// By strategy: the edge of one call, over all cards.
+    /// The house edge of one call, averaged over all cards, by strategy.
     pub strategy_edges: IndexMap<String, Figure>,
-    /// Runs of calls on one kind of button.
+    /// The rows for runs of calls that are all made on the same kind of button.
     pub ladder: Vec<LadderRow>,
 }
 
+/// The odds and the house edge of a button that wins on this many ranks.
 #[derive(Clone, Debug, Serialize)]
 pub struct ButtonRow {
     pub winning_ranks: u32,
     pub probability: Figure,
     pub fair_odds: f64,
     pub stored_odds: f64,
-    /// The share of the fair odds that storing them takes.
+    /// The share of the fair odds that is lost in the stored odds.
     pub lost_to_rounding: Figure,
-    /// Of one call and a cash-out.
+    /// The payout of one winning call followed by a cash-out.
     pub payout: f64,
     pub edge: Figure,
 }
 
+/// The two buttons that are offered on one card.
 #[derive(Clone, Debug, Serialize)]
 pub struct CardRow {
     pub rank: u32,
-    /// The higher button first: its name, its winning ranks and its edge.
+    /// The buttons' names. The higher button comes first, here and in `winning_ranks` and `edges`.
     pub names: [&'static str; 2],
     pub winning_ranks: [u32; 2],
     pub edges: [Figure; 2],
-    /// `likelier`, `unlikelier` or `tie`.
+    /// The button with the smaller house edge: `likelier`, `unlikelier` or `tie`.
     pub cheaper: &'static str,
 }
 
+/// The odds and the payout of winning this many calls in a row on one kind of button.
 #[derive(Clone, Debug, Serialize)]
 pub struct LadderRow {
     pub winning_ranks: u32,
@@ -110,7 +115,7 @@ impl HiLoTables {
     }
 }
 
-/// Up to the cap, or as far as anyone could get.
+/// Returns the rows for one kind of button. They end where the payout passes the cap, or the chance falls to 1e-12.
 fn ladder(rules: &HiLo, winning_ranks: u32, cap: Option<Ratio>) -> impl Iterator<Item = LadderRow> {
     LADDER_CALLS.into_iter().map_while(move |calls| {
         let (chance, payout) = (

@@ -11,18 +11,20 @@ use parsheet_model::{Crash, Game, Instant, InstantKind, Model, Pegs, Ratio};
 use parsheet_stats::Figure;
 use serde::Serialize;
 
-/// The ladder of crash targets, in hundredths. Each mode's own is added.
+/// The crash targets that the table shows, in hundredths. Each mode's own target is added to them.
 const TARGETS: [i128; 11] = [101, 110, 150, 200, 300, 500, 1000, 2000, 5000, 10_000, 100_000];
 
+/// The tables that explain an instant game's figures.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ReferenceTables {
-    /// By mode.
+    /// The buckets of each mode's board.
     Plinko(IndexMap<String, Vec<BucketRow>>),
     HiLo(HiLoTables),
     Crash(CrashTables),
 }
 
+/// One bucket of a Plinko board, with its pay after the cap and its part of the RTP.
 #[derive(Clone, Debug, Serialize)]
 pub struct BucketRow {
     pub pay: f64,
@@ -39,14 +41,16 @@ pub struct StakeResult {
     pub net: f64,
 }
 
+/// The reference tables of a crash game.
 #[derive(Clone, Debug, Serialize)]
 pub struct CrashTables {
-    /// That the round is over before 1.01×; absent if the table of returns starts higher.
+    /// The probability that the round is over before 1.01×. It is absent if the table of returns starts higher.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bust_probability: Option<Figure>,
     pub targets: Vec<TargetRow>,
 }
 
+/// The figures of always cashing out at one multiplier.
 #[derive(Clone, Debug, Serialize)]
 pub struct TargetRow {
     pub target: f64,
@@ -55,11 +59,12 @@ pub struct TargetRow {
     pub std_dev: Figure,
     /// What every pay would have to be multiplied by for an RTP of 100%.
     pub break_even_multiplier: Figure,
-    /// Of a hit.
+    /// What reaching the target is worth at each stake.
     pub stakes: Vec<StakeResult>,
 }
 
 impl ReferenceTables {
+    /// Returns `None` for a slot, and for a game that is only a list of outcomes.
     pub(crate) fn of(model: &Model) -> Option<ReferenceTables> {
         let Game::Instant(game) = &model.game else { return None };
         let stakes =

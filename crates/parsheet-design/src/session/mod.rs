@@ -1,5 +1,8 @@
-//! What a number of rounds feels like, to the player and to the house.
+//! The figures of a session of many rounds, for the player and for the house.
+//!
+//! They are derived from the win distribution of one round where that is possible, and else sessions are simulated.
 
+mod player;
 mod sample;
 mod stakes;
 mod wallet;
@@ -19,16 +22,16 @@ use parsheet_stats::session::{
 };
 use parsheet_stats::{Figure, Gaps, ModeFigures};
 use serde::{Serialize, Serializer};
-use stakes::Payer;
+use stakes::WinRounder;
 use wallet::Wallet;
 
 const MOST_ROUNDS: u64 = 1_000_000_000;
 const LONGEST_STREAK: u64 = 1_000_000;
-/// Simulated sessions, where the plan doesn't say.
+/// The fewest and the most sessions that are simulated, where the plan doesn't give a number.
 const FEWEST_SESSIONS: u64 = 200;
 const MOST_SESSIONS: u64 = 200_000;
 
-/// Money is in bets, but for the stake.
+/// The session that is asked about. Money is in bets, except for the stake.
 #[derive(Clone, Debug, Serialize)]
 pub struct SessionPlan {
     pub rounds: u64,
@@ -38,15 +41,16 @@ pub struct SessionPlan {
     pub stop_loss: Option<Ratio>,
     #[serde(serialize_with = "optional_number")]
     pub take_profit: Option<Ratio>,
+    /// The length of the losing streak whose probability is wanted.
     pub streak: u64,
-    /// Of ruin, for the bankroll that is needed.
+    /// The risk of ruin at which the needed bankroll is worked out.
     pub risk: f64,
-    /// For the house's reserve.
+    /// The confidence at which the house's reserve is worked out.
     pub confidence: f64,
-    /// What a bet is worth in the model's wallet. Wins are then rounded as that would.
+    /// What a bet is worth in the model's wallet. If it is given, wins are rounded as the wallet would round them.
     #[serde(serialize_with = "optional_number")]
     pub stake: Option<Ratio>,
-    /// To simulate, for what can't be derived.
+    /// The number of sessions to simulate for the figures that can't be derived.
     #[serde(skip)]
     pub sessions: Option<u64>,
 }
@@ -60,7 +64,8 @@ fn optional_number<S: Serializer>(number: &Option<Ratio>, serializer: S) -> Resu
 }
 
 impl SessionPlan {
-    /// An evening's play: 1,000 rounds on the price of 100, or 100 bought rounds on the price of 20.
+    /// Returns an evening's play: 1,000 rounds with a bankroll that pays for 100. If a round costs ten bets or more, it
+    /// is 100 rounds with a bankroll that pays for 20.
     pub fn usual(cost: Ratio) -> SessionPlan {
         let (rounds, paid_for) = if cost >= Ratio::whole(10) { (100, 20) } else { (1000, 100) };
         let bankroll = cost.mul(Ratio::whole(paid_for)).unwrap_or(cost);
@@ -77,6 +82,7 @@ impl SessionPlan {
         }
     }
 
+    /// Checks that the plan is in range, and converts it to the terms that `parsheet_stats` takes.
     fn terms(&self, cost: Ratio) -> Result<Terms, Fault> {
         let require = |holds: bool, what: &str, range: &str| {
             if holds { Ok(()) } else { Err(usage(format!("{what} is out of range"), format!("it must be {range}"))) }
@@ -113,9 +119,10 @@ impl SessionPlan {
     }
 }
 
+/// The figures of a session of one mode.
 #[derive(Clone, Debug, Serialize)]
 pub struct Session {
-    /// Absent inside a PAR sheet, which has its own.
+    /// The identity is absent inside a PAR sheet, which has its own.
     #[serde(flatten)]
     pub identity: Option<Identity>,
     pub mode: String,
@@ -124,30 +131,31 @@ pub struct Session {
     pub plan: SessionPlan,
     #[serde(flatten)]
     pub figures: SessionFigures,
-    /// By stage.
+    /// The wait for each feature, by the name of its stage.
     pub waits: IndexMap<String, Wait>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wallet: Option<WalletFigures>,
-    /// For the figures that say so.
+    /// The number of sessions behind the figures that are marked as simulated.
     pub simulated_sessions: u64,
     pub notes: Vec<String>,
 }
 
-/// In rounds, up to and with the one that has the feature.
+/// The wait for a feature, in rounds, including the round that triggers it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Wait {
     pub mean: Figure,
     pub median: Figure,
     /// One wait in twenty is longer.
     pub percentile_95: Figure,
-    /// That the whole session goes by without it.
+    /// The probability that the whole session goes by without the feature.
     pub never_probability: Figure,
 }
 
-/// A function of a figure that only rises or only falls, with the error that it inherits.
-pub(crate) fn through(figure: &Figure, function: impl Fn(f64) -> f64) -> Figure {
+/// Applies a function that only rises or only falls to a figure. The result's error is the larger of the changes at the
+/// two ends of the figure's error.
+pub(crate) fn map_monotonic(figure: &Figure, function: impl Fn(f64) -> f64) -> Figure {
     let value = function(figure.value);
-    // A chance stays one, but a mean count may be anything.
+    // A probability can't pass 1, but a mean count has no upper limit.
     let most = if figure.value <= 1.0 { 1.0 } else { f64::INFINITY };
     // A standard error may reach below 0, but a bound must be followed to its very end.
     let least = if figure.is_simulated() { figure.value / 2.0 } else { 0.0 };
@@ -160,14 +168,14 @@ pub(crate) fn through(figure: &Figure, function: impl Fn(f64) -> f64) -> Figure 
     figure.derive(value, error)
 }
 
-/// Says whether a rate has been seen, or is proven to be above 0, so that it can be divided by.
+/// Whether a rate has been seen, or is proven to be above 0, so that it can be divided by.
 pub(crate) fn is_above_zero(rate: &Figure) -> bool {
     rate.value > if rate.is_simulated() { 0.0 } else { rate.error() * (1.0 + 1e-9) }
 }
 
-/// The median of the longest run without a win. One that fills the session is cut off by its end.
+/// Returns the median of the longest streak without a win. A streak that fills the session is cut off by its end.
 fn longest_streak(hit_rate: &Figure, rounds: u64) -> Figure {
-    let median = |rounds: u64| through(hit_rate, |chance| median_longest_streak(chance.min(1.0), rounds) as f64);
+    let median = |rounds: u64| map_monotonic(hit_rate, |chance| median_longest_streak(chance.min(1.0), rounds) as f64);
     let within_session = median(rounds);
     if within_session.value < rounds.min(LONGEST_MEDIAN_STREAK) as f64 {
         return within_session;
@@ -177,10 +185,17 @@ fn longest_streak(hit_rate: &Figure, rounds: u64) -> Figure {
 }
 
 impl Wait {
+    /// The wait is geometric: a feature with chance `p` stays away for `n` rounds with probability `(1 - p)^n`.
     fn new(trigger: &Figure, rounds: u64) -> Wait {
-        let within = |level: f64| through(trigger, |chance| ((-level).ln_1p() / (-chance).ln_1p()).ceil().max(1.0));
-        let never_probability = through(trigger, |chance| (rounds as f64 * (-chance).ln_1p()).exp());
-        Wait { mean: through(trigger, f64::recip), median: within(0.5), percentile_95: within(0.95), never_probability }
+        let within =
+            |level: f64| map_monotonic(trigger, |chance| ((-level).ln_1p() / (-chance).ln_1p()).ceil().max(1.0));
+        let never_probability = map_monotonic(trigger, |chance| (rounds as f64 * (-chance).ln_1p()).exp());
+        Wait {
+            mean: map_monotonic(trigger, f64::recip),
+            median: within(0.5),
+            percentile_95: within(0.95),
+            never_probability,
+        }
     }
 }
 
@@ -193,7 +208,8 @@ impl Engine<'_> {
         self.session_of_rounds(mode, plan, self.rounds_for(mode, FALLBACK_SPINS))
     }
 
-    /// `rounds` are played if the figures of a round are out of exact reach.
+    /// Returns the figures of a session. `rounds` rounds are simulated if the figures of one round are out of exact
+    /// reach, and twice as many may be spent on simulated sessions.
     pub fn session_of_rounds(&mut self, mode: usize, plan: &SessionPlan, rounds: u64) -> Result<Session, Fault> {
         plan.terms(self.cost(mode))?;
         let mut figures = self.exact_figures(&[mode], Scope::Wins)?.remove(0);
@@ -204,7 +220,8 @@ impl Engine<'_> {
         Ok(Session { identity: Some(self.identity()), ..session })
     }
 
-    /// `affordable` is the number of rounds that may be played for what can't be derived.
+    /// Works out a session from `round`, the figures of one round. `affordable` is the number of rounds that may be
+    /// played for what can't be derived.
     pub(crate) fn session_from(
         &self,
         mode: usize,
@@ -213,16 +230,16 @@ impl Engine<'_> {
         affordable: u64,
     ) -> Result<Session, Fault> {
         let (terms, cost) = (plan.terms(self.cost(mode))?, self.cost(mode).to_f64());
-        let payer = plan.stake.map(|stake| Payer::of_stake(self.model, stake)).transpose()?;
+        let rounder = plan.stake.map(|stake| WinRounder::of_stake(self.model, stake)).transpose()?;
         let (mut wins, mut mean_win, mut hit_rate) =
             (round.distribution.clone(), round.rtp.as_ref().map(|rtp| rtp.scaled(cost)), round.hit_rate.clone());
         let carries = self.carries(mode);
         if carries {
             (wins, mean_win, hit_rate) = (None, None, None);
         }
-        if let Some(payer) = &payer {
-            mean_win = wins.as_ref().zip(mean_win).map(|(wins, mean)| mean.minus(&payer.mean_loss(wins)));
-            wins = wins.and_then(|wins| payer.distribution(&wins));
+        if let Some(rounder) = &rounder {
+            mean_win = wins.as_ref().zip(mean_win).map(|(wins, mean)| mean.minus(&rounder.mean_loss(wins)));
+            wins = wins.and_then(|wins| rounder.distribution(&wins));
             hit_rate = wins.as_ref().and_then(|wins| wins.at_least(1)).map(Figure::exact);
         }
         let derive = |wins| session::derive(wins, mean_win.as_ref(), &terms, self.settings.effort);
@@ -230,7 +247,7 @@ impl Engine<'_> {
         figures.mean_result = mean_win.map(|mean| mean.minus(&Figure::exact(cost)).scaled(plan.rounds as f64));
         if let Some(hit_rate) = &hit_rate {
             figures.streak_probability =
-                Some(through(hit_rate, |chance| streak_probability(chance.min(1.0), plan.rounds, plan.streak)));
+                Some(map_monotonic(hit_rate, |chance| streak_probability(chance.min(1.0), plan.rounds, plan.streak)));
             figures.median_longest_streak = Some(longest_streak(hit_rate, plan.rounds));
         }
 
@@ -255,7 +272,7 @@ impl Engine<'_> {
                 "The win distribution is out of exact reach"
             };
             if plan.sessions.is_some() || sessions >= FEWEST_SESSIONS {
-                let (sampled, count) = self.sample_sessions(mode, plan, &terms, payer.as_ref(), sessions)?;
+                let (sampled, count) = self.sample_sessions(mode, plan, &terms, rounder.as_ref(), sessions)?;
                 figures.fill(&sampled);
                 simulated_sessions = count;
                 notes.push(format!("{cause}, so {count} sessions were played for those marked as simulated."));

@@ -1,56 +1,26 @@
-//! Sessions that are really played, for what can't be derived.
+//! Simulated sessions, for the figures that can't be derived.
 
-use super::{SessionPlan, stakes::Payer};
+use super::{SessionPlan, player::RoundPlayer, stakes::WinRounder};
 use crate::Engine;
 use crate::engine::usage;
-use parsheet_model::{Fault, Game, Model};
-use parsheet_play::instant::InstantPlayer;
-use parsheet_play::{Kernels, Player, Rng};
+use parsheet_model::Fault;
+use parsheet_play::Rng;
 use parsheet_stats::Figure;
 use parsheet_stats::session::{FanPoint, Limits, PERCENTILES, SessionFigures, SurvivalPoint, Terms};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// A player of any game.
-pub(super) enum Rounds<'a> {
-    Slot(Player<'a>),
-    Instant(InstantPlayer<'a>),
-}
-
-impl<'a> Rounds<'a> {
-    /// With the ticks in a bet.
-    pub fn new(model: &'a Model, mode: usize, kernels: &'a Kernels) -> (Rounds<'a>, u64) {
-        match &model.game {
-            Game::Slot(slot) => {
-                let slot = model.slot_of(mode).unwrap_or(slot);
-                (Rounds::Slot(Player::new(slot, &slot.modes[mode], kernels)), slot.ticks as u64)
-            }
-            Game::Instant(game) => {
-                let player = InstantPlayer::new(game, mode);
-                let ticks_per_bet = player.ticks_per_bet;
-                (Rounds::Instant(player), ticks_per_bet)
-            }
-        }
-    }
-
-    /// The win, to the nearest tick.
-    pub fn play(&mut self, rng: &mut Rng) -> Result<u64, Fault> {
-        match self {
-            Rounds::Slot(player) => Ok(player.play(rng, &mut ())?.whole_win()),
-            Rounds::Instant(player) => player.play(rng),
-        }
-    }
-}
-
-/// One session. Money is in steps.
+/// One simulated session. Money is counted in the step that `play_sessions` returns.
 #[derive(Default)]
 pub(crate) struct PlayedSession {
-    /// At each checkpoint, with unlimited funds.
+    /// The net result at each checkpoint, with unlimited funds.
     pub results: Vec<f64>,
+    /// The largest net loss at the start of any round, with unlimited funds.
     pub deepest_fall: i128,
     pub longest_streak: u64,
-    /// Within the limits. It is one more than the plan's if the player could go on after those.
+    /// The rounds that were played before ruin, the stop-loss or the take-profit. It is one more than the plan's rounds
+    /// if the player could have gone on after them.
     pub rounds: u64,
     pub ruined: bool,
     stopped: bool,
@@ -58,46 +28,48 @@ pub(crate) struct PlayedSession {
 }
 
 impl Engine<'_> {
-    /// Also gives the number that were played, which is less if the run was interrupted.
+    /// Simulates `count` sessions. Returns their figures and the number that were played, which is less if the run was
+    /// interrupted.
     pub(super) fn sample_sessions(
         &self,
         mode: usize,
         plan: &SessionPlan,
         terms: &Terms,
-        payer: Option<&Payer>,
+        rounder: Option<&WinRounder>,
         count: u64,
     ) -> Result<(SessionFigures, u64), Fault> {
-        let (sessions, step) = self.play_sessions(mode, plan, payer, count)?;
+        let (sessions, step) = self.play_sessions(mode, plan, rounder, count)?;
         let figures = (!sessions.is_empty()).then(|| summary(&sessions, plan, terms, step));
         Ok((figures.unwrap_or_default(), sessions.len() as u64))
     }
 
-    /// Also gives the step that their money is counted in, in bets.
+    /// Plays `count` sessions. Returns them with the step that their money is counted in, in bets.
     pub(crate) fn play_sessions(
         &self,
         mode: usize,
         plan: &SessionPlan,
-        payer: Option<&Payer>,
+        rounder: Option<&WinRounder>,
         count: u64,
     ) -> Result<(Vec<PlayedSession>, f64), Fault> {
         let terms = plan.terms(self.cost(mode))?;
-        let (ticks_per_bet, checkpoints) = (Rounds::new(self.model, mode, self.kernels(mode)).1, terms.checkpoints());
-        let unit = payer.map_or((1, ticks_per_bet), Payer::unit);
+        let (ticks_per_bet, checkpoints) =
+            (RoundPlayer::new(self.model, mode, self.kernels(mode)).1, terms.checkpoints());
+        let unit = rounder.map_or((1, ticks_per_bet), WinRounder::unit);
         let (step, scale) =
             terms.common_step(unit).ok_or_else(|| usage("the cost is too finely divided", "round it"))?;
         let ((run, control), done) =
             (self.run(&format!("sessions of {}", self.name(mode)), count * plan.rounds), AtomicU64::new(0));
         let (model, kernels) = (self.model, &**self.kernels(mode));
-        let players = || (Rounds::new(model, mode, kernels).0, FxHashMap::default());
+        let players = || (RoundPlayer::new(model, mode, kernels).0, FxHashMap::default());
         let sessions = (0..count).into_par_iter().map_init(players, |(rounds, rounded), session| {
             let mut rng = Rng::new(run.seed, run.stream, session);
-            if let Rounds::Slot(player) = rounds {
+            if let RoundPlayer::Slot(player) = rounds {
                 player.start_batch();
             }
             let mut win = || {
                 let ticks = if control.is_cancelled() { return Ok(None) } else { rounds.play(&mut rng)? };
-                let units = payer.map_or(ticks, |payer| {
-                    *rounded.entry(ticks).or_insert_with(|| payer.units(ticks, (1, ticks_per_bet)))
+                let units = rounder.map_or(ticks, |rounder| {
+                    *rounded.entry(ticks).or_insert_with(|| rounder.units(ticks, (1, ticks_per_bet)))
                 });
                 Ok(Some(i128::from(units) * i128::from(scale)))
             };
@@ -111,7 +83,7 @@ impl Engine<'_> {
     }
 }
 
-/// `None` if `win` gives out.
+/// Plays one session, taking each round's win from `win`. Returns `None` if `win` does, as it does on cancelling.
 fn play(
     win: &mut impl FnMut() -> Result<Option<i128>, Fault>,
     limits: Limits,
@@ -142,7 +114,8 @@ fn play(
     Ok(Some(played))
 }
 
-/// Its standard error is read off the neighbours that lie one standard error away in rank.
+/// Returns a quantile of a sample. Its standard error is read off the neighbours that lie one standard error away in
+/// rank.
 fn quantile(sorted: &[f64], level: f64) -> Figure {
     let count = sorted.len() as f64;
     let at = |level: f64| sorted[((level * count).ceil() as usize).clamp(1, sorted.len()) - 1];
@@ -150,9 +123,10 @@ fn quantile(sorted: &[f64], level: f64) -> Figure {
     Figure::simulated(at(level), (at(level + error) - at(level - error)) / 2.0)
 }
 
-/// The median of counts of which those from `horizon` up were cut off.
+/// Returns the median of a sample in which the counts from `horizon` up were cut off.
 ///
-/// Where those come within a standard error of it, it is given only as over the count two standard errors lower in rank.
+/// If those come within one standard error of the median in rank, only a lower bound is given. It comes from the count
+/// that is two standard errors lower in rank.
 fn median_below(sorted: &[f64], horizon: u64) -> Figure {
     let (median, error) = (quantile(sorted, 0.5), 0.5 / (sorted.len() as f64).sqrt());
     if quantile(sorted, 0.5 + error).value < horizon as f64 {

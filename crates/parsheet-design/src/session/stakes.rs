@@ -1,6 +1,6 @@
 //! What rounding wins to whole coins costs the player, at each stake.
 
-use super::sample::Rounds;
+use super::player::RoundPlayer;
 use super::{Ledger, SessionPlan, Wallet};
 use crate::Engine;
 use crate::engine::usage;
@@ -14,9 +14,12 @@ use serde::Serialize;
 
 /// Wins less likely than this go into the error bound.
 const NEGLIGIBLE: f64 = 1e-20;
+/// The work spent on sampling wins where their distribution isn't derived, in base spins of a kernel.
 const SAMPLE_SPINS: f64 = 1e7;
+/// The most rounds in the sample ledger.
 const LONGEST_LEDGER: u64 = 100_000;
 
+/// What the wallet's rounding does at each of its stakes.
 #[derive(Clone, Debug, Serialize)]
 pub struct WalletFigures {
     pub coin: f64,
@@ -35,24 +38,24 @@ pub struct StakeRounding {
     pub carry: Figure,
 }
 
-/// Rounds wins at one stake.
-pub(crate) struct Payer {
+/// The rounding of wins to coins at one stake.
+pub(crate) struct WinRounder {
     coins_in_bet: u64,
     rounding: Rounding,
 }
 
-impl Payer {
-    fn new(terms: &WalletTerms, stake: Decimal, rounding: WinRounding) -> Option<Payer> {
+impl WinRounder {
+    fn new(terms: &WalletTerms, stake: Decimal, rounding: WinRounding) -> Option<WinRounder> {
         let coins_in_bet = stake.checked_div(terms.coin)?.to_u64().filter(|&coins| coins < u64::MAX / 100)?;
-        Some(Payer { coins_in_bet, rounding: rounding.of_coins() })
+        Some(WinRounder { coins_in_bet, rounding: rounding.of_coins() })
     }
 
-    pub fn of_stake(model: &Model, stake: Ratio) -> Result<Payer, Fault> {
+    pub fn of_stake(model: &Model, stake: Ratio) -> Result<WinRounder, Fault> {
         let help = "add one, as in `wallet: {stakes: [0.2, 1], coin: 0.01, rounding: down}`";
         let terms =
             model.wallet.as_ref().ok_or_else(|| usage("a stake needs a wallet, and the model has none", help))?;
         let listed = stake.to_decimal().filter(|stake| terms.stakes.contains(stake));
-        listed.and_then(|stake| Payer::new(terms, stake, terms.rounding)).ok_or_else(|| {
+        listed.and_then(|stake| WinRounder::new(terms, stake, terms.rounding)).ok_or_else(|| {
             let stakes: Vec<String> = terms.stakes.iter().map(Decimal::to_string).collect();
             usage(
                 format!("the wallet has no stake of {}", stake.to_f64()),
@@ -61,12 +64,12 @@ impl Payer {
         })
     }
 
-    /// The least that it can pay, as a fraction of a bet.
+    /// Returns the unit of rounded wins, as the numerator and the denominator of a fraction of a bet.
     pub fn unit(&self) -> (u64, u64) {
         (1, self.coins_in_bet * 10u64.pow(self.rounding.places()))
     }
 
-    /// A win of so many steps, in coins: before rounding, and after.
+    /// Converts a win of `steps` steps to coins, before rounding and after. A step is `step.0 / step.1` bets.
     fn coins(&self, steps: u64, step: (u64, u64)) -> (RBig, RBig) {
         let coins =
             RBig::from(u128::from(steps) * u128::from(step.0)) * RBig::from(self.coins_in_bet) / RBig::from(step.1);
@@ -74,6 +77,7 @@ impl Payer {
         (coins, rounded)
     }
 
+    /// Returns a win after rounding, as a number of `unit`s. Returns `u64::MAX` if it is too large.
     pub fn units(&self, steps: u64, step: (u64, u64)) -> u64 {
         (self.coins(steps, step).1 * RBig::from(10u64.pow(self.rounding.places())))
             .floor()
@@ -81,12 +85,13 @@ impl Payer {
             .unwrap_or(u64::MAX)
     }
 
-    /// In bets.
+    /// Returns what rounding takes from a win, in bets.
     fn loss(&self, steps: u64, step: (u64, u64)) -> f64 {
         let (coins, rounded) = self.coins(steps, step);
         (coins - rounded).to_f64().value() / self.coins_in_bet as f64
     }
 
+    /// Returns what rounding takes from a round on average, in bets.
     pub fn mean_loss(&self, wins: &Distribution) -> Figure {
         if self.loss(1, wins.step) == 0.0 {
             return Figure::exact(0.0);
@@ -97,7 +102,7 @@ impl Payer {
         Figure::within(loss, unknown / self.unit().1 as f64)
     }
 
-    /// `None` if a win is too large.
+    /// Returns the distribution of the rounded wins, or `None` if a win is too large.
     pub fn distribution(&self, wins: &Distribution) -> Option<Distribution> {
         let round = |&(steps, chance): &(u64, f64)| {
             Some((self.units(steps, wins.step), chance)).filter(|&(units, _)| units < u64::MAX)
@@ -108,6 +113,7 @@ impl Payer {
 }
 
 impl Engine<'_> {
+    /// Returns the cost of each way of rounding at each stake, with a sample ledger, if the model has a wallet.
     pub(super) fn wallet_figures(
         &self,
         mode: usize,
@@ -117,17 +123,18 @@ impl Engine<'_> {
         let Some(terms) = &self.model.wallet else { return Ok(None) };
         let too_large =
             || usage("the wallet's amounts are too large to count in coins", "use a larger coin or smaller stakes");
-        let ((mut rounds, ticks_per_bet), cost) = (Rounds::new(self.model, mode, self.kernels(mode)), self.cost(mode));
+        let ((mut rounds, ticks_per_bet), cost) =
+            (RoundPlayer::new(self.model, mode, self.kernels(mode)), self.cost(mode));
         let (run, control) = self.run(&format!("wallet of {}", self.name(mode)), self.rounds_for(mode, SAMPLE_SPINS));
         let (mut rng, mut counts) = (Rng::new(run.seed, run.stream, 0), FxHashMap::<u64, u64>::default());
         for _ in (0..run.rounds).take_while(|_| round.distribution.is_none() && !control.is_cancelled()) {
             *counts.entry(rounds.play(&mut rng)?).or_default() += 1;
         }
         let taken = |stake: Decimal, rounding: WinRounding| {
-            let payer = Payer::new(terms, stake, rounding).ok_or_else(too_large)?;
+            let rounder = WinRounder::new(terms, stake, rounding).ok_or_else(too_large)?;
             let sampled = || {
                 let losses =
-                    counts.iter().map(|(&ticks, &rounds)| (payer.loss(ticks, (1, ticks_per_bet)), rounds as f64));
+                    counts.iter().map(|(&ticks, &rounds)| (rounder.loss(ticks, (1, ticks_per_bet)), rounds as f64));
                 let (sum, squares) = losses
                     .fold((0.0, 0.0), |sums, (loss, rounds)| (sums.0 + rounds * loss, sums.1 + rounds * loss * loss));
                 Figure::sample_mean(sum, squares, counts.values().sum::<u64>().max(1))
@@ -136,7 +143,7 @@ impl Engine<'_> {
                 round
                     .distribution
                     .as_ref()
-                    .map_or_else(sampled, |wins| payer.mean_loss(wins))
+                    .map_or_else(sampled, |wins| rounder.mean_loss(wins))
                     .scaled(1.0 / cost.to_f64()),
             )
         };

@@ -4,7 +4,7 @@ use parsheet_model::{WalletTerms, WinRounding};
 use rust_decimal::Decimal;
 use serde::{Serialize, Serializer};
 
-/// `opening + topped_up + won = staked + lost_to_rounding + balance + reserve`, at all times.
+/// The totals of a wallet. At all times, `opening + topped_up + won = staked + lost_to_rounding + balance + reserve`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Ledger {
     pub rounds: u64,
@@ -15,31 +15,33 @@ pub struct Ledger {
     pub topped_up: Decimal,
     #[serde(serialize_with = "digits")]
     pub staked: Decimal,
-    /// Before rounding.
+    /// The sum of the wins, before rounding.
     #[serde(serialize_with = "digits")]
     pub won: Decimal,
     #[serde(serialize_with = "digits")]
     pub lost_to_rounding: Decimal,
     #[serde(serialize_with = "digits")]
     pub balance: Decimal,
-    /// Less than a coin.
+    /// The part of the wins that is carried forward because it is less than a coin.
     #[serde(serialize_with = "digits")]
     pub reserve: Decimal,
 }
 
-/// As text, since a float would lose the hundredths that this is about.
+/// Serializes an amount as text, since a float would lose the hundredths that the ledger accounts for.
 fn digits<S: Serializer>(amount: &Decimal, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&amount.normalize())
 }
 
+/// The reason why a wallet refuses an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
+pub enum WalletRefusal {
     TooLittleMoney,
     /// The balance isn't low enough for a reset, or a round is in play.
     NoReset,
     TooLarge,
 }
 
+/// A player's balance, from which stakes are taken and to which rounded wins are credited.
 pub struct Wallet {
     terms: WalletTerms,
     ledger: Ledger,
@@ -47,7 +49,7 @@ pub struct Wallet {
 }
 
 impl Wallet {
-    /// Keeps every sum within a decimal's 28 digits.
+    /// This limit on the sum of the wins keeps every sum within a decimal's 28 digits.
     const MOST_WON: i64 = 1_000_000_000_000_000;
     const PLACES: u32 = 12;
 
@@ -63,10 +65,10 @@ impl Wallet {
         &self.ledger
     }
 
-    /// The stake is taken as the round starts.
-    pub fn stake(&mut self, amount: Decimal) -> Result<(), Refusal> {
+    /// Starts a round, and takes its stake from the balance.
+    pub fn stake(&mut self, amount: Decimal) -> Result<(), WalletRefusal> {
         if amount > self.ledger.balance {
-            return Err(Refusal::TooLittleMoney);
+            return Err(WalletRefusal::TooLittleMoney);
         }
         let ledger = &mut self.ledger;
         (ledger.balance, ledger.staked, ledger.rounds) =
@@ -75,10 +77,11 @@ impl Wallet {
         Ok(())
     }
 
-    /// Gives what is credited, which is a whole number of coins.
-    pub fn settle(&mut self, win: Decimal) -> Result<Decimal, Refusal> {
+    /// Ends the round with this win. Returns what is credited, which is a whole number of coins.
+    pub fn settle(&mut self, win: Decimal) -> Result<Decimal, WalletRefusal> {
         let (ledger, coin, win) = (&mut self.ledger, self.terms.coin, win.round_dp(Self::PLACES));
-        ledger.won = ledger.won.checked_add(win).filter(|&won| won < Self::MOST_WON.into()).ok_or(Refusal::TooLarge)?;
+        ledger.won =
+            ledger.won.checked_add(win).filter(|&won| won < Self::MOST_WON.into()).ok_or(WalletRefusal::TooLarge)?;
         let kept = self.terms.rounding.of_coins().of(win / coin) * coin;
         let credited = WinRounding::Down.of_coins().of((kept + ledger.reserve) / coin) * coin;
         ledger.lost_to_rounding += win - kept;
@@ -89,10 +92,10 @@ impl Wallet {
     }
 
     /// Sets the balance back to its opening one. The reserve is kept.
-    pub fn reset(&mut self) -> Result<(), Refusal> {
+    pub fn reset(&mut self) -> Result<(), WalletRefusal> {
         let ledger = &mut self.ledger;
         if self.in_round || self.terms.reset_below.is_none_or(|limit| ledger.balance >= limit) {
-            return Err(Refusal::NoReset);
+            return Err(WalletRefusal::NoReset);
         }
         (ledger.topped_up, ledger.resets) = (ledger.topped_up + ledger.opening - ledger.balance, ledger.resets + 1);
         ledger.balance = ledger.opening;
@@ -118,7 +121,7 @@ mod tests {
     #[test]
     fn carrying_accounts_for_every_hundredth() {
         let (mut wallet, mut rng) = (wallet(WinRounding::Carry), parsheet_play::Rng::new(1, 0, 0));
-        // Kept apart from the wallet, in whole hundredths.
+        // The test keeps its own account of the player's money, in whole hundredths.
         let mut worth = 100_000;
         for _ in 0..100_000 {
             let stake = [5, 25, 100][rng.below(3) as usize];
@@ -129,7 +132,7 @@ mod tests {
             assert_eq!(wallet.stake(stake.into()).is_ok(), worth / 100 >= stake);
             if worth / 100 >= stake {
                 assert_eq!(wallet.ledger.balance, (worth / 100 - stake).into());
-                assert_eq!(wallet.reset(), Err(Refusal::NoReset));
+                assert_eq!(wallet.reset(), Err(WalletRefusal::NoReset));
                 wallet.settle(Decimal::new(stake * pay, 2)).unwrap();
                 worth += stake * (pay - 100);
             }

@@ -1,5 +1,9 @@
-//! Moving what a model marks until its targets hold.
+//! Changing the strips and numbers that a model marks as tunable, until its targets are met.
+//!
+//! `space.rs` says which designs are allowed. `moves.rs` estimates the effect of each move, `plans.rs` combines moves,
+//! and `search.rs` repeats both. This file writes the design that is found, reads it back and analyzes it.
 
+mod estimate;
 mod moves;
 mod plans;
 mod search;
@@ -11,11 +15,12 @@ use crate::engine::usage;
 use crate::{Analysis, Engine, Finding, Identity, LimitTest, Outcome, Settings};
 use parsheet_model::{Difference, Draft, Fault, Mistakes, Spec, Target, compile};
 use parsheet_stats::Figure;
-use search::Search;
+use search::DesignSearch;
 use serde::Serialize;
-use space::Space;
+use space::DesignSpace;
 use std::path::{Path, PathBuf};
 
+/// The result of the command `tune`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Tuning {
     #[serde(flatten)]
@@ -25,26 +30,30 @@ pub struct Tuning {
     pub designs: Vec<Tuned>,
 }
 
+/// One design that was written, with its figures.
 #[derive(Clone, Debug, Serialize)]
 pub struct Tuned {
-    /// The model first.
+    /// The files that were written, starting with the model.
     pub files: Vec<PathBuf>,
+    /// Whether the design meets every target. A simulated figure whose error reaches across a limit counts as met if
+    /// the search met all targets.
     pub met: bool,
     pub targets: Vec<TunedFigure>,
     pub changes: Vec<Difference>,
-    /// Where a target is missed: the rules that forbid the moves that would have helped most.
+    /// The rules that forbid the moves that would have helped most. The list is empty if the search met all targets.
     pub binding: Vec<String>,
-    /// Those of the model's own targets that it now misses, where others were asked for.
+    /// The model's own targets that the design misses, where other targets were asked for.
     pub missed_own_targets: Vec<LimitTest>,
-    /// Those that the model didn't have before.
+    /// The findings that the model didn't have before it was tuned.
     pub findings: Vec<Finding>,
-    /// What the files don't hold, or hold for more than was asked.
+    /// Notes on settings that the files don't hold, and on changes that reach other variants too.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
-    /// Of the files as they were read back.
+    /// The analysis of the files as they were read back.
     pub analysis: Analysis,
 }
 
+/// The test of one target on the tuned design, with the figure's value before tuning.
 #[derive(Clone, Debug, Serialize)]
 pub struct TunedFigure {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,34 +64,36 @@ pub struct TunedFigure {
 
 /// One design to make.
 pub struct DesignRequest {
-    /// The model's own, if there are none.
+    /// The targets to meet. If there are none, the model's own are used.
     pub targets: Vec<Target>,
-    /// Whether it is another RTP version of the same game, whose feel must stay.
+    /// Whether the design is another RTP version of the same game, whose feel must stay. Only ordinary symbols are then
+    /// exchanged, if the strips allow that.
     pub is_version: bool,
+    /// The path that the tuned model is written to.
     pub out: PathBuf,
 }
 
 impl Engine<'_> {
-    /// The model was read from `input`.
-    pub fn tune(&mut self, input: &Path, briefs: &[DesignRequest], rounds: Option<u64>) -> Result<Tuning, Fault> {
+    /// Makes and writes one design for each request. `input` is the file that the model was read from.
+    pub fn tune(&mut self, input: &Path, requests: &[DesignRequest], rounds: Option<u64>) -> Result<Tuning, Fault> {
         let before = self.analyze(&self.select(None)?, rounds)?;
         let mut designs = Vec::new();
-        for brief in briefs {
-            designs.extend(self.tune_one(input, brief, &before, rounds)?);
+        for request in requests {
+            designs.extend(self.tune_one(input, request, &before, rounds)?);
         }
         Ok(Tuning { identity: self.identity(), before, designs })
     }
 
-    /// An interrupted search writes nothing.
+    /// Searches for one design, writes it and analyzes it. An interrupted search writes nothing and returns `None`.
     fn tune_one(
         &self,
         input: &Path,
-        brief: &DesignRequest,
+        request: &DesignRequest,
         before: &Analysis,
         rounds: Option<u64>,
     ) -> Result<Option<Tuned>, Fault> {
         let (model, modes) = (self.model, self.select(None)?);
-        let targets = if brief.targets.is_empty() { &model.targets } else { &brief.targets };
+        let targets = if request.targets.is_empty() { &model.targets } else { &request.targets };
         if targets.is_empty() {
             return Err(usage(
                 "there is nothing to aim at",
@@ -95,7 +106,7 @@ impl Engine<'_> {
             .strips
             .iter()
             .any(|strip| strip.movable.iter().filter(|symbol| ordinary.contains(symbol)).count() > 1);
-        if has_ordinary && brief.is_version {
+        if has_ordinary && request.is_version {
             marks.strips.iter_mut().for_each(|strip| strip.movable.retain(|symbol| ordinary.contains(symbol)));
             marks.numbers.clear();
         }
@@ -105,23 +116,23 @@ impl Engine<'_> {
                 "mark its weights, pays or parameters under `tune`",
             ));
         }
-        // A place that can't be written is better found before the work than after it.
-        Draft::new(&brief.out)?;
-        let search = Search::new(Space::new(model, marks), self.settings, targets, rounds)?;
+        // An output path that can't be written should fail before the search, and not after it.
+        Draft::new(&request.out)?;
+        let search = DesignSearch::new(DesignSpace::new(model, marks), self.settings, targets, rounds)?;
         let (design, binding) = search.solve();
         if self.settings.control.is_cancelled() {
             return Ok(None);
         }
-        let files = model.spec.files_of_copy(&search.space.edits(&design), input, &brief.out)?;
+        let files = model.spec.files_of_copy(&search.space.edits(&design), input, &request.out)?;
         Draft::publish_all(files.iter().map(|(path, bytes)| Draft::of(path, bytes)).collect::<Result<_, _>>()?)?;
 
         let unreadable = |mistakes: Mistakes| {
-            usage(format!("{} was written, but doesn't read back", brief.out.display()), mistakes.to_string())
+            usage(format!("{} was written, but doesn't read back", request.out.display()), mistakes.to_string())
         };
-        let tuned = Spec::read(&brief.out)
+        let tuned = Spec::read(&request.out)
             .and_then(|spec| compile(&spec.with(model.spec.overrides.clone())))
             .map_err(unreadable)?;
-        // The search has favoured what did well on its own rounds, so these are others.
+        // The search has favoured what did well on its own rounds, so the result is measured with another seed.
         let settings = Settings { seed: self.settings.seed.wrapping_add(1), ..self.settings.clone() };
         let mut engine = Engine::new(&tuned, &settings);
         let analysis = engine.analyze(&modes, rounds).map_err(|fault| unreadable(tuned.spec.mistake(*fault)))?;
@@ -154,7 +165,7 @@ impl Engine<'_> {
             files: files.into_iter().rev().map(|(path, _)| path).collect(),
             met: targets.iter().all(is_reached),
             missed_own_targets: own
-                .filter(|test| !brief.targets.is_empty() && test.outcome == Outcome::Missed)
+                .filter(|test| !request.targets.is_empty() && test.outcome == Outcome::Missed)
                 .collect(),
             changes: search.space.changes(&design),
             targets,

@@ -1,45 +1,45 @@
 //! The moves from a design, each with what it does to the figures.
 //!
-//! The figures are linear in each reel's counts. So one trial for each symbol on each reel gives every exchange there.
+//! The figures are taken to be linear in each reel's counts. So one trial for each ordinary symbol on each reel gives
+//! the effect of every exchange there:
+//!
+//! ```text
+//! effect(from → to) = (worth(to) - worth(from)) × weight of the changed stops
+//! ```
 
-use super::search::{Search, Values};
+use super::estimate::{GoalValues, MoveEstimate};
+use super::search::DesignSearch;
 use super::space::{Design, Move};
 use parsheet_model::{Symbol, stacks_of};
 use parsheet_play::Rng;
 
-/// Special symbols act by where they lie, so so many of their moves are tried one by one on each strip.
+/// The effect of a special symbol depends on where it lies, so this many of their moves are tried one by one on each
+/// strip.
 const SPECIAL_MOVES: usize = 16;
+/// The numbers of steps by which a number may move, up or down.
 const SIZES: [i64; 16] = [1, 2, 3, 4, 6, 9, 13, 20, 30, 50, 80, 130, 200, 400, 1000, 3000];
-/// A number moves by at most this share at once, since its effect is taken to be linear.
+/// A number moves by at most this share at once, or by two steps if that is more, since its effect is taken to be
+/// linear.
 const LARGEST_SHARE: f64 = 0.3;
-
-#[derive(Clone)]
-pub(super) struct Estimate {
-    pub step: Move,
-    pub effect: Values,
-    /// What it adds to the distance from the original.
-    pub cost: f64,
-    /// The rule that forbids it.
-    pub blocked: Option<String>,
-    pub is_measured: bool,
-}
 
 pub(crate) fn shuffle<T>(items: &mut [T], rng: &mut Rng) {
     (1..items.len()).rev().for_each(|last| items.swap(last, rng.below(last as u64 + 1) as usize));
 }
 
-fn scaled(effect: &Values, factor: f64) -> Values {
+fn scaled(effect: &GoalValues, factor: f64) -> GoalValues {
     effect.iter().map(|part| part * factor).collect()
 }
 
-impl Search<'_> {
-    pub(super) fn estimate(&self, design: &Design, step: Move, effect: Values, is_measured: bool) -> Estimate {
+impl DesignSearch<'_> {
+    /// Adds to a move and its effect what the move costs from this design, and any rule that forbids it.
+    pub(super) fn estimate(&self, design: &Design, step: Move, effect: GoalValues, is_measured: bool) -> MoveEstimate {
         let moved = self.space.moved(design, &step);
         let cost = moved.as_ref().map_or(0.0, |moved| self.space.distance(moved) - self.space.distance(design));
-        Estimate { step, effect, cost, blocked: moved.err(), is_measured }
+        MoveEstimate { step, effect, cost, blocked: moved.err(), is_measured }
     }
 
-    pub(super) fn estimates(&self, design: &Design, rng: &mut Rng) -> Vec<Estimate> {
+    /// Lists the moves from a design: exchanges of ordinary symbols, moves of special symbols, and changes of numbers.
+    pub(super) fn estimates(&self, design: &Design, rng: &mut Rng) -> Vec<MoveEstimate> {
         let marks = &self.space.marks;
         let exchanges: Vec<Vec<Move>> = (0..marks.strips.len()).map(|strip| self.probes(design, strip, rng)).collect();
         let special: Vec<Move> =
@@ -52,11 +52,11 @@ impl Search<'_> {
         let mut effects = trials.iter().zip(self.effects(design, &trials, self.for_changes));
         let mut found = Vec::new();
         for (strip, probes) in exchanges.iter().enumerate() {
-            let of_probe = |(step, effect): (&Move, Option<Values>)| {
+            let of_probe = |(step, effect): (&Move, Option<GoalValues>)| {
                 let Move::Stops(_, stops) = step else { return None };
                 Some((stops[0].2, scaled(&effect?, 1.0 / marks.strips[strip].weights[stops[0].0] as f64)))
             };
-            let worths: Vec<(Symbol, Values)> = effects.by_ref().take(probes.len()).filter_map(of_probe).collect();
+            let worths: Vec<(Symbol, GoalValues)> = effects.by_ref().take(probes.len()).filter_map(of_probe).collect();
             for ((from, less), (to, more)) in worths.iter().flat_map(|from| worths.iter().map(move |to| (from, to))) {
                 if let Some(step) = (from != to).then(|| self.exchange(design, strip, *from, *to, rng)).flatten() {
                     let effect = more.iter().zip(less).map(|(more, less)| (more - less) * self.weight(&step)).collect();
@@ -85,17 +85,18 @@ impl Search<'_> {
         found
     }
 
-    /// Of the stops that it changes.
+    /// Returns the total weight of the stops that a move changes, or 1 for a move of a number.
     pub(super) fn weight(&self, step: &Move) -> f64 {
         let Move::Stops(strip, stops) = step else { return 1.0 };
         stops.iter().map(|stop| self.space.marks.strips[*strip].weights[stop.0] as f64).sum()
     }
 
+    /// Returns the ordinary symbols that may be exchanged on this strip.
     fn plain(&self, strip: usize) -> impl Iterator<Item = Symbol> + Clone {
         self.space.marks.strips[strip].movable.iter().copied().filter(|symbol| self.ordinary.contains(symbol))
     }
 
-    /// One stop, as each ordinary symbol in turn.
+    /// Returns the trials that turn one randomly chosen stop into each ordinary symbol in turn.
     fn probes(&self, design: &Design, strip: usize, rng: &mut Rng) -> Vec<Move> {
         let (stops, weights) = (&design.strips[strip], &self.space.marks.strips[strip].weights);
         let plain: Vec<usize> = (0..stops.len())
@@ -105,8 +106,10 @@ impl Search<'_> {
         self.plain(strip).map(|to| Move::Stops(strip, [(stop, stops[stop], to)].into_iter().collect())).collect()
     }
 
-    /// At a stop that has been changed already, if it can be; else at one with no such symbol near it; else a whole stack.
-    /// If no way is allowed, some way that isn't.
+    /// Returns a move that turns `from` into `to` on this strip.
+    ///
+    /// It prefers a stop that has been changed already, then a stop with no `to` near it, and then a whole stack. If
+    /// the rules allow none of those, it returns a move that they forbid.
     pub(super) fn exchange(
         &self,
         design: &Design,
@@ -135,7 +138,8 @@ impl Search<'_> {
             .or_else(|| places.first().map(|&stop| at(&mut (stop..=stop))))
     }
 
-    /// One more, one fewer, or one moved to another place.
+    /// Returns random moves that add a special symbol, remove one, or move one to another stop. Up to two forbidden
+    /// moves are included, so that the rules that bind can be reported.
     fn special_moves(&self, design: &Design, strip: usize, rng: &mut Rng) -> Vec<Move> {
         let (stops, movable) = (&design.strips[strip], &self.space.marks.strips[strip].movable);
         let (special, others): (Vec<usize>, Vec<usize>) = (0..stops.len())

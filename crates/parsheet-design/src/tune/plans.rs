@@ -1,26 +1,36 @@
 //! Choosing moves whose effects add up to what is missing.
 
-use super::moves::Estimate;
-use super::search::{Search, Values};
+use super::estimate::{GoalValues, MoveEstimate};
+use super::search::DesignSearch;
 use super::space::{Design, Move};
 use parsheet_play::Rng;
 
-/// Pairs that are each tried with a third move.
+/// The number of pairs that are each tried with a third move.
 const PAIRS_EXTENDED: usize = 400;
-/// Moves that are tried in pairs.
+/// The most moves that are tried in pairs.
 const MOST_MOVES: usize = 1_000;
-const LONGEST_RUN: usize = 400;
+/// The most designs on a greedy path.
+const LONGEST_PATH: usize = 400;
 
-/// Some moves, by their places among the estimates.
-pub(super) type Plan = smallvec::SmallVec<[usize; 3]>;
+/// A few moves, given by their indices among the estimates.
+pub(super) type MovePlan = smallvec::SmallVec<[usize; 3]>;
 
-fn plus(values: &Values, effect: &Values) -> Values {
+fn plus(values: &GoalValues, effect: &GoalValues) -> GoalValues {
     values.iter().zip(effect).map(|(value, more)| value + more).collect()
 }
 
-impl Search<'_> {
-    /// The best plans of one, two or three moves: first those that meet the targets, by the least change.
-    pub(super) fn plans(&self, design: &Design, now: &Values, moves: &[Estimate], count: usize) -> Vec<(Plan, Design)> {
+impl DesignSearch<'_> {
+    /// Returns the `count` best plans of one, two or three moves, each with the design that it gives.
+    ///
+    /// It is a beam search that takes a plan's effect as the sum of its moves' effects. Plans are ranked by their miss.
+    /// Ties, as among plans that meet the targets, go to the least change and the smallest effects.
+    pub(super) fn plans(
+        &self,
+        design: &Design,
+        now: &GoalValues,
+        moves: &[MoveEstimate],
+        count: usize,
+    ) -> Vec<(MovePlan, Design)> {
         let mut open: Vec<usize> = (0..moves.len())
             .filter(|&at| moves[at].blocked.is_none() && moves[at].effect.iter().any(|&part| part != 0.0))
             .collect();
@@ -29,16 +39,16 @@ impl Search<'_> {
         });
         open.truncate(MOST_MOVES);
         let rank = |plan: &[usize], miss: f64| {
-            // Large effects that cancel are the least sure to.
+            // Large effects that should cancel each other are the least likely to do so.
             let size: f64 = plan.iter().map(|&at| self.size(&moves[at].effect)).sum();
-            (miss, plan.iter().map(|&at| moves[at].cost).sum::<f64>() + 20.0 * size, Plan::from_slice(plan))
+            (miss, plan.iter().map(|&at| moves[at].cost).sum::<f64>() + 20.0 * size, MovePlan::from_slice(plan))
         };
-        let keep_best = |ranked: &mut Vec<(f64, f64, Plan)>, count: usize| {
+        let keep_best = |ranked: &mut Vec<(f64, f64, MovePlan)>, count: usize| {
             ranked.sort_by(|one, other| one.0.total_cmp(&other.0).then(one.1.total_cmp(&other.1)));
             ranked.dedup_by(|one, other| one.2.len() == other.2.len() && one.2.iter().all(|at| other.2.contains(at)));
             ranked.truncate(count);
         };
-        let (mut all, mut starts) = (Vec::new(), vec![Plan::new()]);
+        let (mut all, mut starts) = (Vec::new(), vec![MovePlan::new()]);
         for _ in 0..3 {
             let (mut longer, mut worst) = (Vec::new(), f64::INFINITY);
             for start in &starts {
@@ -61,7 +71,7 @@ impl Search<'_> {
             all.extend(longer);
         }
         keep_best(&mut all, usize::MAX);
-        let applied = |(_, _, plan): (f64, f64, Plan)| {
+        let applied = |(_, _, plan): (f64, f64, MovePlan)| {
             let moved =
                 plan.iter().try_fold(design.clone(), |design, &at| self.space.moved(&design, &moves[at].step)).ok()?;
             Some((plan, moved))
@@ -69,13 +79,20 @@ impl Search<'_> {
         all.into_iter().filter_map(applied).take(count).collect()
     }
 
-    /// For a long way: again and again the move that gains most for its cost. Gives the designs on that path.
-    pub(super) fn run(&self, design: &Design, now: &Values, moves: &[Estimate], rng: &mut Rng) -> Vec<Design> {
+    /// Covers a long distance by taking, again and again, the move with the largest fall in `√miss` for its cost.
+    /// Returns the designs on that path, starting with `design`.
+    pub(super) fn greedy_path(
+        &self,
+        design: &Design,
+        now: &GoalValues,
+        moves: &[MoveEstimate],
+        rng: &mut Rng,
+    ) -> Vec<Design> {
         let (mut path, mut values) = (vec![design.clone()], now.clone());
-        let mut open: Vec<Estimate> = moves.iter().filter(|estimate| estimate.blocked.is_none()).cloned().collect();
-        while path.len() < LONGEST_RUN {
+        let mut open: Vec<MoveEstimate> = moves.iter().filter(|estimate| estimate.blocked.is_none()).cloned().collect();
+        while path.len() < LONGEST_PATH {
             let (design, miss) = (&path[path.len() - 1], self.miss(&values).sqrt());
-            let gain = |estimate: &Estimate| {
+            let gain = |estimate: &MoveEstimate| {
                 (miss - self.miss_with(&values, &estimate.effect).sqrt()) / estimate.cost.max(0.5)
             };
             let best = (0..open.len()).max_by(|&one, &other| gain(&open[one]).total_cmp(&gain(&open[other])));
@@ -94,7 +111,7 @@ impl Search<'_> {
                 fresh = self.estimate(design, step, effect, false);
             }
             let Ok(moved) = self.space.moved(design, &fresh.step) else { continue };
-            // Its cost has risen since it was ranked, so it is ranked again.
+            // If the move's cost has risen since it was ranked, it isn't taken, but is ranked again.
             if fresh.cost <= best.cost + 1e-9 {
                 values = plus(&values, &fresh.effect);
                 path.push(moved);

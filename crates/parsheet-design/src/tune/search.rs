@@ -1,48 +1,57 @@
-//! From the model as it stands to a design that meets the targets.
+//! The search that leads from the model as it stands to a design that meets the targets.
 //!
-//! Each turn measures the moves with a cheap gauge, plans with their effects added up, and tries the best plans with the
-//! true one. So what addition leaves out is made up in the next turn.
+//! It minimizes the miss, which is 0 when every figure lies in the range that it aims at:
+//!
+//! ```text
+//! miss = Σ over the targets of (distance of the figure from that range / size of the figure)²
+//! ```
+//!
+//! Each turn measures the moves with a cheap evaluator, makes plans by adding up their effects, and tries the best
+//! plans with the accurate evaluator. The next turn makes up for what the addition left out.
 
-use super::moves::Estimate;
-use super::space::{Design, Move, Space};
-use crate::gauge::Gauge;
+use super::estimate::{GoalValues, MoveEstimate};
+use super::space::{Design, DesignSpace, Move};
+use crate::evaluator::Evaluator;
 use crate::{Engine, LimitTest, Settings};
 use parsheet_model::{Fault, Measure, Model, Symbol, Target, compile_one};
 use parsheet_play::Rng;
 use rayon::prelude::*;
 
 const MOST_TURNS: u64 = 60;
-/// Turns in a row that gain next to nothing.
+/// The search ends after this many turns in a row that gain next to nothing.
 const PATIENCE: u32 = 3;
-/// A search that is stuck this near, relatively, takes a few steps at random and goes on.
+/// A search that is stuck within this relative distance of the targets takes a few random steps and goes on.
 const NEAR: f64 = 0.01;
 /// A miss must shrink by this much to be more than rounding.
 const GAIN: f64 = 1.0 - 1e-7;
 /// Plans aim at this much of each tolerance, since their effects are only nearly known.
 const AIM: f64 = 0.7;
 
-/// By goal.
-pub(super) type Values = smallvec::SmallVec<[f64; 6]>;
-
-struct Goal {
+/// What the search wants of one figure.
+struct TuningGoal {
+    /// The values that count as meeting the target.
     range: (f64, f64),
+    /// The slightly narrower range that plans aim at.
     aim: (f64, f64),
     /// Misses are taken relative to this.
     size: f64,
 }
 
-pub(super) struct Search<'a> {
-    pub space: Space<'a>,
+/// The search for one design.
+pub(super) struct DesignSearch<'a> {
+    pub space: DesignSpace<'a>,
     pub ordinary: Vec<Symbol>,
     settings: &'a Settings,
     targets: &'a [Target],
     modes: Vec<usize>,
-    goals: Vec<Goal>,
-    pub for_changes: Gauge,
-    pub for_designs: Gauge,
+    goals: Vec<TuningGoal>,
+    /// The cheap evaluator, which measures the effects of moves.
+    pub for_changes: Evaluator,
+    /// The accurate evaluator, which judges whole designs.
+    pub for_designs: Evaluator,
 }
 
-fn goal(test: &LimitTest) -> Goal {
+fn goal(test: &LimitTest) -> TuningGoal {
     let (least, most) =
         (test.at_least.unwrap_or(f64::NEG_INFINITY), test.at_most.or(test.below).unwrap_or(f64::INFINITY));
     let (value, error) = test
@@ -50,71 +59,73 @@ fn goal(test: &LimitTest) -> Goal {
         .as_ref()
         .map_or((0.0, 0.0), |figure| (figure.value, if figure.is_simulated() { figure.error() } else { 0.0 }));
     let size = [most, least, value, 1.0].into_iter().find(|size| size.is_finite() && *size > 0.0).unwrap_or(1.0);
-    // A gap between RTPs is on their scale.
+    // A gap between RTPs is measured on the scale of an RTP, which is about 1.
     let size = if test.measure == Measure::ModeSpread { 1.0 } else { size };
     let margin = (1.0 - AIM) * ((most - least) / 2.0).min(0.003 * size);
     // A simulation can't tell designs apart more finely than its error.
     let slack = ((error - (most - least)) / 2.0).max(0.0);
-    Goal { range: (least - slack, most + slack), aim: (least + margin, most - margin), size }
+    TuningGoal { range: (least - slack, most + slack), aim: (least + margin, most - margin), size }
 }
 
-impl<'a> Search<'a> {
+impl<'a> DesignSearch<'a> {
+    /// Sets up the goals, and chooses the cheapest evaluators that give the targets' figures for this model.
     pub fn new(
-        space: Space<'a>,
+        space: DesignSpace<'a>,
         settings: &'a Settings,
         targets: &'a [Target],
         rounds: Option<u64>,
-    ) -> Result<Search<'a>, Fault> {
+    ) -> Result<DesignSearch<'a>, Fault> {
         let model = space.model;
         let modes = Engine::without_kernels(model, settings, false).modes_of(targets);
         let ordinary = model.slot().map(parsheet_model::ordinary_symbols).unwrap_or_default();
-        let mut search = Search {
+        let mut search = DesignSearch {
             space,
             ordinary,
             settings,
             targets,
             modes,
             goals: Vec::new(),
-            for_changes: Gauge::Exact,
-            for_designs: Gauge::Exact,
+            for_changes: Evaluator::Exact,
+            for_designs: Evaluator::Exact,
         };
         let is_known = |tests: &[LimitTest]| {
             tests.iter().all(|test| test.value.as_ref().is_some_and(|figure| figure.error() <= 1e-5 * figure.value))
         };
-        let mut tests = search.tests(model, Gauge::Exact)?;
+        let mut tests = search.tests(model, Evaluator::Exact)?;
         if !is_known(&tests) {
-            search.for_designs = Gauge::Simulated(rounds);
+            search.for_designs = Evaluator::Simulated(rounds);
             tests = search.tests(model, search.for_designs)?;
         }
         let needs_cap =
             targets.iter().any(|target| matches!(target.measure, Measure::MaxWin | Measure::MaxWinProbability));
-        let serves = |gauge: &Gauge| match gauge {
-            Gauge::Paired(_) => true,
-            Gauge::Exact => search.for_designs == Gauge::Exact,
-            _ => !needs_cap && search.tests(model, *gauge).is_ok_and(|tests| is_known(&tests)),
+        let serves = |evaluator: &Evaluator| match evaluator {
+            Evaluator::Paired(_) => true,
+            Evaluator::Exact => search.for_designs == Evaluator::Exact,
+            _ => !needs_cap && search.tests(model, *evaluator).is_ok_and(|tests| is_known(&tests)),
         };
-        let for_changes = Gauge::for_changes(model, rounds.map(|rounds| rounds.div_ceil(100)))
+        let for_changes = Evaluator::for_changes(model, rounds.map(|rounds| rounds.div_ceil(100)))
             .into_iter()
             .find(serves)
-            .unwrap_or(Gauge::Exact);
-        Ok(Search { goals: tests.iter().map(goal).collect(), for_changes, ..search })
+            .unwrap_or(Evaluator::Exact);
+        Ok(DesignSearch { goals: tests.iter().map(goal).collect(), for_changes, ..search })
     }
 
-    fn tests(&self, model: &Model, gauge: Gauge) -> Result<Vec<LimitTest>, Fault> {
-        let quiet = Settings {
+    fn tests(&self, model: &Model, evaluator: Evaluator) -> Result<Vec<LimitTest>, Fault> {
+        let unreported = Settings {
             control: crate::Control { listener: None, ..self.settings.control.clone() },
             ..self.settings.clone()
         };
-        let figures = gauge.figures(model, &quiet, &self.modes)?;
-        Ok(Engine::without_kernels(model, &quiet, false).tests_of(self.targets, &self.modes, &figures))
+        let figures = evaluator.figures(model, &unreported, &self.modes)?;
+        Ok(Engine::without_kernels(model, &unreported, false).tests_of(self.targets, &self.modes, &figures))
     }
 
-    /// `None` for a design that isn't a game, or whose figures this gauge can't give.
-    fn values(&self, design: &Design, gauge: Gauge) -> Option<Values> {
+    /// Compiles a design and returns its figures. Returns `None` if it doesn't compile, if this evaluator can't give
+    /// its figures, or if the work is cancelled.
+    fn values(&self, design: &Design, evaluator: Evaluator) -> Option<GoalValues> {
         (!self.settings.control.is_cancelled()).then_some(())?;
         let model = compile_one(&self.space.model.spec.edited(&self.space.edits(design)).ok()?).ok()?;
-        let values: Values = self
-            .tests(&model, gauge)
+        let values: GoalValues = self
+            .tests(&model, evaluator)
             .ok()?
             .iter()
             .map(|test| Some(test.value.as_ref()?.value.min(1e18)))
@@ -122,37 +133,39 @@ impl<'a> Search<'a> {
         (values.len() == self.goals.len()).then_some(values)
     }
 
-    pub fn effects(&self, design: &Design, steps: &[Move], gauge: Gauge) -> Vec<Option<Values>> {
-        let before = self.values(design, gauge);
+    /// Measures what each move alone does to the figures, whether or not the rules allow it.
+    pub fn effects(&self, design: &Design, steps: &[Move], evaluator: Evaluator) -> Vec<Option<GoalValues>> {
+        let before = self.values(design, evaluator);
         let effect = |step: &Move| {
-            let after = self.values(&self.space.forced(design, step)?, gauge)?;
+            let after = self.values(&self.space.forced(design, step)?, evaluator)?;
             Some(after.iter().zip(before.as_ref()?).map(|(after, before)| after - before).collect())
         };
         steps.par_iter().map(effect).collect()
     }
 
+    /// Returns the miss of `values + effect`.
     #[inline]
-    pub fn miss_with(&self, values: &Values, effect: &[f64]) -> f64 {
-        let of_goal = |((goal, value), more): ((&Goal, &f64), &f64)| {
+    pub fn miss_with(&self, values: &GoalValues, effect: &[f64]) -> f64 {
+        let of_goal = |((goal, value), more): ((&TuningGoal, &f64), &f64)| {
             ((goal.aim.0 - value - more).max(value + more - goal.aim.1).max(0.0) / goal.size).powi(2)
         };
         self.goals.iter().zip(values).zip(effect).map(of_goal).sum()
     }
 
-    pub fn miss(&self, values: &Values) -> f64 {
+    pub fn miss(&self, values: &GoalValues) -> f64 {
         self.miss_with(values, &vec![0.0; values.len()])
     }
 
-    /// Of an effect, relative to the figures.
-    pub fn size(&self, effect: &Values) -> f64 {
+    /// Returns the size of an effect: the sum of its changes, each relative to its figure.
+    pub fn size(&self, effect: &GoalValues) -> f64 {
         self.goals.iter().zip(effect).map(|(goal, part)| part.abs() / goal.size).sum()
     }
 
-    fn is_met(&self, values: &Values) -> bool {
+    fn is_met(&self, values: &GoalValues) -> bool {
         self.goals.iter().zip(values).all(|(goal, value)| (goal.range.0..=goal.range.1).contains(value))
     }
 
-    /// The closest design that was found, and the rules that keep it from coming closer.
+    /// Returns the closest design that was found, and the rules that keep it from coming closer.
     pub fn solve(&self) -> (Design, Vec<String>) {
         let (mut design, mut rng) = (self.space.original.clone(), Rng::new(self.settings.seed, 0, 0));
         let Some(mut now) = self.values(&design, self.for_designs) else { return (design, Vec::new()) };
@@ -161,7 +174,7 @@ impl<'a> Search<'a> {
         for turn in 0..MOST_TURNS {
             if idle > 0 && self.is_cheap() && !self.is_met(&now) && self.miss(&closest.1) < NEAR * NEAR {
                 (design, now, idle) = self
-                    .shaken(&design, &moves, &mut rng)
+                    .perturbed(&design, &moves, &mut rng)
                     .map_or((design, now, idle), |(design, now)| (design, now, 0));
             }
             if self.is_met(&now) || idle == PATIENCE || control.is_cancelled() {
@@ -182,46 +195,49 @@ impl<'a> Search<'a> {
             }
         }
         if self.is_met(&now) {
-            return (self.pared(design, |values| self.is_met(values)), Vec::new());
+            return (self.simplified(design, |values| self.is_met(values)), Vec::new());
         }
         let moves = if design == closest.0 { moves } else { self.estimates(&closest.0, &mut rng) };
-        let is_as_close = |values: &Values| self.miss(values) * GAIN <= self.miss(&closest.1);
-        (self.pared(closest.0.clone(), is_as_close), self.binding(&closest.1, &moves))
+        let is_as_close = |values: &GoalValues| self.miss(values) * GAIN <= self.miss(&closest.1);
+        (self.simplified(closest.0.clone(), is_as_close), self.binding(&closest.1, &moves))
     }
 
-    /// Takes back every change that it can do without.
-    fn pared(&self, mut design: Design, serves: impl Fn(&Values) -> bool) -> Design {
-        while let Some((smaller, _)) = self
-            .best_of(self.space.undoings(&design).into_iter().filter(|_| self.is_cheap()).collect())
-            .filter(|(_, values)| serves(values))
+    /// Takes back changes for as long as `serves` accepts the figures. It does so only if designs are cheap to try.
+    fn simplified(&self, mut design: Design, serves: impl Fn(&GoalValues) -> bool) -> Design {
+        while self.is_cheap()
+            && let Some((smaller, _)) = self.best_of(self.space.undoings(&design)).filter(|(_, values)| serves(values))
         {
             design = smaller;
         }
         design
     }
 
-    fn shaken(&self, design: &Design, moves: &[Estimate], rng: &mut Rng) -> Option<(Design, Values)> {
-        let mut open: Vec<&Estimate> = moves.iter().filter(|estimate| estimate.blocked.is_none()).collect();
+    /// Applies up to three random allowed moves. Returns `None` if that changes nothing, or gives no figures.
+    fn perturbed(&self, design: &Design, moves: &[MoveEstimate], rng: &mut Rng) -> Option<(Design, GoalValues)> {
+        let mut open: Vec<&MoveEstimate> = moves.iter().filter(|estimate| estimate.blocked.is_none()).collect();
         super::shuffle(&mut open, rng);
-        let step = |design: Design, estimate: &&Estimate| self.space.moved(&design, &estimate.step).unwrap_or(design);
-        let shaken = open.iter().take(3).fold(design.clone(), step);
-        self.values(&shaken, self.for_designs).filter(|_| shaken != *design).map(|values| (shaken, values))
+        let step =
+            |design: Design, estimate: &&MoveEstimate| self.space.moved(&design, &estimate.step).unwrap_or(design);
+        let perturbed = open.iter().take(3).fold(design.clone(), step);
+        let values = self.values(&perturbed, self.for_designs)?;
+        if perturbed == *design { None } else { Some((perturbed, values)) }
     }
 
     /// Whether a design can be tried as often as wanted.
     fn is_cheap(&self) -> bool {
-        self.for_designs == Gauge::Exact && !matches!(self.for_changes, Gauge::Paired(_))
+        self.for_designs == Evaluator::Exact && !matches!(self.for_changes, Evaluator::Paired(_))
     }
 
+    /// Returns the designs worth judging in this turn: points along the greedy path, and the best short plans.
     fn trials(
         &self,
         design: &Design,
-        now: &Values,
-        moves: &[Estimate],
+        now: &GoalValues,
+        moves: &[MoveEstimate],
         has_stalled: bool,
         rng: &mut Rng,
     ) -> Vec<Design> {
-        let path = self.run(design, now, moves, rng);
+        let path = self.greedy_path(design, now, moves, rng);
         let shares: &[usize] = if self.is_cheap() { &[1, 2, 3, 4] } else { &[3, 4] };
         let mut trials: Vec<Design> = shares
             .iter()
@@ -236,16 +252,18 @@ impl<'a> Search<'a> {
             .collect();
         used.sort_unstable();
         used.dedup();
-        // The last of the way may be shorter than the cheap gauge can tell.
-        let gauge = if has_stalled && self.for_designs == Gauge::Exact { Gauge::Exact } else { self.for_changes };
-        let is_measured = |estimate: &Estimate| estimate.is_measured && gauge == self.for_changes;
+        // The remaining distance may be smaller than the cheap evaluator can resolve.
+        let evaluator =
+            if has_stalled && self.for_designs == Evaluator::Exact { Evaluator::Exact } else { self.for_changes };
+        let is_measured = |estimate: &MoveEstimate| estimate.is_measured && evaluator == self.for_changes;
         used.retain(|&at| !is_measured(&moves[at]));
-        let effects = self.effects(design, &used.iter().map(|&at| moves[at].step.clone()).collect::<Vec<_>>(), gauge);
+        let effects =
+            self.effects(design, &used.iter().map(|&at| moves[at].step.clone()).collect::<Vec<_>>(), evaluator);
         let measured = used
             .iter()
             .zip(effects)
-            .filter_map(|(&at, effect)| Some(Estimate { effect: effect?, ..moves[at].clone() }));
-        let measured: Vec<Estimate> =
+            .filter_map(|(&at, effect)| Some(MoveEstimate { effect: effect?, ..moves[at].clone() }));
+        let measured: Vec<MoveEstimate> =
             measured.chain(moves.iter().filter(|estimate| is_measured(estimate)).cloned()).collect();
         trials.extend(
             self.plans(design, now, &measured, if self.is_cheap() { 12 } else { 2 })
@@ -256,13 +274,13 @@ impl<'a> Search<'a> {
         trials
     }
 
-    /// Of those that meet the targets, the least changed; else the closest.
-    fn best_of(&self, designs: Vec<Design>) -> Option<(Design, Values)> {
+    /// Judges the designs, and returns the least changed of those that meet the targets, or else the closest.
+    fn best_of(&self, designs: Vec<Design>) -> Option<(Design, GoalValues)> {
         let tried: Vec<_> = designs
             .into_par_iter()
             .filter_map(|design| Some((self.values(&design, self.for_designs)?, design)))
             .collect();
-        let rank = |(values, design): &(Values, Design)| {
+        let rank = |(values, design): &(GoalValues, Design)| {
             if self.is_met(values) { -1.0 / (1.0 + self.space.distance(design)) } else { self.miss(values) }
         };
         tried
@@ -271,9 +289,10 @@ impl<'a> Search<'a> {
             .map(|(values, design)| (design, values))
     }
 
-    fn binding(&self, now: &Values, moves: &[Estimate]) -> Vec<String> {
-        let helps = |estimate: &&Estimate| self.miss_with(now, &estimate.effect) < self.miss(now);
-        let mut blocked: Vec<&Estimate> =
+    /// Returns up to five reasons why the targets are missed, which are mostly the rules that forbid the best moves.
+    fn binding(&self, now: &GoalValues, moves: &[MoveEstimate]) -> Vec<String> {
+        let helps = |estimate: &&MoveEstimate| self.miss_with(now, &estimate.effect) < self.miss(now);
+        let mut blocked: Vec<&MoveEstimate> =
             moves.iter().filter(helps).filter(|estimate| estimate.blocked.is_some()).collect();
         blocked.sort_by(|one, other| self.miss_with(now, &one.effect).total_cmp(&self.miss_with(now, &other.effect)));
         let mut rules: indexmap::IndexSet<String> =

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 /// A change of this share in a number weighs as much as a changed stop.
 const SHARE_PER_STOP: f64 = 0.1;
 
+/// The symbols of each tunable strip and the value of each tunable number, in the order of the model's marks.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Design {
     pub strips: Vec<Vec<Symbol>>,
@@ -14,33 +15,35 @@ pub(super) struct Design {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Move {
-    /// On one strip: each stop, what it shows, and what it is to show.
+    /// A change to the strip with this index. Each entry is a stop, what it shows, and what it is to show.
     Stops(usize, SmallVec<[(usize, Symbol, Symbol); 2]>),
-    /// One number, by so many steps.
+    /// A change to the number with this index, by this many of its steps.
     Number(usize, i64),
 }
 
-pub(super) struct Space<'a> {
+/// A model, with what it marks as tunable and the design that it starts from.
+pub(super) struct DesignSpace<'a> {
     pub model: &'a Model,
     pub marks: Tunables,
     pub original: Design,
 }
 
-impl<'a> Space<'a> {
-    pub fn new(model: &'a Model, marks: Tunables) -> Space<'a> {
+impl<'a> DesignSpace<'a> {
+    pub fn new(model: &'a Model, marks: Tunables) -> DesignSpace<'a> {
         let stops = |words: &[(Span, Symbol, usize)]| {
             words.iter().flat_map(|word| std::iter::repeat_n(word.1, word.2)).collect()
         };
         let strips = marks.strips.iter().map(|strip| stops(&strip.words)).collect();
         let original = Design { strips, numbers: marks.numbers.iter().map(|number| number.value).collect() };
-        Space { model, marks, original }
+        DesignSpace { model, marks, original }
     }
 
     fn names(&self) -> &[String] {
         self.model.slot().map_or(&[], |slot| &slot.symbols)
     }
 
-    /// Whatever the rules say. `None` if its stops no longer show what it expects.
+    /// Applies a move, even if the rules forbid it. Returns `None` if its stops don't show what it expects, or if the
+    /// arithmetic of a number fails.
     pub fn forced(&self, design: &Design, step: &Move) -> Option<Design> {
         let mut moved = design.clone();
         match *step {
@@ -58,7 +61,8 @@ impl<'a> Space<'a> {
         Some(moved)
     }
 
-    /// The error is the rule that forbids it, or empty if it doesn't apply. A rule that is broken already may stay so.
+    /// Applies a move if the rules allow it. The error is the rule that forbids it, or is empty if the move doesn't fit
+    /// the design. A rule that is broken already may stay broken.
     pub fn moved(&self, design: &Design, step: &Move) -> Result<Design, String> {
         let moved = self.forced(design, step).ok_or("")?;
         match *step {
@@ -84,7 +88,7 @@ impl<'a> Space<'a> {
         Ok(moved)
     }
 
-    /// Against the other pays of its symbol, and those of its count.
+    /// Whether a pay at `value` keeps its order among the other pays of its symbol, and among those of its count.
     fn is_in_order(&self, number: &TunableNumber, value: Ratio, design: &Design) -> bool {
         let (Some((rule, symbol, count)), Some(slot)) = (number.pay, self.model.slot()) else { return true };
         let tuned = self
@@ -103,7 +107,12 @@ impl<'a> Space<'a> {
         others.all(|(_, was, now)| !(was < number.value && now > value || was > number.value && now < value))
     }
 
-    /// Changed stops, and changed numbers by their share. Taking many of one symbol from one reel costs extra.
+    /// Returns how far a design is from the original, as the sum of three parts:
+    ///
+    /// - Each changed stop counts 1.
+    /// - Each symbol of each strip adds `(change in its count)² / (original count + 1)`, so that taking many of one
+    ///   symbol from one reel costs extra.
+    /// - Each changed number adds `0.5 + its relative change / SHARE_PER_STOP`.
     pub fn distance(&self, design: &Design) -> f64 {
         let of_strip = |(was, now): (&Vec<Symbol>, &Vec<Symbol>)| {
             let mut counts = [(0i32, 0i32); 256];
@@ -124,7 +133,7 @@ impl<'a> Space<'a> {
         strips.map(of_strip).chain(self.marks.numbers.iter().zip(&design.numbers).map(of_number)).sum()
     }
 
-    /// Each move that takes one change back.
+    /// Returns the designs in which one stop, one number or one whole strip is put back as it was.
     pub fn undoings(&self, design: &Design) -> Vec<Design> {
         let stops = self.changed_stops(design).filter_map(|(strip, stop, was, now)| {
             self.moved(design, &Move::Stops(strip, [(stop, now, was)].into_iter().collect())).ok()
@@ -145,6 +154,7 @@ impl<'a> Space<'a> {
         stops.chain(numbers).chain(strips).collect()
     }
 
+    /// Lists each changed stop as its strip, its index, its original symbol and its symbol in the design.
     fn changed_stops<'s>(&'s self, design: &'s Design) -> impl Iterator<Item = (usize, usize, Symbol, Symbol)> + 's {
         let strips = self.original.strips.iter().zip(&design.strips).enumerate();
         let stops = strips.flat_map(|(strip, (was, now))| {
@@ -169,7 +179,7 @@ impl<'a> Space<'a> {
             .collect()
     }
 
-    /// The texts of the model's files that must be replaced.
+    /// Returns the spans of the model's files that must be replaced to give this design, each with its text.
     pub fn edits(&self, design: &Design) -> Vec<(Span, String)> {
         let (spec, mut edits) = (&self.model.spec, Vec::new());
         for (strip, mut stops) in self.marks.strips.iter().zip(design.strips.iter().map(Vec::as_slice)) {
@@ -198,7 +208,8 @@ impl<'a> Space<'a> {
             self.marks.numbers.iter().zip(&design.numbers).filter(|(number, now)| number.value != **now)
         {
             let old = &spec.sources.text(number.span.file)[number.span.start as usize..number.span.end as usize];
-            let percent = now.mul(Ratio::whole(100)).filter(|_| old.ends_with('%') && now.to_decimal().is_some());
+            let is_percent = old.ends_with('%') && now.to_decimal().is_some();
+            let percent = if is_percent { now.mul(Ratio::whole(100)) } else { None };
             // In a table from a file, a fraction is read alike whatever the decimal mark is.
             let is_fraction = now.as_whole().is_none() && (number.span.file > 0 || old.contains(['/', ',']));
             edits.push((

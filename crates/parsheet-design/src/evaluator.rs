@@ -1,4 +1,4 @@
-//! Measuring many designs that differ a little, each by the cheapest means that gives the figures wanted.
+//! Measuring many designs that differ a little, each by the cheapest method that gives the figures wanted.
 
 use crate::{Engine, Settings};
 use parsheet_exact::Scope;
@@ -6,39 +6,48 @@ use parsheet_model::{Fault, Game, Model};
 use parsheet_play::simulate::{Tally, common_rounds};
 use parsheet_stats::ModeFigures;
 
-/// Work for one design, in base spins of a kernel.
+/// The work spent on one design in a paired simulation, in base spins of a kernel.
 const PAIRED_SPINS: f64 = 4e5;
+/// The work spent on one design in an ordinary simulation, in base spins of a kernel.
 const SIMULATED_SPINS: f64 = 6e7;
 
+/// A method of getting the figures of a design.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Gauge {
-    /// Exact, but only the means, and before the cap. They are linear in each reel, and so take no joint law.
+pub(crate) enum Evaluator {
+    /// The exact engine gives only the means, before the cap. They are linear in each reel, and so need no joint law.
     Means,
+    /// The exact engine gives the moments of the game without its cap.
     Uncapped,
+    /// The exact engine gives the moments of the game as it is.
     Exact,
-    /// Common random numbers. Differences are far sharper than the figures themselves.
+    /// Every design is simulated on common random numbers, so differences are far more precise than the figures
+    /// themselves. The number of rounds may be given.
     Paired(Option<u64>),
+    /// The design is simulated in the ordinary way. The number of rounds may be given.
     Simulated(Option<u64>),
 }
 
-impl Gauge {
-    /// Those that can follow small changes, from the cheapest. A cascade's cycle is too long to play for each.
-    pub fn for_changes(model: &Model, rounds: Option<u64>) -> Vec<Gauge> {
+impl Evaluator {
+    /// Returns the methods that can measure small changes, cheapest first. The exact ones are left out if a cascade or
+    /// cluster stage has over a million landings, which are too many to enumerate for each change.
+    pub fn for_changes(model: &Model, rounds: Option<u64>) -> Vec<Evaluator> {
         let is_enumerated = model.slot().is_some_and(|slot| {
             let mut spins = slot.stages.iter().filter_map(|stage| stage.as_spin());
             spins.any(|spin| parsheet_exact::ties_reels(slot, spin) && parsheet_exact::landings(slot, spin) > 1e6)
         });
-        let exact = [Gauge::Means, Gauge::Uncapped, Gauge::Exact].into_iter().filter(|_| !is_enumerated);
-        exact.chain([Gauge::Paired(rounds)]).collect()
+        let paired = Evaluator::Paired(rounds);
+        if is_enumerated { vec![paired] } else { vec![Evaluator::Means, Evaluator::Uncapped, Evaluator::Exact, paired] }
     }
 
     pub fn figures(self, model: &Model, settings: &Settings, modes: &[usize]) -> Result<Vec<ModeFigures>, Fault> {
         let engine = || Engine::new(model, settings);
         match self {
-            Gauge::Exact => Engine::without_kernels(model, settings, false).exact_figures(modes, Scope::Moments),
-            Gauge::Means | Gauge::Uncapped => Engine::without_kernels(&uncapped(model), settings, self == Gauge::Means)
-                .exact_figures(modes, Scope::Moments),
-            Gauge::Paired(rounds) => {
+            Evaluator::Exact => Engine::without_kernels(model, settings, false).exact_figures(modes, Scope::Moments),
+            Evaluator::Means | Evaluator::Uncapped => {
+                Engine::without_kernels(&uncapped(model), settings, self == Evaluator::Means)
+                    .exact_figures(modes, Scope::Moments)
+            }
+            Evaluator::Paired(rounds) => {
                 let engine = engine();
                 let whole = |&mode: &usize| {
                     let parts = engine.paired(mode, rounds)?;
@@ -46,7 +55,7 @@ impl Gauge {
                 };
                 modes.iter().map(whole).collect()
             }
-            Gauge::Simulated(rounds) => {
+            Evaluator::Simulated(rounds) => {
                 let engine = engine();
                 let rounds = |mode: usize| rounds.unwrap_or_else(|| engine.rounds_for(mode, SIMULATED_SPINS));
                 modes
@@ -69,6 +78,8 @@ fn uncapped(model: &Model) -> Model {
 }
 
 impl Engine<'_> {
+    /// Plays the mode on random numbers that are the same for every design, and returns the tallies of independent
+    /// parts. An instant game gets one tally of an ordinary simulation.
     pub(crate) fn paired(&self, mode: usize, rounds: Option<u64>) -> Result<Vec<Tally>, Fault> {
         let rounds = rounds.unwrap_or_else(|| self.rounds_for(mode, PAIRED_SPINS));
         let (run, control) = self.run("comparing designs", rounds);
