@@ -1,11 +1,11 @@
-//! What differs between two models, as they are meant and not as they are laid out.
+//! Lists the differences between two models. It compares what they mean, and ignores how their files are laid out.
 
 mod order;
 
 use crate::read::{Node, NodeKind};
 use crate::{Model, Ratio};
 
-/// What one key was and is; `None` where it isn't there.
+/// The value of one key in each of two models. A side is `None` if that model doesn't have the key.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Difference {
     pub key: String,
@@ -13,6 +13,7 @@ pub struct Difference {
     pub after: Option<String>,
 }
 
+/// Formats a node on one line, in YAML's flow style.
 fn shown(node: &Node) -> String {
     match &node.kind {
         NodeKind::Text(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
@@ -30,6 +31,7 @@ fn shown(node: &Node) -> String {
     }
 }
 
+/// Adds the differences under `key` to `found`. Two spellings of one number, such as `0.5` and `1/2`, are equal.
 fn compare(key: String, before: Option<&Node>, after: Option<&Node>, found: &mut Vec<Difference>) {
     let below = |name: &str| if key.is_empty() { name.into() } else { format!("{key}.{name}") };
     match (before.map(|node| &node.kind), after.map(|node| &node.kind)) {
@@ -64,15 +66,16 @@ fn compare(key: String, before: Option<&Node>, after: Option<&Node>, found: &mut
 impl Model {
     pub fn changes_to(&self, other: &Model) -> Vec<Difference> {
         let mut found = Vec::new();
-        let (before, mut after) = (self.as_meant(), other.as_meant());
+        let (before, mut after) = (self.normalized(), other.normalized());
         order::of_models([self, other], &mut found);
         order::align_sets(&before, &mut after);
         compare(String::new(), Some(&before), Some(&after), &mut found);
         found
     }
 
-    /// With the parameters in force, and each strip as its counts and its stops.
-    fn as_meant(&self) -> Node {
+    /// Returns the model's YAML in the form that is compared. It has the parameters that are in force, and each strip
+    /// as its symbol counts and its stops.
+    fn normalized(&self) -> Node {
         let (mut root, span) = ((*self.written_out).clone(), self.written_out.span);
         let text = |text: &dyn ToString| Node::from_text(&text.to_string(), span);
         root.remove("variants");

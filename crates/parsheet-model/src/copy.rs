@@ -1,10 +1,10 @@
-//! A changed model as files of its own, with all else in them as it was written.
+//! Prepares the files of a changed copy of a model. All that isn't changed stays as it was written.
 
 use crate::read::{named_in, sheets_without_file};
 use crate::{Diagnostic, Fault, Span, Spec};
 use std::path::{Path, PathBuf};
 
-/// In quotes, unless YAML would take it as it is anywhere.
+/// Returns the text as a YAML value. It is put in quotes unless YAML would take it as it is anywhere.
 pub fn as_yaml(text: &str) -> String {
     let is_plain = text.starts_with(char::is_alphanumeric)
         && text.chars().all(|letter| letter.is_alphanumeric() || "_-./*".contains(letter));
@@ -12,7 +12,8 @@ pub fn as_yaml(text: &str) -> String {
 }
 
 impl Spec {
-    /// The edit that puts this text, already fit for its file, in the place of a value and of any quotes round it.
+    /// Returns the edit that replaces a value, and any quotes round it, with `text`. The text must already be quoted as
+    /// its file needs.
     pub fn replacing(&self, span: Span, text: String) -> (Span, String) {
         let source = self.sources.text(span.file).as_bytes();
         let before = span.start.checked_sub(1).map(|at| source[at as usize]).filter(|mark| b"'\"".contains(mark));
@@ -20,10 +21,11 @@ impl Spec {
         (if is_quoted { Span { start: span.start - 1, end: span.end + 1, ..span } } else { span }, text)
     }
 
-    /// The files of this model with these edits, to be saved as `out`, which comes last. It was read from `input`.
+    /// Returns the paths and contents of the files that save this model, with these edits, as `out`. That file comes
+    /// last. The model was read from `input`.
     ///
-    /// Unless those are one file, a table that has changed or that `out` couldn't find gets a copy beside it. A changed sheet
-    /// of a workbook always does, as CSV.
+    /// Unless `input` and `out` are one file, a table that has changed or that `out` couldn't find gets a copy beside
+    /// `out`. A changed sheet of a workbook always gets one, as CSV.
     pub fn files_of_copy(
         &self,
         edits: &[(Span, String)],
@@ -53,7 +55,7 @@ impl Spec {
                 files.push((input.with_file_name("").join(old), bytes));
                 continue;
             }
-            let key = (source.path.clone(), source.sheet.clone().filter(|_| is_converted), is_converted);
+            let key = (source.path.clone(), if is_converted { source.sheet.clone() } else { None }, is_converted);
             let place = copies.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
                 let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
                 let ending =
@@ -74,7 +76,9 @@ impl Spec {
             edits.push(self.replacing(node.get("file").unwrap_or(&node).span, as_yaml(&copies[place].1)));
         }
         files.push((out.into(), self.sources.edited(&edits).bytes(0)));
-        files.iter().filter(|_| !in_place).try_for_each(|(path, _)| self.spare_own_files(input, path))?;
+        if !in_place {
+            files.iter().try_for_each(|(path, _)| self.spare_own_files(input, path))?;
+        }
         Ok(files)
     }
 

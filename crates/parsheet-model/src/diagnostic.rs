@@ -5,9 +5,10 @@ use std::{fmt, ops::Range, sync::Arc};
 
 const BOM: &str = "\u{feff}";
 
-/// Bytes of one of the model's files.
+/// A range of bytes in one of the model's files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
+    /// The file's index in [`Sources`]. The model's own file is 0.
     pub file: u32,
     pub start: u32,
     pub end: u32,
@@ -25,6 +26,7 @@ pub enum Severity {
     Warning,
 }
 
+/// An error or a warning, with its place in the model and advice on how to fix it where those are known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -33,7 +35,7 @@ pub struct Diagnostic {
     pub help: Option<String>,
 }
 
-/// A mistake that shows only when the game is played or solved. Boxed, to keep results small in the spin loop.
+/// A mistake that shows only when the game is played or solved. It is boxed to keep results small in the spin loop.
 pub type Fault = Box<Diagnostic>;
 
 impl Diagnostic {
@@ -63,7 +65,7 @@ impl Diagnostic {
     }
 }
 
-/// Help for a name that isn't known: the nearest known one, or else the choices.
+/// Returns help for an unknown name. The help suggests the nearest known name, or else lists the choices.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let typed: String = name.to_lowercase().chars().take(100).collect();
@@ -79,11 +81,13 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
     }
 }
 
-/// The texts that spans point into, and which of them came with a BOM.
+/// The texts that spans point into. The first field holds each file's name and text, and the second lists the files
+/// that came with a byte order mark (BOM).
 #[derive(Clone, Debug, Default)]
 pub struct Sources(Vec<(String, Arc<str>)>, Vec<u32>);
 
 impl Sources {
+    /// Adds a file without its BOM, and returns its index.
     pub(crate) fn add(&mut self, name: &str, text: &str) -> u32 {
         self.1.extend(text.starts_with(BOM).then_some(self.0.len() as u32));
         self.0.push((name.into(), text.trim_start_matches(BOM).into()));
@@ -94,11 +98,12 @@ impl Sources {
         &self.0[file as usize].1
     }
 
-    /// As UTF-8.
+    /// Returns a file's text as UTF-8, with a BOM if it came with one.
     pub(crate) fn bytes(&self, file: u32) -> Vec<u8> {
         [if self.1.contains(&file) { BOM } else { "" }, self.text(file)].concat().into()
     }
 
+    /// Returns a copy in which each span is replaced by its text. Different spans must not overlap.
     pub(crate) fn edited(&self, edits: &[(Span, String)]) -> Sources {
         let (mut edited, mut edits) = (self.clone(), edits.to_vec());
         edits.sort();
@@ -114,14 +119,14 @@ impl Sources {
         edited
     }
 
-    /// The next place of `word`, if it comes soon after `span`.
+    /// Returns the next place of `word`, if it lies within the 400 bytes after `span`.
     pub(crate) fn find_after(&self, span: Span, word: &str) -> Option<Span> {
         let (text, from) = (&self.0[span.file as usize].1, span.end as usize);
         let start = from + text.get(from..text.floor_char_boundary(from + 400))?.find(word)?;
         Some(Span::new(span.file, start..start + word.len()))
     }
 
-    /// The file's name, and the line and column from 1.
+    /// Returns the name of the span's file, and the line and column at which it starts. Both count from 1.
     pub fn place(&self, span: Span) -> (&str, usize, usize) {
         let (name, text) = &self.0[span.file as usize];
         let before = &text[..text.floor_char_boundary(span.start as usize)];
@@ -129,7 +134,7 @@ impl Sources {
         (name, before.matches('\n').count() + 1, column + 1)
     }
 
-    /// The diagnostic as a compiler would print it.
+    /// Formats the diagnostic as a compiler would print it.
     pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
         let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&diagnostic.message));

@@ -1,7 +1,11 @@
-//! From a model's files to a game that the engines can trust.
+//! Reads a model's files, and compiles them to a game that the engines can trust.
 //!
-//! [`Spec`] holds the files as they were read, with their places. [`compile`] checks all of it without further I/O,
-//! so that the engines never meet a name that isn't declared or a row that isn't there.
+//! Loading has two steps. First `read` does all the I/O, and gives a [`Spec`]: the files as they were read, with the
+//! [`Span`] of every value. Then [`compile()`] checks all of it and gives a [`Model`], so that the engines never meet a
+//! name that isn't declared or a row that isn't there.
+//!
+//! Start reading at [`Model`] below, and then at [`Slot`], [`Stage`] and [`Rule`] in `slot`. The formulas of rules are
+//! in `expr`, and the games without reels in `instant`. Amounts are exact fractions of the type [`Ratio`].
 
 mod compare;
 mod compile;
@@ -43,16 +47,18 @@ pub struct Model {
     pub name: String,
     pub game: Game,
     pub wallet: Option<WalletTerms>,
-    /// By mode: the whole slot as that mode has it, if it overrides reels or parameters.
+    /// For each mode that overrides reels or parameters, the whole slot as that mode has it. Other modes have `None`.
     pub mode_slots: Vec<Option<Slot>>,
     pub targets: Vec<Target>,
-    /// With the values in force.
+    /// The parameters, each with the value that is in force.
     pub parameters: Vec<(String, Ratio)>,
-    /// Each table that came from a file or was pasted: `strips`, `pays`, `lines` or `table`, and whose.
+    /// The tables that came from a file or were pasted. Each is given by its kind (`strips`, `pays`, `lines` or
+    /// `table`) and by the name of the reel set, win rule or table that it belongs to.
     pub imported: Vec<(&'static str, String)>,
-    /// With its variant, every `extends` and every such table.
+    /// The model's YAML with its variant applied, and with every `extends` and every imported table written out.
     written_out: std::sync::Arc<read::Node>,
-    /// Kept so that it can be compiled again with changes, and so that late mistakes can show their place.
+    /// The files are kept so that the model can be compiled again with changes, and so that a mistake that shows late
+    /// can point at its place.
     pub spec: Spec,
 }
 
@@ -75,7 +81,7 @@ impl Model {
         }
     }
 
-    /// With this game in every mode, for trying a change.
+    /// Returns the model with this game in every mode, for trying out a change.
     pub fn with_game(self, game: Game) -> Model {
         Model { game, mode_slots: Vec::new(), ..self }
     }
@@ -95,13 +101,13 @@ impl Model {
         }
     }
 
-    /// The mode named `base`, or else the first of the cheapest.
+    /// Returns the index of the mode named `base`, or else of the first of the cheapest modes.
     pub fn base_mode(&self) -> usize {
         let modes = self.modes();
         (0..modes.len()).min_by_key(|&mode| (modes[mode].0 != "base", modes[mode].2)).unwrap_or(0)
     }
 
-    /// In bets.
+    /// The cap on the win of a round, in bets.
     pub fn max_win(&self) -> Option<Ratio> {
         match &self.game {
             Game::Slot(slot) => slot.max_win,

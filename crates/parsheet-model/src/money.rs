@@ -3,7 +3,7 @@
 use dashu_ratio::RBig;
 use rust_decimal::{Decimal, RoundingStrategy};
 
-/// To a number of decimal places. A half goes up.
+/// A way to round to a number of decimal places. `Nearest` rounds a half up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rounding {
     Down(u32),
@@ -25,8 +25,10 @@ impl Rounding {
         }
     }
 
-    /// Of any amount from 0. A decimal holds 28 digits, too few for 13/3 or 1.08^60, so it gets the fractional part
-    /// cut one place further on, which rounds as the whole would.
+    /// Rounds a fraction that isn't negative.
+    ///
+    /// A decimal holds 28 digits, which is too few for 13/3 or 1.08^60. So only the fractional part is made a decimal,
+    /// and it is cut one place past the last that is kept. It then rounds as it would with all its digits.
     pub fn of_fraction(self, amount: &RBig) -> RBig {
         let power = |places: u32| RBig::from(10u64.pow(places));
         let digits = (amount.fract() * power(self.places() + 1)).floor();
@@ -36,20 +38,21 @@ impl Rounding {
     }
 }
 
-/// Amounts are in the currency.
+/// The terms on which a player's wallet stakes and is paid. Amounts are in the currency.
 #[derive(Clone, Debug)]
 pub struct WalletTerms {
-    /// What a bet may be worth; the first is the default. Each is a whole number of coins.
+    /// The amounts that a bet may be worth. The first is the default, and each is a whole number of coins.
     pub stakes: Vec<Decimal>,
     /// The smallest amount that is credited.
     pub coin: Decimal,
     pub rounding: WinRounding,
-    /// At the start, and after a reset.
+    /// The balance at the start, and after a reset.
     pub balance: Decimal,
     /// The balance may be set back only when it is under this.
     pub reset_below: Option<Decimal>,
 }
 
+/// What a wallet does with a win that isn't a whole number of coins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WinRounding {
     Down,

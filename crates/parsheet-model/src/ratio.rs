@@ -1,4 +1,4 @@
-//! Exact numbers.
+//! Exact fractions, in which a model's amounts are held.
 
 mod saturated;
 
@@ -87,7 +87,7 @@ impl Ratio {
         Ratio::new(number.numerator().try_into().ok()?, number.denominator().try_into().ok()?)
     }
 
-    /// The same number as a decimal, if it has a finite one.
+    /// Returns the same number as a decimal, or `None` if its digits don't end or don't fit.
     pub fn to_decimal(self) -> Option<Decimal> {
         let quotient = Decimal::from(self.numerator).checked_div(Decimal::from(self.denominator))?;
         (Ratio::from_decimal(quotient)? == self).then(|| quotient.normalize())
@@ -103,6 +103,7 @@ impl Ratio {
         self.denominator
     }
 
+    /// Returns the number as an integer, or `None` if it isn't whole.
     #[inline]
     pub fn as_whole(self) -> Option<i64> {
         (self.denominator == 1).then_some(self.numerator)
@@ -139,12 +140,12 @@ impl Ratio {
         Ratio::new(a * d + c * b, b * d)
     }
 
-    /// It is reduced only at the end, as far as that can wait.
+    /// Adds up the terms. The sum is reduced to lowest terms only at the end, or where it would otherwise overflow.
     #[inline]
     pub fn sum(terms: impl Iterator<Item = Ratio>) -> Option<Ratio> {
         let (mut above, mut below) = (0i64, 1i64);
         for term in terms {
-            // Whole terms and those of one denominator mix at random, so they take no branch.
+            // Whole terms and terms with the sum's denominator come in random order, so a branch would mispredict.
             let is_alike = term.denominator == below;
             let [ours, theirs] = [term.denominator, below].map(|scale| select_unpredictable(is_alike, 1, scale));
             let quickly = || {
@@ -188,6 +189,7 @@ impl Ratio {
         Ratio::new(a.gcd(&c), b.lcm(&d))
     }
 
+    /// The numerator and the denominator, in a type that holds the product of any two.
     #[inline]
     fn wide(self) -> (i128, i128) {
         (self.numerator.into(), self.denominator.into())

@@ -1,18 +1,21 @@
 //! Weighted tables and step tables.
 
-/// Whole weights, not all 0.
+/// Whole weights, of which at least one is above 0.
+///
+/// A draw picks a ticket below the total, and each entry owns as many tickets as its weight.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Weights {
     weights: Vec<u64>,
     /// Entry `i` owns the tickets from `ends[i - 1]` up to `ends[i]`.
     ends: Vec<u64>,
-    /// The owner of every `2^shift`th ticket, from which that of any other is a step or two away.
+    /// The owner of every `2^shift`th ticket. The search for any other ticket's owner starts here, and mostly takes a
+    /// step or two.
     owners: Vec<u32>,
     shift: u32,
 }
 
 impl Weights {
-    /// `None` if all are 0, or their sum needs more than 63 bits.
+    /// Returns `None` if all the weights are 0, or if their sum needs more than 63 bits.
     pub fn new(weights: Vec<u64>) -> Option<Weights> {
         let mut total = 0u64;
         let mut ends = Vec::with_capacity(weights.len());
@@ -28,7 +31,7 @@ impl Weights {
         (total > 0).then_some(Weights { weights, ends, owners, shift })
     }
 
-    /// Equal weights for `count` entries, at least one.
+    /// Returns equal weights for `count` entries. A count of 0 is taken as 1.
     pub fn even(count: usize) -> Weights {
         Weights::new(vec![1; count.max(1)]).expect("ones are valid weights")
     }
@@ -70,6 +73,7 @@ pub struct Table<T> {
 }
 
 impl<T> Table<T> {
+    /// Returns a table with just this entry.
     pub fn certain(entry: T) -> Table<T> {
         Table { entries: vec![entry], weights: Weights::even(1) }
     }
@@ -79,10 +83,11 @@ impl<T> Table<T> {
         self.entries.iter().zip(self.weights.as_slice().iter().copied()).filter(|&(_, weight)| weight > 0)
     }
 
-    /// The entry, if there is no other to draw.
+    /// Returns the one entry that can be drawn, or `None` if there are several.
     pub fn only(&self) -> Option<&T> {
         let mut possible = self.possible();
-        possible.next().filter(|_| possible.next().is_none()).map(|(entry, _)| entry)
+        let (entry, _) = possible.next()?;
+        possible.next().is_none().then_some(entry)
     }
 }
 
@@ -91,7 +96,7 @@ impl<T> Table<T> {
 pub struct Steps<T>(pub Vec<(u32, T)>);
 
 impl<T> Steps<T> {
-    /// The step that applies: its own count, and its entry.
+    /// Returns the step that applies to `count`, as the step's own count and its entry.
     #[inline]
     pub fn step(&self, count: u32) -> Option<&(u32, T)> {
         self.0.iter().rev().find(|(from, _)| *from <= count)

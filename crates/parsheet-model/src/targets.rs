@@ -2,6 +2,7 @@
 
 use crate::{Ratio, Span};
 
+/// A range in which one figure must lie.
 #[derive(Clone, Debug)]
 pub struct Target {
     pub span: Span,
@@ -10,6 +11,7 @@ pub struct Target {
     pub range: Range,
 }
 
+/// The modes to which a target applies.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Modes {
     Every,
@@ -19,34 +21,39 @@ pub enum Modes {
     Together,
 }
 
+/// The figure that a target limits.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Measure {
     Rtp,
-    /// With every pot at its seed, and any state at its reset.
+    /// The RTP with every pot at its seed, and any state at its reset.
     ResetRtp,
     HitRate,
     StdDev,
     MaxWin,
     MaxWinProbability,
-    /// Of the paytables' entries and the labelled pays, per round.
+    /// The hits per round of the largest award. An award is a paytable's entry or a labelled pay.
     TopAward,
+    /// The hits per round of the rarest award.
     RarestAward,
     Stage(String, Part),
     Label(String, Part),
     /// The widest gap between a mode's RTP and the base game's.
     ModeSpread,
+    /// The number of modes, other than the base game, that cost five bets or more or start with a feature.
     BoughtModes,
 }
 
+/// The figure of a stage or a label that a target limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part {
     Rtp,
-    /// Of the mode's RTP.
+    /// Its share of the mode's RTP.
     Share,
+    /// A stage's trigger probability, or a label's hits per round.
     Odds,
 }
 
-/// At least one is given.
+/// The values that a target allows. At least one of the ends is given.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Range {
     pub at_least: Option<Ratio>,
@@ -58,7 +65,9 @@ pub struct Range {
 #[derive(Clone, Debug)]
 pub struct Profile {
     pub name: String,
+    /// Where the limits were taken from.
     pub source: String,
+    /// A note on how far that source can be trusted.
     pub certainty: String,
     pub limits: Vec<Target>,
 }

@@ -9,54 +9,58 @@ pub struct Tunables {
     pub numbers: Vec<TunableNumber>,
 }
 
+/// A reel strip that `tune` may change.
 #[derive(Clone, Debug)]
 pub struct TunableStrip {
-    /// As in "reel 2 of base".
+    /// The strip's name in messages, such as "reel 2 of base".
     pub name: String,
-    /// As it is written: each word's place, symbol and stops.
+    /// The words in which the strip is written. Each has its place, its symbol and its number of stops.
     pub words: Vec<(Span, Symbol, usize)>,
-    /// What parts two words: a space, or a comma in a list.
+    /// The text between two words, which is a space, or a comma in a list.
     pub separator: &'static str,
     /// Whether it came as a table, and so has a cell for each stop.
     pub is_pasted: bool,
-    /// By stop.
+    /// The weight of each stop.
     pub weights: Vec<u64>,
-    /// The symbols that may come and go.
+    /// The symbols that `tune` may add to the strip or take off it.
     pub movable: Vec<Symbol>,
     pub rules: StripRules,
 }
 
+/// The rules that one reel's strip must keep.
 #[derive(Clone, Debug, Default)]
 pub struct StripRules {
-    /// By symbol.
+    /// For each symbol, how many stops may show it.
     pub counts: Vec<RangeInclusive<usize>>,
+    /// For each symbol, how high a stack of it may be.
     pub stacks: Vec<RangeInclusive<usize>>,
-    /// Between two stacks of these symbols lie at least so many other stops.
+    /// Groups of symbols, each with the fewest stops that must lie between two stacks of its symbols.
     pub apart: Vec<(Vec<Symbol>, usize)>,
 }
 
+/// A number in the model that `tune` may change.
 #[derive(Clone, Debug)]
 pub struct TunableNumber {
     pub name: String,
     pub span: Span,
     pub value: Ratio,
-    /// New values are multiples of this.
+    /// Any value that `tune` gives it is a multiple of this.
     pub step: Ratio,
     pub at_least: Ratio,
     pub at_most: Option<Ratio>,
-    /// For a pay: its win rule, its symbol and its count, by which it is kept in order.
+    /// If the number is a pay, this holds its win rule, its symbol and its count, by which the pays are kept in order.
     pub pay: Option<(usize, Symbol, u32)>,
 }
 
-/// What `strips` is to build.
+/// A request for the strips that the `strips` command is to build.
 #[derive(Clone, Debug)]
 pub struct StripOrder {
     pub symbols: Vec<String>,
-    /// By reel. Each count is a single number.
+    /// The rules of each reel. Each range of counts holds a single number.
     pub reels: Vec<StripRules>,
 }
 
-/// Each run of one symbol, with its first stop and its length. The strip wraps round.
+/// Returns each run of one symbol as that symbol, its first stop and its length. The strip wraps round.
 pub fn stacks_of(strip: &[Symbol]) -> Vec<(Symbol, usize, usize)> {
     let mut stacks: Vec<(Symbol, usize, usize)> = Vec::new();
     for run in strip.chunk_by(|one, other| one == other) {
@@ -76,12 +80,12 @@ pub fn stacks_of(strip: &[Symbol]) -> Vec<(Symbol, usize, usize)> {
 pub enum Breach {
     Count(Symbol),
     Stack(Symbol),
-    /// By its place in `apart`.
+    /// Two stacks are too close. The number is an index into [`StripRules::apart`].
     Apart(usize),
 }
 
 impl StripRules {
-    /// With a breach once for each step by which it is broken.
+    /// Lists the rules that a strip breaks. A breach is listed once for each stop by which its rule is missed.
     pub fn breaches(&self, strip: &[Symbol]) -> Vec<Breach> {
         let outside = |range: &RangeInclusive<usize>, size: usize| {
             range.start().saturating_sub(size) + size.saturating_sub(*range.end())
@@ -104,6 +108,7 @@ impl StripRules {
         found
     }
 
+    /// States in words the rule that was broken.
     pub fn describe(&self, breach: Breach, names: &[String]) -> String {
         let range = |range: &RangeInclusive<usize>| match (*range.start(), *range.end()) {
             (least, most) if least == most => least.to_string(),

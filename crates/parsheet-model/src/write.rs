@@ -5,12 +5,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
-/// A file that is written beside its place, and takes that only when it is complete. If it is dropped, it is gone.
+/// A temporary file beside its destination, which it replaces when it is published. Dropping a draft deletes it.
 pub struct Draft {
     file: NamedTempFile,
     path: PathBuf,
 }
 
+/// Turns the error of a failed write into a message for the user.
 pub fn unwritable(path: &Path, error: io::Error) -> Fault {
     let mistake = Diagnostic::error(None, format!("cannot write to {}: {error}", path.display()));
     match error.kind() {
@@ -21,7 +22,7 @@ pub fn unwritable(path: &Path, error: io::Error) -> Fault {
 
 impl Draft {
     pub fn new(path: &Path) -> Result<Draft, Fault> {
-        // A link stays a link, to the new contents.
+        // Links are followed, so that a link stays a link and leads to the contents that are written.
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
         let earlier = path.metadata().ok();
         if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
@@ -36,12 +37,13 @@ impl Draft {
             earlier.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |file| file.permissions()),
         );
         let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        // The library's own message would name the draft.
+        // Only the error's kind is kept, since the message of `tempfile` would name the temporary file.
         let file =
             builder.prefix(".parsheet-").tempfile_in(folder).map_err(|error| unwritable(&path, error.kind().into()))?;
         Ok(Draft { file, path })
     }
 
+    /// Starts a draft that holds these bytes.
     pub fn of(path: &Path, bytes: &[u8]) -> Result<Draft, Fault> {
         let mut draft = Draft::new(path)?;
         draft.append(bytes).map(|()| draft)
@@ -55,7 +57,7 @@ impl Draft {
         Draft::publish_all(vec![self])
     }
 
-    /// None takes its place until all are on the disk.
+    /// Moves the drafts to their destinations. No draft is moved until all of them are on the disk.
     pub fn publish_all(drafts: Vec<Draft>) -> Result<(), Fault> {
         drafts
             .iter()

@@ -6,7 +6,7 @@ use crate::{Band, Figure};
 pub const EDGES: [u32; 16] = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000];
 pub const COUNT: usize = EDGES.len() + 2;
 
-/// The band of a win of `ticks`.
+/// Returns the index of the band that holds a win of `ticks`.
 #[inline]
 pub fn index(ticks: u64, ticks_per_bet: u64) -> usize {
     usize::from(ticks > 0) + EDGES.partition_point(|&edge| u64::from(edge) * ticks_per_bet <= ticks)
@@ -17,7 +17,7 @@ pub fn start(band: usize) -> f64 {
     band.checked_sub(2).map_or(0.0, |edge| EDGES[edge].into())
 }
 
-/// Names the bands of `rows`, each a probability with its RTP. The last is open at the top.
+/// Gives each row its band's edges. A row is a probability with its RTP, and the last band is open at the top.
 pub fn named(rows: Vec<(Figure, Option<Figure>)>) -> Vec<Band> {
     let last = rows.len().saturating_sub(1);
     let band = |(band, (probability, rtp))| {

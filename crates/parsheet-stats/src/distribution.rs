@@ -3,14 +3,14 @@
 use crate::Figure;
 use crate::significance::z_of;
 
-/// Wins as whole numbers of steps, known up to a horizon.
+/// The distribution of a win, in whole steps. It may be known only up to a horizon, where its tail starts.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Distribution {
     /// A step is `step.0 / step.1` bets.
     pub step: (u64, u64),
-    /// Each possible win in steps, rising, with its probability.
+    /// Each possible win in steps, in rising order, with its probability.
     pub atoms: Vec<(u64, f64)>,
-    /// What the atoms leave out: wins of at least this many steps, with their probability in all.
+    /// The wins that the atoms leave out, as the fewest steps that they can have and their total probability.
     pub tail: Option<(u64, f64)>,
 }
 
@@ -24,12 +24,12 @@ impl Distribution {
         (u128::from(bets) * u128::from(self.step.1)).div_ceil(self.step.0.into()).try_into().unwrap_or(u64::MAX)
     }
 
-    /// The atoms, with the tail as one more at its start.
+    /// Returns the atoms, and then the tail as one more atom at the horizon.
     pub fn clipped(&self) -> impl DoubleEndedIterator<Item = (u64, f64)> + Clone {
         self.atoms.iter().copied().chain(self.tail)
     }
 
-    /// Given that the round pays; `None` if none does.
+    /// Returns the distribution given that the round pays, or `None` if no round does.
     pub fn wins_only(&self) -> Option<Distribution> {
         let hit_rate = self.at_least(1).filter(|&chance| chance > 0.0)?;
         let given = |(steps, chance): (u64, f64)| (steps, chance / hit_rate);
@@ -37,14 +37,14 @@ impl Distribution {
         Some(Distribution { step: self.step, atoms, tail: self.tail.map(given) })
     }
 
-    /// The chance of less than so many bets; `None` beyond the horizon.
+    /// Returns the chance of a win of less than `bets`, or `None` if that is beyond the horizon.
     pub fn below(&self, bets: f64) -> Option<f64> {
         let is_below = |steps: u64| self.bets(steps) < bets * (1.0 - 1e-12);
         let is_known = self.tail.is_none_or(|(from, _)| !is_below(from));
         is_known.then(|| self.atoms.iter().filter(|atom| is_below(atom.0)).map(|atom| atom.1).sum())
     }
 
-    /// The least win, in bets, that at least this share don't exceed; `None` beyond the horizon.
+    /// Returns the least win `x`, in bets, with `P(win ≤ x) ≥ level`, or `None` if that is beyond the horizon.
     pub fn quantile(&self, level: f64) -> Option<f64> {
         let mut sums = self
             .atoms
@@ -53,7 +53,8 @@ impl Distribution {
         sums.find(|&(_, sum)| sum >= level - 1e-12).map(|(steps, _)| self.bets(steps))
     }
 
-    /// A quantile, where the chances are the shares of so many independent samples.
+    /// Returns a quantile with its error, for a distribution whose chances are the shares of so many independent
+    /// samples.
     ///
     /// Wins are discrete, so a quantile moves in jumps. Its error is such that 1.96 errors reach both ends of the 95%
     /// interval that the order of the samples gives. It is `None` if the samples are too few to have an upper end.
@@ -64,19 +65,19 @@ impl Distribution {
         Some(Figure::simulated(middle?, (high? - middle?).max(middle? - low?) / z))
     }
 
-    /// About the mean, in bets; it needs a distribution without a tail.
+    /// Returns a central moment of the win in bets. The distribution must have no tail.
     pub fn moment(&self, power: i32) -> f64 {
         let mean: f64 = self.atoms.iter().map(|&(steps, chance)| chance * self.bets(steps)).sum();
         self.atoms.iter().map(|&(steps, chance)| chance * (self.bets(steps) - mean).powi(power)).sum()
     }
 
-    /// `None` if there is a tail, or no spread.
+    /// Returns the skewness, or `None` if there is a tail or the win never varies.
     pub fn skewness(&self) -> Option<f64> {
         Some(self.moment(3) / self.moment(2).powf(1.5))
             .filter(|skewness| self.tail.is_none() && self.atoms.len() > 1 && skewness.is_finite())
     }
 
-    /// The chance of a win of at least `steps`; `None` beyond the horizon.
+    /// Returns the chance of a win of at least `steps`, or `None` if that is beyond the horizon.
     pub fn at_least(&self, steps: u64) -> Option<f64> {
         let known = self.tail.is_none_or(|(from, _)| steps <= from);
         known.then(|| self.clipped().rev().take_while(|&(win, _)| win >= steps).map(|(_, chance)| chance).sum())

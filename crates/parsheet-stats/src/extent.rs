@@ -1,9 +1,11 @@
 //! How large a quantity of one round can be. A test of its mean needs that from the game, since a sample may hide it.
 
-/// These are upper limits on a quantity that is never negative. Each is infinite where none is known.
+/// Upper limits on a quantity that is never negative. A limit is infinite where none is known.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Extent {
+    /// A limit on the quantity itself.
     pub most: f64,
+    /// A limit on the mean of its square.
     pub mean_square: f64,
 }
 
@@ -38,26 +40,26 @@ impl Extent {
     }
 }
 
-/// This is what the exact engine knows of a mode's rounds before the cap, beyond their figures.
+/// What the exact engine knows of a mode's rounds before the cap, beyond their figures.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RoundExtents {
-    /// This is in bets.
+    /// The limits of a round's win, in bets.
     pub win: Extent,
-    /// These are in the order of the model's stages.
+    /// The limits of each stage, in the order of the model's stages.
     pub stages: Vec<StageExtents>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct StageExtents {
-    /// This is per round, and NaN where it is unknown.
+    /// The mean number of visits in a round, or NaN where it is unknown.
     pub mean_visits: f64,
     pub visits: Extent,
-    /// This counts the spins or respins of all the visits in a round.
+    /// The limits of the number of spins or respins in all the visits of a round.
     pub spins: Extent,
     pub read_by: ReadBy,
 }
 
-/// This says whose reading of the rules a stage's derived figures rest on.
+/// The implementation of the rules that a stage's derived figures rest on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReadBy {
     ExactEngine,

@@ -7,19 +7,21 @@ use serde::Serialize;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Method {
-    /// No sampling, and within 1e-9 of the truth, relatively.
+    /// The figure uses no sampling, and its relative error is at most 1e-9.
     Exact,
-    /// No sampling, with a proven absolute error bound.
+    /// The figure uses no sampling, and has a proven bound on its absolute error.
     Bounded,
-    /// Rests on sampling, and has a standard error.
+    /// The figure rests on sampling, and has a standard error.
     Simulated,
 }
 
+/// A number with the method by which it was got, and with its error.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Figure {
-    /// Infinite where it is unbounded, which JSON shows as `null`.
+    /// The value is infinite where it is unbounded, which JSON shows as `null`.
     pub value: f64,
     pub method: Method,
+    /// The value as an exact fraction, where one is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fraction: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,13 +31,14 @@ pub struct Figure {
     /// An exact figure may have a bound that is negligible beside its value. A difference of such figures needs it.
     #[serde(skip)]
     pub negligible_bound: f64,
-    /// A horizon cut it off, so it is known only to be over `value`. Its error is then infinite.
+    /// Whether a horizon cut the figure off, so that it is known only to be over `value`. Its error is then infinite.
     #[serde(rename = "over", skip_serializing_if = "std::ops::Not::not")]
     pub is_cut_off: bool,
 }
 
 impl Figure {
-    /// A tenth of what `exact` promises, which leaves the rest for rounding in floats.
+    /// The largest relative bound that counts as exact. It is a tenth of what [`Method::Exact`] promises, which leaves
+    /// the rest for rounding in floats.
     const NEGLIGIBLE: f64 = 1e-10;
 
     pub fn exact(value: f64) -> Figure {
@@ -51,7 +54,7 @@ impl Figure {
         }
     }
 
-    /// Exact if the bound is negligible.
+    /// Returns a figure that is within `bound` of the truth. It counts as exact if the bound is negligible.
     pub fn within(value: f64, bound: f64) -> Figure {
         if bound <= Self::NEGLIGIBLE * value.abs() {
             return Figure { negligible_bound: bound, ..Figure::exact(value) };
@@ -59,6 +62,7 @@ impl Figure {
         Figure { method: Method::Bounded, error_bound: Some(bound), ..Figure::exact(value) }
     }
 
+    /// Returns a figure whose true value is proven to lie between these ends.
     pub fn between(low: f64, high: f64) -> Figure {
         Figure::within((low + high) / 2.0, (high - low).abs() / 2.0)
     }
@@ -79,18 +83,19 @@ impl Figure {
         Figure::simulated(mean, (variance / count).sqrt())
     }
 
-    /// The share of `trials` that succeeded. With none or all, the error is that of one, since 0 would claim certainty.
+    /// The share of `trials` that succeeded. If none or all did, the error is that of a single success, since an error
+    /// of 0 would claim certainty.
     pub fn sample_share(successes: u64, trials: u64) -> Figure {
         let share = Figure::sample_mean(successes as f64, successes as f64, trials);
         Figure::simulated(share.value, share.error().max(1.0 / trials as f64))
     }
 
-    /// The same value, with an error of at least `error`.
+    /// Returns the same value as a simulated figure, with a standard error of at least `error`.
     pub fn with_least_error(&self, error: f64) -> Figure {
         Figure::simulated(self.value, self.error().max(error))
     }
 
-    /// The same value, with an independent error joined to its own.
+    /// Returns the same value as a simulated figure, with an independent error added to its own in quadrature.
     pub fn with_further_error(&self, error: f64) -> Figure {
         Figure::simulated(self.value, self.error().hypot(error))
     }
@@ -109,7 +114,7 @@ impl Figure {
         self.error() + self.negligible_bound
     }
 
-    /// Another value that is got by this method.
+    /// Returns a figure with this value and error, which is simulated if this one is.
     pub fn derive(&self, value: f64, error: f64) -> Figure {
         if self.is_simulated() { Figure::simulated(value, error) } else { Figure::within(value, error) }
     }
@@ -118,17 +123,18 @@ impl Figure {
         self.derive(self.value * factor, self.bound() * factor.abs())
     }
 
-    /// The errors are added, which is right for bounds and never too little for standard errors.
+    /// Adds two figures. Their errors are added, which is right for bounds and never too little for standard errors.
     pub fn plus(&self, other: &Figure) -> Figure {
         let weaker = if self.method > other.method { self } else { other };
         weaker.derive(self.value + other.value, self.bound() + other.bound())
     }
 
+    /// Multiplies two figures. For `a ± da` and `b ± db`, the product's error is `|b|·da + (|a| + da)·db`.
     pub fn times(&self, other: &Figure) -> Figure {
         self.scaled(other.value).plus(&other.derive(0.0, other.error() * (self.value.abs() + self.error())))
     }
 
-    /// `whole` is above its own error.
+    /// Divides this figure by `whole`, whose value must be above its own error.
     pub fn over(&self, whole: &Figure) -> Figure {
         let least = (whole.value - whole.error()).max(f64::MIN_POSITIVE);
         self.times(&whole.derive(1.0 / whole.value, 1.0 / least - 1.0 / whole.value))

@@ -28,6 +28,7 @@ macro_rules! figures {
     };
 }
 
+/// Figures of which some may be missing, and can be filled in from another source.
 pub trait Gaps {
     fn is_missing(&self) -> bool;
     /// Takes from `other` whatever is missing here.
@@ -67,10 +68,11 @@ impl<T: Gaps + Default> Gaps for IndexMap<String, T> {
 }
 
 figures! {
-    /// Wins are in bets. RTPs and the deviation are over the mode's cost. All is after the cap, unless it says otherwise.
+    /// The figures of one mode. Wins are in bets, and RTPs and the standard deviation are divided by the mode's cost.
+    /// Every figure is after the cap, unless it says otherwise.
     ModeFigures {
         cost: Option<f64>,
-        /// Of the simulation, if there was one.
+        /// The number of rounds that were simulated, if any were.
         rounds: Option<u64>,
         rtp: Option<Figure>,
         rtp_uncapped: Option<Figure>,
@@ -92,28 +94,28 @@ figures! {
         notes: Vec<String>,
         #[serde(skip)]
         distribution: Option<Distribution>,
-        /// The exact engine gives these only where it is asked to.
+        /// The limits that significance tests need. The exact engine gives them only where it is asked to.
         #[serde(skip)]
         extents: Option<RoundExtents>,
     }
 }
 
 figures! {
-    /// From `mean_spins` on, these describe the mechanics, and so are taken before the cap.
+    /// The figures of one stage. From `mean_spins` on, they describe the mechanics, and so are taken before the cap.
     StageFigures {
         rtp: Option<Figure>,
-        /// Per round.
+        /// The mean number of visits in a round.
         visits: Option<Figure>,
-        /// That a round has at least one visit.
+        /// The chance that a round has at least one visit.
         trigger_probability: Option<Figure>,
-        /// Spins or respins in a visit, on average.
+        /// The mean number of spins or respins in a visit.
         mean_spins: Option<Figure>,
-        /// Of a visit, with the stages that it plays.
+        /// The mean win of a visit, including the stages that it plays.
         mean_win: Option<Figure>,
-        /// Of a visit, with the stages that it plays.
+        /// The win bands of a visit, including the stages that it plays.
         bands: Vec<Band>,
         percentiles: Vec<WinPercentile>,
-        /// By win rule.
+        /// The figures of each win rule, by its name.
         wins: IndexMap<String, WinFigures>,
         hold_and_win: HoldFigures,
         cascade: CascadeFigures,
@@ -121,9 +123,10 @@ figures! {
 }
 
 figures! {
+    /// The figures of one win rule in one stage.
     WinFigures {
         rtp: Option<Figure>,
-        /// For lines: the wins of one line in one spin.
+        /// The mean number of wins on one line in one spin. Only a rule with lines has it.
         line_hit_rate: Option<Figure>,
         combinations: Vec<CombinationFigures>,
     }
@@ -132,13 +135,13 @@ figures! {
 figures! {
     LabelFigures {
         rtp: Option<Figure>,
-        /// Pays above zero, per round.
+        /// The mean number of pays above zero in a round.
         hits: Option<Figure>,
     }
 }
 
 figures! {
-    /// Probabilities are per visit.
+    /// The figures of a hold and win stage. Probabilities are per visit.
     HoldFigures {
         starting_counts: Vec<CountChance>,
         final_counts: Vec<CountChance>,
@@ -148,25 +151,25 @@ figures! {
 }
 
 figures! {
-    /// Probabilities are per spin.
+    /// The figures of a stage's cascade. Probabilities are per spin.
     CascadeFigures {
-        /// By the number of refills.
+        /// The chance of each number of refills.
         chain_lengths: Vec<CountChance>,
         /// What the cascading rules pay on the first board, after one refill, and so on.
         drop_rtps: Vec<Figure>,
         max_drops_reached: Option<Figure>,
-        /// The last board still wins, so `max_drops` is what ends the chain.
+        /// The chance that the last board still wins, so that `max_drops` is what ends the chain.
         cut_short: Option<Figure>,
         ladder_top_reached: Option<Figure>,
-        /// Without `max_drops`, the chain would loop for ever.
+        /// The chance of a chain that would loop for ever without `max_drops`.
         endless: Option<Figure>,
-        /// Some of those, as a stop from 1 for each reel.
+        /// Examples of spins whose chain would loop for ever. Each has a stop for every reel, counted from 1.
         endless_stops: Vec<Vec<u32>>,
     }
 }
 
 figures! {
-    /// Against the same game with every rung at 1.
+    /// The effect of the cascades' multiplier ladders, measured against the same game with every rung at 1.
     LadderFigures {
         rtp_without: Option<Figure>,
         std_dev_without: Option<Figure>,
@@ -176,15 +179,15 @@ figures! {
 }
 
 figures! {
-    /// Where rounds depend on those before them. The mode's other figures are then those of the long run.
+    /// The figures of a mode whose rounds depend on those before them. Its other figures are those of the long run.
     StateFigures {
-        /// Of one round that starts from a reset.
+        /// The RTP of one round that starts from a reset.
         reset_rtp: Option<Figure>,
         reset_std_dev: Option<Figure>,
-        /// Of one round that starts in the best state, with every pot at its seed.
+        /// The RTP of one round that starts in the best state, with every pot at its seed.
         best_rtp: Option<Figure>,
         best_state: Option<IndexMap<String, f64>>,
-        /// Of the rounds: those that start in a state from which a player who leaves in time expects a profit.
+        /// The share of rounds that start in a state from which a player who leaves in time expects a profit.
         beatable_share: Option<Figure>,
         states: Vec<StateRow>,
     }
@@ -192,7 +195,7 @@ figures! {
 
 figures! {
     JackpotFigures {
-        /// In bets, when it is won.
+        /// The mean size of the pot when it is won, in bets.
         mean_pot: Option<Figure>,
         /// The pot at which a round from a reset returns 100%.
         break_even_pot: Option<Figure>,
@@ -200,11 +203,12 @@ figures! {
 }
 
 figures! {
+    /// The figures of a mode in which the player makes choices.
     ChoiceFigures {
-        /// The one that the mode's other figures are for.
+        /// The strategy that the mode's other figures are for.
         strategy: Option<String>,
         strategies: IndexMap<String, StrategyFigures>,
-        /// Over all ways to choose.
+        /// The highest RTP over all ways to choose.
         best_rtp: Option<Figure>,
         worst_rtp: Option<Figure>,
         best_rtp_uncapped: Option<Figure>,
@@ -220,18 +224,18 @@ figures! {
     }
 }
 
-/// Of a visit's win.
+/// The levels at which the percentiles of a visit's win are given.
 pub const WIN_LEVELS: [f64; 6] = [0.1, 0.25, 0.5, 0.75, 0.9, 0.99];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct WinPercentile {
     pub level: f64,
-    /// In bets.
+    /// The win at that level, in bets.
     pub win: Figure,
 }
 
 impl WinFigures {
-    /// `lines` is `None` for a rule that has none.
+    /// Derives the line hit rate from the combinations. `lines` is the rule's number of lines, if it has any.
     pub fn new(rtp: Figure, combinations: Vec<CombinationFigures>, lines: Option<usize>) -> WinFigures {
         let line_hit_rate =
             lines.map(|lines| Figure::sum(combinations.iter().map(|row| &row.hits)).scaled(1.0 / lines as f64));
@@ -239,21 +243,23 @@ impl WinFigures {
     }
 }
 
+/// The figures of the rounds that start in one state.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StateRow {
     pub state: IndexMap<String, f64>,
-    /// These are the same values, each as a numerator and a denominator.
+    /// The values of `state`, each as a numerator and a denominator.
     #[serde(skip)]
     pub values: Vec<(i64, i64)>,
-    /// Of the rounds, in the long run.
+    /// The share of rounds that start in this state, in the long run.
     pub share: Figure,
     pub rtp: Figure,
-    /// In bets: what a player who finds this state, and leaves in time, can expect to gain. Missing if it has no limit.
+    /// What a player who finds this state, and leaves in time, can expect to gain, in bets. It is missing if the gain
+    /// has no limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advantage: Option<Figure>,
 }
 
-/// Wins from `from` up to but not including `to`. The first band, from 0 to 0, is the rounds that pay nothing.
+/// The wins from `from` up to but not including `to`. The first band, from 0 to 0, is the rounds that pay nothing.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Band {
     pub from: f64,
@@ -263,15 +269,16 @@ pub struct Band {
     pub rtp: Option<Figure>,
 }
 
+/// One row of a win rule's combination table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CombinationFigures {
     /// A symbol, or the text of a combo.
     pub symbol: String,
-    /// The paytable's step.
+    /// The count of the paytable's step.
     pub count: u32,
-    /// As the paytable has it.
+    /// The pay, as the paytable has it.
     pub pay: f64,
-    /// Paid lines, ways or groups per spin of the stage.
+    /// The mean number of paid lines, ways or groups in a spin of the stage.
     pub hits: Figure,
     pub rtp: Figure,
 }

@@ -1,4 +1,9 @@
-//! What the engines hand over, and the mathematics that needs no knowledge of a game.
+//! The figures that the engines hand over, and the mathematics that needs no knowledge of a game.
+//!
+//! Start reading at [`Figure`], which is a number with its method and its error. Both engines fill in a [`ModeFigures`]
+//! with those. The exact engine convolves wins as a [`series::Series`], and a round's wins end up as a
+//! [`Distribution`]. From that, [`session`] derives what many rounds add up to. [`significance`] tests whether a sample
+//! agrees with a claimed figure, and [`bands`] groups wins by size.
 
 pub mod bands;
 mod distribution;

@@ -1,4 +1,4 @@
-//! Masses on a lattice, and their convolution.
+//! Probability masses at evenly spaced whole numbers, which are called places, and their convolution.
 //!
 //! Convolution is direct, never by FFT. Every term is positive, so even a mass of 1e-100 keeps its relative precision.
 //! Sums run in one fixed order without fused multiply-adds, so every CPU gives the same bits.
@@ -13,7 +13,8 @@ const LANES: usize = 8;
 const VECTORS: usize = 6;
 const BLOCK: usize = LANES * VECTORS;
 
-/// `masses[i]` lies at `i * stride`. With one mass or none, the stride is 0.
+/// A distribution, or a part of one, in which `masses[i]` lies at the place `i * stride`. With one mass or none, the
+/// stride is 0.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Series {
     stride: usize,
@@ -21,7 +22,7 @@ pub struct Series {
 }
 
 impl Series {
-    /// All the mass at 0.
+    /// Returns the series with all its mass at 0, which is the identity of convolution.
     pub fn one() -> Series {
         Series { stride: 0, masses: vec![1.0] }
     }
@@ -44,6 +45,7 @@ impl Series {
         Series::new(stride, masses)
     }
 
+    /// Returns the mixture `Σ weight · series`.
     pub fn weighted_sum<'a>(terms: impl Iterator<Item = (f64, &'a Series)> + Clone) -> Series {
         let stride = terms.clone().fold(0, |stride, (_, series)| stride.gcd(&series.stride)).max(1);
         let last = terms.clone().map(|(_, series)| series.last_place()).max().unwrap_or(0);
@@ -71,7 +73,7 @@ impl Series {
         self.masses.len().saturating_sub(1) * self.stride
     }
 
-    /// The places that have mass, rising.
+    /// Returns the places that have mass, in rising order, each with its mass.
     pub fn atoms(&self) -> impl DoubleEndedIterator<Item = (usize, f64)> + Clone {
         self.masses.iter().enumerate().filter(|(_, mass)| **mass > 0.0).map(|(at, &mass)| (at * self.stride, mass))
     }
@@ -80,20 +82,22 @@ impl Series {
         self.masses.iter().sum()
     }
 
-    /// Its masses at every multiple of `stride`, which divides its own, padded to `length`.
+    /// Returns the masses at the first `length` multiples of `stride`, which must divide the series' own stride.
     pub fn spread(&self, stride: usize, length: usize) -> Vec<f64> {
         let mut masses = vec![0.0; length];
         masses.iter_mut().step_by((self.stride / stride).max(1)).zip(&self.masses).for_each(|(to, from)| *to = *from);
         masses
     }
 
+    /// Estimates the multiplications of a convolution in which each atom of this series scales a copy of `dense`.
     fn cost_as_taps(&self, dense: &Series, limit: usize) -> f64 {
         let stride = self.stride.gcd(&dense.stride).max(1);
         let reach = |(place, _)| dense.last_place().min(limit.saturating_sub(place)) + BLOCK * stride;
         self.atoms().map(reach).sum::<usize>() as f64 / stride as f64
     }
 
-    /// The masses of the sum of the two, at the places below `limit`.
+    /// Returns the distribution of the sum of the two, at the places below `limit`:
+    /// `sum[n] = Σ self[k] · other[n − k]`.
     pub fn convolve(&self, other: &Series, limit: usize) -> Series {
         let swap = other.cost_as_taps(self, limit) < self.cost_as_taps(other, limit);
         let (sparse, dense) = if swap { (other, self) } else { (self, other) };
@@ -108,7 +112,9 @@ impl Series {
         Series::new(stride, masses)
     }
 
-    /// The mass of the sum of the two at `limit` and above, added up from positive terms.
+    /// Returns the mass that the sum of the two has at `limit` and above: `Σ self[k] · P(other ≥ limit − k)`.
+    ///
+    /// Every term is positive, so a tiny result keeps its precision.
     pub fn crossing(&self, other: &Series, limit: usize) -> f64 {
         let mut from_top = other.atoms().rev().peekable();
         let (mut tail, mut crossing) = (0.0, 0.0);
@@ -122,7 +128,8 @@ impl Series {
     }
 }
 
-/// `out[n]` becomes the sum of `mass * dense[n - place]`, where `padded` is `dense` with a block of zeros at each end.
+/// Sets `out[n]` to the sum of `mass * dense[n - place]` over the taps, which are in rising order of place. `padded` is
+/// `dense` with a block of zeros at each end.
 #[inline(always)]
 fn filter<S: Simd>(simd: S, taps: &[(usize, f64)], padded: &[f64], out: &mut [f64]) {
     let dense = padded.len() - 2 * BLOCK;

@@ -3,12 +3,13 @@
 use crate::Extent;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-/// So many standard deviations either side hold this share of a normal distribution.
+/// Returns how many standard deviations to either side of the mean hold this share of a normal distribution.
 pub fn z_of(confidence: f64) -> f64 {
     Normal::standard().inverse_cdf(0.5 + confidence / 2.0)
 }
 
-/// `trials` times the Kullback–Leibler divergence of the share seen from `chance`.
+/// Returns `trials` times the Kullback–Leibler divergence of the share seen from `chance`. For k successes in n trials
+/// of chance p, that is `k·ln(k / np) + (n − k)·ln((n − k) / (n − np))`.
 fn divergence(successes: f64, trials: f64, chance: f64) -> f64 {
     let term =
         |seen: f64, expected: f64, surplus: f64| if seen > 0.0 { seen * (surplus / expected).ln_1p() } else { 0.0 };
@@ -16,7 +17,7 @@ fn divergence(successes: f64, trials: f64, chance: f64) -> f64 {
     (term(successes, trials * chance, surplus) + term(trials - successes, trials * (1.0 - chance), -surplus)).max(0.0)
 }
 
-/// For `successes` in `trials` of one chance.
+/// Returns the p-value of `successes` in `trials`, if each trial succeeds with this chance.
 ///
 /// The tail is bounded by the inequality of Zubkov and Serov, which is within one success of the truth at any size,
 /// and by Chernoff's, which is sharper for a single success of a very rare event.
@@ -33,7 +34,7 @@ pub fn binomial(successes: u64, trials: u64, chance: f64) -> f64 {
     (2.0 * chernoff.min(normal)).min(1.0)
 }
 
-/// For two runs of one chance, each as its successes and its trials.
+/// Returns the p-value of the claim that two runs have the same chance. Each is given as its successes and its trials.
 ///
 /// Given all the successes, those of one run are hypergeometric, and Chernoff's bound for a binomial holds for that.
 pub fn two_counts(one: (u64, u64), other: (u64, u64)) -> f64 {
@@ -41,8 +42,8 @@ pub fn two_counts(one: (u64, u64), other: (u64, u64)) -> f64 {
     (2.0 * (-divergence(one.0 as f64, (one.0 + other.0) as f64, share)).exp()).min(1.0)
 }
 
-/// For a mean whose error comes from a few independent parts. Unlike the others it is no bound: the parts are taken
-/// to be normal.
+/// Returns the p-value of Student's t-test, for a mean whose error comes from a few independent parts. Unlike the other
+/// p-values it is no bound, since the parts are taken to be normal.
 pub fn student(difference: f64, error: f64, freedom: usize) -> f64 {
     match StudentsT::new(0.0, 1.0, freedom as f64) {
         Ok(law) if difference != 0.0 => 2.0 * law.sf((difference / error).abs().min(1e6)),
@@ -50,13 +51,13 @@ pub fn student(difference: f64, error: f64, freedom: usize) -> f64 {
     }
 }
 
-/// This is what independent samples of a quantity added up to. The quantity is never negative.
+/// The sums over independent samples of a quantity that is never negative.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub trials: u64,
-    /// This is the least and the most that the sum can have been, since amounts may have been rounded.
+    /// The least and the most that the sum can have been, since amounts may have been rounded.
     pub sum: (f64, f64),
-    /// The sum of the squares was at most this.
+    /// An upper limit on the sum of the squares.
     pub squares: f64,
 }
 
@@ -77,12 +78,14 @@ impl Sample {
     }
 }
 
-/// This is a claim that the mean of a quantity lies between two ends, with the limits that the game puts on it.
+/// A claim that the mean of a quantity lies from `low` to `high`, with the limits that the game puts on the quantity.
 #[derive(Clone, Copy, Debug)]
 pub struct MeanClaim {
     low: f64,
     high: f64,
+    /// An upper limit on the quantity.
     most: f64,
+    /// An upper limit on its variance, if the claim is true.
     variance: f64,
 }
 
@@ -93,11 +96,13 @@ impl MeanClaim {
         MeanClaim { low, high, most, variance: (mean_square - low * low).max(0.0) }
     }
 
-    /// Without a limit on the variance, a sample that is too low proves nothing: a rare, vast amount may make up for it.
+    /// Whether only a sample that is too high can refute the claim. Without a limit on the variance, a sample that is
+    /// too low proves nothing, since a rare, vast amount may make up for it.
     pub fn is_one_sided(&self) -> bool {
         self.variance.is_infinite()
     }
 
+    /// Returns twice the best bound on the chance of a sample this far to its side of the claim, and at most 1.
     pub fn p_value(&self, sample: &Sample) -> f64 {
         let trials = sample.trials as f64;
         let (least, most) = (sample.sum.0 / trials, sample.sum.1 / trials);
@@ -131,7 +136,11 @@ impl MeanClaim {
         high
     }
 
-    /// Bounds the chance that the sample's mean strays by `difference`, to a side on which no sample strays beyond `range`.
+    /// Bounds the chance that the sample's mean strays by `difference`, to a side on which no sample strays beyond
+    /// `range`.
+    ///
+    /// Bennett's inequality gives `exp(−trials · variance / range² · h(u))`, where `u = difference · range / variance`
+    /// and `h(u) = (1 + u)·ln(1 + u) − u`.
     fn bennett(&self, difference: f64, range: f64, trials: f64) -> f64 {
         if self.variance == 0.0 {
             return 0.0;
@@ -147,7 +156,10 @@ impl MeanClaim {
         (-trials * self.variance / (range * range) * rate).exp()
     }
 
-    /// No quantity with this mean and this limit strays further than one that is always 0 or its limit.
+    /// Bounds the chance that the sample's mean strays from `mean` as far as `seen`, by Hoeffding's inequality.
+    ///
+    /// No quantity with this mean and this limit strays further than one that is always 0 or its limit. So the bound is
+    /// Chernoff's for a binomial of chance `mean / most`.
     fn hoeffding(&self, seen: f64, mean: f64, trials: f64) -> f64 {
         if self.most.is_infinite() || mean >= self.most {
             return 1.0;
@@ -158,8 +170,10 @@ impl MeanClaim {
 
 /// Bounds the chance of a sample this high, with no limit on the quantity at all.
 ///
-/// One who stakes a share of their purse on each sample, at odds that are fair if the claim is true, multiplies it by k
-/// with a chance of at most 1/k. Fan's inequality bounds that gain from the sum and the squares. Many shares are averaged.
+/// One who stakes a share s of their purse on each sample, at odds that are fair if the claim is true, multiplies it by
+/// k with a chance of at most 1/k. With `y = sample / mean − 1`, Fan's inequality says that the purse grows by a factor
+/// of at least `exp(s·Σy + (s + ln(1 − s))·Σy²)`. The result is 1 over that factor's average for the shares 1/2, 1/4,
+/// 1/8 and so on.
 fn by_betting(sample: &Sample, mean: f64) -> f64 {
     const SHARES: i32 = 24;
     if mean <= 0.0 {

@@ -1,4 +1,4 @@
-//! Where order is part of a model's meaning, and where it isn't.
+//! Decides where the order of entries is part of a model's meaning, and where it isn't.
 //!
 //! Maps are compared key by key, so those whose order matters are looked at here. Lists are compared item by item, so
 //! those that are only sets are put in one order here.
@@ -25,7 +25,7 @@ fn calls(node: &Node, function: &str) -> bool {
     }
 }
 
-/// The first stage, if some round starts there because its mode names no other.
+/// Returns the name of the first stage, if some round starts there because its mode names no other.
 fn default_stage(root: &Node) -> Option<&str> {
     let names_none = |mode: &Node| {
         let entries = mode.get("entries").and_then(Node::items).unwrap_or(std::slice::from_ref(mode));
@@ -39,6 +39,7 @@ fn default_stage(root: &Node) -> Option<&str> {
     }
 }
 
+/// Adds to `found` the changes of order that can change the game.
 pub(super) fn of_models(models @ [old, new]: [&Model; 2], found: &mut Vec<Difference>) {
     let roots = models.map(|model| &*model.written_out);
     let firsts = [
@@ -81,7 +82,8 @@ fn paid_symbols<'a>(slot: &'a Slot, rule: &WinRule) -> Vec<&'a str> {
     rule.pays.iter().map(|(symbol, _)| slot.name(*symbol)).collect()
 }
 
-/// Of two runs on one line that are as long and pay as much, the symbol that is listed first wins.
+/// Whether runs of these two symbols can tie on one line. Of two runs that are as long and pay as much, the symbol that
+/// is listed first wins.
 ///
 /// Only runs that may start on any reel can tie in that way.
 fn may_tie(rule: &WinRule, one: Symbol, other: Symbol) -> bool {
@@ -96,7 +98,10 @@ fn may_tie(rule: &WinRule, one: Symbol, other: Symbol) -> bool {
     rule.direction() == Some(Direction::Any) && (1..=longest as u32).any(ties_at)
 }
 
-/// A strategy takes the first option whose test holds. And `taken` counts what a rule has taken from a deck so far.
+/// Adds to `found` the reordered maps under `path` whose order matters.
+///
+/// The order matters in a strategy, which takes the first option whose test holds. It also matters where a rule takes
+/// twice from one deck, if the model reads `taken`, which counts what has been taken so far.
 fn of_maps<'a>([old, new]: [&'a Node; 2], path: &mut Vec<&'a str>, reads_taken: bool, found: &mut Vec<Difference>) {
     let (before, after) = (keys(Some(old)), keys(Some(new)));
     let shares_deck = || {
@@ -123,7 +128,7 @@ fn of_maps<'a>([old, new]: [&'a Node; 2], path: &mut Vec<&'a str>, reads_taken: 
     }
 }
 
-/// Gives each set of the new model the old one's order, where it has the same members.
+/// Gives each set in `new` the order that it has in `old`, if it has the same members in both.
 pub(super) fn align_sets(old: &Node, new: &mut Node) {
     let groups_are_ordered = calls(new, "next");
     align(old, new, &[], groups_are_ordered);

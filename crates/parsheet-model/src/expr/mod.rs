@@ -9,21 +9,26 @@ pub(crate) use parse::{Names, Type, Vars, parse};
 use crate::{Diagnostic, Fault, Ratio, Span, Steps, Symbol, limits};
 use std::sync::Arc;
 
-/// The parser has made sure that tests and numbers don't mix. A test is 1 where it holds, else 0, and a
-/// symbol is its index.
+/// A parsed expression. Every value is a number: a test is 1 where it holds and otherwise 0, and a symbol is its index.
+/// The parser has made sure that these types don't mix.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
     Number(Ratio),
-    /// By its place in the stage's `vars`.
+    /// A variable, as an index into the stage's `vars`.
     Var(usize),
     Count(Symbol),
     CountOnReel(Symbol, Box<Expr>),
-    /// `at(reel, row) == symbol`.
+    /// The test `at(reel, row) == symbol`.
     Shows(Symbol, Box<[Expr; 2]>),
+    /// The sum of the values on the cells that show the symbol.
     Total(Symbol),
+    /// What the win rules paid in this spin, with all multipliers and before the cap.
     Win,
+    /// The refills of this spin so far.
     Drops,
+    /// The number of this spin in the visit, which is 0 in `start`.
     Spin,
+    /// The number of open cells that aren't held, in hold and win.
     Empty,
     Reading(Reading),
     /// A paytable in bets, looked up by a symbol and a count.
@@ -37,27 +42,35 @@ pub enum Expr {
     Max(Vec<Expr>),
     Floor(Box<Expr>),
     If(Box<[Expr; 3]>),
-    /// The index, then the entries.
+    /// A call of `nth`. The first operand is the index, and the others are the entries.
     Nth(Vec<Expr>),
 }
 
-/// What is read less often than the board.
+/// The inputs that formulas read less often than the board. All of them go through [`Scope::reading`].
+///
+/// Those from `Reel` on describe the cell in hand, which is the cell that a `for` is at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {
+    /// All that the round has been credited so far, except for jackpots outside the cap.
     RoundWin,
+    /// The respin counter of hold and win.
     Respins,
+    /// The size of the jackpot with this index.
     Pot(usize),
-    /// Of the latest spin, by win rule.
+    /// What the win rule with this index paid in the latest spin.
     Paid(usize),
+    /// The number of boards of the latest spin on which the win rule with this index won.
     Hits(usize),
+    /// The number of cells that showed the symbol as the reels landed, before any modifier or rule.
     Landed(Symbol),
-    /// Of the cell in hand.
     Reel,
     Row,
     Symbol,
     Value,
     Mark,
+    /// Whether the cell came with the latest landing, refill or respin.
     New,
+    /// Whether the cell is part of a win that this board has paid.
     Winning,
 }
 
@@ -106,14 +119,14 @@ pub trait Scope {
     fn count(&self, symbol: Symbol) -> u32;
     fn count_on_reel(&self, symbol: Symbol, reel: usize) -> u32;
     fn shows(&self, symbol: Symbol, reel: usize, row: usize) -> bool;
-    /// `None` if the sum doesn't fit.
+    /// Returns the sum of the values on the cells that show the symbol, or `None` if it doesn't fit.
     fn total(&self, symbol: Symbol) -> Option<Ratio>;
-    /// In bets; `None` if it doesn't fit.
+    /// Returns the spin's win in bets, or `None` if it doesn't fit.
     fn win(&self) -> Option<Ratio>;
     fn drops(&self) -> u32;
     fn spin(&self) -> u32;
     fn empty(&self) -> u32;
-    /// `None` if it doesn't fit.
+    /// Returns the value of the reading, or `None` if it doesn't fit.
     fn reading(&self, reading: Reading) -> Option<Ratio>;
     /// For each reel, the rows that it is sure to have.
     fn sure_rows(&self) -> &[u8];
@@ -123,12 +136,16 @@ pub trait Scope {
     }
 }
 
+/// The reason why an expression has no value. [`Formula`] turns it into a message.
 #[derive(Clone, Copy)]
-enum Failure {
+enum EvalFailure {
     Overflow,
     DivisionByZero,
+    /// The index of `nth` isn't a whole number from 1.
     Index,
-    Place,
+    /// The expression reads a reel or a row that the grid may not have.
+    OffGrid,
+    /// The count of `pays` isn't a whole number from 0.
     Count,
 }
 
@@ -164,14 +181,14 @@ impl Expr {
         if let Expr::Number(number) = self { Some(*number) } else { None }
     }
 
-    /// Its value, or `None` where [`Formula::value`] would explain a fault.
+    /// Returns the value, or `None` where [`Formula::value`] would return a fault.
     pub fn try_value(&self, scope: &impl Scope) -> Option<Ratio> {
         self.value(scope).ok()
     }
 
-    /// Leaves are read in line, which spares most calls.
+    /// Evaluates the expression. The commonest leaves are read inline, which saves most calls.
     #[inline(always)]
-    fn value(&self, scope: &impl Scope) -> Result<Ratio, Failure> {
+    fn value(&self, scope: &impl Scope) -> Result<Ratio, EvalFailure> {
         match self {
             Expr::Number(number) => Ok(*number),
             Expr::Var(index) => Ok(scope.var(*index)),
@@ -180,11 +197,11 @@ impl Expr {
         }
     }
 
-    fn compound_value(&self, scope: &impl Scope) -> Result<Ratio, Failure> {
+    fn compound_value(&self, scope: &impl Scope) -> Result<Ratio, EvalFailure> {
         let truth = |holds: bool| Ratio::whole(holds.into());
         let place = |expr: &Expr, count: usize| match expr.value(scope)?.as_whole() {
             Some(place) if (1..=count as i64).contains(&place) => Ok(place as usize - 1),
-            _ => Err(Failure::Place),
+            _ => Err(EvalFailure::OffGrid),
         };
         Ok(match self {
             Expr::Number(_) | Expr::Var(_) | Expr::Count(_) => self.value(scope)?,
@@ -195,29 +212,29 @@ impl Expr {
                 let reel = place(&cell[0], scope.sure_rows().len())?;
                 truth(scope.shows(*symbol, reel, place(&cell[1], scope.sure_rows()[reel].into())?))
             }
-            Expr::Total(symbol) => scope.total(*symbol).ok_or(Failure::Overflow)?,
-            Expr::Win => scope.win().ok_or(Failure::Overflow)?,
+            Expr::Total(symbol) => scope.total(*symbol).ok_or(EvalFailure::Overflow)?,
+            Expr::Win => scope.win().ok_or(EvalFailure::Overflow)?,
             Expr::Drops => scope.drops().into(),
             Expr::Spin => scope.spin().into(),
             Expr::Empty => scope.empty().into(),
-            Expr::Reading(reading) => scope.reading(*reading).ok_or(Failure::Overflow)?,
+            Expr::Reading(reading) => scope.reading(*reading).ok_or(EvalFailure::Overflow)?,
             Expr::Pays(paytable, keys) => {
                 let (symbol, count) = (keys[0].value(scope)?, keys[1].value(scope)?.as_whole());
-                let count = count.and_then(|count| u32::try_from(count).ok()).ok_or(Failure::Count)?;
+                let count = count.and_then(|count| u32::try_from(count).ok()).ok_or(EvalFailure::Count)?;
                 let steps = paytable.iter().find(|&&(paid, _)| Ratio::whole(paid.into()) == symbol);
                 steps.and_then(|(_, steps)| steps.at(count)).copied().unwrap_or_default()
             }
             Expr::Arithmetic(operation, sides) => {
                 let (left, right) = (sides[0].value(scope)?, sides[1].value(scope)?);
                 match operation.apply(left, right) {
-                    Err(Failure::Overflow) if scope.saturates() => operation.saturate(left, right)?,
+                    Err(EvalFailure::Overflow) if scope.saturates() => operation.saturate(left, right)?,
                     result => result?,
                 }
             }
             Expr::Compare(comparison, sides) => {
                 let (left, right) = (sides[0].value(scope)?, sides[1].value(scope)?);
                 if (left.is_saturated() || right.is_saturated()) && left.known_order(right).is_none() {
-                    return Err(Failure::Overflow);
+                    return Err(EvalFailure::Overflow);
                 }
                 truth(comparison.holds(left, right))
             }
@@ -245,8 +262,8 @@ impl Expr {
                 let index = parts[0].value(scope)?;
                 match index.as_whole() {
                     Some(index @ 1..) => parts[(index as usize).min(parts.len() - 1)].value(scope)?,
-                    _ if index.is_saturated() => return Err(Failure::Overflow),
-                    _ => return Err(Failure::Index),
+                    _ if index.is_saturated() => return Err(EvalFailure::Overflow),
+                    _ => return Err(EvalFailure::Index),
                 }
             }
         })
@@ -255,26 +272,26 @@ impl Expr {
 
 impl Arithmetic {
     #[inline]
-    fn apply(self, left: Ratio, right: Ratio) -> Result<Ratio, Failure> {
+    fn apply(self, left: Ratio, right: Ratio) -> Result<Ratio, EvalFailure> {
         match self {
             Arithmetic::Add => left.add(right),
             Arithmetic::Subtract => left.sub(right),
             Arithmetic::Multiply => left.mul(right),
-            Arithmetic::Divide if right.is_zero() => return Err(Failure::DivisionByZero),
+            Arithmetic::Divide if right.is_zero() => return Err(EvalFailure::DivisionByZero),
             Arithmetic::Divide => left.div(right),
         }
-        .ok_or(Failure::Overflow)
+        .ok_or(EvalFailure::Overflow)
     }
 
     #[cold]
-    fn saturate(self, left: Ratio, right: Ratio) -> Result<Ratio, Failure> {
+    fn saturate(self, left: Ratio, right: Ratio) -> Result<Ratio, EvalFailure> {
         match self {
             Arithmetic::Add => left.saturating_add(right),
             Arithmetic::Subtract => left.saturating_sub(right),
             Arithmetic::Multiply => left.saturating_mul(right),
             Arithmetic::Divide => left.saturating_div(right),
         }
-        .ok_or(Failure::Overflow)
+        .ok_or(EvalFailure::Overflow)
     }
 }
 
@@ -297,7 +314,7 @@ impl Formula {
         Ok(!self.value(scope)?.is_zero())
     }
 
-    /// A pay or a multiplier.
+    /// Evaluates a pay or a multiplier, which must not be negative.
     #[inline]
     pub fn amount(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
         match self.value(scope)? {
@@ -320,6 +337,7 @@ impl Formula {
         self.count_of("spins", scope)
     }
 
+    /// Evaluates a count, which must be whole and at most [`limits::SPINS`]. `what` names it in the message.
     pub fn count_of(&self, what: &str, scope: &impl Scope) -> Result<u32, Fault> {
         let number = self.value(scope)?;
         match number.as_whole().and_then(|whole| u32::try_from(whole).ok()) {
@@ -337,13 +355,13 @@ impl Formula {
     }
 
     #[cold]
-    fn explain(&self, failure: Failure) -> Fault {
+    fn explain(&self, failure: EvalFailure) -> Fault {
         match failure {
-            Failure::Overflow => Diagnostic::overflow(self.span),
-            Failure::DivisionByZero => self.fault("this divides by zero in some round"),
-            Failure::Index => self.fault("in some round, the index of `nth` is not a whole number from 1"),
-            Failure::Count => self.fault("in some round, the count of `pays` is not a whole number from 0"),
-            Failure::Place => self.fault("in some round, this reads a reel or row that the grid may not have"),
+            EvalFailure::Overflow => Diagnostic::overflow(self.span),
+            EvalFailure::DivisionByZero => self.fault("this divides by zero in some round"),
+            EvalFailure::Index => self.fault("in some round, the index of `nth` is not a whole number from 1"),
+            EvalFailure::Count => self.fault("in some round, the count of `pays` is not a whole number from 0"),
+            EvalFailure::OffGrid => self.fault("in some round, this reads a reel or row that the grid may not have"),
         }
     }
 }

@@ -1,5 +1,8 @@
-//! The grammar of expressions, by recursive descent. There is no separate lexer, since `10` or `2B` is a symbol in one
-//! place and a number or a mistake in another.
+//! Parses expressions by recursive descent. There is no separate lexer, since `10` or `2B` is a symbol in one place and
+//! a number or a mistake in another.
+//!
+//! From the loosest binding to the tightest, the levels are `or`, `and`, `not`, `comparison`, `sum`, `product`,
+//! `signed` and `atom`.
 
 use super::{Arithmetic, Comparison, Expr, Reading};
 use crate::{BLANK, FIRST_HELD, Ratio, Symbol, WinRule, did_you_mean, limits};
@@ -12,10 +15,10 @@ pub(crate) struct Names<'a> {
     pub groups: &'a [(String, Vec<Symbol>)],
     pub parameters: &'a [(String, Ratio)],
     pub vars: Option<&'a Vars>,
-    /// One that has a mistake is `None`.
+    /// The win rules with their names. A rule that has a mistake is `None`.
     pub win_rules: &'a [(String, Option<WinRule>)],
     pub jackpots: &'a [String],
-    /// Empty if the grid has a mistake of its own.
+    /// The least height of each reel. The list is empty if the grid has a mistake of its own.
     pub sure_rows: &'a [u8],
 }
 
@@ -23,14 +26,14 @@ pub(crate) struct Names<'a> {
 #[derive(Default)]
 pub(crate) struct Vars {
     pub names: Vec<String>,
-    /// Those that hold a symbol.
+    /// The indices of the variables that hold a symbol.
     pub symbols: Vec<usize>,
-    /// What each of those that follow the named ones is for.
+    /// The purpose of each unnamed variable. These variables follow the named ones.
     pub unnamed: RefCell<Vec<String>>,
 }
 
 impl Vars {
-    /// The first of so many unnamed variables for this purpose.
+    /// Reserves `count` unnamed variables for this purpose, unless it has them, and returns the index of the first.
     pub fn unnamed(&self, purpose: &str, count: usize) -> usize {
         let mut unnamed = self.unnamed.borrow_mut();
         let first = unnamed.iter().position(|known| known == purpose).unwrap_or(unnamed.len());
@@ -39,17 +42,19 @@ impl Vars {
         self.names.len() + first
     }
 
+    /// Returns the index of the unnamed variable that `taken(var)` reads.
     pub fn taken(&self, var: usize) -> usize {
         self.unnamed(&format!("taken {var}"), 1)
     }
 
-    /// The symbol that stands for a variable, if that holds one.
+    /// Returns the symbol that stands for a variable, or `None` if the variable doesn't hold a symbol.
     pub fn held(&self, var: usize) -> Option<Symbol> {
         let place = self.symbols.iter().take(limits::SYMBOL_VARS).position(|&known| known == var)?;
         Some(FIRST_HELD + place as Symbol)
     }
 }
 
+/// The type of an expression's value.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Type {
     Number,
@@ -57,6 +62,7 @@ pub(crate) enum Type {
     Symbol,
 }
 
+/// A mistake in an expression. Its bytes count from the start of the expression's text.
 pub(crate) struct Mistake {
     pub bytes: Range<usize>,
     pub message: String,
@@ -67,7 +73,7 @@ pub(super) type Parsed<T> = Result<T, Mistake>;
 
 const READINGS: [(&str, Expr); 4] =
     [("win", Expr::Win), ("drops", Expr::Drops), ("spin", Expr::Spin), ("empty", Expr::Empty)];
-/// A name that the model declares comes before any of these.
+/// The other built-in names. A name that the model declares hides any of these.
 const MORE_READINGS: [(&str, Reading, Type); 9] = [
     ("round_win", Reading::RoundWin, Type::Number),
     ("respins", Reading::Respins, Type::Number),
@@ -119,39 +125,39 @@ impl Mistake {
     }
 }
 
-/// A parsed part, with its type.
+/// A parsed part of an expression, with its type and its place in the text.
 #[derive(Clone)]
 pub(super) struct Term {
-    pub kind: Kind,
+    pub kind: TermKind,
     pub bytes: Range<usize>,
 }
 
 #[derive(Clone)]
-pub(super) enum Kind {
+pub(super) enum TermKind {
     Number(Expr),
     Test(Expr),
-    /// `at(reel, row)`.
+    /// The cell `at(reel, row)`.
     Cell(Box<[Expr; 2]>),
     /// A symbol, a variable that holds one, or a group.
     Symbols(Vec<Symbol>),
-    /// A symbol that is worked out.
+    /// A symbol that an expression works out.
     Symbol(Expr),
 }
 
 impl Term {
     pub fn number(self) -> Parsed<Expr> {
         let help = match self.kind {
-            Kind::Number(expr) => return Ok(expr),
-            Kind::Test(_) => "this is a test; `if(test, 1, 0)` makes a number of it",
-            Kind::Cell(_) => "compare a cell with a symbol, as in `at(1, 2) == S`",
-            Kind::Symbols(_) | Kind::Symbol(_) => "this is a symbol; `count(…)` gives the cells that show it",
+            TermKind::Number(expr) => return Ok(expr),
+            TermKind::Test(_) => "this is a test; `if(test, 1, 0)` makes a number of it",
+            TermKind::Cell(_) => "compare a cell with a symbol, as in `at(1, 2) == S`",
+            TermKind::Symbols(_) | TermKind::Symbol(_) => "this is a symbol; `count(…)` gives the cells that show it",
         };
         Err(mistake(self.bytes, "expected a number").help(help))
     }
 
     pub fn test(self) -> Parsed<Expr> {
         match self.kind {
-            Kind::Test(expr) => Ok(expr),
+            TermKind::Test(expr) => Ok(expr),
             _ => Err(mistake(self.bytes, "expected a test").help("compare it with something, as in `count(S) >= 3`")),
         }
     }
@@ -169,17 +175,20 @@ pub(super) fn is_word(character: char) -> bool {
 }
 
 impl<'a> Parser<'a> {
+    /// Skips white space, and returns the text that is still to be read.
     pub fn rest(&mut self) -> &'a str {
         let rest = self.text[self.at..].trim_start();
         self.at = self.text.len() - rest.len();
         rest
     }
 
+    /// Skips white space, and returns the offset at which the next token starts.
     pub fn start(&mut self) -> usize {
         self.rest();
         self.at
     }
 
+    /// Reads `token` if it comes next, and says whether it did. The start of a longer word doesn't match.
     pub fn eat(&mut self, token: &str) -> bool {
         let runs_on = |after: &str| token.ends_with(is_word) && after.starts_with(is_word);
         let found = self.rest().strip_prefix(token).is_some_and(|after| !runs_on(after));
@@ -199,10 +208,11 @@ impl<'a> Parser<'a> {
         })
     }
 
-    pub fn term(&self, start: usize, kind: Kind) -> Term {
+    pub fn term(&self, start: usize, kind: TermKind) -> Term {
         Term { kind, bytes: start..self.text[..self.at].trim_end().len().max(start) }
     }
 
+    /// Runs `parse` one level deeper, and refuses an expression that is nested too deep.
     pub fn nested(&mut self, parse: fn(&mut Self) -> Parsed<Term>) -> Parsed<Term> {
         self.depth += 1;
         if self.depth > limits::NESTING {
@@ -228,7 +238,7 @@ impl<'a> Parser<'a> {
             return Ok(terms.remove(0));
         }
         let start = terms[0].bytes.start;
-        Ok(self.term(start, Kind::Test(join(terms.into_iter().map(Term::test).collect::<Parsed<_>>()?))))
+        Ok(self.term(start, TermKind::Test(join(terms.into_iter().map(Term::test).collect::<Parsed<_>>()?))))
     }
 
     fn not(&mut self) -> Parsed<Term> {
@@ -237,7 +247,7 @@ impl<'a> Parser<'a> {
             return self.comparison();
         }
         let test = self.nested(Self::not)?.test()?;
-        Ok(self.term(start, Kind::Test(Expr::Not(test.into()))))
+        Ok(self.term(start, TermKind::Test(Expr::Not(test.into()))))
     }
 
     /// As in Python, `a < b < c` is `a < b and b < c`.
@@ -246,7 +256,7 @@ impl<'a> Parser<'a> {
         let mut left = self.sum()?;
         let mut tests = Vec::new();
         while let Some(&(_, comparison)) = COMPARISONS.iter().find(|(token, _)| self.eat(token)) {
-            let is_number = matches!(left.kind, Kind::Number(_) | Kind::Test(_));
+            let is_number = matches!(left.kind, TermKind::Number(_) | TermKind::Test(_));
             let right = if is_number { self.sum() } else { self.symbolic(Self::sum) }?;
             tests.push(self.compare(comparison, left, right.clone())?);
             left = right;
@@ -260,7 +270,7 @@ impl<'a> Parser<'a> {
         if test.parts().count() > 100 * limits::EXPRESSION_BYTES {
             return Err(mistake(0..self.text.len(), "this expression is too complex"));
         }
-        Ok(self.term(start, Kind::Test(test)))
+        Ok(self.term(start, TermKind::Test(test)))
     }
 
     fn compare(&self, comparison: Comparison, left: Term, right: Term) -> Parsed<Expr> {
@@ -287,7 +297,7 @@ impl<'a> Parser<'a> {
         while let Some(&(_, operation)) = signs.iter().find(|(sign, _)| self.eat(sign)) {
             let start = left.bytes.start;
             let expr = combine(operation, left.number()?, part(self)?.number()?);
-            left = self.term(start, Kind::Number(expr));
+            left = self.term(start, TermKind::Number(expr));
         }
         Ok(left)
     }
@@ -297,7 +307,7 @@ impl<'a> Parser<'a> {
         let sign = [("-", Arithmetic::Subtract), ("+", Arithmetic::Add)].into_iter().find(|(sign, _)| self.eat(sign));
         let Some((_, operation)) = sign else { return self.atom() };
         let expr = combine(operation, Expr::Number(Ratio::ZERO), self.nested(Self::signed)?.number()?);
-        Ok(self.term(start, Kind::Number(expr)))
+        Ok(self.term(start, TermKind::Number(expr)))
     }
 
     fn atom(&mut self) -> Parsed<Term> {
@@ -313,12 +323,14 @@ impl<'a> Parser<'a> {
             return Err(mistake(bytes, "expected a number, a name or `(`"));
         } else if self.eat("(") {
             self.call(word, bytes)?
-        } else if let Some(number) = Ratio::parse(word).filter(|_| !word.starts_with('_')) {
-            Kind::Number(Expr::Number(number))
+        } else if !word.starts_with('_')
+            && let Some(number) = Ratio::parse(word)
+        {
+            TermKind::Number(Expr::Number(number))
         } else if let Some(kind) = self.named(word) {
             kind
         } else if let "true" | "false" = word {
-            Kind::Test(Expr::Number(Ratio::whole((word == "true").into())))
+            TermKind::Test(Expr::Number(Ratio::whole((word == "true").into())))
         } else if word.starts_with(|first: char| first.is_ascii_digit()) {
             return Err(mistake(bytes, format!("`{word}` is not a number that can be held exactly")));
         } else {
@@ -334,30 +346,31 @@ impl<'a> Parser<'a> {
         self.names.vars.map_or(&[], |vars| &vars.names)
     }
 
-    pub fn named(&self, word: &str) -> Option<Kind> {
+    /// Returns what a name stands for, or `None` if it is unknown.
+    pub fn named(&self, word: &str) -> Option<TermKind> {
         let names = self.names;
         Some(if let Some(var) = self.var_names().iter().position(|name| name == word) {
-            names.vars?.held(var).map_or(Kind::Number(Expr::Var(var)), |held| Kind::Symbols(vec![held]))
+            names.vars?.held(var).map_or(TermKind::Number(Expr::Var(var)), |held| TermKind::Symbols(vec![held]))
         } else if let Some((_, number)) = names.parameters.iter().find(|(name, _)| name == word) {
-            Kind::Number(Expr::Number(*number))
+            TermKind::Number(Expr::Number(*number))
         } else if let Some((_, symbols)) = names.groups.iter().find(|(name, _)| name == word) {
-            Kind::Symbols(symbols.clone())
+            TermKind::Symbols(symbols.clone())
         } else if let Some((_, reading)) = READINGS.iter().find(|(name, _)| *name == word) {
-            Kind::Number(reading.clone())
+            TermKind::Number(reading.clone())
         } else if let Some(symbol) = names.symbols.iter().position(|name| name == word) {
-            Kind::Symbols(vec![symbol as Symbol])
+            TermKind::Symbols(vec![symbol as Symbol])
         } else if word == "blank" {
-            Kind::Symbols(vec![BLANK])
+            TermKind::Symbols(vec![BLANK])
         } else {
             match *MORE_READINGS.iter().find(|(name, ..)| *name == word)? {
-                (_, reading, Type::Number) => Kind::Number(Expr::Reading(reading)),
-                (_, reading, Type::Test) => Kind::Test(Expr::Reading(reading)),
-                (_, reading, Type::Symbol) => Kind::Symbol(Expr::Reading(reading)),
+                (_, reading, Type::Number) => TermKind::Number(Expr::Reading(reading)),
+                (_, reading, Type::Test) => TermKind::Test(Expr::Reading(reading)),
+                (_, reading, Type::Symbol) => TermKind::Symbol(Expr::Reading(reading)),
             }
         })
     }
 
-    /// A name, or a number with its point, exponent and percent sign.
+    /// Reads a name, or a number with its point, exponent and percent sign.
     pub fn word(&mut self) -> &'a str {
         let rest = self.rest();
         let numeric = rest.starts_with(|first: char| first.is_ascii_digit() || first == '.');
@@ -372,7 +385,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// Constants are folded, so that `1/3` is a number to whoever inspects the expression.
+/// Builds an arithmetic expression. Constants are folded, so that `1/3` is a number to whoever inspects the result.
 pub(super) fn combine(operation: Arithmetic, left: Expr, right: Expr) -> Expr {
     let folded = left.as_number().zip(right.as_number()).and_then(|(left, right)| operation.apply(left, right).ok());
     folded.map_or_else(|| Expr::Arithmetic(operation, [left, right].into()), Expr::Number)

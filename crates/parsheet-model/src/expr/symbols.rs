@@ -1,10 +1,10 @@
-//! Symbols in expressions: naming them, and comparing them.
+//! Parses the names of symbols in expressions, and the comparisons between them.
 
-use super::parse::{Kind, Parsed, Parser, Term, combine, is_word, mistake};
+use super::parse::{Parsed, Parser, Term, TermKind, combine, is_word, mistake};
 use super::{Arithmetic, Comparison, Expr};
 use crate::{BLANK, FIRST_HELD, Ratio, Symbol, did_you_mean};
 
-/// As a balanced tree, so that a long sum isn't a deep one.
+/// Adds the terms up as a balanced tree, so that a long sum isn't a deep one.
 pub(super) fn sum(mut terms: Vec<Expr>) -> Expr {
     match terms.len() {
         0 | 1 => terms.pop().unwrap_or(Expr::Number(Ratio::ZERO)),
@@ -24,7 +24,7 @@ impl Parser<'_> {
         (0..self.names.symbols.len() as Symbol).collect()
     }
 
-    /// The longest name of a symbol, a group or a variable that holds one, whatever characters it has.
+    /// Reads the longest name of a symbol, a group or a variable that holds a symbol, whatever characters it has.
     fn declared_symbols(&mut self) -> Option<Vec<Symbol>> {
         let (rest, names) = (self.rest(), self.names);
         let symbols = names.symbols.iter().zip(0..).map(|(name, symbol)| (&**name, vec![symbol]));
@@ -38,7 +38,7 @@ impl Parser<'_> {
         Some(symbols)
     }
 
-    /// What `count` and its like take: one of those names, or `any`.
+    /// Reads the first argument of `count` and its like, which is a declared name or `any`.
     pub(super) fn symbols(&mut self) -> Parsed<Vec<Symbol>> {
         if let Some(symbols) = self.declared_symbols().or_else(|| self.eat("any").then(|| self.all_symbols())) {
             return Ok(symbols);
@@ -49,11 +49,12 @@ impl Parser<'_> {
         Err(mistake(self.at..self.at + name.len(), message).help(did_you_mean(name, known.map(String::as_str))))
     }
 
-    /// Where a symbol is expected, `10` is one. What isn't a name is left to `otherwise`.
+    /// Parses a term where a symbol is expected, so that `10` can be a symbol's name. A call, a bracket or a known name
+    /// of another kind is left to `otherwise`.
     pub(super) fn symbolic(&mut self, otherwise: fn(&mut Self) -> Parsed<Term>) -> Parsed<Term> {
         let start = self.start();
         if let Some(symbols) = self.declared_symbols() {
-            return Ok(self.term(start, Kind::Symbols(symbols)));
+            return Ok(self.term(start, TermKind::Symbols(symbols)));
         }
         let word = self.word();
         let is_known = self.named(word).is_some() || self.rest().starts_with('(');
@@ -62,29 +63,30 @@ impl Parser<'_> {
             return self.nested(otherwise);
         }
         let symbols = self.symbols()?;
-        Ok(self.term(start, Kind::Symbols(symbols)))
+        Ok(self.term(start, TermKind::Symbols(symbols)))
     }
 
-    /// A symbol as its index.
+    /// Returns the expression for a symbol's index. That is a constant, unless the symbol stands for a variable.
     pub(super) fn index_of(&self, symbol: Symbol) -> Expr {
-        let held = symbol.checked_sub(FIRST_HELD).filter(|_| symbol != BLANK);
+        let held = if symbol == BLANK { None } else { symbol.checked_sub(FIRST_HELD) };
         let var = held.and_then(|held| self.names.vars?.symbols.get(usize::from(held)));
         var.map_or(Expr::Number(Ratio::whole(symbol.into())), |&var| Expr::Var(var))
     }
 
-    /// The indices that it may stand for; `None` if it isn't about symbols.
-    fn indices(&self, kind: &Kind) -> Option<Vec<Expr>> {
+    /// Returns the index of each symbol that a term stands for, or `None` if the term is a number or a test.
+    fn indices(&self, kind: &TermKind) -> Option<Vec<Expr>> {
         Some(match kind {
-            Kind::Symbols(symbols) => symbols.iter().map(|&symbol| self.index_of(symbol)).collect(),
-            Kind::Symbol(index) => vec![index.clone()],
-            Kind::Cell(cell) => {
+            TermKind::Symbols(symbols) => symbols.iter().map(|&symbol| self.index_of(symbol)).collect(),
+            TermKind::Symbol(index) => vec![index.clone()],
+            TermKind::Cell(cell) => {
+                // A cell's index is BLANK + Σ (s − BLANK) · shows(s), since it shows at most one symbol s.
                 let below_blank = |symbol| {
                     let step = Expr::Number(Ratio::whole(i64::from(symbol) - i64::from(BLANK)));
                     combine(Arithmetic::Multiply, step, Expr::Shows(symbol, cell.clone()))
                 };
                 vec![sum(self.all_symbols().into_iter().map(below_blank).chain([self.index_of(BLANK)]).collect())]
             }
-            Kind::Number(_) | Kind::Test(_) => return None,
+            TermKind::Number(_) | TermKind::Test(_) => return None,
         })
     }
 
@@ -98,15 +100,16 @@ impl Parser<'_> {
         }
     }
 
-    /// That two symbols are the same, or that one is in a group; `None` unless both are about symbols.
-    pub(super) fn same_symbol(&self, left: &Kind, right: &Kind) -> Option<Expr> {
+    /// Builds the test that two symbols are the same, or that one is in a group. It returns `None` if either side is a
+    /// number or a test.
+    pub(super) fn same_symbol(&self, left: &TermKind, right: &TermKind) -> Option<Expr> {
         Some(match (left, right) {
-            (Kind::Cell(cell), Kind::Symbols(symbols)) | (Kind::Symbols(symbols), Kind::Cell(cell)) => {
+            (TermKind::Cell(cell), TermKind::Symbols(symbols)) | (TermKind::Symbols(symbols), TermKind::Cell(cell)) => {
                 let shows =
                     |symbols: &[Symbol]| any_of(symbols.iter().map(|&s| Expr::Shows(s, cell.clone())).collect());
                 if symbols[..] == [BLANK] { Expr::Not(shows(&self.all_symbols()).into()) } else { shows(symbols) }
             }
-            (Kind::Cell(one), Kind::Cell(other)) => {
+            (TermKind::Cell(one), TermKind::Cell(other)) => {
                 let both = |symbol| Expr::And([one, other].map(|cell| Expr::Shows(symbol, cell.clone())).into());
                 Expr::Or(self.all_symbols().into_iter().map(both).collect())
             }

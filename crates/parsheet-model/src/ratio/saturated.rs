@@ -22,7 +22,8 @@ impl Ratio {
         Ratio { denominator: self.denominator.max(1), ..self }
     }
 
-    /// An amount of at least this fraction, whose denominator is above 0.
+    /// Returns a saturated amount that is at least this fraction, or `None` if the fraction is below `LEAST_LIMIT`. The
+    /// denominator must be above 0.
     fn at_least(numerator: i128, denominator: i128) -> Option<Ratio> {
         let limit = (numerator / denominator).min(i64::MAX.into());
         (limit >= Ratio::LEAST_LIMIT).then_some(Ratio { numerator: limit as i64, denominator: 0 })
@@ -57,7 +58,8 @@ impl Ratio {
         self.div(other).or_else(|| self.saturating_mul(Ratio::ONE.div(other)?))
     }
 
-    /// If the lower of the two limits is that of a saturated amount, the minimum is at least that limit too.
+    /// Returns the amount with the lower limit, and on a tie the exact one. If that amount is saturated, its limit
+    /// holds for the true minimum too.
     #[inline]
     pub fn saturating_min(self, other: Ratio) -> Ratio {
         if (self.lower_limit(), self.is_saturated()) <= (other.lower_limit(), other.is_saturated()) {
@@ -67,7 +69,7 @@ impl Ratio {
         }
     }
 
-    /// `None` if the order depends on the true size of a saturated amount.
+    /// Compares two amounts. It returns `None` if their order depends on the true size of a saturated amount.
     #[cold]
     pub fn known_order(self, other: Ratio) -> Option<Ordering> {
         let order = self.lower_limit().cmp(&other.lower_limit());

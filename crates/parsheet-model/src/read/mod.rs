@@ -1,4 +1,4 @@
-//! All the I/O of loading: the model's text, and the tables that it names.
+//! Reads the model's text and the tables that it names. All the I/O of loading a model happens here.
 
 mod outcomes;
 mod scan;
@@ -22,14 +22,15 @@ use std::{collections::BTreeMap, fs::File, io::Read, path::Path, sync::Arc};
 pub struct Spec {
     pub sources: Sources,
     pub(crate) root: Node,
-    /// Each as its place in `sources`. One that couldn't be read keeps its reason, to be listed with the rest.
+    /// The tables that come from files, each as its index in `sources`. A table that couldn't be read keeps the reason,
+    /// so that it is listed with the model's other mistakes.
     pub(crate) sheets: BTreeMap<Source, Result<u32, Diagnostic>>,
-    /// For those of them that are in workbooks, by their place in `sources`.
+    /// The facts about each table that is a sheet of a workbook, by its index in `sources`.
     pub(crate) sheet_facts: BTreeMap<u32, Arc<SheetFacts>>,
-    /// Every file that it names, by the path that it gives.
+    /// The bytes of every file that the model names, by the path that the model gives.
     pub files: BTreeMap<String, Arc<[u8]>>,
     pub overrides: Overrides,
-    /// In place of the modes of the same names, in whichever variant.
+    /// Modes that replace those of the same names, in whichever variant is compiled.
     pub(crate) new_modes: Option<Node>,
     /// The code that plays a round of `game: custom`.
     pub custom: Option<Custom>,
@@ -52,7 +53,8 @@ impl Spec {
         Spec::read_with(path, &mut read_file)
     }
 
-    /// `read` gives the bytes of the model and of each file that it names, or the reason why not.
+    /// Reads a model through `read`, which gives the bytes of the model and of each file that it names, or the reason
+    /// why it can't.
     pub fn read_with(path: &Path, read: &mut dyn FnMut(&Path) -> Result<Vec<u8>, String>) -> Result<Spec, Mistakes> {
         let name = path.display().to_string();
         let text = read(path).and_then(|bytes| decode(&bytes, None)).map_err(|cause| Mistakes {
@@ -62,7 +64,7 @@ impl Spec {
         Spec::from_files(&name, &text, &mut |file| read(&path.with_file_name("").join(file)))
     }
 
-    /// `name` stands in messages. Files are looked for in `folder`.
+    /// Reads a model from its text. Messages call it `name`, and the files that it names are looked for in `folder`.
     pub fn from_text(name: &str, text: &str, folder: Option<&Path>) -> Result<Spec, Mistakes> {
         let no_folder = "a model given as text has no folder; write its tables inline";
         Spec::from_files(name, text, &mut |path| read_file(&folder.ok_or(no_folder)?.join(path)))
@@ -74,7 +76,7 @@ impl Spec {
         let (sheets, sheet_facts, files, overrides, digest) = Default::default();
         let mut spec =
             Spec { sources, root, sheets, sheet_facts, files, overrides, new_modes: None, custom: None, digest };
-        spec.absorb(text.as_bytes());
+        spec.add_to_hash(text.as_bytes());
         let named = named_in(&spec.root);
         for (source, node) in &named {
             spec.add_sheet(name, source, node.get("file").unwrap_or(node).span, open);
@@ -89,16 +91,17 @@ impl Spec {
         Ok(spec)
     }
 
-    /// This model with the modes of `yaml`, a document with just the key `modes`, in place of those of the same names.
+    /// Returns this model with the modes of `yaml` in place of those of the same names. That document has just the key
+    /// `modes`.
     pub fn with_modes(&self, yaml: &str) -> Result<Spec, Mistakes> {
         let mut spec = self.clone();
         let patch = parse(&mut spec.sources, "new modes", yaml)?;
-        spec.absorb(yaml.as_bytes());
+        spec.add_to_hash(yaml.as_bytes());
         spec.new_modes = patch.get("modes").cloned();
         Ok(spec)
     }
 
-    /// This model with some texts replaced. They don't overlap, and its hash is left as it was.
+    /// Returns this model with some spans replaced. The spans must not overlap. The model's hash is left as it was.
     pub fn edited(&self, edits: &[(Span, String)]) -> Result<Spec, Mistakes> {
         let mut spec = Spec { sources: self.sources.edited(edits), ..self.clone() };
         if edits.iter().any(|(span, _)| span.file == 0) {
@@ -107,7 +110,7 @@ impl Spec {
         Ok(spec)
     }
 
-    /// SHA-256 over the model and its files, each preceded by its length.
+    /// Returns the SHA-256 of the model and its files, each preceded by its length.
     pub fn hash(&self) -> String {
         self.digest.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect()
     }
@@ -125,12 +128,13 @@ impl Spec {
         Mistakes { diagnostics: vec![diagnostic], sources: self.sources.clone() }
     }
 
-    fn absorb(&mut self, bytes: &[u8]) {
+    fn add_to_hash(&mut self, bytes: &[u8]) {
         self.digest.update((bytes.len() as u64).to_le_bytes());
         self.digest.update(bytes);
     }
 
-    /// `span` is where the model, whose file is `model_name`, names it.
+    /// Reads a table's file, unless that was done before. `span` is where the model names it, and `model_name` is the
+    /// model's own file.
     fn add_sheet(&mut self, model_name: &str, source: &Source, span: Span, open: Opener) {
         if self.sheets.contains_key(source) {
             return;
@@ -152,7 +156,7 @@ impl Spec {
                 return Err(format!("a model may name {} files", limits::FILES));
             }
             let bytes = open(&source.path)?;
-            self.absorb(&bytes);
+            self.add_to_hash(&bytes);
             self.files.insert(source.path.clone(), bytes.into());
         }
         let bytes = &self.files[&source.path];
@@ -170,6 +174,7 @@ fn parse(sources: &mut Sources, name: &str, text: &str) -> Result<Node, Mistakes
         .map_err(|mistake| Mistakes { diagnostics: vec![mistake], sources: sources.clone() })
 }
 
+/// Reads a whole file, but refuses one that is larger than [`limits::FILE_BYTES`].
 pub fn read_file(path: &Path) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
@@ -179,7 +184,9 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, String> {
     }
 }
 
-/// By its BOM, which is kept; else as UTF-8 if it is that, and else as Excel writes CSV in the West.
+/// Decodes a file's bytes. A BOM decides the encoding, and is kept in the text. Without one, `label` names the
+/// encoding. Without either, the text is UTF-8 if it is valid as that, and otherwise Windows-1252, in which Excel
+/// writes CSV in the West.
 pub fn decode(bytes: &[u8], label: Option<&str>) -> Result<String, String> {
     let named =
         label.map(|label| Encoding::for_label(label.as_bytes()).ok_or(format!("`{label}` is no encoding's name")));

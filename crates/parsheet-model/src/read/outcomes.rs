@@ -1,4 +1,4 @@
-//! A folder of pre-computed outcomes in Stake Engine's format, as a game that draws a row of a table.
+//! Reads a folder of pre-computed outcomes in Stake Engine's format, as a game that draws a row of a table.
 
 use super::{decode, read_file};
 use crate::{Diagnostic, Fault, Game, Instant, InstantKind, Lookup, Mistakes, Model, Ratio, Span, Spec, limits};
@@ -10,12 +10,15 @@ use std::path::Path;
 
 const INDEX: &str = "index.json";
 
-/// An entry of `index.json`: the cost in bets, and the names of the mode's books and of its lookup table.
+/// A mode as `index.json` lists it.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct IndexedMode {
     pub name: String,
+    /// The price of a round, in bets.
     pub cost: f64,
+    /// The name of the file of books, which describe the mode's rounds.
     pub events: String,
+    /// The name of the file of the mode's lookup table.
     pub weights: String,
 }
 
@@ -46,7 +49,8 @@ pub fn read_index(folder: &Path) -> Result<Vec<IndexedMode>, Fault> {
     index_with_text(folder).map(|(modes, _)| modes)
 }
 
-/// Each payout with its weight in all. The table streams, and goes into the model's hash.
+/// Returns each payout of a lookup table with its total weight. The table is read line by line, and is added to the
+/// model's hash.
 fn read_lookup(path: &Path, spec: &mut Spec) -> Result<Vec<(u64, u64)>, Fault> {
     let unreadable = |error| Diagnostic::error(None, format!("cannot read {}: {error}", path.display()));
     let mut reader = BufReader::new(std::fs::File::open(path).map_err(unreadable)?);
@@ -83,7 +87,7 @@ fn read_lookup(path: &Path, spec: &mut Spec) -> Result<Vec<(u64, u64)>, Fault> {
 }
 
 impl Model {
-    /// The books aren't read: the lookup tables are the game.
+    /// Makes a model of a folder of outcomes. The lookup tables define the game, so the books aren't read.
     pub fn of_outcomes(folder: &Path) -> Result<Model, Mistakes> {
         let unplaced = |fault: Fault| Mistakes { diagnostics: vec![*fault], sources: Default::default() };
         let (index, text) = index_with_text(folder).map_err(unplaced)?;

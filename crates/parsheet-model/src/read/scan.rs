@@ -1,11 +1,11 @@
-//! A look over YAML text before it is parsed, for the two things that serde_yaml can't be left with.
+//! Scans YAML text before it is parsed, for two things that serde_yaml handles badly.
 //!
 //! Its scanner takes quadratic time on deep brackets, before its own limit can apply. And it refuses the pairs of
 //! surrogates, such as `\ud83c\udfb0`, by which JSON escapes a character beyond U+FFFF.
 
 use crate::{Diagnostic, Span, limits};
 
-/// The text for serde_yaml. All that is outside double quotes keeps its place.
+/// Returns the text that serde_yaml is to read. All that is outside double quotes keeps its byte offset.
 pub(super) fn prepared(file: u32, source: &str) -> Result<String, Diagnostic> {
     let mut scanner = Scanner { bytes: source.as_bytes(), at: 0, line_start: 0, depth: 0, parent_column: None };
     let (mut prepared, mut key_column) = (String::with_capacity(source.len()), None);
@@ -41,7 +41,8 @@ pub(super) fn prepared(file: u32, source: &str) -> Result<String, Diagnostic> {
     Ok(prepared)
 }
 
-/// Writes each pair as YAML's own escape, and makes up the length with spaces after the closing quote.
+/// Appends a quoted text with each pair of surrogates written as YAML's own escape. Spaces after the closing quote make
+/// up the length.
 fn push_without_surrogates(prepared: &mut String, quoted: &str) {
     let end = prepared.len() + quoted.len();
     let unit = |escape: Option<&str>| u16::from_str_radix(escape?.strip_prefix("\\u")?, 16).ok();
@@ -67,13 +68,15 @@ fn push_without_surrogates(prepared: &mut String, quoted: &str) {
     prepared.push_str(&" ".repeat(end - prepared.len()));
 }
 
+/// A cursor that knows just enough YAML to tell brackets from the text in quotes, comments and plain values.
 struct Scanner<'a> {
     bytes: &'a [u8],
     at: usize,
     line_start: usize,
-    /// The brackets that are open.
+    /// The number of brackets that are open.
     depth: usize,
-    /// The column of the latest key or dash outside brackets. Its text goes on over the lines that are indented further.
+    /// The column of the latest key or dash outside brackets. Its text goes on over the lines that are indented
+    /// further.
     parent_column: Option<usize>,
 }
 
@@ -82,7 +85,7 @@ impl Scanner<'_> {
         self.bytes.get(self.at + ahead).copied()
     }
 
-    /// The end of the text counts as a space.
+    /// Whether the byte so far ahead is white space. The end of the text counts as a space.
     fn is_space(&self, ahead: usize) -> bool {
         self.peek(ahead).is_none_or(|byte| byte.is_ascii_whitespace())
     }
@@ -121,7 +124,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// A doubled single quote is passed as the end of one text and the start of the next.
+    /// Moves past the closing quote. A doubled single quote is taken as the end of one text and the start of the next.
     fn skip_quoted(&mut self, quote: u8) {
         while let Some(byte) = self.peek(0) {
             self.advance();

@@ -1,4 +1,4 @@
-//! Where in a model a table may come from a file.
+//! Finds the places in a model at which a table comes from a file.
 
 use super::Node;
 use crate::{Ratio, Span};
@@ -6,7 +6,7 @@ use crate::{Ratio, Span};
 /// The keys of a table that is read from a file, or pasted.
 pub(crate) const TABLE_KEYS: [&str; 2] = ["file", "text"];
 
-/// The keys that may go beside those, for one kind of table or another.
+/// The keys that may go beside `file` or `text`, and say how one kind of table or another is read.
 const READING_KEYS: &[&str] = &[
     "sheet",
     "range",
@@ -23,7 +23,7 @@ const READING_KEYS: &[&str] = &[
     "rows_from",
 ];
 
-/// All that decides a table's text.
+/// The file, sheet and encoding from which a table's text comes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Source {
     pub path: String,
@@ -32,7 +32,8 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    /// With the place of its path. `None` if the table is pasted, or written out.
+    /// Returns the source of a table, with the place of its path. It returns `None` if the table is pasted or written
+    /// out.
     pub fn of(node: &Node) -> Option<(Source, Span)> {
         let path = node.get("file").unwrap_or(node);
         let option = |key: &str| node.get(key).and_then(Node::text).map(String::from);
@@ -46,7 +47,7 @@ impl Source {
 }
 
 impl Node {
-    /// Whether, in the place of a table, this is a path, pasted text, or a map with either.
+    /// Whether this node, which stands where a table is expected, is a path, pasted text, or a map with either.
     pub(crate) fn is_imported(&self) -> bool {
         let is_text = |node: &Node| {
             node.text().is_some_and(|text| !["", "null", "~"].contains(&text) && Ratio::parse(text).is_none())
@@ -65,12 +66,13 @@ impl Node {
     }
 }
 
-/// The files that the model and its variants name: the strips first, since the model's hash follows this order.
+/// Lists the files that the model and its variants name. The strips come first, and the model's hash depends on this
+/// order.
 pub(crate) fn named_in(root: &Node) -> Vec<(Source, Node)> {
     tables_in(root).into_iter().filter_map(|node| Some((Source::of(node)?.0, node.clone()))).collect()
 }
 
-/// Each `sheet` that is to be laid over another table's keys, from which it gets its `file`.
+/// Lists each `sheet` that has no `file` beside it. It is merged into another table's keys, and gets its file there.
 pub(crate) fn sheets_without_file(root: &Node) -> Vec<Node> {
     tables_in(root)
         .into_iter()
@@ -79,7 +81,7 @@ pub(crate) fn sheets_without_file(root: &Node) -> Vec<Node> {
         .collect()
 }
 
-/// All that stands in the place of a table, in the model and in its variants.
+/// Lists the nodes that stand where a table is expected, in the model and in its variants.
 fn tables_in(root: &Node) -> Vec<&Node> {
     let variants = root.get("variants").and_then(Node::entries).unwrap_or_default().iter().map(|(_, variant)| variant);
     let models = [root].into_iter().chain(variants);

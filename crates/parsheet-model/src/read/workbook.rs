@@ -1,4 +1,4 @@
-//! A sheet of a workbook as CSV, cell for cell, so that messages can quote it like any other file.
+//! Turns a sheet of a workbook into CSV, cell for cell, so that messages can quote it like any other file.
 
 use crate::{did_you_mean, limits};
 use calamine::{Data, Reader, Xlsx};
@@ -13,10 +13,10 @@ pub(crate) const REPEAT: &str = "#repeat#";
 /// The sheet of strips in the workbook of a PAR sheet has this in its first cell, in every release.
 pub(crate) const STRIPS_NOTE: &str = "The rows after each strip repeat its start";
 
-/// A row and a column, from 0.
+/// A cell's row and column, both counted from 0.
 pub(crate) type Position = (u32, u32);
 
-/// What a sheet's text doesn't show.
+/// The facts about a sheet that its CSV text doesn't show.
 #[derive(Debug, Default)]
 pub(crate) struct SheetFacts {
     pub name: String,
@@ -29,21 +29,22 @@ pub(crate) struct SheetFacts {
 /// How a workbook asks to be calculated.
 #[derive(Default)]
 struct Calculation {
-    /// Programs that write formulas without calculating them ask for this.
+    /// The workbook asks to be calculated when it is opened, as do those of programs that can't calculate formulas.
     is_due_on_opening: bool,
-    /// It is calculated only on request, and was saved without that.
+    /// The workbook is calculated only on request, and not when it is saved.
     may_be_stale: bool,
 }
 
-/// As in `B3`.
+/// Returns a cell's name, such as `B3`.
 pub(crate) fn cell_name((row, column): Position) -> String {
     let places = std::iter::successors(Some(column), |column| (column / 26).checked_sub(1));
     let letters: Vec<char> = places.map(|place| char::from(b'A' + (place % 26) as u8)).collect();
     format!("{}{}", letters.iter().rev().collect::<String>(), row + 1)
 }
 
+/// Returns a sheet as CSV. The sheet's name may be left out if the workbook has only one.
 pub(super) fn as_csv(bytes: &[u8], sheet: Option<&str>) -> Result<(String, SheetFacts), String> {
-    refuse_bombs(bytes)?;
+    check_unpacked_size(bytes)?;
     let mut workbook =
         Xlsx::new(Cursor::new(bytes)).map_err(|error| format!("it is not an XLSX workbook ({error})"))?;
     let names = workbook.sheet_names();
@@ -153,6 +154,7 @@ fn calculation(bytes: &[u8]) -> Result<Calculation, Box<dyn std::error::Error>> 
     }
 }
 
+/// Returns a cell's text, or `None` if the cell is empty.
 fn shown(value: Data) -> Option<String> {
     Some(match value {
         Data::Empty => return None,
@@ -167,8 +169,9 @@ fn shown(value: Data) -> Option<String> {
     })
 }
 
-/// The sizes that an archive states may be false, so it is unpacked and counted.
-fn refuse_bombs(bytes: &[u8]) -> Result<(), String> {
+/// Refuses a workbook that unpacks to more than the limit. The sizes that an archive states may be false, so it is
+/// unpacked and counted.
+fn check_unpacked_size(bytes: &[u8]) -> Result<(), String> {
     let not_a_workbook =
         |error: &dyn std::fmt::Display| format!("it is not an XLSX workbook, or it has a password ({error})");
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| not_a_workbook(&error))?;

@@ -1,4 +1,4 @@
-//! YAML as a tree of texts with their places. No other module knows serde_yaml.
+//! Parses YAML into a tree of texts with their places. No other module knows serde_yaml.
 //!
 //! serde_yaml gives a scalar's own text only to a caller who already knows that a scalar comes next. So the document
 //! is walked twice: first for its shape, then for its texts. Those are slices of the input, which gives their places.
@@ -7,6 +7,7 @@ use crate::{Diagnostic, Span, limits};
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, Visitor};
 use std::{cell::Cell, fmt};
 
+/// A YAML value, with its place in its file.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub kind: NodeKind,
@@ -15,10 +16,10 @@ pub(crate) struct Node {
 
 #[derive(Clone, Debug)]
 pub(crate) enum NodeKind {
-    /// Empty where the value was left out.
+    /// A scalar's text, which is empty where the value was left out.
     Text(String),
     List(Vec<Node>),
-    /// In the order of the file, repeated keys included.
+    /// A map's keys and values in the order of the file, repeated keys included.
     Map(Vec<(Node, Node)>),
 }
 
@@ -63,13 +64,14 @@ impl Node {
         entries.iter().position(|(name, _)| name.text() == Some(key)).map(|at| entries.remove(at).1)
     }
 
-    /// A map that the compiler makes up, with all its parts at one place.
+    /// Makes a map that no file has. The map and its keys all point at `span`.
     pub fn of_entries<'a>(entries: impl IntoIterator<Item = (&'a str, Node)>, span: Span) -> Node {
         let entries = entries.into_iter().map(|(key, value)| (Node::from_text(key, span), value));
         Node { kind: NodeKind::Map(entries.collect()), span }
     }
 
-    /// The place of some bytes of this node's text; of the whole, if quoting or folding moved them.
+    /// Returns the place of some bytes of this node's text. If quoting or folding moved them, it returns the place of
+    /// the whole node.
     pub fn span_of(&self, bytes: std::ops::Range<usize>) -> Span {
         let start = self.span.start as usize;
         match self.text() {
@@ -85,12 +87,12 @@ pub(super) fn parse(file: u32, source: &str) -> Result<Node, Diagnostic> {
     let prepared = &super::scan::prepared(file, source)?;
     let explain = |error| explain(file, source, &error);
     let (values, bytes) = (Cell::new(0), Cell::new(0));
-    let shape = ShapeOf { values: &values, bytes: &bytes };
+    let shape = ShapeWalk { values: &values, bytes: &bytes };
     let shape = shape.deserialize(serde_yaml::Deserializer::from_str(prepared)).map_err(explain)?;
-    if matches!(shape, Shape::Text) {
+    if matches!(shape, NodeShape::Text) {
         return Ok(Node::from_text("", Span::new(file, 0..0)));
     }
-    let texts = Texts { file, source, prepared, cursor: &Cell::new(0), shape: &shape };
+    let texts = TextWalk { file, source, prepared, cursor: &Cell::new(0), shape: &shape };
     texts.deserialize(serde_yaml::Deserializer::from_str(prepared)).map_err(explain)
 }
 
@@ -102,6 +104,7 @@ pub fn schema() -> serde_json::Value {
     serde_json::to_value(schema).expect("its keys are texts")
 }
 
+/// Turns an error of serde_yaml into a diagnostic, with help for the usual causes.
 fn explain(file: u32, source: &str, error: &serde_yaml::Error) -> Diagnostic {
     let at = error.location().map_or(0, |place| source.floor_char_boundary(place.index()));
     let end = source.ceil_char_boundary(at + 1);
@@ -118,23 +121,25 @@ fn explain(file: u32, source: &str, error: &serde_yaml::Error) -> Diagnostic {
     }
 }
 
-enum Shape {
+/// The structure of a YAML value, without its texts.
+enum NodeShape {
     Text,
-    List(Vec<Shape>),
-    Map(Vec<(Shape, Shape)>),
+    List(Vec<NodeShape>),
+    Map(Vec<(NodeShape, NodeShape)>),
 }
 
-/// The first walk. It counts what it sees, since aliases can expand a small file without limit.
+/// The first walk, which finds the document's shape. It counts the values and bytes that it sees, since aliases can
+/// expand a small file without limit.
 #[derive(Clone, Copy)]
-struct ShapeOf<'a> {
+struct ShapeWalk<'a> {
     values: &'a Cell<usize>,
     bytes: &'a Cell<u64>,
 }
 
-impl<'de> DeserializeSeed<'de> for ShapeOf<'_> {
-    type Value = Shape;
+impl<'de> DeserializeSeed<'de> for ShapeWalk<'_> {
+    type Value = NodeShape;
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Shape, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<NodeShape, D::Error> {
         self.values.set(self.values.get() + 1);
         if self.values.get() > limits::YAML_VALUES || self.bytes.get() > 4 * limits::FILE_BYTES {
             return Err(de::Error::custom("with its aliases expanded, the model is too large"));
@@ -145,12 +150,12 @@ impl<'de> DeserializeSeed<'de> for ShapeOf<'_> {
 
 macro_rules! scalars {
     ($($visit:ident($($value:ty)?)),*) => {
-        $(fn $visit<E>(self $(, _: $value)?) -> Result<Shape, E> { Ok(Shape::Text) })*
+        $(fn $visit<E>(self $(, _: $value)?) -> Result<NodeShape, E> { Ok(NodeShape::Text) })*
     };
 }
 
-impl<'de> Visitor<'de> for ShapeOf<'_> {
-    type Value = Shape;
+impl<'de> Visitor<'de> for ShapeWalk<'_> {
+    type Value = NodeShape;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a text, a list or a map")
@@ -159,43 +164,43 @@ impl<'de> Visitor<'de> for ShapeOf<'_> {
     scalars!(visit_unit(), visit_none(), visit_bool(bool), visit_f64(f64));
     scalars!(visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128));
 
-    fn visit_str<E>(self, text: &str) -> Result<Shape, E> {
+    fn visit_str<E>(self, text: &str) -> Result<NodeShape, E> {
         self.bytes.set(self.bytes.get() + text.len() as u64);
-        Ok(Shape::Text)
+        Ok(NodeShape::Text)
     }
 
-    fn visit_enum<A: EnumAccess<'de>>(self, _: A) -> Result<Shape, A::Error> {
+    fn visit_enum<A: EnumAccess<'de>>(self, _: A) -> Result<NodeShape, A::Error> {
         Err(de::Error::custom("`!` starts a YAML tag; put the text in quotes"))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Shape, A::Error> {
-        std::iter::from_fn(|| list.next_element_seed(self).transpose()).collect::<Result<_, _>>().map(Shape::List)
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<NodeShape, A::Error> {
+        std::iter::from_fn(|| list.next_element_seed(self).transpose()).collect::<Result<_, _>>().map(NodeShape::List)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Shape, A::Error> {
-        std::iter::from_fn(|| map.next_entry_seed(self, self).transpose()).collect::<Result<_, _>>().map(Shape::Map)
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<NodeShape, A::Error> {
+        std::iter::from_fn(|| map.next_entry_seed(self, self).transpose()).collect::<Result<_, _>>().map(NodeShape::Map)
     }
 }
 
-/// The second walk.
+/// The second walk, which follows the shape and builds the nodes with their texts and places.
 #[derive(Clone, Copy)]
-struct Texts<'a> {
+struct TextWalk<'a> {
     file: u32,
     source: &'a str,
-    /// What serde_yaml reads. A slice of it has the same place in `source`.
+    /// The text that serde_yaml reads. A slice of it has the same place in `source`.
     prepared: &'a str,
     /// Where the latest text ended.
     cursor: &'a Cell<usize>,
-    shape: &'a Shape,
+    shape: &'a NodeShape,
 }
 
-impl Texts<'_> {
+impl TextWalk<'_> {
     fn text(self, text: &str, start: usize, length: usize) -> Node {
         self.cursor.set(start + length);
         Node::from_text(text, Span::new(self.file, start..start + length))
     }
 
-    /// A list or map is pointed at by its first line, or by what precedes it if it is empty.
+    /// Makes the node of a list or a map. Its span is its first line, or the end of the text before it if it is empty.
     fn group(self, kind: NodeKind, first: Option<Span>) -> Node {
         let end = self.cursor.get();
         let start = first.map_or(end, |span| span.start as usize);
@@ -205,19 +210,19 @@ impl Texts<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Texts<'_> {
+impl<'de> DeserializeSeed<'de> for TextWalk<'_> {
     type Value = Node;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
         match self.shape {
-            Shape::Text => deserializer.deserialize_str(self),
-            Shape::List(_) => deserializer.deserialize_seq(self),
-            Shape::Map(_) => deserializer.deserialize_map(self),
+            NodeShape::Text => deserializer.deserialize_str(self),
+            NodeShape::List(_) => deserializer.deserialize_seq(self),
+            NodeShape::Map(_) => deserializer.deserialize_map(self),
         }
     }
 }
 
-impl<'de> Visitor<'de> for Texts<'_> {
+impl<'de> Visitor<'de> for TextWalk<'_> {
     type Value = Node;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -239,9 +244,9 @@ impl<'de> Visitor<'de> for Texts<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Node, A::Error> {
         let mut items = Vec::new();
-        if let Shape::List(shapes) = self.shape {
+        if let NodeShape::List(shapes) = self.shape {
             for shape in shapes {
-                items.extend(list.next_element_seed(Texts { shape, ..self })?);
+                items.extend(list.next_element_seed(TextWalk { shape, ..self })?);
             }
         }
         let first = items.first().map(|item| item.span);
@@ -250,9 +255,10 @@ impl<'de> Visitor<'de> for Texts<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
         let mut entries = Vec::new();
-        if let Shape::Map(shapes) = self.shape {
+        if let NodeShape::Map(shapes) = self.shape {
             for (key, value) in shapes {
-                entries.extend(map.next_entry_seed(Texts { shape: key, ..self }, Texts { shape: value, ..self })?);
+                entries
+                    .extend(map.next_entry_seed(TextWalk { shape: key, ..self }, TextWalk { shape: value, ..self })?);
             }
         }
         let first = entries.first().map(|(key, _)| key.span);

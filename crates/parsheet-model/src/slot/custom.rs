@@ -4,11 +4,11 @@ use super::LabelId;
 use crate::Ratio;
 use std::{fmt, sync::Arc};
 
-/// What that code is given.
+/// The source of random draws and the receiver of pays that a custom game's code is given.
 pub trait Dealer {
-    /// Uniform in `0..bound`, which is above 0.
+    /// Draws a number uniformly from `0..bound`. The bound must be above 0.
     fn below(&mut self, bound: u64) -> u64;
-    /// An index by its weight. Their sum is above 0, and fits.
+    /// Draws an index by its weight. The sum of the weights must be above 0, and must not overflow.
     fn among(&mut self, weights: &[u64]) -> usize;
     fn pay(&mut self, credits: Ratio, label: Option<LabelId>);
     /// Ends the round with an error.
@@ -17,11 +17,11 @@ pub trait Dealer {
     fn is_over(&self) -> bool;
 }
 
-/// Takes the names of the mode and of the labels.
-type Play = dyn Fn(&str, &[String], &mut dyn Dealer) + Send + Sync;
+/// The code that plays one round. It takes the name of the mode, the names of the labels, and the dealer.
+type PlayRound = dyn Fn(&str, &[String], &mut dyn Dealer) + Send + Sync;
 
 #[derive(Clone)]
-pub struct Custom(pub Arc<Play>);
+pub struct Custom(pub Arc<PlayRound>);
 
 impl fmt::Debug for Custom {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

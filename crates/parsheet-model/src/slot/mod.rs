@@ -17,57 +17,68 @@ pub use wins::*;
 use crate::{Expr, Formula, Ratio, Reading, Span, Table, limits};
 use std::borrow::Cow;
 
+/// An index into [`Slot::symbols`]. Values from [`FIRST_HELD`] up have special meanings.
 pub type Symbol = u8;
 /// What a cell shows when it shows nothing, or doesn't exist.
 pub const BLANK: Symbol = Symbol::MAX;
-/// From here up to `BLANK`, a symbol is whatever one of the stage's `symbol_vars` holds.
+/// The first symbol that stands for a variable. `FIRST_HELD + i` is whatever the stage's `symbol_vars[i]` holds.
 pub const FIRST_HELD: Symbol = limits::SYMBOLS as Symbol;
+/// An index into [`Slot::labels`].
 pub type LabelId = u16;
+/// An index into [`Slot::stages`].
 pub type StageId = usize;
 /// An index into [`Slot::tables`].
 pub type TableId = usize;
 
+/// A slot game. A round starts in one of its modes, and is made of visits to its stages.
 #[derive(Clone, Debug)]
 pub struct Slot {
-    /// Credits in a bet.
+    /// The number of credits in a bet.
     pub bet: Ratio,
-    /// In bets.
+    /// The cap on the win of a round, in bets.
     pub max_win: Option<Ratio>,
-    /// Ticks in a bet. The engines count money in ticks, chosen so that amounts are whole wherever that can be proven.
+    /// The number of ticks in a bet. The engines count money in ticks, which are chosen so that amounts are whole
+    /// wherever that can be proven.
     pub ticks: i64,
-    /// Where this isn't proven, a simulation tallies each round to the nearest tick.
+    /// Whether every amount is proven to be a whole number of ticks. If not, a simulation tallies each round to the
+    /// nearest tick.
     pub amounts_are_whole: bool,
-    /// That of every stage that has none of its own.
+    /// The grid of every stage that has none of its own.
     pub grid: Grid,
     pub symbols: Vec<String>,
     pub symbol_spans: Vec<Span>,
     /// Every table of values. Equal ones are held once.
     pub tables: Vec<Table<Value>>,
-    /// By symbol.
+    /// For each symbol, the table from which its cells draw their value, if they have one.
     pub values: Vec<Option<TableId>>,
     pub reel_sets: Vec<ReelSet>,
     pub win_rules: Vec<WinRule>,
     pub stages: Vec<Stage>,
+    /// The names under which pays get rows of their own in the PAR sheet.
     pub labels: Vec<String>,
     pub modes: Vec<Mode>,
-    /// Those of `tables` whose values are symbols.
+    /// The tables whose values are symbols.
     pub symbol_tables: Vec<TableId>,
-    /// What is kept between rounds, with its values at a reset.
+    /// The variables that are kept between rounds, each with its value at a reset.
     pub state: Vec<(String, Ratio)>,
     pub jackpots: Vec<Jackpot>,
-    /// The names of all, and the place of the one in force.
+    /// The names of the strategies by which a player may make choices.
     pub strategies: Vec<String>,
+    /// The index of the strategy that is in force.
     pub strategy: usize,
 }
 
-/// A progressive. Amounts are in bets.
+/// A progressive jackpot. Amounts are in bets.
 #[derive(Clone, Debug)]
 pub struct Jackpot {
+    /// The stage that a rule plays to award the pot.
     pub stage: StageId,
     pub label: LabelId,
+    /// The size of the pot at the start, and after it is won.
     pub seed: Ratio,
     /// The share of a round's cost that goes into the pot when the round is over.
     pub contribution: Ratio,
+    /// Whether the pot is paid on top of the cap, and doesn't count towards it.
     pub outside_cap: bool,
 }
 
@@ -91,23 +102,26 @@ impl From<Ratio> for Value {
     }
 }
 
+/// A bet that a player can make, such as the base game, an ante bet or a feature buy.
 #[derive(Clone, Debug)]
 pub struct Mode {
     pub name: String,
     pub span: Span,
-    /// In bets.
+    /// The price of a round, in bets.
     pub cost: Ratio,
     pub entries: Table<Entry>,
-    /// Every round starts from a reset, so that rounds are independent. Only made-up modes do.
+    /// Whether every round starts from a reset, so that rounds are independent. No mode that a model declares does so;
+    /// see [`Mode::at_reset`].
     pub fresh: bool,
 }
 
 impl Mode {
+    /// Returns a copy of this mode in which every round starts from a reset.
     pub fn at_reset(&self) -> Mode {
         Mode { fresh: true, ..self.clone() }
     }
 
-    /// Fresh rounds that start with this state.
+    /// Returns a copy of this mode in which every round starts from a reset, but with this state.
     pub fn in_state(&self, state: &[Ratio]) -> Mode {
         let mut mode = self.at_reset();
         mode.entries.entries.iter_mut().for_each(|entry| entry.with.extend(state.iter().copied().enumerate()));
@@ -119,9 +133,11 @@ impl Mode {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub stage: StageId,
+    /// The spins of the first visit, if they differ from the stage's own.
     pub spins: Option<u32>,
     /// Starting values that replace those of the stage's variables.
     pub with: Vec<(usize, Ratio)>,
+    /// A condition on the final board of the first spin. That spin is drawn from those that meet it.
     pub given: Option<Formula>,
 }
 
@@ -134,7 +150,7 @@ impl Slot {
         &self.symbols[usize::from(symbol)]
     }
 
-    /// With the grid of this stage as the model's, for what prepares a single stage.
+    /// Returns the slot with this stage's grid as its own, for code that prepares a single stage.
     pub fn on_grid_of(&self, stage: StageId) -> Cow<'_, Slot> {
         match &self.stages[stage].grid {
             grid if *grid == self.grid => Cow::Borrowed(self),
@@ -150,6 +166,7 @@ impl Slot {
         self.stages.iter().flat_map(Stage::formulas).chain(given).any(|formula| formula.expr.parts().any(names))
     }
 
+    /// Whether a modifier of some stage expands, sticks or reveals the symbol.
     pub fn is_modified(&self, symbol: Symbol) -> bool {
         use Modifier::{Expand, Reveal, Stick};
         let mut modifiers = self.stages.iter().filter_map(Stage::as_spin).flat_map(|spin| &spin.modifiers);
@@ -157,6 +174,7 @@ impl Slot {
             .any(|modifier| matches!(*modifier, Expand(own) | Stick(own) | Reveal { symbol: own, .. } if own == symbol))
     }
 
+    /// Whether a user's own code plays the rounds.
     pub fn is_custom(&self) -> bool {
         self.stages[0].custom.is_some()
     }
@@ -181,7 +199,7 @@ impl Slot {
         self.max_win.and_then(|bets| self.to_ticks(bets))
     }
 
-    /// The stages that the rules lead to from `first`, those included, whether or not their conditions can hold.
+    /// Returns the stages in `first` and all that their rules lead to, whether or not the rules' conditions can hold.
     pub fn stages_from(&self, first: impl IntoIterator<Item = StageId>) -> Vec<StageId> {
         let mut reached = vec![false; self.stages.len()];
         let mut waiting: Vec<StageId> = first.into_iter().collect();
@@ -193,11 +211,13 @@ impl Slot {
         (0..reached.len()).filter(|&stage| reached[stage]).collect()
     }
 
+    /// Returns the stages that a round of this mode may reach.
     pub fn stages_of(&self, mode: &Mode) -> Vec<StageId> {
         self.stages_from(mode.entries.possible().map(|(entry, _)| entry.stage))
     }
 
-    /// The rows of a win rule's combination table, with their pays: by symbol from the longest, then the combos.
+    /// Returns the rows of a win rule's combination table, with their pays. Each symbol's rows start with its highest
+    /// count, and the combos come last. Rows that pay 0 are left out.
     pub fn combinations(&self, rule: usize) -> impl Iterator<Item = (Combination, Ratio)> {
         let of_symbols = self.win_rules[rule].pays.iter().flat_map(|(symbol, steps)| {
             steps.0.iter().rev().map(|&(count, pay)| (Winner::Symbol(*symbol), count, pay))
@@ -208,7 +228,7 @@ impl Slot {
         paying.map(move |(winner, count, pay)| (Combination { rule, winner, count }, pay))
     }
 
-    /// A symbol's name, or a combo as in `[B1|B2] B3 any`.
+    /// Returns the name of the row's symbol, or the text of its combo, such as `[B1|B2] B3 any`.
     pub fn combination_name(&self, combination: Combination) -> String {
         let position = |symbols: &Option<Vec<Symbol>>| match symbols.as_deref() {
             None => "any".to_owned(),
@@ -249,6 +269,7 @@ impl Slot {
         self.stages.iter().flat_map(Stage::rules).any(|rule| rule.change.is_some())
     }
 
+    /// Returns the labels under which a round of this mode may pay, in rising order.
     pub fn labels_of(&self, mode: &Mode) -> Vec<LabelId> {
         if self.is_custom() {
             return (0..self.labels.len() as LabelId).collect();

@@ -3,11 +3,12 @@
 use super::Symbol;
 use crate::{Span, Table, Weights};
 
+/// The shape of the board, which is its number of reels and the rows that each shows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
-    /// By reel. A fixed height is a table of one entry.
+    /// For each reel, the table from which its height is drawn. A fixed height is a table of one entry.
     pub heights: Vec<Table<u8>>,
-    /// By reel: its least height.
+    /// The least height of each reel, which is the number of rows that it is sure to have.
     pub sure_rows: Vec<u8>,
     /// The row in which the chosen stop shows.
     pub stop_row: usize,
@@ -19,6 +20,7 @@ impl Grid {
         self.heights.len()
     }
 
+    /// Whether every reel always has the same height.
     pub fn is_fixed(&self) -> bool {
         self.heights.iter().all(|heights| heights.only().is_some())
     }
@@ -41,9 +43,9 @@ impl Grid {
 pub struct ReelSet {
     pub name: String,
     pub span: Span,
-    /// None at all for a bonus stage. A linked reel has a copy of its leader's strip.
+    /// The reels, of which a bonus stage has none. A linked reel has a copy of its leader's strip.
     pub reels: Vec<Reel>,
-    /// Reels that share one stop. The first of each is the leader.
+    /// The groups of reels that share one stop. The first reel of each group is its leader.
     pub linked: Vec<Vec<usize>>,
     pub top: Option<TopReel>,
 }
@@ -51,7 +53,8 @@ pub struct ReelSet {
 /// A strip that lies across the first row of some reels.
 #[derive(Clone, Debug)]
 pub struct TopReel {
-    /// From the side that it refills from. Along them, the strip runs as another does downwards.
+    /// The reels that it lies over, starting at the side from which it refills. The strip runs along them as an
+    /// ordinary strip runs downwards.
     pub over: Vec<usize>,
     pub strip: Strip,
 }
@@ -83,7 +86,7 @@ pub enum Reel {
 }
 
 impl Reel {
-    /// Each stop, or entry of its table, with its weight.
+    /// Returns each stop of the strip, or each entry of the table, as its symbol and its weight.
     pub fn weighted(&self) -> impl Iterator<Item = (Symbol, u64)> + Clone {
         let (symbols, weights) = match self {
             Reel::Strip(strip) => (&strip.symbols, &strip.weights),
@@ -111,7 +114,7 @@ impl Reel {
 #[derive(Clone, Debug)]
 pub struct Strip {
     pub symbols: Vec<Symbol>,
-    /// By stop.
+    /// The weight of each stop.
     pub weights: Weights,
 }
 

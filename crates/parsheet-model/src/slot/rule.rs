@@ -1,28 +1,31 @@
-//! Rules: a condition, how often they run, and their actions.
+//! The rules of a stage. Each has a condition, says how often it runs, and has actions.
 
 use super::{LabelId, Slot, StageId, Symbol, TableId, Value};
 use crate::{Diagnostic, Fault, Formula, Ratio, Scope, Span, Table, Weights};
 
-/// The fields are in the order in which they take effect.
+/// One rule of a stage. The fields are in the order in which they take effect.
 #[derive(Clone, Debug, Default)]
 pub struct Rule {
     pub span: Span,
     pub when: Option<Formula>,
     pub chance: Option<RuleChance>,
     pub repeat: Option<Formula>,
-    /// `for`: the actions run once on each of these cells.
+    /// The rule's `for`. The actions run once on each of these cells.
     pub cells: Option<Selection>,
+    /// The variables to draw, each with its table.
     pub draw: Vec<(usize, TableId)>,
     pub take: Vec<Take>,
     pub set: Vec<(usize, Formula)>,
     pub change: Option<Change>,
     pub pay: Option<Pay>,
     pub add_spins: Option<Formula>,
+    /// The number to which the respin counter of hold and win is set.
     pub respins: Option<Formula>,
     pub play: Option<Call>,
     pub choice: Option<Choice>,
-    /// `do`.
+    /// The rules under `do`.
     pub inner: Vec<Rule>,
+    /// Whether the rule skips the visit's remaining rules and spins. The stage's `finish` still runs.
     pub end: bool,
 }
 
@@ -37,13 +40,13 @@ pub fn nested<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> std::vec::IntoIt
 }
 
 impl Rule {
-    /// The lists of rules directly inside it: each option's, then `do`.
+    /// The lists of rules directly inside this one. Each option's list comes first, and that of `do` last.
     pub fn lists(&self) -> impl Iterator<Item = &[Rule]> {
         let options = self.choice.iter().flat_map(|choice| &choice.options).map(|option| &option.rules[..]);
         options.chain([&self.inner[..]])
     }
 
-    /// Its own, with `when` first.
+    /// The formulas that this rule evaluates itself, starting with its `when`. Nested rules are not included.
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
         let of_cells = self.cells.iter().flat_map(|cells| [&cells.test, &cells.pick, &cells.order, &cells.limit]);
         let of_change = self.change.iter().flat_map(|change| {
@@ -53,7 +56,7 @@ impl Rule {
         let of_call =
             self.play.iter().flat_map(|call| call.spins.iter().chain(call.with.iter().map(|(_, value)| value)));
         let of_choice = self.choice.iter().flat_map(|choice| &choice.policy).filter_map(|(_, test)| test.as_ref());
-        (self.when.iter().chain(self.chance.iter().map(|luck| &luck.formula)).chain(&self.repeat))
+        (self.when.iter().chain(self.chance.iter().map(|chance| &chance.formula)).chain(&self.repeat))
             .chain(of_cells.flatten())
             .chain(self.set.iter().map(|(_, value)| value))
             .chain(of_change)
@@ -63,7 +66,7 @@ impl Rule {
             .chain(of_choice)
     }
 
-    /// The variables that it assigns itself.
+    /// The variables that this rule assigns itself. Nested rules are not included.
     pub fn assigned(&self) -> impl Iterator<Item = usize> {
         let drawn = self.draw.iter().map(|&(var, _)| var).chain(self.take.iter().map(|take| take.var));
         drawn.chain(self.set.iter().map(|&(var, _)| var))
@@ -74,19 +77,22 @@ impl Rule {
 #[derive(Clone, Debug)]
 pub struct RuleChance {
     pub formula: Formula,
-    /// Where it is a constant: that the rule runs, and that it doesn't.
+    /// If the chance is a constant, these are the weights of the rule running and of it not running.
     pub weights: Option<Weights>,
 }
 
 /// The cells of a `for`. They are chosen before any action runs.
 #[derive(Clone, Debug)]
 pub struct Selection {
-    /// `None` is every cell.
+    /// The symbols that a cell may show to be chosen. `None` allows every cell.
     pub symbols: Option<Vec<Symbol>>,
-    /// `where`.
+    /// The test under `where`, which a cell must pass.
     pub test: Option<Formula>,
+    /// The number of those cells to pick at random.
     pub pick: Option<Formula>,
+    /// The key by which the cells are sorted, lowest first.
     pub order: Option<Formula>,
+    /// The number of cells to keep after sorting.
     pub limit: Option<Formula>,
 }
 
@@ -96,13 +102,14 @@ pub struct Take {
     pub span: Span,
     pub var: usize,
     pub table: TableId,
-    /// Unnamed variables: how many of each entry are gone, and of the entry that `var` got.
+    /// The unnamed variables that count how many pieces of each entry are gone.
     pub gone: std::ops::Range<usize>,
+    /// The unnamed variable that `taken` reads. It counts the pieces that are gone of the entry that `var` last got.
     pub taken: usize,
 }
 
 impl Take {
-    /// By entry: the pieces that are still in the deck, not all 0.
+    /// Returns how many pieces of each entry are still in the deck. An empty deck is a fault.
     pub fn left(&self, slot: &Slot, vars: &[Value]) -> Result<impl Iterator<Item = u64>, Fault> {
         let pieces = slot.tables[self.table].weights.as_slice().iter().zip(&vars[self.gone.clone()]);
         let left = pieces.map(|(pieces, gone)| pieces - gone.amount.floor() as u64);
@@ -113,6 +120,7 @@ impl Take {
         Ok(left)
     }
 
+    /// Takes one piece of this entry out of the deck, and assigns its value to `var`.
     pub fn remove(&self, slot: &Slot, entry: usize, vars: &mut [Value]) {
         let gone = Value::from(Ratio::whole(vars[self.gone.start + entry].amount.floor() + 1));
         (vars[self.gone.start + entry], vars[self.taken]) = (gone, gone);
@@ -120,7 +128,7 @@ impl Take {
     }
 }
 
-/// What a rule does to its cell. All of it is read before any is written.
+/// What a rule does to its cell. All the formulas are evaluated before the cell is changed.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub span: Span,
@@ -128,9 +136,11 @@ pub struct Change {
     pub value: Option<Formula>,
     /// Whether the new value is worked out from the old, and so keeps its label.
     pub builds_on_value: bool,
+    /// The number to set on the cell's position, which stays there when cells fall.
     pub mark: Option<Formula>,
     pub to_reel: Option<Formula>,
     pub to_row: Option<Formula>,
+    /// Whether the cell is laid over the visit's next spin.
     pub keep: bool,
 }
 
@@ -140,44 +150,54 @@ impl Change {
     }
 }
 
+/// The symbol that a rule's `become` puts in a cell.
 #[derive(Clone, Debug)]
 pub enum Becomes {
     Symbol(Formula),
     Drawn(Table<Symbol>),
 }
 
+/// A rule's `pay`, in bets.
+///
+/// The last three fields list the values that the amount reads. A labelled value among those gets as its share what the
+/// pay would lose without it.
 #[derive(Clone, Debug)]
 pub struct Pay {
     pub amount: Formula,
     pub label: Option<LabelId>,
-    /// The symbols whose `total` it reads, and the variables that it reads, each once; and whether it reads `value`.
+    /// The symbols whose `total` the amount reads. Each is listed once.
     ///
     /// A labelled value among those gets as its share what the pay would lose without it.
     pub totals: Vec<Symbol>,
+    /// The variables that the amount reads. Each is listed once.
     pub vars: Vec<usize>,
+    /// Whether the amount reads the `value` of the cell in hand.
     pub reads_cell: bool,
 }
 
+/// A rule's `play`, which plays a whole visit of another stage.
 #[derive(Clone, Debug)]
 pub struct Call {
     pub span: Span,
     pub stage: StageId,
     pub spins: Option<Formula>,
+    /// Starting values that replace those of the called stage's variables.
     pub with: Vec<(usize, Formula)>,
 }
 
-/// A decision of the player's.
+/// A decision that the player makes.
 #[derive(Clone, Debug)]
 pub struct Choice {
     pub name: String,
     pub span: Span,
     pub options: Vec<Alternative>,
-    /// The strategy in force: the first of these options whose test holds. The last has none. Empty for any at random.
+    /// The strategy in force, as options with their tests. The player takes the first option whose test holds, and the
+    /// last has no test. If the list is empty, the player takes any option at random.
     pub policy: Vec<(usize, Option<Formula>)>,
 }
 
 impl Choice {
-    /// The option that the strategy in force takes; `None` for any at random.
+    /// Returns the option that the strategy in force takes, or `None` if the player picks at random.
     pub fn by_strategy(&self, scope: &impl Scope) -> Result<Option<usize>, Fault> {
         for (option, test) in &self.policy {
             if test.as_ref().map_or(Ok(true), |test| test.holds(scope))? {
@@ -188,6 +208,7 @@ impl Choice {
     }
 }
 
+/// One option of a [`Choice`], with the rules that run if the player takes it.
 #[derive(Clone, Debug)]
 pub struct Alternative {
     pub name: String,

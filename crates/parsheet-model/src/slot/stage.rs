@@ -1,22 +1,24 @@
-//! Stages.
+//! The stages of a slot, which spin reels, play hold and win, or only run rules.
 
 use super::{Call, Custom, Grid, Rule, Symbol, TableId, nested};
 use crate::{Diagnostic, Fault, Formula, Ratio, Span, Steps, Table, limits};
 
+/// One part of a game, such as the base game or the free spins. One play of it, from `start` to `finish`, is a visit.
 #[derive(Clone, Debug)]
 pub struct Stage {
     pub name: String,
     pub span: Span,
     pub kind: StageKind,
     pub grid: Grid,
-    /// The model's `state` comes first in every stage.
+    /// The names of the stage's variables. The model's `state` comes first in every stage.
     pub var_names: Vec<String>,
-    /// Their starting values, and then those of the unnamed ones that decks need.
+    /// The starting values of the named variables, followed by those of the unnamed ones that decks need.
     pub vars: Vec<Ratio>,
     /// The variables that hold a symbol. Where a symbol is expected, they stand as `FIRST_HELD` and up.
     pub symbol_vars: Vec<usize>,
-    /// In a visit, where the caller gives none.
+    /// The number of spins in a visit whose caller gives none.
     pub spins: u32,
+    /// The most spins in a visit, retriggers included.
     pub max_spins: Option<u32>,
     pub start: Vec<Rule>,
     pub before_spin: Vec<Rule>,
@@ -25,21 +27,26 @@ pub struct Stage {
     pub needs: Needs,
     /// The jackpot that this stage stands for. Its one rule pays the pot.
     pub jackpot: Option<usize>,
-    /// Run in place of `start`.
+    /// The user's own code, which is run in place of `start`.
     pub custom: Option<Custom>,
 }
 
-/// What a stage's formulas read, and its rules do, that a plain spin needn't provide for.
+/// The extra work that a stage's spins must do, because its formulas read something or its rules change something.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
+    /// A formula reads `hits`.
     pub hits: bool,
+    /// A formula reads `paid`.
     pub paid: bool,
+    /// A formula reads `landed`.
     pub landed: bool,
-    /// `new` or `winning`.
+    /// A formula reads `new` or `winning`.
     pub history: bool,
+    /// A rule sets a `mark`.
     pub marks: bool,
+    /// A rule has `keep`.
     pub keeps: bool,
-    /// A `start` rule changes the caller's board, so it needs a copy.
+    /// A `start` or `finish` rule changes cells, so the visit needs its own copy of the caller's board.
     pub own_start_board: bool,
 }
 
@@ -61,12 +68,13 @@ impl Stage {
         if let StageKind::Hold(hold) = &self.kind { Some(hold) } else { None }
     }
 
-    /// All of them, those inside others too.
+    /// All the rules of this stage, including the nested ones.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> + Clone {
         let on_board = self.as_spin().into_iter().flat_map(SpinStage::board_rules);
         nested(self.start.iter().chain(&self.before_spin).chain(on_board).chain(&self.each_spin).chain(&self.finish))
     }
 
+    /// All the formulas of this stage, which are those of its rules, its multipliers and its `open`.
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
         let own = match &self.kind {
             StageKind::Spin(spin) => {
@@ -77,7 +85,8 @@ impl Stage {
         self.rules().flat_map(Rule::formulas).chain(own.into_iter().flatten())
     }
 
-    /// For hold and win: whether more than plain landings can change which cells are held or open.
+    /// Whether this is a hold and win stage in which more than plain landings may change which cells are held or open.
+    /// It is also true of any hold and win stage that has [`Needs`].
     pub fn recounts(&self) -> bool {
         self.as_hold().is_some_and(|hold| {
             let changes = self.rules().any(|rule| rule.change.is_some());
@@ -85,16 +94,17 @@ impl Stage {
         })
     }
 
-    /// The first count of spins that a spin can add.
+    /// The formula of the first `add_spins` among the `each_spin` rules.
     pub fn retrigger(&self) -> Option<&Formula> {
         nested(&self.each_spin).find_map(|rule| rule.add_spins.as_ref())
     }
 
+    /// The calls by which this stage's rules play other stages.
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         self.rules().filter_map(|rule| rule.play.as_ref())
     }
 
-    /// The fault of a visit that goes on for ever, pointing at the rule that keeps it going.
+    /// Returns the fault of a visit that goes on for ever. It points at the rule that keeps the visit going.
     #[cold]
     pub fn endless(&self, evidence: &str) -> Fault {
         let span = self.retrigger().map_or(self.span, |adds| adds.span);
@@ -103,18 +113,20 @@ impl Stage {
     }
 }
 
+/// The parts of a stage that spins reels. A bonus stage is one whose reel set is empty.
 #[derive(Clone, Debug)]
 pub struct SpinStage {
-    /// Indices of reel sets.
+    /// The table from which each spin draws the index of its reel set.
     pub reels: Table<usize>,
-    /// Indices of the win rules in force.
+    /// The indices of the win rules that are in force.
     pub wins: Vec<usize>,
+    /// The stage's multiplier, which applies to what its win rules pay.
     pub multiplier: Option<Formula>,
     pub modifiers: Vec<Modifier>,
     pub cascade: Option<Cascade>,
-    /// Those of `wins` that pay on the board as it landed.
+    /// The win rules among `wins` that pay on the board as it landed, before any modifier or rule.
     pub pay_first: Vec<usize>,
-    /// If not, the rules read `win` and pay what they will of it.
+    /// Whether what the win rules pay is credited. If it isn't, the rules read `win` and pay what they will of it.
     pub credit_wins: bool,
     pub on_land: Vec<Rule>,
     pub on_win: Vec<Rule>,
@@ -139,24 +151,32 @@ impl SpinStage {
     }
 }
 
+/// A change that is made to the board after the reels land.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Modifier {
+    /// The symbol fills each reel that shows it.
     Expand(Symbol),
+    /// The symbol stays in its cell for the later spins of the visit.
     Stick(Symbol),
+    /// All the cells that show `symbol` in a spin turn into one symbol that is drawn from `becomes`.
     Reveal { symbol: Symbol, becomes: Table<Symbol> },
 }
 
+/// The terms of a cascade, in which winning cells are removed and the reels refill. Each refill is a drop.
 #[derive(Clone, Debug)]
 pub struct Cascade {
     pub span: Span,
+    /// The win rules that pay on every board, and whose winning cells are removed.
     pub remove: Vec<usize>,
     pub max_drops: u32,
     pub ladder: Ladder,
+    /// Whether the visit's next spin starts at the rung of the ladder that this one reached.
     pub keep_multiplier: bool,
+    /// A multiplier of the whole chain's win. It is read on the final board, if the chain paid.
     pub final_multiplier: Option<Formula>,
 }
 
-/// The multipliers of a cascade, by rung from 0.
+/// The multipliers of a cascade. Rungs count from 0, and each drop climbs one.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ladder {
     Listed(Vec<Ratio>),
@@ -168,7 +188,7 @@ impl Ladder {
         Ladder::Listed(vec![Ratio::ONE])
     }
 
-    /// The rung that holds from there on; `None` if it rises without limit.
+    /// Returns the rung from which the multiplier stays the same, or `None` if it rises without limit.
     pub fn top(&self) -> Option<u32> {
         match *self {
             Ladder::Listed(ref rungs) => Some(rungs.len() as u32 - 1),
@@ -177,7 +197,7 @@ impl Ladder {
         }
     }
 
-    /// `None` on overflow.
+    /// Returns the multiplier at a rung, or `None` on overflow.
     #[inline]
     pub fn multiplier(&self, rung: u32) -> Option<Ratio> {
         match *self {
@@ -190,18 +210,21 @@ impl Ladder {
     }
 }
 
+/// The parts of a hold and win stage.
 #[derive(Clone, Debug)]
 pub struct HoldStage {
+    /// The cells of the caller's board that show these symbols start held.
     pub hold: Vec<Symbol>,
+    /// The number at which the respin counter starts, and to which a landing sets it back.
     pub respins: u32,
-    /// By symbol: the stage's own table, else the model's.
+    /// For each symbol, its table of values. That is the stage's own if it has one, and otherwise the model's.
     pub values: Vec<Option<TableId>>,
-    /// By the number of cells held.
+    /// What may land on a respin, by the number of cells that are held.
     pub lands: Steps<Landing>,
     pub lands_span: Span,
-    /// These land for one respin, and aren't held.
+    /// The symbols that land for one respin, and aren't held.
     pub passing: Vec<Symbol>,
-    /// The cells in play; all by default.
+    /// The test that says whether a cell is in play. Without it, every cell is.
     pub open: Option<Formula>,
 }
 
@@ -215,11 +238,11 @@ impl HoldStage {
     }
 }
 
-/// What may land in each cell on a respin. `None` is a blank.
+/// What may land in each cell on a respin. An entry of `None` is a blank.
 #[derive(Clone, Debug)]
 pub struct Landing {
-    /// Equal ones are held once.
+    /// The tables from which cells draw. Equal tables are held once.
     pub tables: Vec<Table<Option<Symbol>>>,
-    /// By reel and row: an index into `tables`.
+    /// The index into `tables` of each cell, by reel and row.
     pub of_cell: [[u8; limits::ROWS]; limits::REELS],
 }

@@ -1,7 +1,8 @@
 //! What a formula, a rule, a stage or a mode reads and changes, directly or through something else.
 //!
-//! Every engine asks here, and holds the answer against a list of what it knows. The patterns below name every field, so
-//! a new part of the language doesn't compile until it is entered here, and then each engine declines it.
+//! Every engine asks here, and checks the answer against a list of what it supports. The patterns below name every
+//! field, so a part that is added to the language doesn't compile until it is entered here, and then each engine
+//! declines it.
 
 use super::{
     Becomes, Call, Cascade, Change, Choice, Entry, FIRST_HELD, HoldStage, Mode, Rule, RuleChance, Selection, Slot,
@@ -13,13 +14,13 @@ use std::collections::BTreeSet;
 /// Something that a formula can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Input {
-    /// This is a variable of the visit.
+    /// A variable of the visit.
     Variable,
-    /// This is a variable that is kept between rounds.
+    /// A variable that is kept between rounds.
     State,
-    /// A variable says which symbol is counted or looked for.
+    /// A variable that says which symbol is counted or looked for.
     SymbolInVariable,
-    /// This is `count`, `reels` or `at`.
+    /// The symbols on the board, as `count`, `reels` or `at` reads them.
     Count,
     Total,
     Landed,
@@ -32,7 +33,7 @@ pub enum Input {
     Respins,
     RoundWin,
     Pot,
-    /// This is the `reel` or the `row` of the cell in hand.
+    /// The `reel` or the `row` of the cell in hand.
     CellPosition,
     CellSymbol,
     CellValue,
@@ -71,15 +72,18 @@ pub enum Action {
     CustomCode,
 }
 
+/// All that some part of a slot reads and does.
 #[derive(Clone, Debug, Default)]
 pub struct Uses {
     inputs: BTreeSet<Input>,
     actions: BTreeSet<Action>,
-    /// These are places among the variables of the stage that was asked about.
+    /// The variables that are read, as indices into those of the stage that was asked about.
     pub vars_read: BTreeSet<usize>,
+    /// The variables that are assigned, as indices of the same kind.
     pub vars_changed: BTreeSet<usize>,
-    /// These are places among the jackpots. Paying a pot out doesn't count as reading it.
+    /// The indices of the jackpots whose pots are read. Paying a pot out doesn't count as reading it.
     pub pots_read: BTreeSet<usize>,
+    /// The indices of the jackpots that may be paid out.
     pub pots_awarded: BTreeSet<usize>,
 }
 

@@ -1,8 +1,9 @@
-//! Win rules: what a board pays.
+//! Win rules, which say what a board pays.
 
 use super::Symbol;
 use crate::{Ratio, Span, Steps};
 
+/// A paytable, with its wilds and the shape in which symbols must lie to win.
 #[derive(Clone, Debug)]
 pub struct WinRule {
     pub name: String,
@@ -12,6 +13,7 @@ pub struct WinRule {
     pub in_bets: bool,
     /// What a pay of 1 is worth, in bets. With `unit: none` it is 0, and a win only counts and removes its cells.
     pub unit: Ratio,
+    /// The paytable, which has each symbol's pays by count.
     pub pays: Vec<(Symbol, Steps<Ratio>)>,
     pub wilds: Vec<Wild>,
     pub wild_multipliers: Combine,
@@ -21,21 +23,20 @@ pub struct WinRule {
     pub multiplied: bool,
 }
 
+/// How symbols must lie on the board to win.
 #[derive(Clone, Debug)]
 pub enum Shape {
-    /// A line holds a row for each reel.
-    Lines {
-        lines: Vec<Vec<u8>>,
-        combos: Vec<Combo>,
-        direction: Direction,
-    },
-    Ways {
-        direction: Direction,
-    },
+    /// Symbols win in a run along a payline. A line holds a row for each reel.
+    Lines { lines: Vec<Vec<u8>>, combos: Vec<Combo>, direction: Direction },
+    /// Symbols win in a run of adjacent reels, in any rows.
+    Ways { direction: Direction },
+    /// Symbols win by their count on the whole board, as scatters do.
     Anywhere,
+    /// Symbols win in a connected group of cells.
     Cluster,
 }
 
+/// The side of the board from which a run must start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
     Left,
@@ -55,9 +56,11 @@ impl Direction {
     }
 }
 
+/// A line win that names the symbols of each reel, such as mixed bars.
 #[derive(Clone, Debug)]
 pub struct Combo {
-    /// Each order in which it may lie, from the one written. By reel: the symbols that match, or `None` for any.
+    /// The orders in which the combo may lie, starting with the one that was written. An order has, for each reel, the
+    /// symbols that match, or `None` if any does.
     pub orders: Vec<Vec<Option<Vec<Symbol>>>>,
     pub pay: Ratio,
 }
@@ -66,18 +69,19 @@ pub struct Combo {
 pub struct Wild {
     pub symbol: Symbol,
     pub multiplier: Option<WildMultiplier>,
+    /// The symbols for which this wild doesn't stand.
     pub except: Vec<Symbol>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WildMultiplier {
     Fixed(Ratio),
-    /// The cell's value.
+    /// The multiplier is the value of the wild's cell.
     Value,
 }
 
 impl Wild {
-    /// Its multiplier on a cell that holds `value`.
+    /// Returns this wild's multiplier on a cell that holds `value`, or `None` if it has no multiplier.
     #[inline]
     pub fn factor(&self, value: Ratio) -> Option<Ratio> {
         self.multiplier.map(|multiplier| match multiplier {
@@ -96,7 +100,8 @@ pub enum Combine {
 }
 
 impl Combine {
-    /// Joins another wild's multiplier to those so far. The outer `None` is an overflow; the inner, that none took part.
+    /// Joins another wild's multiplier to those so far. The outer `None` means an overflow, and the inner one means
+    /// that no multiplier took part.
     #[inline]
     pub fn join(self, so_far: Option<Ratio>, factor: Option<Ratio>) -> Option<Option<Ratio>> {
         let (Some(one), Some(other)) = (so_far, factor) else { return Some(so_far.or(factor)) };
@@ -109,11 +114,11 @@ impl Combine {
     }
 }
 
-/// What a win is a win of.
+/// The symbol or the combo that a win pays for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Winner {
     Symbol(Symbol),
-    /// By its place in the rule's `combos`.
+    /// A combo, as an index into the rule's `combos`.
     Combo(usize),
 }
 
@@ -132,7 +137,7 @@ impl WinRule {
         self.wilds.iter().find(|wild| wild.symbol == symbol)
     }
 
-    /// The wild that `shown` is, if it stands for `symbol`.
+    /// Returns the wild `shown`, if it is a wild that stands for `symbol`. No wild stands for another wild.
     #[inline]
     pub fn stand_in(&self, shown: Symbol, symbol: Symbol) -> Option<&Wild> {
         self.wild(shown).filter(|wild| !wild.except.contains(&symbol) && self.wild(symbol).is_none())
@@ -157,6 +162,7 @@ impl WinRule {
         if let Shape::Lines { combos, .. } = &self.shape { combos } else { &[] }
     }
 
+    /// Whether one of the rule's combos names the symbol.
     pub fn in_combo(&self, symbol: Symbol) -> bool {
         self.combos().iter().flat_map(|combo| &combo.orders[0]).flatten().any(|symbols| symbols.contains(&symbol))
     }

@@ -1,24 +1,27 @@
-//! The chances that rounds of several modes and stakes pay so little, or so much, by their true distribution.
+//! Bounds the chances that rounds of several modes and stakes pay at most or at least some amount, from their true
+//! distribution.
 
-use super::limits::{STRAY, Total};
-use super::spread::Spread;
+use super::quantiles::{MISS_CHANCE, RoundedTotal};
+use super::window::MassWindow;
 use crate::{Distribution, Figure};
 use num_integer::Integer;
 
-/// Places over which the widest of several totals is spread before they are added.
+/// The number of places over which the widest of several totals is spread before they are added.
 const SHARED_PLACES: f64 = 32_768.0;
 
-/// So many rounds of one distribution, with what a bet is in money.
+/// A group of rounds that have the same distribution and the same stake.
 #[derive(Clone, Copy)]
 pub struct Staked<'a> {
     pub wins: &'a Distribution,
+    /// What one bet is worth in money.
     pub bet: f64,
     pub rounds: u64,
 }
 
-/// The total, whose steps are worth `worth`, on places `stride` apart in money.
-fn relaid(total: &Total, worth: f64, stride: f64) -> Total {
-    let Spread { first, masses, error } = &total.spread;
+/// Moves a total, whose steps are each worth `worth` in money, to places that are `stride` apart in money. Each mass is
+/// split between the two nearest places so that its mean is kept.
+fn on_lattice(total: &RoundedTotal, worth: f64, stride: f64) -> RoundedTotal {
+    let MassWindow { first, masses, error } = &total.window;
     let place = |index: usize| (*first + index as i64) as f64 * total.stride * worth / stride;
     let start = place(0).floor();
     let mut laid = vec![0.0; (place(masses.len()) - start) as usize + 2];
@@ -27,37 +30,38 @@ fn relaid(total: &Total, worth: f64, stride: f64) -> Total {
         laid[at as usize] += mass * (1.0 - at.fract());
         laid[at as usize + 1] += mass * at.fract();
     }
-    let spread = Spread { first: start as i64, masses: laid, error: *error };
-    Total { spread, stride, noise: total.noise * worth * worth + stride * stride }
+    let window = MassWindow { first: start as i64, masses: laid, error: *error };
+    RoundedTotal { window, stride, squared_ranges: total.squared_ranges * worth * worth + stride * stride }
 }
 
-/// With the money in one of its steps.
-fn total(groups: &[Staked], with_tail: bool) -> (Total, f64) {
+/// Returns the total win of all the groups, and what one of its steps is worth in money.
+fn total(groups: &[Staked], with_tail: bool) -> (RoundedTotal, f64) {
     let of_group = |group: &Staked| {
         let common = group.wins.clipped().fold(0, |common: u64, (steps, _)| common.gcd(&steps)).max(1);
-        (Total::of_round(group.wins, common, with_tail).times(group.rounds), group.wins.bets(common) * group.bet)
+        (RoundedTotal::of_round(group.wins, common, with_tail).times(group.rounds), group.wins.bets(common) * group.bet)
     };
-    let mut totals: Vec<(Total, f64)> = groups.iter().map(of_group).collect();
-    let widths = totals.iter().map(|(total, worth)| total.spread.masses.len().max(1) as f64 * total.stride * worth);
+    let mut totals: Vec<(RoundedTotal, f64)> = groups.iter().map(of_group).collect();
+    let widths = totals.iter().map(|(total, worth)| total.window.masses.len().max(1) as f64 * total.stride * worth);
     let stride = widths.fold(0.0, f64::max) / SHARED_PLACES;
     if totals.len() == 1 {
         return totals.remove(0);
     }
-    let sum = totals.iter().map(|(total, worth)| relaid(total, *worth, stride)).reduce(|sum, next| sum.plus(&next));
+    let sum = totals.iter().map(|(total, worth)| on_lattice(total, *worth, stride)).reduce(|sum, next| sum.plus(&next));
     (sum.expect("there is a group"), 1.0)
 }
 
-/// Bounds on the chance of at most so much money, or with `strictly` of less.
-fn up_to((total, worth): &(Total, f64), money: f64, strictly: bool) -> [f64; 2] {
-    let slack = total.spread.error + if total.noise > 0.0 { STRAY } else { 0.0 };
+/// Returns a lower and an upper bound on the chance that the total is at most `money`, or with `strictly` below it.
+fn up_to((total, worth): &(RoundedTotal, f64), money: f64, strictly: bool) -> [f64; 2] {
+    let slack = total.window.error + if total.squared_ranges > 0.0 { MISS_CHANCE } else { 0.0 };
     let steps = money / worth + if strictly { -1.0 } else { 1.0 } * (1e-6 + 1e-11 * money / worth);
     [-1.0, 1.0].map(|side| {
         let place = ((steps + side * total.margin()) / total.stride).floor() as i64;
-        (total.spread.below(place.saturating_add(1)) + side * slack).clamp(0.0, 1.0)
+        (total.window.below(place.saturating_add(1)) + side * slack).clamp(0.0, 1.0)
     })
 }
 
-/// Chernoff's bound on the chance of at most so much money if `side` is −1, or at least if it is 1.
+/// Returns Chernoff's bound on the chance that the total T is at most `money` if `side` is −1, or at least that if it
+/// is 1. The bound is the least `E[exp(side · t · (T − money))]` over a grid of tilts t.
 fn chernoff(groups: &[Staked], money: f64, side: f64) -> f64 {
     let exponent = |tilt: f64| {
         let of_group = |group: &Staked| {
@@ -74,7 +78,8 @@ fn chernoff(groups: &[Staked], money: f64, side: f64) -> f64 {
     if side > 0.0 && groups.iter().any(|group| group.wins.tail.is_some()) { 1.0 } else { least.exp() }
 }
 
-/// For each amount of money: the chance of paying at most that, and of at least that. There is a group, and each has a round.
+/// Returns, for each amount of money, the chance that the rounds pay at most that and the chance that they pay at least
+/// that. There must be at least one group, and each must have at least one round.
 pub fn tails<const N: usize>(groups: &[Staked], amounts: [f64; N]) -> [[Figure; 2]; N] {
     let least = total(groups, true);
     let most = groups.iter().any(|group| group.wins.tail.is_some()).then(|| total(groups, false));

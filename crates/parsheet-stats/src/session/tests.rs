@@ -1,5 +1,6 @@
 use super::*;
 
+/// Asserts that the figure is there, and that the truth lies within its error.
 fn holds(figure: &Option<Figure>, truth: f64) {
     let figure = figure.as_ref().unwrap();
     assert!((figure.value - truth).abs() <= figure.error() + 1e-9 * truth.abs() + 1e-15, "{figure:?} for {truth}");
@@ -20,7 +21,7 @@ fn every_figure_matches_all_the_sessions_written_out() {
         let terms = Terms { stop_loss, take_profit, ..terms(8) };
         let reaches =
             |limit: Option<Bets>, amount: f64| limit.is_some_and(|limit| amount >= limit.0 as f64 / limit.1 as f64);
-        // Each session: its chance, result, deepest fall before a round, rounds played, and how it ended.
+        // Each session has its chance, its result, its deepest fall before a round, its length, and how it ended.
         let sessions = (0..4usize.pow(8)).map(|code| {
             let (mut chance, mut result, mut deepest, mut played, mut end) = (1.0, 0.0f64, 0.0f64, 0.0, [false; 3]);
             for round in 0..8 {

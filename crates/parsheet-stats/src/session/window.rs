@@ -1,4 +1,4 @@
-//! Masses over a window of places, convolved directly where that is cheap and else by FFT, with a bound on the error.
+//! Convolves distributions directly where that is cheap and otherwise by FFT, and keeps a bound on the error.
 
 use crate::series::Series;
 use realfft::{RealFftPlanner, num_complex::Complex};
@@ -11,19 +11,22 @@ const FFT_ERROR: f64 = 12.0 * f64::EPSILON;
 /// Ends with less mass than this are cut off.
 const NEGLIGIBLE: f64 = 1e-17;
 
+/// Probability masses over a window of consecutive places. `masses[i]` lies at the place `first + i`.
 #[derive(Clone, Default)]
-pub(super) struct Spread {
+pub(super) struct MassWindow {
     pub first: i64,
     pub masses: Vec<f64>,
     /// A bound on the sum of the errors of all masses, the ends cut off included.
     pub error: f64,
 }
 
-impl Spread {
-    pub fn at(place: i64) -> Spread {
-        Spread { first: place, masses: vec![1.0], error: 0.0 }
+impl MassWindow {
+    /// Returns the distribution with all its mass at one place.
+    pub fn at(place: i64) -> MassWindow {
+        MassWindow { first: place, masses: vec![1.0], error: 0.0 }
     }
 
+    /// The place just past the last mass.
     pub fn end(&self) -> i64 {
         self.first + self.masses.len() as i64
     }
@@ -36,6 +39,7 @@ impl Spread {
         place.saturating_sub(self.first).clamp(0, self.masses.len() as i64) as usize
     }
 
+    /// The total mass at the places below this one.
     pub fn below(&self, place: i64) -> f64 {
         self.masses[..self.index(place)].iter().sum()
     }
@@ -46,11 +50,12 @@ impl Spread {
         self.first += dropped as i64;
     }
 
-    /// Gives the mass that is dropped.
+    /// Drops the masses from this place up, and returns their total.
     pub fn drop_from(&mut self, place: i64) -> f64 {
         self.masses.drain(self.index(place)..).sum()
     }
 
+    /// Cuts up to `mass` off each end, and adds what was cut to the error.
     fn trim(&mut self, mass: f64) {
         let count = |masses: &mut dyn Iterator<Item = &f64>| {
             let running = masses.scan(0.0, |sum, mass| Some(*sum + mass).inspect(|next| *sum = *next));
@@ -64,52 +69,58 @@ impl Spread {
     }
 }
 
-/// Adds one spread to many others. It keeps that one's transform, and counts the work done.
-pub(super) struct Adder<'a> {
-    other: &'a Spread,
+/// Convolves one distribution with many others. It keeps that one's Fourier transform, and counts the work done.
+pub(super) struct Convolver<'a> {
+    other: &'a MassWindow,
     series: Series,
     atoms: f64,
-    /// Of so many of its masses, at one size.
+    /// The latest transform of `other`, after the number of masses that went into it and the size of the FFT.
     spectrum: (usize, usize, Vec<Complex<f64>>),
     planner: RealFftPlanner<f64>,
+    /// The cost of the convolutions so far, in multiplications.
     pub work: f64,
 }
 
-impl<'a> Adder<'a> {
-    pub fn new(other: &'a Spread) -> Adder<'a> {
+impl<'a> Convolver<'a> {
+    pub fn new(other: &'a MassWindow) -> Convolver<'a> {
         let series = Series::new(1, other.masses.clone());
         let atoms = series.atoms().count() as f64;
-        Adder { other, series, atoms, spectrum: (0, 0, Vec::new()), planner: RealFftPlanner::new(), work: 0.0 }
+        Convolver { other, series, atoms, spectrum: (0, 0, Vec::new()), planner: RealFftPlanner::new(), work: 0.0 }
     }
 
-    /// What adding to so many masses would cost, directly and by FFT, where `length` of the sum are wanted.
+    /// Estimates the cost of a convolution with so many masses, directly and by FFT, if `length` of its places are
+    /// wanted.
     pub fn costs(&self, masses: usize, length: usize) -> (f64, f64) {
         let size = (masses + self.other.masses.len().min(length)) as f64;
         let atoms = self.atoms.min(length as f64).min(masses as f64);
         (atoms * length as f64 + 60.0 * size, FFT_COST * size * size.log2().max(1.0) + 60.0 * size)
     }
 
-    /// The masses of the sum at the places below `end`. With `allowance`, so much direct work is done for its precision.
-    pub fn add_to(&mut self, spread: &Spread, end: i64, allowance: f64) -> Spread {
+    /// Returns the distribution of the sum of `other` and the argument, at the places below `end`.
+    ///
+    /// The direct method is more precise, so it is used if it costs no more than the FFT or than `allowance`. Errors of
+    /// a and b in the two parts give the sum an error of `a + b + a·b`, to which that of the FFT is added.
+    pub fn convolve(&mut self, window: &MassWindow, end: i64, allowance: f64) -> MassWindow {
         let (first, mut error) =
-            (spread.first + self.other.first, spread.error + self.other.error * (1.0 + spread.error));
-        let length = end.min(spread.end() + self.other.end() - 1).saturating_sub(first).max(0) as usize;
-        if length == 0 || spread.masses.is_empty() || self.other.masses.is_empty() {
-            return Spread { first, masses: Vec::new(), error };
+            (window.first + self.other.first, window.error + self.other.error * (1.0 + window.error));
+        let length = end.min(window.end() + self.other.end() - 1).saturating_sub(first).max(0) as usize;
+        if length == 0 || window.masses.is_empty() || self.other.masses.is_empty() {
+            return MassWindow { first, masses: Vec::new(), error };
         }
-        let masses = &spread.masses[..spread.masses.len().min(length)];
+        let masses = &window.masses[..window.masses.len().min(length)];
         let (direct, by_fft) = self.costs(masses.len(), length);
-        let (masses, noise) = match direct <= by_fft.max(allowance) {
+        let (masses, rounding) = match direct <= by_fft.max(allowance) {
             true => (Series::new(1, masses.into()).convolve(&self.series, length).spread(1, length), NEGLIGIBLE),
             false => self.by_fft(masses, length),
         };
         self.work += direct.min(by_fft);
-        error += if noise > NEGLIGIBLE { noise } else { 0.0 };
-        let mut sum = Spread { first, masses, error };
-        sum.trim(noise / 16.0);
+        error += if rounding > NEGLIGIBLE { rounding } else { 0.0 };
+        let mut sum = MassWindow { first, masses, error };
+        sum.trim(rounding / 16.0);
         sum
     }
 
+    /// Returns the first `length` masses of the convolution, and a bound on the sum of their errors.
     fn by_fft(&mut self, masses: &[f64], length: usize) -> (Vec<f64>, f64) {
         let taps = self.other.masses.len().min(length.next_power_of_two());
         let size = (masses.len() + taps).next_power_of_two();
