@@ -1,4 +1,4 @@
-//! Budgets of work, and what stands in the engine's way.
+//! Budgets of work, and the reasons for which the engine gives up on a part of a game.
 
 use parsheet_model::{Fault, StageId};
 
@@ -6,17 +6,18 @@ use parsheet_model::{Fault, StageId};
 #[derive(Clone, Debug)]
 pub(crate) struct OutOfReach(pub String);
 
+/// The result of work that may be out of reach.
 pub(crate) type Reach<T> = Result<T, OutOfReach>;
 
+/// A reason to stop building a round.
 pub(crate) enum Obstacle {
+    /// The model has a mistake.
     Fault(Fault),
-    /// The stage is filled in by the innermost visit.
+    /// A stage is out of reach. The innermost visit fills in the stage as the error passes through it.
     OutOfReach(Option<StageId>, OutOfReach),
-    /// Counts aren't enough in this stage: for a stage that it plays, or else for a rule of its own.
-    NeedsCells {
-        stage: Option<StageId>,
-        callee: Option<StageId>,
-    },
+    /// Counts of symbols aren't enough to follow `stage`. The cells are needed by `callee`, a stage that it plays, or
+    /// else by one of its own rules.
+    NeedsCells { stage: Option<StageId>, callee: Option<StageId> },
 }
 
 impl From<Fault> for Obstacle {
@@ -31,22 +32,25 @@ impl From<OutOfReach> for Obstacle {
     }
 }
 
+/// The result of work that may meet any obstacle.
 pub(crate) type Attempt<T> = Result<T, Obstacle>;
 
+/// Returns the reason to give when exact arithmetic on amounts overflows.
 pub(crate) fn too_fine() -> OutOfReach {
     OutOfReach("its amounts grow too large or too finely divided to follow".into())
 }
 
-/// Steps of work that are left. A step is about one look-up in a hash table.
+/// The steps of work that are left. A step is about one look-up in a hash table.
 #[derive(Clone, Copy)]
 pub(crate) struct Budget {
     left: usize,
-    excuse: &'static str,
+    /// The message for the user if the budget runs out.
+    reason: &'static str,
 }
 
 impl Budget {
-    pub fn new(steps: f64, excuse: &'static str) -> Budget {
-        Budget { left: steps as usize, excuse }
+    pub fn new(steps: f64, reason: &'static str) -> Budget {
+        Budget { left: steps as usize, reason }
     }
 
     pub fn left(&self) -> usize {
@@ -59,9 +63,9 @@ impl Budget {
         self.require(self.left > 0)
     }
 
-    /// For limits on memory, which is given back and so isn't spent.
+    /// Fails with the budget's reason unless `holds`. It serves limits on memory, which is given back and not spent.
     #[inline]
     pub fn require(&self, holds: bool) -> Reach<()> {
-        if holds { Ok(()) } else { Err(OutOfReach(self.excuse.into())) }
+        if holds { Ok(()) } else { Err(OutOfReach(self.reason.into())) }
     }
 }

@@ -8,27 +8,30 @@ use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 pub(crate) type NodeId = u32;
+/// Every grammar starts with `Node::Nothing` and `Node::Cut`, which have these two ids.
 pub(crate) const NOTHING: NodeId = 0;
 pub(crate) const CUT: NodeId = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
+    /// Pays nothing.
     Nothing,
     /// Stands for a remainder too unlikely to follow. Its chance goes into the error bounds.
     Cut,
-    /// An index into the grammar's leaves.
+    /// Makes one pay, given as an index into the grammar's leaves.
     Pay(usize),
-    /// One of these; the odds add up to 1.
+    /// Runs one of these nodes at random. The odds add up to 1.
     Mix(Rc<[(Odds, NodeId)]>),
-    /// One and then the other, independently.
+    /// Runs one node and then the other, independently.
     Then(NodeId, NodeId),
+    /// Counts one visit to the stage, and runs that visit's body.
     Visit(StageId, NodeId),
-    /// A visit that is out of reach.
+    /// Stands for a visit that is out of reach.
     Unknown(StageId),
 }
 
 impl Node {
-    /// Its children, each with the number of times that it is expected to run.
+    /// Returns the node's children, each with the number of times that it is expected to run.
     pub fn children(&self) -> impl Iterator<Item = (NodeId, f64)> + Clone {
         let (mixed, sure): (&[_], _) = match *self {
             Node::Mix(ref options) => (options, [None, None]),
@@ -43,20 +46,21 @@ impl Node {
     }
 }
 
-/// The law of a whole number. What is out of reach is NaN, or missing.
+/// The distribution of a whole number. Whatever is out of reach is NaN or `None`.
 pub(crate) struct Law {
-    /// Rising, with their probabilities.
+    /// The possible numbers in rising order, each with its probability.
     pub atoms: Option<Vec<(u64, f64)>>,
     pub mean: f64,
     pub variance: f64,
-    /// The chances of 0 and of more, each from its own sum.
+    /// The chance of 0. It has a sum of its own, and isn't taken as 1 minus `hit`.
     pub zero: f64,
+    /// The chance of more than 0.
     pub hit: f64,
     pub exact_mean: Option<RBig>,
 }
 
 impl Law {
-    /// From rising, distinct numbers with their weights.
+    /// Makes a law from distinct numbers in rising order, each with its weight.
     pub fn new(weighted: Vec<(u64, f64)>, exact_mean: Option<RBig>) -> Law {
         let total: f64 = weighted.iter().map(|&(_, weight)| weight).sum();
         let atoms: Vec<_> = weighted.into_iter().map(|(number, weight)| (number, weight / total)).collect();
@@ -83,15 +87,16 @@ pub(crate) struct Leaf {
     pub shares: Vec<Share>,
 }
 
-/// What a label gets of a pay.
+/// The part of a pay that is credited to a label.
 #[derive(Clone)]
 pub(crate) struct Share {
     pub label: LabelId,
-    /// By atom of the law: the expected hits, and the expected part of the pay.
+    /// For each atom of the law, the label's expected hits and its expected part of the pay.
     pub by_atom: Vec<(f64, f64)>,
 }
 
 impl Leaf {
+    /// Converts a number of the law to bets.
     pub fn bets(&self, number: f64) -> f64 {
         number * self.scale.to_f64() + self.offset.to_f64()
     }
@@ -105,7 +110,7 @@ impl Leaf {
 #[derive(Default)]
 pub(crate) struct Pays {
     amounts: Mixture<Ratio>,
-    /// By label and amount: hits and parts, each weighted by its probability.
+    /// For each label and amount, the sums of the hits and of the parts, weighted by probability.
     shares: Groups<LabelId, FxHashMap<Ratio, (f64, f64)>>,
 }
 
@@ -127,17 +132,19 @@ pub(crate) fn big_odds(odds: Odds) -> Option<RBig> {
     odds.fraction().map(|(above, below)| RBig::from_parts(above.into(), below.into()))
 }
 
+/// The nodes of the rounds of some modes. A `NodeId` is an index into `nodes`.
 pub(crate) struct Grammar {
     pub nodes: Vec<Node>,
     pub leaves: Vec<Leaf>,
     /// Equal nodes are held once, so that situations that go on alike can be merged. Reserved nodes aren't among them.
     shared: FxHashMap<Node, NodeId>,
+    /// For each node, whether it must keep its identity. Such a node is never copied or flattened into another.
     is_reserved: Vec<bool>,
     spin_leaves: FxHashMap<(StageId, *const Law, Ratio, Ratio), NodeId>,
     rule_leaves: FxHashMap<(StageId, Vec<u64>), NodeId>,
     /// These nodes pay nothing, and mark where the rules come to a mistake. They are kept by its place and its words.
     mistakes: Groups<(Option<Span>, String), (NodeId, Fault)>,
-    /// Roughly the bytes that it takes.
+    /// A rough count of the bytes in use, which is held against the limit on memory.
     pub size: usize,
 }
 
@@ -155,11 +162,12 @@ impl Grammar {
         &self.nodes[id as usize]
     }
 
-    /// A node of its own, which may be used before it is defined.
+    /// Adds a node that may be referred to before it is defined. Cycles are made in this way.
     pub fn reserve(&mut self) -> NodeId {
         self.push(Node::Nothing, true)
     }
 
+    /// Returns the node that marks this mistake, adding it if need be.
     pub fn mistake(&mut self, fault: Fault) -> NodeId {
         let key = (fault.span, fault.message.clone());
         if let Some(&(node, _)) = self.mistakes.get(&key) {
@@ -175,6 +183,7 @@ impl Grammar {
         self.mistakes.values().map(|(node, fault)| (*node, fault))
     }
 
+    /// Makes a reserved node behave like `same_as`.
     pub fn define(&mut self, reserved: NodeId, same_as: NodeId) {
         self.nodes[reserved as usize] = match self.node(same_as) {
             node @ Node::Mix(_) if !self.is_reserved[same_as as usize] => node.clone(),
@@ -194,6 +203,7 @@ impl Grammar {
         self.nodes.len() as NodeId - 1
     }
 
+    /// Returns the id of an equal node if there is one, and else adds the node.
     pub fn share(&mut self, node: Node) -> NodeId {
         self.shared.get(&node).copied().unwrap_or_else(|| {
             let id = self.push(node.clone(), false);
@@ -209,7 +219,7 @@ impl Grammar {
         }
     }
 
-    /// The options in proportion to their odds, and the sum of those.
+    /// Returns the sum of the options' odds, and a node that picks an option in proportion to its odds.
     pub fn mix(&mut self, options: impl IntoIterator<Item = (Odds, NodeId)>) -> (Odds, NodeId) {
         let mut mixture = Mixture::default();
         options.into_iter().for_each(|(odds, node)| add_to(&mut mixture, node, odds));
@@ -224,6 +234,7 @@ impl Grammar {
         (total, self.share(Node::Mix(mixture.into_iter().map(|(node, odds)| (odds / total, node)).collect())))
     }
 
+    /// Replaces each inner mixture with its options. Returns `None` if that gives more than `FLAT` of them.
     fn flattened(&self, mixture: &Mixture<NodeId>) -> Option<Mixture<NodeId>> {
         let mut flat = Mixture::default();
         for (&node, &odds) in mixture {
@@ -246,7 +257,7 @@ impl Grammar {
         self.push(Node::Pay(self.leaves.len() - 1), false)
     }
 
-    /// What the win rules pay in a spin.
+    /// Returns a node for what the win rules pay in a spin, which is `law · scale + offset` bets.
     pub fn spin_pay(&mut self, stage: StageId, law: &Rc<Law>, scale: Ratio, offset: Ratio) -> Reach<NodeId> {
         if scale.is_zero() || law.mean == 0.0 {
             return self.sure_pay(stage, offset);
@@ -265,6 +276,7 @@ impl Grammar {
         self.rule_pay(stage, pays)
     }
 
+    /// Returns a node for one pay that is drawn from `pays`. Its scale is the greatest common divisor of the amounts.
     pub fn rule_pay(&mut self, stage: StageId, mut pays: Pays) -> Reach<NodeId> {
         let scale =
             pays.amounts.keys().try_fold(Ratio::ZERO, |scale, &amount| scale.gcd(amount)).ok_or_else(too_fine)?;

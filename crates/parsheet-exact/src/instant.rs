@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 /// Each win in bets, with its chance.
 pub type Outcomes = BTreeMap<RBig, RBig>;
 
-/// Cards turned in following one Hi-Lo strategy.
+/// The most cards that are turned in following one Hi-Lo strategy.
 const MOST_TURNS: f64 = 2e7;
 
-/// With its fraction.
+/// Makes an exact figure of a number, with its fraction unless that is too long.
 pub fn figure(number: &RBig) -> Figure {
     let fraction = (number.denominator().bit_len() < MOST_BITS).then(|| number.to_string());
     Figure { fraction, ..Figure::exact(number.to_f64().value()) }
@@ -24,6 +24,7 @@ pub fn mean(outcomes: &Outcomes) -> RBig {
     outcomes.iter().fold(RBig::ZERO, |sum, (win, chance)| sum + win * chance)
 }
 
+/// Returns the figures of one mode. If the mode is out of reach, they hold only a cost and a note.
 pub fn figures(game: &Instant, mode: usize, effort: f64) -> ModeFigures {
     let Some(outcomes) = outcomes(game, mode, effort) else {
         let note = "The strategy is out of exact reach: its calls can multiply to too many different payouts.";
@@ -49,7 +50,7 @@ pub fn figures(game: &Instant, mode: usize, effort: f64) -> ModeFigures {
     figures
 }
 
-/// `None` if that is out of reach.
+/// Returns the wins of a mode after the cap, with their chances, or `None` if they are out of reach.
 pub fn outcomes(game: &Instant, mode: usize, effort: f64) -> Option<Outcomes> {
     let wins = match &game.kind {
         InstantKind::Plinko(boards) => {
@@ -70,7 +71,7 @@ pub fn outcomes(game: &Instant, mode: usize, effort: f64) -> Option<Outcomes> {
     Some(with_losses(wins))
 }
 
-/// Whatever chance the wins leave is that of winning nothing.
+/// Merges equal wins, and gives whatever chance they leave to a win of nothing.
 pub fn with_losses(wins: Vec<(RBig, RBig)>) -> Outcomes {
     let lost = wins.iter().fold(RBig::ONE, |rest, (_, chance)| rest - chance);
     let mut outcomes = Outcomes::new();
@@ -80,6 +81,8 @@ pub fn with_losses(wins: Vec<(RBig, RBig)>) -> Outcomes {
     outcomes
 }
 
+/// Returns the chance of each Plinko bucket. For bucket `k` under `n` rows it is `C(n, k) · pᵏ · (1 − p)ⁿ⁻ᵏ`, where `p`
+/// is the chance of a bounce to the right.
 pub fn bucket_chances(board: &Pegs) -> Vec<RBig> {
     let (rows, right) = (board.pays.len() - 1, board.right.to_big());
     let mut paths = RBig::ONE;
@@ -91,9 +94,10 @@ pub fn bucket_chances(board: &Pegs) -> Vec<RBig> {
     (0..=rows).map(chance).collect()
 }
 
-/// The chance that the crash point is at least `target`; `None` below the table of returns.
+/// Returns the chance that the crash point is at least `target`, or `None` below the table of returns.
+///
+/// It is `min(1, return / x) · (1 − instant_bust)`, where `x` is the least point that is rounded to `target` or above.
 pub fn reaching(rules: &Crash, target: Ratio) -> Option<RBig> {
-    // The least point that is rounded to the target or above.
     let least = rules.round_point.map_or(target.to_big(), |rounding| {
         let unit = RBig::ONE / RBig::from(10u64.pow(rounding.places()));
         let shown = RBig::from((target.to_big() / &unit).ceil()) * &unit;
@@ -102,7 +106,11 @@ pub fn reaching(rules: &Crash, target: Ratio) -> Option<RBig> {
     Some((rules.return_at(target)?.to_big() / least).min(RBig::ONE) * (RBig::ONE - rules.instant_bust.to_big()))
 }
 
-/// Call by call, over the card and the product of the odds so far. Weights are whole, out of `total`.
+/// Returns the wins of a Hi-Lo strategy with their chances, or `None` if they are out of reach.
+///
+/// The chain advances a call at a time. Its state is the card shown and the product of the odds so far, and a state's
+/// chance is its whole weight over `total`. Each call multiplies `total` by `2 · ranks`, for the choice between up to
+/// two buttons and for the next card. A state leaves the chain when the strategy cashes out.
 pub fn hilo_wins(rules: &HiLo, bet: HiLoBet, cap: Option<Ratio>, effort: f64) -> Option<Vec<(RBig, RBig)>> {
     let choices: Vec<_> = (1..=rules.ranks).map(|card| rules.choices(bet.strategy, card)).collect();
     let odds: Vec<RBig> = (1..rules.ranks).map(|winning| rules.stored_odds(winning)).collect();
@@ -145,6 +153,7 @@ pub fn hilo_wins(rules: &HiLo, bet: HiLoBet, cap: Option<Ratio>, effort: f64) ->
     Some(wins)
 }
 
+/// Returns the figures that follow from the wins and their chances, for a round that costs `cost` bets.
 pub fn of_outcomes(outcomes: &Outcomes, cost: Ratio) -> ModeFigures {
     let (rtp, nothing) = (mean(outcomes), outcomes.get(&RBig::ZERO).cloned().unwrap_or_default());
     let square = outcomes.iter().fold(RBig::ZERO, |sum, (win, chance)| sum + win * win * chance);

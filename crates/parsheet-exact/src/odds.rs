@@ -1,13 +1,14 @@
-//! A probability that keeps its fraction while that fits.
+//! Probabilities that keep their exact fraction while it fits, and maps that keep their order of insertion.
 
 use num_integer::Integer;
 use std::hash::{Hash, Hasher};
 use std::ops::{Add, Div, Mul};
 
+/// A probability as a double, and also as a fraction for as long as that fits in 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Odds {
     pub value: f64,
-    /// Not in lowest terms. The denominator is 0 once the fraction is lost.
+    /// The numerator and denominator, not always in lowest terms. The denominator is 0 once the fraction is lost.
     fraction: (u64, u64),
 }
 
@@ -30,6 +31,7 @@ impl Odds {
         (self.fraction.1 != 0).then_some(self.fraction)
     }
 
+    /// Pairs `value` with the fraction that `exactly` makes of `a/b` and `c/d`. It is reduced only if it is too large.
     #[inline]
     fn join(self, other: Odds, value: f64, exactly: impl Fn([u128; 4]) -> Option<(u128, u128)>) -> Odds {
         let fraction = self.fraction().zip(other.fraction()).and_then(|((a, b), (c, d))| {
@@ -83,13 +85,14 @@ impl Hash for Odds {
     }
 }
 
-/// Values in the order in which they came, each with the sum of its odds.
+/// Distinct values in their order of insertion, each with the sum of its odds.
 pub(crate) type Mixture<T> = indexmap::IndexMap<T, Odds, rustc_hash::FxBuildHasher>;
 
 pub(crate) fn add_to<T: Hash + Eq>(mixture: &mut Mixture<T>, value: T, odds: Odds) {
     mixture.entry(value).and_modify(|sum| *sum = *sum + odds).or_insert(odds);
 }
 
-/// Values by the index at which they first came.
+/// A set that numbers its values in their order of insertion.
 pub(crate) type Interner<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
+/// A map that iterates in its order of insertion, so that sums over it are repeatable.
 pub(crate) type Groups<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

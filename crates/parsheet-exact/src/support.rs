@@ -1,4 +1,4 @@
-//! Which stages can be followed by what their rules read, and which only cell by cell.
+//! Decides which stages can be followed by the counts that their rules read, and which only cell by cell.
 
 use parsheet_model::{
     Action, BLANK, Becomes, Expr, HoldStage, Input, Mode, Ratio, Reading, Rule, Shape, Slot, SpinStage, StageId,
@@ -10,7 +10,7 @@ const KNOWN_INPUTS: &[Input] = {
     use Input::*;
     &[Variable, State, Count, Total, Win, Drops, Spin, Empty, Pot]
 };
-/// Besides those, these can be read of a spin stage's own spin.
+/// A spin stage can also read these inputs of its own spin.
 const KNOWN_OF_SPIN: &[Input] = &[Input::SymbolInVariable, Input::Landed, Input::Hits];
 const KNOWN_ACTIONS: &[Action] = {
     use Action::*;
@@ -81,11 +81,12 @@ fn is_spin_by_counts(slot: &Slot, id: StageId, spin: &SpinStage, modes: &[Mode])
         && on_land.iter().all(|rule| is_within_reel(slot, id, rule))
 }
 
+/// Says whether a cascade or a cluster rule keeps the stage's wins from being counted reel by reel.
 pub fn ties_reels(slot: &Slot, stage: &SpinStage) -> bool {
     stage.cascade.is_some() || stage.wins.iter().any(|&rule| matches!(slot.win_rules[rule].shape, Shape::Cluster))
 }
 
-/// Whether an `on_land` rule does to each reel something that depends on no other.
+/// Says whether an `on_land` rule does to each reel something that depends on no other.
 fn is_within_reel(slot: &Slot, id: StageId, rule: &Rule) -> bool {
     let stays_on_reel = |part: &Expr| match part {
         Expr::CountOnReel(_, reel) => **reel == Expr::Reading(Reading::Reel),
@@ -108,7 +109,7 @@ fn is_within_reel(slot: &Slot, id: StageId, rule: &Rule) -> bool {
         && nested([rule]).all(keeps_to_reel)
 }
 
-/// No cell is blank as the reels land.
+/// Says whether a formula for a symbol may give a blank. A cell's own symbol can't, since no cell lands blank.
 fn may_give_blank(slot: &Slot, id: StageId, symbol: &Expr) -> bool {
     match symbol {
         Expr::Number(index) => *index == Ratio::whole(BLANK.into()),

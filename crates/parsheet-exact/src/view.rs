@@ -1,36 +1,38 @@
 //! A board as the rules see it: just the counts and totals that they read.
 
 use crate::effort::{Budget, Reach, too_fine};
+use crate::liveness::{BoardInputs, Liveness, ProbeId};
 use crate::odds::{Interner, Mixture, Odds, add_to};
-use crate::reads::{ProbeId, Readings, Reads};
 use parsheet_model::{LabelId, Ratio, Reading, Scope, Slot, StageId, Symbol, TableId, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::rc::Rc;
 
+/// The parts of a board and its spin that the rules can read. Boards with equal views are treated as one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct View {
-    /// Sorted, and without the counts of 0.
+pub(crate) struct BoardView {
+    /// The count of each probe, sorted by probe. Counts of 0 are left out.
     counts: SmallVec<[(ProbeId, u32); 4]>,
-    /// Sorted.
-    pub lots: SmallVec<[Lot; 2]>,
-    /// In bets.
+    /// The values on the cells, in sorted groups.
+    pub groups: SmallVec<[ValueGroup; 2]>,
+    /// The spin's win, in bets.
     pub win: Ratio,
     pub drops: u32,
-    /// By win rule, sorted, and without those of 0.
+    /// The hits of each win rule, sorted by rule. Rules without hits are left out.
     pub hits: SmallVec<[(u32, u32); 1]>,
 }
 
 /// Cells of one symbol whose values were drawn independently of all else. Their sum is drawn only when it is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Lot {
+pub(crate) struct ValueGroup {
     pub symbol: Symbol,
+    /// The sum of the values, once it has been drawn.
     pub sum: Option<Ratio>,
-    /// Once the sum is known, it is kept only if it may hold labelled values.
+    /// The draws that make up the sum. Once the sum is known, they are kept only if they may hold labelled values.
     pub bag: BagId,
 }
 
-impl View {
+impl BoardView {
     pub fn count(&self, probe: ProbeId) -> u32 {
         self.counts.iter().find(|(id, _)| *id == probe).map_or(0, |&(_, count)| count)
     }
@@ -45,37 +47,40 @@ impl View {
 
     /// Adds cells whose values are still to be drawn.
     pub fn add_undrawn(&mut self, symbol: Symbol, table: TableId, cells: u32, bags: &mut Bags) {
-        match self.lots.iter_mut().find(|lot| lot.symbol == symbol && lot.sum.is_none()) {
-            Some(lot) => lot.bag = bags.with(lot.bag, table, cells),
-            None if cells > 0 => self.lots.push(Lot { symbol, sum: None, bag: bags.with(EMPTY, table, cells) }),
+        match self.groups.iter_mut().find(|group| group.symbol == symbol && group.sum.is_none()) {
+            Some(group) => group.bag = bags.with(group.bag, table, cells),
+            None if cells > 0 => {
+                self.groups.push(ValueGroup { symbol, sum: None, bag: bags.with(EMPTY, table, cells) })
+            }
             None => {}
         }
-        self.lots.sort_unstable();
+        self.groups.sort_unstable();
     }
 
     /// Adds a sum that holds no labelled values.
     pub fn add_sum(&mut self, symbol: Symbol, more: Ratio) -> Reach<()> {
-        match self.lots.iter_mut().find(|lot| lot.symbol == symbol && lot.bag == EMPTY) {
-            Some(lot) => lot.sum = Some(lot.sum.and_then(|sum| sum.add(more)).ok_or_else(too_fine)?),
-            None if !more.is_zero() => self.lots.push(Lot { symbol, sum: Some(more), bag: EMPTY }),
+        match self.groups.iter_mut().find(|group| group.symbol == symbol && group.bag == EMPTY) {
+            Some(group) => group.sum = Some(group.sum.and_then(|sum| sum.add(more)).ok_or_else(too_fine)?),
+            None if !more.is_zero() => self.groups.push(ValueGroup { symbol, sum: Some(more), bag: EMPTY }),
             None => {}
         }
-        self.lots.sort_unstable();
+        self.groups.sort_unstable();
         Ok(())
     }
 
-    /// Forgets what isn't read.
-    pub fn keep(&mut self, reads: &Reads) {
-        self.counts.retain(|(probe, _)| reads.probes.contains(probe));
-        self.lots.retain(|lot| reads.totals.contains(&lot.symbol));
-        self.hits.retain(|(rule, _)| reads.hits.contains(&(*rule as usize)));
-        self.win = if reads.win { self.win } else { Ratio::ZERO };
-        self.drops = if reads.drops { self.drops } else { 0 };
+    /// Forgets everything that isn't among `inputs`.
+    pub fn keep(&mut self, inputs: &BoardInputs) {
+        self.counts.retain(|(probe, _)| inputs.probes.contains(probe));
+        self.groups.retain(|group| inputs.totals.contains(&group.symbol));
+        self.hits.retain(|(rule, _)| inputs.hits.contains(&(*rule as usize)));
+        self.win = if inputs.win { self.win } else { Ratio::ZERO };
+        self.drops = if inputs.drops { self.drops } else { 0 };
     }
 
-    pub fn kept(&self, reads: &Reads) -> View {
+    /// Returns a copy that has only what is among `inputs`.
+    pub fn kept(&self, inputs: &BoardInputs) -> BoardView {
         let mut view = self.clone();
-        view.keep(reads);
+        view.keep(inputs);
         view
     }
 }
@@ -84,7 +89,7 @@ pub(crate) type BagId = u32;
 const EMPTY: BagId = 0;
 type SumLaw = Rc<Mixture<Ratio>>;
 
-/// Bags of independent draws, as counts by table, and the laws of their sums.
+/// The bags met so far, with the laws of their sums. A bag is a number of independent draws from each value table.
 pub(crate) struct Bags<'a> {
     slot: &'a Slot,
     bags: Interner<Vec<(TableId, u32)>>,
@@ -97,6 +102,7 @@ impl<'a> Bags<'a> {
         Bags { slot, bags: Interner::from_iter([Vec::new()]), sums: FxHashMap::from_iter([(EMPTY, nothing)]) }
     }
 
+    /// Returns the bag that has `change` more draws from `table`.
     fn changed(&mut self, bag: BagId, table: TableId, change: i32) -> BagId {
         let mut draws = self.bags[bag as usize].clone();
         match draws.binary_search_by_key(&table, |&(table, _)| table) {
@@ -111,6 +117,7 @@ impl<'a> Bags<'a> {
         self.changed(bag, table, more as i32)
     }
 
+    /// Returns the law of a bag's sum, as that of the bag with one draw fewer convolved with that draw's table.
     fn sum_law(&mut self, bag: BagId, budget: &mut Budget) -> Reach<SumLaw> {
         if let Some(law) = self.sums.get(&bag) {
             return Ok(law.clone());
@@ -129,23 +136,23 @@ impl<'a> Bags<'a> {
         Ok(self.sums.entry(bag).or_insert(law.into()).clone())
     }
 
-    /// Every way in which the totals of `symbols` can be drawn.
-    pub fn draw(&mut self, view: &View, symbols: &[Symbol], budget: &mut Budget) -> Reach<Vec<(Odds, View)>> {
+    /// Returns the view once for each result of drawing the totals of `symbols`, with the odds of that result.
+    pub fn draw(&mut self, view: &BoardView, symbols: &[Symbol], budget: &mut Budget) -> Reach<Vec<(Odds, BoardView)>> {
         let mut views = vec![(Odds::ONE, view.clone())];
-        for lot in view.lots.iter().filter(|lot| lot.sum.is_none() && symbols.contains(&lot.symbol)) {
-            let law = self.sum_law(lot.bag, budget)?;
-            let mut tables = self.bags[lot.bag as usize].iter().map(|&(table, _)| &self.slot.tables[table]);
+        for group in view.groups.iter().filter(|group| group.sum.is_none() && symbols.contains(&group.symbol)) {
+            let law = self.sum_law(group.bag, budget)?;
+            let mut tables = self.bags[group.bag as usize].iter().map(|&(table, _)| &self.slot.tables[table]);
             let labelled = tables.any(|table| table.possible().any(|(value, _)| value.label.is_some()));
             budget.spend(views.len() * law.len())?;
             budget.require(views.len() * law.len() < 1 << 20)?;
             for (odds, mut view) in std::mem::take(&mut views) {
-                view.lots.retain(|other| other != lot);
+                view.groups.retain(|other| other != group);
                 for (&sum, &of_sum) in law.iter() {
                     let mut view = view.clone();
                     if labelled {
-                        view.lots.push(Lot { sum: Some(sum), ..*lot });
+                        view.groups.push(ValueGroup { sum: Some(sum), ..*group });
                     }
-                    view.add_sum(lot.symbol, if labelled { Ratio::ZERO } else { sum })?;
+                    view.add_sum(group.symbol, if labelled { Ratio::ZERO } else { sum })?;
                     views.push((odds * of_sum, view));
                 }
             }
@@ -153,22 +160,19 @@ impl<'a> Bags<'a> {
         Ok(views)
     }
 
-    /// Each labelled value, with the number of cells that a drawn lot is expected to have of it.
+    /// Returns each labelled value, with the number of cells that are expected to have it, given the group's sum `s`.
     ///
     /// One of `n` draws is `v` with chance `p(v) · P(the others sum to s − v) / P(all sum to s)`.
-    pub fn labelled(&mut self, lot: &Lot, budget: &mut Budget) -> Reach<SmallVec<[(LabelId, Ratio, f64); 4]>> {
+    pub fn labelled(&mut self, group: &ValueGroup, budget: &mut Budget) -> Reach<SmallVec<[(LabelId, Ratio, f64); 4]>> {
         let mut found = SmallVec::new();
-        let (Some(sum), slot) = (lot.sum, self.slot) else { return Ok(found) };
-        for (id, draws) in self.bags[lot.bag as usize].clone() {
-            let (fewer, table) = (self.changed(lot.bag, id, -1), &slot.tables[id]);
-            let (others, all) = (self.sum_law(fewer, budget)?, self.sum_law(lot.bag, budget)?[&sum].value);
+        let (Some(sum), slot) = (group.sum, self.slot) else { return Ok(found) };
+        for (id, draws) in self.bags[group.bag as usize].clone() {
+            let (fewer, table) = (self.changed(group.bag, id, -1), &slot.tables[id]);
+            let (others, all) = (self.sum_law(fewer, budget)?, self.sum_law(group.bag, budget)?[&sum].value);
             for (&Value { amount, label }, weight) in table.possible() {
                 if let Some((label, rest)) = label.and_then(|label| Some((label, others.get(&sum.sub(amount)?)?))) {
-                    found.push((
-                        label,
-                        amount,
-                        f64::from(draws) * weight as f64 / table.weights.total() as f64 * rest.value / all,
-                    ));
+                    let cells = f64::from(draws) * weight as f64 / table.weights.total() as f64 * rest.value / all;
+                    found.push((label, amount, cells));
                 }
             }
         }
@@ -176,15 +180,16 @@ impl<'a> Bags<'a> {
     }
 }
 
-/// What an expression reads in the exact engine.
+/// The scope in which the exact engine evaluates a formula.
 #[derive(Clone, Copy)]
 pub(crate) struct Env<'a> {
     pub slot: &'a Slot,
-    pub readings: &'a Readings<'a>,
+    pub liveness: &'a Liveness<'a>,
     pub stage: StageId,
     pub vars: &'a [Value],
-    pub view: &'a View,
+    pub view: &'a BoardView,
     pub spin: u32,
+    /// The number of empty cells in a hold-and-win stage.
     pub empty: u32,
     /// A value taken off a symbol's total, to find its share of a pay.
     pub less: Option<(Symbol, Ratio)>,
@@ -192,7 +197,7 @@ pub(crate) struct Env<'a> {
 
 impl Env<'_> {
     fn probe(&self, symbol: Symbol, reel: Option<usize>, row: Option<usize>) -> u32 {
-        self.view.count(self.readings.named[&(symbol, reel, row, false)])
+        self.view.count(self.liveness.named[&(symbol, reel, row, false)])
     }
 }
 
@@ -214,9 +219,9 @@ impl Scope for Env<'_> {
     }
 
     fn total(&self, symbol: Symbol) -> Option<Ratio> {
-        let mut lots = self.view.lots.iter().filter(|lot| lot.symbol == symbol);
-        let total =
-            lots.try_fold(Ratio::ZERO, |total, lot| total.add(lot.sum.expect("a total is drawn before it is read")))?;
+        let mut groups = self.view.groups.iter().filter(|group| group.symbol == symbol);
+        let total = groups
+            .try_fold(Ratio::ZERO, |total, group| total.add(group.sum.expect("a total is drawn before it is read")))?;
         self.less.filter(|&(of, _)| of == symbol).map_or(Some(total), |(_, value)| total.sub(value))
     }
 
@@ -239,7 +244,7 @@ impl Scope for Env<'_> {
     fn reading(&self, reading: Reading) -> Option<Ratio> {
         Some(match reading {
             Reading::Pot(jackpot) => self.slot.jackpots[jackpot].seed,
-            Reading::Landed(symbol) => self.view.count(self.readings.named[&(symbol, None, None, true)]).into(),
+            Reading::Landed(symbol) => self.view.count(self.liveness.named[&(symbol, None, None, true)]).into(),
             Reading::Hits(rule) => {
                 self.view.hits.iter().find(|hits| hits.0 as usize == rule).map_or(0, |hits| hits.1).into()
             }

@@ -6,7 +6,7 @@
 //! node for each unit and end, and the grammar is finite.
 
 use super::Builder;
-use super::chain::{Position, Step};
+use super::chain::{Position, SpinStep};
 use crate::effort::{Attempt, OutOfReach};
 use crate::grammar::{NOTHING, NodeId};
 use crate::odds::{Interner, Odds};
@@ -18,11 +18,11 @@ use std::{collections::BTreeMap, rc::Rc};
 const MOST_POSITIONS: usize = 100;
 const MOST_TURNS: usize = 20_000;
 
-/// By start, number of units, and end.
+/// The node for each start, number of units, and end.
 #[derive(Default)]
-pub(super) struct Memo(FxHashMap<(Position, u32, Position), NodeId>);
+pub(super) struct UnitCache(FxHashMap<(Position, u32, Position), NodeId>);
 
-/// Powers of `G`.
+/// The matrix `G` over `positions`, with those of its powers that have been needed.
 struct Passage {
     positions: Interner<Position>,
     powers: FxHashMap<u32, DMatrix<f64>>,
@@ -42,7 +42,7 @@ impl Passage {
         &self.powers[&units]
     }
 
-    /// Where so many units can end. A sure end has exact odds, which keeps the RTP's fraction.
+    /// Lists where so many units can end, with the odds. A sure end has exact odds, which keeps the RTP's fraction.
     fn ends(&mut self, from: Position, units: u32) -> Vec<(Position, Odds)> {
         let row = self.positions.get_index_of(&from).expect("every position is listed");
         let row: Vec<f64> = self.power(units).row(row).iter().copied().collect();
@@ -55,7 +55,8 @@ impl Passage {
     }
 }
 
-/// By columns and without the zeros, which are most. It also gives the same bits on every CPU, as `gemm` would not.
+/// Multiplies by columns and skips the zeros, which are most entries. It gives the same bits on every CPU, as `gemm`
+/// would not.
 fn product(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
     let mut product = DMatrix::zeros(left.nrows(), right.ncols());
     for (column, factors) in right.column_iter().enumerate() {
@@ -67,16 +68,16 @@ fn product(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
 }
 
 impl Builder<'_, '_> {
-    /// `None` if there are too many positions.
+    /// Returns the rest of a visit with `spins` spins left, or `None` if there are too many positions.
     pub(super) fn branching(
         &mut self,
         id: StageId,
         start: Position,
         spins: u32,
-        cores: &[usize],
+        contexts: &[usize],
     ) -> Attempt<Option<NodeId>> {
-        let steps: BTreeMap<usize, Rc<Step>> =
-            cores.iter().map(|&core| Ok((core, self.step_from(id, core)?))).collect::<Attempt<_>>()?;
+        let steps: BTreeMap<usize, Rc<SpinStep>> =
+            contexts.iter().map(|&context| Ok((context, self.step_from(id, context)?))).collect::<Attempt<_>>()?;
         let nexts = steps.values().flat_map(|step| &step.branches).map(|branch| branch.next);
         let positions: Interner<Position> = [start].into_iter().chain(nexts).collect();
         if positions.len() > MOST_POSITIONS {
@@ -99,15 +100,15 @@ impl Builder<'_, '_> {
                 (self.units(id, &mut passage, (start, spins, end), &mut waiting)?, self.finish(id, end)?);
             options.push((odds, self.grammar().then(units, finish)));
         }
-        while let Some((node, core, end)) = waiting.pop() {
+        while let Some((node, context, end)) = waiting.pop() {
             let mut options = Vec::new();
-            for branch in &steps[&core].branches {
+            for branch in &steps[&context].branches {
                 if let Some(odds) = passage.chance(branch.next, branch.added, end) {
                     let added = self.units(id, &mut passage, (branch.next, branch.added, end), &mut waiting)?;
                     options.push((branch.odds * odds, branch.paid, added));
                 }
             }
-            self.define_spin(node, &steps[&core], options);
+            self.define_spin(node, &steps[&context], options);
         }
         Ok(Some(self.grammar().mix(options).1))
     }
@@ -117,14 +118,16 @@ impl Builder<'_, '_> {
         &mut self,
         id: StageId,
         positions: Interner<Position>,
-        steps: &BTreeMap<usize, Rc<Step>>,
+        steps: &BTreeMap<usize, Rc<SpinStep>>,
     ) -> Attempt<Passage> {
         let size = positions.len();
         let mut by_added: BTreeMap<u32, DMatrix<f64>> = BTreeMap::new();
         let mut ended = DMatrix::zeros(size, size);
         for (from, position) in positions.iter().enumerate() {
-            ended[(from, from)] = position.core.is_none().into();
-            for branch in position.core.and_then(|core| steps.get(&core)).iter().flat_map(|step| &step.branches) {
+            ended[(from, from)] = position.context.is_none().into();
+            for branch in
+                position.context.and_then(|context| steps.get(&context)).iter().flat_map(|step| &step.branches)
+            {
                 let to = positions.get_index_of(&branch.next).expect("every position is listed");
                 by_added.entry(branch.added).or_insert_with(|| DMatrix::zeros(size, size))[(from, to)] +=
                     branch.odds.value;
@@ -151,7 +154,10 @@ impl Builder<'_, '_> {
         Err(OutOfReach("it is so near to retriggering for ever that its chain doesn't settle".into()).into())
     }
 
-    /// So many units from one position, given that they end at another. New single units are left `waiting`.
+    /// Returns the node of `count` units from one position, given that they end at another.
+    ///
+    /// It splits them into halves of `a` and `b` units, which meet at `m` with odds in proportion to
+    /// `Gᵃ[from, m] · Gᵇ[m, to]`. A single unit is only reserved, and is left in `waiting` to be defined.
     fn units(
         &mut self,
         id: StageId,
@@ -159,13 +165,13 @@ impl Builder<'_, '_> {
         (from, count, to): (Position, u32, Position),
         waiting: &mut Vec<(NodeId, usize, Position)>,
     ) -> Attempt<NodeId> {
-        let Some(core) = from.core.filter(|_| count > 0) else { return Ok(NOTHING) };
+        let (Some(context), 1..) = (from.context, count) else { return Ok(NOTHING) };
         let key = (Position { finish: 0, ..from }, count, to);
-        if let Some(&node) = self.stages[id].chain.branching.0.get(&key) {
+        if let Some(&node) = self.stages[id].units.0.get(&key) {
             return Ok(node);
         }
         let node = if count == 1 {
-            waiting.push((self.grammar().reserve(), core, to));
+            waiting.push((self.grammar().reserve(), context, to));
             waiting[waiting.len() - 1].0
         } else {
             let (first, second) = (count / 2, count - count / 2);
@@ -182,7 +188,7 @@ impl Builder<'_, '_> {
             }
             self.grammar().mix(options).1
         };
-        self.stages[id].chain.branching.0.insert(key, node);
+        self.stages[id].units.0.insert(key, node);
         Ok(node)
     }
 }

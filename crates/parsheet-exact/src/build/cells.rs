@@ -1,53 +1,57 @@
-//! A visit followed cell by cell: the plain player is walked through every way in which a spin and its rules can go,
-//! and visits that then stand alike are merged. Any rule can be solved so, where the game is small.
+//! Follows a visit cell by cell. The plain player is walked along every path that a spin and its rules can take, and
+//! paths that pause in the same state are merged. Any rule can be solved so, where the game is small.
 
 use super::spin::never_met;
 use super::{Builder, Caller, Goal, SpinUse};
 use crate::effort::{Attempt, OutOfReach, too_fine};
 use crate::grammar::{NOTHING, Node, NodeId, Pays};
 use crate::law::landings;
+use crate::liveness::{BoardInputs, Liveness};
 use crate::odds::{Groups, Mixture, Odds, add_to};
-use crate::reads::{Readings, Reads};
 use crate::support::changes_state;
 use parsheet_model::{Fault, Formula, Input, LabelId, Ratio, Slot, StageId};
 use parsheet_play::{Board, Fork, Kernels, Layout, Next, Observer, Pause, Player, Walk};
 use rustc_hash::FxHashMap;
 
-/// Steps of the budget that one way through a spin takes.
-const STEPS_OF_WAY: usize = 40;
+/// The steps of the budget that one path through a spin takes.
+const STEPS_OF_PATH: usize = 40;
 
+/// The node of the rest of a visit, for each pause between spins.
 #[derive(Default)]
-pub(super) struct Memo(FxHashMap<Pause, NodeId>);
+pub(super) struct PauseCache(FxHashMap<Pause, NodeId>);
 
+/// Something that the plain player does within one step.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Event {
-    /// In ticks, with the labels' parts.
+enum StepEvent {
+    /// A stage pays so many ticks, with the labels' parts.
     Pay(StageId, Ratio, Vec<(LabelId, Ratio)>),
+    /// A stage is played with these spins, variables and board. Its visit is built apart.
     Call(StageId, u32, Vec<(usize, Ratio)>, Caller),
-    /// Of a visit that is played out within the step.
+    /// A visit that is played out within the step begins. `Leave` ends it.
     Enter(StageId),
     Leave,
 }
 
+/// Collects the events of one step.
 struct Recorder<'a> {
     slot: &'a Slot,
-    readings: &'a Readings<'a>,
-    /// By stage: whether the caller depends on how its visit goes.
+    liveness: &'a Liveness<'a>,
+    /// For each stage, whether the caller depends on how its visit goes.
     is_played_out: Vec<bool>,
-    events: Vec<Event>,
+    events: Vec<StepEvent>,
 }
 
 impl Observer for Recorder<'_> {
     fn visit_starts(&mut self, stage: StageId) {
-        self.events.push(Event::Enter(stage));
+        self.events.push(StepEvent::Enter(stage));
     }
 
     fn visit_ends(&mut self, _: StageId, _: u32, _: Ratio) {
-        self.events.push(Event::Leave);
+        self.events.push(StepEvent::Leave);
     }
 
     fn pays(&mut self, stage: StageId, ticks: Ratio, shares: &[(LabelId, Ratio)]) {
-        self.events.extend((!ticks.is_zero()).then(|| Event::Pay(stage, ticks, shares.into())));
+        self.events.extend((!ticks.is_zero()).then(|| StepEvent::Pay(stage, ticks, shares.into())));
     }
 
     fn takes_over(
@@ -62,13 +66,17 @@ impl Observer for Recorder<'_> {
             return false;
         }
         let (stage, spins) = (&self.slot.stages[id], spins.unwrap_or(self.slot.stages[id].spins));
-        let caller = match stage.as_hold().filter(|_| stage.start.is_empty()) {
-            Some(hold) => Caller::Cells(Layout::of_some(board, |symbol| hold.hold.contains(&symbol))),
-            None if self.readings.of_visit(id, Some(spins)) == Reads::default() => Caller::Counts(Default::default()),
-            None => Caller::Cells(Layout::of(board)),
+        let caller = match stage.as_hold() {
+            Some(hold) if stage.start.is_empty() => {
+                Caller::Cells(Layout::of_some(board, |symbol| hold.hold.contains(&symbol)))
+            }
+            _ if self.liveness.of_visit(id, Some(spins)) == BoardInputs::default() => {
+                Caller::Counts(Default::default())
+            }
+            _ => Caller::Cells(Layout::of(board)),
         };
-        let state = state.iter().copied().enumerate().filter(|_| self.readings.stage(id).uses_state);
-        self.events.push(Event::Call(id, spins, state.chain(with.iter().copied()).collect(), caller));
+        let state = state.iter().copied().enumerate().filter(|_| self.liveness.stage(id).uses_state);
+        self.events.push(StepEvent::Call(id, spins, state.chain(with.iter().copied()).collect(), caller));
         true
     }
 }
@@ -97,8 +105,9 @@ impl Builder<'_, '_> {
         given: Option<&Formula>,
     ) -> Attempt<NodeId> {
         let (slot, stage, kernels, mode) = (self.slot, &self.slot.stages[id], Kernels::none(), self.mode.at_reset());
-        let boards = stage.as_spin().filter(|_| spins > 0).map_or(0.0, |spin| landings(&slot.on_grid_of(id), spin));
-        if boards * STEPS_OF_WAY as f64 > self.stages[id].budget.left() as f64 {
+        let boards =
+            if spins > 0 { stage.as_spin().map_or(0.0, |spin| landings(&slot.on_grid_of(id), spin)) } else { 0.0 };
+        if boards * STEPS_OF_PATH as f64 > self.stages[id].budget.left() as f64 {
             return Err(OutOfReach(format!(
                 "its rules must be followed board by board, and it has {boards:.1e} or more"
             ))
@@ -108,7 +117,7 @@ impl Builder<'_, '_> {
             [slot.uses_of_visit(id), slot.uses_of_formulas(id, given)].iter().any(|uses| uses.reads(Input::RoundWin));
         let is_played_out =
             (0..slot.stages.len()).map(|callee| keeps_round_win || changes_state(slot, callee)).collect();
-        let recorder = Recorder { slot, readings: self.readings, is_played_out, events: Vec::new() };
+        let recorder = Recorder { slot, liveness: self.liveness, is_played_out, events: Vec::new() };
         let mut walker =
             Walker { id, player: Player::new(slot, &mode, &kernels), recorder, keeps_round_win, waiting: Vec::new() };
         self.rounds.by_cells.insert(id);
@@ -120,7 +129,9 @@ impl Builder<'_, '_> {
         while let Some((node, pause, given)) = walker.waiting.pop() {
             let (odds, mut step) =
                 self.walk(&mut walker, None, |player, walk, recorder| player.next_step(&pause, given, walk, recorder))?;
-            if let Some(given) = given.filter(|_| odds.value == 0.0) {
+            if let Some(given) = given
+                && odds.value == 0.0
+            {
                 step = self.defer_mistake(never_met(given))?;
             }
             self.grammar().define(node, step);
@@ -130,7 +141,8 @@ impl Builder<'_, '_> {
         Ok(first)
     }
 
-    /// Every way through one step, and the odds of those that count. `given` is on the spin that follows it.
+    /// Walks every path through one step. Returns the odds of the paths that count, and their node. `given` is a
+    /// condition on the spin that follows the step.
     fn walk<'w>(
         &mut self,
         walker: &mut Walker<'w>,
@@ -139,7 +151,7 @@ impl Builder<'_, '_> {
     ) -> Attempt<(Odds, NodeId)> {
         let decides = self.goal == Goal::Choices;
         let mut walk = if decides { Walk::with_decisions() } else { Walk::default() };
-        let (mut by_sequel, mut ways) = (Groups::<NodeId, Mixture<Vec<Event>>>::default(), Vec::new());
+        let (mut by_sequel, mut paths) = (Groups::<NodeId, Mixture<Vec<StepEvent>>>::default(), Vec::new());
         loop {
             walker.recorder.events.clear();
             let sequel = match step(&mut walker.player, &mut walk, &mut walker.recorder) {
@@ -147,7 +159,7 @@ impl Builder<'_, '_> {
                 Err(fault) => Some(self.defer_mistake(fault.into())?),
             };
             let steps =
-                STEPS_OF_WAY + walk.forks().len() * if decides { 4 } else { 1 } + 4 * walker.recorder.events.len();
+                STEPS_OF_PATH + walk.forks().len() * if decides { 4 } else { 1 } + 4 * walker.recorder.events.len();
             if walk.has_overrun() || self.spend(walker.id, steps).is_err() {
                 return Err(OutOfReach(
                     "it must be played out in every way that it can go, and those are too many".into(),
@@ -158,7 +170,7 @@ impl Builder<'_, '_> {
                 let events = walker.recorder.events.clone();
                 if decides {
                     let paid = self.node_of_events(&mut events.into_iter())?;
-                    ways.push((walk.forks().to_vec(), self.grammar().then(paid, sequel)));
+                    paths.push((walk.forks().to_vec(), self.grammar().then(paid, sequel)));
                 } else {
                     add_to(by_sequel.entry(sequel).or_default(), events, odds_of(walk.forks()));
                 }
@@ -168,7 +180,7 @@ impl Builder<'_, '_> {
             }
         }
         if decides {
-            return Ok(self.tree(&ways, 0));
+            return Ok(self.tree(&paths, 0));
         }
         let mut options = Vec::new();
         for (sequel, pays) in by_sequel {
@@ -180,24 +192,24 @@ impl Builder<'_, '_> {
         Ok(self.grammar().mix(options))
     }
 
-    /// Ways that agree in their first `depth` forks, with a choice wherever the player decides.
-    fn tree(&mut self, ways: &[(Vec<Fork>, NodeId)], depth: usize) -> (Odds, NodeId) {
-        if ways.iter().all(|(forks, _)| forks[depth..].iter().all(|fork| !fork.is_decision)) {
-            return self.grammar().mix(ways.iter().map(|(forks, node)| (odds_of(&forks[depth..]), *node)));
+    /// Joins paths that agree in their first `depth` forks, with a decision node wherever the player decides.
+    fn tree(&mut self, paths: &[(Vec<Fork>, NodeId)], depth: usize) -> (Odds, NodeId) {
+        if paths.iter().all(|(forks, _)| forks[depth..].iter().all(|fork| !fork.is_decision)) {
+            return self.grammar().mix(paths.iter().map(|(forks, node)| (odds_of(&forks[depth..]), *node)));
         }
-        let branch = |ways: &[(Vec<Fork>, NodeId)]| {
-            let (odds, node) = self.tree(ways, depth + 1);
-            (odds_of(&ways[0].0[depth..=depth]) * odds, node)
+        let branch = |paths: &[(Vec<Fork>, NodeId)]| {
+            let (odds, node) = self.tree(paths, depth + 1);
+            (odds_of(&paths[0].0[depth..=depth]) * odds, node)
         };
         let branches: Vec<_> =
-            ways.chunk_by(|one, other| one.0[depth].taken == other.0[depth].taken).map(branch).collect();
-        match ways[0].0[depth].is_decision {
+            paths.chunk_by(|one, other| one.0[depth].taken == other.0[depth].taken).map(branch).collect();
+        match paths[0].0[depth].is_decision {
             true => (Odds::ONE, self.decision(branches.into_iter().map(|(_, node)| node).collect())),
             false => self.grammar().mix(branches),
         }
     }
 
-    /// `None` if the step doesn't count.
+    /// Returns the node of what follows a step, or `None` if the step failed its `given` and doesn't count.
     fn sequel<'w>(&mut self, walker: &mut Walker<'w>, next: Next, given: Option<&'w Formula>) -> Option<NodeId> {
         let (id, stage) = (walker.id, &self.slot.stages[walker.id]);
         let mut pause = match next {
@@ -206,12 +218,12 @@ impl Builder<'_, '_> {
             Next::Pause(pause) => *pause,
         };
         if stage.max_spins.is_none() {
-            pause.visit.spin = pause.visit.spin.min(self.readings.stage(id).last_distinct_spin);
+            pause.visit.spin = pause.visit.spin.min(self.liveness.stage(id).last_distinct_spin);
         }
         let top = stage.as_spin().and_then(|spin| spin.cascade.as_ref()?.ladder.top());
         pause.rung = pause.rung.min(top.unwrap_or(u32::MAX));
         pause.round_win = if walker.keeps_round_win { pause.round_win } else { Ratio::ZERO };
-        if let Some(&node) = self.stages[id].cells.0.get(&pause).filter(|_| given.is_none()) {
+        if let (Some(&node), None) = (self.stages[id].cells.0.get(&pause), given) {
             return Some(node);
         }
         let node = self.grammar().reserve();
@@ -223,27 +235,24 @@ impl Builder<'_, '_> {
         Some(node)
     }
 
-    /// Up to the end, or to the `Leave` of the visit in hand.
-    fn node_of_events(&mut self, events: &mut impl Iterator<Item = Event>) -> Attempt<NodeId> {
+    /// Returns the events as a sequence, up to their end or to the `Leave` of the visit in hand.
+    fn node_of_events(&mut self, events: &mut impl Iterator<Item = StepEvent>) -> Attempt<NodeId> {
         let mut all = NOTHING;
         while let Some(event) = events.next() {
             let node = match event {
-                Event::Pay(stage, ticks, shares) => {
+                StepEvent::Pay(stage, ticks, shares) => {
                     let (mut pays, bets) = (Pays::default(), self.slot.to_bets(ticks).ok_or_else(too_fine)?);
-                    pays.add(
-                        Odds::ONE,
-                        bets,
-                        &Vec::from_iter(shares.iter().map(|&(label, part)| (label, 1.0, part.to_f64()))),
-                    );
+                    let shares = Vec::from_iter(shares.iter().map(|&(label, part)| (label, 1.0, part.to_f64())));
+                    pays.add(Odds::ONE, bets, &shares);
                     self.grammar().rule_pay(stage, pays)?
                 }
-                Event::Call(stage, spins, with, caller) => self.visit(stage, spins, &with, caller, None)?,
-                Event::Enter(stage) => {
+                StepEvent::Call(stage, spins, with, caller) => self.visit(stage, spins, &with, caller, None)?,
+                StepEvent::Enter(stage) => {
                     let body = self.node_of_events(events)?;
                     self.rounds.played_out.insert(stage);
                     self.grammar().share(Node::Visit(stage, body))
                 }
-                Event::Leave => break,
+                StepEvent::Leave => break,
             };
             all = self.grammar().then(all, node);
         }

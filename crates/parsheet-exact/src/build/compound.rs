@@ -1,69 +1,76 @@
 //! Rules that hold more than one action of each kind: `repeat`, `choose` and `do`.
 
-use super::rules::{Standing, Way};
+use super::rules::{Path, RuleState};
 use super::{At, Builder, Goal};
 use crate::effort::{Attempt, Obstacle};
 use crate::grammar::{NOTHING, NodeId};
+use crate::liveness::RuleInputs;
 use crate::odds::Odds;
-use crate::reads::RuleReads;
 use parsheet_model::{Choice, Rule};
 
 impl Builder<'_, '_> {
-    /// The rule's condition holds, and every total that it reads has been drawn.
-    pub(super) fn compound(&mut self, at: At, rule: &Rule, reads: &RuleReads, standing: Standing) -> Attempt<Vec<Way>> {
-        let env = self.env(at, &standing.vars, &standing.view);
+    /// Runs a compound rule. Its condition must hold, and every total that it reads must have been drawn.
+    pub(super) fn compound(
+        &mut self,
+        at: At,
+        rule: &Rule,
+        inputs: &RuleInputs,
+        state: RuleState,
+    ) -> Attempt<Vec<Path>> {
+        let env = self.env(at, &state.vars, &state.view);
         let times = rule.repeat.as_ref().map_or(Ok(1), |times| times.count_of("repeats", &env))?;
-        let mut ways = vec![(Odds::ONE, NOTHING, standing)];
+        let mut paths = vec![(Odds::ONE, NOTHING, state)];
         for _ in 0..times {
-            ways = self.onwards(at, ways, |this, standing| {
+            paths = self.onwards(at, paths, |this, state| {
                 let mut outcomes = Default::default();
-                this.actions(at, rule, reads, (Odds::ONE, &standing), &reads.inside, &mut outcomes)?;
-                this.ways_of(at, outcomes)
+                this.actions(at, rule, inputs, (Odds::ONE, &state), &inputs.inside, &mut outcomes)?;
+                this.paths_of(at, outcomes)
             })?;
             if let Some(choice) = &rule.choice {
-                ways = self.onwards(at, ways, |this, standing| this.choose(at, rule, choice, reads, standing))?;
+                paths = self.onwards(at, paths, |this, state| this.choose(at, rule, choice, inputs, state))?;
             }
-            ways = self.onwards(at, ways, |this, standing| {
-                let mut ways = this.run(at, &rule.inner, &reads.lists[reads.lists.len() - 1], standing)?;
-                ways.iter_mut().for_each(|(.., standing)| standing.ended |= rule.end);
-                Ok(ways)
+            paths = self.onwards(at, paths, |this, state| {
+                let mut paths = this.run(at, &rule.inner, &inputs.lists[inputs.lists.len() - 1], state)?;
+                paths.iter_mut().for_each(|(.., state)| state.ended |= rule.end);
+                Ok(paths)
             })?;
         }
-        Ok(ways.into_iter().map(|(odds, paid, standing)| (odds, paid, standing.kept(&reads.after))).collect())
+        Ok(paths.into_iter().map(|(odds, paid, state)| (odds, paid, state.kept(&inputs.after))).collect())
     }
 
+    /// Takes the strategy's option, or each option equally if it names none. `Goal::Choices` leaves the decision open.
     fn choose(
         &mut self,
         at: At,
         rule: &Rule,
         choice: &Choice,
-        reads: &RuleReads,
-        standing: Standing,
-    ) -> Attempt<Vec<Way>> {
+        inputs: &RuleInputs,
+        state: RuleState,
+    ) -> Attempt<Vec<Path>> {
         let chosen = match self.goal {
             Goal::Choices => None,
-            _ => choice.by_strategy(&self.env(at, &standing.vars, &standing.view))?,
+            _ => choice.by_strategy(&self.env(at, &state.vars, &state.view))?,
         };
         let mut by_option = Vec::new();
         for option in (0..choice.options.len()).filter(|&option| chosen.is_none_or(|chosen| chosen == option)) {
-            by_option.push(self.run(at, &choice.options[option].rules, &reads.lists[option], standing.clone())?);
+            by_option.push(self.run(at, &choice.options[option].rules, &inputs.lists[option], state.clone())?);
         }
         if self.goal != Goal::Choices {
             let each = Odds::new(1, by_option.len() as u64);
             return Ok(by_option.into_iter().flatten().map(|(odds, paid, next)| (each * odds, paid, next)).collect());
         }
         // A decision is a node of its own only if what follows it is the same whatever is decided.
-        let live = if rule.inner.is_empty() && rule.repeat.is_none() { &reads.after } else { &reads.inside };
+        let live = if rule.inner.is_empty() && rule.repeat.is_none() { &inputs.after } else { &inputs.inside };
         let next = by_option[0][0].2.clone().kept(live);
-        if by_option.iter().flatten().any(|way| way.2.clone().kept(live) != next) {
+        if by_option.iter().flatten().any(|path| path.2.clone().kept(live) != next) {
             return Err(Obstacle::NeedsCells { stage: None, callee: None });
         }
-        let paid = |ways: Vec<Way>| self.grammar().mix(ways.into_iter().map(|(odds, paid, _)| (odds, paid))).1;
+        let paid = |paths: Vec<Path>| self.grammar().mix(paths.into_iter().map(|(odds, paid, _)| (odds, paid))).1;
         let options = by_option.into_iter().map(paid).collect();
         Ok(vec![(Odds::ONE, self.decision(options), next)])
     }
 
-    /// It starts as any option at random, so that all of them can be reached.
+    /// Returns the node of an open decision. It starts as any option at random, so that all of them can be reached.
     pub(super) fn decision(&mut self, options: Vec<NodeId>) -> NodeId {
         if let Some(&node) = self.rounds.decisions.get(&options) {
             return node;

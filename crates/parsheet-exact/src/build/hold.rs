@@ -1,12 +1,18 @@
-//! Hold and win, as a chain over the cells held in each zone and the respins left.
+//! Hold and win, as a Markov chain over the cells held in each zone and the respins left.
+//!
+//! With `F(b, c)` for the rest of a visit from board `b` with `c` respins left, and `R` for the full count of respins,
+//!
+//! `F(b, c) = P(nothing lands) · F(b, c − 1) + Σ P(b → b′) · F(b′, R)`
+//!
+//! with the `each_spin` rules run after every respin. Each respin fills a cell or lowers `c`, so there is no cycle.
 
-use super::rules::Standing;
+use super::rules::RuleState;
 use super::{At, Builder, Vars};
 use crate::effort::{Attempt, OutOfReach};
 use crate::grammar::NodeId;
+use crate::liveness::Zone;
 use crate::odds::{Mixture, Odds, add_to};
-use crate::reads::Zone;
-use crate::view::View;
+use crate::view::BoardView;
 use parsheet_model::{HoldStage, StageId};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -14,7 +20,7 @@ use std::rc::Rc;
 /// The chain is followed by recursion, a level for each respin.
 const MOST_RESPINS: usize = 400;
 
-/// Chances by count.
+/// The chances of a hold-and-win visit. Each list is indexed by a count of cells or of respins.
 #[derive(Clone, Default)]
 pub(crate) struct HoldTables {
     pub starting_counts: Vec<f64>,
@@ -36,29 +42,31 @@ impl HoldTables {
     }
 }
 
+/// Returns the chances of a count that is certain.
 fn sure(count: u32) -> Vec<f64> {
     (0..=count).map(|index| (index == count).into()).collect()
 }
 
-/// The rest of a visit.
+/// The node and the tables of the rest of a visit.
 type Future = Rc<(NodeId, HoldTables)>;
 /// The variables and the board, and the respins played as far as they matter.
-type State = (Standing, u32);
+type RespinState = (RuleState, u32);
 
 #[derive(Default)]
-pub(super) struct Memo {
-    /// By state and counter.
-    futures: FxHashMap<(State, u32), Future>,
-    /// What follows if something lands, which doesn't depend on the counter; and the odds that it does and doesn't.
-    landings: FxHashMap<State, (Odds, Odds, Future)>,
-    finishes: FxHashMap<(u32, u32, Standing), NodeId>,
+pub(super) struct HoldCache {
+    /// The rest of the visit, for each state and count of respins left.
+    futures: FxHashMap<(RespinState, u32), Future>,
+    /// The odds that something lands and that nothing does, and what follows a landing. None of these depends on the
+    /// respins left.
+    landings: FxHashMap<RespinState, (Odds, Odds, Future)>,
+    finishes: FxHashMap<(u32, u32, RuleState), NodeId>,
 }
 
-fn held(zones: &[Zone], view: &View) -> u32 {
+fn held(zones: &[Zone], view: &BoardView) -> u32 {
     zones.iter().map(|zone| view.count(zone.held)).sum()
 }
 
-fn free(zone: &Zone, view: &View) -> u32 {
+fn free(zone: &Zone, view: &BoardView) -> u32 {
     zone.size.map_or(zone.cells.count(), |size| view.count(size)) - view.count(zone.held)
 }
 
@@ -67,60 +75,61 @@ impl Builder<'_, '_> {
         self.slot.stages[id].as_hold().expect("only hold-and-win stages respin")
     }
 
-    fn hold_at(&self, id: StageId, view: &View, spin: u32) -> At {
-        At { stage: id, spin, empty: self.readings.stage(id).hold.zones.iter().map(|zone| free(zone, view)).sum() }
+    fn hold_at(&self, id: StageId, view: &BoardView, spin: u32) -> At {
+        At { stage: id, spin, empty: self.liveness.stage(id).hold.zones.iter().map(|zone| free(zone, view)).sum() }
     }
 
-    pub(super) fn hold_visit(&mut self, id: StageId, vars: Vars, caller: View) -> Attempt<(NodeId, HoldTables)> {
-        let (stage, reads) = (&self.slot.stages[id], self.readings.stage(id));
-        let held_board = |caller: &View| {
-            let mut view = View::default();
-            reads.hold.from_caller.iter().for_each(|&(own, of_caller)| view.add_count(own, caller.count(of_caller)));
-            view.lots.extend(caller.lots.iter().copied().filter(|lot| reads.hold.totals.contains(&lot.symbol)));
+    pub(super) fn hold_visit(&mut self, id: StageId, vars: Vars, caller: BoardView) -> Attempt<(NodeId, HoldTables)> {
+        let (stage, inputs) = (&self.slot.stages[id], self.liveness.stage(id));
+        let held_board = |caller: &BoardView| {
+            let mut view = BoardView::default();
+            inputs.hold.from_caller.iter().for_each(|&(own, of_caller)| view.add_count(own, caller.count(of_caller)));
+            view.groups
+                .extend(caller.groups.iter().copied().filter(|group| inputs.hold.totals.contains(&group.symbol)));
             view
         };
         let first = held_board(&caller);
-        let (at, starting) = (self.hold_at(id, &first, 0), held(&reads.hold.zones, &first));
+        let (at, starting) = (self.hold_at(id, &first, 0), held(&inputs.hold.zones, &first));
         if at.empty + starting == 0 {
             return Err(OutOfReach("it starts with no board, on reels whose heights vary".into()).into());
         }
-        let mut ways = self.run(at, &stage.start, &reads.start, Standing::new(vars, caller))?;
-        ways.iter_mut().for_each(|(.., standing)| standing.view = held_board(&standing.view));
+        let mut paths = self.run(at, &stage.start, &inputs.start, RuleState::new(vars, caller))?;
+        paths.iter_mut().for_each(|(.., current)| current.view = held_board(&current.view));
         let (mut options, mut tables) =
             (Vec::new(), HoldTables { starting_counts: sure(starting), ..HoldTables::default() });
-        for (odds, paid, standing) in ways {
-            let future = self.future(id, (standing, 0), self.hold_rules(id).respins, 0)?;
+        for (odds, paid, current) in paths {
+            let future = self.future(id, (current, 0), self.hold_rules(id).respins, 0)?;
             options.push((odds, self.grammar().then(paid, future.0)));
             tables.add(&future.1, odds.value, 0);
         }
         Ok((self.grammar().mix(options).1, tables))
     }
 
-    fn future(&mut self, id: StageId, state: State, counter: u32, depth: usize) -> Attempt<Future> {
+    /// Returns `F(state, counter)`, the rest of the visit.
+    fn future(&mut self, id: StageId, state: RespinState, counter: u32, depth: usize) -> Attempt<Future> {
         let key = (state, counter);
         if let Some(future) = self.stages[id].hold.futures.get(&key) {
             return Ok(future.clone());
         }
-        let (state @ (standing, played), stage) = (&key.0, &self.slot.stages[id]);
-        let at = self.hold_at(id, &standing.view, *played);
+        let (state @ (current, played), stage) = (&key.0, &self.slot.stages[id]);
+        let at = self.hold_at(id, &current.view, *played);
         self.stages[id].budget.require(depth < MOST_RESPINS)?;
         self.rounds.grammar.size += 1000;
-        let future = if standing.ended || counter == 0 || at.empty == 0 || Some(*played) == stage.max_spins {
-            let final_counts = sure(held(&self.readings.stage(id).hold.zones, &standing.view));
+        let future = if current.ended || counter == 0 || at.empty == 0 || Some(*played) == stage.max_spins {
+            let final_counts = sure(held(&self.liveness.stage(id).hold.zones, &current.view));
             let tables = HoldTables {
                 final_counts,
                 respins: sure(0),
                 full_board: (at.empty == 0).into(),
                 ..HoldTables::default()
             };
-            Rc::new((self.finish_hold(at, standing)?, tables))
-        } else if let Err(fault) =
-            self.hold_rules(id).landing(held(&self.readings.stage(id).hold.zones, &standing.view))
+            Rc::new((self.finish_hold(at, current)?, tables))
+        } else if let Err(fault) = self.hold_rules(id).landing(held(&self.liveness.stage(id).hold.zones, &current.view))
         {
             Rc::new((self.defer_mistake(fault.into())?, HoldTables::default()))
         } else {
             let (lands, misses, landed) = self.landing(id, state, depth)?;
-            let miss = (misses.value > 0.0).then(|| (standing.view.clone(), Odds::ONE));
+            let miss = (misses.value > 0.0).then(|| (current.view.clone(), Odds::ONE));
             let missed = self.respin(id, state, miss.into_iter().collect(), counter - 1, depth)?;
             let mut tables = HoldTables::default();
             tables.add(&landed.1, lands.value, 0);
@@ -131,26 +140,28 @@ impl Builder<'_, '_> {
         Ok(future)
     }
 
-    fn finish_hold(&mut self, at: At, standing: &Standing) -> Attempt<NodeId> {
-        let reads = &self.readings.stage(at.stage).finish;
-        let key = (at.spin, at.empty, Standing { ended: false, ..standing.clone() }.kept(&reads.before));
+    fn finish_hold(&mut self, at: At, current: &RuleState) -> Attempt<NodeId> {
+        let inputs = &self.liveness.stage(at.stage).finish;
+        let key = (at.spin, at.empty, RuleState { ended: false, ..current.clone() }.kept(&inputs.before));
         if let Some(&node) = self.stages[at.stage].hold.finishes.get(&key) {
             return Ok(node);
         }
-        let node = self.run_to_end(at, &self.slot.stages[at.stage].finish, reads, key.2.clone())?;
+        let node = self.run_to_end(at, &self.slot.stages[at.stage].finish, inputs, key.2.clone())?;
         self.stages[at.stage].hold.finishes.insert(key, node);
         Ok(node)
     }
 
-    fn landing(&mut self, id: StageId, state: &State, depth: usize) -> Attempt<(Odds, Odds, Future)> {
+    /// Convolves the landing tables of the free cells. Returns the odds that something lands and that nothing does, and
+    /// the rest of the visit given a landing.
+    fn landing(&mut self, id: StageId, state: &RespinState, depth: usize) -> Attempt<(Odds, Odds, Future)> {
         if let Some(known) = self.stages[id].hold.landings.get(state) {
             return Ok(known.clone());
         }
-        let (reads, view) = (self.readings.stage(id), &state.0.view);
+        let (inputs, view) = (self.liveness.stage(id), &state.0.view);
         let rules = self.slot.stages[id].as_hold().expect("only hold-and-win stages respin");
-        let landing = rules.landing(held(&reads.hold.zones, view))?;
+        let landing = rules.landing(held(&inputs.hold.zones, view))?;
         let mut boards = Mixture::from_iter([(view.clone(), Odds::ONE)]);
-        for zone in &reads.hold.zones {
+        for zone in &inputs.hold.zones {
             let (reel, row) = zone.cells.iter().next().expect("a zone has cells");
             let table = &landing.tables[usize::from(landing.of_cell[reel][row])];
             for _ in 0..free(zone, view) {
@@ -159,17 +170,17 @@ impl Builder<'_, '_> {
                     for (&symbol, weight) in table.possible() {
                         let mut board = board.clone();
                         if let Some(symbol) = symbol {
-                            let counting = |probe: &crate::reads::Probe| {
+                            let counting = |probe: &crate::liveness::Probe| {
                                 probe.counts(reel, row, symbol) && !probe.symbols.contains(&parsheet_play::BLANK)
                             };
-                            let probes = reads
+                            let probes = inputs
                                 .hold
                                 .from_caller
                                 .iter()
-                                .filter(|&&(probe, _)| counting(self.readings.probe(probe)));
+                                .filter(|&&(probe, _)| counting(self.liveness.probe(probe)));
                             probes.for_each(|&(probe, _)| board.add_count(probe, 1));
-                            if let Some(values) =
-                                rules.values[usize::from(symbol)].filter(|_| reads.spin.totals.contains(&symbol))
+                            if let Some(values) = rules.values[usize::from(symbol)]
+                                && inputs.spin.totals.contains(&symbol)
                             {
                                 board.add_undrawn(symbol, values, 1, &mut self.bags);
                             }
@@ -187,22 +198,22 @@ impl Builder<'_, '_> {
         Ok(known)
     }
 
-    /// A respin that gives one of `boards`: the rules after it, and all that follows.
+    /// Returns the rest of the visit from a respin that gives one of `boards`, starting with the rules after it.
     fn respin(
         &mut self,
         id: StageId,
-        (standing, played): &State,
-        boards: Mixture<View>,
+        (current, played): &RespinState,
+        boards: Mixture<BoardView>,
         counter: u32,
         depth: usize,
     ) -> Attempt<Future> {
-        let (stage, reads) = (&self.slot.stages[id], self.readings.stage(id));
-        let counted = if stage.max_spins.is_some() { played + 1 } else { (played + 1).min(reads.last_distinct_spin) };
+        let (stage, inputs) = (&self.slot.stages[id], self.liveness.stage(id));
+        let counted = if stage.max_spins.is_some() { played + 1 } else { (played + 1).min(inputs.last_distinct_spin) };
         let (mut options, mut tables) = (Vec::new(), HoldTables::default());
         for (board, of_board) in boards {
             let at = self.hold_at(id, &board, played + 1);
             for (odds, paid, next) in
-                self.run(at, &stage.each_spin, &reads.each_spin, Standing::new(standing.vars.clone(), board))?
+                self.run(at, &stage.each_spin, &inputs.each_spin, RuleState::new(current.vars.clone(), board))?
             {
                 self.spend(id, 10)?;
                 let future = self.future(id, (next, counted), counter, depth + 1)?;

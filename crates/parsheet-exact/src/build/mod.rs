@@ -1,4 +1,7 @@
-//! Running the rules on laws instead of boards, to write a round as a grammar.
+//! Runs the rules on laws instead of boards, to write a round as a grammar.
+//!
+//! `Builder::visit` is the way in. It hands a visit to `chain` for a spin stage, to `hold` for a hold-and-win stage, or
+//! to `cells` where counts of symbols aren't enough.
 
 mod branching;
 mod cells;
@@ -7,22 +10,23 @@ mod compound;
 mod hold;
 mod rules;
 mod spin;
+mod usage;
 
 use crate::effort::{Attempt, Budget, Obstacle, OutOfReach, Reach, too_fine};
 use crate::grammar::{Grammar, NOTHING, Node, NodeId};
 use crate::law::Laws;
+use crate::liveness::{BoardInputs, Liveness};
 use crate::odds::{Groups, Odds};
-use crate::reads::{Readings, Reads};
 use crate::support::{changes_state, is_by_counts};
-use crate::view::{Bags, Env, View};
+use crate::view::{Bags, BoardView, Env};
 pub(crate) use hold::HoldTables;
 use parsheet_model::{Entry, Fault, Formula, Mode, Ratio, Slot, StageId, StageKind, Value};
 use parsheet_play::Layout;
 use parsheet_play::simulate::Control;
 use smallvec::SmallVec;
-pub(crate) use spin::SpinUse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+pub(crate) use usage::SpinUse;
 
 /// These two bound the memory. Solving a grammar takes several times what its nodes do, about a kilobyte for each.
 const MOST_BYTES: f64 = 3e8;
@@ -30,41 +34,44 @@ const MOST_NODES: f64 = 8e5;
 
 type Vars = SmallVec<[Value; 3]>;
 
-/// States between rounds that are followed.
+/// The most values of the state between rounds that are followed.
 const MOST_STATES: usize = 1_000;
 
 /// What the grammar is for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Goal {
+    /// The grammar has a root for each mode.
     Figures,
-    /// One mode, with a root for each state that it can come to.
+    /// The grammar has a root for each state that one mode can come to.
     States,
-    /// With the player's decisions left open.
+    /// The grammar leaves the player's decisions open.
     Choices,
 }
 
-/// The rounds of some modes.
+/// The grammar of the rounds of some modes, with what the tables need to know of its nodes.
 pub(crate) struct Rounds {
     pub grammar: Grammar,
-    /// By mode, or by state.
+    /// The node of a whole round, for each mode or, under `Goal::States`, for each state.
     pub roots: Vec<NodeId>,
-    /// Nodes at whose start a spin is played, or a hold-and-win visit begins.
+    /// The nodes at whose start a spin is played.
     pub spins: Vec<(NodeId, Rc<SpinUse>)>,
+    /// The nodes of the hold-and-win visits that were followed by counts.
     pub holds: Vec<(NodeId, StageId, HoldTables)>,
     pub out_of_reach: BTreeMap<StageId, OutOfReach>,
-    /// Stages with visits that were followed cell by cell, or played out inside those. They have no tables.
+    /// The stages with visits that were followed cell by cell. They have no tables of their mechanics.
     pub by_cells: BTreeSet<StageId>,
+    /// The stages with visits that were played out within a step of such a visit. They have no tables at all.
     pub played_out: BTreeSet<StageId>,
-    /// By state, from the reset: the node that a round comes to if it leaves the game so.
+    /// For each state, starting with the reset, the node that a round comes to if it leaves the game in that state.
     pub endings: Groups<Vec<Ratio>, NodeId>,
-    /// A custom game's rounds were cut short at the cap, so they say nothing of the game without it.
+    /// Whether a custom game's rounds were cut short at the cap, and so say nothing of the game without it.
     pub stops_at_cap: bool,
-    /// By its options.
+    /// The node of each of the player's decisions, keyed by the nodes of its options.
     pub decisions: Groups<Vec<NodeId>, NodeId>,
 }
 
-/// A stage is followed by counts if it can be, and else cell by cell. Where that proves to be out of reach too, the
-/// build starts again with its visits left open.
+/// Builds the rounds of `modes`. A stage is followed by counts if it can be, and else cell by cell. Where that proves
+/// to be out of reach too, the build starts again with that stage's visits as `Node::Unknown`.
 pub(crate) fn build(
     slot: &Slot,
     modes: &[Mode],
@@ -73,15 +80,15 @@ pub(crate) fn build(
     effort: f64,
     control: &Control,
 ) -> Result<Rounds, Fault> {
-    let readings = Readings::new(slot, modes);
+    let liveness = Liveness::new(slot, modes);
     let needs_cells: Vec<bool> = (0..slot.stages.len()).map(|id| !is_by_counts(slot, id, modes)).collect();
     let (mut out_of_reach, mut by_cells, mut has_too_many_boards) =
         (BTreeMap::new(), needs_cells.clone(), BTreeSet::new());
     loop {
         let budget = Budget::new(4e7 * effort, "its variables, values and kept cells take too many states");
-        let memo = |_| {
-            let (visits, chain, hold, cells) = Default::default();
-            StageMemo { budget, visits, chain, hold, cells }
+        let cache = |_| {
+            let (visits, chain, units, hold, cells) = Default::default();
+            StageCache { budget, visits, chain, units, hold, cells }
         };
         let (roots, spins, holds, walked, played_out, endings, decisions) = Default::default();
         let mut builder = Builder {
@@ -89,7 +96,7 @@ pub(crate) fn build(
             mode: &modes[0],
             goal,
             effort,
-            readings: &readings,
+            liveness: &liveness,
             laws,
             control,
             by_cells: &by_cells,
@@ -107,7 +114,7 @@ pub(crate) fn build(
                 stops_at_cap: false,
                 decisions,
             },
-            stages: slot.stages.iter().map(memo).collect(),
+            stages: slot.stages.iter().map(cache).collect(),
         };
         let Err(obstacle) = builder.all_roots(modes) else { return Ok(builder.rounds) };
         out_of_reach = builder.rounds.out_of_reach;
@@ -141,27 +148,31 @@ pub(crate) fn build(
 
 struct Builder<'a, 'l> {
     slot: &'a Slot,
-    /// The one that is being built.
+    /// The mode that is being built.
     mode: &'a Mode,
     goal: Goal,
     effort: f64,
-    readings: &'a Readings<'a>,
+    liveness: &'a Liveness<'a>,
     laws: &'a mut Laws<'l>,
     control: &'a Control,
-    /// By stage. The second is false for all unless the goal is the states.
+    /// For each stage, whether it is followed cell by cell.
     by_cells: &'a [bool],
+    /// For each stage, whether its visits can change the state. All are false unless the goal is `Goal::States`.
     changes_state: Vec<bool>,
     bags: Bags<'a>,
     rounds: Rounds,
-    stages: Vec<StageMemo>,
+    stages: Vec<StageCache>,
 }
 
-struct StageMemo {
+/// The budget of one stage, and the nodes that have been built for it.
+struct StageCache {
     budget: Budget,
+    /// The node of each visit, keyed by its spins, its variables and the board that it starts on.
     visits: Groups<(u32, Vars, Caller), NodeId>,
-    chain: chain::Memo,
-    hold: hold::Memo,
-    cells: cells::Memo,
+    chain: chain::ChainCache,
+    units: branching::UnitCache,
+    hold: hold::HoldCache,
+    cells: cells::PauseCache,
 }
 
 /// The board that a visit starts on.
@@ -169,11 +180,11 @@ struct StageMemo {
 enum Caller {
     #[default]
     Nobody,
-    Counts(View),
+    Counts(BoardView),
     Cells(Layout),
 }
 
-/// Where a list of rules runs.
+/// Where a list of rules runs: the stage, the number of the spin, and the empty cells of a hold-and-win board.
 #[derive(Clone, Copy)]
 struct At {
     stage: StageId,
@@ -206,18 +217,18 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    /// The best and the worst choices are those of the game without its cap.
+    /// Says whether mistakes become nodes. The best and worst choices are found without the cap, so there they don't.
     fn defers_mistakes(&self) -> bool {
         self.slot.max_win.is_some() && self.goal != Goal::Choices
     }
 
-    fn env<'e>(&self, at: At, vars: &'e [Value], view: &'e View) -> Env<'e>
+    fn env<'e>(&self, at: At, vars: &'e [Value], view: &'e BoardView) -> Env<'e>
     where
         'a: 'e,
     {
         Env {
             slot: self.slot,
-            readings: self.readings,
+            liveness: self.liveness,
             stage: at.stage,
             vars,
             view,
@@ -231,11 +242,8 @@ impl<'a> Builder<'a, '_> {
         if self.goal == Goal::States {
             let reset = self.grammar().reserve();
             self.rounds.endings.insert(self.slot.state.iter().map(|&(_, value)| value).collect(), reset);
-            while let Some((state, _)) = self
-                .rounds
-                .endings
-                .get_index(self.rounds.roots.len())
-                .filter(|_| self.rounds.endings.len() <= MOST_STATES)
+            while let Some((state, _)) = self.rounds.endings.get_index(self.rounds.roots.len())
+                && self.rounds.endings.len() <= MOST_STATES
             {
                 let root = self.root(&modes[0].in_state(state))?;
                 self.rounds.roots.push(root);
@@ -252,19 +260,18 @@ impl<'a> Builder<'a, '_> {
         Ok(())
     }
 
+    /// Returns the node of a whole round, which is a mixture of the mode's entries.
     fn root(&mut self, mode: &Mode) -> Attempt<NodeId> {
         let mut options = Vec::new();
         for (Entry { stage, spins, with, given }, weight) in mode.entries.possible() {
             let spins = spins.unwrap_or(self.slot.stages[*stage].spins);
-            options.push((
-                Odds::new(weight, mode.entries.weights.total()),
-                self.visit(*stage, spins, with, Caller::Nobody, given.as_ref())?,
-            ));
+            let odds = Odds::new(weight, mode.entries.weights.total());
+            options.push((odds, self.visit(*stage, spins, with, Caller::Nobody, given.as_ref())?));
         }
         Ok(self.grammar().mix(options).1)
     }
 
-    /// What follows the `finish` rules of a visit that leaves the state so.
+    /// Returns the node that follows the `finish` rules of a visit that ends in `state`.
     fn ending(&mut self, id: StageId, state: Vec<Ratio>) -> NodeId {
         if self.changes_state[id] {
             *self.rounds.endings.entry(state).or_insert_with(|| self.rounds.grammar.reserve())
@@ -273,6 +280,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
+    /// Returns the node of one visit. `with` sets its variables, and `given` is a condition on its first spin.
     fn visit(
         &mut self,
         id: StageId,
@@ -291,7 +299,7 @@ impl<'a> Builder<'a, '_> {
             (true, true) => (spins, vars.clone(), Caller::Nobody),
             (true, false) => Default::default(),
         };
-        if let Some(&node) = self.stages[id].visits.get(&key).filter(|_| given.is_none()) {
+        if let (Some(&node), None) = (self.stages[id].visits.get(&key), given) {
             return Ok(node);
         }
         let mut hold_tables = None;
@@ -303,13 +311,13 @@ impl<'a> Builder<'a, '_> {
             }
             (_, Caller::Cells(layout)) => self.visit_by_cells(id, spins, with, Some(&layout), given),
             (_, Caller::Counts(_))
-                if self.by_cells[id] && self.readings.of_visit(id, Some(spins)) != Reads::default() =>
+                if self.by_cells[id] && self.liveness.of_visit(id, Some(spins)) != BoardInputs::default() =>
             {
                 return Err(Obstacle::NeedsCells { stage: None, callee: Some(id) });
             }
             _ if self.by_cells[id] => self.visit_by_cells(id, spins, with, None, given),
             (kind, caller) => {
-                let view = if let Caller::Counts(view) = caller { view } else { View::default() };
+                let view = if let Caller::Counts(view) = caller { view } else { BoardView::default() };
                 match kind {
                     StageKind::Spin(_) => self.spin_visit(id, spins, vars, view, given),
                     StageKind::Hold(_) => self.hold_visit(id, vars, view).map(|(body, tables)| {

@@ -1,176 +1,182 @@
-//! A list of rules, run on every way in which things can stand.
+//! Runs a list of rules along every path that its random draws can take.
+//!
+//! After each rule, whatever isn't live is forgotten, and paths that are then in the same state are merged: their odds
+//! add up, and their pays become a mixture. The odds of all the paths always add up to 1.
 
 use super::{At, Builder, Caller, Vars};
 use crate::effort::{Attempt, Reach};
 use crate::grammar::{NOTHING, NodeId, Pays};
+use crate::liveness::{ListInputs, Live, RuleInputs, is_compound};
 use crate::odds::{Groups, Odds};
-use crate::reads::{ListReads, Live, RuleReads, is_compound};
-use crate::view::{Env, View};
+use crate::view::{BoardView, Env};
 use parsheet_model::{Fault, Formula, LabelId, Pay, Ratio, Rule, Symbol, Value};
 use smallvec::SmallVec;
 
-/// How things stand between two rules.
+/// The state of a visit between two rules.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Standing {
+pub(super) struct RuleState {
     pub vars: Vars,
-    pub view: View,
+    pub view: BoardView,
+    /// The spins that the rules have added so far.
     pub added: u32,
+    /// Whether an `end` or a mistake has ended the visit.
     pub ended: bool,
 }
 
-impl Standing {
-    pub fn new(vars: Vars, view: View) -> Standing {
-        Standing { vars, view, added: 0, ended: false }
+impl RuleState {
+    pub fn new(vars: Vars, view: BoardView) -> RuleState {
+        RuleState { vars, view, added: 0, ended: false }
     }
 
-    pub fn kept(mut self, live: &Live) -> Standing {
+    /// Forgets everything that isn't live.
+    pub fn kept(mut self, live: &Live) -> RuleState {
         self.view.keep(&live.board);
-        self.vars
-            .iter_mut()
-            .zip(0..)
-            .filter(|(_, var)| !live.vars.contains(var))
-            .for_each(|(value, _)| *value = Value::default());
+        let unread = self.vars.iter_mut().zip(0..).filter(|(_, var)| !live.vars.contains(var));
+        unread.for_each(|(value, _)| *value = Value::default());
         self
     }
 }
 
-/// A way in which the rules can go: its odds, what was paid on the way, and where it leads.
-pub(super) type Way = (Odds, NodeId, Standing);
+/// A path through the rules: its odds, what was paid along it, and the state that it leads to.
+pub(super) type Path = (Odds, NodeId, RuleState);
+/// Labels, each with its expected hits and its expected part of a pay.
 type Shares = SmallVec<[(LabelId, f64, f64); 4]>;
 
-/// Outcomes that differ only in their pay become one pay with a law. With each, the visit that is played.
-pub(super) type Outcomes = Groups<(Standing, NodeId), Pays>;
+/// The pays that lead to each state and play each visit. Paths that differ only in their pay become one pay with a law.
+pub(super) type PaysByState = Groups<(RuleState, NodeId), Pays>;
 
 fn values(formulas: &[(usize, Formula)], env: Env) -> Result<SmallVec<[(usize, Ratio); 4]>, Fault> {
     formulas.iter().map(|(var, formula)| Ok((*var, formula.value(&env)?))).collect()
 }
 
 impl Builder<'_, '_> {
-    pub(super) fn run(&mut self, at: At, rules: &[Rule], reads: &ListReads, standing: Standing) -> Attempt<Vec<Way>> {
-        rules.iter().zip(&reads.rules).try_fold(vec![(Odds::ONE, NOTHING, standing)], |ways, (rule, reads)| {
-            self.onwards(at, ways, |this, standing| this.apply(at, rule, reads, standing))
+    pub(super) fn run(&mut self, at: At, rules: &[Rule], inputs: &ListInputs, state: RuleState) -> Attempt<Vec<Path>> {
+        rules.iter().zip(&inputs.rules).try_fold(vec![(Odds::ONE, NOTHING, state)], |paths, (rule, inputs)| {
+            self.onwards(at, paths, |this, state| this.apply(at, rule, inputs, state))
         })
     }
 
-    /// Takes each way that hasn't ended one step further, and merges those that then stand alike.
+    /// Takes each path that hasn't ended one step further, and merges those that come to the same state.
     pub(super) fn onwards(
         &mut self,
         at: At,
-        ways: Vec<Way>,
-        mut step: impl FnMut(&mut Self, Standing) -> Attempt<Vec<Way>>,
-    ) -> Attempt<Vec<Way>> {
-        let mut merged: Groups<Standing, Vec<(Odds, NodeId)>> = Groups::default();
-        for (odds, before, standing) in ways {
-            let next = if standing.ended {
-                vec![(Odds::ONE, NOTHING, standing)]
+        paths: Vec<Path>,
+        mut step: impl FnMut(&mut Self, RuleState) -> Attempt<Vec<Path>>,
+    ) -> Attempt<Vec<Path>> {
+        let mut merged: Groups<RuleState, Vec<(Odds, NodeId)>> = Groups::default();
+        for (odds, before, state) in paths {
+            let next = if state.ended {
+                vec![(Odds::ONE, NOTHING, state)]
             } else if self.defers_mistakes() {
-                match step(self, standing.clone()) {
+                match step(self, state.clone()) {
                     Ok(next) => next,
                     Err(obstacle) => {
-                        vec![(Odds::ONE, self.defer_mistake(obstacle)?, Standing { ended: true, ..standing })]
+                        vec![(Odds::ONE, self.defer_mistake(obstacle)?, RuleState { ended: true, ..state })]
                     }
                 }
             } else {
-                step(self, standing)?
+                step(self, state)?
             };
             self.spend(at.stage, 8 * next.len())?;
-            for (of_rule, paid, standing) in next {
+            for (of_rule, paid, state) in next {
                 let paid = self.grammar().then(before, paid);
-                merged.entry(standing).or_default().push((odds * of_rule, paid));
+                merged.entry(state).or_default().push((odds * of_rule, paid));
             }
         }
-        let way = |(standing, options)| {
+        let path = |(state, options)| {
             let (odds, paid) = self.grammar().mix(options);
-            (odds, paid, standing)
+            (odds, paid, state)
         };
-        Ok(merged.into_iter().map(way).collect())
+        Ok(merged.into_iter().map(path).collect())
     }
 
-    /// All that the `finish` rules pay.
+    /// Returns a node for all that the `finish` rules pay, followed by the visit's ending.
     pub(super) fn run_to_end(
         &mut self,
         at: At,
         rules: &[Rule],
-        reads: &ListReads,
-        standing: Standing,
+        inputs: &ListInputs,
+        state: RuleState,
     ) -> Attempt<NodeId> {
         let mut options = Vec::new();
-        for (odds, paid, standing) in self.run(at, rules, reads, standing)? {
+        for (odds, paid, state) in self.run(at, rules, inputs, state)? {
             let ending =
-                self.ending(at.stage, standing.vars[..self.slot.state.len()].iter().map(|var| var.amount).collect());
+                self.ending(at.stage, state.vars[..self.slot.state.len()].iter().map(|var| var.amount).collect());
             options.push((odds, self.grammar().then(paid, ending)));
         }
         Ok(self.grammar().mix(options).1)
     }
 
-    pub(super) fn draw_totals(&mut self, at: At, view: &View, symbols: &[Symbol]) -> Reach<Vec<(Odds, View)>> {
+    pub(super) fn draw_totals(
+        &mut self,
+        at: At,
+        view: &BoardView,
+        symbols: &[Symbol],
+    ) -> Reach<Vec<(Odds, BoardView)>> {
         self.bags.draw(view, symbols, &mut self.stages[at.stage].budget)
     }
 
-    fn apply(&mut self, at: At, rule: &Rule, reads: &RuleReads, standing: Standing) -> Attempt<Vec<Way>> {
-        let (mut outcomes, mut ways) = (Outcomes::default(), Vec::new());
-        for (odds, view) in self.draw_totals(at, &standing.view, &reads.when_totals)? {
-            let env = self.env(at, &standing.vars, &view);
+    /// Runs one rule from one state, and returns the paths on which it fires and those on which it doesn't.
+    fn apply(&mut self, at: At, rule: &Rule, inputs: &RuleInputs, state: RuleState) -> Attempt<Vec<Path>> {
+        let (mut outcomes, mut paths) = (PaysByState::default(), Vec::new());
+        for (odds, view) in self.draw_totals(at, &state.view, &inputs.when_totals)? {
+            let env = self.env(at, &state.vars, &view);
             let chance = match rule.when.as_ref().map_or(Ok(true), |when| when.holds(&env))? {
-                true => rule.chance.as_ref().map_or(Ok(Ratio::ONE), |luck| luck.formula.probability(&env))?,
+                true => rule.chance.as_ref().map_or(Ok(Ratio::ONE), |chance| chance.formula.probability(&env))?,
                 false => Ratio::ZERO,
             };
             let (firing, all) = (chance.numerator() as u64, chance.denominator() as u64);
             if firing < all {
-                let next = Standing { view: view.clone(), ..standing.clone() }.kept(&reads.after);
+                let next = RuleState { view: view.clone(), ..state.clone() }.kept(&inputs.after);
                 outcomes.entry((next, NOTHING)).or_default().add(odds * Odds::new(all - firing, all), Ratio::ZERO, &[]);
             }
             for (of_totals, view) in
-                if firing > 0 { self.draw_totals(at, &view, &reads.action_totals)? } else { Vec::new() }
+                if firing > 0 { self.draw_totals(at, &view, &inputs.action_totals)? } else { Vec::new() }
             {
-                let (odds, standing) =
-                    (odds * Odds::new(firing, all) * of_totals, Standing { view, ..standing.clone() });
+                let (odds, state) = (odds * Odds::new(firing, all) * of_totals, RuleState { view, ..state.clone() });
                 if is_compound(rule) {
-                    let inside = self.compound(at, rule, reads, standing)?;
-                    ways.extend(inside.into_iter().map(|(of_way, paid, next)| (odds * of_way, paid, next)));
+                    let inside = self.compound(at, rule, inputs, state)?;
+                    paths.extend(inside.into_iter().map(|(of_path, paid, next)| (odds * of_path, paid, next)));
                 } else {
-                    self.actions(at, rule, reads, (odds, &standing), &reads.after, &mut outcomes)?;
+                    self.actions(at, rule, inputs, (odds, &state), &inputs.after, &mut outcomes)?;
                 }
             }
         }
-        ways.extend(self.ways_of(at, outcomes)?);
-        Ok(ways)
+        paths.extend(self.paths_of(at, outcomes)?);
+        Ok(paths)
     }
 
-    /// From `draw` to `play`, and the `end` of a rule that has no more.
+    /// Runs a rule's actions from `draw` to `play`, and its `end` unless the rule is compound.
     pub(super) fn actions(
         &mut self,
         at: At,
         rule: &Rule,
-        reads: &RuleReads,
-        (odds, standing): (Odds, &Standing),
+        inputs: &RuleInputs,
+        (odds, state): (Odds, &RuleState),
         live: &Live,
-        outcomes: &mut Outcomes,
+        outcomes: &mut PaysByState,
     ) -> Attempt<()> {
-        let draws = self.draw_vars(at, rule, &standing.vars)?;
+        let draws = self.draw_vars(at, rule, &state.vars)?;
         self.spend(at.stage, 2 * draws.len())?;
         for (of_vars, vars) in draws {
-            let mut next = Standing {
-                vars,
-                view: standing.view.clone(),
-                added: standing.added,
-                ended: rule.end && !is_compound(rule),
-            };
-            let (amount, shares, called) = self.act(at, rule, reads, &mut next)?;
+            let mut next =
+                RuleState { vars, view: state.view.clone(), added: state.added, ended: rule.end && !is_compound(rule) };
+            let (amount, shares, called) = self.act(at, rule, inputs, &mut next)?;
             outcomes.entry((next.kept(live), called)).or_default().add(odds * of_vars, amount, &shares);
         }
         Ok(self.stages[at.stage].budget.require(outcomes.len() < 500_000)?)
     }
 
-    pub(super) fn ways_of(&mut self, at: At, outcomes: Outcomes) -> Attempt<Vec<Way>> {
-        let mut ways = Vec::new();
-        for ((standing, called), pays) in outcomes {
+    pub(super) fn paths_of(&mut self, at: At, outcomes: PaysByState) -> Attempt<Vec<Path>> {
+        let mut paths = Vec::new();
+        for ((state, called), pays) in outcomes {
             let (odds, paid) = (pays.odds(), self.grammar().rule_pay(at.stage, pays)?);
-            ways.push((odds, self.grammar().then(paid, called), standing));
+            paths.push((odds, self.grammar().then(paid, called), state));
         }
-        Ok(ways)
+        Ok(paths)
     }
 
+    /// Returns the variables after each result of the rule's `draw` and `take`, with its odds.
     fn draw_vars(&mut self, at: At, rule: &Rule, vars: &Vars) -> Attempt<Vec<(Odds, Vars)>> {
         let mut draws = vec![(Odds::ONE, vars.clone())];
         for &(var, table) in &rule.draw {
@@ -204,43 +210,43 @@ impl Builder<'_, '_> {
         &mut self,
         at: At,
         rule: &Rule,
-        reads: &RuleReads,
-        standing: &mut Standing,
+        inputs: &RuleInputs,
+        state: &mut RuleState,
     ) -> Attempt<(Ratio, Shares, NodeId)> {
-        for (var, value) in values(&rule.set, self.env(at, &standing.vars, &standing.view))? {
-            standing.vars[var] = value.into();
+        for (var, value) in values(&rule.set, self.env(at, &state.vars, &state.view))? {
+            state.vars[var] = value.into();
         }
-        let env = self.env(at, &standing.vars, &standing.view);
+        let env = self.env(at, &state.vars, &state.view);
         let (mut amount, mut shares) = (Ratio::ZERO, Shares::new());
         if let Some(pay) = &rule.pay {
             amount = pay.amount.amount(&env)?;
             shares = self.shares(at, pay, amount, env)?;
         }
         // This very pay may reach the cap, and so keep the round from a mistake in what follows it.
-        let called = self.act_after_pay(at, rule, reads, standing).or_else(|obstacle| {
-            standing.ended = true;
+        let called = self.act_after_pay(at, rule, inputs, state).or_else(|obstacle| {
+            state.ended = true;
             self.defer_mistake(obstacle)
         })?;
         Ok((amount, shares, called))
     }
 
     /// Runs `add_spins` and `play`, and gives the visit that is played.
-    fn act_after_pay(&mut self, at: At, rule: &Rule, reads: &RuleReads, standing: &mut Standing) -> Attempt<NodeId> {
-        let (env, mut called) = (self.env(at, &standing.vars, &standing.view), NOTHING);
+    fn act_after_pay(&mut self, at: At, rule: &Rule, inputs: &RuleInputs, state: &mut RuleState) -> Attempt<NodeId> {
+        let (env, mut called) = (self.env(at, &state.vars, &state.view), NOTHING);
         let added = rule.add_spins.as_ref().map_or(Ok(0), |spins| spins.spins(&env))?;
         if let Some(call) = &rule.play {
             let spins =
                 call.spins.as_ref().map_or(Ok(self.slot.stages[call.stage].spins), |spins| spins.spins(&env))?;
-            let shared = if self.readings.stage(call.stage).uses_state { self.slot.state.len() } else { 0 };
-            let state = standing.vars[..shared].iter().map(|var| var.amount).enumerate();
-            let with: SmallVec<[_; 4]> = state.chain(values(&call.with, env)?).collect();
-            called = self.visit(call.stage, spins, &with, Caller::Counts(standing.view.kept(&reads.call)), None)?;
+            let shared = if self.liveness.stage(call.stage).uses_state { self.slot.state.len() } else { 0 };
+            let carried = state.vars[..shared].iter().map(|var| var.amount).enumerate();
+            let with: SmallVec<[_; 4]> = carried.chain(values(&call.with, env)?).collect();
+            called = self.visit(call.stage, spins, &with, Caller::Counts(state.view.kept(&inputs.call)), None)?;
         }
-        standing.added = standing.added.saturating_add(added);
+        state.added = state.added.saturating_add(added);
         Ok(called)
     }
 
-    /// For each label: its expected hits, and its expected part of the pay.
+    /// Returns each label's expected hits and part of a pay. A labelled value's part is what the pay loses without it.
     fn shares(&mut self, at: At, pay: &Pay, amount: Ratio, env: Env) -> Reach<Shares> {
         let mut shares = Shares::new();
         if amount.is_zero() {
@@ -260,9 +266,9 @@ impl Builder<'_, '_> {
                 add(label, 1.0, Env { vars: &vars, ..env });
             }
         }
-        for lot in env.view.lots.iter().filter(|lot| pay.totals.contains(&lot.symbol)) {
-            for (label, value, cells) in self.bags.labelled(lot, &mut self.stages[at.stage].budget)? {
-                add(label, cells, Env { less: Some((lot.symbol, value)), ..env });
+        for group in env.view.groups.iter().filter(|group| pay.totals.contains(&group.symbol)) {
+            for (label, value, cells) in self.bags.labelled(group, &mut self.stages[at.stage].budget)? {
+                add(label, cells, Env { less: Some((group.symbol, value)), ..env });
             }
         }
         Ok(shares)

@@ -1,70 +1,50 @@
 //! One spin from one state: its law, its multipliers, and the rules that follow it.
 
-use super::chain::{Branch, Core, Position, Step};
-use super::rules::Standing;
+use super::chain::{Branch, Position, SpinContext, SpinStep};
+use super::rules::RuleState;
+use super::usage::SpinUse;
 use super::{At, Builder};
 use crate::effort::{Attempt, Obstacle, OutOfReach, too_fine};
 use crate::grammar::{Law, NOTHING, NodeId};
-use crate::law::{Asked, Class, Combinations, SpinLaw};
+use crate::law::{Class, Combinations, LawRequest};
+use crate::liveness::Live;
 use crate::odds::{Groups, Odds};
-use crate::reads::Live;
-use crate::view::View;
+use crate::view::BoardView;
 use parsheet_model::{Diagnostic, Formula, Ladder, Ratio, SpinStage, StageId, Value};
-use std::rc::Rc;
-
-/// How a law is used in some state, for the tables of combinations and cascades.
-pub(crate) struct SpinUse {
-    pub stage: StageId,
-    /// Of the spins that start at its node.
-    pub share: f64,
-    pub law: Rc<SpinLaw>,
-    pub multiplier: f64,
-    pub rung: u32,
-    /// By class: its chance, and that times its mean final multiplier. `None` under a `given` that reads `win`.
-    pub classes: Option<Vec<(f64, f64)>>,
-    /// In place of the law's own, under a `given`.
-    pub combinations: Option<Option<Combinations>>,
-}
-
-impl SpinUse {
-    /// Just that a spin is played.
-    pub fn untabled(stage: StageId) -> SpinUse {
-        SpinUse { stage, share: 1.0, law: Rc::default(), multiplier: 1.0, rung: 0, classes: None, combinations: None }
-    }
-}
 
 /// A spin with its rules, from one outcome of `before_spin`.
-struct Spin {
-    /// This is the chance that a natural spin meets the mode's `given`. The branches are conditioned on that.
+struct SpinBranches {
+    /// The chance that a natural spin meets the mode's `given`. The branches are conditioned on that.
     meets_given: Odds,
     branches: Vec<Branch>,
     usage: SpinUse,
 }
 
 /// A class of spins, split until the rules can't tell its members apart.
-struct Outcome {
+struct SpinOutcome {
     odds: Odds,
     paid: NodeId,
-    view: View,
+    view: BoardView,
     final_multiplier: Ratio,
 }
 
 impl Builder<'_, '_> {
-    pub(super) fn step(&mut self, id: StageId, core: &Core, given: Option<&Formula>) -> Attempt<Step> {
-        let (stage, at) = (&self.slot.stages[id], At { stage: id, spin: core.spin + 1, empty: 0 });
-        let mut reads = self.readings.stage(id).before_spin.clone();
-        given.iter().for_each(|_| reads.keep_live(&Live::of_all(&stage.vars)));
+    /// Runs `before_spin`, a spin and `each_spin` from one context, and returns every branch that they can take.
+    pub(super) fn step(&mut self, id: StageId, context: &SpinContext, given: Option<&Formula>) -> Attempt<SpinStep> {
+        let (stage, at) = (&self.slot.stages[id], At { stage: id, spin: context.spin + 1, empty: 0 });
+        let mut inputs = self.liveness.stage(id).before_spin.clone();
+        given.iter().for_each(|_| inputs.keep_live(&Live::of_all(&stage.vars)));
         let mut spins = Vec::new();
-        for (odds, mistake, standing) in
-            self.run(at, &stage.before_spin, &reads, Standing::new(core.vars.clone(), View::default()))?
+        for (odds, mistake, state) in
+            self.run(at, &stage.before_spin, &inputs, RuleState::new(context.vars.clone(), BoardView::default()))?
         {
             // Nothing but a mistake can end `before_spin`.
-            let core = Core { vars: standing.vars, ..core.clone() };
-            let spin = if standing.ended {
-                Some(self.spin_with_mistake(id, &core, mistake))
+            let context = SpinContext { vars: state.vars, ..context.clone() };
+            let spin = if state.ended {
+                Some(self.spin_with_mistake(id, &context, mistake))
             } else {
-                self.spin(id, &core, given).or_else(|obstacle| {
-                    self.defer_mistake(obstacle).map(|mistake| Some(self.spin_with_mistake(id, &core, mistake)))
+                self.spin(id, &context, given).or_else(|obstacle| {
+                    self.defer_mistake(obstacle).map(|mistake| Some(self.spin_with_mistake(id, &context, mistake)))
                 })?
             };
             spins.extend(spin.map(|spin| (if given.is_some() { odds * spin.meets_given } else { odds }, spin)));
@@ -72,84 +52,84 @@ impl Builder<'_, '_> {
         if let Some(given) = given {
             if spins.is_empty() {
                 let mistake = self.defer_mistake(never_met(given))?;
-                spins.push((Odds::ONE, self.spin_with_mistake(id, core, mistake)));
+                spins.push((Odds::ONE, self.spin_with_mistake(id, context, mistake)));
             }
             // What `before_spin` draws is part of the spin, so it is conditioned too.
             let total: Odds = spins.iter().map(|(odds, _)| *odds).sum();
             spins.iter_mut().for_each(|(odds, _)| *odds = *odds / total);
         }
-        let mut step = Step { branches: Vec::new(), usages: Vec::new() };
-        for (odds, Spin { branches, usage, .. }) in spins {
+        let mut step = SpinStep { branches: Vec::new(), usages: Vec::new() };
+        for (odds, SpinBranches { branches, usage, .. }) in spins {
             step.branches.extend(branches.into_iter().map(|branch| Branch { odds: odds * branch.odds, ..branch }));
             step.usages.push(SpinUse { share: odds.value, ..usage }.into());
         }
         Ok(step)
     }
 
-    fn spin_with_mistake(&mut self, id: StageId, core: &Core, mistake: NodeId) -> Spin {
-        let next = self.position(id, core.clone(), View::default(), true);
+    fn spin_with_mistake(&mut self, id: StageId, context: &SpinContext, mistake: NodeId) -> SpinBranches {
+        let next = self.position(id, context.clone(), BoardView::default(), true);
         let branches = vec![Branch { odds: Odds::ONE, paid: mistake, added: 0, next }];
-        Spin { meets_given: Odds::ONE, branches, usage: SpinUse::untabled(id) }
+        SpinBranches { meets_given: Odds::ONE, branches, usage: SpinUse::untabled(id) }
     }
 
-    /// Gives `None` if no spin from this state meets the condition.
-    fn spin(&mut self, id: StageId, core: &Core, given: Option<&Formula>) -> Attempt<Option<Spin>> {
-        let (stage, of_stage) = (&self.slot.stages[id], self.readings.stage(id));
+    /// Plays a spin and its `each_spin` rules. Returns `None` if no spin from this context meets the condition.
+    fn spin(&mut self, id: StageId, context: &SpinContext, given: Option<&Formula>) -> Attempt<Option<SpinBranches>> {
+        let (stage, of_stage) = (&self.slot.stages[id], self.liveness.stage(id));
         let rules = stage.as_spin().expect("only spin stages spin");
-        let of_given = given.map(|given| self.readings.of_formula(given).board).unwrap_or_default();
-        let mut reads = of_stage.spin.clone();
-        reads.extend(&of_given);
-        let at = At { stage: id, spin: core.spin + 1, empty: 0 };
-        let no_board = View::default();
+        let of_given = given.map(|given| self.liveness.of_formula(given).board).unwrap_or_default();
+        let mut inputs = of_stage.spin.clone();
+        inputs.extend(&of_given);
+        let at = At { stage: id, spin: context.spin + 1, empty: 0 };
+        let no_board = BoardView::default();
         let multiplier =
-            rules.multiplier.as_ref().map_or(Ok(Ratio::ONE), |m| m.amount(&self.env(at, &core.vars, &no_board)))?;
-        let asked = Asked { id, reads: &reads, vars: &core.vars, spin: at.spin, multiplier };
-        let law = self.laws.of_spin(&asked, &core.kept, self.readings, self.control)?;
+            rules.multiplier.as_ref().map_or(Ok(Ratio::ONE), |m| m.amount(&self.env(at, &context.vars, &no_board)))?;
+        let request = LawRequest { id, inputs: &inputs, vars: &context.vars, spin: at.spin, multiplier };
+        let law = self.laws.of_spin(&request, &context.kept, self.liveness, self.control)?;
         let is_long = stage.max_spins.is_none_or(|most| most > 2);
-        if is_long && core.kept.0.is_empty() && !self.laws.can_follow_sticking(&law) {
+        if is_long && context.kept.0.is_empty() && !self.laws.can_follow_sticking(&law) {
             return Err(OutOfReach("its sticky cells can lie in too many ways".into()).into());
         }
         let totals: Vec<_> = of_stage.final_multiplier_totals.iter().chain(&of_given.totals).copied().collect();
 
         // The rules run once for each thing that they can see, and pays that lead the same way are mixed.
-        let mut sights: Groups<(View, u32, &[_]), Vec<_>> = Groups::default();
+        let mut by_view: Groups<(BoardView, u32, &[_]), Vec<_>> = Groups::default();
         let mut classes = vec![(0.0, 0.0); law.classes.len()];
         for (class, (chance, multiplied)) in law.classes.iter().zip(&mut classes) {
-            let view = class.seen.view(self.slot, &reads, &mut self.bags)?;
+            let view = class.tally.view(self.slot, &inputs, &mut self.bags)?;
             for (of_totals, view) in self.draw_totals(at, &view, &totals)? {
-                for outcome in self.outcomes(at, rules, core, class, multiplier, view, reads.win)? {
+                for outcome in self.outcomes(at, rules, context, class, multiplier, view, inputs.win)? {
                     self.spend(id, 4)?;
-                    if given.map_or(Ok(true), |given| given.holds(&self.env(at, &core.vars, &outcome.view)))? {
+                    if given.map_or(Ok(true), |given| given.holds(&self.env(at, &context.vars, &outcome.view)))? {
                         let odds = class.odds * of_totals * outcome.odds;
                         (*chance, *multiplied) =
                             (*chance + odds.value, *multiplied + odds.value * outcome.final_multiplier.to_f64());
                         let view = outcome.view.kept(&of_stage.each_spin.before.board);
-                        sights
-                            .entry((view, next_rung(rules, core.rung, class), &class.seen.kept))
+                        by_view
+                            .entry((view, next_rung(rules, context.rung, class), &class.tally.kept))
                             .or_default()
                             .push((odds, if rules.credit_wins { outcome.paid } else { NOTHING }));
                     }
                 }
             }
         }
-        if sights.is_empty() {
+        if by_view.is_empty() {
             return Ok(None);
         }
         let total: Odds =
-            if given.is_some() { sights.values().flatten().map(|&(odds, _)| odds).sum() } else { Odds::ONE };
+            if given.is_some() { by_view.values().flatten().map(|&(odds, _)| odds).sum() } else { Odds::ONE };
         let mut leads: Groups<(NodeId, u32, Position), Vec<(Odds, NodeId)>> = Groups::default();
-        for ((view, rung, kept), pays) in sights {
+        for ((view, rung, kept), pays) in by_view {
             let (odds, paid) = self.grammar().mix(pays);
             for (of_rules, by_rules, next) in
-                self.run(at, &stage.each_spin, &of_stage.each_spin, Standing::new(core.vars.clone(), view))?
+                self.run(at, &stage.each_spin, &of_stage.each_spin, RuleState::new(context.vars.clone(), view))?
             {
-                let core = Core {
+                let context = SpinContext {
                     vars: next.vars,
                     spin: at.spin.min(of_stage.last_distinct_spin),
                     rung,
                     kept: parsheet_play::plain::Kept(kept.into()),
                 };
-                let position = self.position(id, core, next.view, next.ended);
+                let position = self.position(id, context, next.view, next.ended);
                 leads
                     .entry((by_rules, if next.ended { 0 } else { next.added }, position))
                     .or_default()
@@ -171,23 +151,25 @@ impl Builder<'_, '_> {
         self.rounds.grammar.size += 16 * classes.len();
         let swept = law.combinations.is_some() && !of_given.win;
         let combinations = given.map(|given| {
-            swept.then(|| self.combinations_given(&Asked { reads: &of_given, ..asked }, given, total).ok()).flatten()
+            swept
+                .then(|| self.combinations_given(&LawRequest { inputs: &of_given, ..request }, given, total).ok())
+                .flatten()
         });
         let (classes, multiplier) = ((!of_given.win).then_some(classes), multiplier.to_f64());
-        let usage = SpinUse { stage: id, share: 1.0, law, multiplier, rung: core.rung, classes, combinations };
-        Ok(Some(Spin { meets_given: total, branches, usage }))
+        let usage = SpinUse { stage: id, share: 1.0, law, multiplier, rung: context.rung, classes, combinations };
+        Ok(Some(SpinBranches { meets_given: total, branches, usage }))
     }
 
-    /// A visit that is out of reach, as pays of which only the means are known. That needs a stage without rules.
+    /// Builds a visit that is out of reach from pays of which only the means are known. The stage must have no rules.
     pub(super) fn means_of_visit(&mut self, id: StageId, spins: u32, vars: &[Value]) -> Option<NodeId> {
         let stage = Some(&self.slot.stages[id]).filter(|stage| stage.rules().next().is_none())?;
         let (rules, laws) =
             (stage.as_spin()?, self.laws.means_in_turn(id, spins.min(stage.max_spins.unwrap_or(spins)))?);
-        let (mut visit, no_board) = (NOTHING, View::default());
+        let (mut visit, no_board) = (NOTHING, BoardView::default());
         for (law, spin) in laws.into_iter().zip(1..) {
             let env = self.env(At { stage: id, spin, empty: 0 }, vars, &no_board);
             let multiplier = rules.multiplier.as_ref().map_or(Ok(Ratio::ONE), |formula| formula.amount(&env)).ok()?;
-            // In ticks, since a pay is known to be at least its unit.
+            // The law is in ticks, since the solvers take a pay to be at least its unit.
             let (tick, mean) = (
                 self.slot.to_bets(multiplier)?,
                 law.combinations.as_ref()?.values().map(|(_, bets)| bets).sum::<f64>(),
@@ -210,29 +192,31 @@ impl Builder<'_, '_> {
         Some(visit)
     }
 
-    /// The class as one outcome, or as one for each win if that is read.
+    /// Returns the class as one outcome, or as one for each win if that is read.
     #[allow(clippy::too_many_arguments, reason = "a spin's win depends on all of them")]
     fn outcomes(
         &mut self,
         at: At,
         rules: &SpinStage,
-        core: &Core,
+        context: &SpinContext,
         class: &Class,
         multiplier: Ratio,
-        view: View,
+        view: BoardView,
         by_win: bool,
-    ) -> Attempt<Vec<Outcome>> {
+    ) -> Attempt<Vec<SpinOutcome>> {
         let flat = Ladder::flat();
         let ladder = rules.cascade.as_ref().map_or(&flat, |cascade| &cascade.ladder);
-        let (unit, law) = class.law(ladder, core.rung, &mut self.stages[at.stage].budget)?;
-        let last =
-            rules.cascade.as_ref().and_then(|cascade| cascade.final_multiplier.as_ref()).filter(|_| class.has_chain());
-        let final_multiplier = last.map_or(Ok(Ratio::ONE), |last| last.amount(&self.env(at, &core.vars, &view)))?;
+        let (unit, law) = class.law(ladder, context.rung, &mut self.stages[at.stage].budget)?;
+        let last = rules.cascade.as_ref().and_then(|cascade| cascade.final_multiplier.as_ref());
+        let final_multiplier = match last {
+            Some(last) if class.has_chain() => last.amount(&self.env(at, &context.vars, &view))?,
+            _ => Ratio::ONE,
+        };
         let scale = unit.mul(final_multiplier).and_then(|scale| scale.mul(multiplier)).ok_or_else(too_fine)?;
         let offset = class.once.mul(multiplier).ok_or_else(too_fine)?;
         if !by_win {
             let paid = self.grammar().spin_pay(at.stage, &law, scale, offset)?;
-            return Ok(vec![Outcome { odds: Odds::ONE, paid, view, final_multiplier }]);
+            return Ok(vec![SpinOutcome { odds: Odds::ONE, paid, view, final_multiplier }]);
         }
         let atoms =
             law.atoms.as_ref().ok_or_else(|| OutOfReach("its rules read `win`, whose law is too large".into()))?;
@@ -240,24 +224,21 @@ impl Builder<'_, '_> {
             let mut view = view.clone();
             view.win = scale.mul(Ratio::whole(units as i64)).and_then(|win| win.add(offset)).ok_or_else(too_fine)?;
             let paid = self.rounds.grammar.sure_pay(at.stage, view.win)?;
-            Ok(Outcome {
-                odds: if atoms.len() == 1 { Odds::ONE } else { Odds::float(chance) },
-                paid,
-                view,
-                final_multiplier,
-            })
+            let odds = if atoms.len() == 1 { Odds::ONE } else { Odds::float(chance) };
+            Ok(SpinOutcome { odds, paid, view, final_multiplier })
         };
         atoms.iter().map(outcome).collect()
     }
 
-    fn combinations_given(&mut self, asked: &Asked, given: &Formula, total: Odds) -> Attempt<Combinations> {
-        let Asked { id: stage, reads, vars, .. } = *asked;
-        let (slot, readings, totals) = (self.slot, self.readings, Vec::from_iter(reads.totals.iter().copied()));
+    /// Returns the combination table under a condition, by weighting each tally with `P(given | tally) / P(given)`.
+    fn combinations_given(&mut self, request: &LawRequest, given: &Formula, total: Odds) -> Attempt<Combinations> {
+        let LawRequest { id: stage, inputs, vars, .. } = *request;
+        let (slot, liveness, totals) = (self.slot, self.liveness, Vec::from_iter(inputs.totals.iter().copied()));
         let (bags, budget) = (&mut self.bags, &mut self.stages[stage].budget);
-        self.laws.weighted_combinations(asked, readings, |seen| {
-            let (view, mut chance) = (seen.view(slot, reads, bags)?, 0.0);
+        self.laws.weighted_combinations(request, liveness, |tally| {
+            let (view, mut chance) = (tally.view(slot, inputs, bags)?, 0.0);
             for (odds, view) in bags.draw(&view, &totals, budget)? {
-                let env = crate::view::Env { slot, readings, stage, vars, view: &view, spin: 1, empty: 0, less: None };
+                let env = crate::view::Env { slot, liveness, stage, vars, view: &view, spin: 1, empty: 0, less: None };
                 chance += odds.value * f64::from(given.holds(&env)?);
             }
             Ok(chance / total.value)
@@ -269,7 +250,8 @@ pub(super) fn never_met(given: &Formula) -> Obstacle {
     Obstacle::Fault(Diagnostic::error(given.span, "no spin satisfies this condition").into())
 }
 
+/// Returns the rung of the ladder on which the next spin starts.
 fn next_rung(rules: &SpinStage, rung: u32, class: &Class) -> u32 {
     let kept = rules.cascade.as_ref().filter(|cascade| cascade.keep_multiplier);
-    kept.map_or(0, |cascade| rung.saturating_add(class.seen.drops).min(cascade.ladder.top().unwrap_or(u32::MAX)))
+    kept.map_or(0, |cascade| rung.saturating_add(class.tally.drops).min(cascade.ladder.top().unwrap_or(u32::MAX)))
 }

@@ -7,8 +7,8 @@ use parsheet_stats::{Band, Distribution, Figure, bands};
 /// What rounding in doubles may leave in a difference of two sums, relatively to those.
 pub(super) const ROUNDING: f64 = 1e-13;
 
-/// The bands of a mixture of nodes. With `mean`, the whole mean in bets and the cost, they get their RTPs too.
-/// `slack` is the chance of whatever was cut from the grammar.
+/// Returns the bands of a mixture of nodes. With `mean`, which holds the whole mean in bets and the cost, they get
+/// their RTPs too. `slack` is the chance of whatever was cut from the grammar.
 pub(super) fn of(
     passes: &Passes,
     mixture: &[(NodeId, f64)],

@@ -11,7 +11,8 @@ use parsheet_stats::{ChoiceFigures, Figure};
 const MOST_TURNS: usize = 1_000;
 
 impl Exact<'_> {
-    /// For a player who sees the board and every variable. What is out of reach is missing.
+    /// Returns the best and worst RTP of a player who sees the board and every variable. What is out of reach is
+    /// missing.
     pub fn best_and_worst(&mut self, mode: &Mode, control: &Control) -> Result<ChoiceFigures, Fault> {
         let mut figures = ChoiceFigures::default();
         if self.slot.carries(mode) {
@@ -30,7 +31,10 @@ impl Exact<'_> {
     }
 }
 
-/// The mean win before the cap, when every decision makes `sign` times that as large as it can be.
+/// Returns the mean win before the cap, when every decision makes `sign` times that as large as it can be.
+///
+/// Each turn solves the means under the current policy, and then moves each decision to its best option. When no
+/// decision moves, the means satisfy `sign · mean(decision) = max(sign · mean(option))`.
 fn extreme(rounds: &mut Rounds, sign: f64) -> Option<f64> {
     let Rounds { grammar, roots, decisions, .. } = rounds;
     let wanted: Vec<NodeId> = decisions.keys().flatten().chain(&*roots).copied().collect();
@@ -39,15 +43,15 @@ fn extreme(rounds: &mut Rounds, sign: f64) -> Option<f64> {
         decisions.values().zip(&policy).for_each(|(&node, &option)| grammar.point(node, option));
         let means = moments(&Graph::new(grammar, &wanted), |leaf: &Leaf| (leaf.bets(leaf.law.mean), 0.0)).means;
         wanted.iter().all(|&node| means[node as usize].is_finite()).then_some(())?;
-        let (worth, mut is_settled) = (|node: NodeId| sign * means[node as usize], true);
+        let (worth, mut is_stable) = (|node: NodeId| sign * means[node as usize], true);
         for (options, chosen) in decisions.keys().zip(&mut policy) {
             let best = options.iter().copied().max_by(|&one, &other| worth(one).total_cmp(&worth(other)))?;
             // Options that differ only by rounding would be changed for ever.
             if worth(best) - worth(*chosen) > 1e-13 * worth(best).abs() {
-                (*chosen, is_settled) = (best, false);
+                (*chosen, is_stable) = (best, false);
             }
         }
-        if is_settled {
+        if is_stable {
             return Some(means[roots[0] as usize]);
         }
     }

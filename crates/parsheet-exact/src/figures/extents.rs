@@ -7,7 +7,7 @@ use parsheet_model::StageId;
 use parsheet_stats::{Extent, ReadBy, RoundExtents, StageExtents};
 
 impl Solution<'_> {
-    /// Gives those of each root.
+    /// Returns the extents of each root.
     pub(super) fn extents(&self) -> Vec<RoundExtents> {
         let of_root = |&root: &NodeId| {
             let at = root as usize;
@@ -50,6 +50,7 @@ impl Solution<'_> {
         self.slot.stages[stage].max_spins.is_none() && self.slot.stages[stage].retrigger().is_some()
     }
 
+    /// Returns what each node adds to the count of a stage's visits.
     fn own_visits(&self, stage: StageId) -> Vec<f64> {
         let mut own = self.unfollowed(stage);
         let visits = self.graph.nodes().filter(|(_, node)| matches!(**node, Node::Visit(id, _) if id == stage));
@@ -57,6 +58,7 @@ impl Solution<'_> {
         own
     }
 
+    /// Returns the most that each node adds to the count of a stage's spins.
     fn own_spins(&self, stage: StageId) -> Vec<f64> {
         let mut own = self.unfollowed(stage);
         for (node, _) in self.rounds.spins.iter().filter(|(_, spin)| spin.stage == stage) {
@@ -77,6 +79,7 @@ impl Solution<'_> {
         own
     }
 
+    /// Says which reading of the rules the stage's figures rest on.
     fn read_by(&self, stage: StageId) -> ReadBy {
         if self.rounds.by_cells.contains(&stage) || self.rounds.played_out.contains(&stage) {
             ReadBy::PlainPlayer

@@ -5,13 +5,14 @@ use parsheet_model::{Fault, Jackpot, Mode, Slot};
 use parsheet_play::simulate::Control;
 use parsheet_stats::{Extent, Figure, LabelFigures, ModeFigures};
 
+/// Returns the jackpots whose stages a mode can come to.
 pub(super) fn of_mode<'a>(slot: &'a Slot, mode: &Mode) -> Vec<&'a Jackpot> {
     let stages = slot.stages_of(mode);
     slot.jackpots.iter().filter(|jackpot| stages.contains(&jackpot.stage)).collect()
 }
 
 impl Exact<'_> {
-    /// Of modes whose rounds are independent.
+    /// Solves modes whose rounds are independent, with every pot at its seed.
     pub(super) fn solve_rounds(
         &mut self,
         slot: &Slot,
@@ -41,7 +42,7 @@ impl Exact<'_> {
     }
 }
 
-/// `capped` leaves the jackpots out, and `open` the cap.
+/// Merges the figures of two games: `capped` leaves out the jackpots outside the cap, and `open` leaves out the cap.
 fn outside_cap(slot: &Slot, mode: &Mode, mut capped: ModeFigures, open: ModeFigures) -> ModeFigures {
     if capped.cap_probability == Some(Figure::exact(0.0)) && open.cost.is_some() {
         return ModeFigures {
@@ -84,7 +85,8 @@ fn without_spread(figures: ModeFigures) -> ModeFigures {
     ModeFigures { std_dev, skewness, max_win, max_win_probability, bands, distribution, ..figures }
 }
 
-/// From figures with every pot at its seed. All that goes into a pot comes out again, if it can be won at all.
+/// Adds each growing pot's contribution to figures that have every pot at its seed. All that goes into a pot comes out
+/// again, if it can be won at all.
 pub(super) fn add_contributions(slot: &Slot, mode: &Mode, mut figures: ModeFigures) -> ModeFigures {
     for jackpot in of_mode(slot, mode).into_iter().filter(|jackpot| jackpot.grows()) {
         let name = &slot.stages[jackpot.stage].name;
@@ -116,10 +118,8 @@ pub(super) fn add_contributions(slot: &Slot, mode: &Mode, mut figures: ModeFigur
         let stage = &mut figures.stages[name];
         let exactly =
             |figure: &Option<Figure>| figure.as_ref().filter(|figure| figure.error() == 0.0).map(|figure| figure.value);
-        stage.mean_win = exactly(&stage.rtp)
-            .zip(exactly(&visits))
-            .filter(|_| is_uncapped)
-            .map(|(rtp, visits)| Figure::exact(rtp * mode.cost.to_f64() / visits));
+        let both = if is_uncapped { exactly(&stage.rtp).zip(exactly(&visits)) } else { None };
+        stage.mean_win = both.map(|(rtp, visits)| Figure::exact(rtp * mode.cost.to_f64() / visits));
         figures.notes.retain(|note| note != OUTSIDE_CAP);
         figures.notes.push("A pot that grows leaves the spread of the wins out of exact reach.".into());
     }

@@ -24,10 +24,11 @@ use plan::Passes;
 /// How much is asked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
+    /// Every figure is wanted.
     Everything,
-    /// No distributions, unless the cap needs them.
+    /// No distributions are wanted, unless the cap needs them.
     Moments,
-    /// The distribution as far up as can be afforded.
+    /// The distribution is wanted as far up as can be afforded.
     Wins,
 }
 
@@ -36,11 +37,11 @@ pub struct Exact<'a> {
     slot: &'a Slot,
     laws: Laws<'a>,
     effort: f64,
-    /// The figures then have their `extents`, which only a reconciliation needs.
+    /// Whether the figures get their `extents`, which only a reconciliation needs.
     pub finds_extents: bool,
 }
 
-/// All that is solved for some modes together.
+/// All that is solved for some modes together. The lists are indexed by node.
 struct Solution<'a> {
     slot: &'a Slot,
     rounds: &'a Rounds,
@@ -60,28 +61,29 @@ impl<'a> Exact<'a> {
         Exact { slot, laws: Laws::new(slot, effort), effort, finds_extents: false }
     }
 
-    /// One that seeks no joint law where the means alone can be had, which is many times quicker.
+    /// Makes an engine that seeks no joint law where the means alone can be had, which is many times quicker.
     pub fn of_means(slot: &'a Slot, effort: f64) -> Exact<'a> {
         Exact { slot, laws: Laws::of_means(slot, effort), effort, finds_extents: false }
     }
 
-    /// What is out of reach is missing from the figures, and their notes say why. The modes may be made up by the
-    /// caller, on this slot's stages.
+    /// Returns the figures of each mode. What is out of reach is missing from them, and their notes say why. The modes
+    /// may be made up by the caller, on this slot's stages.
     pub fn figures(&mut self, modes: &[Mode], scope: Scope, control: &Control) -> Result<Vec<ModeFigures>, Fault> {
         self.solve_modes(self.slot, modes, scope, control)
     }
 
-    /// The same, with every rung of every ladder at 1.
+    /// Returns the modes' figures in `Scope::Moments`, with every rung of every ladder at 1.
     pub fn without_ladders(&mut self, modes: &[Mode], control: &Control) -> Result<Vec<ModeFigures>, Fault> {
         self.solve_modes(&without_ladders(self.slot), modes, Scope::Moments, control)
     }
 
-    /// Just the moments.
+    /// Returns a mode's figures in `Scope::Moments`, as if the game had no cap.
     pub fn without_cap(&mut self, mode: &Mode, control: &Control) -> Result<ModeFigures, Fault> {
         let slot = Slot { max_win: None, ..self.slot.clone() };
         Ok(self.solve_modes(&slot, std::slice::from_ref(mode), Scope::Moments, control)?.remove(0))
     }
 
+    /// Solves the modes whose rounds are independent together, and each mode that carries state in its long run.
     fn solve_modes(
         &mut self,
         slot: &Slot,
@@ -101,6 +103,7 @@ impl<'a> Exact<'a> {
             .collect()
     }
 
+    /// Builds one grammar for modes whose rounds are independent, runs the solvers on it, and collects the figures.
     fn solve(
         &mut self,
         slot: &Slot,
@@ -133,6 +136,7 @@ impl<'a> Exact<'a> {
     }
 }
 
+/// Returns the slot with every rung of every ladder at 1.
 pub fn without_ladders(slot: &Slot) -> Slot {
     let mut flat = slot.clone();
     for stage in &mut flat.stages {

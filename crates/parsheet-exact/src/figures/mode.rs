@@ -10,11 +10,12 @@ use parsheet_stats::{Distribution, Figure, LabelFigures, ModeFigures, StageFigur
 /// Masses far below this are dropped from the series.
 const UNDERFLOW: f64 = 1e-130;
 
+/// Makes an exact figure of a solver's result, unless that is NaN or infinite.
 pub(super) fn known(value: f64) -> Option<Figure> {
     value.is_finite().then(|| Figure::exact(value))
 }
 
-/// Something that lies between what two passes give for it, give or take `slack`.
+/// Makes a figure that lies between the results of two passes, give or take `slack`.
 fn spanning(one: f64, other: f64, slack: f64) -> Option<Figure> {
     (one + other).is_finite().then(|| Figure::between((one.min(other) - slack).max(0.0), one.max(other) + slack))
 }
@@ -64,8 +65,8 @@ impl Solution<'_> {
                 distribution
             });
         if plan::cap_matters(slot, self.largest[at]).is_none() {
-            figures.skewness = known(self.third_moments[at] / self.moments.variances[at].powf(1.5))
-                .filter(|_| self.moments.variances[at] > 1e-20);
+            let variance = self.moments.variances[at];
+            figures.skewness = if variance > 1e-20 { known(self.third_moments[at] / variance.powf(1.5)) } else { None };
         } else if cut < 1e-20 {
             figures.skewness = figures.distribution.as_ref().and_then(Distribution::skewness).map(Figure::exact);
         }
@@ -110,11 +111,9 @@ impl Solution<'_> {
             let parts: Option<Vec<&Figure>> = figures.stages.values().map(|stage| stage.rtp.as_ref()).collect();
             figures.rtp = parts.map(Figure::sum);
         }
-        if let Some((uncapped, capped)) = figures
-            .rtp_uncapped
-            .as_ref()
-            .zip(figures.rtp.as_ref())
-            .filter(|_| slot.max_win.is_some() && figures.rtp_removed_by_cap.is_none())
+        if let Some((uncapped, capped)) = figures.rtp_uncapped.as_ref().zip(figures.rtp.as_ref())
+            && slot.max_win.is_some()
+            && figures.rtp_removed_by_cap.is_none()
         {
             figures.rtp_removed_by_cap = spanning(
                 (uncapped.value - capped.value).max(0.0),
@@ -124,6 +123,10 @@ impl Solution<'_> {
         }
     }
 
+    /// Fills in the chance that a round visits each stage.
+    ///
+    /// If no round visits a stage twice, that is its expected visits. Otherwise it is the chance before the cap, less
+    /// at most the chance of the cap or the visits that the cap removes, whichever is smaller.
     fn add_triggers(&self, mode: &Mode, root: NodeId, starts: &[f64], figures: &mut ModeFigures) {
         // The cap can only take a visit from a round that reaches it.
         let capped = figures.cap_probability.as_ref().map(|chance| chance.value + chance.error());
@@ -159,9 +162,11 @@ impl Solution<'_> {
         let mut reaching = |low: &Distribution, high: &Distribution| {
             let [low, high] = [low, high].map(|distribution| distribution.tail.map_or(0.0, |(_, chance)| chance));
             figures.cap_probability = spanning(low, high, cut + UNDERFLOW);
-            figures.max_win_probability = figures.cap_probability.clone().filter(|_| is_reached);
+            figures.max_win_probability = if is_reached { figures.cap_probability.clone() } else { None };
         };
-        if let Some(pass) = passes.exact.as_ref().filter(|_| passes.exact_reaches_cap) {
+        if let Some(pass) = passes.exact.as_ref()
+            && passes.exact_reaches_cap
+        {
             if let Some(distribution) = pass.of(&[(root, 1.0)]) {
                 reaching(&distribution, &distribution);
                 let wins = distribution.clipped().map(|(steps, chance)| (distribution.bets(steps), chance));
@@ -174,7 +179,7 @@ impl Solution<'_> {
             let accounts = Accounts::capped(slot, self.graph, pass, root);
             return Some([accounts.clone(), accounts]);
         }
-        let rounded = passes.rounded.as_ref().filter(|_| passes.rounded_reach_cap)?;
+        let rounded = if passes.rounded_reach_cap { passes.rounded.as_ref()? } else { return None };
         let accounts = rounded.each_ref().map(|pass| Accounts::capped(slot, self.graph, pass, root));
         if let [Some(low), Some(high)] = rounded.each_ref().map(|pass| pass.of(&[(root, 1.0)])) {
             reaching(&low, &high);
@@ -191,7 +196,8 @@ impl Solution<'_> {
         Some(accounts)
     }
 
-    /// The mean square after the cap with rounded pays; and the true one before it, less what the cap removes of those.
+    /// Returns two estimates of the mean square after the cap. The first is that of the rounded pays. The second is the
+    /// true mean square before the cap, less what the cap removes from that of the rounded pays.
     fn mean_square(&self, root: NodeId, pass: &Distributions, wins: &Distribution) -> (f64, f64) {
         let (at, step) = (root as usize, pass.lattice.step.to_f64());
         let capped: f64 = wins.clipped().map(|(steps, chance)| chance * wins.bets(steps).powi(2)).sum();
@@ -221,10 +227,10 @@ impl Solution<'_> {
         }
         notes.sort();
         notes.dedup();
-        let rounded = self.passes.rounded.as_ref().filter(|_| notes.iter().all(|note| note.starts_with("Retriggers")));
-        if let Some([down, _]) = rounded.filter(|_| {
-            figures.bands.iter().map(|band| &band.probability).chain(&figures.rtp).any(|figure| figure.error() > 0.0)
-        }) {
+        if let Some([down, _]) = &self.passes.rounded
+            && notes.iter().all(|note| note.starts_with("Retriggers"))
+            && figures.bands.iter().map(|band| &band.probability).chain(&figures.rtp).any(|figure| figure.error() > 0.0)
+        {
             notes.push(format!("The pays are too finely divided for the whole distribution, so it is bounded by rounding them down and up to {} bets.", down.lattice.step));
         } else if notes.is_empty() && (figures.rtp.is_none() || figures.std_dev.is_none()) {
             notes.push("The round has too many states, or is too near to never ending, to be solved whole.".into());
@@ -233,6 +239,7 @@ impl Solution<'_> {
     }
 }
 
+/// Turns bounds on a variance into a standard deviation per unit of cost.
 fn deviation(least_variance: f64, most_variance: f64, cost: f64) -> Option<Figure> {
     spanning(least_variance.max(0.0).sqrt() / cost, most_variance.sqrt() / cost, 0.0)
 }

@@ -1,4 +1,4 @@
-//! Choosing the lattices on which the distributions are affordable.
+//! Chooses the lattices on which the distributions are affordable.
 
 use super::Scope;
 use crate::grammar::NodeId;
@@ -6,36 +6,41 @@ use crate::solve::{Accounts, Distributions, Graph, Largest, Lattice, Rounding};
 use parsheet_model::{Ratio, Slot};
 use parsheet_stats::bands::EDGES;
 
-/// Budgets in multiplications: for the figures after a cap, for the bands that every PAR sheet has, and for the rest.
+/// These three budgets are in multiplications. They are for the figures after a cap, for the bands that every PAR sheet
+/// has, and for the rest.
 const FOR_CAP: f64 = 1.5e11;
 const FOR_BANDS: f64 = 1e10;
 const FOR_MORE: f64 = 4e8;
 const MOST_NUMBERS: f64 = 6e7;
 const MOST_PLACES: i64 = 1 << 24;
-/// In bets.
+/// The win, in bets, up to which the bands get the larger budget.
 const USUAL_HORIZON: u32 = 1000;
 
+/// The distributions that were solved. A pass solves the whole grammar on one lattice.
 #[derive(Default)]
 pub(super) struct Passes {
-    /// On the lattice of the pays themselves.
+    /// The pass on the lattice of the pays themselves.
     pub exact: Option<Distributions>,
-    /// With the pays rounded down and up, where the exact pass stops short.
+    /// The passes with the pays rounded down and up, which are made where the exact pass stops short.
     pub rounded: Option<[Distributions; 2]>,
-    /// Whether the exact pass, or else the rounded ones, have the cap as their horizon.
+    /// Whether the exact pass has the cap as its horizon.
     pub exact_reaches_cap: bool,
+    /// Whether the rounded passes have the cap as their horizon.
     pub rounded_reach_cap: bool,
 }
 
-/// Whether the cap may cut a round from this root.
+/// Returns the cap, unless a round whose largest win is `largest` is known to stay below it.
 pub(super) fn cap_matters(slot: &Slot, largest: Largest) -> Option<Ratio> {
     slot.max_win.filter(|&cap| !matches!(largest, Largest::Exactly(most) if most < cap))
 }
 
 impl Passes {
+    /// Solves exactly up to the cap if that is affordable. Otherwise it solves exactly as far up as it can, and adds
+    /// the finest affordable rounded passes if there is a cap or that falls short of the usual horizon.
     pub fn new(slot: &Slot, graph: &Graph, roots: &[NodeId], largest: &[Largest], scope: Scope, effort: f64) -> Passes {
         let capped: Vec<NodeId> =
             roots.iter().copied().filter(|&root| cap_matters(slot, largest[root as usize]).is_some()).collect();
-        let cap = slot.max_win.filter(|_| !capped.is_empty());
+        let cap = if capped.is_empty() { None } else { slot.max_win };
         let mut passes = Passes::default();
         if cap.is_none() && scope == Scope::Moments {
             return passes;
@@ -66,7 +71,7 @@ impl Passes {
             |&root: &NodeId| if let Largest::Exactly(most) = largest[root as usize] { Some(most) } else { None };
         let most = roots.iter().map(known).collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().max());
         let top = cap.or(most);
-        let whole = most.filter(|_| cap.is_none()).and_then(|most| Some((exact_to(most, 1)?, most)));
+        let whole = if cap.is_none() { most.and_then(|most| Some((exact_to(most, 1)?, most))) } else { None };
         let edges = EDGES.iter().rev().map(|&edge| Ratio::from(edge)).filter(|&edge| top.is_none_or(|top| edge < top));
         let mut choices = whole.into_iter().chain(edges.filter_map(|edge| Some((exact_to(edge, 0)?, edge))));
         let budget =

@@ -12,15 +12,15 @@ use parsheet_play::simulate::Control;
 use parsheet_stats::{Figure, ModeFigures, StateFigures, StateRow};
 
 /// The values that the state can come to, from the reset, with the chances of going from one to another in a round.
-struct Chain {
+struct StateChain {
     states: Vec<Vec<Ratio>>,
     moves: DMatrix<f64>,
-    /// Of the rounds in the long run.
+    /// Each state's share of the rounds in the long run.
     shares: Vec<f64>,
 }
 
-impl Chain {
-    /// Independent rounds, each from a state drawn by its share.
+impl StateChain {
+    /// Returns a mode of independent rounds, each from a state drawn by its share.
     fn mode(&self, mode: &Mode) -> Mode {
         let (mut entries, mut weights) = (Vec::new(), Vec::new());
         for (state, &share) in self.states.iter().zip(&self.shares).filter(|(_, share)| **share > 0.0) {
@@ -39,11 +39,13 @@ fn out_of_reach<T>(reason: &str) -> Reach<T> {
 }
 
 impl Exact<'_> {
-    /// Independent rounds that are like this mode's: those of its long run if they can be derived, else of its reset.
+    /// Returns a mode of independent rounds like this mode's. They are those of its long run if that can be derived,
+    /// and else those of its reset.
     pub fn independent_rounds(&mut self, mode: &Mode, control: &Control) -> Result<Mode, Fault> {
         Ok(self.chain(self.slot, mode, control)?.map_or_else(|_| mode.at_reset(), |chain| chain.mode(mode)))
     }
 
+    /// Returns the figures of a mode that carries state, with each state weighted by its share of the long run.
     pub(super) fn long_run(
         &mut self,
         slot: &Slot,
@@ -81,7 +83,7 @@ impl Exact<'_> {
         Ok(ModeFigures { state, ..jackpots::add_contributions(slot, mode, figures) })
     }
 
-    fn chain(&mut self, slot: &Slot, mode: &Mode, control: &Control) -> Result<Reach<Chain>, Fault> {
+    fn chain(&mut self, slot: &Slot, mode: &Mode, control: &Control) -> Result<Reach<StateChain>, Fault> {
         if slot.uses_of_mode(mode).pots_read.iter().any(|&pot| slot.jackpots[pot].grows()) {
             return Ok(out_of_reach("a growing pot is read, by `pot` or `round_win`, and it takes too many values"));
         } else if slot.pot_size_matters(mode) {
@@ -90,14 +92,17 @@ impl Exact<'_> {
         self.chain_of(slot, mode, false, control)
     }
 
-    /// `is_guarded`: the rules after the spin already ask whether its own win has reached the cap.
+    /// Builds the chain. The chance of going from `s` to `t` is the expected starts of `t`'s ending from `s`'s root,
+    /// and an entry that can't change the state stays at `s`.
+    ///
+    /// `is_guarded` says that the rules after the spin already ask whether its own win has reached the cap.
     fn chain_of(
         &mut self,
         slot: &Slot,
         mode: &Mode,
         is_guarded: bool,
         control: &Control,
-    ) -> Result<Reach<Chain>, Fault> {
+    ) -> Result<Reach<StateChain>, Fault> {
         // Whether a jackpot counts towards the cap only makes the check below the stricter.
         let rounds = build(slot, std::slice::from_ref(mode), Goal::States, &mut self.laws, self.effort, control)?;
         let states: Vec<Vec<Ratio>> = rounds.endings.keys().cloned().collect();
@@ -139,13 +144,13 @@ impl Exact<'_> {
             }
         }
         Ok(match stationary(&moves) {
-            Some(shares) => Ok(Chain { states, moves, shares }),
+            Some(shares) => Ok(StateChain { states, moves, shares }),
             None => out_of_reach("the state can settle for good in more than one way"),
         })
     }
 }
 
-/// Whether the win rules alone can reach the cap, in a stage that changes the state.
+/// Says whether a single pay may reach the cap, in a stage that changes the state.
 fn spin_may_reach_cap(slot: &Slot, graph: &Graph) -> bool {
     graph.leaves().filter(|(_, leaf)| changes_state(slot, leaf.stage)).any(|(_, leaf)| {
         let most = leaf.atoms().last().map(|&(most, _)| leaf.bets(most as f64));
@@ -153,7 +158,8 @@ fn spin_may_reach_cap(slot: &Slot, graph: &Graph) -> bool {
     })
 }
 
-/// The chain is built without the cap. Here a spin whose own win reaches it is followed by no rule, as in play.
+/// Returns the slot in which no rule follows a spin whose own win reaches the cap. Play does that by itself, but the
+/// chain is built without the cap.
 fn guarded(slot: &Slot) -> Slot {
     let (mut guarded, cap) = (slot.clone(), slot.max_win.unwrap_or_default());
     let is_credited = |id: usize| slot.stages[id].as_spin().is_some_and(|spin| spin.credit_wins);
@@ -168,7 +174,7 @@ fn guarded(slot: &Slot) -> Slot {
     guarded
 }
 
-/// Whether every change comes in a first and only spin, before anything but that spin's own win is paid.
+/// Says whether every change comes in a first and only spin, before anything but that spin's own win is paid.
 fn changes_state_before_paying(slot: &Slot, mode: &Mode) -> bool {
     let pays = |rule: &Rule| rule.pay.is_some() || rule.play.is_some();
     let writes = |rule: &Rule| rule.assigned().any(|var| var < slot.state.len());
@@ -186,7 +192,8 @@ fn changes_state_before_paying(slot: &Slot, mode: &Mode) -> bool {
     })
 }
 
-fn by_state(slot: &Slot, mode: &Mode, chain: &Chain, rtps: Vec<Figure>, figures: &mut StateFigures) {
+/// Fills in the table of states, with each one's RTP and what it is worth to a player who may leave at any time.
+fn by_state(slot: &Slot, mode: &Mode, chain: &StateChain, rtps: Vec<Figure>, figures: &mut StateFigures) {
     let named = |state: &[Ratio]| {
         slot.state.iter().zip(state).map(|((name, _), value)| (name.clone(), value.to_f64())).collect()
     };

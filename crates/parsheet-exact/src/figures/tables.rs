@@ -94,6 +94,7 @@ impl Solution<'_> {
         }
     }
 
+    /// Returns each win rule's combination table. `spins` holds each use of a law with its expected spins per round.
     fn wins(
         &self,
         rules: &SpinStage,
@@ -127,7 +128,7 @@ fn cascade_tables(cascade: &Cascade, spins: &[(&SpinUse, f64)], spin_count: f64,
     let (mut lengths, mut paid, mut cut_short, mut at_top) = (Vec::new(), Vec::new(), 0.0, 0.0);
     for (spin, starts) in spins {
         for (class, (chance, multiplied)) in spin.law.classes.iter().zip(spin.classes.as_ref()?) {
-            let (drops, (by_drop, cut)) = (class.seen.drops, class.chain_means()?);
+            let (drops, (by_drop, cut)) = (class.tally.drops, class.chain_means()?);
             add_at(&mut lengths, drops as usize, starts * chance);
             cut_short += starts * chance * cut;
             at_top += starts

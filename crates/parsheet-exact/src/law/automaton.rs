@@ -1,19 +1,20 @@
 //! A win rule's part, such as one payline, as an automaton that reads a letter from each reel.
 
 use super::Combinations;
-use super::columns::Scenario;
-use super::sight::Sight;
+use super::scenario::Scenario;
+use super::tally::Tallies;
 use crate::effort::{Budget, Reach, too_fine};
 use crate::odds::{Groups, Interner};
 use parsheet_model::{Combination, Ratio};
 use smallvec::SmallVec;
 use std::{hash::Hash, rc::Rc};
 
+/// One win of a combination.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Award {
     pub combination: Combination,
     pub hits: u64,
-    /// This is in the win rule's own unit. It ranks the wins of a line, even if they are worth no money.
+    /// The pay in the win rule's own unit. It ranks the wins of a line, even if they are worth no money.
     pub amount: Ratio,
     pub bets: Ratio,
 }
@@ -21,7 +22,7 @@ pub(super) struct Award {
 pub(super) type Awards = SmallVec<[Award; 1]>;
 
 pub(super) struct Automaton {
-    /// By reel, state and letter: the next state, and what is paid on the way. The first reel has one state.
+    /// For each reel, state and letter, the next state and what is paid on the way. The first reel has one state.
     pub reels: Vec<Vec<Vec<(u32, Awards)>>>,
 }
 
@@ -56,33 +57,36 @@ impl Automaton {
     }
 }
 
+/// An automaton together with the letter that it reads from each column. Paylines differ only in their letters.
 pub(super) struct Tracker {
     pub automaton: Rc<Automaton>,
-    /// By reel and column.
+    /// The letter for each reel and column.
     pub letters: Vec<Vec<u32>>,
 }
 
 impl Tracker {
-    /// Adds its expected hits and pays. With an outlook, each spin counts by the weight of what is seen of it.
+    /// Adds the tracker's expected hits and pays, by carrying the chance of each state forward over the reels.
+    ///
+    /// With `weighted`, the state includes the tally, and each award counts by the expected weight of the final tally.
     pub fn add_combinations(
         &self,
         scenario: &Scenario,
-        weighted: Option<(&Sight, &[Vec<f64>])>,
+        weighted: Option<(&Tallies, &[Vec<f64>])>,
         combinations: &mut Combinations,
     ) {
         let mut reached: Groups<(u32, u32), f64> = Groups::from_iter([((0, 0), scenario.odds.value)]);
         for (reel, steps) in self.automaton.reels.iter().enumerate() {
             let mut chances: Groups<(u32, u32), f64> = Groups::default();
             for (column, chance) in scenario.chances(reel).into_iter().enumerate() {
-                let seen = weighted.map_or(0, |(sight, _)| sight.reels[reel].letters[column]);
-                *chances.entry((self.letters[reel][column], seen)).or_default() += chance;
+                let tally = weighted.map_or(0, |(tallies, _)| tallies.reels[reel].letters[column]);
+                *chances.entry((self.letters[reel][column], tally)).or_default() += chance;
             }
-            for ((state, seen), so_far) in std::mem::take(&mut reached) {
-                for (&(letter, seen_letter), chance) in &chances {
+            for ((state, tally), so_far) in std::mem::take(&mut reached) {
+                for (&(letter, tally_letter), chance) in &chances {
                     let (next, awards) = &steps[state as usize][letter as usize];
-                    let seen = weighted.map_or(0, |(sight, _)| sight.reels[reel].next(seen, seen_letter));
-                    *reached.entry((*next, seen)).or_default() += so_far * chance;
-                    let weight = so_far * chance * weighted.map_or(1.0, |(_, outlook)| outlook[reel][seen as usize]);
+                    let tally = weighted.map_or(0, |(tallies, _)| tallies.reels[reel].next(tally, tally_letter));
+                    *reached.entry((*next, tally)).or_default() += so_far * chance;
+                    let weight = so_far * chance * weighted.map_or(1.0, |(_, ahead)| ahead[reel][tally as usize]);
                     for award in awards {
                         let (hits, bets) = combinations.entry(award.combination).or_default();
                         (*hits, *bets) = (*hits + weight * award.hits as f64, *bets + weight * award.bets.to_f64());

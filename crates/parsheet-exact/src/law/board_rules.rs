@@ -1,19 +1,20 @@
-//! `on_land` rules that keep to one reel, run on each thing that the reel can show.
+//! Runs the `on_land` rules that keep to one reel on each column that the reel can show.
 
-use super::columns::Column;
+use super::column::Column;
 use crate::effort::{Attempt, Budget};
 use crate::odds::{Mixture, Odds, add_to};
 use parsheet_model::{Expr, Reading, Rule, Slot, SpinStage, StageId, Symbol, Value, nested};
 use parsheet_play::{Board, Round, Visit, Walk, run_within_spin};
 
-/// What those rules can read besides the reel.
+/// What the `on_land` rules can read besides the reel.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Setting {
-    /// Empty if there are no such rules. Those that they don't read are 0.
+pub(crate) struct OnLandScope {
+    /// The stage's variables, with 0 for those that the rules don't read. It is empty if there are no such rules.
     pub vars: Vec<Value>,
     pub spin: u32,
 }
 
+/// Says whether an `on_land` rule reads or sets the value of a cell.
 pub(super) fn touches_values(stage: &SpinStage) -> bool {
     let reads = |rule: &Rule| {
         rule.formulas().any(|formula| formula.expr.parts().any(|part| *part == Expr::Reading(Reading::Value)))
@@ -21,17 +22,18 @@ pub(super) fn touches_values(stage: &SpinStage) -> bool {
     nested(&stage.on_land).any(|rule| reads(rule) || rule.change.as_ref().is_some_and(|change| change.value.is_some()))
 }
 
-/// The slot with only these symbols' values, so that a walk doesn't go through the others.
+/// Returns the slot with only these symbols' values, so that a walk doesn't go through the others.
 pub(super) fn with_values_of(slot: &Slot, tied: &[Symbol]) -> Slot {
     let mut slot = slot.clone();
     slot.values.iter_mut().zip(0..).filter(|(_, symbol)| !tied.contains(symbol)).for_each(|(table, _)| *table = None);
     slot
 }
 
+/// Returns a reel's columns after the rules, by walking every sequence of their random draws on each column.
 pub(super) fn on_reel(
     slot: &Slot,
     id: StageId,
-    setting: &Setting,
+    setting: &OnLandScope,
     reel: usize,
     columns: Mixture<Column>,
     budget: &mut Budget,

@@ -1,10 +1,10 @@
 //! Cascades and clusters tie the reels together, so their law comes from playing every spin of the cycle.
 
 use super::board_rules::with_values_of;
-use super::columns::{draws_of_spin, odds_of};
-use super::scan::{MOST_FOLLOWED, Outcome, Scan};
-use super::sight::{Seen, Watch};
-use super::{Chain, Class, SpinLaw, Total};
+use super::scan::{MOST_FOLLOWED, MOST_OUTCOMES, PackedSpin, Scan, interrupted, too_varied};
+use super::scenario::{draws_of_spin, odds_of};
+use super::tally::{Tally, TallySpec};
+use super::{Chain, Class, SpinLaw, TotalWeight};
 use crate::effort::{Attempt, Budget, OutOfReach, too_fine};
 use crate::odds::{Groups, Odds};
 use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Strip, Table};
@@ -16,30 +16,29 @@ use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// A spin by the plain rules costs about this many by a kernel.
+/// A spin by the plain player costs about as much as this many spins by a kernel.
 const PLAIN_COST: f64 = 100.0;
-pub(super) const MOST_OUTCOMES: usize = 1_500_000;
 const ENDLESS_SHOWN: usize = 10;
 
-/// `allowance` is in spins of a kernel.
+/// Plays every spin, with a kernel if one fits and else with the plain player. `allowance` is in spins of a kernel.
 pub(super) fn enumerate(
     slot: &Slot,
     id: StageId,
-    watch: &Watch,
+    spec: &TallySpec,
     kept: &Kept,
     allowance: &mut f64,
     control: &Control,
 ) -> Attempt<SpinLaw> {
     let stage = slot.stages[id].as_spin().expect("only spin stages spin");
     let landings = landings(slot, stage);
-    let cycles = if landings <= *allowance && watch.tied.is_empty() && Kernel::serves(slot, id) {
+    let cycles = if landings <= *allowance && spec.tied.is_empty() && Kernel::serves(slot, id) {
         Cycle::all(slot, stage)
     } else {
         None
     };
     let Some(cycles) = cycles else {
         return if landings * PLAIN_COST <= *allowance {
-            walk(slot, id, watch, kept, allowance, control)
+            walk(slot, id, spec, kept, allowance, control)
         } else {
             Err(too_long(landings).into())
         };
@@ -48,7 +47,7 @@ pub(super) fn enumerate(
     let mut law = SpinLaw { endless: Some(0.0), ..SpinLaw::default() };
     let (control, done) = (control.doing(format!("enumerating {}", slot.stages[id].name)), AtomicU64::new(0));
     for cycle in &cycles {
-        cycle.add_to(&mut law, watch, &|spins| {
+        cycle.add_to(&mut law, spec, &|spins| {
             control.report(done.fetch_add(spins, Relaxed) + spins, landings as u64);
             !control.is_cancelled()
         })?;
@@ -63,11 +62,7 @@ fn too_long(landings: f64) -> OutOfReach {
     ))
 }
 
-pub(super) fn interrupted() -> OutOfReach {
-    OutOfReach("the run was interrupted".into())
-}
-
-/// The ways in which the reels can land, with the mysteries.
+/// Counts the ways in which the reels can land and the mysteries can be revealed.
 pub fn landings(slot: &Slot, stage: &SpinStage) -> f64 {
     let of_reel = |(source, heights): (&Reel, &Table<u8>)| -> f64 {
         let at_height = |(&height, _): (&u8, u64)| match source {
@@ -90,12 +85,13 @@ pub fn landings(slot: &Slot, stage: &SpinStage) -> f64 {
     stage.reels.possible().map(of_set).sum::<f64>() * mysteries.product::<f64>()
 }
 
-/// Sorted, so that sums are taken in one order however the work was split.
-type Outcomes = BTreeMap<(Seen, u64), Vec<(Chain, f64)>>;
+/// The weighted chains for each tally and pay after the cascade. The map is sorted, so that sums are taken in one order
+/// however the work was split.
+type ChainsByTally = BTreeMap<(Tally, u64), Vec<(Chain, f64)>>;
 
-fn classes(outcomes: Outcomes, odds: Odds, total: Total, unit: Ratio) -> Attempt<Vec<Class>> {
-    let class = |((seen, once), chains): ((Seen, u64), _)| {
-        Some(Class::of_chains(odds, total, seen, unit.mul(Ratio::whole(once as i64))?, unit, chains))
+fn classes(outcomes: ChainsByTally, odds: Odds, total: TotalWeight, unit: Ratio) -> Attempt<Vec<Class>> {
+    let class = |((tally, once), chains): ((Tally, u64), _)| {
+        Some(Class::of_chains(odds, total, tally, unit.mul(Ratio::whole(once as i64))?, unit, chains))
     };
     Ok(outcomes.into_iter().map(class).collect::<Option<_>>().ok_or_else(too_fine)?)
 }
@@ -105,21 +101,21 @@ fn chain_and_rest(cascades: bool, chain: Chain, once: u64) -> (Chain, u64) {
     if cascades { (chain, once) } else { (Chain::from_elem(once, 1), 0) }
 }
 
-/// Any spin at all, by the plain rules on every sequence of choices.
+/// Derives the law of any kind of spin, by running the plain player on every sequence of random draws.
 fn walk(
     slot: &Slot,
     id: StageId,
-    watch: &Watch,
+    spec: &TallySpec,
     kept: &Kept,
     allowance: &mut f64,
     control: &Control,
 ) -> Attempt<SpinLaw> {
-    let slot = with_values_of(slot, &watch.tied);
+    let slot = with_values_of(slot, &spec.tied);
     let (round, mut visit) = (Round::default(), Visit::new(&slot, id));
     let stage = slot.stages[id].as_spin().expect("only spin stages spin");
     let (mut spinner, mut board) = (Spinner::new(&slot, id, stage), Board::blank(&slot.grid.sure_rows));
     let (mut walk, mut spin) = (Walk::default(), Spin::default());
-    let mut found: Groups<(Seen, Ratio, Vec<Ratio>), f64> = Groups::default();
+    let mut found: Groups<(Tally, Ratio, Vec<Ratio>), f64> = Groups::default();
     let mut unit = Ratio::ZERO;
     loop {
         let mut kept = kept.clone();
@@ -135,10 +131,10 @@ fn walk(
             .cells()
             .map(|(reel, row)| (reel, row, (board.symbols[reel][row], board.values[reel][row].amount)))
             .collect();
-        let hits = watch.hits.iter().map(|&rule| visit.latest.hits.get(rule).map_or(0, |&hits| hits as u16)).collect();
-        let seen = Seen { drops: spin.drops, hits, ..watch.measure(cells.iter().copied(), &[], &kept.0)? };
+        let hits = spec.hits.iter().map(|&rule| visit.latest.hits.get(rule).map_or(0, |&hits| hits as u16)).collect();
+        let tally = Tally { drops: spin.drops, hits, ..spec.measure(cells.iter().copied(), &[], &kept.0)? };
         unit = spin.chain.iter().chain([&spin.once]).try_fold(unit, |unit, &pay| unit.gcd(pay)).ok_or_else(too_fine)?;
-        *found.entry((seen, spin.once, spin.chain.clone())).or_default() += walk.probability();
+        *found.entry((tally, spin.once, spin.chain.clone())).or_default() += walk.probability();
         *allowance -= PLAIN_COST * f64::from(1 + spin.drops);
         if *allowance < 0.0 || walk.has_overrun() || found.len() > MOST_OUTCOMES / 2 {
             return Err(OutOfReach("its cascade or clusters can go too many ways to play them all".into()).into());
@@ -149,13 +145,13 @@ fn walk(
         }
     }
     let units = |ticks: &Ratio| ticks.div(unit).map_or(0, |units| units.numerator() as u64);
-    let mut outcomes = Outcomes::new();
-    for ((seen, once, chain), weight) in found {
+    let mut outcomes = ChainsByTally::new();
+    for ((tally, once, chain), weight) in found {
         let (chain, once) = chain_and_rest(stage.cascade.is_some(), chain.iter().map(units).collect(), units(&once));
-        outcomes.entry((seen, once)).or_default().push((chain, weight));
+        outcomes.entry((tally, once)).or_default().push((chain, weight));
     }
     let unit = slot.to_bets(unit).ok_or_else(too_fine)?;
-    let classes = classes(outcomes, Odds::ONE, Total::PROBABILITY, unit)?;
+    let classes = classes(outcomes, Odds::ONE, TotalWeight::PROBABILITY, unit)?;
     Ok(SpinLaw { classes, is_walked: true, ..SpinLaw::default() })
 }
 
@@ -165,12 +161,13 @@ struct Cycle {
     kernel: Kernel,
     strips: Vec<Strip>,
     heights: Vec<u8>,
-    /// Bets in a grain.
+    /// The size in bets of the kernel's unit of pay, its grain.
     unit: Ratio,
     cascades: bool,
 }
 
 impl Cycle {
+    /// Splits a stage into cycles. Returns `None` if they are too many, or if some spin isn't fixed by its stops.
     fn all(slot: &Slot, stage: &SpinStage) -> Option<Vec<Cycle>> {
         let mysteries =
             stage.modifiers.iter().take_while(|modifier| matches!(modifier, Modifier::Reveal { .. })).count();
@@ -215,18 +212,18 @@ impl Cycle {
         draws.iter().flat_map(|draw| grids.iter().map(move |grid| (draw, grid))).map(cycle).collect()
     }
 
-    /// `progress` takes a number of spins, and says whether to go on.
-    fn add_to(&self, law: &mut SpinLaw, watch: &Watch, progress: &(dyn Fn(u64) -> bool + Sync)) -> Attempt<()> {
-        let total = Total::of_whole(self.strips.iter().map(|strip| strip.weights.total() as f64).product());
+    /// Adds this cycle's classes to `law`. `progress` takes a number of spins, and says whether to go on.
+    fn add_to(&self, law: &mut SpinLaw, spec: &TallySpec, progress: &(dyn Fn(u64) -> bool + Sync)) -> Attempt<()> {
+        let total = TotalWeight::of_whole(self.strips.iter().map(|strip| strip.weights.total() as f64).product());
         let firsts: Vec<u32> = (0..self.strips[0].symbols.len() as u32).collect();
-        let mut merged: Groups<Outcome, f64> = Groups::default();
-        let scan = Scan::new(&self.kernel, &self.strips, &self.heights, watch);
-        // A few stops of the first reel at a time, which bounds the memory.
+        let mut merged: Groups<PackedSpin, f64> = Groups::default();
+        let scan = Scan::new(&self.kernel, &self.strips, &self.heights, spec);
+        // Only a few stops of the first reel are scanned at a time, which bounds the memory.
         for firsts in firsts.chunks(8) {
             for part in firsts.par_iter().map(|&first| scan.part(first, progress)).collect::<Vec<_>>() {
                 let part = part?;
                 part.outcomes.into_iter().for_each(|(outcome, weight)| *merged.entry(outcome).or_default() += weight);
-                law.endless = law.endless.filter(|_| part.cut_short.len() <= MOST_FOLLOWED);
+                law.endless = if part.cut_short.len() <= MOST_FOLLOWED { law.endless } else { None };
                 for (stops, weight) in part.cut_short {
                     let loops = self.kernel.loops(&stops);
                     law.endless = law
@@ -245,24 +242,20 @@ impl Cycle {
                 return Err(too_varied().into());
             }
         }
-        let (mut outcomes, blank) = (Outcomes::new(), watch.measure(std::iter::empty(), &[], &[])?);
+        let (mut outcomes, blank) = (ChainsByTally::new(), spec.measure(std::iter::empty(), &[], &[])?);
         for (outcome, weight) in merged {
-            let (counts, rest) = outcome.split_at(watch.probes.len());
-            let (hits, rest) = rest.split_at(watch.hits.len());
-            let seen = Seen {
+            let (counts, rest) = outcome.split_at(spec.probes.len());
+            let (hits, rest) = rest.split_at(spec.hits.len());
+            let tally = Tally {
                 hits: hits.iter().map(|&hits| hits as u16).collect(),
                 counts: counts.iter().map(|&count| count as u16).collect(),
                 drops: rest[0] as u32,
                 ..blank.clone()
             };
             let (chain, once) = chain_and_rest(self.cascades, rest[2..].into(), rest[1]);
-            outcomes.entry((seen, once)).or_default().push((chain, weight));
+            outcomes.entry((tally, once)).or_default().push((chain, weight));
         }
         law.classes.extend(classes(outcomes, self.odds, total, self.unit)?);
         Ok(())
     }
-}
-
-pub(super) fn too_varied() -> OutOfReach {
-    OutOfReach("its spins have too many different outcomes".into())
 }

@@ -1,33 +1,37 @@
 //! The law of one spin: the joint law of its pays and of what the rules read. It is taken before all multipliers, so
 //! that one law serves every state of a visit.
+//!
+//! Lines, ways and scatters are counted reel by reel. `scenario` lists what each reel can show, `trackers` turns the
+//! win rules into automata, `residuals` merges those, `tally` adds up what the rules read, and `sweep` runs them
+//! together. `moments` takes over where that has too many states. For cascades, clusters and rules that read `hits`,
+//! `cycle` plays every spin instead.
 
 mod automaton;
 mod board_rules;
-mod columns;
+mod column;
 mod cycle;
-mod lanes;
 mod moments;
+mod residuals;
 mod scan;
-mod sight;
+mod scenario;
 mod sweep;
+mod tally;
 mod trackers;
 
 use crate::effort::{Attempt, Budget, Obstacle, OutOfReach, Reach, too_fine};
 use crate::grammar::Law;
+use crate::liveness::{BoardInputs, Liveness};
 use crate::odds::{Odds, WHOLE_LIMIT};
-use crate::reads::{Readings, Reads};
 use crate::support::ties_reels;
-use board_rules::Setting;
-use columns::Scenario;
+use board_rules::OnLandScope;
 pub use cycle::landings;
 use dashu_ratio::RBig;
-use lanes::Lanes;
 use parsheet_model::{Combination, Ladder, Modifier, Ratio, Slot, SpinStage, Stage, StageId, Symbol, Value};
 use parsheet_play::plain::Kept;
 use parsheet_play::simulate::Control;
+use residuals::Residuals;
 use rustc_hash::FxHashMap;
-pub(crate) use sight::Seen;
-use sight::{Sight, Watch};
+use scenario::Scenario;
 use smallvec::SmallVec;
 use std::{
     borrow::Cow,
@@ -35,73 +39,79 @@ use std::{
     collections::BTreeMap,
     rc::Rc,
 };
+pub(crate) use tally::Tally;
+use tally::{Tallies, TallySpec};
 
 /// What the cascading rules pay on each board that wins. Without a cascade, the spin's win is the only entry.
 pub(crate) type Chain = SmallVec<[u64; 4]>;
-/// Hits and bets per spin.
+/// The expected hits and bets per spin of each winning combination.
 pub(crate) type Combinations = BTreeMap<Combination, (f64, f64)>;
 
+/// All the spins of a stage from one state, in classes.
 #[derive(Default)]
 pub(crate) struct SpinLaw {
     pub classes: Vec<Class>,
-    /// Where the reels were swept.
+    /// The combination table, which is known only where the reels were swept.
     pub combinations: Option<Combinations>,
-    /// Where the stops fix a chain: the chance that it loops, unless too many were left open, and some that do.
+    /// The chance that a cascade loops for ever. It is known where the stops fix the whole chain, unless too many
+    /// chains were left open.
     pub endless: Option<f64>,
+    /// Some stops, counted from 1, from which the cascade loops.
     pub endless_stops: Vec<Vec<u32>>,
-    /// The plain player was walked through every spin for it.
+    /// Whether the law came from walking the plain player through every spin.
     pub is_walked: bool,
-    /// The steps that sweeping it took.
+    /// The steps of work that the sweep took.
     work: usize,
 }
 
 /// Spins that the rules can't tell apart, unless they read `win`.
 pub(crate) struct Class {
     pub odds: Odds,
-    pub seen: Seen,
-    /// In bets, by the rules that pay after a cascade.
+    pub tally: Tally,
+    /// What is paid, in bets, by the win rules that pay after a cascade.
     pub once: Ratio,
-    /// Bets in a unit of the chains.
+    /// The size of a unit of `pays`, in bets.
     pub unit: Ratio,
     pub pays: ClassPays,
-    /// The law of the chain under a ladder, from a rung.
-    climbed: RefCell<Vec<Climbed>>,
+    /// The results of `law` so far.
+    by_ladder: RefCell<Vec<LadderLaw>>,
     chain_means: OnceCell<(Vec<f64>, f64)>,
 }
 
 /// A ladder and a first rung, with the unit and the law that they give.
-type Climbed = (Ladder, u32, Ratio, Rc<Law>);
+type LadderLaw = (Ladder, u32, Ratio, Rc<Law>);
 
+/// What is known of the pays of a class.
 pub(crate) enum ClassPays {
-    /// With their weights, which may be whole.
+    /// Every chain is known, with its weight. `whole` says that the weights are exact whole numbers.
     Chains { chains: Vec<(Chain, f64)>, whole: bool },
     /// The joint law of the paylines or ways is out of reach, but not its moments.
     Moments(Rc<Law>),
 }
 
 impl Class {
-    fn new(odds: Odds, seen: Seen, once: Ratio, unit: Ratio, pays: ClassPays) -> Class {
-        Class { odds, seen, once, unit, pays, climbed: RefCell::default(), chain_means: OnceCell::new() }
+    fn new(odds: Odds, tally: Tally, once: Ratio, unit: Ratio, pays: ClassPays) -> Class {
+        Class { odds, tally, once, unit, pays, by_ladder: RefCell::default(), chain_means: OnceCell::new() }
     }
 
     fn of_chains(
         scenario: Odds,
-        total: Total,
-        seen: Seen,
+        total: TotalWeight,
+        tally: Tally,
         once: Ratio,
         unit: Ratio,
         chains: Vec<(Chain, f64)>,
     ) -> Class {
         let odds = scenario * total.odds(chains.iter().map(|(_, weight)| weight).sum());
-        Class::new(odds, seen, once, unit, ClassPays::Chains { chains, whole: total.whole })
+        Class::new(odds, tally, once, unit, ClassPays::Chains { chains, whole: total.whole })
     }
 
-    /// In a cascade: whether the first board won. It is the same for all of a class, unless `max_drops` is 0.
+    /// Says whether the first board of a cascade won. That is the same for all of a class, unless `max_drops` is 0.
     pub fn has_chain(&self) -> bool {
         matches!(&self.pays, ClassPays::Chains { chains, .. } if chains.iter().any(|(chain, _)| !chain.is_empty()))
     }
 
-    /// In a cascade: the mean pay in bets at each drop, and the chance that the last board still wins.
+    /// Returns a cascade's mean pay in bets at each drop, and the chance that its last board still wins.
     pub fn chain_means(&self) -> Option<&(Vec<f64>, f64)> {
         let ClassPays::Chains { chains, .. } = &self.pays else { return None };
         Some(self.chain_means.get_or_init(|| {
@@ -112,17 +122,18 @@ impl Class {
             let longest = chains.iter().map(|(chain, _)| chain.len()).max().unwrap_or(0);
             let by_drop = (0..longest)
                 .map(|drop| self.unit.to_f64() * mean(&|chain| chain.get(drop).map_or(0.0, |&pay| pay as f64)));
-            (by_drop.collect(), mean(&|chain| (chain.len() > self.seen.drops as usize).into()))
+            (by_drop.collect(), mean(&|chain| (chain.len() > self.tally.drops as usize).into()))
         }))
     }
 
-    /// The law of the chain's pay when it starts at `rung`, and the bets in its unit.
+    /// Returns the size of a unit in bets, and the law in such units of `Σᵢ chain[i] · ladder(rung + i)`.
     pub fn law(&self, ladder: &Ladder, rung: u32, budget: &mut Budget) -> Reach<(Ratio, Rc<Law>)> {
         let (chains, whole) = match &self.pays {
             ClassPays::Moments(law) => return Ok((self.unit, law.clone())),
             ClassPays::Chains { chains, whole } => (chains, *whole),
         };
-        if let Some((.., unit, law)) = self.climbed.borrow().iter().find(|known| known.1 == rung && known.0 == *ladder)
+        if let Some((.., unit, law)) =
+            self.by_ladder.borrow().iter().find(|known| known.1 == rung && known.0 == *ladder)
         {
             return Ok((*unit, law.clone()));
         }
@@ -149,24 +160,24 @@ impl Class {
             Some((self.unit.mul(grain)?, Rc::new(Law::new(weights.into_iter().collect(), exact_mean))))
         };
         let (unit, law) = climb().ok_or_else(too_fine)?;
-        self.climbed.borrow_mut().push((ladder.clone(), rung, unit, law.clone()));
+        self.by_ladder.borrow_mut().push((ladder.clone(), rung, unit, law.clone()));
         Ok((unit, law))
     }
 }
 
 /// What the weights of a scenario's outcomes add up to.
 #[derive(Clone, Copy)]
-struct Total {
+struct TotalWeight {
     weight: f64,
-    /// Whether they are whole numbers that doubles hold exactly.
+    /// Whether the weights are whole numbers that doubles hold exactly.
     whole: bool,
 }
 
-impl Total {
-    const PROBABILITY: Total = Total { weight: 1.0, whole: false };
+impl TotalWeight {
+    const PROBABILITY: TotalWeight = TotalWeight { weight: 1.0, whole: false };
 
-    fn of_whole(weight: f64) -> Total {
-        Total { weight, whole: weight < WHOLE_LIMIT }
+    fn of_whole(weight: f64) -> TotalWeight {
+        TotalWeight { weight, whole: weight < WHOLE_LIMIT }
     }
 
     fn odds(self, weight: f64) -> Odds {
@@ -176,67 +187,72 @@ impl Total {
 
 /// The work that is left for each level of detail in one stage.
 struct Budgets {
+    /// The steps for listing columns and building automata.
     reels: Budget,
+    /// The steps for the joint law. The next three are for the means, mean squares and hit rates that stand in for it.
     joint: Budget,
     means: Budget,
     squares: Budget,
     hits: Budget,
+    /// The allowance for playing every spin, counted in spins of a kernel.
     cycle: f64,
 }
 
-/// The laws found so far. They don't depend on multipliers, so a game and its ladderless twin share them.
+/// The laws found so far. They don't depend on ladders, so a game shares them with its copy that has none.
 pub(crate) struct Laws<'a> {
     slot: &'a Slot,
     effort: f64,
     only_means: bool,
     budgets: FxHashMap<StageId, Budgets>,
-    known: FxHashMap<(Terms, Kept), Reach<Rc<SpinLaw>>>,
+    known: FxHashMap<(LawKey, Kept), Reach<Rc<SpinLaw>>>,
 }
 
 /// A spin whose law is wanted.
 #[derive(Clone, Copy)]
-pub(crate) struct Asked<'a> {
+pub(crate) struct LawRequest<'a> {
     pub id: StageId,
-    pub reads: &'a Reads,
+    pub inputs: &'a BoardInputs,
     pub vars: &'a [Value],
     pub spin: u32,
     pub multiplier: Ratio,
 }
 
-/// As much of that as the law depends on.
+/// The parts of a request that the law depends on. Requests with equal keys share a law.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Terms {
+struct LawKey {
     id: StageId,
-    watch: Watch,
-    setting: Setting,
+    spec: TallySpec,
+    setting: OnLandScope,
     /// The stage's multiplier if some rule skips it, and else 1.
     skipped: Ratio,
 }
 
-impl Terms {
-    fn new(slot: &Slot, asked: &Asked, readings: &Readings) -> Attempt<Terms> {
-        let (own, (read, reads_spin)) = (&slot.stages[asked.id], &readings.stage(asked.id).on_land);
+impl LawKey {
+    fn new(slot: &Slot, request: &LawRequest, liveness: &Liveness) -> Attempt<LawKey> {
+        let (own, (read, reads_spin)) = (&slot.stages[request.id], &liveness.stage(request.id).on_land);
         let stage = own.as_spin().expect("only spin stages spin");
-        let held: Vec<Symbol> = own.symbol_vars.iter().map(|&var| asked.vars[var].amount.floor() as Symbol).collect();
-        let vars = asked
+        let held: Vec<Symbol> = own.symbol_vars.iter().map(|&var| request.vars[var].amount.floor() as Symbol).collect();
+        let vars = request
             .vars
             .iter()
             .enumerate()
             .map(|(var, value)| if read.contains(&var) { value.amount.into() } else { Value::default() });
         let is_skipped = stage.wins.iter().any(|&rule| !slot.win_rules[rule].multiplied);
-        let tied = tied_values(slot, stage, asked.reads).ok_or(Obstacle::NeedsCells { stage: None, callee: None })?;
-        Ok(Terms {
-            id: slot.stages.iter().position(|other| same_spin(own, other)).unwrap_or(asked.id),
-            watch: Watch::new(readings, asked.reads, &held, tied),
-            setting: Setting {
-                vars: vars.filter(|_| !stage.on_land.is_empty()).collect(),
-                spin: if *reads_spin { asked.spin } else { 0 },
+        let tied =
+            tied_values(slot, stage, request.inputs).ok_or(Obstacle::NeedsCells { stage: None, callee: None })?;
+        Ok(LawKey {
+            id: slot.stages.iter().position(|other| same_spin(own, other)).unwrap_or(request.id),
+            spec: TallySpec::new(liveness, request.inputs, &held, tied),
+            setting: OnLandScope {
+                vars: if stage.on_land.is_empty() { Vec::new() } else { vars.collect() },
+                spin: if *reads_spin { request.spin } else { 0 },
             },
-            skipped: if is_skipped { asked.multiplier } else { Ratio::ONE },
+            skipped: if is_skipped { request.multiplier } else { Ratio::ONE },
         })
     }
 
-    /// On the stage's grid. A pay that the multiplier skips is divided by it, so that all can be multiplied alike.
+    /// Returns the slot on the stage's grid. A pay that the multiplier skips is divided by it, so that all pays can be
+    /// multiplied alike.
     fn slot<'s>(&self, slot: &'s Slot) -> Reach<Cow<'s, Slot>> {
         let mut slot = slot.on_grid_of(self.id);
         if slot.win_rules.iter().any(|rule| !rule.multiplied) {
@@ -255,6 +271,7 @@ impl<'a> Laws<'a> {
         Laws { slot, effort, only_means: false, budgets: FxHashMap::default(), known: FxHashMap::default() }
     }
 
+    /// Makes laws that have no budget for the joint law, the mean squares or the hit rates of a sweep.
     pub fn of_means(slot: &'a Slot, effort: f64) -> Laws<'a> {
         Laws { only_means: true, ..Laws::new(slot, effort) }
     }
@@ -272,14 +289,15 @@ impl<'a> Laws<'a> {
         })
     }
 
+    /// Returns the law of a spin that starts with the sticky cells `kept`. It is derived only once.
     pub fn of_spin(
         &mut self,
-        asked: &Asked,
+        request: &LawRequest,
         kept: &Kept,
-        readings: &Readings,
+        liveness: &Liveness,
         control: &Control,
     ) -> Attempt<Rc<SpinLaw>> {
-        let key = (Terms::new(self.slot, asked, readings)?, kept.clone());
+        let key = (LawKey::new(self.slot, request, liveness)?, kept.clone());
         if !self.known.contains_key(&key) {
             let law = match self.derive(&key.0, kept, control) {
                 Err(Obstacle::OutOfReach(_, reason)) => Err(reason),
@@ -290,24 +308,25 @@ impl<'a> Laws<'a> {
         Ok(self.known[&key].clone()?)
     }
 
-    fn derive(&mut self, terms: &Terms, kept: &Kept, control: &Control) -> Attempt<SpinLaw> {
-        let (Terms { id, watch, .. }, slot) = (terms, &*terms.slot(self.slot)?);
+    /// Plays the whole cycle where it must, and else sweeps the reels of each scenario.
+    fn derive(&mut self, terms: &LawKey, kept: &Kept, control: &Control) -> Attempt<SpinLaw> {
+        let (LawKey { id, spec, .. }, slot) = (terms, &*terms.slot(self.slot)?);
         let (stage, budgets) = (slot.stages[*id].as_spin().expect("only spin stages spin"), self.budgets(*id));
-        if ties_reels(slot, stage) || !watch.hits.is_empty() {
-            return cycle::enumerate(slot, *id, watch, kept, &mut budgets.cycle, control);
+        if ties_reels(slot, stage) || !spec.hits.is_empty() {
+            return cycle::enumerate(slot, *id, spec, kept, &mut budgets.cycle, control);
         }
         let (mut law, mut combinations) = (SpinLaw::default(), Combinations::new());
         let before = budgets.reels.left() + budgets.joint.left();
         for scenario in Scenario::all(slot, terms, kept, &mut budgets.reels)? {
             let trackers = trackers::of_stage(slot, stage, &scenario, &mut budgets.reels)?;
-            let (lanes, sight) =
-                (Lanes::new(&trackers, &mut budgets.reels)?, Sight::new(watch, &scenario, &mut budgets.reels)?);
+            let (residuals, tallies) =
+                (Residuals::new(&trackers, &mut budgets.reels)?, Tallies::new(spec, &scenario, &mut budgets.reels)?);
             trackers.iter().for_each(|tracker| tracker.add_combinations(&scenario, None, &mut combinations));
-            law.classes.extend(match sweep::joint_law(&scenario, &lanes, &sight, &mut budgets.joint) {
+            law.classes.extend(match sweep::joint_law(&scenario, &residuals, &tallies, &mut budgets.joint) {
                 Ok(classes) => classes,
                 Err(_) => {
                     budgets.joint = Budget::new(0.0, "");
-                    moments::classes(&scenario, &lanes, &sight, budgets)?
+                    moments::classes(&scenario, &residuals, &tallies, budgets)?
                 }
             });
         }
@@ -318,22 +337,23 @@ impl<'a> Laws<'a> {
         })
     }
 
-    /// Each set of cells that can stick needs a law of its own, so the first law tells whether that can be afforded.
+    /// Says whether sticky cells can be afforded. Each subset of the cells that can stick needs a law of its own, so
+    /// the work is about that of the first law times `2^cells`.
     pub fn can_follow_sticking(&self, first: &SpinLaw) -> bool {
         let cells: std::collections::BTreeSet<_> =
-            first.classes.iter().flat_map(|class| &class.seen.kept).map(|cell| (cell.reel, cell.row)).collect();
+            first.classes.iter().flat_map(|class| &class.tally.kept).map(|cell| (cell.reel, cell.row)).collect();
         cells.is_empty() || first.work as f64 * (cells.len() as f64).exp2() <= 5e8 * self.effort
     }
 
-    /// Just the combination table of each spin of a visit, which linearity gives even where the cells that stick are
-    /// too many to follow.
+    /// Returns just the combination table of each spin of a visit. Linearity gives that even where the cells that stick
+    /// are too many to follow.
     pub fn means_in_turn(&self, id: StageId, spins: u32) -> Option<Vec<SpinLaw>> {
         let (slot, budget) = (&*self.slot.on_grid_of(id), &mut Budget::new(2e8 * self.effort, ""));
         let stage = slot.stages[id].as_spin().filter(|stage| !ties_reels(slot, stage) && spins <= 1000)?;
         let is_plain = stage.credit_wins
             && stage.pay_first.is_empty()
             && stage.wins.iter().all(|&rule| slot.win_rules[rule].multiplied);
-        let tied = tied_values(slot, stage, &Reads::default()).filter(|_| is_plain)?;
+        let tied = if is_plain { tied_values(slot, stage, &BoardInputs::default())? } else { return None };
         let scenarios = Scenario::in_turn(slot, stage, &tied, spins, budget).ok()??;
         let law = |scenario: &Scenario| {
             let mut combinations = Combinations::new();
@@ -346,30 +366,31 @@ impl<'a> Laws<'a> {
         scenarios.iter().map(law).collect()
     }
 
-    /// The combination table of a first spin, when each thing seen is given a weight.
+    /// Returns the combination table of a first spin, where each spin counts by the `weight` of its tally.
     pub fn weighted_combinations(
         &mut self,
-        asked: &Asked,
-        readings: &Readings,
-        mut weight: impl FnMut(&Seen) -> Attempt<f64>,
+        request: &LawRequest,
+        liveness: &Liveness,
+        mut weight: impl FnMut(&Tally) -> Attempt<f64>,
     ) -> Attempt<Combinations> {
-        let terms = Terms::new(self.slot, asked, readings)?;
+        let terms = LawKey::new(self.slot, request, liveness)?;
         let slot = &*terms.slot(self.slot)?;
-        let stage = slot.stages[asked.id].as_spin().expect("only spin stages spin");
-        let budget = &mut self.budgets(asked.id).reels;
+        let stage = slot.stages[request.id].as_spin().expect("only spin stages spin");
+        let budget = &mut self.budgets(request.id).reels;
         let mut combinations = Combinations::new();
         for scenario in Scenario::all(slot, &terms, &Kept::default(), budget)? {
-            let sight = Sight::new(&terms.watch, &scenario, budget)?;
-            let outlook = sight.outlook(&scenario, sight.seen.iter().map(&mut weight).collect::<Attempt<_>>()?);
+            let tallies = Tallies::new(&terms.spec, &scenario, budget)?;
+            let ahead = tallies.ahead(&scenario, tallies.ends.iter().map(&mut weight).collect::<Attempt<_>>()?);
             for tracker in trackers::of_stage(slot, stage, &scenario, budget)? {
-                budget.spend(tracker.automaton.size() * sight.seen.len())?;
-                tracker.add_combinations(&scenario, Some((&sight, &outlook)), &mut combinations);
+                budget.spend(tracker.automaton.size() * tallies.ends.len())?;
+                tracker.add_combinations(&scenario, Some((&tallies, &ahead)), &mut combinations);
             }
         }
         Ok(combinations)
     }
 }
 
+/// Says whether two stages spin alike, so that they can share their laws.
 fn same_spin(one: &Stage, other: &Stage) -> bool {
     let (Some(ours), Some(theirs)) = (one.as_spin(), other.as_spin()) else { return false };
     let max_drops = |stage: &SpinStage| stage.cascade.as_ref().map(|cascade| cascade.max_drops);
@@ -380,12 +401,14 @@ fn same_spin(one: &Stage, other: &Stage) -> bool {
             == (&theirs.reels, &theirs.wins, &theirs.modifiers, theirs.removing(), max_drops(theirs))
 }
 
-/// The symbols whose values are tied to the rest of the spin, by multiplying wins or being copied or kept. Those are
-/// enumerated. All others are independent of it, and come in later by convolution. `None` if a label would be lost so.
-fn tied_values(slot: &Slot, stage: &SpinStage, reads: &Reads) -> Option<Vec<Symbol>> {
+/// Returns the symbols whose values are tied to the rest of the spin, by multiplying wins or being copied or kept.
+///
+/// Those values are enumerated. All others are independent of the spin, and come in later by convolution. Enumerated
+/// values lose their labels, so the result is `None` if such a label may be read.
+fn tied_values(slot: &Slot, stage: &SpinStage, inputs: &BoardInputs) -> Option<Vec<Symbol>> {
     let mut tied: Vec<Symbol> = stage.wins.iter().flat_map(|&rule| slot.win_rules[rule].value_wilds()).collect();
     tied.extend(stage.modifiers.iter().filter_map(|modifier| match *modifier {
-        Modifier::Expand(symbol) | Modifier::Stick(symbol) => reads.totals.contains(&symbol).then_some(symbol),
+        Modifier::Expand(symbol) | Modifier::Stick(symbol) => inputs.totals.contains(&symbol).then_some(symbol),
         Modifier::Reveal { .. } => None,
     }));
     tied.retain(|&symbol| slot.values[usize::from(symbol)].is_some());
@@ -397,7 +420,7 @@ fn tied_values(slot: &Slot, stage: &SpinStage, reads: &Reads) -> Option<Vec<Symb
     };
     // A rule can move a label from one symbol to another.
     let is_read = |symbol: &&Symbol| {
-        reads.totals.contains(symbol) || board_rules::touches_values(stage) && !reads.totals.is_empty()
+        inputs.totals.contains(symbol) || board_rules::touches_values(stage) && !inputs.totals.is_empty()
     };
     tied.iter().filter(is_read).all(|symbol| !labelled(&symbol)).then_some(tied)
 }

@@ -1,56 +1,61 @@
-//! Every spin of a cycle, by a kernel: screened many at a time, and settled where they cascade.
+//! Plays every spin of a cycle with a kernel. Spins are scored in batches, and one by one where that isn't enough, as
+//! when they cascade.
 
-use super::cycle::{MOST_OUTCOMES, interrupted, too_varied};
-use super::sight::Watch;
+use super::tally::TallySpec;
 use crate::effort::OutOfReach;
 use crate::odds::Groups;
 use parsheet_model::{BLANK, Strip};
 use parsheet_play::{Kernel, Lanes, MOST_REELS, Stops, Window};
 use smallvec::SmallVec;
 
-/// Chains that are followed past `max_drops`, for each stop of the first reel.
+pub(super) const MOST_OUTCOMES: usize = 1_500_000;
+/// The most chains that are followed past `max_drops`, for each stop of the first reel.
 pub(super) const MOST_FOLLOWED: usize = 500;
-/// The last reels are laid out together while their cycle is at most this.
+/// The last reels form the *tail*, whose landings are listed once. It takes more reels while their cycle is at most
+/// this long.
 const LONGEST_TAIL: usize = 1 << 14;
-/// Whose counts fit in a word, a byte each.
+/// The counts of this many probes fit in a word, at a byte each.
 const MOST_PROBES: usize = 8;
 
-/// The counts of the probes, the hits, the drops, the pay after the cascade, and then the chain.
-pub(super) type Outcome = SmallVec<[u64; 8]>;
+/// A spin as a list of numbers: the probes' counts, the hits, the drops, the pay after the cascade, and the chain.
+pub(super) type PackedSpin = SmallVec<[u64; 8]>;
 
+/// The spins that have one stop on the first reel.
 #[derive(Default)]
-pub(super) struct Part {
-    pub outcomes: Groups<Outcome, f64>,
+pub(super) struct ScanPart {
+    pub outcomes: Groups<PackedSpin, f64>,
+    /// The stops and weights of the spins whose cascade was cut short.
     pub cut_short: Vec<(Stops, f64)>,
 }
 
+/// The tables that are shared by the scans of all the first reel's stops.
 pub(super) struct Scan<'a> {
     kernel: &'a Kernel,
     strips: &'a [Strip],
     heights: &'a [u8],
-    watch: &'a Watch,
-    /// By probe: its rows on each reel, and by symbol whether it counts.
+    spec: &'a TallySpec,
+    /// For each probe, a mask of its rows on each reel, and whether it counts each symbol.
     probes: Vec<(Vec<u16>, [bool; 256])>,
     /// The first reel of the tail.
     split: usize,
-    /// By reel of the tail: its stop in each of the tail's landings.
+    /// For each reel of the tail, its stop in each of the tail's landings.
     tail_stops: Vec<Vec<u32>>,
-    /// Of each of those landings: its weight, and the probes' counts.
+    /// The weight and the packed probe counts of each of the tail's landings.
     tails: Vec<(f64, u64)>,
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(kernel: &'a Kernel, strips: &'a [Strip], heights: &'a [u8], watch: &'a Watch) -> Scan<'a> {
+    pub fn new(kernel: &'a Kernel, strips: &'a [Strip], heights: &'a [u8], spec: &'a TallySpec) -> Scan<'a> {
         let reels = strips.len();
-        let probe = |probe: &crate::reads::Probe| {
+        let probe = |probe: &crate::liveness::Probe| {
             let counts = std::array::from_fn(|symbol| symbol < BLANK.into() && probe.symbols.contains(&(symbol as u8)));
             (probe.cells.0[..reels].into(), counts)
         };
         let cycle_from =
             |reel: usize| strips[reel..].iter().fold(1usize, |cycle, strip| cycle.saturating_mul(strip.symbols.len()));
         let split = (1..reels).find(|&reel| cycle_from(reel) <= LONGEST_TAIL).unwrap_or(reels - 1);
-        let (probes, tail_stops) = (watch.probes.iter().map(probe).collect(), vec![Vec::new(); reels - split]);
-        let mut scan = Scan { kernel, strips, heights, watch, probes, split, tail_stops, tails: Vec::new() };
+        let (probes, tail_stops) = (spec.probes.iter().map(probe).collect(), vec![Vec::new(); reels - split]);
+        let mut scan = Scan { kernel, strips, heights, spec, probes, split, tail_stops, tails: Vec::new() };
         let mut stops: Stops = [0; MOST_REELS];
         loop {
             let tail = scan.landing(&stops, split..reels);
@@ -75,7 +80,7 @@ impl<'a> Scan<'a> {
             .is_some()
     }
 
-    /// The weight of these reels' stops, and the probes' counts on them.
+    /// Returns the weight of these reels' stops, and the probes' counts on them, packed at a byte each.
     fn landing(&self, stops: &Stops, reels: std::ops::Range<usize>) -> (f64, u64) {
         reels.fold((1.0, 0), |(weight, counts), reel| {
             let column = self.kernel.landed(reel, stops[reel]);
@@ -92,12 +97,12 @@ impl<'a> Scan<'a> {
         cells.map(|(row, symbol)| u64::from(counts[usize::from(symbol)]) & u64::from(rows[reel] >> row)).sum()
     }
 
-    /// Every spin with this stop on the first reel. `progress` takes a number of spins, and says whether to go on.
-    pub fn part(&self, first: u32, progress: &dyn Fn(u64) -> bool) -> Result<Part, OutOfReach> {
+    /// Plays every spin with this first stop. `progress` takes a number of spins, and says whether to go on.
+    pub fn part(&self, first: u32, progress: &dyn Fn(u64) -> bool) -> Result<ScanPart, OutOfReach> {
         let (mut lanes, mut stops) = (Lanes::new(self.kernel, self.heights), [0; MOST_REELS]);
-        let (mut settler, mut quiet, mut spins) = (Settler::default(), Sums::<(u64, u32)>::default(), 0);
-        // The screen doesn't say which rule has won.
-        let most_quiet = if self.watch.hits.is_empty() { u32::MAX } else { 0 };
+        let (mut scorer, mut batched, mut spins) = (SpinScorer::default(), WeightsByKey::<(u64, u32)>::default(), 0);
+        // A batch doesn't say which rule has won, so where hits are read it serves only for spins that lose.
+        let most_batched = if self.spec.hits.is_empty() { u32::MAX } else { 0 };
         stops[0] = first;
         loop {
             let (before, counts) = self.landing(&stops, 0..self.split);
@@ -109,14 +114,14 @@ impl<'a> Scan<'a> {
                     lanes.stops(reel)[..tails.len()].copy_from_slice(&all[start..start + tails.len()]);
                 }
                 for ((win, &(weight, more)), tail) in lanes.screen().zip(tails).zip(start..) {
-                    match win.filter(|&win| win <= most_quiet && self.probes.len() <= MOST_PROBES) {
-                        Some(win) => quiet.add(&(counts + more, win), before * weight),
+                    match win.filter(|&win| win <= most_batched && self.probes.len() <= MOST_PROBES) {
+                        Some(win) => batched.add(&(counts + more, win), before * weight),
                         None => {
                             stops[self.split..]
                                 .iter_mut()
                                 .zip(&self.tail_stops)
                                 .for_each(|(stop, all)| *stop = all[tail]);
-                            settler.settle(self, &stops, before * weight);
+                            scorer.score(self, &stops, before * weight);
                         }
                     }
                 }
@@ -125,30 +130,30 @@ impl<'a> Scan<'a> {
             let goes_on = self.turn(&mut stops, 1..self.split);
             if (spins > 1 << 20 || !goes_on) && !progress(std::mem::take(&mut spins)) {
                 return Err(interrupted());
-            } else if settler.outcomes.all.len() + quiet.all.len() > MOST_OUTCOMES / 4 {
+            } else if scorer.outcomes.all.len() + batched.all.len() > MOST_OUTCOMES / 4 {
                 return Err(too_varied());
             } else if !goes_on {
                 break;
             }
         }
-        for ((counts, win), weight) in quiet.all {
+        for ((counts, win), weight) in batched.all {
             let counts = counts.to_le_bytes().into_iter().take(self.probes.len()).map(u64::from);
-            settler
+            scorer
                 .outcomes
-                .add(&counts.chain(self.watch.hits.iter().map(|_| 0)).chain([0, win.into()]).collect(), weight);
+                .add(&counts.chain(self.spec.hits.iter().map(|_| 0)).chain([0, win.into()]).collect(), weight);
         }
-        Ok(Part { outcomes: settler.outcomes.all, cut_short: settler.cut_short })
+        Ok(ScanPart { outcomes: scorer.outcomes.all, cut_short: scorer.cut_short })
     }
 }
 
-/// Weights by key. Neighbouring stops mostly have the same one, which then needs no look-up.
+/// Sums of weights by key. Neighbouring stops mostly have the same key, which then needs no look-up.
 #[derive(Default)]
-struct Sums<K> {
+struct WeightsByKey<K> {
     all: Groups<K, f64>,
     latest: usize,
 }
 
-impl<K: Clone + Eq + std::hash::Hash> Sums<K> {
+impl<K: Clone + Eq + std::hash::Hash> WeightsByKey<K> {
     #[inline]
     fn add(&mut self, key: &K, weight: f64) {
         match self.all.get_index_mut(self.latest) {
@@ -161,23 +166,24 @@ impl<K: Clone + Eq + std::hash::Hash> Sums<K> {
     }
 }
 
+/// Plays single spins to the end of their cascade, and adds up their weights.
 #[derive(Default)]
-struct Settler {
-    outcomes: Sums<Outcome>,
+struct SpinScorer {
+    outcomes: WeightsByKey<PackedSpin>,
     cut_short: Vec<(Stops, f64)>,
     window: Window,
-    outcome: Outcome,
+    outcome: PackedSpin,
 }
 
-impl Settler {
-    fn settle(&mut self, scan: &Scan, stops: &Stops, weight: f64) {
-        let Settler { window, outcome, .. } = self;
+impl SpinScorer {
+    fn score(&mut self, scan: &Scan, stops: &Stops, weight: f64) {
+        let SpinScorer { window, outcome, .. } = self;
         scan.kernel.spin_at(stops, window);
         outcome.clear();
         for probe in 0..scan.probes.len() {
             outcome.push((0..scan.strips.len()).map(|reel| scan.count(probe, reel, window.columns[reel])).sum());
         }
-        for &rule in &scan.watch.hits {
+        for &rule in &scan.spec.hits {
             outcome.push(scan.kernel.hits(window).find(|hits| hits.0 == rule).map_or(0, |hits| hits.1.into()));
         }
         outcome.push(window.drops.into());
@@ -188,4 +194,12 @@ impl Settler {
             self.cut_short.push((*stops, weight));
         }
     }
+}
+
+pub(super) fn interrupted() -> OutOfReach {
+    OutOfReach("the run was interrupted".into())
+}
+
+pub(super) fn too_varied() -> OutOfReach {
+    OutOfReach("its spins have too many different outcomes".into())
 }

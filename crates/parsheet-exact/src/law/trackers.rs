@@ -1,13 +1,14 @@
-//! The win rules read from left to right, a reel at a time. This shares no code with the plain player's reading.
+//! Turns the win rules into automata that read the reels from left to right. No code is shared with the plain player.
 
 use super::automaton::{Automaton, Award, Awards, Tracker};
-use super::columns::{Cell, Column, Scenario};
+use super::column::{Cell, Column};
+use super::scenario::Scenario;
 use crate::effort::{Budget, Reach};
 use crate::odds::Interner;
 use parsheet_model::{Combination, Combine, Direction, Ratio, Shape, Slot, SpinStage, Symbol, WinRule, Winner};
 use std::{collections::BTreeMap, hash::Hash, rc::Rc};
 
-/// One tracker for each payline, and for each symbol of the other rules.
+/// Returns a tracker for each payline, and for each symbol (and direction of ways) of the other rules.
 pub(super) fn of_stage(
     slot: &Slot,
     stage: &SpinStage,
@@ -17,8 +18,8 @@ pub(super) fn of_stage(
     let mut trackers = Vec::new();
     let landed = (!stage.pay_first.is_empty()).then(|| scenario.as_landed());
     for &index in &stage.wins {
-        let scenario = landed.as_ref().filter(|_| stage.pay_first.contains(&index)).unwrap_or(scenario);
-        let reader = Reader { index, rule: &slot.win_rules[index], reels: slot.grid.reels() };
+        let scenario = if stage.pay_first.contains(&index) { landed.as_ref().unwrap_or(scenario) } else { scenario };
+        let reader = WinReader { index, rule: &slot.win_rules[index], reels: slot.grid.reels() };
         let symbols = reader.rule.pays.iter().map(|&(symbol, _)| symbol);
         match reader.rule.shape {
             Shape::Lines { ref lines, direction, .. } => {
@@ -46,7 +47,8 @@ pub(super) fn of_stage(
     Ok(trackers)
 }
 
-struct Reader<'a> {
+/// Builds the trackers of one win rule. Its arithmetic gives `None` on overflow.
+struct WinReader<'a> {
     index: usize,
     rule: &'a WinRule,
     reels: usize,
@@ -56,10 +58,13 @@ struct Reader<'a> {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Run {
     length: u32,
+    /// Whether some cell shows the symbol itself, and not a wild.
     has_real: bool,
+    /// The combined multiplier of the wilds, if any has one.
     factor: Option<Ratio>,
 }
 
+/// What a payline must remember of the reels so far.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct LineState {
     /// The symbols whose runs from the left go on.
@@ -67,19 +72,20 @@ struct LineState {
     /// The combos that still match, each in one of its orders, with their wilds' multiplier.
     combos: Vec<((usize, usize), Option<Ratio>)>,
     only_wilds: bool,
-    /// The best that has ended on the left, with its length, while others may still beat it.
+    /// The best win that has ended so far, with its length, while others may still beat it.
     best: Option<(Award, u32)>,
     /// The runs that reach the latest reel.
     right: Vec<(Symbol, Run)>,
 }
 
-/// Ways so far, counted by whether they have a real cell and by their multiplier.
+/// The ways so far, counted by whether they have a real cell and by their multiplier.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Ways {
     length: u32,
     kinds: BTreeMap<(bool, Option<Ratio>), u64>,
 }
 
+/// Builds a tracker that knows each column only by its `letter`.
 fn tracker<Letter: Hash + Eq, State: Hash + Eq>(
     scenario: &Scenario,
     letter: impl Fn(&Column) -> Letter,
@@ -97,8 +103,8 @@ fn tracker<Letter: Hash + Eq, State: Hash + Eq>(
     Ok(Tracker { automaton: Automaton::explore(&alphabets, start, budget, step)?.into(), letters })
 }
 
-impl Reader<'_> {
-    /// A run of one cell, if the cell counts for the symbol.
+impl WinReader<'_> {
+    /// Returns a run of one cell, if the cell counts for the symbol.
     fn single(&self, (shown, value): Cell, symbol: Symbol) -> Option<Run> {
         let factor = if shown == symbol { None } else { self.rule.stand_in(shown, symbol)?.factor(value) };
         Some(Run { length: 1, has_real: shown == symbol, factor })
@@ -115,14 +121,14 @@ impl Reader<'_> {
         Some(Award { combination, hits, amount, bets: amount.mul(self.rule.unit)? })
     }
 
-    /// What a whole run pays. The outer `None` is an overflow.
+    /// Returns what a whole run pays. The outer `None` is an overflow.
     fn of_run(&self, symbol: Symbol, run: Run) -> Option<Option<Award>> {
-        let step = self.rule.pays_of(symbol).and_then(|steps| steps.step(run.length)).filter(|_| run.has_real);
-        let Some(&(count, pay)) = step else { return Some(None) };
+        let step = self.rule.pays_of(symbol).and_then(|steps| steps.step(run.length));
+        let (Some(&(count, pay)), true) = (step, run.has_real) else { return Some(None) };
         self.award(Winner::Symbol(symbol), count, 1, pay, run.factor.unwrap_or(Ratio::ONE)).map(Some)
     }
 
-    /// The higher pay, then the longer run, then the one listed first.
+    /// Keeps the better of two wins in `best`: the higher pay, then the longer run, then the one listed first.
     fn contest(&self, best: &mut Option<(Award, u32)>, rival: Option<Award>, length: u32) {
         let rank = |&(award, length): &(Award, u32)| {
             let listed = match award.combination.winner {
@@ -134,6 +140,7 @@ impl Reader<'_> {
         *best = best.take().into_iter().chain(rival.map(|award| (award, length))).max_by_key(rank);
     }
 
+    /// Returns a tracker for each payline. They share one automaton, whose letter is the line's cell on each reel.
     fn lines(
         &self,
         lines: &[Vec<u8>],
@@ -175,6 +182,7 @@ impl Reader<'_> {
         Ok(lines.iter().map(|line| Tracker { automaton: automaton.clone(), letters: letters(line) }).collect())
     }
 
+    /// Takes a payline over one more cell. Its best win is awarded once no run or combo is left that could beat it.
     fn line_step(
         &self,
         state: &LineState,
@@ -197,10 +205,8 @@ impl Reader<'_> {
             match &self.rule.combos()[combo.0].orders[combo.1][reel] {
                 None => next.combos.push((combo, factor)),
                 Some(listed) if listed.contains(&cell.0) => {
-                    next.combos.push((
-                        combo,
-                        self.rule.wild_multipliers.join(factor, wild.and_then(|wild| wild.factor(cell.1)))?,
-                    ));
+                    let factor = self.rule.wild_multipliers.join(factor, wild.and_then(|wild| wild.factor(cell.1)))?;
+                    next.combos.push((combo, factor));
                 }
                 Some(_) => {}
             }
@@ -220,17 +226,14 @@ impl Reader<'_> {
                 self.contest(&mut next.best, self.of_run(symbol, run)?, run.length);
             }
             for ((combo, _), factor) in std::mem::take(&mut next.combos) {
-                let times = factor.filter(|_| !next.only_wilds).unwrap_or(Ratio::ONE);
+                let times = if next.only_wilds { Ratio::ONE } else { factor.unwrap_or(Ratio::ONE) };
                 let award =
                     self.award(Winner::Combo(combo), self.reels as u32, 1, self.rule.combos()[combo].pay, times)?;
                 self.contest(&mut next.best, Some(award), self.reels as u32);
             }
             for (symbol, run) in std::mem::take(&mut next.right) {
-                self.contest(
-                    if anywhere { &mut next.best } else { &mut from_right },
-                    self.of_run(symbol, run)?,
-                    run.length,
-                );
+                let best = if anywhere { &mut next.best } else { &mut from_right };
+                self.contest(best, self.of_run(symbol, run)?, run.length);
             }
         }
         if next.left.is_empty() && next.combos.is_empty() && (last || !anywhere) {
@@ -241,15 +244,17 @@ impl Reader<'_> {
         Some(next)
     }
 
-    /// A reel's cells that count for the symbol, in an order that doesn't depend on their rows.
+    /// Returns a reel's cells that count for the symbol, in an order that doesn't depend on their rows.
     fn singles(&self, column: &Column, symbol: Symbol) -> Vec<Run> {
         let mut singles: Vec<Run> = column.cells.iter().filter_map(|&cell| self.single(cell, symbol)).collect();
         singles.sort_unstable();
         singles
     }
 
-    /// From the right, a run starts afresh after every reel that breaks it, and only the last is paid. From any
-    /// reel, each of those is paid.
+    /// Builds the tracker of one symbol's ways. Each reel pairs every way so far with each cell that counts.
+    ///
+    /// For ways from the right, a run starts afresh after every reel that breaks it, and only the last run is paid. For
+    /// ways from any reel, each of those runs is paid.
     fn ways(
         &self,
         symbol: Symbol,
@@ -286,6 +291,7 @@ impl Reader<'_> {
         tracker(scenario, |column| self.singles(column, symbol), fresh.clone(), budget, step)
     }
 
+    /// Returns what finished ways pay: the pay for their length times the sum of their multipliers.
     fn of_ways(&self, symbol: Symbol, ways: &Ways) -> Option<Option<Award>> {
         let Some(&(count, pay)) = self.rule.pays_of(symbol)?.step(ways.length) else { return Some(None) };
         let (mut hits, mut times) = (0u64, Ratio::ZERO);
@@ -298,6 +304,7 @@ impl Reader<'_> {
         self.award(Winner::Symbol(symbol), count, hits, pay, times).map(Some)
     }
 
+    /// Builds the tracker of a scatter, which counts its cells on all the reels and pays after the last.
     fn anywhere(&self, symbol: Symbol, scenario: &Scenario, budget: &mut Budget) -> Reach<Tracker> {
         let step = |state: &Run, reel: usize, singles: &Vec<Run>, awards: &mut Awards| {
             let run = singles.iter().try_fold(*state, |run, &single| self.join(run, single))?;

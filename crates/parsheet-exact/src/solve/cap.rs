@@ -9,12 +9,12 @@ use crate::grammar::{Leaf, Node, NodeId};
 use parsheet_model::{Slot, StageId};
 use parsheet_stats::series::Series;
 
-/// Means per round, with money in bets. NaN where unknown.
+/// The means per round of each stage and label, with money in bets. They are NaN where unknown.
 #[derive(Clone)]
 pub(crate) struct Accounts {
-    /// By stage: what it paid, and its visits.
+    /// What each stage pays, and its visits.
     pub stages: Vec<(f64, f64)>,
-    /// By label: what was paid under it, and its hits.
+    /// What is paid under each label, and its hits.
     pub labels: Vec<(f64, f64)>,
 }
 
@@ -22,7 +22,7 @@ pub(crate) struct Accounts {
 #[derive(Clone, Copy, PartialEq)]
 enum Payee {
     Nobody,
-    /// Only this stage, without labels or visits. Its order then doesn't matter, and it counts as one pay.
+    /// The node pays only this stage, without labels or visits. Order then doesn't matter, and it counts as one pay.
     Stage(StageId),
     Several,
 }
@@ -57,7 +57,7 @@ impl Accounts {
         Accounts { stages: vec![(0.0, 0.0); slot.stages.len()], labels: vec![(0.0, 0.0); slot.labels.len()] }
     }
 
-    /// By node: for how many of `roots` [`Accounts::capped`] would follow it.
+    /// Counts, for each node, from how many of `roots` [`Accounts::capped`] would follow it.
     pub fn descents(graph: &Graph, roots: &[NodeId], rounding: Rounding) -> Vec<f64> {
         let (payees, mut descents) = (payees(graph, rounding), vec![0.0; graph.size()]);
         for reached in roots.iter().map(|&root| graph.reached(root)) {
@@ -67,7 +67,7 @@ impl Accounts {
         descents
     }
 
-    /// From each node's expected starts.
+    /// Credits each pay with its mean times its expected starts.
     pub fn uncapped(slot: &Slot, graph: &Graph, starts: &[f64]) -> Accounts {
         let mut accounts = Accounts::new(slot);
         for (id, node) in graph.nodes().filter(|&(id, _)| starts[id as usize] != 0.0) {
@@ -82,7 +82,11 @@ impl Accounts {
         accounts
     }
 
-    /// With the horizon of `distributions` as the cap.
+    /// Returns the accounts with the horizon of `distributions` as the cap.
+    ///
+    /// A node's *arrivals* are a series: its expected starts at each total below the cap. The root arrives once, at 0.
+    /// An option of a mixture gets its parent's arrivals times its odds. The first part of a sequence gets its parent's
+    /// arrivals, and the second gets those convolved with the distribution of the first.
     ///
     /// Where pays are rounded, each keeps its true amount, and only the part that the cap lets through comes from the
     /// lattice. That part falls as any pay rises, so rounding down and up gives bounds.
@@ -142,7 +146,7 @@ impl Accounts {
         accounts
     }
 
-    /// `credited` gives how many whole times an atom is credited, or the pay as a whole if it has no atoms.
+    /// Credits one pay. `credited` gives how many whole times an atom is credited, or the pay if it has no atoms.
     fn pay(&mut self, leaf: &Leaf, starts: f64, credited: impl Fn(Option<usize>) -> f64) {
         if leaf.law.atoms.is_none() {
             self.stages[leaf.stage].0 += leaf.bets(leaf.law.mean) * credited(None);
@@ -157,7 +161,7 @@ impl Accounts {
         }
     }
 
-    /// All that may happen inside a visit that is out of reach.
+    /// Marks as unknown all that may happen inside a visit that is out of reach.
     pub fn leave_open(&mut self, slot: &Slot, visited: StageId) {
         for id in slot.stages_from([visited]) {
             let stage = &slot.stages[id];
@@ -170,12 +174,12 @@ impl Accounts {
     }
 }
 
-/// What the cap lets through of pays that start with certain totals.
+/// What the cap lets through of a pay of `x` steps, which is `Σₜ arrivals[t] · min(x, limit − t)`.
 struct Credit {
     starts: f64,
     /// A pay of up to this many steps is never cut.
     room: usize,
-    /// By steps above `room`: the steps credited, over all starts.
+    /// The steps credited over all starts, for each size of pay from `room` up.
     above: Vec<f64>,
 }
 
@@ -190,7 +194,7 @@ impl Credit {
         Credit { starts, room, above }
     }
 
-    /// The part of a pay of so many steps that is credited, summed over the starts.
+    /// Returns the part of a pay of so many steps that is credited, summed over the starts.
     fn share(&self, steps: usize) -> f64 {
         if steps <= self.room {
             self.starts

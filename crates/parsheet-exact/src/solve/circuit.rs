@@ -1,12 +1,13 @@
 //! Equations among series: weighted sums and convolutions, which may form cycles.
 
-use super::extremes::settle;
+use super::extremes::iterate;
 use super::linear::{Component, Linear, Rows, components};
 use num_integer::Integer;
 use parsheet_stats::series::{SMALLEST, Series, dot};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
+/// The equation of one series, in terms of other series that are given by their index.
 #[derive(Clone, Default)]
 pub(super) enum Gate {
     #[default]
@@ -26,10 +27,10 @@ impl Gate {
     }
 }
 
-/// `None` where it rests on an unknown.
+/// The series of each gate, or `None` where it rests on an unknown or wasn't solved.
 pub(super) type Solved = Vec<Option<Rc<Series>>>;
 
-/// The least solution below `limit`, for the gates that `wanted` rest on.
+/// Returns the least solution below `limit`, for the gates that `wanted` rest on.
 pub(super) fn solve(gates: &[Gate], wanted: impl IntoIterator<Item = u32>, limit: usize) -> Solved {
     let rows: Rows = gates.iter().map(Gate::inputs).collect();
     let mut solved: Solved = vec![None; gates.len()];
@@ -66,8 +67,15 @@ fn evaluate(gate: &Gate, solved: &Solved, limit: usize) -> Option<Rc<Series>> {
     }
 }
 
-/// Place by place. The mass at `n > 0` of a convolution is `a₀·bₙ + aₙ·b₀` plus terms from lower places, so each place
-/// is one linear system, always with the same matrix. The whole costs no more than one convolution a gate.
+/// Solves the gates of a cycle one place at a time.
+///
+/// The masses at 0 solve a polynomial system, which is iterated from 0. At a place `n > 0`, a convolution `c = a * b`
+/// has
+///
+/// `cₙ = b₀·aₙ + a₀·bₙ + Σ aₖ·bₙ₋ₖ`, with the sum over `0 < k < n`.
+///
+/// That sum needs only lower places, so each place is one linear system, always with the same matrix. The whole costs
+/// no more than one convolution a gate.
 fn solve_cycle(
     gates: &[Gate],
     rows: &Rows,
@@ -104,7 +112,7 @@ fn solve_cycle(
         let new: f64 = if is_product(member) { factors.product() } else { factors.sum() };
         new > std::mem::replace(&mut masses[member][0], new)
     };
-    settle(&Vec::from_iter(0..count as u32), at_zero).then_some(())?;
+    iterate(&Vec::from_iter(0..count as u32), at_zero).then_some(())?;
     let slopes = |member: usize| match inputs[member][..] {
         [(one, _), (other, _)] if is_product(member) => vec![(one, masses[other][0]), (other, masses[one][0])],
         _ => inputs[member].clone(),

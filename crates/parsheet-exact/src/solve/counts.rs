@@ -1,10 +1,12 @@
-//! How large a count over a round can be, such as that of a stage's visits.
+//! Finds how large a count over a round can be, such as that of a stage's visits.
 
 use super::Graph;
 use crate::grammar::{Node, NodeId};
 use parsheet_stats::Extent;
 
-/// By node: the mean of a count and its limits. `own` holds what each node adds to the count whenever it starts.
+/// Returns each node's mean of a count, and its limits. `own` holds what each node adds whenever it starts.
+///
+/// The mean and variance solve the same equations as those of a pay in `moments`, with `own` added to the mean.
 pub(crate) fn count_extents(graph: &Graph, own: &[f64]) -> Vec<(f64, Extent)> {
     let (mut means, mut variances) = (own.to_vec(), vec![0.0; graph.size()]);
     graph.sums.solve(&mut means);
@@ -21,6 +23,7 @@ pub(crate) fn count_extents(graph: &Graph, own: &[f64]) -> Vec<(f64, Extent)> {
     moments.zip(largest_counts(graph, own)).map(of_node).collect()
 }
 
+/// Solves `largest = own + max(children)` for a mixture, and `largest = own + Σ children` for any other node.
 fn largest_counts(graph: &Graph, own: &[f64]) -> Vec<f64> {
     let mut largest = vec![0.0; graph.size()];
     let once = |largest: &[f64], id: NodeId| {

@@ -5,13 +5,13 @@ use super::linear::Linear;
 use crate::grammar::{Node, NodeId};
 use parsheet_model::{Ratio, Slot, StageId};
 
-/// Sweeps a cycle until `update` reports no change. Says whether it settled.
-pub(super) fn settle(members: &[NodeId], mut update: impl FnMut(NodeId) -> bool) -> bool {
+/// Updates the members of a cycle until `update` reports no change. Says whether that came within the limit on work.
+pub(super) fn iterate(members: &[NodeId], mut update: impl FnMut(NodeId) -> bool) -> bool {
     (0..200_000_000 / members.len().max(200))
         .any(|_| !members.iter().fold(false, |changed, &member| update(member) | changed))
 }
 
-/// By node: the chance that it pays anything; NaN where unknown. A cap doesn't change it.
+/// Returns each node's chance of paying anything, or NaN where that is unknown. A cap doesn't change it.
 pub(crate) fn hit_rates(graph: &Graph) -> Vec<f64> {
     chances_of_any(graph, |node| match *node {
         Node::Unknown(_) => Some((f64::NAN, f64::NAN)),
@@ -23,7 +23,7 @@ pub(crate) fn hit_rates(graph: &Graph) -> Vec<f64> {
     })
 }
 
-/// By node: the chance that it visits `stage`, before the cap; NaN where unknown.
+/// Returns each node's chance of visiting `stage` before the cap is applied, or NaN where that is unknown.
 pub(crate) fn trigger_rates(graph: &Graph, slot: &Slot, stage: StageId) -> Vec<f64> {
     chances_of_any(graph, |node| match *node {
         Node::Visit(visited, _) if visited == stage => Some((1.0, 0.0)),
@@ -32,7 +32,11 @@ pub(crate) fn trigger_rates(graph: &Graph, slot: &Slot, stage: StageId) -> Vec<f
     })
 }
 
-/// `own` gives the chances that the event does and doesn't happen, for the nodes that decide it themselves.
+/// Returns each node's chance `h` that an event happens at least once. `own` gives `h` and the opposite chance `z` for
+/// the nodes that decide the event themselves.
+///
+/// A mixture averages both. A sequence has `h = h₁ + z₁ h₂` and `z = z₁ z₂`. A cycle is iterated from 0, which rises to
+/// the least solution.
 fn chances_of_any(graph: &Graph, own: impl Fn(&Node) -> Option<(f64, f64)>) -> Vec<f64> {
     // The chances of something and of nothing are both kept, so that neither is ever 1 minus the other.
     let mut chances = vec![(0.0, 0.0); graph.size()];
@@ -57,14 +61,14 @@ fn chances_of_any(graph: &Graph, own: impl Fn(&Node) -> Option<(f64, f64)>) -> V
         };
         if component.feedback.is_empty() {
             update(component.members[0]);
-        } else if !settle(&component.members, update) {
+        } else if !iterate(&component.members, update) {
             component.members.iter().for_each(|&member| chances[member as usize].0 = f64::NAN);
         }
     }
     chances.into_iter().map(|(hit, zero)| if zero == 0.0 && hit > 0.0 { 1.0 } else { hit }).collect()
 }
 
-/// In bets.
+/// The most that a node can pay, in bets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Largest {
     Exactly(Ratio),
@@ -102,7 +106,10 @@ impl Largest {
     }
 }
 
-/// By node: the most that it can pay before the cap and, where that is known exactly, the chance of just that.
+/// Returns the most that each node can pay before the cap and, where that is known exactly, the chance of just that.
+///
+/// A sequence adds its parts' largest pays and multiplies their chances. A mixture takes the largest of its options,
+/// with the chance `Σ pᵢ · chanceᵢ` over the options that reach it. In a cycle, those chances are a linear system.
 pub(crate) fn largest_wins(graph: &Graph) -> (Vec<Largest>, Vec<f64>) {
     const NONE: Largest = Largest::Exactly(Ratio::ZERO);
     let (mut largest, mut chances) = (vec![NONE; graph.size()], vec![1.0; graph.size()]);
@@ -134,18 +141,14 @@ pub(crate) fn largest_wins(graph: &Graph) -> (Vec<Largest>, Vec<f64>) {
                 }),
                 Node::Mix(_) => {
                     let most = children(id).fold(NONE, |most, (child, _)| most.or(largest[child]));
-                    (
-                        most,
-                        children(id)
-                            .filter(|&(child, _)| largest[child] == most)
-                            .map(|(child, odds)| odds * chances[child])
-                            .sum(),
-                    )
+                    let reaching = children(id).filter(|&(child, _)| largest[child] == most);
+                    (most, reaching.map(|(child, odds)| odds * chances[child]).sum())
                 }
             };
             continue;
         }
-        // In a cycle, every member can come to every way out. If one can also be paid on the way round, there is no limit.
+        // In a cycle, every member can come to every way out.
+        // If one can also be paid on the way round, there is no limit.
         members.iter().enumerate().for_each(|(at, &member)| place[member as usize] = at);
         let outside = |id: NodeId| children(id).filter(|&(child, _)| place[child] == usize::MAX);
         let most = members.iter().flat_map(|&id| outside(id)).fold(NONE, |most, (child, _)| most.or(largest[child]));

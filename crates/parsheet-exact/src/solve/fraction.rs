@@ -5,11 +5,12 @@ use crate::grammar::{Node, NodeId, big_odds};
 use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
 
-/// A longer fraction helps no one.
+/// A fraction is dropped once its denominator has this many bits, since so long a one helps no reader.
 pub(crate) const MOST_BITS: usize = 600;
 const MOST_NODES: usize = 50_000;
 
-/// By node, in bets.
+/// Returns each node's mean in bets. The equations are those of `moments`, but a cycle is solved only if its feedback
+/// is a single node.
 pub(crate) fn exact_means(graph: &Graph) -> Vec<Option<RBig>> {
     let mut means: Vec<Option<RBig>> = vec![None; graph.size()];
     for component in graph.components().iter().take(MOST_NODES) {

@@ -3,10 +3,12 @@
 use super::linear::{Component, Linear, Rows};
 use crate::grammar::{Grammar, Leaf, Node, NodeId};
 
+/// The reachable nodes, as linear systems in the matrix `A` of how often each node is expected to run each child.
 pub(crate) struct Graph<'a> {
     pub grammar: &'a Grammar,
-    /// A quantity that adds up over a round is its own part plus its children's.
+    /// The system `x = own + A x`, which holds for any mean that adds up over a round.
     pub(super) sums: Linear,
+    /// The system `x = own + Aᵀ x`, which carries expected starts from parents to children.
     reversed: Linear,
 }
 
@@ -36,7 +38,7 @@ impl<'a> Graph<'a> {
         &self.sums.components
     }
 
-    /// Children first, but for cycles.
+    /// Returns the reachable nodes. Children come before their parents, except within a cycle.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, &'a Node)> + Clone {
         self.components().iter().flat_map(|component| &component.members).map(|&id| (id, self.grammar.node(id)))
     }
@@ -49,7 +51,7 @@ impl<'a> Graph<'a> {
         if let Node::Pay(leaf) = *self.grammar.node(id) { Some(&self.grammar.leaves[leaf]) } else { None }
     }
 
-    /// By node: whether a round from `root` can come to it.
+    /// Says for each node whether a round from `root` can come to it.
     pub fn reached(&self, root: NodeId) -> Vec<bool> {
         let (mut reached, mut waiting) = (vec![false; self.size()], vec![root]);
         while let Some(node) = waiting.pop() {
@@ -60,7 +62,8 @@ impl<'a> Graph<'a> {
         reached
     }
 
-    /// By node: how often it is expected to start in a round from `root`, if there is no cap. NaN if without limit.
+    /// Returns how often each node is expected to start in a round from `root` without the cap, or NaN if that has no
+    /// limit. It solves `starts = [1 at the root] + Aᵀ starts`.
     pub fn starts(&self, root: NodeId) -> Vec<f64> {
         let mut starts = vec![0.0; self.size()];
         starts[root as usize] = 1.0;
@@ -77,7 +80,7 @@ impl<'a> Graph<'a> {
         starts
     }
 
-    /// The cycles whose expected length is infinite.
+    /// Returns the cycles whose expected length is infinite.
     pub fn runaways(&self) -> impl Iterator<Item = &[NodeId]> {
         self.sums.diverging().map(|component| &component.members[..])
     }

@@ -1,4 +1,8 @@
 //! The distribution of every node on a lattice of amounts, up to a horizon.
+//!
+//! A *place* is an amount in steps of the lattice. A node's distribution is the series `f(z) = Σ P(place n) zⁿ`, cut
+//! off at the horizon. A mixture has `f = Σ pᵢ fᵢ` and a sequence has `f = f₁ f₂`, and `circuit` solves those
+//! equations.
 
 use super::Graph;
 use super::circuit::{self, Gate, Solved};
@@ -19,9 +23,10 @@ pub(crate) enum Rounding {
     Up,
 }
 
+/// The amounts `0, step, 2 · step, …` below `limit · step`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lattice {
-    /// In bets.
+    /// The distance between places, in bets.
     pub step: Ratio,
     /// The horizon, in steps.
     pub limit: usize,
@@ -38,8 +43,11 @@ pub(crate) struct Cost {
 /// What is known of a series before it is worked out.
 #[derive(Clone, Copy, Default)]
 struct Outline {
+    /// Every place with some mass is a multiple of this.
     stride: usize,
+    /// No place after this one has any mass.
     last: usize,
+    /// At most this many places have some mass.
     atoms: f64,
 }
 
@@ -50,7 +58,7 @@ impl Outline {
 }
 
 impl Lattice {
-    /// The largest step of which every pay is a whole multiple.
+    /// Returns the largest step of which every pay, and the cap, is a whole multiple.
     pub fn common_step(graph: &Graph, cap: Option<Ratio>) -> Option<Ratio> {
         let mut amounts = graph.leaves().filter(|(_, leaf)| leaf.law.atoms.is_some()).map(|(_, leaf)| {
             let numbers = leaf
@@ -63,11 +71,12 @@ impl Lattice {
         Some(if step.is_zero() { Ratio::ONE } else { step })
     }
 
-    /// The place of each atom of a pay, however far beyond the horizon.
+    /// Returns the place and chance of each atom of a pay, however far beyond the horizon it is.
     pub fn places<'a>(&self, leaf: &'a Leaf) -> impl Iterator<Item = (usize, f64)> + Clone + use<'a> {
         let wide = |ratio: Ratio| (i128::from(ratio.numerator()), i128::from(ratio.denominator()));
         let ((a, b), (c, d), (e, f)) = (wide(leaf.scale), wide(leaf.offset), wide(self.step));
-        // (number·a/b + c/d) / (e/f), in floats and one step to the safe side where even 128 bits don't hold it.
+        // The place is `(number·a/b + c/d) / (e/f)`. Where even 128 bits don't hold that, it is taken in floats and
+        // moved to the safe side.
         let exact = (|| Some(((a * d).checked_mul(f)?, (c * b).checked_mul(f)?, (b * d).checked_mul(e)?)))();
         let (up, step) = (self.rounding == Rounding::Up, self.step.to_f64());
         leaf.atoms().iter().map(move |&(number, chance)| {
@@ -83,7 +92,8 @@ impl Lattice {
         })
     }
 
-    /// `descents` is how many times each node's start must be followed up to the cap, to split what is paid.
+    /// Estimates the work of solving on this lattice. `descents` is how many times each node's start must be followed
+    /// up to the cap, to split what is paid among stages and labels.
     pub fn cost(&self, graph: &Graph, descents: &[f64]) -> Cost {
         let (mut outlines, mut cost) = (vec![Outline::default(); graph.size()], Cost::default());
         let (last, limit) = (self.limit - 1, self.limit as f64);
@@ -142,11 +152,12 @@ impl Lattice {
     }
 }
 
+/// The distribution of each node on one lattice.
 pub(crate) struct Distributions {
     pub lattice: Lattice,
-    /// By node: its masses below the horizon. A pay has them only where a sequence needs them.
+    /// Each node's masses below the horizon. A pay has them only where a sequence needs them.
     pub(super) below: Solved,
-    /// By node: its mass at the horizon and beyond; NaN where unknown.
+    /// Each node's mass at the horizon and beyond, or NaN where that is unknown.
     pub(super) beyond: Vec<f64>,
 }
 
@@ -188,7 +199,7 @@ impl Distributions {
         self.below[node as usize].as_ref()
     }
 
-    /// Of a mixture of nodes, none of which is a pay. Its weights add up to 1.
+    /// Returns the distribution of a mixture of nodes. None of them may be a pay, and the weights must add up to 1.
     pub fn of(&self, mixture: &[(NodeId, f64)]) -> Option<Distribution> {
         let terms: Vec<_> =
             mixture.iter().map(|&(node, weight)| Some((weight, &**self.series(node)?))).collect::<Option<_>>()?;
@@ -205,8 +216,11 @@ impl Distributions {
     }
 }
 
-/// A sequence is beyond the horizon if its first part is; or that is below and its second is; or their sum crosses.
-/// That is a sum of positive terms, where 1 minus the masses below would lose a small chance altogether.
+/// Returns each node's chance `b` of paying at least the horizon.
+///
+/// A mixture has `b = Σ pᵢ bᵢ`. A sequence has
+/// `b = b₁ + P(first is below) · b₂ + P(both are below, but not their sum)`. Every term is positive, where 1 minus the
+/// masses below would lose a small chance altogether.
 fn beyond(graph: &Graph, lattice: &Lattice, below: &Solved) -> Vec<f64> {
     let (mut rows, mut beyond): (Rows, _) = (vec![Vec::new(); graph.size()], vec![0.0; graph.size()]);
     let mut runs_away = vec![false; graph.size()];

@@ -2,25 +2,27 @@
 
 use nalgebra::{DMatrix, DVector};
 
-/// By unknown: the unknowns that it depends on, with their coefficients.
+/// The matrix `A`. Each unknown has a row of the unknowns that it depends on, with their coefficients.
 pub(super) type Rows = Vec<Vec<(u32, f64)>>;
 
-/// Unknowns that all depend on each other, or a single one.
+/// A strongly connected component: unknowns that all depend on each other, or a single one.
 pub(super) struct Component {
-    /// Each comes after all that it depends on, apart from the feedback.
+    /// The unknowns. Each comes after all that it depends on, apart from the feedback.
     pub members: Vec<u32>,
-    /// Every cycle passes through one of these. Empty if there is no cycle.
+    /// Members such that every cycle passes through one of them. The list is empty if there is no cycle.
     pub feedback: Vec<u32>,
 }
 
-/// The components that `roots` depend on, each after those that it depends on. This is Tarjan's method without recursion.
+/// Returns the components that `roots` depend on, each after those that it depends on.
+///
+/// It uses Tarjan's method without recursion. The targets of the search's back edges become the feedback.
 pub(super) fn components(rows: &Rows, roots: impl IntoIterator<Item = u32>) -> Vec<Component> {
     const UNSEEN: u32 = u32::MAX;
     const PLACED: u32 = u32::MAX - 1;
     let (mut low, mut on_path, mut is_feedback) =
         (vec![UNSEEN; rows.len()], vec![false; rows.len()], vec![false; rows.len()]);
     let (mut found, mut finished, mut count) = (Vec::new(), Vec::new(), 0);
-    // An unknown, its number, the next of its dependencies to follow, and how many were finished before it.
+    // An entry holds an unknown, its number, its next dependency to follow, and how many were finished before it.
     let mut path: Vec<(usize, u32, usize, usize)> = Vec::new();
     for root in roots {
         let mut entering = (low[root as usize] == UNSEEN).then_some(root as usize);
@@ -55,25 +57,32 @@ pub(super) fn components(rows: &Rows, roots: impl IntoIterator<Item = u32>) -> V
     found
 }
 
+/// A system that is prepared once for `A`, and can then be solved for any `c`.
+///
+/// Components are solved in order. With a component's feedback held at `y`, one pass over its members gives the
+/// feedback `f + B y`. So the solution has `y = (I − B)⁻¹ f`, and only the small matrix `B` is ever inverted.
 pub(super) struct Linear {
     pub rows: Rows,
     pub components: Vec<Component>,
-    /// By component: how its feedback is solved.
+    /// How the feedback of each component is solved.
     closures: Vec<Closure>,
 }
 
+/// The sum `I + B + B² + …` over any number of turns round a component's cycles.
 enum Closure {
-    Open,
-    /// `(I − B)⁻¹`, where `B` is what the feedback gets from itself in one pass.
+    /// The component has no cycle.
+    Acyclic,
+    /// The sum is `(I − B)⁻¹`, where `B` is what the feedback gets from itself in one pass.
     Inverse(DMatrix<f64>),
+    /// The sum is infinite.
     Diverges,
-    /// Too large, or too near to diverging for the promised precision.
+    /// The component is too large, or too near to diverging for the promised precision.
     Unsolved,
 }
 
 impl Linear {
     const MOST_FEEDBACK: usize = 1500;
-    /// The error of the inverse grows with its size.
+    /// The largest row sum of an inverse that is trusted. The error of the inverse grows with that sum.
     const MOST_GAIN: f64 = 1e5;
 
     pub fn new(rows: Rows, roots: impl IntoIterator<Item = u32>) -> Linear {
@@ -83,7 +92,7 @@ impl Linear {
         Linear { rows, components, closures }
     }
 
-    /// The feedback of the components whose sums are infinite.
+    /// Returns the components whose sums are infinite.
     pub fn diverging(&self) -> impl Iterator<Item = &Component> {
         self.components
             .iter()
@@ -96,7 +105,7 @@ impl Linear {
     pub fn solve(&self, values: &mut [f64]) {
         for (component, closure) in self.components.iter().zip(&self.closures) {
             let inverse = match closure {
-                Closure::Open => {
+                Closure::Acyclic => {
                     let node = component.members[0] as usize;
                     values[node] += row_sum(&self.rows[node], values);
                     continue;
@@ -139,13 +148,15 @@ fn pass(
     fed
 }
 
-/// LU would happily give a runaway retrigger a negative length. But `B ≥ 0` has spectral radius below 1 exactly if
+/// Finds `B` with one pass for each of its columns, and inverts `I − B`.
+///
+/// LU alone would give a runaway retrigger a negative length. But `B ≥ 0` has spectral radius below 1 exactly if
 /// `(I − B)⁻¹ 1` exists and is positive, so that is tested first.
 fn closure(rows: &Rows, component: &Component, scratch: &mut [f64]) -> Closure {
     let size = component.feedback.len();
     let edges: usize = component.members.iter().map(|&member| rows[member as usize].len()).sum();
     if size == 0 {
-        return Closure::Open;
+        return Closure::Acyclic;
     } else if size > Linear::MOST_FEEDBACK || size * edges > 1 << 30 {
         return Closure::Unsolved;
     }

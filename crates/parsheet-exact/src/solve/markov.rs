@@ -1,11 +1,12 @@
-//! A chain over a few states, given as the chances of going from each to each.
+//! Solvers for a Markov chain over a few states, given as the matrix `P` of the chances of going from each to each.
 
 use super::linear::{Rows, components};
 use nalgebra::{DMatrix, DVector};
 
-/// The share of each state in the long run; `None` if that depends on luck, since there are several closed classes.
+/// Returns each state's share of the long run, which solves `π = π P` with `Σ π = 1`. The result is `None` if the
+/// shares depend on luck, since there are several closed classes, or if they overflow.
 ///
-/// By the method of Grassmann, Taksar and Heyman, which never subtracts, so that rare states keep their precision.
+/// It uses the method of Grassmann, Taksar and Heyman, which never subtracts, so rare states keep their precision.
 pub(crate) fn stationary(moves: &DMatrix<f64>) -> Option<Vec<f64>> {
     let size = moves.nrows();
     let rows: Rows = (0..size)
@@ -15,7 +16,7 @@ pub(crate) fn stationary(moves: &DMatrix<f64>) -> Option<Vec<f64>> {
         components(&rows, 0..size as u32).into_iter().map(|component| component.members).filter(|members| {
             members.iter().flat_map(|&member| &rows[member as usize]).all(|(to, _)| members.contains(to))
         });
-    let members = closed.next().filter(|_| closed.next().is_none())?;
+    let (Some(members), None) = (closed.next(), closed.next()) else { return None };
     let mut chain = DMatrix::from_fn(members.len(), members.len(), |from, to| {
         moves[(members[from] as usize, members[to] as usize)]
     });
@@ -34,9 +35,12 @@ pub(crate) fn stationary(moves: &DMatrix<f64>) -> Option<Vec<f64>> {
     total.is_finite().then_some(shares)
 }
 
-/// By state: the most that a player who may leave at any time can expect to gain. `None` if there is no limit.
+/// Returns the most that a player who may leave at any time can expect to gain from each state, or `None` if that has
+/// no limit.
 ///
-/// The states in which to stay only grow, from those whose very next round has a profit.
+/// It solves the optimal stopping equation `v = max(0, profit + P v)`. The set `S` of states in which to stay only
+/// grows, from those whose very next round has a profit. Each turn solves `v = profit + P v` on `S`, with `v = 0`
+/// outside it.
 pub(crate) fn advantages(moves: &DMatrix<f64>, profits: &[f64]) -> Option<Vec<f64>> {
     let (mut values, mut staying) = (vec![0.0; profits.len()], Vec::new());
     loop {

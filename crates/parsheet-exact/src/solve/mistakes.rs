@@ -1,29 +1,33 @@
-//! Whether a round can come to a mistake before the cap has ended it.
+//! Finds out whether a round can come to a mistake before the cap has ended it.
 
 use super::Graph;
-use super::extremes::settle;
+use super::extremes::iterate;
 use crate::grammar::{Leaf, Node, NodeId};
 use parsheet_model::{Fault, Ratio, Slot};
 use rustc_hash::FxHashMap;
 
 /// The least that a node pays, in bets. Every amount from the cap up counts as the cap, and so does never.
 #[derive(Clone, Copy, PartialEq)]
-struct Least<'a> {
+struct LeastPay<'a> {
+    /// The least that is paid on a path to the node's end.
     to_finish: Ratio,
+    /// The least that is paid on a path to a mistake, which is then `mistake`.
     to_mistake: Ratio,
     mistake: Option<&'a Fault>,
 }
 
-/// Gives the mistake that a round from one of the roots can come to with less than the cap, if there is one.
+/// Fails with a mistake that a round from one of the roots can come to with less than the cap, if there is one.
 ///
-/// The parts of a sequence are independent, so each can pay its least in the same round.
+/// This is a shortest-path problem. A mixture takes the least of its options. The parts of a sequence are independent,
+/// so each can pay its least in the same round: `finish = finish₁ + finish₂` and
+/// `mistake = min(mistake₁, finish₁ + mistake₂)`.
 pub(crate) fn refuse_mistakes(slot: &Slot, graph: &Graph, roots: &[NodeId]) -> Result<(), Fault> {
     let mistakes: FxHashMap<NodeId, &Fault> = graph.grammar.mistakes().collect();
     let Some(cap) = slot.max_win else { return Ok(()) };
     if mistakes.is_empty() {
         return Ok(());
     }
-    let never = Least { to_finish: cap, to_mistake: cap, mistake: None };
+    let never = LeastPay { to_finish: cap, to_mistake: cap, mistake: None };
     let sum = |one: Ratio, other: Ratio| one.add(other).unwrap_or(one.max(other)).min(cap);
     let mut least = vec![never; graph.size()];
     for component in graph.components() {
@@ -31,19 +35,21 @@ pub(crate) fn refuse_mistakes(slot: &Slot, graph: &Graph, roots: &[NodeId]) -> R
             let of = |node: NodeId| least[node as usize];
             let new = match *graph.grammar.node(id) {
                 _ if mistakes.contains_key(&id) => {
-                    Least { to_mistake: Ratio::ZERO, mistake: Some(mistakes[&id]), ..never }
+                    LeastPay { to_mistake: Ratio::ZERO, mistake: Some(mistakes[&id]), ..never }
                 }
-                Node::Nothing | Node::Cut | Node::Unknown(_) => Least { to_finish: Ratio::ZERO, ..never },
-                Node::Pay(leaf) => Least { to_finish: least_pay(slot, &graph.grammar.leaves[leaf]).min(cap), ..never },
+                Node::Nothing | Node::Cut | Node::Unknown(_) => LeastPay { to_finish: Ratio::ZERO, ..never },
+                Node::Pay(leaf) => {
+                    LeastPay { to_finish: least_pay(slot, &graph.grammar.leaves[leaf]).min(cap), ..never }
+                }
                 Node::Visit(_, body) => of(body),
-                Node::Mix(ref options) => options.iter().fold(never, |so_far, &(_, option)| Least {
+                Node::Mix(ref options) => options.iter().fold(never, |so_far, &(_, option)| LeastPay {
                     to_finish: so_far.to_finish.min(of(option).to_finish),
                     ..sooner(so_far, of(option))
                 }),
                 Node::Then(first, second) => {
                     let (first, second) = (of(first), of(second));
-                    let later = Least { to_mistake: sum(first.to_finish, second.to_mistake), ..second };
-                    Least { to_finish: sum(first.to_finish, second.to_finish), ..sooner(first, later) }
+                    let later = LeastPay { to_mistake: sum(first.to_finish, second.to_mistake), ..second };
+                    LeastPay { to_finish: sum(first.to_finish, second.to_finish), ..sooner(first, later) }
                 }
             };
             let old = std::mem::replace(&mut least[id as usize], new);
@@ -52,7 +58,7 @@ pub(crate) fn refuse_mistakes(slot: &Slot, graph: &Graph, roots: &[NodeId]) -> R
         if component.feedback.is_empty() {
             update(component.members[0]);
         } else {
-            settle(&component.members, update);
+            iterate(&component.members, update);
         }
     }
     match roots.iter().fold(never, |so_far, &root| sooner(so_far, least[root as usize])).mistake {
@@ -61,7 +67,7 @@ pub(crate) fn refuse_mistakes(slot: &Slot, graph: &Graph, roots: &[NodeId]) -> R
     }
 }
 
-fn sooner<'a>(one: Least<'a>, other: Least<'a>) -> Least<'a> {
+fn sooner<'a>(one: LeastPay<'a>, other: LeastPay<'a>) -> LeastPay<'a> {
     if other.to_mistake < one.to_mistake { other } else { one }
 }
 

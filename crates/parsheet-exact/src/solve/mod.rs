@@ -1,4 +1,7 @@
-//! From a grammar to numbers.
+//! The solvers, which turn a grammar into numbers.
+//!
+//! Each quantity has an equation for each kind of node. Nodes are solved children first, and a cycle as one system.
+//! Start with `graph` and `moments`, which are the simplest. `lattice` gives distributions, and `cap` applies the cap.
 
 mod cap;
 mod circuit;

@@ -3,13 +3,16 @@
 use super::Graph;
 use crate::grammar::{Leaf, Node};
 
-/// By node, in bets. NaN where unknown or infinite.
+/// The mean and variance of each node's pay, in bets. They are NaN where unknown or infinite.
 pub(crate) struct Moments {
     pub means: Vec<f64>,
     pub variances: Vec<f64>,
 }
 
-/// `of_leaf` gives a pay's mean and variance.
+/// Solves these equations, where `of_leaf` gives the mean `m` and variance `v` of a pay:
+///
+/// - A sequence has `m = m₁ + m₂` and `v = v₁ + v₂`.
+/// - A mixture has `m = Σ pᵢ mᵢ` and `v = Σ pᵢ (vᵢ + (mᵢ − m)²)`.
 pub(crate) fn moments(graph: &Graph, of_leaf: impl Fn(&Leaf) -> (f64, f64)) -> Moments {
     let (mut means, mut variances) = (vec![0.0; graph.size()], vec![0.0; graph.size()]);
     for (id, node) in graph.nodes() {
@@ -29,7 +32,9 @@ pub(crate) fn moments(graph: &Graph, of_leaf: impl Fn(&Leaf) -> (f64, f64)) -> M
     Moments { means, variances }
 }
 
-/// About the mean. These too add up along a sequence.
+/// Returns each node's third moment `t` about its mean.
+///
+/// A sequence has `t = t₁ + t₂`. A mixture has `t = Σ pᵢ (tᵢ + 3 dᵢ vᵢ + dᵢ³)`, where `dᵢ = mᵢ − m`.
 pub(crate) fn third_moments(graph: &Graph, Moments { means, variances }: &Moments) -> Vec<f64> {
     let mut thirds = vec![0.0; graph.size()];
     for (id, node) in graph.nodes() {

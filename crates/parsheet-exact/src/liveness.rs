@@ -1,4 +1,7 @@
-//! What the rules can still read at each point. States that agree in that are merged, which keeps them few.
+//! Finds what the rules can still read at each point. States that agree in that are merged, which keeps them few.
+//!
+//! A variable or a count is *live* if a later formula may read it. As in a compiler, each list of rules is analyzed
+//! backwards: `live before = read by the rule ∪ (live after − surely overwritten by the rule)`.
 
 use crate::odds::{Groups, Interner};
 use crate::support;
@@ -10,18 +13,18 @@ use std::collections::BTreeSet;
 
 pub(crate) type ProbeId = u32;
 
-/// Counts the cells of an area that show one of some symbols. Every reading of symbols is one of these.
+/// A count of the cells in an area that show one of some symbols. Formulas read symbols only through probes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Probe {
-    /// With `BLANK` among them, it counts the cells that exist.
+    /// The symbols to count. With `BLANK` among them, the probe counts the cells that exist.
     pub symbols: BTreeSet<Symbol>,
     pub cells: Cells,
-    /// Whether it looks at the board as it landed.
+    /// Whether the probe looks at the board as it landed.
     pub landed: bool,
 }
 
 /// What a formula counts: a symbol, its reel and row unless all are meant, and whether that is as the board landed.
-pub(crate) type Place = (Symbol, Option<usize>, Option<usize>, bool);
+pub(crate) type CountKey = (Symbol, Option<usize>, Option<usize>, bool);
 
 impl Probe {
     pub fn counts(&self, reel: usize, row: usize, symbol: Symbol) -> bool {
@@ -29,20 +32,22 @@ impl Probe {
     }
 }
 
-/// What of a board is read.
+/// The parts of a board and its spin that some formulas read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Reads {
+pub(crate) struct BoardInputs {
     pub probes: BTreeSet<ProbeId>,
+    /// The symbols whose total value is read.
     pub totals: BTreeSet<Symbol>,
+    /// The win rules whose hits are read.
     pub hits: BTreeSet<usize>,
     pub win: bool,
     pub drops: bool,
-    /// A `for` goes over the cells.
+    /// Whether single cells may be needed, as they are by a `for` or by a hold-and-win stage.
     pub cells: bool,
 }
 
-impl Reads {
-    pub fn extend(&mut self, other: &Reads) {
+impl BoardInputs {
+    pub fn extend(&mut self, other: &BoardInputs) {
         self.probes.extend(&other.probes);
         self.totals.extend(&other.totals);
         self.hits.extend(&other.hits);
@@ -52,15 +57,16 @@ impl Reads {
     }
 }
 
+/// The parts of the board and the variables that may still be read.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Live {
-    pub board: Reads,
+    pub board: BoardInputs,
     pub vars: BTreeSet<usize>,
 }
 
 impl Live {
     pub fn of_all<T>(vars: &[T]) -> Live {
-        Live { board: Reads::default(), vars: (0..vars.len()).collect() }
+        Live { board: BoardInputs::default(), vars: (0..vars.len()).collect() }
     }
 
     fn extend(&mut self, other: &Live) {
@@ -69,49 +75,58 @@ impl Live {
     }
 }
 
+/// What one rule reads, and what is live around it.
 #[derive(Clone, Default)]
-pub(crate) struct RuleReads {
-    /// The totals to be drawn before the condition is tested, and before the actions run.
+pub(crate) struct RuleInputs {
+    /// The totals to be drawn before the condition is tested.
     pub when_totals: Vec<Symbol>,
+    /// The totals to be drawn before the actions run.
     pub action_totals: Vec<Symbol>,
-    pub call: Reads,
+    /// What the stage that the rule plays reads of this board.
+    pub call: BoardInputs,
+    /// What is live after the rule.
     pub after: Live,
-    /// In a rule that repeats or holds others: all that is live anywhere in it, and the reads of its lists.
+    /// All that is live anywhere in the rule, if it is compound.
     pub inside: Live,
-    pub lists: Vec<ListReads>,
+    /// The inputs of the lists that are nested in a compound rule.
+    pub lists: Vec<ListInputs>,
 }
 
+/// What is live before a list of rules, with the inputs of each rule.
 #[derive(Clone, Default)]
-pub(crate) struct ListReads {
+pub(crate) struct ListInputs {
     pub before: Live,
-    pub rules: Vec<RuleReads>,
+    pub rules: Vec<RuleInputs>,
 }
 
+/// What a stage reads, in each of its lists of rules and as a whole.
 #[derive(Clone, Default)]
-pub(crate) struct StageReads {
-    pub start: ListReads,
-    pub before_spin: ListReads,
-    pub each_spin: ListReads,
-    pub finish: ListReads,
+pub(crate) struct StageInputs {
+    pub start: ListInputs,
+    pub before_spin: ListInputs,
+    pub each_spin: ListInputs,
+    pub finish: ListInputs,
     /// The variables that matter when a spin starts.
     pub spin_vars: BTreeSet<usize>,
-    /// Of a spin's final board, by the final multiplier and all rules.
-    pub spin: Reads,
+    /// What the multipliers and the `each_spin` and `finish` rules read of a spin's final board.
+    pub spin: BoardInputs,
     pub final_multiplier_totals: Vec<Symbol>,
     /// From this spin on, no rule can tell the spins apart by their number.
     pub last_distinct_spin: u32,
-    pub hold: HoldReads,
+    pub hold: HoldInputs,
     /// The variables that `on_land` reads, and whether it reads `spin`.
     pub on_land: (BTreeSet<usize>, bool),
-    /// Whether it, or a stage that it plays, reads or changes the model's state.
+    /// Whether this stage, or a stage that it plays, reads or changes the model's state.
     pub uses_state: bool,
 }
 
+/// What a hold-and-win stage must know of its board.
 #[derive(Clone, Default)]
-pub(crate) struct HoldReads {
+pub(crate) struct HoldInputs {
     pub zones: Vec<Zone>,
     /// Each probe of the held board, with the one that gives its starting count on the caller's.
     pub from_caller: Vec<(ProbeId, ProbeId)>,
+    /// The held symbols whose total value is read.
     pub totals: BTreeSet<Symbol>,
 }
 
@@ -119,38 +134,40 @@ pub(crate) struct HoldReads {
 #[derive(Clone)]
 pub(crate) struct Zone {
     pub cells: Cells,
+    /// The probe that counts the zone's held cells.
     pub held: ProbeId,
-    /// Where heights vary: counts its cells that exist.
+    /// The probe that counts the zone's cells that exist. It is needed only where heights vary.
     pub size: Option<ProbeId>,
 }
 
-/// The reads of a whole slot.
-pub(crate) struct Readings<'a> {
+/// The analysis of a whole slot: its probes, and the inputs of every stage.
+pub(crate) struct Liveness<'a> {
     slot: &'a Slot,
     pub probes: Interner<Probe>,
-    pub named: FxHashMap<Place, ProbeId>,
-    /// By reel: the most rows that a formula of any stage may name.
+    /// The probe for each count that a formula names.
+    pub named: FxHashMap<CountKey, ProbeId>,
+    /// For each reel, the most rows that a formula of any stage may name.
     rows: Vec<u8>,
-    stages: Vec<Option<StageReads>>,
+    stages: Vec<Option<StageInputs>>,
 }
 
-impl<'a> Readings<'a> {
-    pub fn new(slot: &'a Slot, modes: &[Mode]) -> Readings<'a> {
+impl<'a> Liveness<'a> {
+    pub fn new(slot: &'a Slot, modes: &[Mode]) -> Liveness<'a> {
         let stages = vec![None; slot.stages.len()];
         let rows = (0..REELS)
             .filter_map(|reel| slot.stages.iter().filter_map(|stage| stage.grid.sure_rows.get(reel).copied()).max())
             .collect();
-        let mut readings = Readings { slot, probes: Interner::default(), named: FxHashMap::default(), rows, stages };
-        (0..slot.stages.len()).for_each(|stage| readings.analyze(stage));
-        // Interned now, so that `of_formula` finds all that it needs.
+        let mut liveness = Liveness { slot, probes: Interner::default(), named: FxHashMap::default(), rows, stages };
+        (0..slot.stages.len()).for_each(|stage| liveness.analyze(stage));
+        // The probes of each `given` are added here, so that `of_formula` finds all that it needs.
         let entries = modes.iter().flat_map(|mode| &mode.entries.entries);
         entries
             .filter_map(|entry| entry.given.as_ref())
-            .for_each(|given| given.expr.parts().for_each(|part| readings.intern(part)));
-        readings
+            .for_each(|given| given.expr.parts().for_each(|part| liveness.intern(part)));
+        liveness
     }
 
-    pub fn stage(&self, stage: StageId) -> &StageReads {
+    pub fn stage(&self, stage: StageId) -> &StageInputs {
         self.stages[stage].as_ref().expect("every stage is analyzed")
     }
 
@@ -158,19 +175,19 @@ impl<'a> Readings<'a> {
         &self.probes[id as usize]
     }
 
-    /// What a visit reads of its caller's board. `spins` is `None` where they aren't known ahead.
-    pub fn of_visit(&self, id: StageId, spins: Option<u32>) -> Reads {
+    /// Returns what a visit reads of its caller's board. `spins` is `None` where they aren't known ahead.
+    pub fn of_visit(&self, id: StageId, spins: Option<u32>) -> BoardInputs {
         let (stage, of_stage) = (&self.slot.stages[id], self.stage(id));
-        let mut reads = of_stage.start.before.board.clone();
+        let mut inputs = of_stage.start.before.board.clone();
         if stage.as_spin().is_some()
             && (spins.is_none_or(|spins| spins == 0) || nested(&stage.start).any(|rule| rule.end))
         {
-            reads.extend(&of_stage.finish.before.board);
+            inputs.extend(&of_stage.finish.before.board);
         }
-        // These are about the stage's own spin.
-        reads.hits.clear();
-        reads.probes.retain(|&probe| !self.probe(probe).landed);
-        reads
+        // Hits and landed symbols refer to the stage's own spin, so the caller isn't asked for them.
+        inputs.hits.clear();
+        inputs.probes.retain(|&probe| !self.probe(probe).landed);
+        inputs
     }
 
     pub fn of_formula(&self, formula: &Formula) -> Live {
@@ -189,8 +206,8 @@ impl<'a> Readings<'a> {
         live
     }
 
-    /// A reel or row that isn't a constant may be any.
-    fn places(&self, part: &Expr) -> Vec<Place> {
+    /// Lists the counts that one part of an expression may read. A reel or row that isn't a constant may be any.
+    fn places(&self, part: &Expr) -> Vec<CountKey> {
         let choices = |place: &Expr, count: usize| {
             let fixed = place.as_number().map(|place| place.floor() as usize - 1);
             (0..count).filter(move |&index| fixed.is_none_or(|fixed| fixed == index))
@@ -215,6 +232,7 @@ impl<'a> Readings<'a> {
         self.probes.insert_full(Probe { symbols: symbols.into_iter().collect(), cells, landed: false }).0 as ProbeId
     }
 
+    /// Adds a probe for each count that this part of an expression may read.
     fn intern(&mut self, part: &Expr) {
         for place @ (symbol, on_reel, in_row, landed) in self.places(part) {
             let mut cells = Cells::default();
@@ -227,6 +245,7 @@ impl<'a> Readings<'a> {
         }
     }
 
+    /// Works out the inputs of a stage, after those of the stages that it plays.
     fn analyze(&mut self, id: StageId) {
         let stage = &self.slot.stages[id];
         if self.stages[id].is_some() {
@@ -243,7 +262,7 @@ impl<'a> Readings<'a> {
         let uses_state = support::uses_state(self.slot, id);
         let always: BTreeSet<usize> =
             (0..self.slot.state.len()).filter(|_| uses_state).chain(stage.symbol_vars.iter().copied()).collect();
-        let at_end = Live { board: Reads::default(), vars: always.clone() };
+        let at_end = Live { board: BoardInputs::default(), vars: always.clone() };
         let finish = self.of_list(&stage.finish, at_end.clone(), &at_end, &always);
         let on_land = || nested(stage.as_spin().map_or(&[][..], |spin| &spin.on_land)).flat_map(Rule::formulas);
         let on_land_vars: BTreeSet<usize> = on_land()
@@ -251,22 +270,18 @@ impl<'a> Readings<'a> {
             .chain(stage.symbol_vars.iter().copied())
             .collect();
         let on_land = (on_land_vars, on_land().any(|formula| formula.expr.parts().any(|part| *part == Expr::Spin)));
-        let mut of_spin = Live { board: Reads::default(), vars: &always | &on_land.0 };
+        let mut of_spin = Live { board: BoardInputs::default(), vars: &always | &on_land.0 };
         let mut before_spin;
         multipliers.for_each(|formula| of_spin.extend(&self.of_formula(formula)));
         // What a spin reads is live at the end of the spin before it, so go round until nothing is added.
         let mut after = finish.before.clone();
-        let mut hold = HoldReads::default();
+        let mut hold = HoldInputs::default();
         let each_spin = loop {
             let each_spin = self.of_list(&stage.each_spin, after.clone(), &finish.before, &always);
             of_spin.extend(&each_spin.before);
             let known = after.clone();
-            before_spin = self.of_list(
-                &stage.before_spin,
-                Live { board: Reads::default(), vars: of_spin.vars.clone() },
-                &at_end,
-                &always,
-            );
+            let at_spin = Live { board: BoardInputs::default(), vars: of_spin.vars.clone() };
+            before_spin = self.of_list(&stage.before_spin, at_spin, &at_end, &always);
             after.vars.extend(&before_spin.before.vars);
             if let Some(rules) = stage.as_hold() {
                 hold = self.of_hold(rules, &stage.grid, &of_spin.board);
@@ -277,7 +292,7 @@ impl<'a> Readings<'a> {
                 break each_spin;
             }
         };
-        let mut entering = Live { board: Reads::default(), vars: after.vars };
+        let mut entering = Live { board: BoardInputs::default(), vars: after.vars };
         entering.board.probes.extend(hold.from_caller.iter().map(|&(_, of_caller)| of_caller));
         entering.board.totals.extend(&hold.totals);
         let on_end = if stage.as_hold().is_some() { &entering } else { &finish.before };
@@ -285,7 +300,7 @@ impl<'a> Readings<'a> {
         // A visit of no spins finishes on its caller's board. `of_visit` asks the caller for that only where needed.
         start.keep_live(&Live { board: finish.before.board.clone(), vars: BTreeSet::new() });
         start.before.board.cells |= stage.as_hold().is_some();
-        self.stages[id] = Some(StageReads {
+        self.stages[id] = Some(StageInputs {
             last_distinct_spin: formulas.map(|formula| last_distinct_spin(&formula.expr)).max().unwrap_or(0),
             final_multiplier_totals: final_multiplier
                 .iter()
@@ -304,8 +319,8 @@ impl<'a> Readings<'a> {
     }
 
     /// Works backwards from what is live after the last rule, or after an `end`.
-    fn of_list(&self, rules: &[Rule], mut live: Live, on_end: &Live, always: &BTreeSet<usize>) -> ListReads {
-        let mut reads = Vec::new();
+    fn of_list(&self, rules: &[Rule], mut live: Live, on_end: &Live, always: &BTreeSet<usize>) -> ListInputs {
+        let mut inputs = Vec::new();
         for rule in rules.iter().rev() {
             if nested([rule]).any(|rule| rule.end) {
                 live.extend(on_end);
@@ -336,7 +351,7 @@ impl<'a> Readings<'a> {
                 live.board.cells |= nested([rule]).any(|rule| rule.cells.is_some());
                 let lists = rule.lists().map(|list| self.of_list(list, live.clone(), &live, always)).collect();
                 let action_totals = live.board.totals.iter().copied().collect();
-                reads.push(RuleReads { when_totals, action_totals, call, after, inside: live.clone(), lists });
+                inputs.push(RuleInputs { when_totals, action_totals, call, after, inside: live.clone(), lists });
                 continue;
             } else if gates == 0 {
                 rule.set.iter().for_each(|(var, _)| _ = live.vars.remove(var));
@@ -355,19 +370,20 @@ impl<'a> Readings<'a> {
             // A total that both the callee and a later rule read must be the same for both.
             let shared = call.totals.intersection(&after.board.totals);
             let action_totals = actions.board.totals.iter().chain(shared).copied().collect();
-            reads.push(RuleReads { when_totals, action_totals, call, after, ..RuleReads::default() });
+            inputs.push(RuleInputs { when_totals, action_totals, call, after, ..RuleInputs::default() });
         }
-        reads.reverse();
-        ListReads { before: live, rules: reads }
+        inputs.reverse();
+        ListInputs { before: live, rules: inputs }
     }
 
-    fn of_hold(&mut self, rules: &HoldStage, grid: &Grid, reads: &Reads) -> HoldReads {
+    /// Splits the grid into zones, and pairs each probe of the held board with one of the caller's board.
+    fn of_hold(&mut self, rules: &HoldStage, grid: &Grid, inputs: &BoardInputs) -> HoldInputs {
         let mut alike: Groups<Vec<u8>, Cells> = Groups::default();
         for (reel, row) in
             (0..grid.reels()).flat_map(|reel| (0..grid.most_rows(reel).into()).map(move |row| (reel, row)))
         {
             let tables = rules.lands.0.iter().map(|(_, landing)| landing.of_cell[reel][row]);
-            let areas = reads.probes.iter().map(|&probe| self.probe(probe).cells.contains(reel, row).into());
+            let areas = inputs.probes.iter().map(|&probe| self.probe(probe).cells.contains(reel, row).into());
             alike.entry(tables.chain(areas).collect()).or_default().insert(reel, row);
         }
         let (symbols, varies) = (0..self.slot.symbols.len() as Symbol, !grid.is_fixed());
@@ -378,24 +394,25 @@ impl<'a> Readings<'a> {
                 size: varies.then(|| self.add_probe(symbols.clone().chain([BLANK]), cells)),
             })
             .collect();
-        let mut own = reads.probes.clone();
+        let mut own = inputs.probes.clone();
         own.extend(zones.iter().flat_map(|zone| zone.size.into_iter().chain([zone.held])));
         let from_caller = own.into_iter().map(|own| {
             let Probe { symbols, cells, .. } = self.probe(own).clone();
             let is_size = symbols.contains(&BLANK);
             (own, self.add_probe(symbols.into_iter().filter(|symbol| is_size || rules.hold.contains(symbol)), cells))
         });
-        let totals = reads.totals.iter().copied().filter(|symbol| rules.hold.contains(symbol)).collect();
-        HoldReads { from_caller: from_caller.collect(), zones, totals }
+        let totals = inputs.totals.iter().copied().filter(|symbol| rules.hold.contains(symbol)).collect();
+        HoldInputs { from_caller: from_caller.collect(), zones, totals }
     }
 }
 
+/// Says whether a rule repeats, goes over cells, offers a choice or holds other rules.
 pub(crate) fn is_compound(rule: &Rule) -> bool {
     rule.repeat.is_some() || rule.cells.is_some() || rule.choice.is_some() || !rule.inner.is_empty()
 }
 
-impl ListReads {
-    /// Has every rule, those inside others too, leave this as it finds it.
+impl ListInputs {
+    /// Keeps `live` live through every rule, nested ones included, so that none of it is forgotten.
     pub fn keep_live(&mut self, live: &Live) {
         for rule in &mut self.rules {
             rule.after.extend(live);
@@ -405,11 +422,14 @@ impl ListReads {
     }
 }
 
+/// Returns the number of spins that a call awards, if that is a constant.
 fn spins_ahead(call: &Call, stages: &[Stage]) -> Option<u32> {
     call.spins.as_ref().map_or(Some(stages[call.stage].spins), |spins| Some(spins.expr.as_number()?.floor() as u32))
 }
 
-/// `nth(spin, …)` and comparisons with a constant stop changing at some spin. Any other use never does.
+/// Returns the spin from which an expression doesn't change with `spin`.
+///
+/// `nth(spin, …)`, and a comparison or `min` with a constant, stop changing. Any other use is taken never to stop.
 fn last_distinct_spin(expr: &Expr) -> u32 {
     let of_all = |operands: &[Expr]| operands.iter().map(last_distinct_spin).max().unwrap_or(0);
     let past = |limit: &parsheet_model::Ratio| limit.floor().saturating_add(1).clamp(1, u32::MAX.into()) as u32;

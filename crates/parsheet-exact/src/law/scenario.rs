@@ -1,39 +1,29 @@
-//! Once the reel set and the mysteries are drawn, reels are independent. This lists what each can show.
+//! Splits a spin into scenarios in which the reels are independent, and lists what each reel can show in them.
 
 use super::board_rules::{on_reel, with_values_of};
-use super::{Terms, Total};
+use super::column::{Cell, Column};
+use super::{LawKey, TotalWeight};
 use crate::effort::{Attempt, Budget, Reach};
 use crate::odds::{Mixture, Odds, WHOLE_LIMIT, add_to};
 use num_integer::Integer;
 use parsheet_model::{Modifier, Ratio, Reel, ReelSet, Slot, SpinStage, Symbol, Table};
 use parsheet_play::plain::{Kept, KeptCell};
 
-/// A symbol, with its value if that is tied to the spin.
-pub(super) type Cell = (Symbol, Ratio);
-
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Column {
-    pub cells: Vec<Cell>,
-    /// Before any modifier or rule, if that is looked at.
-    pub landed: Vec<Cell>,
-    /// What is kept on this reel for the next spin.
-    pub kept: Vec<KeptCell>,
-}
-
+/// One draw of the reel set, the mysteries and the stops that reels share. Given those, the reels are independent.
 pub(super) struct Scenario {
     pub odds: Odds,
-    /// By reel.
+    /// The distinct columns of each reel.
     pub columns: Vec<Vec<Column>>,
-    /// By reel and column: whole weights where `total` says so, else probabilities.
+    /// The weight of each column of each reel. They are whole numbers if `total` says so, and else probabilities.
     pub weights: Vec<Vec<f64>>,
-    pub total: Total,
+    pub total: TotalWeight,
 }
 
 pub(super) fn odds_of<T>(table: &Table<T>) -> impl Iterator<Item = (&T, Odds)> + Clone {
     table.possible().map(|(entry, weight)| (entry, Odds::new(weight, table.weights.total())))
 }
 
-/// Each reel set, with what each modifier reveals.
+/// Lists each reel set with each choice of what the modifiers reveal, and the odds of that draw.
 pub(super) fn draws_of_spin(stage: &SpinStage, budget: &mut Budget) -> Reach<Vec<(Odds, usize, Vec<Symbol>)>> {
     let mut draws: Vec<_> = odds_of(&stage.reels).map(|(&set, odds)| (odds, set, Vec::new())).collect();
     for modifier in &stage.modifiers {
@@ -52,7 +42,7 @@ pub(super) fn draws_of_spin(stage: &SpinStage, budget: &mut Budget) -> Reach<Vec
     Ok(draws)
 }
 
-/// The stops that several reels depend on: that of each group of linked reels, and then the top reel's.
+/// Lists every draw of the stops that several reels depend on: one for each linked group, and then the top reel's.
 fn shared_stops(set: &ReelSet, budget: &mut Budget) -> Reach<Vec<(Odds, Vec<usize>)>> {
     let leaders = set
         .linked
@@ -73,9 +63,9 @@ fn shared_stops(set: &ReelSet, budget: &mut Budget) -> Reach<Vec<(Odds, Vec<usiz
 }
 
 impl Scenario {
-    pub fn all(slot: &Slot, terms: &Terms, kept: &Kept, budget: &mut Budget) -> Attempt<Vec<Scenario>> {
-        let (stage, tied) = (slot.stages[terms.id].as_spin().expect("only spin stages spin"), &terms.watch.tied);
-        let keeps_landed = !stage.pay_first.is_empty() || terms.watch.probes.iter().any(|probe| probe.landed);
+    pub fn all(slot: &Slot, terms: &LawKey, kept: &Kept, budget: &mut Budget) -> Attempt<Vec<Scenario>> {
+        let (stage, tied) = (slot.stages[terms.id].as_spin().expect("only spin stages spin"), &terms.spec.tied);
+        let keeps_landed = !stage.pay_first.is_empty() || terms.spec.probes.iter().any(|probe| probe.landed);
         let for_rules = (!stage.on_land.is_empty()).then(|| with_values_of(slot, tied));
         let mut scenarios = Vec::new();
         for (of_draws, set, revealed) in draws_of_spin(stage, budget)? {
@@ -87,15 +77,15 @@ impl Scenario {
                     let on_top = set.top.as_ref().and_then(|top| {
                         top.strip.downwards(stops[stops.len() - 1]).nth(top.over.iter().position(|&over| over == reel)?)
                     });
-                    let mut lander = Lander { slot, tied, budget };
-                    let mut columns = lander.land(reel, source, stop, on_top)?;
+                    let mut lister = ColumnLister { slot, tied, budget };
+                    let mut columns = lister.land(reel, source, stop, on_top)?;
                     if keeps_landed {
                         columns = columns
                             .into_iter()
                             .map(|(column, odds)| (Column { landed: column.cells.clone(), ..column }, odds))
                             .collect();
                     }
-                    columns = lander.modify_all(columns, reel, stage, &revealed, kept)?;
+                    columns = lister.modify_all(columns, reel, stage, &revealed, kept)?;
                     reels.push(match &for_rules {
                         Some(slot) => on_reel(slot, terms.id, &terms.setting, reel, columns, budget)?,
                         None => columns,
@@ -107,8 +97,10 @@ impl Scenario {
         Ok(scenarios)
     }
 
-    /// Each of so many spins in turn, with whatever may have stuck before it. `None` unless the reels are independent
-    /// from spin to spin too, which takes one reel set and no mystery.
+    /// Returns a scenario for each spin in turn, averaged over whatever may have stuck before it.
+    ///
+    /// The result is `None` unless the reels are independent from spin to spin too, which takes one reel set and no
+    /// mystery.
     pub fn in_turn(
         slot: &Slot,
         stage: &SpinStage,
@@ -120,16 +112,16 @@ impl Scenario {
         if !slot.reel_sets[*set].is_simple() {
             return Ok(None);
         }
-        let mut lander = Lander { slot, tied, budget };
+        let mut lister = ColumnLister { slot, tied, budget };
         let mut by_spin = vec![Vec::new(); spins as usize];
         for (reel, source) in slot.reel_sets[*set].reels.iter().enumerate() {
             let (landed, mut stuck) =
-                (lander.land(reel, source, None, None)?, Mixture::from_iter([(Kept::default(), Odds::ONE)]));
+                (lister.land(reel, source, None, None)?, Mixture::from_iter([(Kept::default(), Odds::ONE)]));
             for reels in &mut by_spin {
                 let mut columns = Mixture::default();
                 for (kept, of_kept) in std::mem::take(&mut stuck) {
-                    lander.budget.spend(20 * landed.len())?;
-                    for (column, odds) in lander.modify_all(landed.clone(), reel, stage, revealed, &kept)? {
+                    lister.budget.spend(20 * landed.len())?;
+                    for (column, odds) in lister.modify_all(landed.clone(), reel, stage, revealed, &kept)? {
                         add_to(&mut stuck, Kept(column.kept.clone()), of_kept * odds);
                         add_to(&mut columns, column, of_kept * odds);
                     }
@@ -142,18 +134,20 @@ impl Scenario {
 
     fn new(odds: Odds, reels: Vec<Mixture<Column>>) -> Scenario {
         let whole: Option<Vec<Vec<f64>>> = reels.iter().map(whole_weights).collect();
-        let total =
-            |weights: &Vec<Vec<f64>>| Total::of_whole(weights.iter().map(|reel| reel.iter().sum::<f64>()).product());
+        let total = |weights: &Vec<Vec<f64>>| {
+            TotalWeight::of_whole(weights.iter().map(|reel| reel.iter().sum::<f64>()).product())
+        };
         let (total, weights) = match whole.filter(|weights| total(weights).whole) {
             Some(weights) => (total(&weights), weights),
-            None => {
-                (Total::PROBABILITY, reels.iter().map(|reel| reel.values().map(|odds| odds.value).collect()).collect())
-            }
+            None => (
+                TotalWeight::PROBABILITY,
+                reels.iter().map(|reel| reel.values().map(|odds| odds.value).collect()).collect(),
+            ),
         };
         Scenario { odds, columns: reels.into_iter().map(|reel| reel.into_keys().collect()).collect(), weights, total }
     }
 
-    /// The same columns, each showing what it did as it landed.
+    /// Returns the scenario with each column showing what it did as it landed.
     pub fn as_landed(&self) -> Scenario {
         let landed = |columns: &Vec<Column>| {
             columns.iter().map(|column| Column { cells: column.landed.clone(), ..Column::default() }).collect()
@@ -161,13 +155,14 @@ impl Scenario {
         Scenario { columns: self.columns.iter().map(landed).collect(), weights: self.weights.clone(), ..*self }
     }
 
-    /// By column.
+    /// Returns the probability of each column of a reel.
     pub fn chances(&self, reel: usize) -> Vec<f64> {
         let total: f64 = self.weights[reel].iter().sum();
         self.weights[reel].iter().map(|weight| weight / total).collect()
     }
 }
 
+/// Returns the columns' odds as numerators over their least common denominator, if doubles hold those exactly.
 fn whole_weights(columns: &Mixture<Column>) -> Option<Vec<f64>> {
     let lowest =
         |odds: &Odds| odds.fraction().map(|(above, below)| (above / above.gcd(&below), below / above.gcd(&below)));
@@ -178,22 +173,23 @@ fn whole_weights(columns: &Mixture<Column>) -> Option<Vec<f64>> {
         .then(|| fractions.iter().map(|(above, below)| (above * (common / below)) as f64).collect())
 }
 
-struct Lander<'a> {
+/// Lists the columns of a reel, as they land and after each modifier.
+struct ColumnLister<'a> {
     slot: &'a Slot,
     tied: &'a [Symbol],
     budget: &'a mut Budget,
 }
 
-impl Lander<'_> {
+impl ColumnLister<'_> {
     const MOST_COLUMNS: usize = 300_000;
 
-    /// The cells that a symbol can be as it enters the board.
+    /// Lists the cells that a symbol can be as it enters the board, which is one for each value if those are tied.
     fn entering(&self, symbol: Symbol, odds: Odds) -> Vec<(Cell, Odds)> {
-        match self.slot.values[usize::from(symbol)].filter(|_| self.tied.contains(&symbol)) {
-            Some(table) => odds_of(&self.slot.tables[table])
+        match self.slot.values[usize::from(symbol)] {
+            Some(table) if self.tied.contains(&symbol) => odds_of(&self.slot.tables[table])
                 .map(|(value, of_value)| ((symbol, value.amount), odds * of_value))
                 .collect(),
-            None => vec![((symbol, Ratio::ZERO), odds)],
+            _ => vec![((symbol, Ratio::ZERO), odds)],
         }
     }
 
@@ -220,7 +216,8 @@ impl Lander<'_> {
         Ok(())
     }
 
-    /// With the stop, if it is known; and the top reel's symbol, if one lies here.
+    /// Lists the columns that can land. `known` is the stop if that is shared, and `on_top` is the top reel's symbol if
+    /// one lies over this reel.
     fn land(
         &mut self,
         reel: usize,
@@ -244,12 +241,8 @@ impl Lander<'_> {
                         let shown =
                             on_top.into_iter().chain(strip.downwards(strip.top(stop, grid))).take(height.into());
                         let rows: Vec<_> = shown.map(|symbol| self.entering(symbol, Odds::ONE)).collect();
-                        self.add_each(
-                            &mut columns,
-                            &rows,
-                            &blank,
-                            if known.is_some() { of_height } else { of_height * odds },
-                        )?;
+                        let odds = if known.is_some() { of_height } else { of_height * odds };
+                        self.add_each(&mut columns, &rows, &blank, odds)?;
                     }
                 }
                 Reel::Cells(table) => {
