@@ -1,4 +1,7 @@
 //! `parsheet._native`: the library behind the Python package, whose interface is in `python/parsheet`.
+//!
+//! Python loads a `Game`, and passes each command to `Game::run` as JSON. `request.rs` turns that into a call of the
+//! `parsheet` crate, and the `Answer` goes back as JSON, text or HTML. Start reading at `Game::run`.
 
 mod request;
 
@@ -12,27 +15,27 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-const LOOK_FOR_SIGNALS: Duration = Duration::from_millis(50);
-/// As a program's main thread has.
+const SIGNAL_POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// The stack of the thread that runs a command, which is as large as a program's main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
 pyo3::import_exception!(parsheet._errors, ParsheetError);
 
-fn raised(error: parsheet::Error) -> PyErr {
+fn python_error(error: parsheet::Error) -> PyErr {
     ParsheetError::new_err((error.to_string(), error.to_json()))
 }
 
 #[pyclass(frozen, module = "parsheet._native")]
 struct Game {
     game: parsheet::Game,
-    /// All that was read, by its path, so that another machine can load the same game.
+    /// The bytes of every file that was read, by its path, so that another machine can load the same game.
     #[pyo3(get)]
     files: BTreeMap<OsString, Vec<u8>>,
 }
 
 #[pymethods]
 impl Game {
-    /// A path that is among `files` isn't read from the disk.
+    /// Loads the model at `path`. A file that is among `files` is taken from there, and not from the disk.
     #[new]
     fn new(py: Python, path: PathBuf, mut files: BTreeMap<OsString, Vec<u8>>) -> PyResult<Game> {
         let is_folder = files.is_empty() && path.is_dir();
@@ -44,10 +47,11 @@ impl Game {
         let game = py.detach(|| {
             if is_folder { parsheet::Game::load(&path) } else { parsheet::Game::load_with(&path, &mut read) }
         });
-        Ok(Game { game: game.map_err(raised)?, files })
+        Ok(Game { game: game.map_err(python_error)?, files })
     }
 
-    /// The work goes on another thread, so that this one can see Ctrl-C and cancel it.
+    /// Runs a command that is given as JSON. The work goes on another thread, so that this one can see Ctrl-C and
+    /// cancel it.
     fn run(&self, py: Python, request: &str) -> PyResult<Answer> {
         let request: Request =
             serde_json::from_str(request).map_err(|error| PyValueError::new_err(error.to_string()))?;
@@ -58,8 +62,8 @@ impl Game {
             std::thread::scope(|scope| {
                 std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
                 loop {
-                    match receiver.recv_timeout(LOOK_FOR_SIGNALS) {
-                        Ok(answer) => return answer.map(Answer).map_err(raised),
+                    match receiver.recv_timeout(SIGNAL_POLL_INTERVAL) {
+                        Ok(answer) => return answer.map(Answer).map_err(python_error),
                         // The work has panicked, and the scope will pass that on.
                         Err(mpsc::RecvTimeoutError::Disconnected) => return Err(PyValueError::new_err("")),
                         Err(mpsc::RecvTimeoutError::Timeout) => {
@@ -90,7 +94,7 @@ impl Answer {
 
     #[getter]
     fn html(&self, py: Python) -> PyResult<String> {
-        py.detach(|| self.0.to_html()).map_err(raised)
+        py.detach(|| self.0.to_html()).map_err(python_error)
     }
 
     #[getter]
@@ -99,6 +103,7 @@ impl Answer {
     }
 }
 
+/// Runs the command line, and returns its exit status.
 #[pyfunction]
 #[pyo3(name = "main")]
 fn program(py: Python, arguments: Vec<OsString>) -> u8 {

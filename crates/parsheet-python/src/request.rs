@@ -1,9 +1,10 @@
-//! A command with its arguments, as the Python side writes it in JSON. Numbers are text, so that they stay exact.
+//! A command with its arguments, as the Python side writes it in JSON. A `Number` travels as text, to stay exact.
 
 use parsheet::{Answer, Error, Game, Number, Options, Profile, SessionPlan, TunePlan};
 use serde::Deserialize;
 use std::path::PathBuf;
 
+/// A command, and the options that all commands share.
 #[derive(Deserialize)]
 pub struct Request {
     #[serde(flatten)]
@@ -69,7 +70,8 @@ impl Session {
 }
 
 impl Request {
-    fn over(&self, mut options: Options) -> Result<Options, Error> {
+    /// Adds the request's shared options to `options`.
+    fn apply(&self, mut options: Options) -> Result<Options, Error> {
         options = self.variant.as_deref().into_iter().fold(options, Options::variant);
         options = self.strategy.as_deref().into_iter().fold(options, Options::strategy);
         options = self.mode.as_deref().into_iter().fold(options, Options::mode);
@@ -85,7 +87,7 @@ impl Request {
     }
 
     pub fn run(&self, game: &Game, options: Options) -> Result<Answer, Error> {
-        let options = self.over(options)?;
+        let options = self.apply(options)?;
         match &self.command {
             Command::Check => game.check(&options),
             Command::Analyze { exact_only } => game.analyze(&options.exact_only(*exact_only)),

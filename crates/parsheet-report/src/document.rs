@@ -1,41 +1,45 @@
-//! What is shown, apart from how.
+//! The content of a report, independent of the format that it is shown in.
 
-use crate::number::Style;
+use crate::number::{Style, method_name, show};
 use parsheet_stats::{Figure, Method};
 
+/// A result as sections of text, tables and charts. Its `Display` gives the text for a terminal.
 #[derive(Default)]
 pub struct Document {
-    /// What sort of document it is, for a page's head.
+    /// The sort of document, such as "PAR sheet", which an HTML page shows in its head.
     pub(crate) kind: &'static str,
     pub(crate) title: String,
     pub(crate) subtitle: String,
     pub(crate) sections: Vec<Section>,
-    /// For the workbook alone.
+    /// The audit sheets, which only the workbook shows.
     pub(crate) formulas: Vec<crate::audit::Sheet>,
 }
 
+/// A titled run of blocks. It becomes one sheet of a workbook.
 #[derive(Clone, Default)]
 pub(crate) struct Section {
     pub title: String,
     pub blocks: Vec<Block>,
 }
 
+/// One piece of a section's content.
 #[derive(Clone)]
 pub(crate) enum Block {
     Heading(String),
     Text(String),
     Notice(Tone, String),
     Code(String),
-    /// A title, and sentences, each with its depth.
+    /// A title, and sentences that each come with their depth of indentation.
     List(String, Vec<(u8, String)>),
-    /// A few figures, large.
+    /// A few named figures, which the HTML page shows in large type.
     Cards(Vec<(String, Cell)>),
     Table(Table),
     Chart(Chart),
-    /// The height of each reel, and each line's row on it.
+    /// The height of each reel, and for each payline its row on each reel.
     Paylines(Vec<u8>, Vec<Vec<u8>>),
 }
 
+/// Whether a notice is good news, a warning or a failure.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Tone {
     Good,
@@ -43,6 +47,7 @@ pub(crate) enum Tone {
     Bad,
 }
 
+/// One cell of a table.
 #[derive(Clone)]
 pub(crate) enum Cell {
     Empty,
@@ -58,7 +63,7 @@ pub(crate) struct Table {
     pub note: String,
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
-    /// Long, and so closed until it is asked for.
+    /// Whether the table is long, so that the HTML page shows it closed and the terminal leaves it out.
     pub folded: bool,
 }
 
@@ -77,27 +82,28 @@ pub(crate) struct Series {
     pub points: Vec<(f64, f64)>,
 }
 
+/// How a chart draws its series.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Marks {
     Bars,
     Lines,
-    /// Lines, on an axis that needn't start at 0.
+    /// Lines on a vertical axis that needn't start at 0.
     Trend,
-    /// Five series, rising: the outer pairs are filled, and the middle one is a line.
+    /// Five series in rising order. The outer and inner pairs are filled as bands, and the middle one is a line.
     Fan,
-    /// Four series: a band between the first two, then points, then a line.
+    /// Four series. The first two bound a band, the third is drawn as dots, and the fourth as a line.
     Funnel,
 }
 
-/// Each with the axis's title.
+/// The scale of a chart's axis. Each variant holds the axis's title.
 #[derive(Clone)]
 pub(crate) enum Scale {
     Linear(&'static str),
     Percent(&'static str),
     Log(&'static str),
-    /// Chances on a log axis, as "1 in N".
+    /// A log axis of chances, which are labelled as "1 in N".
     Odds(&'static str),
-    /// Points have the index of their name.
+    /// An axis of names. A point's coordinate is the index of its name.
     Names(&'static str, Vec<String>),
 }
 
@@ -108,6 +114,7 @@ impl std::fmt::Debug for Document {
 }
 
 impl Document {
+    /// Returns a document that shows this text as it is.
     pub fn of_text(text: &str) -> Document {
         Document {
             sections: vec![Section { title: String::new(), blocks: vec![Block::Code(text.into())] }],
@@ -115,6 +122,7 @@ impl Document {
         }
     }
 
+    /// Adds a section. Empty tables, charts and texts are left out, and so is a section that has nothing else.
     pub(crate) fn add(&mut self, title: impl Into<String>, blocks: impl IntoIterator<Item = Block>) {
         let has_content = |block: &Block| match block {
             Block::Table(table) => !table.rows.is_empty(),
@@ -134,6 +142,7 @@ impl Document {
 }
 
 impl Cell {
+    /// Returns the cell of a figure, or an empty cell if the figure is missing.
     pub fn of<'a>(figure: impl Into<Option<&'a Figure>>, style: Style) -> Cell {
         figure.into().map_or(Cell::Empty, |figure| Cell::Figure(figure.clone(), style))
     }
@@ -145,6 +154,21 @@ impl Cell {
     pub fn method(&self) -> Option<Method> {
         if let Cell::Figure(figure, _) = self { Some(figure.method) } else { None }
     }
+
+    /// Returns the text of the cell's value, and that of its error if it has one.
+    pub fn parts(&self) -> (String, Option<String>) {
+        match self {
+            Cell::Empty => (String::new(), None),
+            Cell::Text(text) => (printable(text), None),
+            Cell::Number(value, style) => show(&Figure::exact(*value), *style),
+            Cell::Figure(figure, style) => show(figure, *style),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let (value, error) = self.parts();
+        error.map_or(value.clone(), |error| format!("{value} {error}"))
+    }
 }
 
 impl<T: AsRef<str>> From<T> for Cell {
@@ -153,16 +177,8 @@ impl<T: AsRef<str>> From<T> for Cell {
     }
 }
 
-pub(crate) fn method_name(method: Method) -> &'static str {
-    match method {
-        Method::Exact => "exact",
-        Method::Bounded => "bounded",
-        _ => "simulated",
-    }
-}
-
 impl Table {
-    /// A column in which every cell is empty is left out.
+    /// Makes a table, leaving out each column in which every cell is empty.
     pub fn new(
         title: impl Into<String>,
         columns: &[impl AsRef<str>],
@@ -182,7 +198,7 @@ impl Table {
         }
     }
 
-    /// A row for each figure that is there, with its method in words.
+    /// Makes a table with a row for each cell that isn't empty: its name, its value and its method.
     pub fn of_figures(title: impl Into<String>, rows: impl IntoIterator<Item = (impl Into<String>, Cell)>) -> Table {
         let present = rows.into_iter().filter(|(_, cell)| !matches!(cell, Cell::Empty));
         let row = |(name, cell): (_, Cell)| {
@@ -204,7 +220,7 @@ impl Table {
         Block::Table(self)
     }
 
-    /// Those of its figures, each once.
+    /// Returns the distinct methods of the table's figures, in order.
     pub fn methods(&self) -> Vec<Method> {
         let mut methods: Vec<Method> = self.rows.iter().flatten().filter_map(Cell::method).collect();
         methods.sort();
@@ -230,6 +246,7 @@ impl Chart {
 }
 
 impl Series {
+    /// Makes a series, leaving out the points that aren't finite.
     pub fn new(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Series {
         Series {
             name: name.into(),
@@ -237,14 +254,41 @@ impl Series {
         }
     }
 
-    /// For an axis of names.
+    /// Makes a series for an axis of names, with one value for each name.
     pub fn of_values(name: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Series {
         Series::new(name, (0..).map(f64::from).zip(values))
     }
 }
 
-/// Users' text without the characters that would steer a terminal or break XML.
+/// Replaces the characters of a user's text that would control a terminal or break XML.
 pub(crate) fn printable(text: &str) -> String {
     let is_unsafe = |letter: char| letter.is_control() && letter != '\n' || matches!(letter, '\u{fffe}' | '\u{ffff}');
     text.chars().map(|letter| if is_unsafe(letter) { '\u{fffd}' } else { letter }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_figure_shows_its_method_and_only_the_digits_it_has_earned() {
+        for (figure, style, text) in [
+            (Figure::exact(0.971875), Style::Percent(4), "97.1875%"),
+            (Figure::simulated(0.960_234_56, 0.003_1), Style::Percent(4), "96.02% ± 0.31"),
+            (Figure::within(0.960_234_56, 2e-9), Style::Percent(4), "96.0235% [± 2e-7]"),
+            (Figure::exact(2.1e-9), Style::Percent(4), "2.10e-7%"),
+            (Figure::exact(1.0 / 1_234_567.0), Style::OneIn, "1 in 1,234,567"),
+            (Figure::simulated(1.0 / 1_234_567.0, 0.01 / 1_234_567.0), Style::OneIn, "1 in 1,235,000 ± 12,000"),
+            (Figure::exact(0.0), Style::OneIn, "never"),
+            (Figure::sample_share(1, 1000), Style::OneIn, "1 in 1,000 seldom seen"),
+            (Figure::between(0.0, 1.4e-13), Style::Percent(4), "under 2e-11% [bound]"),
+            (Figure::sample_share(0, 100), Style::OneIn, "none seen"),
+            (Figure::simulated(1200.5, 0.0), Style::Plain, "1,200.5 seen"),
+            (Figure::exact(f64::INFINITY), Style::Plain, "unbounded"),
+            (Figure::exact(0.0).cut_off_at(1000.0), Style::Fixed(0), "over 1,000"),
+            (Figure::exact(-0.0123), Style::Points, "−1.23 pt"),
+        ] {
+            assert_eq!(Cell::Figure(figure, style).text(), text);
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! A document's folder.
+//! Writing a document to a folder, in every format.
 
 use crate::document::{Block, Document};
 use crate::render::{chart, html, png, xlsx};
@@ -23,6 +23,7 @@ pub fn write_sheet(document: &Document, json: &Value, folder: &Path, stem: &str)
         .try_for_each(|path| fs::remove_file(&path).map_err(|error| unwritable(&path, error)))
 }
 
+/// Renders every file in memory, and returns each with its path within the folder.
 fn files(document: &Document, json: &Value, stem: &str) -> io::Result<Vec<(String, Vec<u8>)>> {
     let charts = document.blocks().filter_map(|block| if let Block::Chart(chart) = block { Some(chart) } else { None });
     let charts: Vec<_> = charts.collect();
@@ -53,7 +54,7 @@ fn files(document: &Document, json: &Value, stem: &str) -> io::Result<Vec<(Strin
     Ok(files)
 }
 
-/// The charts of the report that is being replaced. Nothing else in the folder is ever removed.
+/// Returns the chart files that the report being replaced lists in its JSON. No other file is ever removed.
 fn earlier_charts(folder: &Path, stem: &str) -> Vec<String> {
     let json = fs::read(folder.join(format!("{stem}.json")))
         .ok()
@@ -70,7 +71,7 @@ fn earlier_charts(folder: &Path, stem: &str) -> Vec<String> {
         .collect()
 }
 
-/// A name for a file or a folder, of plain letters and digits.
+/// Turns a title into a name for a file or a folder, made of lower-case ASCII letters, digits and hyphens.
 pub fn slug(title: &str) -> String {
     let words = title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(100).collect()

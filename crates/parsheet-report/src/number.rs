@@ -1,23 +1,33 @@
-//! Numbers as text. A figure with an error shows no more digits than that has earned.
+//! Numbers as text. A figure with an error is shown with no more digits than the error justifies.
 
-use crate::document::Cell;
 use parsheet_stats::{Figure, Method};
 
 pub(crate) const LEGEND: &str = "A figure without ± is exact. “± e” is simulated, with its standard error; “[± e]” is bounded, and proven to lie within e. An error is in its figure's unit.";
 
+/// How a number is shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Style {
-    /// With so many decimal places.
+    /// A share as a percentage, with this many decimal places.
     Percent(usize),
+    /// A number with this many decimal places.
     Fixed(usize),
-    /// A difference of two percentages.
+    /// A difference of two shares, in percentage points.
     Points,
     /// A chance, or a mean per round, as "1 in N".
     OneIn,
-    /// Up to six significant digits, without trailing zeros.
+    /// A number to about six significant digits, without trailing zeros.
     Plain,
 }
 
+pub(crate) fn method_name(method: Method) -> &'static str {
+    match method {
+        Method::Exact => "exact",
+        Method::Bounded => "bounded",
+        _ => "simulated",
+    }
+}
+
+/// Formats a number with this many decimal places, and with commas between its thousands.
 pub(crate) fn grouped(value: f64, places: usize) -> String {
     let text = format!("{:.places$}", value.abs());
     let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
@@ -26,11 +36,12 @@ pub(crate) fn grouped(value: f64, places: usize) -> String {
     format!("{sign}{}{fraction}", groups.join(","))
 }
 
-/// The decimal places that show so many significant digits.
+/// Returns the number of decimal places that shows `digits` significant digits.
 fn places_for(value: f64, digits: i32) -> usize {
     if value == 0.0 { 0 } else { (digits - 1 - value.abs().log10().floor() as i32).max(0) as usize }
 }
 
+/// Formats a number in [`Style::Plain`], with an exponent if it is very small or very large.
 pub(crate) fn plain(value: f64) -> String {
     if value != 0.0 && !(1e-6..1e15).contains(&value.abs()) {
         return format!("{value:.3e}");
@@ -39,12 +50,12 @@ pub(crate) fn plain(value: f64) -> String {
     text.trim_end_matches('0').trim_end_matches('.').into()
 }
 
-/// To one significant digit.
+/// Formats a small error to one significant digit.
 fn small(error: f64) -> String {
     if error < 1e-4 { format!("{error:.0e}") } else { grouped(error, places_for(error, 1)) }
 }
 
-/// A number's text, and that of its error if it has one.
+/// Returns the text of a figure's value, and that of its error or of a remark such as "seldom seen" if it needs one.
 pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
     let (mut value, mut error, is_exact) = (figure.value, figure.error(), figure.method == Method::Exact);
     let mark = |error: String| match figure.method {
@@ -93,7 +104,7 @@ pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
     } else if error == 0.0 {
         (if style == Style::Plain { plain(value) } else { grouped(value, places) }, "0".into())
     } else {
-        // An error in the thousands leaves the last whole digits unearned too.
+        // An error of 100 or more makes the last whole digits meaningless too, so they are rounded away.
         let unit = 10f64.powi((error.log10().floor() as i32 - 1).max(0));
         let shown = if error < 0.5 * 10f64.powi(-(places as i32)) { small(error) } else { grouped(error, places) };
         let rounded = |number: f64| grouped((number / unit).round() * unit, 0);
@@ -103,47 +114,4 @@ pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
         format!("{prefix}{digits}{suffix}"),
         if figure.is_simulated() && figure.error() == 0.0 { Some("seen".into()) } else { mark(error) },
     )
-}
-
-impl Cell {
-    pub fn parts(&self) -> (String, Option<String>) {
-        match self {
-            Cell::Empty => (String::new(), None),
-            Cell::Text(text) => (crate::document::printable(text), None),
-            Cell::Number(value, style) => show(&Figure::exact(*value), *style),
-            Cell::Figure(figure, style) => show(figure, *style),
-        }
-    }
-
-    pub fn text(&self) -> String {
-        let (value, error) = self.parts();
-        error.map_or(value.clone(), |error| format!("{value} {error}"))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_figure_shows_its_method_and_only_the_digits_it_has_earned() {
-        for (figure, style, text) in [
-            (Figure::exact(0.971875), Style::Percent(4), "97.1875%"),
-            (Figure::simulated(0.960_234_56, 0.003_1), Style::Percent(4), "96.02% ± 0.31"),
-            (Figure::within(0.960_234_56, 2e-9), Style::Percent(4), "96.0235% [± 2e-7]"),
-            (Figure::exact(2.1e-9), Style::Percent(4), "2.10e-7%"),
-            (Figure::exact(1.0 / 1_234_567.0), Style::OneIn, "1 in 1,234,567"),
-            (Figure::simulated(1.0 / 1_234_567.0, 0.01 / 1_234_567.0), Style::OneIn, "1 in 1,235,000 ± 12,000"),
-            (Figure::exact(0.0), Style::OneIn, "never"),
-            (Figure::sample_share(1, 1000), Style::OneIn, "1 in 1,000 seldom seen"),
-            (Figure::between(0.0, 1.4e-13), Style::Percent(4), "under 2e-11% [bound]"),
-            (Figure::sample_share(0, 100), Style::OneIn, "none seen"),
-            (Figure::simulated(1200.5, 0.0), Style::Plain, "1,200.5 seen"),
-            (Figure::exact(f64::INFINITY), Style::Plain, "unbounded"),
-            (Figure::exact(0.0).cut_off_at(1000.0), Style::Fixed(0), "over 1,000"),
-            (Figure::exact(-0.0123), Style::Points, "−1.23 pt"),
-        ] {
-            assert_eq!(Cell::Figure(figure, style).text(), text);
-        }
-    }
 }

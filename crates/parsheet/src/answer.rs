@@ -1,4 +1,4 @@
-//! What a command gives back.
+//! The result of a command, and the figures in it.
 
 use crate::Error;
 use crate::error::IntoError;
@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use std::{fmt, path::Path, sync::Arc};
 
-/// The result of a command. It displays as the terminal shows it.
+/// The result of a command. Its `Display` gives the text that the program prints in a terminal.
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub(crate) json: Value,
@@ -16,29 +16,30 @@ pub struct Answer {
     pub(crate) document: Option<Arc<Document>>,
 }
 
-/// A number that says how it was got.
+/// A number from a result, with its method and its error.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Figure {
-    /// Infinite where it is unbounded.
+    /// The number itself. It is infinite if the quantity is unbounded.
     pub value: f64,
-    /// How it was got.
+    /// How the value was obtained.
     pub method: Method,
-    /// The proven bound or the standard error; 0 if it is exact, and infinite if it is cut off.
+    /// The proven bound of a bounded figure, or the standard error of a simulated one. It is 0 for an exact figure, and
+    /// otherwise infinite if `over` is true.
     pub error: f64,
-    /// Whether a horizon cut it off, so that it is known only to be over `value`.
+    /// Whether the calculation stopped at a horizon, so that the figure is known only to be over `value`.
     pub over: bool,
 }
 
-/// How a figure was got.
+/// How a figure was obtained.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// No sampling, and within 1e-9 of the truth, relatively.
+    /// The figure involves no sampling, and its relative error is at most 1e-9.
     Exact,
-    /// No sampling, with a proven bound on the error.
+    /// The figure involves no sampling, and has a proven bound on its error.
     Bounded,
-    /// Rests on sampling.
+    /// The figure rests on sampling, and has a standard error.
     Simulated,
 }
 
@@ -52,13 +53,17 @@ impl Answer {
         Answer { json, text: text.to_string(), passed, document: None }
     }
 
+    /// Sets the document that the HTML page and the files are made from. The terminal's text stays as it is.
     pub(crate) fn shown_as(self, document: Document) -> Answer {
         Answer { document: Some(document.into()), ..self }
     }
 
-    /// Writes it as a page, a workbook, JSON and charts. Whole files aren't replaced by those of an interrupted run.
+    /// Writes the answer to `folder` as a page, a workbook, JSON and charts. An interrupted run writes nothing, so that
+    /// it can't replace the files of a complete one.
     pub(crate) fn written(mut self, folder: &Path, stem: &str) -> Result<Answer, Error> {
-        if let Some(document) = self.document.as_ref().filter(|_| !self.was_interrupted()) {
+        if let Some(document) = &self.document
+            && !self.was_interrupted()
+        {
             write_sheet(document, &self.json, folder, stem).map_err(IntoError::into_error)?;
             self.text +=
                 &format!("\n\nWrote {stem}.html, {stem}.xlsx, {stem}.json and charts/ to {}", folder.display());
@@ -66,7 +71,7 @@ impl Answer {
         Ok(self)
     }
 
-    /// A page that needs no other file, with the charts that the terminal can't show.
+    /// Returns the result as a self-contained HTML page, with the charts that a terminal can't show.
     pub fn to_html(&self) -> Result<String, Error> {
         match &self.document {
             Some(document) => document.to_html(),
@@ -75,12 +80,13 @@ impl Answer {
         .map_err(Error::new)
     }
 
-    /// The document that the command prints with `--json`.
+    /// Returns the JSON document that the command prints with `--json`.
     pub fn to_json(&self) -> String {
         format!("{:#}", self.json)
     }
 
-    /// The figure at these keys of the JSON, such as `["modes", "base", "rtp"]`. A list's keys count from `"0"`.
+    /// Returns the figure at this path of keys in the JSON, such as `["modes", "base", "rtp"]`, or `None` if no figure
+    /// is there. The keys of a list count from `"0"`.
     pub fn figure(&self, keys: &[&str]) -> Option<Figure> {
         let json = keys
             .iter()
@@ -95,12 +101,13 @@ impl Answer {
         Some(Figure { value: json["value"].as_f64().unwrap_or(f64::INFINITY), method, error, over })
     }
 
-    /// False if the reconciliation failed, or a target or a precision was not met.
+    /// Whether the command's checks passed. It is false if, for example, the reconciliation failed, a target or a
+    /// precision was not met, or a log disagrees with the model. The program then exits with status 1.
     pub fn passed(&self) -> bool {
         self.passed
     }
 
-    /// Whether the work was cancelled, so that these are the figures got by then.
+    /// Whether the work was cancelled. If it was, the answer holds the figures that were reached by then.
     pub fn was_interrupted(&self) -> bool {
         self.json["interrupted"] == true
     }

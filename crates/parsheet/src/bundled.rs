@@ -1,10 +1,10 @@
-//! The files that come with the program.
+//! The models and profiles that are built into the program.
 
 use crate::Error;
 use crate::error::IntoError;
 use parsheet_model::{Diagnostic, did_you_mean};
 
-/// Each with its path in its folder.
+/// The files of one folder, each as its path within the folder and its text.
 type Files = &'static [(&'static str, &'static str)];
 
 pub(crate) const MODELS: Files = include!(concat!(env!("OUT_DIR"), "/models"));
@@ -14,6 +14,7 @@ pub(crate) fn names(files: Files) -> impl Iterator<Item = &'static str> {
     files.iter().filter_map(|(path, _)| path.strip_suffix(".yaml"))
 }
 
+/// Returns the text of `name.yaml`. `what` is the noun that the error uses if there is no such file.
 pub(crate) fn find(files: Files, what: &str, name: &str) -> Result<&'static str, Error> {
     let found = files.iter().find(|(path, _)| path.strip_suffix(".yaml") == Some(name));
     let unknown =

@@ -3,7 +3,9 @@
 use parsheet_model::{Custom, Dealer, LabelId, Ratio};
 use std::sync::Arc;
 
-/// A game that no model can say. [`Game::custom`](crate::Game::custom) gives it every command.
+/// A game whose round is written in Rust, for rules that a YAML model can't express.
+///
+/// Pass it to [`Game::custom`](crate::Game::custom) to get a game that has every command.
 pub trait CustomGame: Send + Sync + 'static {
     /// Plays one paid round.
     ///
@@ -12,9 +14,9 @@ pub trait CustomGame: Send + Sync + 'static {
     fn play(&self, round: &mut Round);
 }
 
-/// One round in play: where its chance comes from, and where its pays go.
+/// One round in play. A [`CustomGame`] draws its random numbers from it, and makes its pays to it.
 ///
-/// A draw or a pay that makes no sense ends the command with an [`Error`](crate::Error), once `play` has returned.
+/// An invalid draw or pay ends the command with an [`Error`](crate::Error), once `play` has returned.
 pub struct Round<'a> {
     mode: &'a str,
     labels: &'a [String],
@@ -27,7 +29,7 @@ impl Round<'_> {
         self.mode
     }
 
-    /// A number from 0 up to but not including `bound`, each equally likely.
+    /// Draws a number from 0 up to but not including `bound`, each equally likely. `bound` must be above 0.
     pub fn below(&mut self, bound: u64) -> u64 {
         if bound == 0 {
             self.dealer.refuse("`below` was given 0".into());
@@ -36,7 +38,8 @@ impl Round<'_> {
         self.dealer.below(bound)
     }
 
-    /// The index of one of `weights`, drawn by them.
+    /// Draws an index of `weights`, with a chance in proportion to its weight. The sum of the weights must be above 0
+    /// and fit in a `u64`.
     pub fn pick(&mut self, weights: &[u64]) -> usize {
         if weights.iter().try_fold(0u64, |sum, &weight| sum.checked_add(weight)).is_none_or(|sum| sum == 0) {
             self.dealer.refuse("`pick` was given weights that are all 0, or too large to add up".into());
@@ -45,12 +48,12 @@ impl Round<'_> {
         self.dealer.among(weights)
     }
 
-    /// Pays credits, of which the model's `bet` make a bet.
+    /// Pays this many credits. The model's `bet` says how many credits make one bet.
     pub fn pay(&mut self, credits: u64) {
         self.credit(credits, None);
     }
 
-    /// The same, under one of the model's `labels`, which has its own row in the PAR sheet.
+    /// Pays this many credits under one of the model's `labels`. Each label has its own row in the PAR sheet.
     pub fn pay_as(&mut self, label: &str, credits: u64) {
         match self.labels.iter().position(|known| known == label) {
             Some(index) => self.credit(credits, Some(index as LabelId)),
@@ -60,7 +63,7 @@ impl Round<'_> {
 
     /// Whether the cap or an error has ended the round. Later pays don't count, so a long round may stop here.
     ///
-    /// A game is also played without its cap, to see what that removes. So a round must come to an end by itself too.
+    /// A game is also played without its cap, to measure what the cap removes. So a round must also end by itself.
     pub fn is_over(&self) -> bool {
         self.dealer.is_over()
     }
@@ -73,6 +76,7 @@ impl Round<'_> {
     }
 }
 
+/// Wraps a custom game as the callback that the engines call for each round.
 pub(crate) fn hook(game: impl CustomGame) -> Custom {
     Custom(Arc::new(move |mode, labels, dealer| game.play(&mut Round { mode, labels, dealer })))
 }

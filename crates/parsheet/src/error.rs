@@ -1,10 +1,12 @@
-//! Bad input.
+//! The error that bad input gives.
 
 use parsheet_model::{Diagnostic, Mistakes, Sources};
 use serde_json::json;
 use std::fmt;
 
-/// Mistakes in a model or in what was asked of it. It displays as a compiler would show them; `{:#}` adds colour.
+/// One or more mistakes in a model, or in what was asked of it.
+///
+/// Its `Display` shows them as a compiler would, and `{:#}` adds colour.
 #[derive(Clone)]
 pub struct Error(pub(crate) Box<Mistakes>);
 
@@ -13,7 +15,8 @@ impl Error {
         Diagnostic::error(None, message).into_error()
     }
 
-    /// The document that a command prints with `--json`: each mistake with its place.
+    /// Returns the JSON document that a failed command prints with `--json`. It lists each mistake with its message,
+    /// help, file, line and column.
     pub fn to_json(&self) -> String {
         let errors = self.0.diagnostics.iter().map(|mistake| {
             let place = mistake.span.map(|span| self.0.sources.place(span));
@@ -24,7 +27,7 @@ impl Error {
     }
 }
 
-/// In place of `From`, which would make an internal type part of the public interface.
+/// Converts an internal error. A `From` impl would make the internal type part of the public interface.
 pub(crate) trait IntoError {
     fn into_error(self) -> Error;
 }
@@ -35,7 +38,7 @@ impl IntoError for Mistakes {
     }
 }
 
-/// For a mistake that has no place.
+/// A lone diagnostic comes without source files, so this suits only a mistake that has no place in a file.
 impl IntoError for Diagnostic {
     fn into_error(self) -> Error {
         Mistakes { diagnostics: vec![self], sources: Sources::default() }.into_error()
@@ -48,6 +51,7 @@ impl IntoError for Box<Diagnostic> {
     }
 }
 
+/// Returns an error with this message unless the condition holds.
 pub(crate) fn require(holds: bool, message: &str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::new(message)) }
 }

@@ -1,4 +1,4 @@
-//! A loaded model, and the commands.
+//! A loaded model, and the commands that measure it. Its other commands are in `design.rs` and `handover.rs`.
 
 use crate::error::{IntoError, require};
 use crate::{Answer, CustomGame, Error, Number, Options, SessionPlan};
@@ -7,24 +7,28 @@ use parsheet_model::{Fault, Model, Overrides, Ratio, Spec, compile, unwritable};
 use parsheet_report::{pages, slug};
 use std::path::{Path, PathBuf};
 
+/// The rounds that `simulate` plays of each mode by default.
 const SIMULATED_ROUNDS: u64 = 10_000_000;
 pub(crate) const MOST_ROUNDS: u64 = 1_000_000_000_000_000;
+/// The default limit on the rounds when `simulate` plays to a precision.
 const MOST_PRECISE_ROUNDS: u64 = 1_000_000_000_000;
 const PRECISION: &str = "the precision must be between 0 and 100%, as in `1%`";
+/// The default limit on the rounds of `focus`.
 const MOST_FOCUSED_ROUNDS: u64 = 100_000_000;
-/// The exact engine follows long features by recursion.
+/// The stack of each worker thread. It is large because the exact engine follows long features by recursion.
 const STACK_BYTES: usize = 64 << 20;
 
-/// A model that has been read and checked.
+/// A model that has been read and validated. Its methods are the commands of the `parsheet` program.
 #[derive(Clone, Debug)]
 pub struct Game {
     pub(crate) model: Model,
-    /// Empty unless it was loaded.
+    /// The file or folder that the model was loaded from. It is empty for a model that was given as text.
     pub(crate) path: PathBuf,
 }
 
 impl Game {
-    /// Reads a model, with the strip files that it names; or a folder of outcomes in Stake Engine's format.
+    /// Reads a YAML model, with the strip files that it names. If `path` is a folder, it is read as pre-computed
+    /// outcomes in Stake Engine's format.
     pub fn load(path: impl AsRef<Path>) -> Result<Game, Error> {
         let path = path.as_ref();
         let model =
@@ -32,30 +36,33 @@ impl Game {
         model.map(|model| Game { model, path: path.into() }).map_err(IntoError::into_error)
     }
 
-    /// Reads a model through `read`, which gives the bytes at a path or the reason why not. It is for the programs that
-    /// wrap the library, and no part of it.
+    /// Reads a model through `read`, which returns the bytes at a path or the reason why it can't. This function is for
+    /// the programs that wrap the library, and is not part of the stable interface.
     #[doc(hidden)]
     pub fn load_with(path: &Path, read: &mut dyn FnMut(&Path) -> Result<Vec<u8>, String>) -> Result<Game, Error> {
         let model = Spec::read_with(path, read).and_then(|spec| compile(&spec));
         model.map(|model| Game { model, path: path.into() }).map_err(IntoError::into_error)
     }
 
-    /// Reads a model whose strips are inline.
+    /// Reads a model from YAML text. Its strips must be inline.
     pub fn from_yaml(text: &str) -> Result<Game, Error> {
         Model::from_text(text).map(|model| Game { model, path: PathBuf::new() }).map_err(IntoError::into_error)
     }
 
-    /// A game whose round is played by code. `yaml` has `game: custom`, and gives its `bet`, and any `max_win`,
-    /// `labels`, `modes` with their costs, and `wallet`.
+    /// Makes a game whose round is played by Rust code.
+    ///
+    /// `yaml` must have `game: custom` and a `bet`. It may also give `max_win`, `labels`, `modes` with their costs, and
+    /// `wallet`.
     pub fn custom(yaml: &str, game: impl CustomGame) -> Result<Game, Error> {
         let mut spec = Spec::from_text("model.yaml", yaml, None).map_err(IntoError::into_error)?;
         spec.custom = Some(crate::custom::hook(game));
         compile(&spec).map(|model| Game { model, path: PathBuf::new() }).map_err(IntoError::into_error)
     }
 
-    /// Looks for mistakes that show only in play, lists design findings, and holds the game against its targets.
+    /// Looks for mistakes that show only in play, lists design findings, and tests the game against its targets.
     ///
-    /// Unless the options name a variant, each of the model's is checked too.
+    /// Unless the options name a variant, each of the model's variants is checked too. The answer passes if every
+    /// target and limit is met.
     pub fn check(&self, options: &Options) -> Result<Answer, Error> {
         let check_one = |options: &Options| {
             self.run(options, |engine, _| Ok((engine.check(options.rounds)?, engine.model.clone())))
@@ -75,7 +82,8 @@ impl Game {
         Ok(Answer::of_text(&check, text, check.with_variants().all(|check| Limits::all_met(&check.limits))))
     }
 
-    /// Exact figures. What is out of exact reach is simulated, and says so.
+    /// Works out the game's figures exactly. A figure that is out of the exact engine's reach is simulated, and its
+    /// [`Method`](crate::Method) says so.
     pub fn analyze(&self, options: &Options) -> Result<Answer, Error> {
         self.run(options, |engine, modes| {
             let analysis =
@@ -84,7 +92,8 @@ impl Game {
         })
     }
 
-    /// Plays every round in full: ten million of each mode, unless the options say otherwise.
+    /// Estimates the game's figures by playing whole rounds: ten million of each mode, unless the options say
+    /// otherwise.
     pub fn simulate(&self, options: &Options) -> Result<Answer, Error> {
         let RunPlan { precision, shard, checkpoint, .. } = &options.plan;
         require(precision.is_none_or(|width| width > 0.0 && width < 1.0), PRECISION)?;
@@ -102,7 +111,8 @@ impl Game {
         })
     }
 
-    /// What [`Game::simulate`] would have given in one piece, from the files of all its shards.
+    /// Joins the checkpoint files of all the shards of a simulation. The figures are those that [`Game::simulate`]
+    /// would have given in one run.
     pub fn merge(&self, shards: &[impl AsRef<Path>], options: &Options) -> Result<Answer, Error> {
         let shards: Vec<PathBuf> = shards.iter().map(|path| path.as_ref().into()).collect();
         self.run(options, |engine, _| {
@@ -111,7 +121,8 @@ impl Game {
         })
     }
 
-    /// Estimates a rare labelled pay, or `max_win`, until its relative standard error is `precision`.
+    /// Estimates a rare event by importance sampling, until its relative standard error is `precision`. `label` is the
+    /// label of a pay, or `max_win`.
     pub fn focus(&self, label: &str, precision: Number, options: &Options) -> Result<Answer, Error> {
         require(precision.0 > Ratio::ZERO && precision.0 < Ratio::ONE, PRECISION)?;
         self.run(options, |engine, modes| {
@@ -121,9 +132,10 @@ impl Game {
         })
     }
 
-    /// Analyzes, simulates and reconciles, and writes the PAR sheet to `folder`. An interrupted run writes nothing.
+    /// Analyzes and simulates the game, reconciles the two, and writes the PAR sheet to `folder`. An interrupted run
+    /// writes nothing.
     ///
-    /// Unless the options name a variant, each of the model's gets a sheet of its own under `variants`.
+    /// Unless the options name a variant, each of the model's variants gets a sheet of its own under `variants`.
     pub fn report(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
         let folder = folder.as_ref();
         let mut sheets = vec![(String::new(), self.sheet(folder, options)?)];
@@ -157,6 +169,7 @@ impl Game {
         sheets[1..].iter().try_for_each(|sheet| write(sheet).map(drop)).and_then(|()| write(&sheets[0]))
     }
 
+    /// Works out one PAR sheet, and returns it with the model as the options have changed it.
     fn sheet(&self, folder: &Path, options: &Options) -> Result<(ParSheet, Model), Error> {
         self.run(options, |engine, modes| {
             // A folder that can't be written is better found before the work than after it.
@@ -165,7 +178,9 @@ impl Game {
         })
     }
 
-    /// Prices the mode that the options name. With `keep_price`, also solves its entry weights for that price.
+    /// Finds the price at which a bought mode returns `target_rtp`. The options must name the mode.
+    ///
+    /// With `keep_price`, in bets, it also solves the mode's entry weights so that this price meets the target.
     pub fn price(&self, target_rtp: Number, keep_price: Option<Number>, options: &Options) -> Result<Answer, Error> {
         require(options.mode.is_some(), "a price needs a mode")?;
         require(
@@ -183,16 +198,17 @@ impl Game {
         })
     }
 
-    /// What a number of rounds feels like, in the mode that the options name or else in the base game.
+    /// Works out what a session of many rounds is like, for the player and for the house. It uses the mode that the
+    /// options name, or else the base game.
     pub fn session(&self, plan: &SessionPlan, options: &Options) -> Result<Answer, Error> {
         let answer = self.run_one(options, |engine, mode| {
-            let session = engine.session(mode, &plan.over(engine.usual_session(mode)))?;
+            let session = engine.session(mode, &plan.with_defaults(engine.usual_session(mode)))?;
             Ok(Answer::new(&session, pages::session(&session), true))
         })?;
         plan.out.iter().try_fold(answer, |answer, folder| answer.written(folder, "session"))
     }
 
-    /// On the mode that the options name, or else on the base game.
+    /// Runs a command on one mode: the one that the options name, or else the base game.
     pub(crate) fn run_one<T: Send>(
         &self,
         options: &Options,
@@ -203,6 +219,8 @@ impl Game {
         })
     }
 
+    /// Validates the options, compiles the model again if they change it, and runs a command in a thread pool of its
+    /// own. The command gets the indices of the selected modes.
     pub(crate) fn run<T: Send>(
         &self,
         options: &Options,

@@ -1,4 +1,4 @@
-//! The commands that hand a game over to its server, and check that against the model.
+//! The commands that hand a game over to its server, and check the server against the model.
 
 use crate::error::require;
 use crate::{Answer, Error, Game, Number, Options};
@@ -7,15 +7,17 @@ use parsheet_model::Ratio;
 use parsheet_report::pages;
 use std::path::{Path, PathBuf};
 
+/// The rounds in each mode's exported table, by default.
 const EXPORTED_ROUNDS: u64 = 100_000;
 
-/// Which rounds [`Game::play`] is to show. By default it is the seed's first.
+/// The rounds that [`Game::play`] is to show. By default it shows the first rounds of the seed.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PlayPlan {
-    /// What they must have, as in `cap` or `retriggers >= 2 and win > 100`.
+    /// A condition that the rounds must meet, as in `cap` or `retriggers >= 2 and win > 100`.
     pub find: Option<String>,
-    /// For the first spins in turn, a stop for each reel, counted from 1. All else is drawn.
+    /// Forced stops for the first spins: one list for each spin, with a stop for each reel, counted from 1. Everything
+    /// else is drawn at random. Stops can't be combined with `find`.
     pub stops: Vec<Vec<u32>>,
 }
 
@@ -23,69 +25,71 @@ pub struct PlayPlan {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Log {
-    /// JSON Lines or CSV, or an exported folder.
+    /// The log's file, in JSON Lines or CSV, or a folder written by [`Game::export_to_stake`].
     pub path: PathBuf,
-    /// The number that it gives to a strip's first stop; 1 by default.
+    /// The number that the log gives to a strip's first stop. The default is 1.
     pub first_stop: u32,
-    /// Of rounds that give none, in the unit of their wins. Without one, wins are in bets.
+    /// The stake of the rounds that give none, in the unit of their wins. Without a stake, wins are read as bets.
     pub stake: Option<Number>,
 }
 
 impl Log {
-    /// At this path, with the defaults.
+    /// Returns the log at this path, with stops counted from 1 and no default stake.
     pub fn new(path: impl Into<PathBuf>) -> Log {
         Log { path: path.into(), first_stop: 1, stake: None }
     }
 }
 
-/// What live play has taken and paid, for [`Game::monitor`].
+/// The stakes and wins of live play, for [`Game::monitor`].
 #[derive(Clone, Debug)]
 pub struct LivePlay {
-    takings: LiveRecord,
+    record: LiveRecord,
     false_alarms: f64,
 }
 
 impl LivePlay {
-    /// So many rounds of one mode at one stake, which paid back this share of the stakes.
+    /// Describes live play by its totals: `rounds` of one mode at one stake, which paid back the share `rtp` of the
+    /// stakes.
     pub fn totals(rounds: u64, rtp: Number) -> LivePlay {
         LivePlay::of(LiveRecord::Totals { rounds, staked: rounds as f64, won: rounds as f64 * rtp.0.to_f64() })
     }
 
-    /// A CSV file with the columns `stake` and `win`, and perhaps `mode` and `rounds`.
+    /// Describes live play by a CSV file with the columns `stake` and `win`, and optionally `mode` and `rounds`.
     pub fn log(path: impl Into<PathBuf>) -> LivePlay {
         LivePlay::of(LiveRecord::Log(path.into()))
     }
 
-    fn of(takings: LiveRecord) -> LivePlay {
-        LivePlay { takings, false_alarms: 0.01 }
+    fn of(record: LiveRecord) -> LivePlay {
+        LivePlay { record, false_alarms: 0.01 }
     }
 
-    /// How often a correct game may raise an alarm; 1% by default.
+    /// Sets how often a correct game may raise an alarm, from 0.01% to 50%. The default is 1%.
     pub fn false_alarms(self, rate: Number) -> LivePlay {
         LivePlay { false_alarms: rate.0.to_f64(), ..self }
     }
 }
 
 impl Game {
-    /// Rounds step by step: one, unless the options say how many.
+    /// Shows rounds step by step: one, unless the options say how many. The answer passes if that many were found.
     pub fn play(&self, plan: &PlayPlan, options: &Options) -> Result<Answer, Error> {
         require(options.rounds.is_none_or(|rounds| rounds <= 10_000), "at most 10,000 rounds can be shown")?;
         require(
             plan.find.is_none() || plan.stops.is_empty(),
             "a round is found by a condition or by its stops, not by both",
         )?;
-        let wish = RoundRequest {
+        let request = RoundRequest {
             count: options.rounds.unwrap_or(1),
             condition: plan.find.clone(),
             stops: plan.stops.clone(),
         };
         self.run_one(options, |engine, mode| {
-            let played = engine.play_rounds(mode, &wish)?;
-            Ok(Answer::new(&played, pages::played(&played), played.rounds.len() as u64 == wish.count))
+            let played = engine.play_rounds(mode, &request)?;
+            Ok(Answer::new(&played, pages::played(&played), played.rounds.len() as u64 == request.count))
         })
     }
 
-    /// Writes test vectors as JSON Lines. The options' rounds are the natural ones that each mode starts with.
+    /// Writes test vectors to `file` as JSON Lines, aiming to cover every pay, rule and label. The options' rounds say
+    /// how many natural rounds each mode starts with.
     pub fn vectors(&self, file: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
         let file = file.as_ref();
         self.run(options, |engine, modes| {
@@ -95,7 +99,9 @@ impl Game {
         })
     }
 
-    /// Plays a log's rounds again by the plain rules. The options' mode is that of rounds that name none.
+    /// Replays a log's rounds by the model's rules. Rounds that name no mode are taken to be of the options' mode.
+    ///
+    /// The answer passes if at least one round was checked and none disagrees.
     pub fn verify(&self, log: &Log, options: &Options) -> Result<Answer, Error> {
         require(log.stake.is_none_or(|stake| stake.0 > Ratio::ZERO), "a stake must be above 0")?;
         self.run_one(options, |engine, mode| {
@@ -106,7 +112,8 @@ impl Game {
         })
     }
 
-    /// Writes pre-computed outcomes in Stake Engine's format: 100,000 rounds of each mode, unless the options say otherwise.
+    /// Writes pre-computed outcomes to `folder` in Stake Engine's format. Each mode gets 100,000 rounds, unless the
+    /// options say otherwise.
     pub fn export_to_stake(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
         let (folder, rounds) = (folder.as_ref(), options.rounds.unwrap_or(EXPORTED_ROUNDS));
         require((1_000..=20_000_000).contains(&rounds), "a table has from 1,000 to 20 million rounds")?;
@@ -116,17 +123,18 @@ impl Game {
         })
     }
 
-    /// The chance of so extreme a result, if the game pays as the model says. It fails where chance is no good explanation.
+    /// Works out the chance of a result as extreme as that of live play, if the game pays as the model says. The answer
+    /// does not pass if chance is no good explanation.
     pub fn monitor(&self, live: &LivePlay, options: &Options) -> Result<Answer, Error> {
         require((1e-4..=0.5).contains(&live.false_alarms), "the false alarms must be from 0.01% to 50%")?;
-        if let LiveRecord::Totals { rounds, won, .. } = live.takings {
+        if let LiveRecord::Totals { rounds, won, .. } = live.record {
             require(
                 (1..=crate::game::MOST_ROUNDS).contains(&rounds) && won >= 0.0,
                 "totals need from 1 to 1e15 rounds, and an RTP of 0 or more",
             )?;
         }
         self.run_one(options, |engine, mode| {
-            let found = engine.monitor(&live.takings, mode, live.false_alarms, options.rounds)?;
+            let found = engine.monitor(&live.record, mode, live.false_alarms, options.rounds)?;
             Ok(Answer::new(&found, pages::monitoring(&found), !found.alarm))
         })
     }

@@ -2,6 +2,13 @@
 //!
 //! Each method of [`Game`] is one command of the `parsheet` program, and its [`Answer`] holds that command's JSON.
 //!
+//! 1. Load a model with [`Game::load`] or [`Game::from_yaml`]. For a round that is written in Rust, see [`CustomGame`].
+//! 2. Set the mode, the seed, the rounds and so on in [`Options`].
+//! 3. Run a command, such as [`Game::analyze`], [`Game::simulate`] or [`Game::report`].
+//! 4. Print the [`Answer`], or read one of its figures with [`Answer::figure`].
+//!
+//! Bad input gives an [`Error`]. A game that misses a target still gives an answer, and [`Answer::passed`] is false.
+//!
 //! ```
 //! use parsheet::{Game, Method, Options};
 //!

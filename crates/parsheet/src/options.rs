@@ -1,4 +1,4 @@
-//! What can be said about how a command is to run.
+//! The options that the commands share, and the plan of a session.
 
 use crate::{Error, Game, Profile};
 use parsheet_design::{RunPlan, Settings};
@@ -31,15 +31,17 @@ impl From<u32> for Number {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress<'a> {
-    /// What is being done, in words.
+    /// A description of the work that is under way.
     pub task: &'a str,
-    /// Rounds so far.
+    /// The rounds that have been played so far.
     pub done: u64,
-    /// Rounds in all, as far as that is known.
+    /// The rounds to play in all, as far as that is known.
     pub total: u64,
 }
 
-/// The flags that the commands share. One that a command has no use for is passed over.
+/// The options that the commands share, set by chaining: `Options::new().mode("base").seed(7)`.
+///
+/// A command ignores the options that it has no use for.
 #[derive(Clone, Default)]
 pub struct Options {
     pub(crate) mode: Option<String>,
@@ -54,17 +56,17 @@ pub struct Options {
 }
 
 impl Options {
-    /// Every mode, seed 1, and every core.
+    /// Returns the defaults: every mode, seed 1, and a thread for every core.
     pub fn new() -> Options {
         Options::default()
     }
 
-    /// Just this mode.
+    /// Limits the command to this mode.
     pub fn mode(self, name: &str) -> Options {
         Options { mode: Some(name.into()), ..self }
     }
 
-    /// One of the model's `variants`, in place of the model as it stands.
+    /// Uses one of the model's `variants` in place of the model as it is written.
     pub fn variant(mut self, name: &str) -> Options {
         self.overrides.variant = Some(name.into());
         self
@@ -76,75 +78,78 @@ impl Options {
         self
     }
 
-    /// One of the model's `strategies`, in place of the first.
+    /// Has the player choose by this one of the model's `strategies`. The default is the first.
     pub fn strategy(mut self, name: &str) -> Options {
         self.overrides.strategy = Some(name.into());
         self
     }
 
-    /// Has `check` and `report` hold the game against this profile too.
+    /// Adds a profile whose limits [`Game::check`] and [`Game::report`] test the game against.
     pub fn profile(mut self, profile: Profile) -> Options {
         self.settings.profiles.push(profile.0);
         self
     }
 
-    /// Has `report` set this game beside the one that it is about.
+    /// Adds a game that [`Game::report`] shows side by side with the one that it is about.
     pub fn compare(mut self, other: Game) -> Options {
         self.compared.push(other);
         self
     }
 
-    /// The rounds to play of each mode, wherever something is simulated. For `focus`, the most to play.
+    /// Sets the rounds to play of each mode, wherever something is simulated. For [`Game::focus`], it is the most
+    /// rounds to play.
     pub fn rounds(self, rounds: u64) -> Options {
         Options { rounds: Some(rounds), ..self }
     }
 
-    /// Has `simulate` go on until each RTP's 95% interval is within this on either side. The rounds are then the most.
+    /// Has [`Game::simulate`] play until each RTP's 95% interval is within `precision` on either side.
+    /// [`Options::rounds`] is then the most rounds to play.
     pub fn precision(mut self, precision: Number) -> Options {
         self.plan.precision = Some(precision.0.to_f64());
         self
     }
 
-    /// Has `simulate` save its progress in this file, and go on from what is there.
+    /// Has [`Game::simulate`] save its progress in this file, and resume from the file if it exists.
     pub fn checkpoint(mut self, path: impl Into<PathBuf>) -> Options {
         self.plan.checkpoint = Some(path.into());
         self
     }
 
-    /// Has `simulate` play just this part of the rounds, counted from 1. Its checkpoint is what `merge` takes.
+    /// Has [`Game::simulate`] play only part number `shard` of `of` parts, counted from 1. A shard needs a
+    /// [checkpoint](Options::checkpoint), which is the file that [`Game::merge`] takes.
     pub fn shard(mut self, shard: u32, of: u32) -> Options {
         self.plan.shard = Some((shard, of));
         self
     }
 
-    /// One seed gives one result, on any number of threads.
+    /// Sets the random seed. One seed gives one result, on any number of threads.
     pub fn seed(mut self, seed: u64) -> Options {
         self.settings.seed = seed;
         self
     }
 
-    /// From 1 to 1,024.
+    /// Sets the number of threads, from 1 to 1,024.
     pub fn threads(self, threads: usize) -> Options {
         Options { threads: Some(threads), ..self }
     }
 
-    /// Multiplies the work that the exact engine may do before it gives a part up.
+    /// Multiplies the work that the exact engine may do before it gives up on a part of the game. The default is 1.
     pub fn effort(mut self, effort: f64) -> Options {
         self.settings.effort = effort;
         self
     }
 
-    /// Has `analyze` leave out what it would have to simulate.
+    /// Has [`Game::analyze`] leave out the figures that it would have to simulate.
     pub fn exact_only(self, exact_only: bool) -> Options {
         Options { exact_only, ..self }
     }
 
-    /// Has the text of `analyze` and `simulate` show every table. The JSON always does.
+    /// Has the text of `analyze`, `simulate`, `merge` and `diff` show every table. The JSON always holds everything.
     pub fn full(self, full: bool) -> Options {
         Options { full, ..self }
     }
 
-    /// It is called often, and from any thread.
+    /// Sets a function that is told of the work's progress. It is called often, and from any thread.
     pub fn on_progress(mut self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Options {
         let forward =
             move |at: parsheet_design::Progress| listener(Progress { task: at.task, done: at.done, total: at.total });
@@ -152,46 +157,48 @@ impl Options {
         self
     }
 
-    /// Once this flag is set, the work stops and gives the figures so far.
+    /// Sets a flag that cancels the work. Once the flag is true, the command stops and returns the figures so far.
     pub fn cancel_on(mut self, flag: Arc<AtomicBool>) -> Options {
         self.settings.control.cancel = flag;
         self
     }
 }
 
-/// A session's terms. Money is in bets, but for the stake.
+/// The session that [`Game::session`] is to describe. Every amount of money is in bets, except `stake`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SessionPlan {
-    /// From 1 to 1e9.
+    /// The length of the session, from 1 to 1e9 rounds.
     pub rounds: u64,
-    /// By default the price of 100 rounds, or of 20 where a round costs 10 bets or more.
+    /// The money that the player starts with. The default is the price of 100 rounds, or of 20 where a round costs 10
+    /// bets or more.
     pub bankroll: Option<Number>,
     /// The player stops on being this far behind.
     pub stop_loss: Option<Number>,
     /// The player stops on being this far ahead.
     pub take_profit: Option<Number>,
-    /// The length of the losing streak that is asked about; 10 by default.
+    /// The length of the losing streak whose chance is reported. The default is 10 rounds.
     pub streak: Option<u64>,
-    /// The chance of ruin that the needed bankroll allows; 5% by default.
+    /// The chance of ruin for which the needed bankroll is worked out. The default is 5%.
     pub risk: Option<Number>,
-    /// Of the house's reserve; 99% by default.
+    /// The confidence for which the house's reserve is worked out. The default is 99%.
     pub confidence: Option<Number>,
-    /// One of the stakes of the model's wallet, at which wins are then rounded.
+    /// One of the stakes of the model's wallet. If it is given, wins are rounded as the wallet does at that stake.
     pub stake: Option<Number>,
-    /// How many to play for the figures that can't be derived.
+    /// The number of sessions to simulate for the figures that can't be derived.
     pub sessions: Option<u64>,
-    /// A folder for the session as a page and a workbook, with its charts.
+    /// A folder in which to write the result as a page, a workbook, JSON and charts.
     pub out: Option<PathBuf>,
 }
 
 impl SessionPlan {
-    /// So many rounds, with the defaults.
+    /// Returns a plan for a session of this many rounds, with the defaults for everything else.
     pub fn new(rounds: u64) -> SessionPlan {
         SessionPlan { rounds, ..SessionPlan::default() }
     }
 
-    pub(crate) fn over(&self, usual: parsheet_design::SessionPlan) -> parsheet_design::SessionPlan {
+    /// Converts this plan to the engine's, taking from `usual` the defaults for what is not set.
+    pub(crate) fn with_defaults(&self, usual: parsheet_design::SessionPlan) -> parsheet_design::SessionPlan {
         let exactly = |number: Option<Number>| number.map(|number| number.0);
         parsheet_design::SessionPlan {
             rounds: self.rounds,

@@ -1,4 +1,4 @@
-//! Limits that a game is held against.
+//! Limits that a game is tested against.
 
 use crate::Error;
 use crate::bundled::{self, PROFILES};
@@ -11,7 +11,7 @@ use std::path::Path;
 pub struct Profile(pub(crate) parsheet_model::Profile);
 
 impl Profile {
-    /// One that comes with the program, by its name; or else a YAML file.
+    /// Loads a bundled profile by its name, such as `gli-19` or `nevada`, or else a YAML file by its path.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Profile, Error> {
         let path = name_or_path.as_ref();
         let name = path.to_string_lossy();

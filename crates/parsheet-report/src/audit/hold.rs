@@ -1,9 +1,20 @@
-//! Hold and win as a chain over the cells held, with a row for each count.
+//! Hold and win as a Markov chain over the number of cells held, with a row for each number.
 //!
-//! A row is the moment at which so many cells are held and the counter is full. Beside the chance of that, the chain
-//! carries the means of the counts and totals that the `finish` rules pay by, and of products of two of them.
+//! A row stands for the point at which `h` cells are held and the respin counter is full. With `e` empty cells, a
+//! chance `p` that a cell lands, and `R` respins:
+//!
+//! ```text
+//! miss       = (1 − p)^e
+//! ends(h)    = miss^R
+//! move(h, k) = (1 + miss + … + miss^(R−1)) × C(e, k) × p^k × (1 − p)^(e−k)
+//! reached(h) = starts(h) + Σ over g < h of reached(g) × move(g, h − g)
+//! ```
+//!
+//! The chain also carries moments: `reached(h)` times the mean of each count or total that the `finish` rules pay by,
+//! and of each product of two that they use. A rule's mean pay is the sum over the rows in which it fires of `ends(h)`
+//! times its polynomial in those moments.
 
-use super::rules::{Known, is_fixed, is_plain};
+use super::rules::{CountScope, is_fixed, is_plain};
 use super::{Audit, Term};
 use crate::number::Style;
 use parsheet_model::{Arithmetic, Expr, HoldStage, StageId, Symbol};
@@ -11,13 +22,14 @@ use parsheet_model::{Arithmetic, Expr, HoldStage, StageId, Symbol};
 const MOST_CELLS: u32 = 42;
 const MOST_RESPINS: u32 = 20;
 
-/// A symbol's total, or else its count.
+/// One quantity that a pay reads: a symbol's total if the flag is true, and its count if not.
 type Atom = (Symbol, bool);
-/// With its coefficient.
-type Product = (f64, Vec<Atom>);
-/// Each with its coefficient: no atom, one, or two of different symbols.
-type Polynomial = Vec<Product>;
+/// A coefficient times no atom, one atom, or two atoms of different symbols.
+type Monomial = (f64, Vec<Atom>);
+/// A sum of monomials.
+type Polynomial = Vec<Monomial>;
 
+/// Multiplies an expression out. Returns `None` if it isn't such a polynomial, or if a product has over 16 terms.
 fn expanded(expr: &Expr) -> Option<Polynomial> {
     Some(match expr {
         Expr::Number(number) => vec![(number.to_f64(), Vec::new())],
@@ -27,7 +39,7 @@ fn expanded(expr: &Expr) -> Option<Polynomial> {
         Expr::Arithmetic(Arithmetic::Multiply, sides) => {
             let (left, right) =
                 expanded(&sides[0]).zip(expanded(&sides[1])).filter(|(left, right)| left.len() * right.len() <= 16)?;
-            let product = |((a, one), (b, other)): (&Product, &Product)| match [&one[..], other].concat() {
+            let product = |((a, one), (b, other)): (&Monomial, &Monomial)| match [&one[..], other].concat() {
                 atoms if atoms.len() < 2 || atoms.len() == 2 && atoms[0].0 != atoms[1].0 => Some((a * b, atoms)),
                 _ => None,
             };
@@ -40,18 +52,21 @@ fn expanded(expr: &Expr) -> Option<Polynomial> {
     })
 }
 
-/// One count of held cells.
-struct Row {
-    /// That nothing more lands.
+/// The transitions from one number of held cells.
+struct ChainRow {
+    /// The chance that nothing more lands before the respins run out.
     ends: Term,
-    /// By the number of cells that land next.
+    /// The chance that the next respin to land anything lands each number of cells, indexed by that number.
     moves: Vec<Term>,
-    /// By atom: what one cell that lands adds to it, on average.
+    /// The mean amount that one landing cell adds to each atom.
     gains: Vec<Term>,
 }
 
 impl Audit<'_> {
-    /// What the stage pays in a round, in bets, from its visits by the symbol and the count that they start with.
+    /// Writes the chain, and returns what the stage pays in a round, in bets. Returns `None` if the stage is too large,
+    /// or has rules that the chain can't follow.
+    ///
+    /// Each of `starts` is a held symbol, its count at the start, and the visits per round that start so.
     pub fn hold(&mut self, id: StageId, mode: &str, starts: &[(Symbol, u32, Term)]) -> Option<Term> {
         let (slot, stage) = (self.slot, &self.slot.stages[id]);
         let (rules, cells) = (stage.as_hold()?, stage.grid.most_cells());
@@ -67,7 +82,8 @@ impl Audit<'_> {
                 .iter()
                 .flat_map(|when| when.expr.parts())
                 .all(|part| *part == Expr::Empty || is_fixed(slot, id, part));
-            expanded(&rule.pay.as_ref().filter(|_| is_plain(rule) && rule.play.is_none() && by_empty)?.amount.expr)
+            let pay = rule.pay.as_ref()?;
+            if is_plain(rule) && rule.play.is_none() && by_empty { expanded(&pay.amount.expr) } else { None }
         });
         let pays: Vec<Polynomial> = pays.collect::<Option<_>>()?;
         let mut moments: Vec<Vec<Atom>> = pays
@@ -115,7 +131,7 @@ impl Audit<'_> {
                 let at_start: Term = starting().map(at_start).sum();
                 let onwards = reached.iter().zip(&rows).zip(least..).map(|((before, row), from)| {
                     row.moves[(held - from) as usize].clone()
-                        * grown(
+                        * moment_after(
                             moment,
                             held - from,
                             |atoms| before[moments.iter().position(|known| known == atoms).unwrap_or(0)].clone(),
@@ -126,10 +142,9 @@ impl Audit<'_> {
             }
             self.features.formula(own[0].clone() * row.ends.clone(), Style::Plain);
             for (index, (rule, pay)) in stage.finish.iter().zip(&pays).enumerate() {
-                let fires = rule
-                    .when
-                    .as_ref()
-                    .is_none_or(|when| when.holds(&Known { vars: &stage.vars, number: cells - held }).unwrap_or(false));
+                let fires = rule.when.as_ref().is_none_or(|when| {
+                    when.holds(&CountScope { vars: &stage.vars, number: cells - held }).unwrap_or(false)
+                });
                 let mut term = |(coefficient, atoms): &(f64, Vec<Atom>)| {
                     let factor = if pay.len() == 1 && atoms.is_empty() {
                         self.number(format!("Pay of finish rule {} of {}", index + 1, stage.name), *coefficient)
@@ -148,7 +163,7 @@ impl Audit<'_> {
         Some(self.features.line("Paid, in bets").formula(Term::sum_of(&paid), Style::Plain))
     }
 
-    /// What one cell of the atom's symbol adds to it, on average.
+    /// Returns the mean amount that one cell of the atom's symbol adds to the atom.
     fn worth(&mut self, (symbol, is_total): Atom, values: Option<usize>) -> Term {
         if is_total {
             values.map_or(Term::number(0), |table| self.mean_value(table, self.slot.name(symbol)))
@@ -157,7 +172,8 @@ impl Audit<'_> {
         }
     }
 
-    fn moves(&mut self, id: StageId, rules: &HoldStage, least: u32, atoms: &[Atom], mode: &str) -> Vec<Row> {
+    /// Writes the table of transitions, with a row for each number of held cells from `least` to a full board.
+    fn moves(&mut self, id: StageId, rules: &HoldStage, least: u32, atoms: &[Atom], mode: &str) -> Vec<ChainRow> {
         let (slot, stage) = (self.slot, &self.slot.stages[id]);
         let cells = stage.grid.most_cells();
         let of_atoms = atoms.iter().map(|&(symbol, is_total)| {
@@ -204,18 +220,25 @@ impl Audit<'_> {
             sheet.column += (held - least) as u16;
             let moves = (1..=empty)
                 .map(|count| sheet.formula(tries.clone() * Term::binomial(count, empty, &lands, &stays), Style::Plain));
-            Row { moves: [Term::number(0)].into_iter().chain(moves).collect(), ends, gains }
+            ChainRow { moves: [Term::number(0)].into_iter().chain(moves).collect(), ends, gains }
         };
         (least..=cells).map(of_count).collect()
     }
 }
 
-/// A moment after so many cells have landed, from the moments before and what one cell adds to each atom.
-fn grown(moment: &[Atom], landed: u32, before: impl Fn(&[Atom]) -> Term, gain: impl Fn(Atom) -> Term) -> Term {
+/// Returns a moment after `landed` more cells, from the moments before and each atom's gain per cell.
+///
+/// With `k` cells, gains `a` and `b` for the atoms `A` and `B`, and `M` for the moments before:
+///
+/// ```text
+/// M'[A]  = M[A] + k a M[1]
+/// M'[AB] = M[AB] + k (b M[A] + a M[B]) + k (k − 1) a b M[1]
+/// ```
+fn moment_after(moment: &[Atom], landed: u32, before: impl Fn(&[Atom]) -> Term, gain: impl Fn(Atom) -> Term) -> Term {
     let count = Term::number(landed);
     match *moment {
         [atom] => before(moment) + count * gain(atom) * before(&[]),
-        // One cell can't be of both symbols.
+        // One cell can't be of both symbols, so the pairs of landed cells number k (k − 1).
         [one, other] => {
             let crossed = before(&[one]) * gain(other) + before(&[other]) * gain(one);
             before(moment)

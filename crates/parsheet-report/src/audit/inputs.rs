@@ -1,4 +1,4 @@
-//! The cells that a reader may change, but for the strips.
+//! The cells that a reader may change. The strips are inputs too, but are written in `reels.rs`.
 
 use super::{Audit, Term};
 use crate::number::Style;
@@ -18,7 +18,7 @@ impl Audit<'_> {
         self.write_sets();
     }
 
-    /// Every entry of a rule's paytable, those of 0 too.
+    /// Returns every entry of a win rule's paytable, including those that pay 0.
     pub fn entries(&self, rule: usize) -> Vec<(Combination, Ratio)> {
         let of_rule = &self.slot.win_rules[rule];
         let of_symbols = of_rule
@@ -33,7 +33,7 @@ impl Audit<'_> {
         of_symbols.chain(combos).map(|(winner, count, pay)| (Combination { rule, winner, count }, pay)).collect()
     }
 
-    /// By entry.
+    /// Writes a win rule's paytable once, and returns a cell for each of its [entries](Audit::entries).
     pub fn paytable(&mut self, rule: usize) -> Vec<Term> {
         self.once(format!("paytable {rule}"), |audit| {
             let (of_rule, entries) = (&audit.slot.win_rules[rule], audit.entries(rule));
@@ -57,7 +57,7 @@ impl Audit<'_> {
         })
     }
 
-    /// By wild of the rule; 1 where it has no fixed multiplier.
+    /// Returns the multiplier of each of a win rule's wilds. It is 1 for a wild that has no fixed multiplier.
     pub fn factors(&mut self, rule: usize) -> Vec<Term> {
         self.once(format!("factors {rule}"), |audit| {
             let factor = |wild: &parsheet_model::Wild| match wild.multiplier {
@@ -70,7 +70,7 @@ impl Audit<'_> {
         })
     }
 
-    /// The chance of each entry of a table of weights. One of a single entry needs no cells.
+    /// Writes a table of weights once, and returns the chance of each entry. A table of one entry needs no cells.
     pub fn chances(&mut self, title: String, names: Vec<String>, weights: &Weights) -> Vec<Term> {
         if names.len() == 1 {
             return vec![Term::number(1)];
@@ -81,6 +81,7 @@ impl Audit<'_> {
         })
     }
 
+    /// Writes a table of weights, and returns their cells.
     pub fn weights(&mut self, title: String, names: Vec<String>, weights: &Weights) -> Vec<Term> {
         self.inputs.table(title, ["Entry", "Weight"]);
         names
@@ -90,11 +91,12 @@ impl Audit<'_> {
             .collect()
     }
 
-    /// A single number of the rules.
+    /// Writes a single number of the rules as an input, once, and returns its cell.
     pub fn number(&mut self, name: String, value: f64) -> Term {
         self.once(name.clone(), |audit| vec![audit.inputs.next_row().line(name).input(value)]).remove(0)
     }
 
+    /// Writes a table of values once, and returns the cell of its mean. `of` names the symbol that carries them.
     pub fn mean_value(&mut self, id: TableId, of: &str) -> Term {
         if !self.means.contains_key(&id) {
             let (slot, mut values, mut weights) = (self.slot, Vec::new(), Vec::new());

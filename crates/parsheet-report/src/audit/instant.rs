@@ -5,10 +5,11 @@ use crate::number::Style;
 use parsheet_design::ParSheet;
 use parsheet_model::{Crash, HiLo, HiLoBet, Instant, InstantKind, Pegs, Ratio, Rounding, Strategy};
 
-/// Each win in bets, with its chance, as two columns of cells.
-type Outcomes = (Vec<Term>, Vec<Term>);
+/// Two columns of cells: each win in bets, and its chance.
+type WinColumns = (Vec<Term>, Vec<Term>);
 
-struct Sheets {
+/// The sheets of an instant game while they are being written, with the cell of its cap.
+struct InstantSheets {
     inputs: Sheet,
     odds: Sheet,
     cap: Option<Term>,
@@ -17,7 +18,7 @@ struct Sheets {
 pub(super) fn sheets(game: &Instant, sheet: &ParSheet, mut inputs: Sheet, mut returns: Sheet) -> Vec<Sheet> {
     inputs.table("The game", ["Input", "Value"]);
     let cap = game.max_win.map(|cap| inputs.line("Largest win, in bets").input(cap.to_f64()));
-    let mut sheets = Sheets { inputs, odds: Sheet::new("Odds", "Each win with its chance."), cap };
+    let mut sheets = InstantSheets { inputs, odds: Sheet::new("Odds", "Each win with its chance."), cap };
     let shared = match &game.kind {
         InstantKind::Plinko(_) | InstantKind::Outcomes(_) => Vec::new(),
         InstantKind::HiLo(rules, _) => sheets.calls(rules),
@@ -74,7 +75,8 @@ pub(super) fn sheets(game: &Instant, sheet: &ParSheet, mut inputs: Sheet, mut re
     }
 }
 
-/// A spreadsheet holds 4.29 as a little less, so what is to be rounded down is first cut to twelve digits or so.
+/// Rounds an amount as the game does. A spreadsheet holds 4.29 as a little less, so the amount is first rounded to
+/// about twelve digits.
 fn rounded(amount: Term, rounding: Option<Rounding>) -> Term {
     let Some(rounding) = rounding else { return amount };
     let (unit, places) = (10f64.powi(rounding.places() as i32), Term::number(rounding.places()));
@@ -87,19 +89,20 @@ fn rounded(amount: Term, rounding: Option<Rounding>) -> Term {
     }
 }
 
-impl Sheets {
+impl InstantSheets {
     fn capped(&self, win: Term) -> Term {
         self.cap.as_ref().map_or(win.clone(), |cap| win.min(cap))
     }
 
-    fn outcomes(&mut self, mode: &str, what: &str, rows: Vec<(String, Term, Term)>) -> Outcomes {
+    /// Writes a mode's table from rows of a name, a win and a chance.
+    fn outcomes(&mut self, mode: &str, what: &str, rows: Vec<(String, Term, Term)>) -> WinColumns {
         self.odds.table(format!("Mode {mode}"), [what, "Win, in bets", "Chance", "Odds"]);
         rows.into_iter()
             .map(|(name, win, chance)| (self.odds.line(name).formula(win, Style::Plain), self.odds.chance(chance)))
             .unzip()
     }
 
-    fn plinko(&mut self, mode: &str, board: &Pegs) -> Outcomes {
+    fn plinko(&mut self, mode: &str, board: &Pegs) -> WinColumns {
         self.inputs.table(format!("Pays of mode {mode}, in bets"), ["Bucket", "Pay"]);
         let pays: Vec<Term> = board
             .pays
@@ -117,7 +120,8 @@ impl Sheets {
         self.outcomes(mode, "Bucket", rows)
     }
 
-    /// The instant bust, and then each target of the table with its return.
+    /// Writes the inputs of crash. Returns the cell of the instant bust, followed by each target and its return in
+    /// turn.
     fn returns_table(&mut self, rules: &Crash) -> Vec<Term> {
         let mut cells = vec![self.inputs.line("Instant bust").input(rules.instant_bust.to_f64())];
         self.inputs.table("Returns", ["From target", "Return"]);
@@ -127,14 +131,16 @@ impl Sheets {
         cells
     }
 
-    fn crash(&mut self, mode: &str, rules: &Crash, target: Ratio, shared: &[Term]) -> Outcomes {
+    /// Writes one mode of crash, which wins with the chance `(1 − instant bust) × min(1, return / crash point)`.
+    /// `shared` holds the cells from [`InstantSheets::returns_table`].
+    fn crash(&mut self, mode: &str, rules: &Crash, target: Ratio, shared: &[Term]) -> WinColumns {
         let target = self.inputs.next_row().line(format!("Target of mode {mode}")).input(target.to_f64());
         let target = self.capped(target);
         let [froms, returns] = [1, 2].map(|first| Vec::from_iter(shared[first..].iter().step_by(2).cloned()));
         let value = returns[froms.partition_point(|from| from.value <= target.value).saturating_sub(1)].value;
         let share =
             Term::of_text(format!("LOOKUP({},{},{})", target.text, Term::range(&froms), Term::range(&returns)), value);
-        // The least crash point that is shown as the target or more.
+        // `least` is the lowest crash point that is shown as the target or more.
         let least = rules.round_point.map_or(target.clone(), |rounding| {
             let unit = 10f64.powi(rounding.places() as i32);
             let shown = Term::call(
@@ -148,7 +154,8 @@ impl Sheets {
         self.outcomes(mode, "Round", vec![("Reaches the target".into(), target, chance)])
     }
 
-    /// The return, and then the chance and the stored odds of each count of winning ranks.
+    /// Writes the table of one Hi-Lo call. Returns the cell of the return, followed by the chance and the stored odds
+    /// of each number of winning ranks in turn.
     fn calls(&mut self, rules: &HiLo) -> Vec<Term> {
         let mut cells = vec![self.inputs.line("Return").input(rules.pays_back.to_f64())];
         self.odds.table("One call", ["Winning ranks", "Chance", "Stored odds", "Payout", "Edge"]);
@@ -163,8 +170,11 @@ impl Sheets {
         cells
     }
 
-    /// `None` where the calls are several and differ, so that only the engine can follow them.
-    fn hilo(&mut self, mode: &str, rules: &HiLo, bet: HiLoBet, shared: &[Term]) -> Option<Outcomes> {
+    /// Writes one mode of Hi-Lo. `shared` holds the cells from [`InstantSheets::calls`].
+    ///
+    /// Returns `None` if only the engine can follow the mode: it makes several calls that differ, or it doesn't cash
+    /// out within 1,000 calls.
+    fn hilo(&mut self, mode: &str, rules: &HiLo, bet: HiLoBet, shared: &[Term]) -> Option<WinColumns> {
         let of_call = |winning: u32| (shared[2 * winning as usize - 1].clone(), shared[2 * winning as usize].clone());
         let payout = |odds: Term| rounded(odds * shared[0].clone(), rules.round_payout);
         let rows = match bet.strategy {

@@ -1,6 +1,12 @@
 //! A payline as a list of patterns that exclude each other, each with the wins that compete on it.
 //!
-//! Which patterns there are doesn't depend on the pays or the strips, so the best win is found again when those change.
+//! The patterns don't depend on the size of the pays or on the strips, so the formulas find the best win again when
+//! those change. Reels are independent, which gives:
+//!
+//! ```text
+//! hits(pattern) = the product over the reels of the weight of the pattern's symbols on that reel
+//! win per spin  = Σ over the lines and patterns of hits(pattern) × best pay(pattern) / cycle
+//! ```
 
 use super::reels::reel_names;
 use super::{Audit, Term};
@@ -9,7 +15,8 @@ use parsheet_model::{Combination, Combine, Direction, Grid, Symbol, WinRule, Win
 
 const MOST_PATTERNS: usize = 6_000;
 
-/// By reel as the line is read, until nothing can win more: symbols that all have the same effect there.
+/// For each reel in the order that the line is read, a class of symbols that all have the same effect there. A pattern
+/// ends at the reel after which no win can grow.
 type Pattern = Vec<Vec<Symbol>>;
 
 /// A win on a pattern: its entry of the paytable, its length, and the wilds that multiply it.
@@ -19,24 +26,30 @@ struct Candidate {
     wilds: Vec<usize>,
 }
 
-struct Reading<'a> {
+/// Reads a payline by one win rule, from one end.
+struct LineReader<'a> {
     rule: &'a WinRule,
     entries: Vec<Combination>,
+    /// The number of symbols in the game.
     symbols: Symbol,
     reels: usize,
-    /// From the left, runs pay unless the rule reads only from the right, and so do combos.
+    /// Whether the line is read from the left. Combos are found only in that direction, and runs are found in it unless
+    /// the rule reads only from the right.
     from_left: bool,
 }
 
-impl Reading<'_> {
+impl LineReader<'_> {
+    /// Returns the symbol's index among the rule's wilds, if it is a wild with a multiplier.
     fn multiplying(&self, symbol: Symbol) -> Option<usize> {
         self.rule.wilds.iter().position(|wild| wild.symbol == symbol && wild.multiplier.is_some())
     }
 
+    /// Returns the length of the run of `symbol`, and of wilds that stand in for it, at the start of the line.
     fn run(&self, line: &[Symbol], symbol: Symbol) -> usize {
         line.iter().take_while(|&&shown| shown == symbol || self.rule.stand_in(shown, symbol).is_some()).count()
     }
 
+    /// Returns the symbols whose runs pay from this end.
     fn runs(&self) -> impl Iterator<Item = Symbol> {
         self.rule
             .pays
@@ -45,7 +58,7 @@ impl Reading<'_> {
             .filter(|_| !self.from_left || self.rule.direction().is_some_and(Direction::reads_left))
     }
 
-    /// Each order of a combo that fits the line so far.
+    /// Returns each order of a combo that fits the line so far, with the combo's index.
     fn combos(&self, line: &[Symbol]) -> impl Iterator<Item = (usize, &Vec<Option<Vec<Symbol>>>)> {
         let orders = self
             .rule
@@ -62,14 +75,15 @@ impl Reading<'_> {
         })
     }
 
-    /// All that the last symbol of this line does to the wins that it leaves open. Empty if there are none.
+    /// Describes all that the line's last symbol does to the wins that are still open, so that symbols with the same
+    /// effect can share a pattern. The list is empty if no win is open.
     fn effect(&self, line: &[Symbol]) -> Vec<(usize, bool, Option<usize>)> {
         let (shown, before) = (line[line.len() - 1], &line[..line.len() - 1]);
-        // From the right, a whole line is held against the best from the left, which needs every symbol told apart.
+        // A whole line from the right is compared with the best win from the left, so every symbol must be told apart.
         let is_exact = !self.from_left && self.rule.direction() == Some(Direction::Both);
         let runs = self.runs().filter(|&symbol| self.run(line, symbol) == line.len()).flat_map(|symbol| {
             let is_first_real = shown == symbol && !before.contains(&symbol);
-            [(usize::from(symbol), is_first_real, self.multiplying(shown).filter(|_| shown != symbol))]
+            [(usize::from(symbol), is_first_real, if shown == symbol { None } else { self.multiplying(shown) })]
                 .into_iter()
                 .chain(is_exact.then_some((usize::from(shown), false, None)))
         });
@@ -79,7 +93,8 @@ impl Reading<'_> {
         runs.chain(combos).collect()
     }
 
-    /// `None` if there are too many.
+    /// Lists the patterns that can win, by extending each one a reel at a time with every class of symbols. Returns
+    /// `None` if there are more than `MOST_PATTERNS`.
     fn patterns(&self) -> Option<Vec<Pattern>> {
         let (mut done, mut open) = (Vec::new(), vec![Pattern::new()]);
         while let Some(pattern) = open.pop() {
@@ -102,7 +117,7 @@ impl Reading<'_> {
         Some(done)
     }
 
-    /// In the order in which they win a tie: the longer, then the one listed first.
+    /// Returns the wins on a line, in the order in which they take a tie: the longer first, then the one listed first.
     fn candidates(&self, line: &[Symbol]) -> Vec<Candidate> {
         let entry = |winner: Winner, length: usize| {
             self.entries.iter().rposition(|entry| entry.winner == winner && entry.count as usize <= length)
@@ -128,12 +143,14 @@ impl Reading<'_> {
     }
 }
 
+/// Returns one line that fits the pattern, and so stands for all that do.
 fn first_symbols(pattern: &Pattern) -> Vec<Symbol> {
     pattern.iter().map(|class| class[0]).collect()
 }
 
-/// The best pay, and the number from 1 of the entry that gets it. `best` writes the first, and gives its cell.
-fn contest(pays: &[(usize, Term)], best: impl FnOnce(Term) -> Term) -> (Term, Term) {
+/// Returns the best of these pays, and the number from 1 of the paytable entry that gets it, or 0 if nothing is paid.
+/// `best` may write the formula of the best pay, and returns the term to refer to it by.
+fn best_win(pays: &[(usize, Term)], best: impl FnOnce(Term) -> Term) -> (Term, Term) {
     let best = best(Term::max(&Vec::from_iter(pays.iter().map(|(_, pay)| pay.clone()))));
     let number = |entry: usize| Term::number(entry as u32 + 1);
     let earlier = |later: Term, (entry, pay): &(usize, Term)| {
@@ -145,12 +162,13 @@ fn contest(pays: &[(usize, Term)], best: impl FnOnce(Term) -> Term) -> (Term, Te
 }
 
 impl Audit<'_> {
-    /// By entry of the paytable: its hits in a spin, and what it pays in a spin, in the rule's unit.
+    /// Writes the patterns of a line rule. For each entry of the paytable, returns its hits per spin and what it pays
+    /// per spin, in the rule's unit. Returns `None` if there are no patterns, or too many.
     pub fn lines(&mut self, set: usize, grid: &Grid, rule: usize) -> Option<Vec<(Term, Term)>> {
         let (of_rule, entries) =
             (&self.slot.win_rules[rule], Vec::from_iter(self.entries(rule).into_iter().map(|(entry, _)| entry)));
         let (lines, direction) = of_rule.lines().zip(of_rule.direction())?;
-        let reading = |from_left| Reading {
+        let reading = |from_left| LineReader {
             rule: of_rule,
             entries: entries.clone(),
             symbols: self.slot.symbols.len() as Symbol,
@@ -197,14 +215,15 @@ impl Audit<'_> {
         Some((1..=entries.len() as u32).map(of_entry).collect())
     }
 
-    /// Writes its row, and gives its hits, its winner and what it pays.
+    /// Writes a pattern's row. Returns the cells of its hits in the cycle, its winning entry, and what it pays in the
+    /// cycle.
     fn pattern(
         &mut self,
         set: usize,
         grid: &Grid,
         rule: usize,
         line: &[u8],
-        (reading, left): (&Reading, &Reading),
+        (reading, left): (&LineReader, &LineReader),
         pattern: &Pattern,
     ) -> [Term; 3] {
         let (paytable, factors, reels) = (self.paytable(rule), self.factors(rule), grid.reels());
@@ -245,12 +264,12 @@ impl Audit<'_> {
         );
         let (hits, mut symbols) = (sheet.formula(product, Style::Plain), first_symbols(pattern));
         let candidates = reading.candidates(&symbols);
-        let (pay, mut winner) = contest(&pays(&candidates), |best| sheet.formula(best, Style::Plain));
+        let (pay, mut winner) = best_win(&pays(&candidates), |best| sheet.formula(best, Style::Plain));
         if !reading.from_left && reading.rule.direction() == Some(Direction::Both) && candidates[0].length == reels {
             // The same win across all reels has been paid from the left.
             symbols.reverse();
             let from_left = left.candidates(&symbols);
-            let (_, of_left) = contest(&pays(&from_left), |best| best);
+            let (_, of_left) = best_win(&pays(&from_left), |best| best);
             for whole in candidates.iter().filter(|candidate| candidate.length == reels) {
                 let number = whole.entry as f64 + 1.0;
                 let test = format!("AND({}={number},{}={number})", winner.text, of_left.text);

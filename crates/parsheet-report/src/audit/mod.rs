@@ -1,7 +1,11 @@
-//! The sheets that a lab audits: the game's inputs, and formulas that lead from them to its RTP.
+//! The sheets that a test lab audits: the game's inputs, and spreadsheet formulas that lead from them to its RTP.
 //!
-//! This is one more reading of the rules, and shares no code with the engines. Each formula carries its own result, so
-//! that the workbook shows figures before anything has recalculated it, and the engine's stand beside them.
+//! They are one more reading of the rules, and share no code with the engines. Each formula carries its own result, so
+//! that the workbook shows figures before anything has recalculated it. The engine's figures stand beside them, and
+//! stand in as constants for whatever the formulas can't follow.
+//!
+//! A slot goes from `inputs` and `reels`, through `lines`, `wins`, `rules` and `hold`, to `round`. Start at `term` and
+//! `sheet`, which all of them write with.
 
 mod hold;
 mod inputs;
@@ -30,7 +34,7 @@ const RTP: Style = Style::Percent(6);
 const INPUTS: &str = "Yellow cells are inputs: change one, and the sheets from here to Returns follow.";
 const RETURNS: &str = "Grey cells are constants that only the engine can work out. They don't follow the inputs, so make the report again to bring them up to date.";
 
-/// The sheets of a slot as they are written, with the cells that later formulas refer to.
+/// The audit sheets of a slot while they are being written, with the cells that later formulas refer to.
 struct Audit<'a> {
     slot: &'a Slot,
     inputs: Sheet,
@@ -40,17 +44,19 @@ struct Audit<'a> {
     wins: Sheet,
     features: Sheet,
     returns: Sheet,
+    /// The cell that holds the credits in a bet.
     bet: Term,
-    /// By symbol: its name.
+    /// The cell that holds each symbol's name.
     names: Vec<Term>,
-    sets: Vec<reels::Set>,
-    /// Those that are known by a description.
+    sets: Vec<reels::ReelSetCells>,
+    /// The cells that [`Audit::once`] has written, by their key.
     known: HashMap<String, Vec<Term>>,
+    /// The cell that holds the mean of each table of values that has been written.
     means: HashMap<TableId, Term>,
 }
 
 impl Audit<'_> {
-    /// Writes something only the first time that it is needed.
+    /// Calls `write` only the first time that `key` is asked for, and returns the same cells every time.
     fn once(&mut self, key: String, write: impl FnOnce(&mut Self) -> Vec<Term>) -> Vec<Term> {
         if !self.known.contains_key(&key) {
             let cells = write(self);
@@ -64,6 +70,7 @@ impl Audit<'_> {
     }
 }
 
+/// Returns the audit sheets of a game, without those that would be empty.
 pub(crate) fn sheets(sheet: &ParSheet, model: &Model) -> Vec<Sheet> {
     let (inputs, returns) = (Sheet::new("Inputs", INPUTS), Sheet::new("Returns", RETURNS));
     let mut sheets = match &model.game {
@@ -96,14 +103,11 @@ pub(crate) fn sheets(sheet: &ParSheet, model: &Model) -> Vec<Sheet> {
             for (index, mode) in slot.modes.iter().enumerate() {
                 if let Some(figures) = sheet.analysis.modes.get(&mode.name) {
                     let has_own_slot = model.mode_slots.get(index).is_some_and(Option::is_some);
-                    audit.mode(
-                        mode,
-                        figures,
-                        sheet.uncapped.get(&mode.name).filter(|_| !has_own_slot && !slot.is_custom()),
-                    );
+                    let uncapped = if has_own_slot || slot.is_custom() { None } else { sheet.uncapped.get(&mode.name) };
+                    audit.mode(mode, figures, uncapped);
                 }
             }
-            // Where no round could be followed, the spins still can.
+            // The wins of single spins are written even where no round could be followed.
             (0..slot.stages.len()).for_each(|stage| _ = audit.spin_win(stage));
             let Audit { inputs, strips, counts, patterns, wins, features, returns, .. } = audit;
             vec![inputs, strips, counts, patterns, wins, features, returns]
@@ -113,7 +117,7 @@ pub(crate) fn sheets(sheet: &ParSheet, model: &Model) -> Vec<Sheet> {
     sheets
 }
 
-/// The formulas' figure beside the engine's.
+/// Writes a row with a formula and the engine's figure beside it, and returns the formula's cell.
 fn check(sheet: &mut Sheet, name: &str, live: Term, engine: Option<&Figure>, style: Style) -> Term {
     let cell = sheet.line(name).formula(live, style);
     if let Some(engine) = engine {
@@ -122,6 +126,7 @@ fn check(sheet: &mut Sheet, name: &str, live: Term, engine: Option<&Figure>, sty
     cell
 }
 
+/// Writes the limits `RTP ± z × deviation / √rounds`, for each confidence level and for 1e3 to 1e8 rounds.
 fn confidence_table(sheet: &mut Sheet, mode: &str, rtp: &Term, deviation: &Term) {
     let sides =
         CONFIDENCES.iter().flat_map(|level| ["From", "To"].map(|side| format!("{side}, at {}%", 100.0 * level)));

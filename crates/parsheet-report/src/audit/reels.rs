@@ -9,23 +9,28 @@ use parsheet_model::{Grid, Reel, Strip, Symbol};
 const MOST_STOPS: usize = 5_000;
 const MOST_COLUMNS: usize = 1_000;
 
-/// A reel set's cells. It has no reels if it is too large, or its reels aren't independent.
+/// The spreadsheet cells of a reel set. It has no reels if the set is too large, or its reels aren't independent.
 #[derive(Default)]
-pub(super) struct Set {
+pub(super) struct ReelSetCells {
     pub reels: Vec<ReelCells>,
 }
 
+/// The spreadsheet cells of one reel.
 pub(super) struct ReelCells {
-    /// By position, on past the strip's end; or by entry of a table of cells.
+    /// The symbol at each position of the strip, with the first few repeated so that a window can wrap round. It is
+    /// empty for a reel that draws each cell from a table.
     symbols: Vec<Term>,
-    /// The same. Empty where the stops are equally likely.
+    /// The weight of each of those positions, or of each entry of the table. It is empty for a strip whose stops are
+    /// equally likely.
     weights: Vec<Term>,
+    /// The sum of `counts`.
     pub total: Term,
-    /// By symbol: its weight in the row of the stop.
+    /// The weight of each symbol in the row where the chosen stop shows.
     counts: Vec<Term>,
 }
 
 impl Audit<'_> {
+    /// Writes the strips of every reel set that the formulas can follow, and the count of each symbol on them.
     pub fn write_sets(&mut self) {
         let slot = self.slot;
         (self.strips.frozen, self.strips.column) = (3, 1);
@@ -36,7 +41,7 @@ impl Audit<'_> {
                 || !set.reels.iter().all(fits)
                 || usize::from(self.strips.column) > MOST_COLUMNS
             {
-                self.sets.push(Set::default());
+                self.sets.push(ReelSetCells::default());
                 continue;
             }
             let mut reels: Vec<ReelCells> =
@@ -71,7 +76,7 @@ impl Audit<'_> {
                 };
                 self.counts.formula(all - cells.total.clone(), Style::Plain);
             }
-            self.sets.push(Set { reels });
+            self.sets.push(ReelSetCells { reels });
         }
         let longest =
             self.strips.cells.iter().filter(|cell| matches!(cell.2, Content::InputText(_))).map(|cell| cell.0).max();
@@ -85,6 +90,7 @@ impl Audit<'_> {
         }
     }
 
+    /// Writes one reel as inputs. The caller fills in its counts and its total.
     fn reel_inputs(&mut self, set: &str, at: usize, reel: &Reel) -> ReelCells {
         let (total, counts) = (Term::number(0), Vec::new());
         let strip = match reel {
@@ -131,12 +137,12 @@ impl Audit<'_> {
         ReelCells { symbols, weights, total, counts }
     }
 
-    /// The weight of the stops at which `symbol` is in this row.
+    /// Returns the weight of the stops at which `symbol` shows in this row.
     fn weight_of(&self, cells: &ReelCells, reel: &Reel, symbol: Symbol, row: usize, stop_row: usize) -> Term {
         match reel {
             Reel::Strip(strip) => {
                 let test = format!("--EXACT({},{})", cells.rows(strip, row), self.names[usize::from(symbol)].text);
-                cells.weigh(strip, stop_row, &test, |top| strip.downwards(top).nth(row) == Some(symbol))
+                cells.weight_where(strip, stop_row, &test, |top| strip.downwards(top).nth(row) == Some(symbol))
             }
             Reel::Cells(table) => table
                 .entries
@@ -146,13 +152,13 @@ impl Audit<'_> {
         }
     }
 
-    /// Whether a row's symbols differ from those of the stop's row.
+    /// Whether a symbol's chance may differ from row to row, as it can on a weighted strip with several rows.
     pub fn rows_differ(&self, set: usize, grid: &Grid) -> bool {
         let is_weighted = |reel: &Reel| matches!(reel, Reel::Strip(strip) if !strip.weights.is_even());
         grid.most_cells() as usize > grid.reels() && self.slot.reel_sets[set].reels.iter().any(is_weighted)
     }
 
-    /// The weight of some symbols in one cell.
+    /// Returns the weight with which one cell of the board shows any of `symbols`.
     pub fn in_cell(&mut self, set: usize, grid: &Grid, (reel, row): (usize, usize), symbols: &[Symbol]) -> Term {
         let (slot, stop_row) = (self.slot, grid.stop_row);
         if row == stop_row || !self.rows_differ(set, grid) {
@@ -179,7 +185,7 @@ impl Audit<'_> {
         symbols.iter().map(|&symbol| counts[usize::from(symbol) * grid.reels() + reel].clone()).sum()
     }
 
-    /// Each height that the reel may have, with its chance.
+    /// Returns each height that the reel may have, with its chance.
     pub fn heights(&mut self, grid: &Grid, reel: usize) -> Vec<(u32, Term)> {
         let table = &grid.heights[reel];
         let own =
@@ -197,7 +203,7 @@ impl Audit<'_> {
             .collect()
     }
 
-    /// The chance that a reel shows just `count` of `symbols`, and no `barred` one.
+    /// Returns the chance that a reel shows exactly `count` of `symbols`, and does not show `barred`.
     pub fn showing(
         &mut self,
         set: usize,
@@ -228,7 +234,7 @@ impl Audit<'_> {
                 window().filter(|shown| symbols.contains(shown)).count() == count as usize
                     && window().all(|shown| Some(shown) != barred)
             };
-            cells.weigh(strip, grid.stop_row, &format!("--({}+0={count}){bar}", shown(symbols)), holds) / total
+            cells.weight_where(strip, grid.stop_row, &format!("--({}+0={count}){bar}", shown(symbols)), holds) / total
         };
         self.heights(grid, reel)
             .into_iter()
@@ -237,7 +243,10 @@ impl Audit<'_> {
             .sum()
     }
 
-    /// By count: the chance that the board shows just so many of `symbols`, and no `barred` one.
+    /// For each count, returns the chance that the board shows exactly that many of `symbols`, and no `barred`.
+    ///
+    /// Reels are independent, so their chances are convolved one reel at a time: `up_to(r, n) = Σ over k of up_to(r −
+    /// 1, n − k) × reel(r, k)`.
     pub fn count_chances(&mut self, set: usize, grid: &Grid, symbols: &[Symbol], barred: Option<Symbol>) -> Vec<Term> {
         self.once(format!("counts {set} {grid:?} {symbols:?} {barred:?}"), |audit| {
             let without = barred.map_or(String::new(), |barred| format!(", with no {}", audit.slot.name(barred)));
@@ -277,13 +286,14 @@ impl Audit<'_> {
 }
 
 impl ReelCells {
-    /// What shows in this row, for each position at the top.
+    /// Returns the range of cells that show in this row, as each position of the strip comes to the top.
     fn rows(&self, strip: &Strip, row: usize) -> String {
         Term::range(&self.symbols[row..row + strip.symbols.len()])
     }
 
-    /// The weight of the windows for which `tests` hold, as `holds` says of each position at the top.
-    fn weigh(&self, strip: &Strip, stop_row: usize, tests: &str, holds: impl Fn(usize) -> bool) -> Term {
+    /// Returns the weight of the windows that pass `tests`. `holds` must make the same test in Rust, given the position
+    /// at the top of the window.
+    fn weight_where(&self, strip: &Strip, stop_row: usize, tests: &str, holds: impl Fn(usize) -> bool) -> Term {
         let (stops, weights) = (strip.symbols.len(), self.weights.get(stop_row..stop_row + strip.symbols.len()));
         let value =
             (0..stops).filter(|&top| holds(top)).map(|top| weights.map_or(1.0, |weights| weights[top].value)).sum();

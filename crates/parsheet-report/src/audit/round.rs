@@ -1,22 +1,33 @@
 //! From spins to a round: each stage's visits, spins and RTP, and their sum beside the engine's.
+//!
+//! The stages are taken callers first, and every quantity is a mean per round:
+//!
+//! ```text
+//! visits(stage) = its chance as the mode's entry + Σ over its callers of spins(caller) × calls per spin
+//! spins(stage)  = spins awarded / (1 − spins added per spin)
+//! RTP           = Σ over the stages of spins(stage) × win per spin / cost
+//! ```
+//!
+//! A hold and win stage gets its win from the chain in `hold.rs` instead.
 
-use super::rules::{Effect, Known, is_fixed};
+use super::rules::{CountScope, RuleEffect, is_fixed};
 use super::{Audit, RTP, Term, check, confidence_table};
 use crate::number::Style;
 use parsheet_model::{Mode, StageId};
 use parsheet_stats::{Figure, ModeFigures, StageFigures};
 
-/// What leads to a stage, per round.
+/// The visits that a stage gets in a round, on average, and the spins that they are awarded at their start.
 #[derive(Clone)]
 struct Arrivals {
     visits: Term,
     spins: Term,
-    /// For hold and win: the one held symbol that can show, and the visits by its count. `None` if that isn't known.
+    /// For hold and win, the visits by their starting board: the one held symbol that can show, its count, and the
+    /// visits that start so. It is `None` if the starting boards aren't known.
     starts: Option<Vec<(u8, u32, Term)>>,
 }
 
 impl Audit<'_> {
-    /// `uncapped` is missing where the engine's figures are all there is.
+    /// Writes a mode's RTP and its limits. If `uncapped` is `None`, the RTP is the engine's, as a constant.
     pub fn mode(&mut self, mode: &Mode, figures: &ModeFigures, uncapped: Option<&ModeFigures>) {
         let (Some(rtp), Some(deviation)) = (&figures.rtp, &figures.std_dev) else { return };
         self.returns.table(format!("Mode {}", mode.name), ["Figure", "By the formulas", "By the engine", ""]);
@@ -40,7 +51,7 @@ impl Audit<'_> {
         confidence_table(&mut self.returns, &mode.name, &rtp, &deviation);
     }
 
-    /// The RTP before the cap.
+    /// Writes the rows of each of the mode's stages, and returns the RTP before the cap.
     fn stages(&mut self, mode: &Mode, uncapped: &ModeFigures) -> Term {
         let (slot, zero) = (self.slot, Term::number(0));
         let cost = self.number(format!("Cost of mode {}, in bets", mode.name), mode.cost.to_f64());
@@ -62,7 +73,7 @@ impl Audit<'_> {
             });
         }
         let mut order = slot.stages_of(mode);
-        // A stage can come to fewer stages than any that plays it.
+        // A stage reaches fewer stages than any that plays it, so this puts callers first.
         order.sort_by_key(|&id| std::cmp::Reverse(slot.stages_from([id]).len()));
         let mut rtp = zero;
         for id in order {
@@ -102,8 +113,9 @@ impl Audit<'_> {
         rtp
     }
 
-    /// A trigger gives the held cells if it counts the only held symbol on the caller's reels.
-    fn starts(&self, caller: StageId, callee: StageId, effect: &Effect) -> Option<Vec<(u8, u32, Term)>> {
+    /// Returns the chance per spin that a rule starts `callee` with each number of held cells. That is known only if
+    /// the rule counts the one held symbol that the caller's reels have.
+    fn starts(&self, caller: StageId, callee: StageId, effect: &RuleEffect) -> Option<Vec<(u8, u32, Term)>> {
         let (slot, symbol) = (self.slot, effect.symbol?);
         let (hold, sets) = (slot.stages[callee].as_hold()?, &slot.stages[caller].as_spin()?.reels.entries);
         let mut shown = sets.iter().flat_map(|&set| &slot.reel_sets[set].reels).flat_map(|reel| reel.symbols());
@@ -111,14 +123,15 @@ impl Audit<'_> {
         is_only.then(|| effect.by_count.iter().map(|(count, chance)| (symbol, *count, chance.clone())).collect())
     }
 
-    /// Its spins per round, where they are known, and what it pays itself in a round, in bets.
+    /// Writes a stage's rows. Returns its spins per round, if they are known, and what the stage itself pays in a
+    /// round, in bets. `is_given` says that the mode enters it on a conditioned spin.
     fn stage(
         &mut self,
         id: StageId,
         mode: &Mode,
         figures: &StageFigures,
         arrivals: Option<Arrivals>,
-        effects: Option<&[Effect]>,
+        effects: Option<&[RuleEffect]>,
         is_given: bool,
     ) -> (Option<Term>, Term) {
         let (slot, stage, never) = (self.slot, &self.slot.stages[id], Figure::exact(0.0));
@@ -137,13 +150,14 @@ impl Audit<'_> {
         if visits.value < 1.0 {
             self.returns.line(name("trigger odds")).formula(Term::number(1).per(&visits), Style::OneIn);
         }
-        let awarded = arrivals.as_ref().filter(|_| stage.max_spins.is_none()).map(|arrivals| arrivals.spins.clone());
+        let awarded = if stage.max_spins.is_none() { arrivals.as_ref().map(|to| to.spins.clone()) } else { None };
         let is_steady = stage.rules().all(|rule| rule.add_spins.is_none() && !rule.end);
         let added = effects
             .map(|effects| effects.iter().map(|effect| effect.added.clone()).sum())
             .or(is_steady.then(|| Term::number(0)));
-        // Each spin adds so many more, and those add more again: a geometric series.
-        let spins = match awarded.zip(added).filter(|_| stage.as_spin().is_some()) {
+        // Each spin adds `added` more on average, and so does each of those, which makes a geometric series.
+        let spins = match awarded.zip(added) {
+            _ if stage.as_spin().is_none() => None,
             Some((awarded, added)) => {
                 let mean = check(
                     &mut self.returns,
@@ -154,15 +168,15 @@ impl Audit<'_> {
                 );
                 Some(visits.clone() * mean)
             }
-            None => figures.mean_spins.as_ref().filter(|_| stage.as_spin().is_some()).map(|mean| {
+            None => figures.mean_spins.as_ref().map(|mean| {
                 visits.clone() * self.returns.line(name("spins per visit")).skip().constant(mean, Style::Plain)
             }),
         };
         let by_rules = effects
             .map(|effects| effects.iter().map(|effect| effect.paid.clone()).sum())
             .or(stage.rules().all(|rule| rule.pay.is_none()).then(|| Term::number(0)));
-        let per_spin = self.multiplier(id).filter(|_| !is_given).zip(by_rules).and_then(|(multiplier, by_rules)| {
-            let [multiplied, flat] = self.spin_win(id)?;
+        let per_spin = self.multiplier(id).zip(by_rules).and_then(|(multiplier, by_rules)| {
+            let [multiplied, flat] = if is_given { None } else { self.spin_win(id) }?;
             Some(multiplied * multiplier + flat + by_rules)
         });
         let win = match per_spin.zip(spins.clone()) {
@@ -171,7 +185,8 @@ impl Audit<'_> {
             }
             None => arrivals.and_then(|arrivals| self.hold(id, &mode.name, &arrivals.starts?)),
         };
-        let win = win.filter(|_| slot.stages[id].jackpot.is_none()).unwrap_or_else(|| {
+        let win = if slot.stages[id].jackpot.is_none() { win } else { None };
+        let win = win.unwrap_or_else(|| {
             let paid = figures.rtp.as_ref().unwrap_or(&never).scaled(mode.cost.to_f64());
             let per_visit =
                 if engine_visits.value > 0.0 { paid.scaled(1.0 / engine_visits.value) } else { never.clone() };
@@ -181,14 +196,14 @@ impl Audit<'_> {
         (spins, win)
     }
 
-    /// `None` unless it is the same in every spin, and the wins are credited.
+    /// Returns the stage's multiplier, or `None` unless it is the same in every spin and the wins are credited.
     fn multiplier(&mut self, id: StageId) -> Option<Term> {
         let stage = &self.slot.stages[id];
         let Some(formula) = &stage.as_spin().filter(|spin| spin.credit_wins)?.multiplier else {
             return Some(Term::number(1));
         };
         formula.expr.parts().all(|part| is_fixed(self.slot, id, part)).then_some(())?;
-        let value = formula.value(&Known { vars: &stage.vars, number: 0 }).ok()?;
+        let value = formula.value(&CountScope { vars: &stage.vars, number: 0 }).ok()?;
         Some(self.number(format!("Multiplier of {}", stage.name), value.to_f64()))
     }
 }

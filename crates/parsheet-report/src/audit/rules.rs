@@ -4,14 +4,15 @@ use super::{Audit, Term};
 use crate::number::Style;
 use parsheet_model::{Expr, Formula, Ratio, Reading, Rule, Scope, Slot, StageId, Symbol};
 
-/// A board of which one number is known: the count of the one symbol that is read, or else the empty cells.
-pub(super) struct Known<'a> {
+/// Evaluates formulas on a board of which only one number is known: the count of the one symbol that they read, or else
+/// the number of empty cells.
+pub(super) struct CountScope<'a> {
     pub vars: &'a [Ratio],
     pub number: u32,
 }
 
 #[rustfmt::skip]
-impl Scope for Known<'_> {
+impl Scope for CountScope<'_> {
     fn var(&self, index: usize) -> Ratio { self.vars[index] }
     fn count(&self, _: Symbol) -> u32 { self.number }
     fn empty(&self) -> u32 { self.number }
@@ -25,7 +26,7 @@ impl Scope for Known<'_> {
     fn sure_rows(&self) -> &[u8] { &[] }
 }
 
-/// Whether this part has the same value in every spin of the stage, given that its operands do.
+/// Whether this part of an expression has the same value in every spin of the stage, given that its operands do.
 pub(super) fn is_fixed(slot: &Slot, id: StageId, part: &Expr) -> bool {
     let Expr::Var(var) = *part else {
         return !part.reads_board() && !matches!(part, Expr::Spin | Expr::Empty | Expr::Reading(_));
@@ -39,7 +40,8 @@ pub(super) fn is_fixed(slot: &Slot, id: StageId, part: &Expr) -> bool {
         && slot.stages[id].rules().flat_map(Rule::assigned).chain(given).all(|changed| changed != var)
 }
 
-/// The one symbol that these count, if any; `None` if they read more than that.
+/// Returns the one symbol that these formulas count, or `Some(None)` if they count none. Returns `None` if they read
+/// anything else that varies.
 pub(super) fn counted<'f>(
     slot: &Slot,
     id: StageId,
@@ -55,7 +57,7 @@ pub(super) fn counted<'f>(
     })
 }
 
-/// Whether it has no action but `pay`, `add_spins` and `play`, once.
+/// Whether a rule has no action but `pay`, `add_spins` and `play`, and runs once with no chance of its own.
 pub(super) fn is_plain(rule: &Rule) -> bool {
     let has_more = rule.chance.is_some()
         || rule.repeat.is_some()
@@ -66,37 +68,44 @@ pub(super) fn is_plain(rule: &Rule) -> bool {
 }
 
 /// What one rule does in a spin, on average.
-pub(super) struct Effect {
+pub(super) struct RuleEffect {
+    /// The bets that the rule pays.
     pub paid: Term,
+    /// The spins that the rule adds to the visit.
     pub added: Term,
-    /// The stage that it plays, its visits and their spins.
+    /// The stage that the rule plays, the chance that it does so, and the spins that it awards.
     pub call: Option<(StageId, Term, Term)>,
+    /// The symbol that the rule counts.
     pub symbol: Option<Symbol>,
-    /// The chance that it runs, by the count of that symbol.
+    /// Each count of that symbol at which the rule runs, with its chance.
     pub by_count: Vec<(u32, Term)>,
 }
 
 impl Audit<'_> {
-    /// `None` unless every rule of the stage is of this kind, and any `given` counts the same symbol as they do.
-    pub fn effects(&mut self, id: StageId, given: Option<(&Formula, &str)>) -> Option<Vec<Effect>> {
+    /// Returns the effect of each of the stage's rules. Returns `None` unless all are plain `each_spin` rules that
+    /// count at most one symbol, and any `given` counts the same symbol as they do.
+    ///
+    /// `given` holds the condition on which a mode enters the stage, and the mode's name.
+    pub fn effects(&mut self, id: StageId, given: Option<(&Formula, &str)>) -> Option<Vec<RuleEffect>> {
         let (slot, stage) = (self.slot, &self.slot.stages[id]);
-        self.natural(id)
-            .filter(|_| stage.rules().count() == stage.each_spin.len() && stage.each_spin.iter().all(is_plain))?;
+        self.unmodified_spin(id)?;
+        (stage.rules().count() == stage.each_spin.len() && stage.each_spin.iter().all(is_plain)).then_some(())?;
         let symbols =
             stage.each_spin.iter().map(|rule| counted(slot, id, rule.formulas().chain(given.map(|given| given.0))));
         let symbols: Vec<Option<Symbol>> = symbols.collect::<Option<_>>()?;
         symbols.into_iter().enumerate().map(|(index, symbol)| self.effect(id, index, symbol, given)).collect()
     }
 
+    /// Writes the inputs of one rule, and the chance of each count at which it runs.
     fn effect(
         &mut self,
         id: StageId,
         index: usize,
         symbol: Option<Symbol>,
         given: Option<(&Formula, &str)>,
-    ) -> Option<Effect> {
+    ) -> Option<RuleEffect> {
         let (slot, stage) = (self.slot, &self.slot.stages[id]);
-        let (rule, known) = (&stage.each_spin[index], |number: u32| Known { vars: &stage.vars, number });
+        let (rule, known) = (&stage.each_spin[index], |number: u32| CountScope { vars: &stage.vars, number });
         let holds = |test: Option<&Formula>, count: u32| test.map_or(Some(true), |test| test.holds(&known(count)).ok());
         let counts = 0..=symbol.map_or(0, |_| stage.grid.most_cells());
         let meeting = |test| {
@@ -182,9 +191,10 @@ impl Audit<'_> {
             }
             chances
         });
+        // `chances` holds a cell for each count that fires, then their sum, and then the mean of each column.
         let mut means = chances[firing.len() + 1..].iter().cloned();
         let [paid, added, spins] = kinds.map(|(has, _)| has.then(|| means.next()).flatten().unwrap_or(Term::number(0)));
         let call = rule.play.as_ref().map(|call| (call.stage, chances[firing.len()].clone(), spins));
-        Some(Effect { paid, added, call, symbol, by_count: firing.into_iter().zip(chances).collect() })
+        Some(RuleEffect { paid, added, call, symbol, by_count: firing.into_iter().zip(chances).collect() })
     }
 }

@@ -1,29 +1,31 @@
 //! A sheet of inputs and formulas, written cell after cell.
 
 use super::term::Term;
-use crate::document::method_name;
-use crate::number::Style;
+use crate::number::{Style, method_name};
 use parsheet_stats::Figure;
 
+/// What one cell of an audit sheet holds.
 pub(crate) enum Content {
     Title(String),
     Note(String),
     Header(String),
     Text(String),
-    /// What a reader may change.
+    /// A text that a reader may change.
     InputText(String),
+    /// A number that a reader may change.
     Input(f64, Style),
-    /// A cell that repeats a text.
+    /// A reference to a cell of text, and that text.
     Copy(String, String),
     Formula(Term, Style),
-    /// What only the engine can work out.
+    /// A figure that only the engine can work out.
     Constant(f64, Style),
 }
 
+/// A sheet with a cursor. Each write fills the cell at `row` and `column`, and moves one column to the right.
 pub(crate) struct Sheet {
     pub name: &'static str,
     pub cells: Vec<(u32, u16, Content)>,
-    /// The rows that stay in view.
+    /// The number of top rows that stay in view.
     pub frozen: u32,
     pub row: u32,
     pub column: u16,
@@ -34,10 +36,12 @@ impl Sheet {
         Sheet { name, cells: vec![(0, 0, Content::Note(about.into()))], frozen: 1, row: 0, column: 0 }
     }
 
+    /// Whether the sheet holds nothing but its opening note.
     pub fn is_empty(&self) -> bool {
         self.cells.len() == 1
     }
 
+    /// Writes a cell, and returns a term that refers to it and has this value.
     pub fn put(&mut self, content: Content, value: f64) -> Term {
         self.cells.push((self.row, self.column, content));
         self.column += 1;
@@ -75,7 +79,7 @@ impl Sheet {
         self
     }
 
-    /// A number that is neither to be changed nor worked out.
+    /// Writes a fixed number, which is neither an input nor worked out.
     pub fn count(&mut self, count: u32) -> Term {
         self.formula(Term::number(count), Style::Plain)
     }
@@ -89,7 +93,7 @@ impl Sheet {
         self.put(Content::Formula(term, style), value)
     }
 
-    /// With its method in the next cell.
+    /// Writes a figure from the engine, with its method and its error in the next cell.
     pub fn constant(&mut self, figure: &Figure, style: Style) -> Term {
         let cell = self.put(Content::Constant(figure.value, style), figure.value);
         let error = if figure.error() > 0.0 { format!(" ± {:.1e}", figure.error()) } else { String::new() };
@@ -97,7 +101,7 @@ impl Sheet {
         cell
     }
 
-    /// A chance, and then the same as "1 in N".
+    /// Writes a chance, and the same as "1 in N" in the next cell. Returns the cell of the chance.
     pub fn chance(&mut self, chance: Term) -> Term {
         let cell = self.formula(chance, Style::Plain);
         self.formula(Term::number(1).per(&cell), Style::OneIn);

@@ -2,16 +2,17 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-/// A sheet, and a row and a column from 0.
+/// A sheet's name, and a row and a column that are counted from 0.
 pub(crate) type Address = (&'static str, u32, u16);
 
+/// The text of a formula, and its value. Arithmetic on terms builds both at once.
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
     pub text: String,
     pub value: f64,
-    /// How tightly it binds: 0 for a sum, 1 for a product, and 2 for what needs no brackets.
+    /// How tightly the formula binds: 0 for a sum, 1 for a product, and 2 for what needs no brackets.
     binding: u8,
-    /// Where it is just a cell.
+    /// The cell's address, if the formula is nothing but a reference to a cell.
     pub at: Option<Address>,
 }
 
@@ -33,13 +34,13 @@ impl Term {
         Term { at: Some(at), ..Term::of_text(format!("{}!{}", at.0, name(at)), value) }
     }
 
-    /// From the first of these cells to the last.
+    /// Returns the text of the range from the first of these cells to the last.
     pub fn range(cells: &[Term]) -> String {
         let [first, last] = [&cells[0], &cells[cells.len() - 1]].map(|cell| cell.at.expect("a range is of cells"));
         format!("{}!{}:{}", first.0, name(first), name(last))
     }
 
-    /// These cells are next to each other.
+    /// Returns the sum of these cells, which must be next to each other.
     pub fn sum_of(cells: &[Term]) -> Term {
         match cells {
             [] | [_] => cells.iter().cloned().sum(),
@@ -52,6 +53,7 @@ impl Term {
         Term::of_text(format!("SUMPRODUCT({},{})", Term::range(one), Term::range(other)), value)
     }
 
+    /// Returns a call of a spreadsheet function. The caller works out its `value`.
     pub fn call(function: &str, arguments: &[&Term], value: f64) -> Term {
         Term::of_text(
             format!("{function}({})", arguments.iter().map(|term| &*term.text).collect::<Vec<_>>().join(",")),
@@ -72,7 +74,7 @@ impl Term {
         Term::call("SQRT", &[self], self.value.sqrt())
     }
 
-    /// A power of 0 is 1, which a spreadsheet doesn't give for 0.
+    /// Raises the term to a power. An exponent of 0 is written as the number 1, since a spreadsheet may refuse `0^0`.
     pub fn power(&self, exponent: u32) -> Term {
         match exponent {
             0 => Term::number(1),
@@ -81,7 +83,7 @@ impl Term {
         }
     }
 
-    /// The chance of `count` in `trials`, each with the chance `hit` to count and `miss` not to.
+    /// Returns `C(trials, count) × hit^count × miss^(trials − count)`. The two chances need not add up to 1.
     pub fn binomial(count: u32, trials: u32, hit: &Term, miss: &Term) -> Term {
         let ways = (0..count).fold(1.0, |ways, taken| ways * f64::from(trials - taken) / f64::from(taken + 1));
         let ways = if count == 0 || count == trials {
@@ -92,16 +94,17 @@ impl Term {
         ways * hit.power(count) * miss.power(trials - count)
     }
 
-    /// `test` is a formula that comes to `holds`.
+    /// Returns an `IF` formula. `test` is the text of its condition, and `holds` is that condition's value.
     pub fn choose(test: String, holds: bool, yes: &Term, no: &Term) -> Term {
         Term::of_text(format!("IF({test},{},{})", yes.text, no.text), if holds { yes.value } else { no.value })
     }
 
-    /// 0 where there is nothing to divide by.
+    /// Divides by `whole`, and gives 0 unless `whole` is above 0.
     pub fn per(&self, whole: &Term) -> Term {
         Term::choose(format!("{}>0", whole.text), whole.value > 0.0, &(self.clone() / whole.clone()), &Term::number(0))
     }
 
+    /// Returns the text, in brackets if the formula binds less tightly than `binding`.
     fn within(&self, binding: u8) -> String {
         if self.binding < binding { format!("({})", self.text) } else { self.text.clone() }
     }

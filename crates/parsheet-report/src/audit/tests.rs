@@ -5,7 +5,7 @@ use parsheet_design::{Engine, Settings, Verdict};
 use parsheet_model::{Spec, compile};
 use std::path::Path;
 
-/// These have no constant between their inputs and their RTP before the cap.
+/// The models that have no engine constant between their inputs and their RTP before the cap.
 const LIVE: [&str; 4] = ["classic-stepper", "lines-free-spins", "plinko", "crash"];
 
 #[test]
@@ -27,8 +27,8 @@ fn every_bundled_model_reconciles_and_its_formulas_agree_with_the_engine() {
                 (_, _, Content::Constant(engine, _)),
             ] = cells
             {
-                let bound =
-                    sheet.analysis.modes[0].rtp.as_ref().filter(|_| name == "RTP").map_or(0.0, |rtp| 2.0 * rtp.error());
+                let rtp = sheet.analysis.modes[0].rtp.as_ref();
+                let bound = if name == "RTP" { rtp.map_or(0.0, |rtp| 2.0 * rtp.error()) } else { 0.0 };
                 assert!(
                     (live.value - engine).abs() <= 1e-9 * engine.max(1.0) + bound,
                     "{path:?}, {name}: {} for {engine}",

@@ -5,16 +5,18 @@ use super::{Audit, RTP, Term};
 use crate::number::Style;
 use parsheet_model::{Combine, Direction, Grid, Shape, SpinStage, StageId, Symbol, WinRule, Winner};
 
-/// The formulas of a window grow with its symbols and rows, and a spreadsheet's have a limit.
+/// The most comparisons in the formula of one window. They grow with its symbols and rows, and a spreadsheet limits the
+/// length of a formula.
 const MOST_WINDOW_TESTS: usize = 150;
 
+/// Returns the rule's wilds that stand in for this symbol.
 fn stand_ins(rule: &WinRule, symbol: Symbol) -> Vec<Symbol> {
     rule.wilds.iter().map(|wild| wild.symbol).filter(|&wild| rule.stand_in(wild, symbol).is_some()).collect()
 }
 
 impl<'a> Audit<'a> {
-    /// The stage, if its final board is just what the strips show.
-    pub fn natural(&self, id: StageId) -> Option<&'a SpinStage> {
+    /// Returns the stage if its final board is just what the strips show, and its reels are small enough for formulas.
+    pub fn unmodified_spin(&self, id: StageId) -> Option<&'a SpinStage> {
         let grid = &self.slot.stages[id].grid;
         let tests = grid
             .heights
@@ -33,16 +35,17 @@ impl<'a> Audit<'a> {
         })
     }
 
-    /// The stage's reel sets, each with its chance.
+    /// Returns the stage's reel sets, each with its chance.
     pub fn sets_of(&mut self, id: StageId, stage: &SpinStage) -> Vec<(usize, Term)> {
         let names = stage.reels.entries.iter().map(|&set| self.slot.reel_sets[set].name.clone()).collect();
         let chances = self.chances(format!("Reel sets of {}", self.slot.stages[id].name), names, &stage.reels.weights);
         stage.reels.entries.iter().copied().zip(chances).collect()
     }
 
-    /// In bets: what the stage's multiplier applies to, and what it skips. `None` unless every rule has formulas.
+    /// Returns the mean win of a spin in bets, in two parts: what the stage's multiplier applies to, and what it skips.
+    /// Returns `None` unless every win rule has formulas.
     pub fn spin_win(&mut self, id: StageId) -> Option<[Term; 2]> {
-        let (stage, grid) = (self.natural(id)?, &self.slot.stages[id].grid);
+        let (stage, grid) = (self.unmodified_spin(id)?, &self.slot.stages[id].grid);
         let (mut sums, mut is_whole) = ([Term::number(0), Term::number(0)], true);
         for (set, chance) in self.sets_of(id, stage) {
             for &rule in stage.wins.iter().filter(|&&rule| !self.slot.win_rules[rule].unit.is_zero()) {
@@ -59,6 +62,8 @@ impl<'a> Audit<'a> {
         is_whole.then_some(sums)
     }
 
+    /// Writes a win rule's combination table on one reel set, and returns its bets per spin. Returns `None` if the
+    /// formulas can't follow the rule.
     fn combinations(&mut self, set: usize, grid: &Grid, rule: usize) -> Option<Term> {
         let (slot, of_rule) = (self.slot, &self.slot.win_rules[rule]);
         let multiplies = of_rule.wilds.iter().any(|wild| wild.multiplier.is_some());
@@ -91,7 +96,7 @@ impl<'a> Audit<'a> {
         Some(self.wins.formula(Term::sum_of(&wins), RTP))
     }
 
-    /// Each entry's symbol, and the counts that it covers, of up to `most`.
+    /// Returns each paytable entry's symbol, and the range of counts up to `most` that the entry pays for.
     fn spans(&self, rule: usize, most: u32) -> Vec<(Symbol, std::ops::Range<usize>)> {
         let entries = self.entries(rule);
         let span = |at: usize| {
@@ -105,6 +110,8 @@ impl<'a> Audit<'a> {
         (0..entries.len()).map(span).collect()
     }
 
+    /// Returns the hits and the pay per spin of each entry of a rule that pays anywhere. An entry hits if the symbol
+    /// and its wilds together have a count in its range, unless all of those are wilds.
     fn anywhere(&mut self, set: usize, grid: &Grid, rule: usize) -> Vec<(Term, Term)> {
         let (paytable, spans) = (self.paytable(rule), self.spans(rule, grid.most_cells()));
         let row = |((symbol, counts), pay): ((Symbol, std::ops::Range<usize>), Term)| {
@@ -119,7 +126,7 @@ impl<'a> Audit<'a> {
         spans.into_iter().zip(paytable).map(row).collect()
     }
 
-    /// The cells of these symbols that a reel shows, on average.
+    /// Returns the mean number of cells of a reel that show this symbol.
     fn mean_cells(&mut self, set: usize, grid: &Grid, reel: usize, symbol: Symbol) -> Term {
         let (total, heights) = (self.sets[set].reels[reel].total.clone(), self.heights(grid, reel));
         let at_height = |(rows, chance): (u32, Term)| match self.rows_differ(set, grid) {
@@ -129,7 +136,17 @@ impl<'a> Audit<'a> {
         heights.into_iter().map(at_height).sum::<Term>() / total
     }
 
-    /// Reels are independent, so the ways of a run are the product of each reel's mean cells, less those of wilds alone.
+    /// Returns the hits and the pay per spin of each entry of a ways rule.
+    ///
+    /// Reels are independent. With `s` and `w` for a reel's mean cells of the symbol and of its wilds, the mean number
+    /// of ways of a run of exactly `n` reels is:
+    ///
+    /// ```text
+    /// (Π (s + w) − Π w) × the chance that reel n + 1, if there is one, shows neither
+    /// ```
+    ///
+    /// The products are over the `n` reels, and `Π w` takes out the ways of wilds alone. For the pay, `w` counts each
+    /// wild by its multiplier.
     fn ways(&mut self, set: usize, grid: &Grid, rule: usize, direction: Direction) -> Vec<(Term, Term)> {
         let (slot, paytable, reels) = (self.slot, self.paytable(rule), grid.reels());
         let mut rows = Vec::new();
@@ -170,6 +187,7 @@ impl<'a> Audit<'a> {
                 };
                 names.into_iter().enumerate().flat_map(write).collect()
             });
+            // The rows of `cells` are 0 for the symbol, 1 for wilds, 2 for multiplied wilds, and 3 for neither.
             let cell = |row: usize, reel: usize| cells[row * reels + reel].clone();
             let ways = |wilds: usize| -> Term {
                 let of_run = |(length, from_left): (usize, bool)| {

@@ -52,6 +52,7 @@ fn tuned(before: &Analysis, design: &Tuned) -> Vec<Block> {
     blocks
 }
 
+/// Shows each tuned design: what changed, and its targets before and after.
 pub fn tuning(tuning: &Tuning) -> Document {
     let mut document = Document { kind: "Tuning", ..titled(&tuning.identity) };
     tuning
@@ -61,6 +62,7 @@ pub fn tuning(tuning: &Tuning) -> Document {
     document
 }
 
+/// Shows the headline figures at each value of a parameter.
 pub fn sweep(sweep: &Sweep) -> Document {
     let mut fixed = sweep.identity.clone();
     fixed.parameters.shift_remove(&sweep.parameter);
@@ -97,6 +99,7 @@ pub fn sweep(sweep: &Sweep) -> Document {
     document
 }
 
+/// Shows what one more credit on each pay, and one more stop of each symbol, adds to the RTP.
 pub fn worth(worth: &Worth) -> Document {
     let mut document = Document { kind: "Worth", ..titled(&worth.identity) };
     let points = |figure: Option<&Figure>, places: usize| {

@@ -8,7 +8,7 @@ use parsheet_design::{Analysis, Diff, FigureChange};
 use parsheet_model::Difference;
 use parsheet_stats::{Figure, ModeFigures};
 
-/// Rows of changes that are shown unless all are asked for.
+/// The number of changes that are shown, unless all are asked for.
 const MOST_CHANGES: usize = 40;
 
 pub(super) fn changes(changes: &[Difference], most: usize) -> Block {
@@ -17,7 +17,7 @@ pub(super) fn changes(changes: &[Difference], most: usize) -> Block {
             if text.len() > 70 { format!("{}…", &text[..text.floor_char_boundary(70)]) } else { text.clone() }
         })
     };
-    // Where a strip has shifted, its stops would crowd out all else.
+    // Changed stops go last, since a shifted strip would crowd out everything else.
     let mut changes: Vec<&Difference> = changes.iter().collect();
     changes.sort_by_key(|change| change.key.contains(".stop."));
     let rows = changes
@@ -74,7 +74,8 @@ fn figures<'a>(title: &str, changes: impl Iterator<Item = &'a FigureChange>) -> 
     Table::new(title, &["Figure", "Before", "After", "Change"], changes.map(of_change))
 }
 
-/// Those of a round, a stage or a label, and not a row of a table.
+/// Whether a changed figure belongs in the short table: it is of a round, a stage or a label, and is neither a headline
+/// nor a row of a longer table.
 fn is_main(change: &FigureChange) -> bool {
     match &change.keys[1..] {
         [key] => !["rtp", "hit_rate", "std_dev"].contains(&&**key),
@@ -83,6 +84,7 @@ fn is_main(change: &FigureChange) -> bool {
     }
 }
 
+/// Shows what has changed in a model and in its figures. With `full`, every change is listed.
 pub fn diff(diff: &Diff, full: bool) -> Document {
     let mut document = Document { kind: "Changes", ..titled(&diff.identity) };
     let every = figures("Every figure that has changed", diff.figures.iter());
@@ -98,6 +100,7 @@ pub fn diff(diff: &Diff, full: bool) -> Document {
     document
 }
 
+/// Puts a section of the changes since the last save at the top of the document, if there is a `diff`.
 pub fn since_last_save(mut document: Document, diff: Option<&Diff>) -> Document {
     if let Some(diff) = diff {
         let others = figures("Every figure that has changed", diff.figures.iter()).folded();

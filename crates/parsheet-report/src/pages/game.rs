@@ -8,6 +8,7 @@ fn number(number: Ratio) -> Cell {
     Cell::Number(number.to_f64(), Style::Plain)
 }
 
+/// Describes the game in a few sentences.
 pub(super) fn outline(model: &Model) -> String {
     let has_pot_outside = model.slot().is_some_and(|slot| slot.jackpots.iter().any(|jackpot| jackpot.outside_cap));
     let but = if has_pot_outside { ", not counting jackpots outside the cap" } else { "" };
@@ -73,6 +74,7 @@ fn slot_outline(slot: &Slot) -> String {
     )
 }
 
+/// Returns the paytables, the combos, the tables of values and the paylines.
 pub(super) fn pays(slot: &Slot) -> Vec<Block> {
     let (mut blocks, mut paylines) = (Vec::new(), Vec::new());
     for (index, rule) in slot.win_rules.iter().enumerate() {
@@ -148,7 +150,7 @@ pub(super) fn pays(slot: &Slot) -> Vec<Block> {
     blocks.into_iter().chain(paylines).collect()
 }
 
-/// Of a stage that spins one set of strips on a fixed grid.
+/// Returns the cycle of a stage that spins one set of independent strips on a fixed grid, or `None` for any other.
 pub(super) fn cycle(slot: &Slot, stage: &str) -> Option<f64> {
     let stage = slot.stages.iter().find(|known| known.name == stage).filter(|stage| stage.grid.is_fixed())?;
     let set = Some(&slot.reel_sets[*stage.as_spin()?.reels.only()?]).filter(|set| set.is_simple())?;
@@ -158,6 +160,7 @@ pub(super) fn cycle(slot: &Slot, stage: &str) -> Option<f64> {
         .product()
 }
 
+/// Describes a set's linked reels and its top reel. Each sentence starts with a space.
 fn overlays(slot: &Slot, set: &ReelSet) -> String {
     let numbers = |reels: &[usize]| reels.iter().map(|reel| (reel + 1).to_string()).collect::<Vec<_>>().join(", ");
     let linked = set.linked.iter().map(|reels| format!(" Reels {} share one stop.", numbers(reels)));
@@ -168,6 +171,7 @@ fn overlays(slot: &Slot, set: &ReelSet) -> String {
     linked.chain(top).collect()
 }
 
+/// Returns the symbol counts and the strips of each reel set.
 pub(super) fn reels(slot: &Slot) -> Vec<Block> {
     let of_set = |set: &ReelSet| {
         let reels: Vec<Vec<_>> = set.reels.iter().map(|reel| reel.weighted().collect()).collect();
@@ -234,7 +238,7 @@ pub(super) fn reels(slot: &Slot) -> Vec<Block> {
     slot.reel_sets.iter().filter(|set| !set.reels.is_empty()).flat_map(of_set).collect()
 }
 
-/// The counts on every reel, and whatever else came from a file, so that a misread would be seen.
+/// Shows the counts on every reel, and whatever else was imported from a file, so that a misreading would be seen.
 pub(super) fn as_read(model: &Model) -> Vec<Block> {
     let Some(slot) = model.slot().filter(|slot| !slot.is_custom()) else { return Vec::new() };
     let is_imported = |kind: &str| model.imported.iter().any(|imported| imported.0 == kind);

@@ -10,6 +10,7 @@ fn count(number: impl TryInto<u64>) -> String {
     plain(number.try_into().unwrap_or(0) as f64)
 }
 
+/// Shows rounds step by step.
 pub fn played(played: &Played) -> Document {
     let mut document = Document { kind: "Rounds", ..titled(&played.identity) };
     for (number, (trace, found)) in (1..).zip(played.rounds.iter().zip(&played.found)) {
@@ -44,6 +45,7 @@ pub fn vectors(vectors: &Vectors) -> Document {
     document
 }
 
+/// Shows the first rounds of a log that disagree with the model, and the verdict.
 pub fn verification(found: &Verification) -> Document {
     let mut document = Document { kind: "Verification", ..titled(&found.identity) };
     for wrong in &found.first_disagreements {
@@ -82,6 +84,7 @@ pub fn verification(found: &Verification) -> Document {
     document
 }
 
+/// Shows the figures of each exported table beside the model's.
 pub fn export(export: &Export) -> Document {
     let mut document = Document { kind: "Export", ..titled(&export.identity) };
     if export.identity.interrupted {
@@ -117,6 +120,7 @@ pub fn export(export: &Export) -> Document {
     document
 }
 
+/// Shows the results of live play beside what the model expects.
 pub fn monitoring(live: &Monitoring) -> Document {
     let mut document = Document { kind: "Live play", ..titled(&live.identity) };
     let chance = |figure| Cell::of(figure, Style::Percent(4));

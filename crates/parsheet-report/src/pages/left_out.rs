@@ -4,7 +4,7 @@ use crate::document::{Block, Table};
 use parsheet_model::LeftOutRow;
 
 const MOST_LETTERS: usize = 60;
-/// More rows than this, all outside a range and on one side of it, share a line.
+/// A longer run of rows than this shares one line, if all are outside a range and on the same side of it.
 const LONGEST_RUN: usize = 12;
 
 fn shortened(text: &str) -> String {
@@ -15,7 +15,7 @@ fn shortened(text: &str) -> String {
     }
 }
 
-/// A table for each of the model's that has such rows, unless it is among those `shown` already.
+/// Lists the left-out rows of each of the model's tables, unless the same rows are among those already `shown`.
 pub(super) fn blocks(left_out: &[LeftOutRow], shown: &[LeftOutRow]) -> Vec<Block> {
     let same_table = |one: &LeftOutRow, other: &LeftOutRow| one.table == other.table;
     let is_new = |rows: &&[LeftOutRow]| !shown.chunk_by(same_table).any(|others| others == *rows);

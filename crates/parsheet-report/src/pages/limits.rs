@@ -1,4 +1,4 @@
-//! The game against its targets and against profiles.
+//! The tests of a game against its own targets and against the limits of profiles.
 
 use crate::document::{Block, Cell, Table, Tone};
 use crate::number::Style;
@@ -25,6 +25,7 @@ pub(super) fn outcome(outcome: Outcome) -> &'static str {
     }
 }
 
+/// Puts the limits of a test in words, as in "at least 85%".
 pub(super) fn range(test: &LimitTest) -> String {
     let shown = |limit: f64| match style(&test.measure) {
         Style::Percent(_) => format!("{}%", crate::number::plain(100.0 * limit)),
@@ -62,6 +63,7 @@ pub(super) fn blocks(all: &[Limits]) -> impl Iterator<Item = Block> {
     })
 }
 
+/// Returns a notice of how many limits were met, or `None` if there are no limits.
 pub(super) fn verdict(all: &[Limits]) -> Option<Block> {
     let tests = || all.iter().flat_map(|limits| &limits.tests);
     let count = |outcome: Outcome| tests().filter(|test| test.outcome == outcome).count();

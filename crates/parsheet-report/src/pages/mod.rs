@@ -1,4 +1,4 @@
-//! Each command's result as a document.
+//! Each command's result as a document. `sheet.rs` lays out the PAR sheet from the blocks that the other files make.
 
 mod design;
 mod diff;
@@ -29,6 +29,7 @@ use crate::number::{Style, plain};
 use parsheet_design::{Analysis, Check, Finding, Focus, Identity, ParSheet, Pricing, Session, Simulation};
 use parsheet_model::Model;
 
+/// Starts a document with the model's name, its parameters and strategy, and a notice if the run was interrupted.
 fn titled(identity: &Identity) -> Document {
     let subtitle =
         format!("parsheet {} · seed {} · model SHA-256 {}", identity.version, identity.seed, identity.model_hash);
@@ -50,9 +51,10 @@ fn finding(finding: &Finding) -> Block {
     Block::Notice(Tone::Warning, format!("{}:{}: {}; {}.", finding.file, finding.line, finding.message, finding.help))
 }
 
-/// The findings themselves are shown as diagnostics, with their source.
+/// Shows the result of `check`, except for the findings, which the caller shows as diagnostics with their source.
 ///
-/// For a variant, `of_model` is the model's own check, whose left-out rows aren't shown again.
+/// If `model` is given, its reels and imported tables are shown. For a variant, `of_model` is the model's own check,
+/// whose left-out rows aren't shown again.
 pub fn check(check: &Check, model: Option<&Model>, of_model: Option<&Check>) -> Document {
     let findings = match check.findings.len() {
         0 => "no findings".into(),
@@ -69,7 +71,7 @@ pub fn check(check: &Check, model: Option<&Model>, of_model: Option<&Check>) -> 
     document
 }
 
-/// With `full`, also the tables of each stage.
+/// Shows the figures of each mode. With `full`, it adds the win bands, the states and the tables of each stage.
 pub fn analysis(analysis: &Analysis, full: bool) -> Document {
     let mut document = titled(&analysis.identity);
     let is_slot = analysis.modes.values().any(|figures| !figures.stages.is_empty());
@@ -96,6 +98,7 @@ pub fn analysis(analysis: &Analysis, full: bool) -> Document {
     document
 }
 
+/// Shows a simulation's figures, and says whether it was a shard and whether it reached its precision.
 pub fn simulation(simulation: &Simulation, full: bool) -> Document {
     let mut document = analysis(&simulation.analysis, full);
     let shard = simulation.shard.map(|(shard, shards)| {
@@ -114,6 +117,7 @@ pub fn simulation(simulation: &Simulation, full: bool) -> Document {
     document
 }
 
+/// Shows the estimate of a rare event in each mode.
 pub fn focus(focus: &Focus) -> Document {
     let mut document = titled(&focus.identity);
     for (name, run) in &focus.modes {
@@ -158,7 +162,7 @@ pub fn session(session: &Session) -> Document {
     Document { kind: "Session", ..document }
 }
 
-/// What the terminal shows of a PAR sheet.
+/// Returns the short form of a PAR sheet that the terminal shows.
 pub fn summary(sheet: &ParSheet) -> Document {
     let mut document = titled(&sheet.analysis.identity);
     let tables = [mode::side_by_side(&sheet.analysis).block(), reconciliation::beside(sheet).block()];

@@ -20,6 +20,7 @@ pub(super) fn cards(name: &str, figures: &ModeFigures, among_others: bool) -> Bl
     Block::Cards(cards.into_iter().filter(|(_, cell)| !matches!(cell, Cell::Empty)).collect())
 }
 
+/// Returns a mode's cost, RTP, hit rate, deviation, largest win and the odds of that win.
 pub(super) fn headline_cells(figures: &ModeFigures) -> [Cell; 6] {
     [
         Cell::Number(figures.cost.unwrap_or(1.0), Style::Plain),
@@ -41,7 +42,7 @@ pub(super) fn side_by_side(analysis: &Analysis) -> Table {
     )
 }
 
-/// With `simulated`, each figure has that run's beside it.
+/// Returns the main figures of a round. If `simulated` is given, each figure has the simulation's beside it.
 pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) -> Table {
     type Pick = fn(&ModeFigures) -> Option<&Figure>;
     let picks: [(&str, Pick, Style); 10] = [
@@ -52,12 +53,12 @@ pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) 
         ("Odds of that win", |all| all.max_win_probability.as_ref(), Style::OneIn),
         (
             "Odds of the cap",
-            |all| all.cap_probability.as_ref().filter(|_| all.cap_probability != all.max_win_probability),
+            |all| if all.cap_probability != all.max_win_probability { all.cap_probability.as_ref() } else { None },
             Style::OneIn,
         ),
         (
             "RTP before the cap",
-            |all| all.rtp_uncapped.as_ref().filter(|_| all.rtp_removed_by_cap.is_some() || all.rtp.is_none()),
+            |all| if all.rtp_removed_by_cap.is_some() || all.rtp.is_none() { all.rtp_uncapped.as_ref() } else { None },
             RTP,
         ),
         ("RTP that the cap removes", |all| all.rtp_removed_by_cap.as_ref(), RTP),
@@ -135,7 +136,7 @@ pub(super) fn range_name(from: f64, to: Option<f64>) -> String {
     }
 }
 
-/// For a chart's axis.
+/// Returns a short label of a band's lower end, for a chart's axis.
 pub(super) fn band_start(band: &Band) -> String {
     match band.from {
         0.0 => if band.to == Some(0.0) { "0" } else { "<1" }.into(),
@@ -149,7 +150,7 @@ pub(super) fn bands(figures: &ModeFigures) -> Table {
         vec![
             band_name(band).into(),
             Cell::of(&band.probability, Style::OneIn),
-            Cell::of(band.rtp.as_ref().filter(|_| band.to != Some(0.0)), RTP),
+            if band.to == Some(0.0) { Cell::Empty } else { Cell::of(&band.rtp, RTP) },
         ]
     });
     Table::new("Win bands", &["Win, in bets", "Odds", "RTP"], rows)
@@ -184,6 +185,7 @@ pub(super) fn rtp_split(analysis: &Analysis) -> Block {
     Chart::block("RTP by stage", Marks::Bars, Scale::Names("Stage", stages), Scale::Percent("RTP"), series)
 }
 
+/// Charts the odds of winning at least each band's lower end, with a line for each of these named figures.
 pub(super) fn at_least<'a>(title: &str, all: impl Iterator<Item = (&'a String, &'a ModeFigures)>) -> Block {
     let series = all.map(|(name, figures)| {
         let from_top = figures.bands.iter().skip(2).rev().scan(0.0, |chance, band| {

@@ -1,4 +1,4 @@
-//! What a player can make of the game: by watching its state and its pots, and by choosing well.
+//! What a player can gain by playing only at the right states and pots, and by choosing well.
 
 use super::mode::RTP;
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
@@ -17,8 +17,9 @@ pub(super) fn blocks(figures: &ModeFigures) -> [Block; 4] {
 fn state(figures: &ModeFigures) -> Table {
     let state = &figures.state;
     let best = state.best_state.as_ref().map_or(String::new(), |best| format!(" ({})", state_name(best)));
+    let long_run = if state.reset_rtp.is_some() { Cell::of(&figures.rtp, RTP) } else { Cell::Empty };
     let rows = [
-        ("RTP in the long run".into(), Cell::of(figures.rtp.as_ref().filter(|_| state.reset_rtp.is_some()), RTP)),
+        ("RTP in the long run".into(), long_run),
         ("RTP of a round from a reset".into(), Cell::of(&state.reset_rtp, RTP)),
         ("Its standard deviation".into(), Cell::of(&state.reset_std_dev, Style::Fixed(4))),
         (format!("RTP of a round in the best state{best}"), Cell::of(&state.best_rtp, RTP)),
@@ -44,7 +45,7 @@ fn state(figures: &ModeFigures) -> Table {
     Table::of_figures("Between rounds", rows).note(format!("{verdict}{pots}").trim())
 }
 
-/// Every state, where they were derived.
+/// Returns a chart and a table of every state. Both are empty unless the states were derived.
 pub(super) fn states(mode: &str, state: &StateFigures) -> [Block; 2] {
     let rows = state.states.iter().map(|row| {
         vec![
@@ -106,6 +107,7 @@ fn strategies(figures: &ModeFigures) -> Table {
     Table::new("Strategies", &["Strategy", "RTP", "Hit rate", "Deviation"], rows).note(note)
 }
 
+/// Returns the best and the worst RTP over every way to make the game's choices.
 fn extremes(figures: &ModeFigures) -> Table {
     let choices = &figures.choices;
     let (best, worst, when) = match choices.best_rtp {

@@ -2,7 +2,7 @@
 
 use super::mode::{RTP, band_name, band_start};
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone};
-use crate::number::{Style, plain};
+use crate::number::{Style, method_name, plain};
 use parsheet_design::{Comparison, PriceOption, Pricing, Reweighting};
 use parsheet_stats::Band;
 
@@ -46,6 +46,7 @@ pub(super) fn blocks(pricing: &Pricing) -> Vec<Block> {
     blocks
 }
 
+/// Compares a visit of the bought stage with one that was triggered naturally.
 fn compare(mode: &str, comparison: &Comparison) -> [Block; 2] {
     let Comparison { stage, bought_bands: bought, natural_bands: natural, .. } = comparison;
     let longer = if bought.len() > natural.len() { bought } else { natural };
@@ -85,7 +86,7 @@ fn reweighted(reweighting: &Reweighting) -> Vec<Block> {
     let verified = format!(
         "With this in the model, the mode returns {} ({}).",
         Cell::of(rtp, RTP).text(),
-        crate::document::method_name(rtp.method)
+        method_name(rtp.method)
     );
     let tone = if reweighting.meets_target { Tone::Good } else { Tone::Bad };
     vec![heading, Block::Text(reweighting.note.clone()), Block::Code(yaml.clone()), Block::Notice(tone, verified)]

@@ -1,4 +1,4 @@
-//! Exact beside simulated, and the verdict.
+//! The derived figures beside the simulated ones, and the verdict on whether they agree.
 
 use super::mode::RTP;
 use crate::document::{Block, Cell, Table, Tone};
@@ -44,7 +44,7 @@ pub(super) fn verdict(sheet: &ParSheet) -> Block {
     Block::Notice(tone, text)
 }
 
-/// Gives a difference in RTP as percentage points, rounded up to two digits.
+/// Formats a difference in RTP as percentage points, rounded up to two significant digits.
 fn points(difference: f64) -> String {
     let points = (100.0 * difference).max(1e-4);
     let places = 1 - points.log10().floor() as i32;
@@ -65,6 +65,7 @@ fn coverage(reconciliation: &Reconciliation) -> Table {
     Table::new("How each figure was checked", &["How", "Figures", "Why"], reconciliation.coverage.iter().map(row))
 }
 
+/// Returns each mode's derived RTP beside its simulated one.
 pub(super) fn beside(sheet: &ParSheet) -> Table {
     let rows = sheet.analysis.modes.iter().zip(sheet.simulation.values()).map(|((name, figures), simulated)| {
         let derived = figures.rtp.as_ref().filter(|rtp| !rtp.is_simulated());

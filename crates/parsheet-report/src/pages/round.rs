@@ -17,7 +17,7 @@ fn cell(shown: &Shown) -> String {
     }
 }
 
-/// The marked cells are in brackets.
+/// Draws a board as lines of text, with the marked cells in brackets.
 fn grid(reels: &[Vec<Shown>], is_marked: impl Fn(usize, usize) -> bool) -> Vec<String> {
     let width = reels.iter().flatten().map(|shown| cell(shown).chars().count()).max().unwrap_or(0) + 2;
     let line = |row: usize| {
@@ -30,7 +30,8 @@ fn grid(reels: &[Vec<Shown>], is_marked: impl Fn(usize, usize) -> bool) -> Vec<S
     (0..reels.iter().map(Vec::len).max().unwrap_or(0)).map(line).collect()
 }
 
-/// `steps` start with a board; `before` is the one before it.
+/// Draws the board that `steps` starts with, under a heading, and marks the cells that win or have just landed.
+/// `before` is the board before it, and `drops` counts the refills so far.
 fn board(steps: &[Step], before: &[Vec<Shown>], drops: usize) -> Vec<String> {
     let Step::Board { how, spin, spins_left, reels, .. } = &steps[0] else { return Vec::new() };
     let heading = match how {

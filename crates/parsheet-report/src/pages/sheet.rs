@@ -9,11 +9,12 @@ use crate::number::plain;
 use parsheet_design::{Analysis, ParSheet};
 use parsheet_model::Model;
 
+/// Returns the whole PAR sheet, with the workbook's formulas.
 pub fn par_sheet(sheet: &ParSheet, model: &Model) -> Document {
     Document { formulas: crate::audit::sheets(sheet, model), ..par_page(sheet, model) }
 }
 
-/// Without the workbook's formulas.
+/// Returns the PAR sheet without the workbook's formulas.
 pub fn par_page(sheet: &ParSheet, model: &Model) -> Document {
     let mut document = page(&sheet.analysis, Some(sheet), model);
     let rounds = plain(sheet.simulation.values().filter_map(|figures| figures.rounds).sum::<u64>() as f64);
@@ -21,11 +22,12 @@ pub fn par_page(sheet: &ParSheet, model: &Model) -> Document {
     document
 }
 
-/// As much of a PAR sheet as needs no long simulation.
+/// Returns as much of a PAR sheet as needs no long simulation.
 pub fn preview(analysis: &Analysis, model: &Model) -> Document {
     page(analysis, None, model)
 }
 
+/// Returns the page that `watch` shows before it has any figures.
 pub fn waiting(name: &str) -> Document {
     Document { kind: "PAR sheet", title: name.into(), subtitle: "No figures yet.".into(), ..Document::default() }
 }

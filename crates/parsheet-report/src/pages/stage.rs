@@ -5,11 +5,12 @@ use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
 use crate::number::{Style, plain};
 use parsheet_stats::{CascadeFigures, CountChance, Figure, HoldFigures, StageFigures};
 
-/// Longer tables are folded.
+/// A table of chains with more rows than this is folded.
 const MOST_OPEN_ROWS: usize = 32;
-/// A chart stops at the last count that is likelier than this.
+/// A chart runs from the first to the last count that is likelier than this.
 const VISIBLE: f64 = 1e-4;
 
+/// Returns the tables and charts of a stage. With a `cycle`, its combinations also show their hits in the cycle.
 pub(super) fn blocks(mode: &str, name: &str, stage: &StageFigures, cycle: Option<f64>) -> Vec<Block> {
     let mut blocks = Vec::new();
     let title = |what: &str| format!("{what}: stage {name}, mode {mode}");

@@ -87,6 +87,7 @@ fn limits(rtp: &Figure, volatility: &Volatility) -> Table {
     })
 }
 
+/// Charts how the RTP's limits narrow as the rounds grow, with one simulated run between them.
 fn funnel(mode: &str, rtp: f64, volatility: &Volatility) -> Block {
     let Some((first, index)) = volatility.rtp_limits.first().zip(volatility.indices.get(1)) else {
         return Block::Text(String::new());

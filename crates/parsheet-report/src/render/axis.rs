@@ -6,9 +6,10 @@ use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, Value
 use std::ops::Range;
 
 const MOST_TICKS: f64 = 7.0;
-/// Letters that fit side by side along an axis of names.
+/// The number of letters that fit side by side along an axis of names.
 const LETTERS: usize = 66;
 
+/// An axis of a chart. Its range and ticks are places, which are the values or, on a log axis, their logarithms.
 #[derive(Clone)]
 pub(super) struct Axis {
     pub title: &'static str,
@@ -17,7 +18,7 @@ pub(super) struct Axis {
     pub ticks: Vec<(f64, String)>,
 }
 
-/// As in 20k and 1.5M.
+/// Formats a tick's number briefly, as in 20k and 1.5M.
 fn short(value: f64) -> String {
     let units = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e4, "k")];
     match units.iter().find(|(from, _)| (*from..1e15).contains(&value.abs())) {
@@ -28,12 +29,12 @@ fn short(value: f64) -> String {
 }
 
 impl Axis {
-    /// Wide enough for `values`, and for 0 if it is `grounded`.
-    pub fn new(scale: &Scale, values: impl Iterator<Item = f64>, grounded: bool) -> Axis {
+    /// Makes an axis that is wide enough for `values`, and also for 0 if `includes_zero` is true.
+    pub fn new(scale: &Scale, values: impl Iterator<Item = f64>, includes_zero: bool) -> Axis {
         let is_log = matches!(scale, Scale::Log(_) | Scale::Odds(_));
         let places = values
             .map(|value| if is_log { value.log10() } else { value })
-            .chain(grounded.then_some(0.0))
+            .chain(includes_zero.then_some(0.0))
             .filter(|place| place.is_finite());
         let (least, most) =
             places.fold((f64::MAX, f64::MIN), |(least, most), place| (least.min(place), most.max(place)));
@@ -61,6 +62,7 @@ impl Axis {
         Axis { title, is_log, range: first as f64 * step..last as f64 * step, ticks: ticks.collect() }
     }
 
+    /// Returns where a value lies on the axis.
     pub fn place(&self, value: f64) -> f64 {
         if self.is_log { value.log10().max(self.range.start) } else { value }
     }

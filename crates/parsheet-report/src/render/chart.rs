@@ -1,4 +1,4 @@
-//! Drawing a chart. As SVG, its text is left to the viewer's fonts, so none need be installed.
+//! Drawing a chart. An SVG chart leaves its text to the viewer's fonts, so no font need be installed.
 
 use super::axis::Axis;
 use crate::document::{Chart, Marks, Scale, printable};
@@ -20,9 +20,10 @@ const COLOURS: [RGBColor; 7] = [
 const INK: RGBColor = RGBColor(28, 36, 48);
 const AXIS: RGBColor = RGBColor(141, 145, 151);
 const GRID: RGBColor = RGBColor(228, 232, 237);
-/// The width of a letter of a label, about.
+/// The approximate width of one letter of a label, in pixels.
 const LETTER: i32 = 7;
 
+/// Cuts a text to at most this many letters, ending it with an ellipsis if it was longer.
 fn clipped(text: &str, letters: usize) -> String {
     let text = printable(text);
     if text.chars().count() <= letters { text } else { text.chars().take(letters - 1).chain(['…']).collect() }
@@ -30,7 +31,7 @@ fn clipped(text: &str, letters: usize) -> String {
 
 pub(crate) fn svg(chart: &Chart) -> Result<String, String> {
     let mut svg = String::new();
-    Pen::new(1, 1.0)
+    Painter::new(1, 1.0)
         .draw(chart, &SVGBackend::with_string(&mut svg, SIZE).into_drawing_area())
         .map_err(|error| error.to_string())?;
     Ok(svg)
@@ -40,13 +41,13 @@ type Area<B> = DrawingArea<B, plotters::coord::Shift>;
 type Drawn<T, B> = Result<T, DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
 
 /// Draws a chart at some multiple of its size.
-pub(super) struct Pen {
+pub(super) struct Painter {
     scale: i32,
     font_scale: f64,
 }
 
-impl Pen {
-    pub fn new(scale: i32, font_scale: f64) -> Pen {
+impl Painter {
+    pub fn new(scale: i32, font_scale: f64) -> Painter {
         static FONTS: Once = Once::new();
         FONTS.call_once(|| {
             for (style, bytes) in
@@ -55,7 +56,7 @@ impl Pen {
                 assert!(register_font("sans-serif", style, bytes).is_ok(), "the fonts that are built in are valid");
             }
         });
-        Pen { scale, font_scale }
+        Painter { scale, font_scale }
     }
 
     fn font(&self, size: i32, style: FontStyle) -> TextStyle<'static> {
@@ -66,7 +67,7 @@ impl Pen {
         (x * self.scale, y * self.scale)
     }
 
-    /// The title, and under it the legend. Gives the height that they take.
+    /// Draws the title with the legend under it, and returns the height that they take.
     fn head<B: DrawingBackend>(&self, chart: &Chart, area: &Area<B>) -> Drawn<i32, B> {
         let title = clipped(&chart.title, 72);
         area.draw_text(
@@ -125,8 +126,8 @@ impl Pen {
         let (series, scale) = (&chart.series[..chart.series.len().min(COLOURS.len())], self.scale);
         let points = || series.iter().flat_map(|series| &series.points);
         let x = Axis::new(&chart.x, points().map(|point| point.0), false);
-        let is_grounded = !matches!(chart.y, Scale::Log(_)) && !matches!(chart.marks, Marks::Funnel | Marks::Trend);
-        let y = Axis::new(&chart.y, points().map(|point| point.1), is_grounded);
+        let includes_zero = !matches!(chart.y, Scale::Log(_)) && !matches!(chart.marks, Marks::Funnel | Marks::Trend);
+        let y = Axis::new(&chart.y, points().map(|point| point.1), includes_zero);
         let label_width = LETTER * y.ticks.iter().map(|(_, label)| label.chars().count() as i32).max().unwrap_or(0);
         let mut plot = ChartBuilder::on(area)
             .margin_top(scale * self.head(chart, area)?)

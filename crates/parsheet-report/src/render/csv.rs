@@ -1,6 +1,7 @@
 //! Strips as CSV.
 
-/// A column for each reel. A name that a spreadsheet would take for a formula starts with a space, which reading drops.
+/// Returns the strips as CSV, with a column for each reel. A name that a spreadsheet would take for a formula gets a
+/// leading space, which is dropped when the file is read.
 pub fn strips_as_csv(strips: &[Vec<String>]) -> String {
     let cell = |name: &String| if name.starts_with(['=', '+', '-', '@']) { format!(" {name}") } else { name.clone() };
     let header: Vec<String> = (1..=strips.len()).map(|reel| format!("Reel {reel}")).collect();

@@ -1,14 +1,12 @@
-//! The audit sheets, written into a workbook.
+//! Writing the audit sheets into a workbook.
 
-use super::xlsx::{header_format, number_format, set_up};
+use super::sheet_format::{MOST_LETTERS, header_format, number_format, set_up};
 use crate::audit::{Content, Sheet};
 use crate::document::printable;
 use crate::number::Style;
 use rust_xlsxwriter::{Color, Format, FormatAlign, FormatBorder, Formula, Worksheet, XlsxError};
 
-const MOST_LETTERS: usize = 30_000;
-
-/// A result may change, so small ones keep their digits whatever they are now.
+/// Returns the number format of a cell whose value may change, so that a small value still shows its digits.
 fn live_format(style: Style, value: f64) -> Format {
     match style {
         Style::Plain if value.fract() != 0.0 && value.abs() < 1.0 => {

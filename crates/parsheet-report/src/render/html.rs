@@ -1,7 +1,8 @@
-//! One page that needs no other file. The template escapes every value but the charts, which escape their own text.
+//! A document as one self-contained HTML page. The template escapes every value except the charts, which escape their
+//! own text.
 
-use crate::document::{Block, Cell, Document, Table, Tone, method_name, printable};
-use crate::number::LEGEND;
+use crate::document::{Block, Cell, Document, Table, Tone, printable};
+use crate::number::{LEGEND, method_name};
 use minijinja::{Environment, Error, Value, context};
 
 fn cell(cell: &Cell) -> Value {
@@ -34,7 +35,7 @@ fn table(table: &Table) -> Value {
     }
 }
 
-/// To stand above a page whose model has since gone wrong.
+/// Returns a banner that shows a mistake in the last save, to go above the page of an earlier save.
 pub fn mistake_as_html(mistake: &str) -> String {
     let mistake = minijinja::HtmlEscape(&printable(mistake)).to_string();
     format!(
@@ -43,6 +44,7 @@ pub fn mistake_as_html(mistake: &str) -> String {
 }
 
 impl Document {
+    /// Returns the document as a self-contained HTML page.
     pub fn to_html(&self) -> Result<String, String> {
         let charts = self.blocks().filter_map(|block| if let Block::Chart(chart) = block { Some(chart) } else { None });
         let charts = charts.map(super::chart::svg).collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
@@ -50,7 +52,7 @@ impl Document {
     }
 }
 
-/// `charts` are the document's own, as SVG and in its order.
+/// Renders the page. `charts` must be the document's charts as SVG, in the document's order.
 pub(crate) fn page(document: &Document, charts: &[impl AsRef<str>]) -> Result<String, Error> {
     let mut charts = charts.iter().map(|svg| Value::from_safe_string(svg.as_ref().into()));
     let mut block = |block: &Block| match block {

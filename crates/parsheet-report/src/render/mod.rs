@@ -1,4 +1,4 @@
-//! A document in each of its forms.
+//! The renderers, which turn a document into terminal text, HTML, a workbook, SVG and PNG.
 
 mod axis;
 pub(crate) mod chart;
@@ -6,5 +6,6 @@ pub(crate) mod csv;
 mod formulas;
 pub(crate) mod html;
 pub(crate) mod png;
+mod sheet_format;
 mod text;
 pub(crate) mod xlsx;

@@ -1,7 +1,7 @@
-//! For the terminal.
+//! A document as text for the terminal. Charts, cards, paylines and folded tables are left out.
 
-use crate::document::{Block, Document, Table, Tone, method_name, printable};
-use crate::number::LEGEND;
+use crate::document::{Block, Document, Table, Tone, printable};
+use crate::number::{LEGEND, method_name};
 use comfy_table::{CellAlignment, TableComponent, presets};
 use parsheet_stats::Method;
 use std::fmt;

@@ -1,23 +1,21 @@
 //! A workbook with a sheet for each section. Numbers keep all their digits, and text is never read as a formula.
 
-use crate::document::{Block, Cell, Document, Table, method_name, printable};
-use crate::number::Style;
+use super::sheet_format::{MOST_LETTERS, header_format, number_format, set_up};
+use crate::document::{Block, Cell, Document, Table, printable};
+use crate::number::{Style, method_name};
 use parsheet_stats::Method;
-use rust_xlsxwriter::{
-    Color, DocProperties, ExcelDateTime, Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError,
-};
+use rust_xlsxwriter::{Color, DocProperties, ExcelDateTime, Format, FormatAlign, Workbook, Worksheet, XlsxError};
 
-const MOST_LETTERS: usize = 30_000;
 const LEGEND: &str = "A table's title gives its methods. Where they differ, each figure has its own beside it, with its standard error or its bound. The sheets with orange tabs hold inputs and live formulas; all others hold values.";
 
 pub(crate) fn workbook(document: &Document) -> Result<Vec<u8>, XlsxError> {
     let mut workbook = Workbook::new();
-    // A fixed date, so that the same inputs give the same bytes.
+    // The date is fixed, so that the same inputs give the same bytes.
     workbook.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
     let mut names: Vec<String> = document.formulas.iter().map(|sheet| sheet.name.to_lowercase()).collect();
     for (index, section) in document.sections.iter().enumerate() {
         let name = sheet_name(&section.title, &names);
-        let mut page = Page { sheet: workbook.add_worksheet().set_name(&name)?, row: 0, widths: Vec::new() };
+        let mut page = SheetWriter { sheet: workbook.add_worksheet().set_name(&name)?, row: 0, widths: Vec::new() };
         names.push(name.to_lowercase());
         page.line(&format!("{}: {}", document.title, section.title), &Format::new().set_bold().set_font_size(14))?;
         if index == 0 {
@@ -29,7 +27,7 @@ pub(crate) fn workbook(document: &Document) -> Result<Vec<u8>, XlsxError> {
             page.block(block)?;
         }
         set_up(page.sheet, &page.widths, 1)?;
-        // The formulas follow the summary, as what a lab opens the workbook for.
+        // The audit sheets come straight after the summary, since a test lab opens the workbook for them.
         for sheet in document.formulas.iter().filter(|_| index == 0) {
             super::formulas::write(sheet, workbook.add_worksheet().set_name(sheet.name)?)?;
         }
@@ -37,21 +35,7 @@ pub(crate) fn workbook(document: &Document) -> Result<Vec<u8>, XlsxError> {
     workbook.save_to_buffer()
 }
 
-pub(super) fn header_format() -> Format {
-    Format::new().set_bold().set_background_color(0xe9edf2).set_border_bottom(FormatBorder::Thin)
-}
-
-/// With each column's letters, and the rows that stay in view and head each printed page.
-pub(super) fn set_up(sheet: &mut Worksheet, widths: &[usize], frozen: u32) -> Result<(), XlsxError> {
-    for (column, width) in (0..).zip(widths) {
-        sheet.set_column_width(column, (width + 2).clamp(8, if widths.len() == 1 { 130 } else { 50 }) as f64)?;
-    }
-    sheet.set_freeze_panes(frozen, 0)?.set_repeat_rows(0, frozen - 1)?;
-    sheet.set_screen_gridlines(false).set_landscape().set_paper_size(9).set_print_fit_to_pages(1, 0);
-    sheet.set_footer("&L&A&RPage &P of &N");
-    Ok(())
-}
-
+/// Makes a valid sheet name from a title. It differs from the names in `taken`, which are in lower case.
 fn sheet_name(title: &str, taken: &[String]) -> String {
     let is_allowed = |letter: &char| !"[]:*?/\\'\n".contains(*letter) && letter.len_utf16() == 1;
     let stem: String = printable(title).chars().filter(is_allowed).take(26).collect();
@@ -59,26 +43,14 @@ fn sheet_name(title: &str, taken: &[String]) -> String {
     names.find(|name| !name.is_empty() && !taken.contains(&name.to_lowercase())).unwrap_or_default()
 }
 
-pub(super) fn number_format(style: Style, value: f64) -> Format {
-    let decimals = |places: usize| if places == 0 { String::new() } else { format!(".{}", "0".repeat(places)) };
-    Format::new().set_num_format(match style {
-        _ if value != 0.0 && !(1e-6..1e15).contains(&value.abs()) => "0.000E+00".into(),
-        Style::Percent(places) => format!("0{}%", decimals(places)),
-        Style::Fixed(places) => format!("#,##0{}", decimals(places)),
-        Style::Points => "+0.00%;-0.00%;0.00%".into(),
-        Style::OneIn => format!("\"1 in \"#,##0{}", decimals(if value < 1000.0 { 2 } else { 0 })),
-        Style::Plain if value.fract() == 0.0 => "#,##0".into(),
-        Style::Plain => "#,##0.0#####".into(),
-    })
-}
-
-struct Page<'a> {
+/// Writes the blocks of one section down a worksheet, and keeps track of how wide each column must be.
+struct SheetWriter<'a> {
     sheet: &'a mut Worksheet,
     row: u32,
     widths: Vec<usize>,
 }
 
-impl Page<'_> {
+impl SheetWriter<'_> {
     fn text(&mut self, column: u16, text: &str, format: &Format) -> Result<(), XlsxError> {
         let text: String = printable(text).chars().take(MOST_LETTERS).collect();
         self.sheet.write_string_with_format(self.row, column, text, format).map(|_| ())
@@ -127,6 +99,8 @@ impl Page<'_> {
         }
     }
 
+    /// Writes a table column by column. A column with inexact figures is followed by one for their errors, and by one
+    /// for their methods if those differ within the table.
     fn table(&mut self, table: &Table) -> Result<(), XlsxError> {
         let methods: Vec<&str> = table.methods().into_iter().map(method_name).collect();
         let title =
@@ -152,7 +126,7 @@ impl Page<'_> {
             for cell in cells() {
                 self.row += 1;
                 self.cell(column, cell, table.is_numeric(index))?;
-                if let Some(method) = cell.method().filter(|_| has_methods) {
+                if has_methods && let Some(method) = cell.method() {
                     self.text(column + 2, method_name(method), &Format::new().set_align(FormatAlign::Right))?;
                 }
             }

@@ -1,4 +1,4 @@
-//! The commands and their flags.
+//! The commands and their flags. clap shows the doc comments on them as the program's help.
 
 use super::values::{assignment, count, number, shard, values};
 use crate::{Error, Number, Options, Profile, SessionPlan, TunePlan};
@@ -216,6 +216,7 @@ impl Tune {
     }
 }
 
+// The model, the mode and the rounds, which most commands take.
 #[derive(Args)]
 pub struct Subject {
     /// The YAML file
@@ -282,6 +283,7 @@ pub struct Session {
 }
 
 impl Arguments {
+    /// Returns the options that the global flags set.
     pub fn options(&self) -> Options {
         let options =
             self.threads.into_iter().fold(Options::new().seed(self.seed).effort(self.effort), Options::threads);

@@ -20,7 +20,8 @@ const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
-/// The program, from its arguments to its exit status. It is public for the programs that wrap it, and no part of the library.
+/// Runs the program on these arguments, and returns its exit status. This function is public for the programs that wrap
+/// it, and is not part of the library's stable interface.
 pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
     let arguments = match Arguments::try_parse_from(arguments) {
         Ok(arguments) => arguments,
@@ -31,7 +32,7 @@ pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
     };
     let (cancel, bar) = (Arc::new(AtomicBool::new(false)), Arc::new(Bar::new()));
     let (flag, shown) = (cancel.clone(), bar.clone());
-    // Without the handler, Ctrl-C still stops the program. With it, a second one does.
+    // The first Ctrl-C cancels the work, and a second one exits. If the handler can't be set, the first one exits.
     _ = ctrlc::set_handler(move || {
         if flag.swap(true, Ordering::Relaxed) {
             std::process::exit(INTERRUPTED.into());

@@ -15,6 +15,7 @@ pub fn schema() -> Answer {
     Answer::of_text(&schema, format!("{schema:#}"), true)
 }
 
+/// Lists the bundled models, each with the first clause of its opening comment.
 pub fn list() -> Answer {
     let about = |name: &str| {
         let comments =
@@ -25,7 +26,7 @@ pub fn list() -> Answer {
     Answer::of_text(&json!({"format": 1, "models": bundled::names(MODELS).collect::<Vec<_>>()}), lines.join("\n"), true)
 }
 
-/// No file that is there already is replaced.
+/// Copies a bundled model into `folder`, with its strip files and the schema. It fails if any of those files exists.
 pub fn init(folder: &Path, from: &str) -> Result<Answer, Error> {
     let text = bundled::find(MODELS, "bundled model", from)?;
     let mut files = vec![
@@ -58,6 +59,7 @@ pub fn init(folder: &Path, from: &str) -> Result<Answer, Error> {
     Ok(Answer::of_text(&json!({"format": 1, "files": shown}), text, true))
 }
 
+/// Builds the strips that the YAML file `order` describes. They go to `out` as CSV, or else into the answer's text.
 pub fn strips(order: &Path, out: Option<&Path>, seed: u64) -> Result<Answer, Error> {
     require(out.is_none_or(|out| !is_same_file(order, out)), "the output is the order itself; name another file")?;
     let built = build_strips(

@@ -1,4 +1,4 @@
-//! The values that flags take.
+//! Parsers for the values that flags take.
 
 use crate::Number;
 
@@ -6,7 +6,7 @@ pub fn number(text: &str) -> Result<Number, &'static str> {
     text.parse().map_err(|_| "write a number like 12, 0.36, 1/3 or 96.5%")
 }
 
-/// A bare 95 is more likely a forgotten percent sign than 9,500%.
+/// Parses a share such as an RTP. A number above 2 needs a percent sign, since a bare 95 is unlikely to mean 9,500%.
 pub fn share(text: &str) -> Result<Number, &'static str> {
     let share = number(text).ok().filter(|share| text.contains('%') || share.0 <= 2.into());
     share.ok_or("write it like 96.5% or 0.965")
@@ -17,6 +17,7 @@ pub fn assignment(text: &str) -> Result<(String, Number), &'static str> {
     Ok((name.trim().into(), number(value)?))
 }
 
+/// Parses the parameter and the values of a sweep: a list, or a range with an optional step.
 pub fn values(text: &str) -> Result<(String, Vec<Number>), &'static str> {
     const HOW: &str = "write it like spins=8..12, spins=8..20:4 or spins=8,10,15";
     let (name, values) = text.split_once('=').ok_or(HOW)?;
@@ -26,7 +27,7 @@ pub fn values(text: &str) -> Result<(String, Vec<Number>), &'static str> {
     let (to, step) = rest.split_once(':').map_or((rest, None), |(to, step)| (to, Some(step)));
     let (from, to) = (number(from)?.0, number(to)?.0);
     let span = to.sub(from).ok_or(HOW)?;
-    // Whole numbers that are near each other go one by one, and all else in ten steps.
+    // By default, a range of whole numbers that spans 2 to 40 goes in steps of 1, and any other in ten steps.
     let is_short = from.as_whole().and(span.as_whole()).is_some_and(|span| (2..=40).contains(&span));
     let usual = if is_short { Some(1.into()) } else { span.div(10.into()) };
     let step = step

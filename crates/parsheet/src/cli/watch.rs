@@ -1,4 +1,4 @@
-//! `watch`: the PAR page on loopback, made again at every save.
+//! The `watch` command, which serves the PAR page on loopback and makes it again at every save.
 
 use crate::{Answer, Error, Game, Options};
 use parsheet_design::{Analysis, Diff};
@@ -11,30 +11,34 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use tiny_http::{Header, Method, Request, Response, Server};
 
-const LOOK_EVERY: Duration = Duration::from_millis(40);
-/// For the first figures after a save.
+/// The longest wait for a request, before the model's files are read again.
+const POLL_INTERVAL: Duration = Duration::from_millis(40);
+/// The effort and the rounds of the first, quick figures after a save.
 const QUICK_EFFORT: f64 = 0.05;
 const QUICK_ROUNDS: u64 = 20_000;
 
+/// What the server shows.
 #[derive(Default)]
-struct State {
+struct PageState {
+    /// A count of the updates, which the browser polls so that it knows when to show the page again.
     version: u64,
-    /// Of the last model that had no mistake.
+    /// The HTML page of the last model that had no mistake.
     page: String,
+    /// The model and the figures of that page, which the next save is compared with.
     figures: Option<(Model, Analysis)>,
     mistake: Option<String>,
 }
 
 #[derive(Clone, Default)]
-struct Shared(Arc<Mutex<State>>);
+struct SharedPage(Arc<Mutex<PageState>>);
 
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, State> {
+impl SharedPage {
+    fn lock(&self) -> MutexGuard<'_, PageState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Unless a later save has cancelled the work.
-    fn update(&self, options: &Options, change: impl FnOnce(&mut State)) {
+    /// Applies `change` and advances the version, unless a later save has cancelled the work.
+    fn update(&self, options: &Options, change: impl FnOnce(&mut PageState)) {
         let mut state = self.lock();
         if !options.settings.control.is_cancelled() {
             change(&mut state);
@@ -43,7 +47,7 @@ impl Shared {
     }
 }
 
-/// Each file as it was read, or the reason why it couldn't be.
+/// The files that a model was loaded from, each with its bytes or the reason why it couldn't be read.
 type Files = Vec<(PathBuf, Result<Vec<u8>, String>)>;
 
 fn load(path: &Path) -> (Files, Result<Game, Error>) {
@@ -55,14 +59,14 @@ fn load(path: &Path) -> (Files, Result<Game, Error>) {
     (files, game)
 }
 
-/// Runs until the options are cancelled.
+/// Serves the page until the options' cancel flag is set. Each save cancels the work on the save before it.
 pub fn watch(path: &Path, port: u16, options: &Options) -> Result<Answer, Error> {
     read_file(path).map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())))?;
     let server = Server::http(("127.0.0.1", port))
         .map_err(|error| Error::new(format!("cannot listen on port {port}: {error}; choose another with --port")))?;
     let address = format!("http://{}/", server.server_addr());
     _ = writeln!(std::io::stderr(), "Watching {} at {address} until Ctrl-C", path.display());
-    let (shared, mut files, mut cancel) = (Shared::default(), Files::new(), Arc::<AtomicBool>::default());
+    let (shared, mut files, mut cancel) = (SharedPage::default(), Files::new(), Arc::<AtomicBool>::default());
     shared.lock().page = pages::waiting(&path.to_string_lossy()).to_html().unwrap_or_default();
     while !options.settings.control.is_cancelled() {
         if files.is_empty() || files.iter().any(|(path, bytes)| read_file(path) != *bytes) {
@@ -70,12 +74,12 @@ pub fn watch(path: &Path, port: u16, options: &Options) -> Result<Answer, Error>
             let (game, mut options, shared) = (load(path), options.clone().cancel_on(cancel.clone()), shared.clone());
             (files, options.settings.control.listener) = (game.0, None);
             std::thread::spawn(move || {
-                if let Err(error) = game.1.and_then(|game| sharpen(&game, &options, &shared)) {
+                if let Err(error) = game.1.and_then(|game| refresh_page(&game, &options, &shared)) {
                     shared.update(&options, |state| state.mistake = Some(error.to_string()));
                 }
             });
         }
-        if let Ok(Some(request)) = server.recv_timeout(LOOK_EVERY) {
+        if let Ok(Some(request)) = server.recv_timeout(POLL_INTERVAL) {
             let response = respond(&request, &shared.lock());
             // A browser that is slow to read must not hold up the next save.
             std::thread::spawn(move || request.respond(response));
@@ -85,8 +89,9 @@ pub fn watch(path: &Path, port: u16, options: &Options) -> Result<Answer, Error>
     Ok(Answer::of_text(&serde_json::json!({"format": 1, "address": address}), "Stopped.", true))
 }
 
-/// Quick figures, then those of `analyze` if they can be sharper, and then the whole sheet.
-fn sharpen(game: &Game, options: &Options, shared: &Shared) -> Result<(), Error> {
+/// Updates the page up to three times: with quick figures, with those of `analyze` if the quick ones were simulated,
+/// and then with the whole PAR sheet.
+fn refresh_page(game: &Game, options: &Options, shared: &SharedPage) -> Result<(), Error> {
     let earlier = shared.lock().figures.clone();
     let show = |document: Document, model: Model, analysis: Analysis| {
         let diff = earlier.as_ref().map(|(old, before)| Diff::new([old, &model], before.clone(), analysis.clone()));
@@ -116,12 +121,12 @@ fn sharpen(game: &Game, options: &Options, shared: &Shared) -> Result<(), Error>
     }
 }
 
-fn respond(request: &Request, state: &State) -> Response<std::io::Cursor<Vec<u8>>> {
+fn respond(request: &Request, state: &PageState) -> Response<std::io::Cursor<Vec<u8>>> {
     // A site that points its own name at loopback would otherwise be able to read the game.
     let host = request.headers().iter().find(|header| header.field.equiv("Host")).map(|header| header.value.as_str());
     let is_local =
         host.is_some_and(|host| ["127.0.0.1", "localhost"].contains(&host.split(':').next().unwrap_or(host)));
-    // Another run of the program must not pass for this one.
+    // The process id is included, so that a browser can tell a restarted server from this one.
     let version = format!("{}-{}", std::process::id(), state.version);
     let (status, kind, body) = match (request.method(), request.url()) {
         _ if !is_local => (403, "text/plain", "This is served to this machine alone.".into()),

@@ -11,6 +11,8 @@ use parsheet_model::{
 use phrases::{Phrases, counted, listed, number};
 use rules::{Sentences, weighted};
 
+/// Returns lists of sentences on the round, the wins and each stage. `own_slots` holds, for each mode, the slot as it
+/// was compiled for that mode, if the mode has reels or parameters of its own.
 pub(super) fn blocks(slot: &Slot, own_slots: &[Option<Slot>]) -> Vec<Block> {
     let list = |title: String, sentences: Sentences| (!sentences.is_empty()).then_some(Block::List(title, sentences));
     let modes = slot
@@ -82,7 +84,7 @@ fn mode(slot: &Slot, mode: &Mode, own: Option<&Slot>) -> String {
         );
         words
     };
-    // Its stages are told again only where they differ.
+    // For a mode with a slot of its own, only the sentences that differ from the usual ones are given.
     let differing = own.into_iter().flat_map(|own| {
         let of_stages = own.stages.iter().zip(&slot.stages).flat_map(|(ours, usual)| {
             let usual = stage(slot, usual);
@@ -287,7 +289,7 @@ fn respins(phrases: Phrases, hold: &HoldStage) -> Vec<String> {
     facts
 }
 
-/// Each sentence starts with a space.
+/// Returns a sentence on each of the rule's wilds. Each sentence starts with a space.
 pub(super) fn wilds(slot: &Slot, rule: &WinRule) -> String {
     let sentences = rule.wilds.iter().map(|wild| {
         let except = if wild.except.is_empty() {

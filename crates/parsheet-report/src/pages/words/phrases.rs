@@ -3,22 +3,25 @@
 use crate::number::plain;
 use parsheet_model::{Arithmetic, BLANK, Comparison, Expr, FIRST_HELD, Formula, Ratio, Reading, Slot, Stage, Symbol};
 
+/// Puts the symbols, formulas and rules of one stage into words.
 #[derive(Clone, Copy)]
 pub(super) struct Phrases<'a> {
     pub slot: &'a Slot,
     pub stage: &'a Stage,
 }
 
-/// Exactly, since these are the rules.
+/// Formats a number of the rules without rounding it.
 pub(super) fn number(number: Ratio) -> String {
     number.as_whole().map_or_else(|| number.to_string(), |whole| plain(whole as f64))
 }
 
+/// Puts a count before a noun, as in "1 spin" and "3 spins".
 pub(super) fn counted(count: impl ToString, noun: &str) -> String {
     let count = count.to_string();
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
+/// Joins items as in "A, B and C", where `joint` is the word before the last.
 pub(super) fn listed(items: impl IntoIterator<Item = impl ToString>, joint: &str) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     match items.pop() {
@@ -46,7 +49,7 @@ impl Phrases<'_> {
         self.of_number(&formula.expr).unwrap_or_else(|| formula.text.clone())
     }
 
-    /// With its unit, as in "10 spins".
+    /// Puts an amount in words with its unit, as in "10 spins".
     pub fn so_many(&self, formula: &Formula, noun: &str) -> String {
         formula.expr.as_number().map_or_else(
             || format!("as many {noun}s as {}", self.amount(formula)),
@@ -58,7 +61,7 @@ impl Phrases<'_> {
         self.of_test(&formula.expr).unwrap_or_else(|| formula.text.clone())
     }
 
-    /// The symbols of a count, or of a sum of counts.
+    /// Returns the symbols of a count or of a sum of counts, and `None` for any other expression.
     fn counts(expr: &Expr) -> Option<Vec<Symbol>> {
         match expr {
             Expr::Count(symbol) => Some(vec![*symbol]),
@@ -76,7 +79,7 @@ impl Phrases<'_> {
         let rule = |rule: usize| &self.slot.win_rules[rule].name;
         Some(match expr {
             Expr::Number(value) => number(*value),
-            Expr::Var(var) => self.stage.var_names.get(*var).filter(|_| !self.stage.symbol_vars.contains(var))?.clone(),
+            Expr::Var(var) if !self.stage.symbol_vars.contains(var) => self.stage.var_names.get(*var)?.clone(),
             Expr::Total(symbol) => format!("the sum of the values on {}", self.symbol(*symbol)),
             Expr::CountOnReel(symbol, reel) => {
                 format!("the number of {} on reel {}", self.symbol(*symbol), number(reel.as_number()?))
@@ -117,7 +120,8 @@ impl Phrases<'_> {
     fn of_test(&self, expr: &Expr) -> Option<String> {
         Some(match expr {
             Expr::And(parts) | Expr::Or(parts) => {
-                let part = |part: &Expr| self.of_test(part).filter(|_| !matches!(part, Expr::And(_) | Expr::Or(_)));
+                let part =
+                    |part: &Expr| if matches!(part, Expr::And(_) | Expr::Or(_)) { None } else { self.of_test(part) };
                 listed(
                     parts.iter().map(part).collect::<Option<Vec<_>>>().filter(|parts| parts.len() < 5)?,
                     if matches!(expr, Expr::And(_)) { "and" } else { "or" },

@@ -3,12 +3,13 @@
 use super::phrases::{Phrases, listed, number};
 use parsheet_model::{Becomes, Change, Ratio, Rule, Selection, Table, TableId};
 
-/// Longer tables are left to the section on pays.
+/// A table with more entries than this is left to the section on pays.
 const MOST_ENTRIES: usize = 8;
 
-/// Each sentence with its depth.
+/// Sentences that each come with their depth of indentation.
 pub(super) type Sentences = Vec<(u8, String)>;
 
+/// Lists the entries of a table as alternatives, with their weights unless they are equally likely.
 pub(super) fn weighted<T>(table: &Table<T>, name: impl Fn(&T) -> String) -> String {
     match table.only() {
         Some(only) => name(only),
@@ -18,13 +19,14 @@ pub(super) fn weighted<T>(table: &Table<T>, name: impl Fn(&T) -> String) -> Stri
 }
 
 impl Phrases<'_> {
+    /// Appends a sentence for each rule at this depth, with its choices and nested rules indented under it.
     pub fn rules(&self, rules: &[Rule], depth: u8, sentences: &mut Sentences) {
         for rule in rules {
             let mut gates = Vec::from_iter(rule.when.iter().map(|when| format!("if {}", self.test(when))));
-            gates.extend(rule.chance.iter().map(|luck| {
-                match luck.formula.expr.as_number().filter(|chance| chance.numerator() == 1) {
+            gates.extend(rule.chance.iter().map(|gate| {
+                match gate.formula.expr.as_number().filter(|chance| chance.numerator() == 1) {
                     Some(chance) => format!("with a chance of 1 in {}", number(Ratio::whole(chance.denominator()))),
-                    None => format!("with a chance of {}", self.amount(&luck.formula)),
+                    None => format!("with a chance of {}", self.amount(&gate.formula)),
                 }
             }));
             gates.extend(
@@ -92,6 +94,8 @@ impl Phrases<'_> {
         becomes.chain(sets).chain(change.keep.then(|| "keep it for the next spin".into())).collect()
     }
 
+    /// Returns a phrase for each of a rule's actions. `goes_on` says that a choice or nested rules follow, in which
+    /// case the caller describes the rule's `end` after them.
     fn actions(&self, rule: &Rule, goes_on: bool) -> Vec<String> {
         let (slot, names) = (self.slot, &self.stage.var_names);
         let mut actions: Vec<String> =
