@@ -18,8 +18,8 @@ pub struct TunePlan {
     pub out: PathBuf,
     /// The RTPs to aim at. One tuned model is made for each.
     pub rtps: Vec<Number>,
-    /// The figures to aim at, written like `hit_rate=30%`, `std_dev=8+-0.5` or `stages.free.trigger_probability=1 in
-    /// 150`.
+    /// The figures to aim at, written like `hit_rate=30%`, `std_dev=8+-0.5` or
+    /// `stages.free.trigger_probability=1 in 150`.
     pub targets: Vec<String>,
     /// Whether `out` may be the model itself, whose strip files are then changed too.
     pub overwrite: bool,

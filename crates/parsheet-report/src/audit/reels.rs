@@ -245,8 +245,8 @@ impl Audit<'_> {
 
     /// For each count, returns the chance that the board shows exactly that many of `symbols`, and no `barred`.
     ///
-    /// Reels are independent, so their chances are convolved one reel at a time: `up_to(r, n) = Σ over k of up_to(r −
-    /// 1, n − k) × reel(r, k)`.
+    /// Reels are independent, so their chances are convolved one reel at a time:
+    /// `up_to(r, n) = Σ over k of up_to(r − 1, n − k) × reel(r, k)`.
     pub fn count_chances(&mut self, set: usize, grid: &Grid, symbols: &[Symbol], barred: Option<Symbol>) -> Vec<Term> {
         self.once(format!("counts {set} {grid:?} {symbols:?} {barred:?}"), |audit| {
             let without = barred.map_or(String::new(), |barred| format!(", with no {}", audit.slot.name(barred)));
