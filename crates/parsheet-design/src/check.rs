@@ -109,7 +109,7 @@ impl Engine<'_> {
         }
         match &self.model.game {
             Game::Slot(slot) => {
-                crate::suspects::of_slot(slot, all, modes.len() == slot.modes.len(), &mut found);
+                crate::strip_and_pay_findings::of_slot(slot, all, modes.len() == slot.modes.len(), &mut found);
                 crate::lost_effects::of_slot(slot, &mut found);
                 let warnings = self.model.table_notes().warnings.into_iter();
                 found.extend(warnings.map(|warning| (warning.code, warning.span, warning.message, warning.help)));

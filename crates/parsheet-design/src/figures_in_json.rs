@@ -19,14 +19,14 @@ const MAPS_BY_NAME: [&str; 12] = [
 ];
 
 /// A figure in the JSON of a result, with the keys that lead to it.
-pub struct FoundFigure<'a> {
+pub struct JsonFigure<'a> {
     pub path: Vec<String>,
     pub figure: &'a Value,
     /// The object that holds the figure, such as a row of a table.
     pub row: &'a Value,
 }
 
-impl FoundFigure<'_> {
+impl JsonFigure<'_> {
     pub fn keys(&self) -> Vec<&str> {
         self.path.iter().map(String::as_str).collect()
     }
@@ -74,9 +74,9 @@ pub(crate) fn pointer(keys: &[&str]) -> String {
 }
 
 /// Lists the figures of a result in the order of its JSON. A figure is any object whose `method` is a string.
-pub fn figures_in(result: &Value) -> Vec<FoundFigure<'_>> {
+pub fn figures_in(result: &Value) -> Vec<JsonFigure<'_>> {
     let mut all = Vec::new();
-    let mut waiting = vec![FoundFigure { path: Vec::new(), figure: result, row: result }];
+    let mut waiting = vec![JsonFigure { path: Vec::new(), figure: result, row: result }];
     while let Some(found) = waiting.pop() {
         let parts: Vec<(String, &Value)> = match found.figure {
             Value::Object(parts) if parts.get("method").is_some_and(Value::is_string) => {
@@ -88,7 +88,7 @@ pub fn figures_in(result: &Value) -> Vec<FoundFigure<'_>> {
             _ => Vec::new(),
         };
         for (key, figure) in parts.into_iter().rev() {
-            waiting.push(FoundFigure { path: [&found.path[..], &[key]].concat(), figure, row: found.figure });
+            waiting.push(JsonFigure { path: [&found.path[..], &[key]].concat(), figure, row: found.figure });
         }
     }
     all

@@ -1,7 +1,7 @@
 //! Building strips from counts, stacks and spacing.
 
 use crate::tune::shuffle;
-use parsheet_model::{StripOrder, StripRules, Symbol};
+use parsheet_model::{StripRequest, StripRules, Symbol};
 use parsheet_play::Rng;
 use serde::Serialize;
 
@@ -20,7 +20,7 @@ pub struct BuiltStrips {
 }
 
 /// Builds a strip for each reel that keeps that reel's rules. The same seed gives the same strips.
-pub fn build_strips(order: &StripOrder, seed: u64) -> BuiltStrips {
+pub fn build_strips(order: &StripRequest, seed: u64) -> BuiltStrips {
     let (mut strips, mut obstacles) = (Vec::new(), Vec::new());
     for (rules, reel) in order.reels.iter().zip(1..) {
         match obstacle(rules, &order.symbols)

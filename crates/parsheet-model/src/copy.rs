@@ -77,13 +77,13 @@ impl Spec {
         }
         files.push((out.into(), self.sources.edited(&edits).bytes(0)));
         if !in_place {
-            files.iter().try_for_each(|(path, _)| self.spare_own_files(input, path))?;
+            files.iter().try_for_each(|(path, _)| self.refuse_own_files(input, path))?;
         }
         Ok(files)
     }
 
     /// Refuses an output that is the model, as it was read from `input`, or a file that it names.
-    pub fn spare_own_files(&self, input: &Path, out: &Path) -> Result<(), Fault> {
+    pub fn refuse_own_files(&self, input: &Path, out: &Path) -> Result<(), Fault> {
         let named = self.files.keys().map(|path| input.with_file_name("").join(path));
         if named.chain([input.into()]).any(|read| is_same_file(&read, out)) {
             let mistake = Diagnostic::error(None, format!("{} is one of the model's own files", out.display()));

@@ -25,7 +25,7 @@ mod write;
 
 pub use compare::Difference;
 pub use compile::{
-    LeftOutRow, TableNotes, TableWarning, compile, compile_one, compile_profile, compile_strip_order, compile_target,
+    LeftOutRow, TableNotes, TableWarning, compile, compile_one, compile_profile, compile_strip_request, compile_target,
     ordinary_symbols,
 };
 pub use copy::{as_yaml, is_same_file};

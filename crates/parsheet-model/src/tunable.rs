@@ -54,7 +54,7 @@ pub struct TunableNumber {
 
 /// A request for the strips that the `strips` command is to build.
 #[derive(Clone, Debug)]
-pub struct StripOrder {
+pub struct StripRequest {
     pub symbols: Vec<String>,
     /// The rules of each reel. Each range of counts holds a single number.
     pub reels: Vec<StripRules>,

@@ -139,10 +139,10 @@ pub trait Chance {
         None
     }
 
-    /// Returns the generator for a pool of natural spins, if a kernel is to offer such a pool to [`Chance::sift`]. A
+    /// Returns the generator for a pool of natural spins, if a kernel is to offer such a pool to [`Chance::pick_from_pool`]. A
     /// player fills each stage's pool once, and keeps it.
     #[inline]
-    fn sifter(&mut self, _stage: StageId) -> Option<Rng> {
+    fn pool_generator(&mut self, _stage: StageId) -> Option<Rng> {
         None
     }
 
@@ -152,7 +152,7 @@ pub trait Chance {
 
     /// Picks a spin from a pool, given as classes with their sizes. Returns the index of its class, and its index in
     /// that class.
-    fn sift(&mut self, _stage: StageId, _pool: &[(SpinClass, u32)]) -> (usize, u32) {
+    fn pick_from_pool(&mut self, _stage: StageId, _pool: &[(SpinClass, u32)]) -> (usize, u32) {
         (0, 0)
     }
 

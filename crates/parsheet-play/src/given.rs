@@ -15,7 +15,7 @@ pub(crate) struct Given<'a> {
 
 impl<'a> Given<'a> {
     pub fn new(slot: &Slot, stage: StageId, condition: &'a Formula) -> Given<'a> {
-        let repeats_before_spin = slot.before_spin_sways(stage, condition);
+        let repeats_before_spin = slot.before_spin_affects(stage, condition);
         Given { condition, thresholds: Thresholds::of([Some(condition)]), repeats_before_spin }
     }
 

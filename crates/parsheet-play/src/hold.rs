@@ -3,7 +3,7 @@
 use crate::plain::draw_value;
 use crate::player::{Flow, Frame, SpinSource};
 use crate::visit::entry;
-use crate::{BLANK, Board, Cells, Chance, Env, How, Observer, Player, RespinState, Sight, Site, Visit};
+use crate::{BLANK, Board, Cells, Chance, Env, How, Observer, Player, RespinState, BoardSnapshot, Site, Visit};
 use parsheet_model::{HoldStage, Ratio, limits};
 
 impl Player<'_> {
@@ -27,7 +27,7 @@ impl Player<'_> {
         if frame.recounts && !stage.start.is_empty() {
             self.take_held(rules, frame, caller)?;
         }
-        observer.board(How::Held, Sight { visit: &frame.visit, board: &frame.board, strips: None });
+        observer.board(How::Held, BoardSnapshot { visit: &frame.visit, board: &frame.board, strips: None });
         Ok(())
     }
 
@@ -99,7 +99,7 @@ impl Player<'_> {
         if landed > 0 {
             (visit.held, visit.empty, visit.spins_left) = (visit.held + landed, visit.empty - landed, rules.respins);
         }
-        observer.board(How::Respun, Sight { visit, board, strips: None });
+        observer.board(How::Respun, BoardSnapshot { visit, board, strips: None });
         if !*recounts {
             return self.run(&slot.stages[id].each_spin, visit, board, chance, observer);
         }

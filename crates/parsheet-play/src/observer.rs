@@ -14,7 +14,7 @@ pub trait Observer {
     /// A spin, or a further try at a mode's `given`, is about to start.
     fn spin_starts(&mut self) {}
     /// The board has landed or may have changed. It can be the same as in the call before.
-    fn board(&mut self, how: How, sight: Sight) {}
+    fn board(&mut self, how: How, sight: BoardSnapshot) {}
     /// These cells are removed, and the next board has their gaps filled.
     fn removes(&mut self, cells: &Cells) {}
     /// A win rule has paid a win. `drop` is `None` for a rule that pays once.
@@ -62,7 +62,7 @@ pub enum How {
 }
 
 /// A board as an observer is shown it, with its visit.
-pub struct Sight<'a> {
+pub struct BoardSnapshot<'a> {
     pub visit: &'a Visit,
     pub board: &'a Board,
     /// The spin's reel set, and each strip's topmost position so far. It is `None` unless the reels made this board.

@@ -2,7 +2,7 @@
 
 use crate::given::Given;
 use crate::observer::Multipliers;
-use crate::plain::Scene;
+use crate::plain::SpinSetting;
 use crate::player::{EarlyEnd, Flow, Frame, SpinSource};
 use crate::visit::entry;
 use crate::{Board, Chance, Env, Observer, Player, Visit, amounts, run_within_spin};
@@ -116,7 +116,7 @@ impl Player<'_> {
                 rules_may_fire
             }
             SpinSource::Plain(spinner) => {
-                spinner.spin(Scene { round: &self.round, visit, board, kept }, spin, chance, observer).map(|()| true)?
+                spinner.spin(SpinSetting { round: &self.round, visit, board, kept }, spin, chance, observer).map(|()| true)?
             }
             SpinSource::Respins(_) => unreachable!("a spin stage has a spinner"),
         };

@@ -2,7 +2,7 @@
 
 use crate::{Board, Cells};
 use parsheet_model::limits::{REELS, ROWS};
-use parsheet_model::{BLANK, FIRST_HELD, Ratio, Slot, StageId, Symbol, Value};
+use parsheet_model::{BLANK, FIRST_SYMBOL_VAR, Ratio, Slot, StageId, Symbol, Value};
 
 /// A reel and a row.
 pub(crate) type Cell = (usize, usize);
@@ -73,10 +73,10 @@ impl Visit {
     /// Returns the symbol itself, or the one that its variable holds.
     #[inline]
     pub(crate) fn resolve(&self, slot: &Slot, symbol: Symbol) -> Symbol {
-        if symbol < FIRST_HELD || symbol == BLANK {
+        if symbol < FIRST_SYMBOL_VAR || symbol == BLANK {
             return symbol;
         }
-        self.vars[slot.stages[self.stage].symbol_vars[usize::from(symbol - FIRST_HELD)]].amount.floor() as Symbol
+        self.vars[slot.stages[self.stage].symbol_vars[usize::from(symbol - FIRST_SYMBOL_VAR)]].amount.floor() as Symbol
     }
 
     /// Records the cells that a list of rules has kept, as that list has left them.

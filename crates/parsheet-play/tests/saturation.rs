@@ -4,7 +4,7 @@ use dashu_ratio::RBig;
 use parsheet_model::{Fault, Model, Ratio};
 use parsheet_play::plain::Award;
 use parsheet_play::simulate::{Control, Run, simulate};
-use parsheet_play::{Kernels, Observer, Player, Rng, Round, Sight};
+use parsheet_play::{Kernels, Observer, Player, Rng, Round, BoardSnapshot};
 
 const CAP: i64 = 20_000;
 
@@ -41,7 +41,7 @@ struct Seen {
 }
 
 impl Observer for Seen {
-    fn board(&mut self, _: parsheet_play::How, Sight { board, .. }: Sight) {
+    fn board(&mut self, _: parsheet_play::How, BoardSnapshot { board, .. }: BoardSnapshot) {
         let cell = |reel: usize, row: usize| (board.symbols[reel][row], board.values[reel][row].amount.to_big());
         self.board = (0..board.reels).map(|reel| board.rows(reel).map(|row| cell(reel, row)).collect()).collect();
     }

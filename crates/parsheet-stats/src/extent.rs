@@ -56,12 +56,12 @@ pub struct StageExtents {
     pub visits: Extent,
     /// The limits of the number of spins or respins in all the visits of a round.
     pub spins: Extent,
-    pub read_by: ReadBy,
+    pub derived_by: DerivedBy,
 }
 
 /// The implementation of the rules that a stage's derived figures rest on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReadBy {
+pub enum DerivedBy {
     ExactEngine,
     /// The plain player was walked through every spin, and the exact engine read the rules around the spins.
     PlainSpins,

@@ -93,7 +93,7 @@ impl Game {
     pub fn vectors(&self, file: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
         let file = file.as_ref();
         self.run(options, |engine, modes| {
-            self.model.spec.spare_own_files(&self.path, file)?;
+            self.model.spec.refuse_own_files(&self.path, file)?;
             let vectors = engine.vectors(modes, options.rounds.unwrap_or(1), file)?;
             Ok(Answer::new(&vectors, pages::vectors(&vectors), true))
         })

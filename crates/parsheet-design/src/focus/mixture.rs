@@ -223,7 +223,7 @@ impl Chance for Mixture<'_> {
         self.won = ticks.to_f64();
     }
 
-    fn sifter(&mut self, stage: StageId) -> Option<Rng> {
+    fn pool_generator(&mut self, stage: StageId) -> Option<Rng> {
         // The choices before a `given` are played again, which a spin from a pool can't be.
         let uses_pool =
             self.pooled.contains(&stage) && self.given != GivenPhase::Awaited && self.tilted < MOST_TILTED_CHOICES;
@@ -231,7 +231,7 @@ impl Chance for Mixture<'_> {
     }
 
     /// A round takes no spin twice, so its spins are independent natural ones, and the weight is unbiased.
-    fn sift(&mut self, stage: StageId, pool: &[(SpinClass, u32)]) -> (usize, u32) {
+    fn pick_from_pool(&mut self, stage: StageId, pool: &[(SpinClass, u32)]) -> (usize, u32) {
         let mut left = std::mem::take(&mut self.left);
         left.clear();
         left.extend(pool.iter().map(|&(_, spins)| f64::from(spins)));

@@ -10,7 +10,7 @@ use crate::{Engine, Identity};
 use live_record::LiveTotals;
 use parsheet_exact::Scope;
 use parsheet_model::Fault;
-use parsheet_stats::session::{Staked, tails};
+use parsheet_stats::session::{StakedRounds, tails};
 use parsheet_stats::significance::{binomial, two_counts};
 use parsheet_stats::{Band, Distribution, Figure, ModeFigures};
 use serde::Serialize;
@@ -171,7 +171,7 @@ impl Engine<'_> {
         for (&(mode, _), group) in &record.groups {
             let (law, stake) = (&laws[&mode], group.staked / group.rounds as f64);
             let (rtp, deviation, cost) = (law.figures.rtp.as_ref()?, law.figures.std_dev.as_ref()?, law.figures.cost?);
-            groups.push(Staked { wins: &law.wins, bet: stake / cost, rounds: group.rounds });
+            groups.push(StakedRounds { wins: &law.wins, bet: stake / cost, rounds: group.rounds });
             returns.push(rtp.scaled(group.staked));
             variances.push(deviation.times(deviation).scaled(group.squares));
             paid += stake * group.returned;

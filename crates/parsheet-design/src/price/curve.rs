@@ -19,7 +19,7 @@ const MOST_TRIES: usize = 10;
 const PARTS_OF_BET: f64 = 10_000.0;
 /// A slot with another price gets up to this many ticks in a bet if it has fewer, since its pots may then hold any
 /// amount.
-const LEAST_TICKS: i64 = 720_720;
+const FINE_TICKS: i64 = 720_720;
 
 /// The RTP of one mode as a function of its price.
 pub(super) struct PriceCurve<'e, 'a> {
@@ -105,8 +105,8 @@ impl<'e, 'a> PriceCurve<'e, 'a> {
         let mut slot: Slot = model.slot_of(self.mode).expect("only slots are priced").clone();
         slot.modes[self.mode].cost = Ratio::new((price * PARTS_OF_BET).round() as i128, PARTS_OF_BET as i128)
             .ok_or_else(|| usage(format!("a price of {price} bets is too large to play"), "ask for a higher RTP"))?;
-        if slot.ticks < LEAST_TICKS {
-            slot.ticks *= LEAST_TICKS / slot.ticks;
+        if slot.ticks < FINE_TICKS {
+            slot.ticks *= FINE_TICKS / slot.ticks;
         }
         let priced = model.clone().with_game(Game::Slot(slot.into()));
         let engine = Engine::new(&priced, settings);

@@ -1,7 +1,7 @@
 //! Saying of every figure in a sheet how it was checked.
 
 use super::Test;
-use crate::figures_in_json::{FoundFigure, figures_in, pointer};
+use crate::figures_in_json::{JsonFigure, figures_in, pointer};
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
@@ -91,7 +91,7 @@ pub(super) fn keep_printed(tests: &mut [Test], sheet: &Value) {
 /// Groups every figure of the sheet by how it was checked.
 pub(super) fn of_sheet(sheet: &Value, tests: &[Test], notes: &[CoverageNote]) -> Vec<Coverage> {
     let tested: HashSet<&str> = tests.iter().flat_map(|test| &test.figures).map(String::as_str).collect();
-    let how = |found: &FoundFigure, kind: &str| {
+    let how = |found: &JsonFigure, kind: &str| {
         let place = pointer(&found.keys());
         if found.is_simulated() {
             return (Checked::Simulated, "They have no derived figure to be held against.");

@@ -9,7 +9,7 @@ use parsheet_exact::{Scope, without_ladders};
 use parsheet_model::{Fault, Mode, Slot};
 use parsheet_play::Kernels;
 use parsheet_play::simulate::{Tally, details_of_rounds};
-use parsheet_stats::{Extent, ModeFigures, ReadBy, StrategyFigures};
+use parsheet_stats::{Extent, ModeFigures, DerivedBy, StrategyFigures};
 use std::sync::Arc;
 
 /// Each further run gets one round for this many of the main run, unless it has a share of its own below.
@@ -249,10 +249,10 @@ pub(super) fn in_force(place: &Pointer, figures: &ModeFigures) -> Pointer {
 pub(super) fn read_once(played: &PlayedMode, mode: &Mode, exact: &ModeFigures) -> Option<String> {
     let is_read_once = |&id: &usize| {
         let stage = exact.extents.as_ref().map(|extents| &extents.stages[id]).filter(|stage| stage.mean_visits != 0.0);
-        stage.is_some_and(|stage| match stage.read_by {
-            ReadBy::ExactEngine => false,
-            ReadBy::PlainSpins => played.kernels.of(id).is_none(),
-            ReadBy::PlainPlayer => true,
+        stage.is_some_and(|stage| match stage.derived_by {
+            DerivedBy::ExactEngine => false,
+            DerivedBy::PlainSpins => played.kernels.of(id).is_none(),
+            DerivedBy::PlainPlayer => true,
         })
     };
     played.slot.stages_of(mode).into_iter().find(is_read_once).map(|id| played.slot.stages[id].name.clone())

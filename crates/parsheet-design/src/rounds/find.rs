@@ -38,7 +38,7 @@ pub struct RoundRequest {
 /// How a round was found.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Found {
+pub enum HowFound {
     /// The round came in natural play, so it is as typical of its kind as any.
     ByPlay,
     ByForcedStops,
@@ -48,13 +48,13 @@ pub enum Found {
 
 /// The rounds that were found for a request.
 #[derive(Clone, Debug, Serialize)]
-pub struct Played<'a> {
+pub struct PlayedRounds<'a> {
     #[serde(flatten)]
     pub identity: Identity,
     /// The number of rounds that were asked for.
     pub wanted: u64,
     /// How each of the rounds was found.
-    pub found: Vec<Found>,
+    pub found: Vec<HowFound>,
     pub rounds: Vec<Trace<'a>>,
 }
 
@@ -62,25 +62,25 @@ pub struct Played<'a> {
 type Candidate = (f64, Tape);
 
 impl<'a> Engine<'a> {
-    pub fn play_rounds(&self, mode: usize, request: &RoundRequest) -> Result<Played<'a>, Fault> {
+    pub fn play_rounds(&self, mode: usize, request: &RoundRequest) -> Result<PlayedRounds<'a>, Fault> {
         let setup = self.set_up(mode, "shown")?;
-        let mut rounds: Vec<(Found, Vec<Pick>)> = Vec::new();
+        let mut rounds: Vec<(HowFound, Vec<Pick>)> = Vec::new();
         if request.stops.is_empty() {
             let wants = request.condition.as_deref().map_or(Ok(Vec::new()), |condition| setup.wants(condition))?;
             let aim = Aim::new(&setup, wants);
             let natural = setup.find_natural(&aim, request.count as usize)?;
-            rounds.extend(natural.into_iter().map(|picks| (Found::ByPlay, picks)));
+            rounds.extend(natural.into_iter().map(|picks| (HowFound::ByPlay, picks)));
             for attempt in rounds.len() as u64..request.count {
                 let Some(picks) = setup.climb(&aim, attempt, PARTS)? else { break };
-                rounds.push((Found::BySearch, picks));
+                rounds.push((HowFound::BySearch, picks));
             }
         }
         for round in (0..request.count).filter(|_| !request.stops.is_empty()) {
-            rounds.push((Found::ByForcedStops, setup.forced(&request.stops, round)?));
+            rounds.push((HowFound::ByForcedStops, setup.forced(&request.stops, round)?));
         }
         let traces =
             rounds.iter().map(|(_, picks)| setup.trace(&mut setup.player(), picks)).collect::<Result<_, _>>()?;
-        Ok(Played {
+        Ok(PlayedRounds {
             identity: self.identity(),
             wanted: request.count,
             found: rounds.iter().map(|round| round.0).collect(),

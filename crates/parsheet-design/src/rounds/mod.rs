@@ -17,9 +17,9 @@ mod vectors;
 mod verify;
 
 pub use export::{Export, ExportedMode};
-pub use find::{Found, Played, RoundRequest};
+pub use find::{HowFound, PlayedRounds, RoundRequest};
 pub(crate) use log::Csv;
-pub use trace::{How, Shown, Step, Trace};
+pub use trace::{How, TraceCell, Step, Trace};
 pub use vectors::Vectors;
 pub use verify::{LogTerms, Verification};
 

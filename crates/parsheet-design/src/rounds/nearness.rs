@@ -3,7 +3,7 @@
 use super::ModeSetup;
 use parsheet_model::{Combination, LabelId, Ratio, Rule, Shape, StageId, Symbol, Winner};
 use parsheet_play::plain::{Award, Spin};
-use parsheet_play::{Board, Env, How, Multipliers, Observer, Round, Sight};
+use parsheet_play::{Board, Env, How, Multipliers, Observer, Round, BoardSnapshot};
 
 /// Something that a round has a number of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -156,7 +156,7 @@ impl Observer for AimTracker<'_> {
         chains.for_each(|(_, seen)| seen.count = seen.count.max(spin.drops.into()));
     }
 
-    fn board(&mut self, how: How, view: Sight) {
+    fn board(&mut self, how: How, view: BoardSnapshot) {
         if how == How::Respun {
             self.count(|fact| fact == Fact::Spins(None) || fact == Fact::Spins(Some(view.visit.stage)));
         }

@@ -4,7 +4,7 @@ use super::ModeSetup;
 use super::choices::{ChoiceName, Choices, Pick, ReplayChance};
 use parsheet_model::{BLANK, Combination, Fault, LabelId, Ratio, Rule, StageId, Symbol, Winner};
 use parsheet_play::plain::{Award, Spin};
-use parsheet_play::{Cells, Multipliers, Observer, Player, Sight};
+use parsheet_play::{Cells, Multipliers, Observer, Player, BoardSnapshot};
 use serde::Serialize;
 
 pub use parsheet_play::How;
@@ -33,7 +33,7 @@ impl Trace<'_> {
 
 /// One cell of a board.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Shown<'a> {
+pub struct TraceCell<'a> {
     /// The symbol's name, or `None` for a blank.
     pub symbol: Option<&'a str>,
     #[serde(skip)]
@@ -60,7 +60,7 @@ pub enum Step<'a> {
         spin: u32,
         spins_left: u32,
         /// The cells of each reel, from the top.
-        reels: Vec<Vec<Shown<'a>>>,
+        reels: Vec<Vec<TraceCell<'a>>>,
         /// The board's reel set, and the strips' topmost positions, counted from 0.
         #[serde(skip)]
         strips: Option<(usize, Vec<usize>)>,
@@ -161,21 +161,21 @@ impl Observer for Tracer<'_, '_> {
         self.first_step = self.steps.len();
     }
 
-    fn board(&mut self, how: How, Sight { visit, board, strips }: Sight) {
+    fn board(&mut self, how: How, BoardSnapshot { visit, board, strips }: BoardSnapshot) {
         let slot = self.setup.slot;
         self.saturated |= board.cells().any(|(reel, row)| board.values[reel][row].amount.is_saturated());
         let shown = |reel: usize, row: usize| {
             let (id, value) = (board.symbols[reel][row], board.values[reel][row]);
             let has_value = id != BLANK && (!value.amount.is_zero() || slot.values[usize::from(id)].is_some());
             let label = if has_value { value.label.map(|label| &*slot.labels[usize::from(label)]) } else { None };
-            Shown {
+            TraceCell {
                 symbol: (id != BLANK).then(|| slot.name(id)),
                 id,
                 value: has_value.then(|| value.amount.to_f64()),
                 label,
             }
         };
-        let reels: Vec<Vec<Shown>> =
+        let reels: Vec<Vec<TraceCell>> =
             (0..board.reels).map(|reel| board.rows(reel).map(|row| shown(reel, row)).collect()).collect();
         if how != How::Changed
             || !matches!(self.board.map(|step| &self.steps[step]), Some(Step::Board { reels: before, .. }) if *before == reels)

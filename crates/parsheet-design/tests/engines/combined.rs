@@ -6,7 +6,7 @@ use crate::dice::Dice;
 use crate::generator::{self, Size};
 use crate::oracle::{Oracle, Sessions, Truth, Unwritten};
 use crate::scorecard::Scorecard;
-use parsheet_design::{Engine, FoundFigure, SessionPlan, Settings, figures_in};
+use parsheet_design::{Engine, JsonFigure, SessionPlan, Settings, figures_in};
 use parsheet_model::{Fault, Model, Overrides, Ratio, compile};
 use serde::Serialize;
 use serde_json::Value;
@@ -45,11 +45,11 @@ impl Case<'_> {
         compile(&self.model.spec.with(overrides)).unwrap()
     }
 
-    fn truth(&self, result: &Value, found: &FoundFigure) -> Truth {
+    fn truth(&self, result: &Value, found: &JsonFigure) -> Truth {
         let walked = match found.keys()[..] {
             ["choices", "strategies", strategy, figure] => {
                 let model = self.with(Overrides { strategy: Some(strategy.into()), ..Overrides::default() });
-                let (slot, headline) = (model.slot_of(self.mode)?, FoundFigure { path: vec![figure.into()], ..*found });
+                let (slot, headline) = (model.slot_of(self.mode)?, JsonFigure { path: vec![figure.into()], ..*found });
                 let oracle = self.oracle.as_ref().and_then(|_| Oracle::new(slot, &slot.modes[self.mode]).ok());
                 oracle.and_then(|oracle| oracle.truth(result, &headline))
             }
@@ -58,7 +58,7 @@ impl Case<'_> {
         walked.or_else(|| self.derived_truth(result, found))
     }
 
-    fn derived_truth(&self, result: &Value, found: &FoundFigure) -> Truth {
+    fn derived_truth(&self, result: &Value, found: &JsonFigure) -> Truth {
         let (low, high) = *self.derived.get(&found.name())?;
         // A simulation gives the largest win that it saw, and the best state that it met.
         match found.keys()[..] {
@@ -70,7 +70,7 @@ impl Case<'_> {
 
     /// With less effort, the figures are bounded or simulated in other ways. Without `plays`, nothing is simulated.
     fn check_analyze(&self, effort: f64, plays: bool, card: &mut Scorecard) {
-        let (modes, truth) = (&[self.mode], |result: &Value, found: &FoundFigure| self.truth(result, found));
+        let (modes, truth) = (&[self.mode], |result: &Value, found: &JsonFigure| self.truth(result, found));
         let analyze = |multiple: u64| {
             self.ask(effort, multiple, |engine| match plays {
                 true => engine.analyze(modes, Some(multiple * ROUNDS)),
@@ -85,7 +85,7 @@ impl Case<'_> {
     }
 
     fn check_simulate(&self, card: &mut Scorecard) {
-        let (modes, truth) = (&[self.mode], |result: &Value, found: &FoundFigure| self.truth(result, found));
+        let (modes, truth) = (&[self.mode], |result: &Value, found: &JsonFigure| self.truth(result, found));
         let simulate = |multiple| self.ask(EFFORT, multiple + 1, |engine| engine.simulate(modes, multiple * ROUNDS));
         if card.compare("simulate", |multiple| Some(json(&simulate(multiple)?.modes[0])), truth).is_some() {
             card.count("simulations");
@@ -112,7 +112,7 @@ impl Case<'_> {
             SessionPlan { rounds, bankroll, stop_loss, take_profit, streak, sessions, ..SessionPlan::usual(cost) };
         let written_out = self.oracle.as_ref().and_then(|oracle| Sessions::new(oracle, &plan));
         let slot = self.model.slot_of(self.mode).unwrap();
-        let truth = |session: &Value, found: &FoundFigure| match (&written_out, &found.keys()[..]) {
+        let truth = |session: &Value, found: &JsonFigure| match (&written_out, &found.keys()[..]) {
             (Some(sessions), _) => sessions.truth(session, found),
             (None, ["mean_result"]) if !slot.carries(&slot.modes[self.mode]) => {
                 let ((low, high), stake) = (*self.derived.get("rtp")?, rounds as f64 * cost.to_f64());
@@ -134,7 +134,7 @@ impl Case<'_> {
         let mode = &slot.modes[self.mode];
         let labels = slot.labels_of(mode).into_iter().map(|label| slot.labels[usize::from(label)].clone());
         let event = dice.pick_owned(&Vec::from_iter(labels.chain(["max_win".into()])));
-        let truth = |result: &Value, found: &FoundFigure| {
+        let truth = |result: &Value, found: &JsonFigure| {
             let (low, high) = match &self.oracle {
                 Some(oracle) => oracle.truth_from_reset(result, found)?,
                 None if slot.carries(mode) => return None,
@@ -204,7 +204,7 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     if figures["rtp"].is_object() && oracle.as_ref().is_some_and(Oracle::pots_change_play) {
         card.failures.push("the RTP is derived with the pots at their seeds, though their size matters".into());
     }
-    let range = |found: &FoundFigure| (found.name(), (found.value() - found.error(), found.value() + found.error()));
+    let range = |found: &JsonFigure| (found.name(), (found.value() - found.error(), found.value() + found.error()));
     let derived = figures_in(&figures).iter().map(range).collect();
     let case = Case { seed, model, mode, oracle, derived, mistakes: RefCell::default() };
     let low_effort = 10f64.powf(-3.0 - dice.from(0, 50) as f64 / 10.0);

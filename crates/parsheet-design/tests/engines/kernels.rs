@@ -49,7 +49,7 @@ fn on_the_same_choices_a_kernel_plays_the_same_round() {
             let (mut player, mut chance) = (Player::new(slot, &slot.modes[0], kernels), BySite::default());
             (0..100).map(|_| player.play(&mut chance, &mut ()).cloned()).collect::<Vec<_>>()
         };
-        // The others are sieved.
+        // The others get a win filter.
         with_kernel += u32::from(Kernels::best(slot).of(0).is_some());
         let plain = rounds(&Kernels::none());
         for level in instruction_sets() {
@@ -60,7 +60,7 @@ fn on_the_same_choices_a_kernel_plays_the_same_round() {
 }
 
 #[test]
-fn a_sieve_loses_no_win_among_very_many_symbols() {
+fn a_win_filter_loses_no_win_among_very_many_symbols() {
     let names: Vec<String> = (0..130).map(|symbol| format!("P{symbol}")).collect();
     let pays: Vec<String> = names.iter().zip(1..).map(|(name, pay)| format!("{name}: {{2: {pay}}}")).collect();
     let text = format!(
@@ -72,13 +72,13 @@ fn a_sieve_loses_no_win_among_very_many_symbols() {
     );
     let model = Model::from_text(&text).unwrap();
     let slot = model.slot().unwrap();
-    let [plain, sieved] = [Kernels::none(), Kernels::best(slot)]
+    let [plain, filtered] = [Kernels::none(), Kernels::best(slot)]
         .map(|kernels| simulate(slot, &slot.modes[0], &kernels, Run::new(2_000, 1, 0), &Control::default()).unwrap());
-    assert!(plain == sieved && plain.largest.0 == 130);
+    assert!(plain == filtered && plain.largest.0 == 130);
 }
 
 #[test]
-fn screened_spins_tally_as_those_settled_one_by_one() {
+fn spins_scored_in_batches_tally_as_those_scored_one_by_one() {
     let mut in_bulk = 0;
     for (text, model) in models(400) {
         let mut slot = model.slot().unwrap().clone();
@@ -86,7 +86,7 @@ fn screened_spins_tally_as_those_settled_one_by_one() {
             continue;
         }
         in_bulk += 1;
-        // Most of the random conditions can't be told from counts, and would leave no spin quiet.
+        // Most of the random conditions can't be told from counts, and would leave no win-only spin.
         let is_by_counts = |rule: &Rule| {
             rule.when
                 .as_ref()
@@ -102,10 +102,10 @@ fn screened_spins_tally_as_those_settled_one_by_one() {
         slot.max_win = None;
         let mean_win = tally(&slot, 1, &Kernels::best(&slot)).map_or(0.0, |tally| tally.mean_win().value);
         slot.max_win = Some(Ratio::whole(mean_win as i64 + 1));
-        let mut loud = slot.clone();
-        loud.stages[..2].iter_mut().for_each(|stage| stage.each_spin.push(Rule::default()));
+        let mut with_rule = slot.clone();
+        with_rule.stages[..2].iter_mut().for_each(|stage| stage.each_spin.push(Rule::default()));
         for mode in 0..2 {
-            let expected = tally(&loud, mode, &Kernels::best(&loud));
+            let expected = tally(&with_rule, mode, &Kernels::best(&with_rule));
             for level in instruction_sets() {
                 assert!(tally(&slot, mode, &Kernels::for_level(&slot, level)) == expected, "on {level:?} in\n{text}");
             }
@@ -114,8 +114,8 @@ fn screened_spins_tally_as_those_settled_one_by_one() {
     assert!(in_bulk > 60, "{in_bulk}");
 }
 
-/// One win rule on strips of many lengths, with nothing that would keep the screen from it.
-fn screened_model(dice: &mut Dice) -> String {
+/// One win rule on strips of many lengths, with nothing that would keep it from being scored in batches.
+fn batch_scored_model(dice: &mut Dice) -> String {
     let (reels, rows, symbols) = (dice.from(3, 7), dice.from(2, 6), dice.from(3, 9));
     let strips = dice.list(reels as usize, |dice, _| {
         let stops = [dice.from(3, 64), dice.from(65, 128), dice.from(129, 400)][dice.from(0, 2) as usize];
@@ -151,14 +151,14 @@ fn screened_model(dice: &mut Dice) -> String {
 
 #[test]
 fn lines_and_cascades_in_lanes_tally_as_those_settled_one_by_one() {
-    for text in crate::seeds(150).map(|seed| screened_model(&mut Dice::new(seed))) {
+    for text in crate::seeds(150).map(|seed| batch_scored_model(&mut Dice::new(seed))) {
         let slot = Model::from_text(&text).unwrap_or_else(|mistakes| panic!("{mistakes}")).slot().unwrap().clone();
         let tally = |slot: &Slot, kernels: &Kernels| {
             simulate(slot, &slot.modes[0], kernels, Run::new(1500, 1, 0), &Control::default()).unwrap()
         };
-        let mut loud = slot.clone();
-        loud.stages[0].each_spin.push(Rule::default());
-        let expected = tally(&loud, &Kernels::best(&loud));
+        let mut with_rule = slot.clone();
+        with_rule.stages[0].each_spin.push(Rule::default());
+        let expected = tally(&with_rule, &Kernels::best(&with_rule));
         for level in instruction_sets() {
             assert!(tally(&slot, &Kernels::for_level(&slot, level)) == expected, "on {level:?} in\n{text}");
         }

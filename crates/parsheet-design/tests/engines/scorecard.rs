@@ -1,7 +1,7 @@
 //! Keeping count of how each figure of a result compares with the truth.
 
 use crate::oracle::Truth;
-use parsheet_design::{FoundFigure, figures_in};
+use parsheet_design::{JsonFigure, figures_in};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -38,7 +38,7 @@ impl Scorecard {
         &mut self,
         what: &str,
         run: impl Fn(u64) -> Option<Value>,
-        truth: impl Fn(&Value, &FoundFigure) -> Truth,
+        truth: impl Fn(&Value, &JsonFigure) -> Truth,
     ) -> Option<Value> {
         let (result, mut suspects) = (run(1)?, Vec::new());
         for found in figures_in(&result) {
@@ -67,7 +67,7 @@ impl Scorecard {
             let off: Vec<_> = off.filter(|(truth, found)| miss(found, *truth) > MOST_ERRORS * found.error()).collect();
             suspects = off.iter().map(|(_, found)| found.name()).collect();
             if multiple == 40 {
-                let describe = |(truth, found): &(_, FoundFigure)| {
+                let describe = |(truth, found): &(_, JsonFigure)| {
                     format!("{what}: {} is {} for {truth:?}", found.name(), found.figure)
                 };
                 self.failures.extend(off.iter().map(describe));
@@ -78,7 +78,7 @@ impl Scorecard {
 }
 
 /// Gives how far a figure lies outside its truth, beyond what rounding explains.
-fn miss(found: &FoundFigure, (low, high): (f64, f64)) -> f64 {
+fn miss(found: &JsonFigure, (low, high): (f64, f64)) -> f64 {
     let value = found.value();
     // The truth of a figure that a horizon cuts off is cut off there too, so it is at least as large.
     if (low..=high).contains(&value) || found.figure["over"] == true && value <= high {

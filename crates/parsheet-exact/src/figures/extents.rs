@@ -4,7 +4,7 @@ use super::Solution;
 use crate::grammar::{CUT, Node, NodeId};
 use crate::solve::{Largest, count_extents};
 use parsheet_model::StageId;
-use parsheet_stats::{Extent, ReadBy, RoundExtents, StageExtents};
+use parsheet_stats::{Extent, DerivedBy, RoundExtents, StageExtents};
 
 impl Solution<'_> {
     /// Returns the extents of each root.
@@ -19,10 +19,10 @@ impl Solution<'_> {
         for stage in 0..self.slot.stages.len() {
             let [visits, spins] =
                 [self.own_visits(stage), self.own_spins(stage)].map(|own| count_extents(self.graph, &own));
-            let read_by = self.read_by(stage);
+            let derived_by = self.derived_by(stage);
             for (extents, &root) in all.iter_mut().zip(&self.rounds.roots) {
                 let ((mean_visits, visits), (_, spins)) = (visits[root as usize], spins[root as usize]);
-                extents.stages.push(StageExtents { mean_visits, visits, spins, read_by });
+                extents.stages.push(StageExtents { mean_visits, visits, spins, derived_by });
             }
         }
         all
@@ -80,13 +80,13 @@ impl Solution<'_> {
     }
 
     /// Says which reading of the rules the stage's figures rest on.
-    fn read_by(&self, stage: StageId) -> ReadBy {
+    fn derived_by(&self, stage: StageId) -> DerivedBy {
         if self.rounds.by_cells.contains(&stage) || self.rounds.played_out.contains(&stage) {
-            ReadBy::PlainPlayer
+            DerivedBy::PlainPlayer
         } else if self.rounds.spins.iter().any(|(_, spin)| spin.stage == stage && spin.law.is_walked) {
-            ReadBy::PlainSpins
+            DerivedBy::PlainSpins
         } else {
-            ReadBy::ExactEngine
+            DerivedBy::ExactEngine
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{Chain, Class, SpinLaw, TotalWeight};
 use crate::effort::{Attempt, Budget, OutOfReach, too_fine};
 use crate::odds::{Groups, Odds};
 use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Strip, Table};
-use parsheet_play::plain::{Kept, Scene, Spin, Spinner};
+use parsheet_play::plain::{Kept, SpinSetting, Spin, Spinner};
 use parsheet_play::simulate::Control;
 use parsheet_play::{Board, Kernel, Round, Visit, Walk};
 use rayon::prelude::*;
@@ -120,7 +120,7 @@ fn walk(
     loop {
         let mut kept = kept.clone();
         spinner.spin(
-            Scene { round: &round, visit: &mut visit, board: &mut board, kept: &mut kept },
+            SpinSetting { round: &round, visit: &mut visit, board: &mut board, kept: &mut kept },
             &mut spin,
             &mut walk,
             &mut (),

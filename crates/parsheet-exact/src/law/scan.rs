@@ -5,7 +5,7 @@ use super::tally::TallySpec;
 use crate::effort::OutOfReach;
 use crate::odds::Groups;
 use parsheet_model::{BLANK, Strip};
-use parsheet_play::{Kernel, Lanes, MOST_REELS, Stops, Window};
+use parsheet_play::{Kernel, BatchScorer, MOST_REELS, Stops, Window};
 use smallvec::SmallVec;
 
 pub(super) const MOST_OUTCOMES: usize = 1_500_000;
@@ -99,7 +99,7 @@ impl<'a> Scan<'a> {
 
     /// Plays every spin with this first stop. `progress` takes a number of spins, and says whether to go on.
     pub fn part(&self, first: u32, progress: &dyn Fn(u64) -> bool) -> Result<ScanPart, OutOfReach> {
-        let (mut lanes, mut stops) = (Lanes::new(self.kernel, self.heights), [0; MOST_REELS]);
+        let (mut lanes, mut stops) = (BatchScorer::new(self.kernel, self.heights), [0; MOST_REELS]);
         let (mut scorer, mut batched, mut spins) = (SpinScorer::default(), WeightsByKey::<(u64, u32)>::default(), 0);
         // A batch doesn't say which rule has won, so where hits are read it serves only for spins that lose.
         let most_batched = if self.spec.hits.is_empty() { u32::MAX } else { 0 };
@@ -108,12 +108,12 @@ impl<'a> Scan<'a> {
             let (before, counts) = self.landing(&stops, 0..self.split);
             (0..self.split).for_each(|reel| lanes.stops(reel).fill(stops[reel]));
             for (tails, start) in
-                self.tails.chunks(Lanes::SPINS).zip((0..).step_by(Lanes::SPINS)).filter(|_| before > 0.0)
+                self.tails.chunks(BatchScorer::SPINS).zip((0..).step_by(BatchScorer::SPINS)).filter(|_| before > 0.0)
             {
                 for (all, reel) in self.tail_stops.iter().zip(self.split..) {
                     lanes.stops(reel)[..tails.len()].copy_from_slice(&all[start..start + tails.len()]);
                 }
-                for ((win, &(weight, more)), tail) in lanes.screen().zip(tails).zip(start..) {
+                for ((win, &(weight, more)), tail) in lanes.score().zip(tails).zip(start..) {
                     match win.filter(|&win| win <= most_batched && self.probes.len() <= MOST_PROBES) {
                         Some(win) => batched.add(&(counts + more, win), before * weight),
                         None => {

@@ -6,7 +6,7 @@ use crate::effort::{Budget, Reach, too_fine};
 use crate::liveness::{BoardInputs, Liveness, Probe, ProbeId};
 use crate::odds::Interner;
 use crate::view::{Bags, BoardView};
-use parsheet_model::{BLANK, FIRST_HELD, Ratio, Slot, Symbol};
+use parsheet_model::{BLANK, FIRST_SYMBOL_VAR, Ratio, Slot, Symbol};
 use parsheet_play::plain::KeptCell;
 use smallvec::SmallVec;
 
@@ -77,7 +77,7 @@ impl TallySpec {
         let resolved = |&probe: &ProbeId| {
             let mut probe = liveness.probe(probe).clone();
             if let Some(var) =
-                probe.symbols.first().filter(|&&first| first != BLANK).and_then(|first| first.checked_sub(FIRST_HELD))
+                probe.symbols.first().filter(|&&first| first != BLANK).and_then(|first| first.checked_sub(FIRST_SYMBOL_VAR))
             {
                 probe.symbols =
                     held.get(usize::from(var)).copied().filter(|&symbol| symbol != BLANK).into_iter().collect();

@@ -39,7 +39,7 @@ use crate::read::Node;
 use crate::{Diagnostic, Game, Mistakes, Model, Overrides, Slot, Spec, Tunables};
 pub use import::{LeftOutRow, TableNotes, TableWarning};
 use reader::{Fields, NodeReader, all};
-pub use strip_rules::compile_strip_order;
+pub use strip_rules::compile_strip_request;
 pub use targets::{compile_profile, compile_target};
 pub use tune::ordinary_symbols;
 

@@ -2,13 +2,13 @@
 
 use super::reader::{Fields, NodeReader, all};
 use crate::read::Node;
-use crate::{Mistakes, Spec, StripOrder, StripRules, Symbol, limits};
+use crate::{Mistakes, Spec, StripRequest, StripRules, Symbol, limits};
 use std::ops::RangeInclusive;
 
 pub(super) const KEYS: [&str; 3] = ["counts", "stacks", "apart"];
 
 /// Compiles the file that tells the `strips` command what to build.
-pub fn compile_strip_order(spec: &Spec) -> Result<StripOrder, Mistakes> {
+pub fn compile_strip_request(spec: &Spec) -> Result<StripRequest, Mistakes> {
     let reader = NodeReader::default();
     let order = reader.strip_order(&spec.root);
     let diagnostics = reader.into_mistakes();
@@ -19,7 +19,7 @@ pub fn compile_strip_order(spec: &Spec) -> Result<StripOrder, Mistakes> {
 }
 
 impl NodeReader {
-    fn strip_order(&self, root: &Node) -> Option<StripOrder> {
+    fn strip_order(&self, root: &Node) -> Option<StripRequest> {
         let fields = self.fields(root, "an order for strips", &[&["format", "reels", "rows"][..], &KEYS].concat())?;
         let format = fields.need("format").and_then(|format| self.find(format, "format", &["1"]));
         let [reels, rows] = ["reels", "rows"]
@@ -43,7 +43,7 @@ impl NodeReader {
             self.require((1..=limits::STOPS).contains(&stops), fields.get("counts")?.span, message).and(Some(rules))
         };
         let reels = all((0..reels? as usize).map(of_reel))?;
-        format.and(Some(StripOrder { symbols, reels }))
+        format.and(Some(StripRequest { symbols, reels }))
     }
 
     /// Reads the limits for `reel`, which is one of `reels` reels, and lays them over the defaults in `rules`.

@@ -3,7 +3,7 @@
 use super::parse::{Parsed, Parser, Term, TermKind, combine, is_word, mistake};
 use super::symbols::sum;
 use super::{Arithmetic, Expr, Reading};
-use crate::{FIRST_HELD, Ratio, Steps, Symbol, did_you_mean, limits};
+use crate::{FIRST_SYMBOL_VAR, Ratio, Steps, Symbol, did_you_mean, limits};
 use std::ops::Range;
 
 /// The name of each function, with the usage that a message shows.
@@ -103,7 +103,7 @@ impl Parser<'_> {
             ("count", []) => each(&Expr::Count),
             ("count", [reel]) => on_reel(&self.place(reel, None)?),
             ("landed", []) => each(&|symbol| Expr::Reading(Reading::Landed(symbol))),
-            ("total", []) if symbols.iter().any(|&symbol| symbol >= FIRST_HELD) => {
+            ("total", []) if symbols.iter().any(|&symbol| symbol >= FIRST_SYMBOL_VAR) => {
                 return Err(mistake(whole, "`total` needs a symbol or a group, not a variable")
                     .help("add the values up with `for`"));
             }

@@ -5,7 +5,7 @@
 //! `signed` and `atom`.
 
 use super::{Arithmetic, Comparison, Expr, Reading};
-use crate::{BLANK, FIRST_HELD, Ratio, Symbol, WinRule, did_you_mean, limits};
+use crate::{BLANK, FIRST_SYMBOL_VAR, Ratio, Symbol, WinRule, did_you_mean, limits};
 use std::{cell::RefCell, ops::Range};
 
 /// What an expression may name.
@@ -50,7 +50,7 @@ impl Vars {
     /// Returns the symbol that stands for a variable, or `None` if the variable doesn't hold a symbol.
     pub fn held(&self, var: usize) -> Option<Symbol> {
         let place = self.symbols.iter().take(limits::SYMBOL_VARS).position(|&known| known == var)?;
-        Some(FIRST_HELD + place as Symbol)
+        Some(FIRST_SYMBOL_VAR + place as Symbol)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::parse::{Parsed, Parser, Term, TermKind, combine, is_word, mistake};
 use super::{Arithmetic, Comparison, Expr};
-use crate::{BLANK, FIRST_HELD, Ratio, Symbol, did_you_mean};
+use crate::{BLANK, FIRST_SYMBOL_VAR, Ratio, Symbol, did_you_mean};
 
 /// Adds the terms up as a balanced tree, so that a long sum isn't a deep one.
 pub(super) fn sum(mut terms: Vec<Expr>) -> Expr {
@@ -68,7 +68,7 @@ impl Parser<'_> {
 
     /// Returns the expression for a symbol's index. That is a constant, unless the symbol stands for a variable.
     pub(super) fn index_of(&self, symbol: Symbol) -> Expr {
-        let held = if symbol == BLANK { None } else { symbol.checked_sub(FIRST_HELD) };
+        let held = if symbol == BLANK { None } else { symbol.checked_sub(FIRST_SYMBOL_VAR) };
         let var = held.and_then(|held| self.names.vars?.symbols.get(usize::from(held)));
         var.map_or(Expr::Number(Ratio::whole(symbol.into())), |&var| Expr::Var(var))
     }

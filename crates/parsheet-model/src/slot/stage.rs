@@ -14,7 +14,7 @@ pub struct Stage {
     pub var_names: Vec<String>,
     /// The starting values of the named variables, followed by those of the unnamed ones that decks need.
     pub vars: Vec<Ratio>,
-    /// The variables that hold a symbol. Where a symbol is expected, they stand as `FIRST_HELD` and up.
+    /// The variables that hold a symbol. Where a symbol is expected, they stand as `FIRST_SYMBOL_VAR` and up.
     pub symbol_vars: Vec<usize>,
     /// The number of spins in a visit whose caller gives none.
     pub spins: u32,

@@ -5,7 +5,7 @@
 //! declines it.
 
 use super::{
-    Becomes, Call, Cascade, Change, Choice, Entry, FIRST_HELD, HoldStage, Mode, Rule, RuleChance, Selection, Slot,
+    Becomes, Call, Cascade, Change, Choice, Entry, FIRST_SYMBOL_VAR, HoldStage, Mode, Rule, RuleChance, Selection, Slot,
     SpinStage, Stage, StageId, StageKind, Symbol, nested,
 };
 use crate::{BLANK, Expr, Formula, Reading};
@@ -191,7 +191,7 @@ impl Slot {
     }
 
     /// Says whether what `before_spin` draws can change the chance that the spin meets this condition.
-    pub fn before_spin_sways(&self, id: StageId, given: &Formula) -> bool {
+    pub fn before_spin_affects(&self, id: StageId, given: &Formula) -> bool {
         let stage = &self.stages[id];
         let before = self.uses_of_rules(id, &stage.before_spin);
         let is_certain = before.is_within(
@@ -385,9 +385,9 @@ impl<'a> UsesReader<'a> {
 
     /// Naming a symbol by a variable reads that variable.
     fn symbol(&mut self, symbol: Symbol) {
-        if symbol >= FIRST_HELD && symbol != BLANK {
+        if symbol >= FIRST_SYMBOL_VAR && symbol != BLANK {
             self.uses.inputs.insert(Input::SymbolInVariable);
-            self.read_var(self.stage.symbol_vars[usize::from(symbol - FIRST_HELD)]);
+            self.read_var(self.stage.symbol_vars[usize::from(symbol - FIRST_SYMBOL_VAR)]);
         }
     }
 

@@ -5,16 +5,16 @@ use super::boards::BATCH_SPINS;
 use super::{Kernel, Thresholds};
 
 /// Scores a batch of spins from their stops. The kernel must be one whose stops fix the spin.
-pub struct Lanes<'a> {
+pub struct BatchScorer<'a> {
     kernel: &'a Kernel,
     batch: Box<SpinBatch>,
 }
 
-impl<'a> Lanes<'a> {
+impl<'a> BatchScorer<'a> {
     pub const SPINS: usize = BATCH_SPINS;
 
-    pub fn new(kernel: &'a Kernel, heights: &[u8]) -> Lanes<'a> {
-        Lanes { kernel, batch: SpinBatch::new(heights) }
+    pub fn new(kernel: &'a Kernel, heights: &[u8]) -> BatchScorer<'a> {
+        BatchScorer { kernel, batch: SpinBatch::new(heights) }
     }
 
     /// Returns the stop of this reel in each spin, for the caller to fill in.
@@ -23,7 +23,7 @@ impl<'a> Lanes<'a> {
     }
 
     /// Returns each spin's win in grains, or `None` for a spin that cascades or that a batch can't score.
-    pub fn screen(&mut self) -> impl Iterator<Item = Option<u32>> {
+    pub fn score(&mut self) -> impl Iterator<Item = Option<u32>> {
         self.kernel.score_batch(&Thresholds::NEVER, Wanted::Wins, &mut self.batch);
         self.batch.wins.iter().zip(&self.batch.flags).map(|(&win, &flags)| (flags == 0).then_some(win))
     }

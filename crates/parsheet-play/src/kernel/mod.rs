@@ -26,7 +26,7 @@ mod ways;
 mod whole_rule;
 mod win_filter;
 
-pub use batch_scorer::Lanes;
+pub use batch_scorer::BatchScorer;
 pub(crate) use respins::Respins;
 pub(crate) use spinner::{COUNTED_WINS, KernelSpinner};
 pub(crate) use thresholds::Thresholds;

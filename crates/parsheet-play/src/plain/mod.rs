@@ -13,7 +13,7 @@ use score::score_among;
 
 use crate::kernel::WinFilter;
 use crate::visit::entry;
-use crate::{BLANK, Board, Cells, Chance, How, Observer, Round, Sight, Site, Visit, run_within_spin};
+use crate::{BLANK, Board, Cells, Chance, How, Observer, Round, BoardSnapshot, Site, Visit, run_within_spin};
 use parsheet_model::limits::{REELS, ROWS};
 use parsheet_model::{Diagnostic, Fault, Modifier, Ratio, Rule, Slot, SpinStage, StageId, Symbol, Value};
 
@@ -45,7 +45,7 @@ pub struct KeptCell {
 }
 
 /// What a spin is played on.
-pub struct Scene<'s> {
+pub struct SpinSetting<'s> {
     pub round: &'s Round,
     pub visit: &'s mut Visit,
     pub board: &'s mut Board,
@@ -86,7 +86,7 @@ impl<'a> Spinner<'a> {
     /// Plays one spin: it lands the reels, applies the modifiers and `on_land`, cascades, and pays the final board.
     pub fn spin(
         &mut self,
-        mut scene: Scene,
+        mut scene: SpinSetting,
         spin: &mut Spin,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
@@ -146,7 +146,7 @@ impl<'a> Spinner<'a> {
     fn run_and_fill(
         &mut self,
         rules: &[Rule],
-        scene: &mut Scene,
+        scene: &mut SpinSetting,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Result<(), Fault> {
@@ -160,14 +160,14 @@ impl<'a> Spinner<'a> {
         Ok(())
     }
 
-    fn fill(&mut self, gaps: &Cells, scene: &mut Scene, chance: &mut impl Chance, observer: &mut impl Observer) {
+    fn fill(&mut self, gaps: &Cells, scene: &mut SpinSetting, chance: &mut impl Chance, observer: &mut impl Observer) {
         observer.removes(gaps);
         scene.visit.latest.new = self.refill(scene.board, gaps, chance);
         observer.board(How::Refilled, self.sight(scene));
     }
 
-    fn sight<'s>(&'s self, scene: &'s Scene) -> Sight<'s> {
-        Sight { visit: scene.visit, board: scene.board, strips: Some((self.set, &self.tops)) }
+    fn sight<'s>(&'s self, scene: &'s SpinSetting) -> BoardSnapshot<'s> {
+        BoardSnapshot { visit: scene.visit, board: scene.board, strips: Some((self.set, &self.tops)) }
     }
 
     fn modify(&mut self, board: &mut Board, kept: &mut Kept, chance: &mut impl Chance) {
@@ -191,7 +191,7 @@ impl<'a> Spinner<'a> {
     fn pay(
         &self,
         rules: impl Iterator<Item = usize>,
-        scene: &mut Scene,
+        scene: &mut SpinSetting,
         spin: &mut Spin,
         drop: Option<u32>,
         observer: &mut impl Observer,

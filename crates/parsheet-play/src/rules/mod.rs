@@ -6,7 +6,7 @@ mod shares;
 
 use crate::player::{EarlyEnd, Flow};
 use crate::visit::Cell;
-use crate::{Board, Chance, Env, How, Observer, Round, Sight, Site, Visit};
+use crate::{Board, Chance, Env, How, Observer, Round, BoardSnapshot, Site, Visit};
 use parsheet_model::{Choice, Diagnostic, Fault, Rule, RuleChance, Slot, Take, limits};
 use smallvec::SmallVec;
 
@@ -133,7 +133,7 @@ fn fire<'a>(
     at.cell = outer_cell;
     if rule.cells.is_some() {
         cells::make_moves(at, outer_moves);
-        observer.board(How::Changed, Sight { visit: at.visit, board: at.board, strips: None });
+        observer.board(How::Changed, BoardSnapshot { visit: at.visit, board: at.board, strips: None });
     }
     Ok(ended)
 }

@@ -114,7 +114,7 @@ impl WinOnlyRounds {
     fn flush(&mut self, tally: &mut Tally, cap: Option<Ratio>) -> Result<(), Fault> {
         self.counted = 0;
         for (grains, rounds) in (0..).zip(self.by_win.iter_mut()).filter(|(_, rounds)| **rounds > 0) {
-            let win = self.ticks.mul(Ratio::whole(grains)).expect("the largest quiet win was tried");
+            let win = self.ticks.mul(Ratio::whole(grains)).expect("the largest such win was tried");
             let win = cap.map_or(win, |cap| win.min(cap));
             tally.add_single_spins(self.stage, win, Some(win) == cap, std::mem::take(rounds).into())?;
         }
@@ -132,7 +132,7 @@ impl<'a> Worker<'a> {
         self.player.start_batch();
         while rounds > 0 && !control.is_cancelled() {
             if let Some(win_only) = &mut self.win_only {
-                let spinner = self.player.kernel_spinner(win_only.stage).expect("quiet rounds have a kernel");
+                let spinner = self.player.kernel_spinner(win_only.stage).expect("win-only rounds have a kernel");
                 let played = spinner.count_win_only(rounds, win_only.ladder.as_deref(), &mut win_only.by_win, rng);
                 (rounds, win_only.counted) = (rounds - played, win_only.counted + played);
             }

@@ -4,18 +4,18 @@ use super::mode::RTP;
 use super::{round, titled};
 use crate::document::{Block, Cell, Document, Table, Tone};
 use crate::number::{Style, plain};
-use parsheet_design::{Export, Found, Monitoring, Played, Vectors, Verification};
+use parsheet_design::{Export, HowFound, Monitoring, PlayedRounds, Vectors, Verification};
 
 fn count(number: impl TryInto<u64>) -> String {
     plain(number.try_into().unwrap_or(0) as f64)
 }
 
 /// Shows rounds step by step.
-pub fn played(played: &Played) -> Document {
+pub fn played(played: &PlayedRounds) -> Document {
     let mut document = Document { kind: "Rounds", ..titled(&played.identity) };
     for (number, (trace, found)) in (1..).zip(played.rounds.iter().zip(&played.found)) {
         let searched = "This round is too rare to wait for, and was found by search. It is a possible round, but perhaps an odd one of its kind.";
-        let note = (*found == Found::BySearch).then(|| Block::Text(searched.into()));
+        let note = (*found == HowFound::BySearch).then(|| Block::Text(searched.into()));
         document.add(format!("Round {number}, mode {}", trace.mode), [round::block(trace)].into_iter().chain(note));
     }
     let lacking = format!(

@@ -2,13 +2,13 @@
 
 use crate::document::Block;
 use crate::number::plain;
-use parsheet_design::{How, Shown, Step, Trace};
+use parsheet_design::{How, TraceCell, Step, Trace};
 
 fn bets(amount: f64) -> String {
     format!("{} bet{}", plain(amount), if amount == 1.0 { "" } else { "s" })
 }
 
-fn cell(shown: &Shown) -> String {
+fn cell(shown: &TraceCell) -> String {
     match (shown.symbol, shown.label, shown.value) {
         (None, ..) => "·".into(),
         (Some(symbol), Some(label), _) => format!("{symbol}:{label}"),
@@ -18,7 +18,7 @@ fn cell(shown: &Shown) -> String {
 }
 
 /// Draws a board as lines of text, with the marked cells in brackets.
-fn grid(reels: &[Vec<Shown>], is_marked: impl Fn(usize, usize) -> bool) -> Vec<String> {
+fn grid(reels: &[Vec<TraceCell>], is_marked: impl Fn(usize, usize) -> bool) -> Vec<String> {
     let width = reels.iter().flatten().map(|shown| cell(shown).chars().count()).max().unwrap_or(0) + 2;
     let line = |row: usize| {
         let cells = reels.iter().enumerate().map(|(reel, cells)| {
@@ -32,7 +32,7 @@ fn grid(reels: &[Vec<Shown>], is_marked: impl Fn(usize, usize) -> bool) -> Vec<S
 
 /// Draws the board that `steps` starts with, under a heading, and marks the cells that win or have just landed.
 /// `before` is the board before it, and `drops` counts the refills so far.
-fn board(steps: &[Step], before: &[Vec<Shown>], drops: usize) -> Vec<String> {
+fn board(steps: &[Step], before: &[Vec<TraceCell>], drops: usize) -> Vec<String> {
     let Step::Board { how, spin, spins_left, reels, .. } = &steps[0] else { return Vec::new() };
     let heading = match how {
         How::Landed if *spin == 1 && *spins_left == 0 => "The reels land".into(),

@@ -13,7 +13,7 @@ mod window;
 pub use quantiles::mean_win_quantiles;
 pub use streak::{LONGEST_MEDIAN_STREAK, median_longest_streak, streak_probability};
 
-pub use tails::{Staked, tails};
+pub use tails::{StakedRounds, tails};
 
 use crate::{Distribution, Figure, Gaps, figures};
 use num_integer::Integer;

@@ -11,7 +11,7 @@ const SHARED_PLACES: f64 = 32_768.0;
 
 /// A group of rounds that have the same distribution and the same stake.
 #[derive(Clone, Copy)]
-pub struct Staked<'a> {
+pub struct StakedRounds<'a> {
     pub wins: &'a Distribution,
     /// What one bet is worth in money.
     pub bet: f64,
@@ -35,8 +35,8 @@ fn on_lattice(total: &RoundedTotal, worth: f64, stride: f64) -> RoundedTotal {
 }
 
 /// Returns the total win of all the groups, and what one of its steps is worth in money.
-fn total(groups: &[Staked], with_tail: bool) -> (RoundedTotal, f64) {
-    let of_group = |group: &Staked| {
+fn total(groups: &[StakedRounds], with_tail: bool) -> (RoundedTotal, f64) {
+    let of_group = |group: &StakedRounds| {
         let common = group.wins.clipped().fold(0, |common: u64, (steps, _)| common.gcd(&steps)).max(1);
         (RoundedTotal::of_round(group.wins, common, with_tail).times(group.rounds), group.wins.bets(common) * group.bet)
     };
@@ -62,9 +62,9 @@ fn up_to((total, worth): &(RoundedTotal, f64), money: f64, strictly: bool) -> [f
 
 /// Returns Chernoff's bound on the chance that the total T is at most `money` if `side` is −1, or at least that if it
 /// is 1. The bound is the least `E[exp(side · t · (T − money))]` over a grid of tilts t.
-fn chernoff(groups: &[Staked], money: f64, side: f64) -> f64 {
+fn chernoff(groups: &[StakedRounds], money: f64, side: f64) -> f64 {
     let exponent = |tilt: f64| {
-        let of_group = |group: &Staked| {
+        let of_group = |group: &StakedRounds| {
             let power = |steps: u64| side * tilt * group.bet * group.wins.bets(steps);
             let most = group.wins.clipped().map(|(steps, _)| power(steps)).fold(f64::MIN, f64::max);
             let mean: f64 = group.wins.clipped().map(|(steps, chance)| chance * (power(steps) - most).exp()).sum();
@@ -80,7 +80,7 @@ fn chernoff(groups: &[Staked], money: f64, side: f64) -> f64 {
 
 /// Returns, for each amount of money, the chance that the rounds pay at most that and the chance that they pay at least
 /// that. There must be at least one group, and each must have at least one round.
-pub fn tails<const N: usize>(groups: &[Staked], amounts: [f64; N]) -> [[Figure; 2]; N] {
+pub fn tails<const N: usize>(groups: &[StakedRounds], amounts: [f64; N]) -> [[Figure; 2]; N] {
     let least = total(groups, true);
     let most = groups.iter().any(|group| group.wins.tail.is_some()).then(|| total(groups, false));
     amounts.map(|money| {
@@ -105,7 +105,7 @@ mod tests {
             |win, chance| Distribution { step: (1, 2), atoms: vec![(0, 1.0 - chance), (win, chance)], tail: None };
         let (one, other) = (coin(4, 0.48), coin(200, 0.009));
         let groups =
-            [Staked { wins: &one, bet: 0.2, rounds: 5_000 }, Staked { wins: &other, bet: 0.37, rounds: 2_000 }];
+            [StakedRounds { wins: &one, bet: 0.2, rounds: 5_000 }, StakedRounds { wins: &other, bet: 0.37, rounds: 2_000 }];
         let (first, second) = (Binomial::new(0.48, 5_000).unwrap(), Binomial::new(0.009, 2_000).unwrap());
         let amounts = [950.05, 1_300.05, 1_626.05, 2_100.05];
         for (money, [at_most, at_least]) in amounts.into_iter().zip(tails(&groups, amounts)) {

@@ -4,7 +4,7 @@ use crate::bundled::{self, MODELS};
 use crate::error::{IntoError, require};
 use crate::{Answer, Error};
 use parsheet_design::build_strips;
-use parsheet_model::{Draft, Spec, compile_strip_order, is_same_file, unwritable};
+use parsheet_model::{Draft, Spec, compile_strip_request, is_same_file, unwritable};
 use serde_json::json;
 use std::path::Path;
 
@@ -63,7 +63,7 @@ pub fn init(folder: &Path, from: &str) -> Result<Answer, Error> {
 pub fn strips(order: &Path, out: Option<&Path>, seed: u64) -> Result<Answer, Error> {
     require(out.is_none_or(|out| !is_same_file(order, out)), "the output is the order itself; name another file")?;
     let built = build_strips(
-        &Spec::read(order).and_then(|spec| compile_strip_order(&spec)).map_err(IntoError::into_error)?,
+        &Spec::read(order).and_then(|spec| compile_strip_request(&spec)).map_err(IntoError::into_error)?,
         seed,
     );
     if !built.obstacles.is_empty() {

@@ -1,7 +1,7 @@
 //! Turning a round's steps into a book's events, with its amounts cut at the cap.
 
 use super::book::{Event, EventKind, Meta, Position, Prize, Tile, Win};
-use crate::rounds::trace::{How, Shown, Step, Trace};
+use crate::rounds::trace::{How, TraceCell, Step, Trace};
 use parsheet_model::{Expr, Reel, Shape, Slot, StageId, Symbol};
 
 /// The wins, in bets, at which the win levels 1 to 9 start, for a spin and for a feature. Level 10 is the cap.
@@ -14,7 +14,7 @@ pub(super) struct Roles(Vec<[bool; 3]>);
 impl Roles {
     pub fn of(slot: &Slot) -> Roles {
         let (scatters, finals) = (
-            crate::suspects::scatters(slot),
+            crate::strip_and_pay_findings::scatters(slot),
             slot.stages.iter().filter_map(|stage| stage.as_spin()?.cascade.as_ref()?.final_multiplier.as_ref()),
         );
         let of_symbol = |symbol: Symbol| {
@@ -36,7 +36,7 @@ struct EventWriter<'a> {
     events: Vec<Event<'a>>,
     /// The visits in progress. Each has its stage, whether it is shown as free spins, the round's win before it, and
     /// its board.
-    visits: Vec<(StageId, bool, f64, &'a [Vec<Shown<'a>>])>,
+    visits: Vec<(StageId, bool, f64, &'a [Vec<TraceCell<'a>>])>,
     /// The round's win so far, in bets.
     total: f64,
     /// The current cascade's win so far, in bets.
@@ -147,8 +147,8 @@ impl<'a> EventWriter<'a> {
         )
     }
 
-    fn board(&self, steps: &[Step], reels: &[Vec<Shown>]) -> Vec<Vec<Tile<'a>>> {
-        let padded = |(reel, cells): (usize, &Vec<Shown>)| {
+    fn board(&self, steps: &[Step], reels: &[Vec<TraceCell>]) -> Vec<Vec<Tile<'a>>> {
+        let padded = |(reel, cells): (usize, &Vec<TraceCell>)| {
             let cells = cells.iter().map(|cell| self.tile(cell.id, cell.value));
             [self.padding(steps, reel, true)]
                 .into_iter()
@@ -159,12 +159,12 @@ impl<'a> EventWriter<'a> {
         reels.iter().enumerate().map(padded).collect()
     }
 
-    fn prizes(&self, reels: &'a [Vec<Shown>], such: impl Fn(usize, usize, &Shown) -> bool) -> Vec<Prize<'a>> {
+    fn prizes(&self, reels: &'a [Vec<TraceCell>], such: impl Fn(usize, usize, &TraceCell) -> bool) -> Vec<Prize<'a>> {
         let cells = reels
             .iter()
             .enumerate()
             .flat_map(|(reel, cells)| cells.iter().enumerate().map(move |(row, cell)| (reel, row, cell)));
-        let prize = |(reel, row, cell): (usize, usize, &'a Shown)| {
+        let prize = |(reel, row, cell): (usize, usize, &'a TraceCell)| {
             Some(Prize { reel, row: row + 1, name: cell.symbol?, prize: self.hundredths(cell.value.unwrap_or(0.0)) })
         };
         cells.filter(|&(reel, row, cell)| such(reel, row, cell)).filter_map(prize).collect()
@@ -199,7 +199,7 @@ impl<'a> EventWriter<'a> {
             Step::Win { .. } => return self.write_wins(steps),
             Step::Remove { cells } => {
                 let Some(Step::Board { reels, strips, .. }) = steps.get(1) else { return 1 };
-                let entering = |(reel, column): (usize, &Vec<Shown>)| {
+                let entering = |(reel, column): (usize, &Vec<TraceCell>)| {
                     let gone = cells.iter().filter(|cell| cell.0 == reel + 1).count();
                     let fallen = column.iter().map(|cell| self.tile(cell.id, cell.value));
                     [self.padding(&steps[1..], reel, true)].into_iter().chain(fallen).take(gone).collect()

@@ -2,7 +2,7 @@
 
 use super::rounds::{Event, Way, every_way, expectimax};
 use super::{Oracle, Pots, Truth, quantile};
-use parsheet_design::FoundFigure;
+use parsheet_design::JsonFigure;
 use parsheet_exact::without_ladders;
 use parsheet_model::{Combination, Ratio, Slot};
 use parsheet_play::Walk;
@@ -97,7 +97,7 @@ impl Oracle {
     }
 
     /// `mode` is the JSON that holds the figure.
-    pub fn truth(&self, mode: &Value, found: &FoundFigure) -> Truth {
+    pub fn truth(&self, mode: &Value, found: &JsonFigure) -> Truth {
         let (path, row) = (found.keys(), found.row);
         let win = |way: &Way| self.bets(way.round.win);
         let value = match path[..] {
@@ -143,7 +143,7 @@ impl Oracle {
     }
 
     /// Gives the truth of a figure of `--focus`, whose rounds start from a reset.
-    pub fn truth_from_reset(&self, mode: &Value, found: &FoundFigure) -> Truth {
+    pub fn truth_from_reset(&self, mode: &Value, found: &JsonFigure) -> Truth {
         let (ways, win) = (self.in_state(0), |way: &Way| self.bets(way.round.win));
         let value = match found.keys()[..] {
             ["labels", name, figure] => self.of_label(&ways, name, figure, false)?,
@@ -168,7 +168,7 @@ impl Oracle {
         })
     }
 
-    fn of_stage_tables(&self, id: usize, path: &[&str], found: &FoundFigure) -> Truth {
+    fn of_stage_tables(&self, id: usize, path: &[&str], found: &JsonFigure) -> Truth {
         let (ways, row, stage) = (self.before_cap()?, found.row, &self.slot.stages[id]);
         let events = || {
             let all = ways.iter().flat_map(|(chance, way)| way.events.iter().map(move |event| (chance, event)));
@@ -267,7 +267,7 @@ impl Oracle {
         None
     }
 
-    fn of_state(&self, mode: &Value, path: &[&str], found: &FoundFigure) -> Truth {
+    fn of_state(&self, mode: &Value, path: &[&str], found: &JsonFigure) -> Truth {
         let place = |named: &Value| {
             let values = Vec::from_iter(self.slot.state.iter().map(|(name, _)| named[name].as_f64().unwrap()));
             self.states.iter().position(|state| state.iter().map(|value| value.to_f64()).eq(values.iter().copied()))

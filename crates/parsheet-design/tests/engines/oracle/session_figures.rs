@@ -1,7 +1,7 @@
 //! The true figures of a short session, from every sequence of its rounds.
 
 use super::{Oracle, Pots, Truth, quantile};
-use parsheet_design::FoundFigure;
+use parsheet_design::JsonFigure;
 use parsheet_design::SessionPlan;
 use parsheet_model::Ratio;
 use parsheet_stats::session::PERCENTILES;
@@ -69,7 +69,7 @@ impl<'a> Sessions<'a> {
         pays.split(|&pays| pays).map(<[_]>::len).max().unwrap() as f64
     }
 
-    pub fn truth(&self, session: &serde_json::Value, found: &FoundFigure) -> Truth {
+    pub fn truth(&self, session: &serde_json::Value, found: &JsonFigure) -> Truth {
         let (plan, row, cost) = (self.plan, found.row, self.oracle.mode.cost.to_f64());
         let mean = |of: &dyn Fn(&[Ratio]) -> f64| self.all.iter().map(|(chance, all)| chance * of(all)).sum::<f64>();
         let at_level = |level: f64, of: &dyn Fn(&[Ratio]) -> f64| {

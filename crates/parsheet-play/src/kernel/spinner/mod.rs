@@ -204,7 +204,7 @@ impl<'a> KernelSpinner<'a> {
                 }
                 self.kernel.play_from_batch(&self.batch, next, &self.thresholds, self.reads_hits, &mut self.window)
             }
-            (None, _) => match chance.sifter(self.id) {
+            (None, _) => match chance.pool_generator(self.id) {
                 Some(rng) => self.spin_from_pool(rng, first, chance),
                 None => self.spin_by_picks(first, chance),
             },

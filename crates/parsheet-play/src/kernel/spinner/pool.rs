@@ -33,7 +33,7 @@ impl KernelSpinner<'_> {
         if self.pool.classes.is_empty() {
             self.fill_pool(rng);
         }
-        let (class, spin) = chance.sift(self.id, &self.pool.classes);
+        let (class, spin) = chance.pick_from_pool(self.id, &self.pool.classes);
         match self.pool.seeds[class][spin as usize].clone() {
             SpinSeed::Stops(stops) => self.kernel.run(FirstBoard::Stops(&stops), &self.thresholds, &mut self.window),
             SpinSeed::Picks(mut rng) => self.spin_by_picks(first, &mut rng),
