@@ -180,12 +180,25 @@ impl Case<'_> {
     }
 }
 
+/// `analyze` solves every strategy, so it also meets the mistakes of those that aren't in force.
+fn another_strategy_may_fail(model: &Model, mode: usize) -> bool {
+    model.slot_of(mode).unwrap().strategies.iter().any(|name| {
+        let other =
+            compile(&model.spec.with(Overrides { strategy: Some(name.clone()), ..Overrides::default() })).unwrap();
+        let slot = other.slot_of(mode).unwrap();
+        Oracle::new(slot, &slot.modes[mode]).is_err()
+    })
+}
+
 fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     let (slot, mut dice) = (model.slot_of(mode).unwrap(), Dice::new(2 * seed + mode as u64));
     let exact = Engine::new(model, &Settings { effort: EFFORT, ..Settings::default() }).analyze_exactly(&[mode]);
     let oracle = match (Oracle::new(slot, &slot.modes[mode]), &exact) {
         (Ok(oracle), Ok(_)) => Some(oracle),
         (Err(Unwritten::TooMany), Ok(_)) => None,
+        (Ok(_), Err(_)) if another_strategy_may_fail(model, mode) => {
+            return card.count("modes with a mistake in another strategy");
+        }
         (Ok(_), Err(fault)) => return card.failures.push(format!("no round comes to this mistake: {fault:?}")),
         (Err(Unwritten::TooMany), Err(_)) => return card.count("modes with a mistake, too large to write out"),
         (Err(_), Err(_)) => return card.count("modes with a mistake that both find"),

@@ -76,7 +76,12 @@ impl Tally {
             z.powi(3) - 3.0 * z - skewness * (3.0 * z * z - 1.0) / 2.0
         };
         let error = (self.mean_over_wins(|win| influence(win).powi(2)) / self.rounds as f64).sqrt();
-        Some(self.restated(Figure::simulated(skewness, error), |part| part.mean_over_wins(influence)))
+        // Wins are kept to four digits, which matters where they all lie close together.
+        let by_dropped_digits = |&(bucket, share): &(u64, f64)| {
+            share * (influence(self.bets(Tally::bucket_top(bucket))) - influence(self.bets(bucket))).abs()
+        };
+        let skewness = self.restated(Figure::simulated(skewness, error), |part| part.mean_over_wins(influence));
+        Some(skewness.with_further_error(wins.atoms.iter().map(by_dropped_digits).sum::<f64>() / 2.0))
     }
 
     /// Widens the deviation and the skewness by `share` of how far they would move, if the first three moments of a
