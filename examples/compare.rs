@@ -8,15 +8,10 @@ const DESIGNS: [&str; 2] = ["hold-frequent", "hold-rare"];
 /// The RTP, the deviation, the feature's chance, and that of ruin in 1,000 rounds.
 fn profile(design: &str) -> Result<[f64; 4], Error> {
     let (game, options) = (Game::load(format!("{FOLDER}/{design}.yaml"))?, Options::new());
-    let (analysis, session) = (game.analyze(&options)?, game.session(&SessionPlan::new(1000), &options)?);
-    // A figure is found by its keys in the command's JSON.
-    let figures = [
-        analysis.figure(&["modes", "base", "rtp"]),
-        analysis.figure(&["modes", "base", "std_dev"]),
-        analysis.figure(&["modes", "base", "stages", "hold", "visits"]),
-        session.figure(&["ruin_probability"]),
-    ];
-    Ok(figures.map(|figure| figure.map_or(f64::NAN, |figure| figure.value)))
+    let analysis = game.analyze(&options)?.analysis()?;
+    let (base, session) = (analysis.mode("base")?, game.session(&SessionPlan::new(1000), &options)?.session()?);
+    let figures = [&base.rtp, &base.std_dev, &base.stage("hold")?.visits, &session.ruin_probability];
+    Ok(figures.map(|figure| figure.as_ref().map_or(f64::NAN, |figure| figure.value)))
 }
 
 fn main() -> Result<(), Error> {

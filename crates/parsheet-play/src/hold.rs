@@ -3,7 +3,7 @@
 use crate::plain::draw_value;
 use crate::player::{Flow, Frame, SpinSource};
 use crate::visit::entry;
-use crate::{BLANK, Board, Cells, Chance, Env, How, Observer, Player, RespinState, BoardSnapshot, Site, Visit};
+use crate::{BLANK, Board, BoardSnapshot, Cells, Chance, Env, How, Observer, Player, RespinState, Site, Visit};
 use parsheet_model::{HoldStage, Ratio, limits};
 
 impl Player<'_> {

@@ -115,9 +115,9 @@ impl Player<'_> {
                 }
                 rules_may_fire
             }
-            SpinSource::Plain(spinner) => {
-                spinner.spin(SpinSetting { round: &self.round, visit, board, kept }, spin, chance, observer).map(|()| true)?
-            }
+            SpinSource::Plain(spinner) => spinner
+                .spin(SpinSetting { round: &self.round, visit, board, kept }, spin, chance, observer)
+                .map(|()| true)?,
             SpinSource::Respins(_) => unreachable!("a spin stage has a spinner"),
         };
         board.drops = spin.drops;

@@ -4,7 +4,7 @@ use dashu_ratio::RBig;
 use parsheet_model::{Fault, Model, Ratio};
 use parsheet_play::plain::Award;
 use parsheet_play::simulate::{Control, Run, simulate};
-use parsheet_play::{Kernels, Observer, Player, Rng, Round, BoardSnapshot};
+use parsheet_play::{BoardSnapshot, Kernels, Observer, Player, Rng, Round};
 
 const CAP: i64 = 20_000;
 

@@ -15,6 +15,6 @@ pub mod session;
 pub mod significance;
 
 pub use distribution::Distribution;
-pub use extent::{Extent, DerivedBy, RoundExtents, StageExtents};
+pub use extent::{DerivedBy, Extent, RoundExtents, StageExtents};
 pub use figure::{Figure, Method};
 pub use figures::*;

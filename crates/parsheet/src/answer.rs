@@ -1,9 +1,10 @@
 //! The result of a command, and the figures in it.
 
-use crate::Error;
 use crate::error::IntoError;
+use crate::{Analysis, Error, Figure, Pricing, Reconciliation, Session};
 use parsheet_report::{Document, write_sheet};
-use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{fmt, path::Path, sync::Arc};
 
@@ -14,33 +15,6 @@ pub struct Answer {
     pub(crate) text: String,
     pub(crate) passed: bool,
     pub(crate) document: Option<Arc<Document>>,
-}
-
-/// A number from a result, with its method and its error.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Figure {
-    /// The number itself. It is infinite if the quantity is unbounded.
-    pub value: f64,
-    /// How the value was obtained.
-    pub method: Method,
-    /// The proven bound of a bounded figure, or the standard error of a simulated one. It is 0 for an exact figure, and
-    /// otherwise infinite if `over` is true.
-    pub error: f64,
-    /// Whether the calculation stopped at a horizon, so that the figure is known only to be over `value`.
-    pub over: bool,
-}
-
-/// How a figure was obtained.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// The figure involves no sampling, and its relative error is at most 1e-9.
-    Exact,
-    /// The figure involves no sampling, and has a proven bound on its error.
-    Bounded,
-    /// The figure rests on sampling, and has a standard error.
-    Simulated,
 }
 
 impl Answer {
@@ -85,20 +59,33 @@ impl Answer {
         format!("{:#}", self.json)
     }
 
+    /// Returns the figures of each mode, from an answer of `analyze`, `simulate`, `merge`, `focus` or `report`.
+    pub fn analysis(&self) -> Result<Analysis, Error> {
+        typed(&self.json, "the figures of modes", "analyze")
+    }
+
+    /// Returns the price of a mode, from an answer of `price`.
+    pub fn pricing(&self) -> Result<Pricing, Error> {
+        typed(&self.json, "a price", "price")
+    }
+
+    /// Returns the figures of a session, from an answer of `session`.
+    pub fn session(&self) -> Result<Session, Error> {
+        typed(&self.json, "the figures of a session", "session")
+    }
+
+    /// Returns how the derived figures fared against the simulation, from an answer of `report`.
+    pub fn reconciliation(&self) -> Result<Reconciliation, Error> {
+        typed(&self.json["reconciliation"], "a reconciliation", "report")
+    }
+
     /// Returns the figure at this path of keys in the JSON, such as `["modes", "base", "rtp"]`, or `None` if no figure
     /// is there. The keys of a list count from `"0"`.
     pub fn figure(&self, keys: &[&str]) -> Option<Figure> {
         let json = keys
             .iter()
             .try_fold(&self.json, |json, &key| json.get(key).or_else(|| json.get(key.parse::<usize>().ok()?)))?;
-        let over = json["over"] == true;
-        let error_under = |key: &str| if over { Some(f64::INFINITY) } else { json[key].as_f64() };
-        let (method, error) = match json.get("method")?.as_str()? {
-            "exact" => (Method::Exact, 0.0),
-            "bounded" => (Method::Bounded, error_under("error_bound")?),
-            _ => (Method::Simulated, error_under("std_error")?),
-        };
-        Some(Figure { value: json["value"].as_f64().unwrap_or(f64::INFINITY), method, error, over })
+        Figure::deserialize(json).ok()
     }
 
     /// Whether the command's checks passed. It is false if, for example, the reconciliation failed, a target or a
@@ -111,6 +98,11 @@ impl Answer {
     pub fn was_interrupted(&self) -> bool {
         self.json["interrupted"] == true
     }
+}
+
+fn typed<T: DeserializeOwned>(json: &Value, what: &str, command: &str) -> Result<T, Error> {
+    T::deserialize(json)
+        .map_err(|_| Error::new(format!("this answer doesn't have {what}; one of `Game::{command}` does")))
 }
 
 impl fmt::Display for Answer {

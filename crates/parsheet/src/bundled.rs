@@ -7,6 +7,7 @@ use parsheet_model::{Diagnostic, did_you_mean};
 /// The files of one folder, each as its path within the folder and its text.
 type Files = &'static [(&'static str, &'static str)];
 
+#[cfg(feature = "cli")]
 pub(crate) const MODELS: Files = include!(concat!(env!("OUT_DIR"), "/models"));
 pub(crate) const PROFILES: Files = include!(concat!(env!("OUT_DIR"), "/profiles"));
 

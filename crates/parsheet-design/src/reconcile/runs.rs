@@ -9,7 +9,7 @@ use parsheet_exact::{Scope, without_ladders};
 use parsheet_model::{Fault, Mode, Slot};
 use parsheet_play::Kernels;
 use parsheet_play::simulate::{Tally, details_of_rounds};
-use parsheet_stats::{Extent, ModeFigures, DerivedBy, StrategyFigures};
+use parsheet_stats::{DerivedBy, Extent, ModeFigures, StrategyFigures};
 use std::sync::Arc;
 
 /// Each further run gets one round for this many of the main run, unless it has a share of its own below.

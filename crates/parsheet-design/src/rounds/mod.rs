@@ -19,7 +19,7 @@ mod verify;
 pub use export::{Export, ExportedMode};
 pub use find::{HowFound, PlayedRounds, RoundRequest};
 pub(crate) use log::Csv;
-pub use trace::{How, TraceCell, Step, Trace};
+pub use trace::{How, Step, Trace, TraceCell};
 pub use vectors::Vectors;
 pub use verify::{LogTerms, Verification};
 

@@ -3,7 +3,7 @@
 use super::ModeSetup;
 use parsheet_model::{Combination, LabelId, Ratio, Rule, Shape, StageId, Symbol, Winner};
 use parsheet_play::plain::{Award, Spin};
-use parsheet_play::{Board, Env, How, Multipliers, Observer, Round, BoardSnapshot};
+use parsheet_play::{Board, BoardSnapshot, Env, How, Multipliers, Observer, Round};
 
 /// Something that a round has a number of.
 #[derive(Clone, Copy, Debug, PartialEq)]

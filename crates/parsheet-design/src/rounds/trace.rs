@@ -4,7 +4,7 @@ use super::ModeSetup;
 use super::choices::{ChoiceName, Choices, Pick, ReplayChance};
 use parsheet_model::{BLANK, Combination, Fault, LabelId, Ratio, Rule, StageId, Symbol, Winner};
 use parsheet_play::plain::{Award, Spin};
-use parsheet_play::{Cells, Multipliers, Observer, Player, BoardSnapshot};
+use parsheet_play::{BoardSnapshot, Cells, Multipliers, Observer, Player};
 use serde::Serialize;
 
 pub use parsheet_play::How;

@@ -4,7 +4,7 @@ use super::Solution;
 use crate::grammar::{CUT, Node, NodeId};
 use crate::solve::{Largest, count_extents};
 use parsheet_model::StageId;
-use parsheet_stats::{Extent, DerivedBy, RoundExtents, StageExtents};
+use parsheet_stats::{DerivedBy, Extent, RoundExtents, StageExtents};
 
 impl Solution<'_> {
     /// Returns the extents of each root.

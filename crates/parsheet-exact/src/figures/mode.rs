@@ -227,8 +227,10 @@ impl Solution<'_> {
         }
         notes.sort();
         notes.dedup();
+        // The note on retriggers says nothing of why figures are missing or bounded, as the others do.
+        let is_explained = notes.len() > usize::from(reached[CUT as usize]);
         if let Some([down, _]) = &self.passes.rounded
-            && notes.iter().all(|note| note.starts_with("Retriggers"))
+            && !is_explained
             && figures.bands.iter().map(|band| &band.probability).chain(&figures.rtp).any(|figure| figure.error() > 0.0)
         {
             notes.push(format!("The pays are too finely divided for the whole distribution, so it is bounded by rounding them down and up to {} bets.", down.lattice.step));

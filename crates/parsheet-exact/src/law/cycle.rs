@@ -8,7 +8,7 @@ use super::{Chain, Class, SpinLaw, TotalWeight};
 use crate::effort::{Attempt, Budget, OutOfReach, too_fine};
 use crate::odds::{Groups, Odds};
 use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Strip, Table};
-use parsheet_play::plain::{Kept, SpinSetting, Spin, Spinner};
+use parsheet_play::plain::{Kept, Spin, SpinSetting, Spinner};
 use parsheet_play::simulate::Control;
 use parsheet_play::{Board, Kernel, Round, Visit, Walk};
 use rayon::prelude::*;

@@ -5,7 +5,7 @@ use super::tally::TallySpec;
 use crate::effort::OutOfReach;
 use crate::odds::Groups;
 use parsheet_model::{BLANK, Strip};
-use parsheet_play::{Kernel, BatchScorer, MOST_REELS, Stops, Window};
+use parsheet_play::{BatchScorer, Kernel, MOST_REELS, Stops, Window};
 use smallvec::SmallVec;
 
 pub(super) const MOST_OUTCOMES: usize = 1_500_000;

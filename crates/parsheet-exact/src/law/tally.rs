@@ -76,8 +76,11 @@ impl TallySpec {
         let of_totals = inputs.totals.iter().map(|&symbol| Probe { symbols: [symbol].into(), cells, landed: false });
         let resolved = |&probe: &ProbeId| {
             let mut probe = liveness.probe(probe).clone();
-            if let Some(var) =
-                probe.symbols.first().filter(|&&first| first != BLANK).and_then(|first| first.checked_sub(FIRST_SYMBOL_VAR))
+            if let Some(var) = probe
+                .symbols
+                .first()
+                .filter(|&&first| first != BLANK)
+                .and_then(|first| first.checked_sub(FIRST_SYMBOL_VAR))
             {
                 probe.symbols =
                     held.get(usize::from(var)).copied().filter(|&symbol| symbol != BLANK).into_iter().collect();

@@ -5,8 +5,8 @@
 //! declines it.
 
 use super::{
-    Becomes, Call, Cascade, Change, Choice, Entry, FIRST_SYMBOL_VAR, HoldStage, Mode, Rule, RuleChance, Selection, Slot,
-    SpinStage, Stage, StageId, StageKind, Symbol, nested,
+    Becomes, Call, Cascade, Change, Choice, Entry, FIRST_SYMBOL_VAR, HoldStage, Mode, Rule, RuleChance, Selection,
+    Slot, SpinStage, Stage, StageId, StageKind, Symbol, nested,
 };
 use crate::{BLANK, Expr, Formula, Reading};
 use std::collections::BTreeSet;

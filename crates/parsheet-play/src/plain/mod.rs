@@ -13,7 +13,7 @@ use score::score_among;
 
 use crate::kernel::WinFilter;
 use crate::visit::entry;
-use crate::{BLANK, Board, Cells, Chance, How, Observer, Round, BoardSnapshot, Site, Visit, run_within_spin};
+use crate::{BLANK, Board, BoardSnapshot, Cells, Chance, How, Observer, Round, Site, Visit, run_within_spin};
 use parsheet_model::limits::{REELS, ROWS};
 use parsheet_model::{Diagnostic, Fault, Modifier, Ratio, Rule, Slot, SpinStage, StageId, Symbol, Value};
 

@@ -6,7 +6,7 @@ mod shares;
 
 use crate::player::{EarlyEnd, Flow};
 use crate::visit::Cell;
-use crate::{Board, Chance, Env, How, Observer, Round, BoardSnapshot, Site, Visit};
+use crate::{Board, BoardSnapshot, Chance, Env, How, Observer, Round, Site, Visit};
 use parsheet_model::{Choice, Diagnostic, Fault, Rule, RuleChance, Slot, Take, limits};
 use smallvec::SmallVec;
 

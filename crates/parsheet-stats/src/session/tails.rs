@@ -104,8 +104,10 @@ mod tests {
         let coin =
             |win, chance| Distribution { step: (1, 2), atoms: vec![(0, 1.0 - chance), (win, chance)], tail: None };
         let (one, other) = (coin(4, 0.48), coin(200, 0.009));
-        let groups =
-            [StakedRounds { wins: &one, bet: 0.2, rounds: 5_000 }, StakedRounds { wins: &other, bet: 0.37, rounds: 2_000 }];
+        let groups = [
+            StakedRounds { wins: &one, bet: 0.2, rounds: 5_000 },
+            StakedRounds { wins: &other, bet: 0.37, rounds: 2_000 },
+        ];
         let (first, second) = (Binomial::new(0.48, 5_000).unwrap(), Binomial::new(0.009, 2_000).unwrap());
         let amounts = [950.05, 1_300.05, 1_626.05, 2_100.05];
         for (money, [at_most, at_least]) in amounts.into_iter().zip(tails(&groups, amounts)) {

@@ -148,6 +148,7 @@ pub enum Command {
         out: Option<PathBuf>,
     },
     /// Serve the PAR page to this machine, and make it again at every save
+    #[cfg(feature = "page-server")]
     Watch {
         #[command(flatten)]
         of: Subject,

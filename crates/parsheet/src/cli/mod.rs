@@ -5,6 +5,7 @@ mod handover;
 mod progress;
 mod project;
 mod values;
+#[cfg(feature = "page-server")]
 mod watch;
 
 use crate::{Answer, Error, Game, Options};
@@ -114,6 +115,7 @@ fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
             out.iter().try_fold(answer, |answer, folder| answer.written(folder, "diff"))
         }
         Command::Handover(command) => command.run(options),
+        #[cfg(feature = "page-server")]
         Command::Watch { of, port } => watch::watch(&of.model, *port, &of.apply(options)),
         Command::Strips { order, out } => project::strips(order, out.as_deref(), options.settings.seed),
         Command::Init { list: true, .. } => Ok(project::list()),

@@ -5,12 +5,14 @@ mod design;
 mod handover;
 mod misreadings;
 mod output;
+mod pins;
 mod released;
 mod report;
 mod runs;
 mod tables;
 mod targets;
 mod tutorial;
+mod typed_results;
 
 use serde_json::Value;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! Turning a round's steps into a book's events, with its amounts cut at the cap.
 
 use super::book::{Event, EventKind, Meta, Position, Prize, Tile, Win};
-use crate::rounds::trace::{How, TraceCell, Step, Trace};
+use crate::rounds::trace::{How, Step, Trace, TraceCell};
 use parsheet_model::{Expr, Reel, Shape, Slot, StageId, Symbol};
 
 /// The wins, in bets, at which the win levels 1 to 9 start, for a spin and for a feature. Level 10 is the cap.

@@ -1,7 +1,9 @@
 //! Expressions in words. One that has no plain wording is shown as the model wrote it.
 
 use crate::number::plain;
-use parsheet_model::{Arithmetic, BLANK, Comparison, Expr, FIRST_SYMBOL_VAR, Formula, Ratio, Reading, Slot, Stage, Symbol};
+use parsheet_model::{
+    Arithmetic, BLANK, Comparison, Expr, FIRST_SYMBOL_VAR, Formula, Ratio, Reading, Slot, Stage, Symbol,
+};
 
 /// Puts the symbols, formulas and rules of one stage into words.
 #[derive(Clone, Copy)]
@@ -35,7 +37,10 @@ impl Phrases<'_> {
         match symbol {
             BLANK => "a blank".into(),
             FIRST_SYMBOL_VAR.. => {
-                format!("the {} symbol", self.stage.var_names[self.stage.symbol_vars[usize::from(symbol - FIRST_SYMBOL_VAR)]])
+                format!(
+                    "the {} symbol",
+                    self.stage.var_names[self.stage.symbol_vars[usize::from(symbol - FIRST_SYMBOL_VAR)]]
+                )
             }
             _ => self.slot.name(symbol).into(),
         }
