@@ -1,6 +1,6 @@
 //! Hands a round to a user's own code.
 
-use crate::player::{EarlyEnd, Flow};
+use crate::round::{EarlyEnd, Flow};
 use crate::{Chance, Observer, Player};
 use parsheet_model::{Custom, Dealer, Diagnostic, LabelId, Ratio, StageId, limits};
 

@@ -1,7 +1,8 @@
 //! A visit of a hold-and-win stage.
 
 use crate::plain::draw_value;
-use crate::player::{Flow, Frame, SpinSource};
+use crate::player::{Frame, SpinSource};
+use crate::round::Flow;
 use crate::visit::entry;
 use crate::{BLANK, Board, BoardSnapshot, Cells, Chance, Env, How, Observer, Player, RespinState, Site, Visit};
 use parsheet_model::{HoldStage, Ratio, limits};

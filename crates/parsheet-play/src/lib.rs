@@ -15,6 +15,7 @@
 //! last.
 
 mod amounts;
+mod bitboard;
 mod board;
 mod chance;
 mod custom;

@@ -3,28 +3,13 @@
 use crate::given::Given;
 use crate::kernel::{KernelSpinner, Respins};
 use crate::plain::{Kept, Spin, Spinner};
+use crate::round::{EarlyEnd, Flow};
 use crate::rules::{Target, run};
 use crate::{Board, Chance, Kernels, Observer, Round, Site, Visit};
 use parsheet_model::{
     Diagnostic, Entry, Expr, Fault, Mode, Ratio, Reading, Rule, Slot, Stage, StageId, StageKind, limits,
 };
 use std::cell::Cell;
-
-/// Why a round stops before its rules are through.
-pub(crate) enum EarlyEnd {
-    /// The round has reached the cap, or is void.
-    Over,
-    Fault(Fault),
-}
-
-impl From<Fault> for EarlyEnd {
-    fn from(fault: Fault) -> EarlyEnd {
-        EarlyEnd::Fault(fault)
-    }
-}
-
-/// The result of a part of a round. An `Err` ends the whole round.
-pub(crate) type Flow<T = ()> = Result<T, EarlyEnd>;
 
 /// A stage's working memory. Stages don't call each other in a circle, so one of each is enough.
 pub(crate) struct Frame<'a> {

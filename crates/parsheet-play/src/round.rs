@@ -1,6 +1,6 @@
-//! The result of a round.
+//! The result of a round, and the ways in which it can end early.
 
-use parsheet_model::Ratio;
+use parsheet_model::{Fault, Ratio};
 
 /// What a round paid, in ticks, after the cap.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,3 +31,19 @@ impl Round {
 pub(crate) fn whole(ticks: Ratio) -> u64 {
     ticks.as_whole().unwrap_or_else(|| (ticks.to_f64().round() as i64).max(1)) as u64
 }
+
+/// Why a round stops before its rules are through.
+pub(crate) enum EarlyEnd {
+    /// The round has reached the cap, or is void.
+    Over,
+    Fault(Fault),
+}
+
+impl From<Fault> for EarlyEnd {
+    fn from(fault: Fault) -> EarlyEnd {
+        EarlyEnd::Fault(fault)
+    }
+}
+
+/// The result of a part of a round. An `Err` ends the whole round.
+pub(crate) type Flow<T = ()> = Result<T, EarlyEnd>;

@@ -3,7 +3,8 @@
 use crate::given::Given;
 use crate::observer::Multipliers;
 use crate::plain::SpinSetting;
-use crate::player::{EarlyEnd, Flow, Frame, SpinSource};
+use crate::player::{Frame, SpinSource};
+use crate::round::{EarlyEnd, Flow};
 use crate::visit::entry;
 use crate::{Board, Chance, Env, Observer, Player, Visit, amounts, run_within_spin};
 use parsheet_model::{Diagnostic, Formula, Ratio, SpinStage, limits};

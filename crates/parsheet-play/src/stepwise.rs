@@ -3,7 +3,8 @@
 
 use crate::given::Given;
 use crate::plain::Kept;
-use crate::player::{EarlyEnd, Flow, Frame, draw_heights};
+use crate::player::{Frame, draw_heights};
+use crate::round::{EarlyEnd, Flow};
 use crate::{BLANK, Board, Chance, Observer, Player, Visit};
 use parsheet_model::limits::{REELS, ROWS};
 use parsheet_model::{Fault, Formula, Ratio, StageId, Symbol, Value};

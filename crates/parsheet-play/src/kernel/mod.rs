@@ -24,15 +24,14 @@ mod spinner;
 mod thresholds;
 mod ways;
 mod whole_rule;
-mod win_filter;
 
 pub use batch_scorer::BatchScorer;
 pub(crate) use respins::Respins;
 pub(crate) use spinner::{COUNTED_WINS, KernelSpinner};
 pub(crate) use thresholds::Thresholds;
-pub(crate) use win_filter::WinFilter;
 
 use crate::BLANK;
+use crate::plain::WinFilter;
 use fearless_simd::Level;
 use parsheet_model::{Action, Direction, Formula, Input, Modifier, Ratio, Slot, SpinStage, Stage, StageId, WinRule};
 use reels::PackedSet;

@@ -4,14 +4,14 @@ mod award;
 mod ranking;
 mod reels;
 mod score;
+mod win_filter;
 
 pub use award::Award;
 pub use score::score;
-pub(crate) use score::{Candidate, Candidates};
+pub(crate) use win_filter::WinFilter;
 
-use score::score_among;
+use score::{Candidate, Candidates, score_among};
 
-use crate::kernel::WinFilter;
 use crate::visit::entry;
 use crate::{BLANK, Board, BoardSnapshot, Cells, Chance, How, Observer, Round, Site, Visit, run_within_spin};
 use parsheet_model::limits::{REELS, ROWS};

@@ -2,7 +2,7 @@
 
 use super::shares::shares;
 use super::{RuleRunner, Target};
-use crate::player::Flow;
+use crate::round::Flow;
 use crate::{Chance, Observer, Player, Round};
 use parsheet_model::{Diagnostic, LabelId, Ratio, Rule, Slot, StageId};
 

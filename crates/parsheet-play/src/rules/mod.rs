@@ -4,7 +4,7 @@ mod cells;
 mod effects;
 mod shares;
 
-use crate::player::{EarlyEnd, Flow};
+use crate::round::{EarlyEnd, Flow};
 use crate::visit::Cell;
 use crate::{Board, BoardSnapshot, Chance, Env, How, Observer, Round, Site, Visit};
 use parsheet_model::{Choice, Diagnostic, Fault, Rule, RuleChance, Slot, Take, limits};

@@ -1,5 +1,6 @@
 //! The commands and their flags. clap shows the doc comments on them as the program's help.
 
+use super::subject::Subject;
 use super::values::{assignment, count, number, shard, values};
 use crate::{Error, Number, Options, Profile, SessionPlan, TunePlan};
 use clap::{Args, Parser, Subcommand};
@@ -217,19 +218,6 @@ impl Tune {
     }
 }
 
-// The model, the mode and the rounds, which most commands take.
-#[derive(Args)]
-pub struct Subject {
-    /// The YAML file
-    pub model: PathBuf,
-    /// Just this mode [default: every mode]
-    #[arg(long)]
-    mode: Option<String>,
-    /// Rounds to play of each mode that is simulated, as in 1e9
-    #[arg(long, value_name = "N", value_parser = count)]
-    rounds: Option<u64>,
-}
-
 #[derive(Args)]
 pub struct Profiles {
     /// Hold the game against these limits too: a YAML file, or gli-19, great-britain, malta, netherlands, nevada,
@@ -291,13 +279,6 @@ impl Arguments {
         let options = self.variant.as_deref().into_iter().fold(options, Options::variant);
         let options = self.strategy.as_deref().into_iter().fold(options, Options::strategy);
         self.set.iter().fold(options, |options, (name, value)| options.set(name, *value))
-    }
-}
-
-impl Subject {
-    pub fn apply(&self, options: Options) -> Options {
-        let options = self.rounds.into_iter().fold(options, Options::rounds);
-        self.mode.as_deref().into_iter().fold(options, Options::mode)
     }
 }
 

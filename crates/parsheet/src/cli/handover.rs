@@ -1,6 +1,6 @@
 //! The commands for the server's team, with their flags.
 
-use super::arguments::Subject;
+use super::subject::Subject;
 use super::values::{count, number, share, stops};
 use crate::{Answer, Error, Game, LivePlay, Log, Number, Options, PlayPlan};
 use clap::{Subcommand, ValueEnum};

@@ -4,6 +4,7 @@ mod arguments;
 mod handover;
 mod progress;
 mod project;
+mod subject;
 mod values;
 #[cfg(feature = "page-server")]
 mod watch;

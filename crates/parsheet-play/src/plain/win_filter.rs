@@ -1,9 +1,9 @@
 //! Rules out the lines, symbols and cells that can't win, so that the plain rules score only the rest. The stages that
 //! have no kernel use this.
 
-use super::groups::clustered;
+use super::score::{Candidate, Candidates};
 use crate::Board;
-use crate::plain::{Candidate, Candidates};
+use crate::bitboard::clustered;
 use parsheet_model::{Direction, Shape, WinRule};
 
 /// The filter of one win rule. It may let a loser through, but it never holds back a win.
