@@ -89,11 +89,11 @@ fn one_pay_that_is_one_percent_too_high_is_caught() {
 
 #[test]
 fn the_tables_of_the_stages_are_tested_too() {
-    let played = changed("max_drops: 6", "max_drops: 1");
-    let failures = failures(&changed("lands: {C: 1, blank: 11}", "lands: {C: 1, blank: 5}"), 1);
-    assert!(
-        failures.iter().any(|failure| failure.contains("tables of the stages: hold: spins in a visit")),
-        "{failures:?}"
-    );
-    is_caught(&played, "tables of the stages: base: 2 refills");
+    for (right, wrong, by) in [
+        ("blank: 11", "blank: 1", "tables of the stages: hold: a full board"),
+        ("max_drops: 6", "max_drops: 1", "tables of the stages: base: 2 refills"),
+    ] {
+        let failures = failures(&changed(right, wrong), 1);
+        assert!(failures.iter().any(|failure| failure.contains(by)), "{failures:?}");
+    }
 }

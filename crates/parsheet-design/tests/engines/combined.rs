@@ -233,6 +233,7 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     let kind = dice.from(0, 39);
     if plays && case.mistakes.borrow().is_empty() {
         match (mode, kind) {
+            (0, _) if seed % 15 == 0 => case.check_report(card),
             (1, 0..=5) => case.check_price(card),
             (_, 6..=15) => case.check_session(&mut dice, card),
             // The search is slow on a game that is too large to write out.

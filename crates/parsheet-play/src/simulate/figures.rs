@@ -61,8 +61,8 @@ impl Tally {
             return Figure::simulated(0.0, 0.0);
         }
         let fourth = self.mean_over_wins(|win| (win - mean.value).powi(4));
-        // The second term is all that is left where two wins are equally likely.
-        let of_variance = (((fourth - std_dev.powi(4)).max(0.0) + 2.0 * std_dev.powi(4) / rounds) / rounds).sqrt();
+        // Where two wins are equally likely, the usual term is 0, and only one of the second order is left.
+        let of_variance = ((fourth - std_dev.powi(4)).max(2.0 * std_dev.powi(4) / rounds) / rounds).sqrt();
         let influence = |part: &Tally| part.mean_over_wins(|win| (win - mean.value).powi(2)) / (2.0 * std_dev);
         self.restated(Figure::simulated(std_dev, of_variance / (2.0 * std_dev)), influence)
     }
@@ -81,7 +81,7 @@ impl Tally {
             share * (influence(self.bets(Tally::bucket_top(bucket))) - influence(self.bets(bucket))).abs()
         };
         let skewness = self.restated(Figure::simulated(skewness, error), |part| part.mean_over_wins(influence));
-        Some(skewness.with_further_error(wins.atoms.iter().map(by_dropped_digits).sum::<f64>() / 2.0))
+        Some(skewness.with_least_error(wins.atoms.iter().map(by_dropped_digits).sum::<f64>() / 2.0))
     }
 
     /// Widens the deviation and the skewness by `share` of how far they would move, if the first three moments of a

@@ -70,7 +70,7 @@ fn watch_follows_each_save_and_serves_nothing_else() {
 fn an_open_page_takes_up_a_save_by_itself() {
     let folder = tempfile::tempdir().unwrap();
     let watch = Watch::start(folder.path());
-    watch.page_with("Confirmed");
+    watch.page_with("simulated rounds");
     let (address, strips) = (format!("http://{}/", watch.host), folder.path().join("r.csv"));
     // The page keeps the version that it was loaded with on its body, which shows that the save came after that.
     let is_followed = |(wait, stops): (u64, usize)| {
