@@ -58,7 +58,8 @@ impl Tally {
         let (mean, rounds) = (self.mean_win(), self.rounds as f64);
         let std_dev = mean.error() * rounds.sqrt();
         if std_dev == 0.0 {
-            return Figure::simulated(0.0, 0.0);
+            // All the rounds paid alike, so the error is what one round that paid nothing would make of the deviation.
+            return Figure::simulated(0.0, mean.value / rounds.sqrt());
         }
         let fourth = self.mean_over_wins(|win| (win - mean.value).powi(4));
         // Where two wins are equally likely, the usual term is 0, and only one of the second order is left.
