@@ -258,8 +258,11 @@ fn check_model(seed: u64) -> Scorecard {
     let model = match Model::from_text(&text).map_err(|mistakes| mistakes.to_string()) {
         Ok(model) => model,
         Err(mistakes) => {
-            match ["can't be negative", "divides by zero"].iter().any(|words| mistakes.contains(words)) {
-                true => card.count("models that are refused for a constant"),
+            match ["can't be negative", "divides by zero", "may have no room"]
+                .iter()
+                .any(|words| mistakes.contains(words))
+            {
+                true => card.count("models that are rightly refused"),
                 false => card.failures.push(format!("model {seed} doesn't compile: {mistakes}")),
             }
             return card;

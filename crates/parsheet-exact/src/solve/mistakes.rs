@@ -37,7 +37,9 @@ pub(crate) fn refuse_mistakes(slot: &Slot, graph: &Graph, roots: &[NodeId]) -> R
                 _ if mistakes.contains_key(&id) => {
                     LeastPay { to_mistake: Ratio::ZERO, mistake: Some(mistakes[&id]), ..never }
                 }
-                Node::Nothing | Node::Cut | Node::Unknown(_) => LeastPay { to_finish: Ratio::ZERO, ..never },
+                // A visit that is out of reach may always pay the cap, so only play can show a mistake that follows it.
+                Node::Unknown(_) => never,
+                Node::Nothing | Node::Cut => LeastPay { to_finish: Ratio::ZERO, ..never },
                 Node::Pay(leaf) => {
                     LeastPay { to_finish: least_pay(slot, &graph.grammar.leaves[leaf]).min(cap), ..never }
                 }

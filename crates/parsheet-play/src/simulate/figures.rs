@@ -298,10 +298,13 @@ impl Tally {
             figures.labels.insert(name.clone(), self.label_figures(label, &prizes, cost));
         }
         if !slot.amounts_are_whole && self.ticks_per_bet < FINE_TICKS {
-            for (figure, unit) in [(&mut figures.max_win, 1.0), (&mut figures.rtp, cost), (&mut figures.std_dev, cost)]
+            let half_tick = self.bets(1) / 2.0;
+            let of_stages = figures.stages.values_mut().map(|stage| &mut stage.rtp);
+            for figure in of_stages.chain([&mut figures.rtp, &mut figures.rtp_uncapped, &mut figures.std_dev]).flatten()
             {
-                *figure = figure.as_ref().map(|figure| figure.with_least_error(self.bets(1) / 2.0 / unit));
+                *figure = figure.with_least_error(half_tick / cost);
             }
+            figures.max_win = figures.max_win.map(|largest| largest.with_least_error(half_tick));
         }
         self.allow_for_young_pots(slot, mode, &mut figures);
         let top_prize = prizes.all.iter().map(|prize| prize.bets).fold(self.bets(self.largest.0), f64::max);
