@@ -224,7 +224,7 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     card.compare("analyze", |_| Some(figures.clone()), |result, found| case.truth(result, found));
     // Where rounds depend on each other, every run starts with a long warm-up, so those modes are played less often.
     // Playing takes most of the time, so past its first models a long run plays only every other one.
-    let plays = (!slot.carries(&slot.modes[mode]) || dice.from(0, 19) == 0) && (seed < 7_000 || seed % 2 == 0);
+    let plays = (!slot.carries(&slot.modes[mode]) || dice.from(0, 19) == 0) && (seed < 7_000 || seed.is_multiple_of(2));
     case.check_analyze(low_effort, plays, card);
     if plays {
         case.check_simulate(card);
@@ -234,7 +234,7 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     let kind = dice.from(0, 39);
     if plays && case.mistakes.borrow().is_empty() {
         match (mode, kind) {
-            (0, _) if seed < 60 && seed % 15 == 0 => case.check_report(card),
+            (0, _) if seed < 60 && seed.is_multiple_of(15) => case.check_report(card),
             (1, 0..=5) => case.check_price(card),
             (_, 6..=15) => case.check_session(&mut dice, card),
             // The search is slow on a game that is too large to write out.
