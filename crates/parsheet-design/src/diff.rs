@@ -1,7 +1,7 @@
 //! What has changed between two models, and between their figures.
 
-use crate::{Analysis, Identity};
-use parsheet_model::{Difference, Model};
+use parsheet_analysis::{Analysis, Identity};
+use parsheet_load::{Difference, Model};
 use parsheet_stats::Figure;
 use serde::Serialize;
 use serde_json::Value;

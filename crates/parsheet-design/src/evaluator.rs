@@ -1,8 +1,9 @@
 //! Measuring many designs that differ a little, each by the cheapest method that gives the figures wanted.
 
-use crate::{Engine, Settings};
+use parsheet_analysis::{Engines, Settings, Stream};
 use parsheet_exact::Scope;
-use parsheet_model::{Fault, Game, Model};
+use parsheet_load::Model;
+use parsheet_model::{Fault, Game};
 use parsheet_play::simulate::{Tally, common_rounds};
 use parsheet_stats::ModeFigures;
 
@@ -40,30 +41,27 @@ impl Evaluator {
     }
 
     pub fn figures(self, model: &Model, settings: &Settings, modes: &[usize]) -> Result<Vec<ModeFigures>, Fault> {
-        let engine = || Engine::new(model, settings);
+        let engines = || Engines::new(model, settings);
         match self {
-            Evaluator::Exact => Engine::without_kernels(model, settings, false).exact_figures(modes, Scope::Moments),
+            Evaluator::Exact => Engines::without_kernels(model, settings, false).exact_figures(modes, Scope::Moments),
             Evaluator::Means | Evaluator::Uncapped => {
-                Engine::without_kernels(&uncapped(model), settings, self == Evaluator::Means)
+                Engines::without_kernels(&uncapped(model), settings, self == Evaluator::Means)
                     .exact_figures(modes, Scope::Moments)
             }
             Evaluator::Paired(rounds) => {
-                let engine = engine();
+                let engines = engines();
                 let whole = |&mode: &usize| {
-                    let parts = engine.paired(mode, rounds)?;
-                    Ok(engine.tally_figures(mode, &parts[1..].iter().try_fold(parts[0].clone(), Tally::merged)?))
+                    let parts = play_paired(&engines, mode, rounds)?;
+                    Ok(engines.tally_figures(mode, &parts[1..].iter().try_fold(parts[0].clone(), Tally::merged)?))
                 };
                 modes.iter().map(whole).collect()
             }
             Evaluator::Simulated(rounds) => {
-                let engine = engine();
-                let rounds = |mode: usize| rounds.unwrap_or_else(|| engine.rounds_for(mode, SIMULATED_SPINS));
-                modes
-                    .iter()
-                    .map(|&mode| {
-                        Ok(engine.tally_figures(mode, &engine.tally_as(mode, "trying a design", rounds(mode))?))
-                    })
-                    .collect()
+                let engines = engines();
+                let rounds = |mode: usize| rounds.unwrap_or_else(|| engines.rounds_for(mode, SIMULATED_SPINS));
+                let run = |mode: usize| engines.run(mode, Stream::Design, "trying a design", rounds(mode));
+                let figures = |&mode: &usize| Ok(engines.tally_figures(mode, &engines.tally_run(mode, run(mode))?));
+                modes.iter().map(figures).collect()
             }
         }
     }
@@ -77,15 +75,13 @@ fn uncapped(model: &Model) -> Model {
     model
 }
 
-impl Engine<'_> {
-    /// Plays the mode on random numbers that are the same for every design, and returns the tallies of independent
-    /// parts. An instant game gets one tally of an ordinary simulation.
-    pub(crate) fn paired(&self, mode: usize, rounds: Option<u64>) -> Result<Vec<Tally>, Fault> {
-        let rounds = rounds.unwrap_or_else(|| self.rounds_for(mode, PAIRED_SPINS));
-        let (run, control) = self.run("comparing designs", rounds);
-        match self.model.slot_of(mode) {
-            Some(slot) => common_rounds(slot, &slot.modes[mode], self.kernels(mode), run, &control),
-            None => Ok(vec![self.tally(mode, rounds)?]),
-        }
+/// Plays the mode on random numbers that are the same for every design, and returns the tallies of independent
+/// parts. An instant game gets one tally of an ordinary simulation.
+pub(crate) fn play_paired(engines: &Engines, mode: usize, rounds: Option<u64>) -> Result<Vec<Tally>, Fault> {
+    let rounds = rounds.unwrap_or_else(|| engines.rounds_for(mode, PAIRED_SPINS));
+    let (run, control) = engines.run(mode, Stream::PairedDesigns, "comparing designs", rounds);
+    match engines.model.slot_of(mode) {
+        Some(slot) => common_rounds(slot, &slot.modes[mode], engines.kernels(mode), run, &control),
+        None => Ok(vec![engines.tally(mode, rounds)?]),
     }
 }

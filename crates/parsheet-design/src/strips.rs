@@ -1,7 +1,8 @@
 //! Building strips from counts, stacks and spacing.
 
 use crate::tune::shuffle;
-use parsheet_model::{StripRequest, StripRules, Symbol};
+use parsheet_load::{StripRequest, StripRules};
+use parsheet_model::Symbol;
 use parsheet_play::Rng;
 use serde::Serialize;
 
@@ -52,7 +53,7 @@ fn obstacle(rules: &StripRules, names: &[String]) -> Option<String> {
     let of_symbol = |symbol: usize| {
         let (name, (fewest, most)) = (&names[symbol], stacks(rules, symbol));
         if fewest > most {
-            let rule = rules.describe(parsheet_model::Breach::Stack(symbol as Symbol), names);
+            let rule = rules.describe(parsheet_load::Breach::Stack(symbol as Symbol), names);
             return Some(format!(
                 "none exists, since {rule}, and such stacks can't add up to {}",
                 count(rules, symbol)

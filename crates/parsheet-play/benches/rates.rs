@@ -2,7 +2,8 @@
 //!
 //! `cargo bench -p parsheet-play` measures the first mode of every bundled slot; paths after `--` choose other models.
 
-use parsheet_model::{Slot, Spec, compile};
+use parsheet_load::{Spec, compile};
+use parsheet_model::Slot;
 use parsheet_play::Kernels;
 use parsheet_play::simulate::{Control, Run, simulate};
 use std::path::{Path, PathBuf};

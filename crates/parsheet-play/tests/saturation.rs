@@ -1,7 +1,8 @@
 //! Amounts that outgrow 64 bits under a cap, held against the same sums in big integers.
 
 use dashu_ratio::RBig;
-use parsheet_model::{Fault, Model, Ratio};
+use parsheet_load::Model;
+use parsheet_model::{Fault, Ratio};
 use parsheet_play::plain::Award;
 use parsheet_play::simulate::{Control, Run, simulate};
 use parsheet_play::{BoardSnapshot, Kernels, Observer, Player, Rng, Round};

@@ -1,6 +1,7 @@
 //! The plain player against boards that another evaluator has scored.
 
-use parsheet_model::{Model, Ratio};
+use parsheet_load::Model;
+use parsheet_model::Ratio;
 use parsheet_play::{Board, plain::score};
 use serde_json::{Value, json};
 

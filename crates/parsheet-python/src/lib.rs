@@ -40,7 +40,7 @@ impl Game {
     fn new(py: Python, path: PathBuf, mut files: BTreeMap<OsString, Vec<u8>>) -> PyResult<Game> {
         let is_folder = files.is_empty() && path.is_dir();
         let mut read = |path: &Path| {
-            let bytes = files.remove(path.as_os_str()).map_or_else(|| parsheet_model::read_file(path), Ok)?;
+            let bytes = files.remove(path.as_os_str()).map_or_else(|| parsheet_load::read_file(path), Ok)?;
             files.insert(path.into(), bytes.clone());
             Ok(bytes)
         };

@@ -2,7 +2,8 @@
 
 use crate::document::{Block, Document};
 use crate::render::{chart, html, png, xlsx};
-use parsheet_model::{Draft, Fault, unwritable};
+use parsheet_load::{Draft, unwritable};
+use parsheet_model::Fault;
 use rayon::prelude::*;
 use serde_json::Value;
 use std::{fs, io, path::Path};

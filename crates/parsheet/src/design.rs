@@ -2,8 +2,10 @@
 
 use crate::error::{IntoError, require};
 use crate::{Answer, Error, Game, Number, Options};
-use parsheet_design::{DesignRequest, Diff};
-use parsheet_model::{Overrides, Ratio, compile_target, is_same_file};
+use parsheet_analysis::analyze;
+use parsheet_design::{DesignRequest, Diff, sweep, tune, worth};
+use parsheet_load::{Overrides, compile_target, is_same_file};
+use parsheet_model::Ratio;
 use parsheet_report::pages;
 use std::path::PathBuf;
 
@@ -40,7 +42,7 @@ impl Game {
     pub fn tune(&self, plan: &TunePlan, options: &Options) -> Result<Answer, Error> {
         let is_possible = |rtp: &Number| rtp.0 > Ratio::ZERO && rtp.0 <= Ratio::whole(2);
         require(plan.rtps.iter().all(is_possible), "an RTP must be above 0 and at most 200%, as in `96%` or `0.96`")?;
-        let mode = self.run_one(options, |engine, mode| Ok(engine.name(mode).to_owned()))?;
+        let mode = self.run_one(options, |engines, mode| Ok(engines.name(mode).to_owned()))?;
         let request = |rtp: Option<&Number>| {
             let texts = rtp.map(|rtp| format!("rtp={}", rtp.0)).into_iter().chain(plan.targets.iter().cloned());
             let targets = texts.map(|text| compile_target(&text, &mode, &self.model.game)).collect::<Result<_, _>>();
@@ -66,8 +68,8 @@ impl Game {
             .chain(plan.rtps.is_empty().then_some(None))
             .map(request)
             .collect::<Result<Vec<_>, Error>>()?;
-        self.run(options, |engine, _| {
-            let tuning = engine.tune(&self.path, &requests, options.rounds)?;
+        self.run(options, |engines, _| {
+            let tuning = tune(engines, &self.path, &requests, options.rounds)?;
             Ok(Answer::new(&tuning, pages::tuning(&tuning), tuning.designs.iter().all(|design| design.met)))
         })
     }
@@ -76,16 +78,16 @@ impl Game {
     pub fn sweep(&self, parameter: &str, values: &[Number], options: &Options) -> Result<Answer, Error> {
         require((1..=MOST_POINTS).contains(&values.len()), "a sweep has from 1 to 1,000 values")?;
         let values: Vec<Ratio> = values.iter().map(|value| value.0).collect();
-        self.run(options, |engine, modes| {
-            let sweep = engine.sweep(modes, parameter, &values, options.rounds)?;
+        self.run(options, |engines, modes| {
+            let sweep = sweep(engines, modes, parameter, &values, options.rounds)?;
             Ok(Answer::new(&sweep, pages::sweep(&sweep), true))
         })
     }
 
     /// Works out how much RTP is added by one more credit on each pay, and by one more of each symbol on each reel.
     pub fn worth(&self, options: &Options) -> Result<Answer, Error> {
-        self.run_one(options, |engine, mode| {
-            let worth = engine.worth(mode, options.rounds)?;
+        self.run_one(options, |engines, mode| {
+            let worth = worth(engines, mode, options.rounds)?;
             Ok(Answer::new(&worth, pages::worth(&worth), true))
         })
     }
@@ -94,7 +96,7 @@ impl Game {
     /// strategy in the options apply to `other` alone.
     pub fn diff(&self, other: &Game, options: &Options) -> Result<Answer, Error> {
         let analyzed = |game: &Game, options: &Options| {
-            game.run(options, |engine, modes| Ok((engine.model.clone(), engine.analyze(modes, options.rounds)?)))
+            game.run(options, |engines, modes| Ok((engines.model.clone(), analyze(engines, modes, options.rounds)?)))
         };
         let (old, before) = analyzed(self, &Options { overrides: Overrides::default(), ..options.clone() })?;
         let (new, after) = analyzed(other, options)?;

@@ -1,6 +1,7 @@
 //! The error that bad input gives.
 
-use parsheet_model::{Diagnostic, Mistakes, Sources};
+use parsheet_load::{Mistakes, Sources};
+use parsheet_model::Diagnostic;
 use serde_json::json;
 use std::fmt;
 

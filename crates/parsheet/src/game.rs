@@ -2,8 +2,12 @@
 
 use crate::error::{IntoError, require};
 use crate::{Answer, CustomGame, Error, Number, Options, SessionPlan};
-use parsheet_design::{Check, Engine, Limits, Other, ParSheet, RunPlan};
-use parsheet_model::{Fault, Model, Overrides, Ratio, Spec, compile, unwritable};
+use parsheet_analysis::{
+    Check, Engines, Limits, Other, ParSheet, RunPlan, analyze, analyze_exactly, check, focus, merge_shards, price,
+    report, session, simulate_as, usual_session,
+};
+use parsheet_load::{Model, Overrides, Spec, compile, unwritable};
+use parsheet_model::{Fault, Ratio};
 use parsheet_report::{pages, slug};
 use std::path::{Path, PathBuf};
 
@@ -65,7 +69,7 @@ impl Game {
     /// target and limit is met.
     pub fn check(&self, options: &Options) -> Result<Answer, Error> {
         let check_one = |options: &Options| {
-            self.run(options, |engine, _| Ok((engine.check(options.rounds)?, engine.model.clone())))
+            self.run(options, |engines, _| Ok((check(engines, options.rounds)?, engines.model.clone())))
         };
         let (mut check, model) = check_one(options)?;
         for name in self.model.spec.variant_names().into_iter().filter(|_| options.overrides.variant.is_none()) {
@@ -85,9 +89,12 @@ impl Game {
     /// Works out the game's figures exactly. A figure that is out of the exact engine's reach is simulated, and its
     /// [`Method`](crate::Method) says so.
     pub fn analyze(&self, options: &Options) -> Result<Answer, Error> {
-        self.run(options, |engine, modes| {
-            let analysis =
-                if options.exact_only { engine.analyze_exactly(modes) } else { engine.analyze(modes, options.rounds) }?;
+        self.run(options, |engines, modes| {
+            let analysis = if options.exact_only {
+                analyze_exactly(engines, modes)
+            } else {
+                analyze(engines, modes, options.rounds)
+            }?;
             Ok(Answer::new(&analysis, pages::analysis(&analysis, options.full), true))
         })
     }
@@ -101,8 +108,8 @@ impl Game {
         require(shard.is_none() || precision.is_none(), "a shard needs a number of rounds, and not a precision")?;
         require(shard.is_none() || checkpoint.is_some(), "a shard needs a checkpoint file to be saved in")?;
         let rounds = options.rounds.unwrap_or(if precision.is_some() { MOST_PRECISE_ROUNDS } else { SIMULATED_ROUNDS });
-        self.run(options, |engine, modes| {
-            let simulation = engine.simulate_as(modes, &RunPlan { rounds, ..options.plan.clone() })?;
+        self.run(options, |engines, modes| {
+            let simulation = simulate_as(engines, modes, &RunPlan { rounds, ..options.plan.clone() })?;
             Ok(Answer::new(
                 &simulation,
                 pages::simulation(&simulation, options.full),
@@ -115,8 +122,8 @@ impl Game {
     /// would have given in one run.
     pub fn merge(&self, shards: &[impl AsRef<Path>], options: &Options) -> Result<Answer, Error> {
         let shards: Vec<PathBuf> = shards.iter().map(|path| path.as_ref().into()).collect();
-        self.run(options, |engine, _| {
-            let analysis = engine.merge(&shards)?;
+        self.run(options, |engines, _| {
+            let analysis = merge_shards(engines, &shards)?;
             Ok(Answer::new(&analysis, pages::analysis(&analysis, options.full), true))
         })
     }
@@ -125,9 +132,9 @@ impl Game {
     /// label of a pay, or `max_win`.
     pub fn focus(&self, label: &str, precision: Number, options: &Options) -> Result<Answer, Error> {
         require(precision.0 > Ratio::ZERO && precision.0 < Ratio::ONE, PRECISION)?;
-        self.run(options, |engine, modes| {
+        self.run(options, |engines, modes| {
             let focus =
-                engine.focus(modes, label, precision.0.to_f64(), options.rounds.unwrap_or(MOST_FOCUSED_ROUNDS))?;
+                focus(engines, modes, label, precision.0.to_f64(), options.rounds.unwrap_or(MOST_FOCUSED_ROUNDS))?;
             Ok(Answer::new(&focus, pages::focus(&focus), focus.modes.values().all(|run| run.converged)))
         })
     }
@@ -154,7 +161,7 @@ impl Game {
         let mut others: Vec<Other> = sheets[1..].iter().map(of_variant).collect();
         let as_it_stands = Options { mode: None, overrides: Overrides::default(), ..options.clone() };
         for game in &options.compared {
-            let analysis = game.run(&as_it_stands, |engine, modes| engine.analyze(modes, options.rounds))?;
+            let analysis = game.run(&as_it_stands, |engines, modes| analyze(engines, modes, options.rounds))?;
             others.push(Other { analysis, folder: None, passed: None });
         }
         let is_interrupted = options.settings.control.is_cancelled();
@@ -171,10 +178,10 @@ impl Game {
 
     /// Works out one PAR sheet, and returns it with the model as the options have changed it.
     fn sheet(&self, folder: &Path, options: &Options) -> Result<(ParSheet, Model), Error> {
-        self.run(options, |engine, modes| {
+        self.run(options, |engines, modes| {
             // A folder that can't be written is better found before the work than after it.
             std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
-            Ok((engine.report(modes, options.rounds)?, engine.model.clone()))
+            Ok((report(engines, modes, options.rounds)?, engines.model.clone()))
         })
     }
 
@@ -188,8 +195,8 @@ impl Game {
             "the target RTP must be above 0 and at most 200%, as in `96%` or `0.96`",
         )?;
         require(keep_price.is_none_or(|price| price.0 > Ratio::ZERO), "a price must be above 0")?;
-        self.run(options, |engine, modes| {
-            let pricing = engine.price(modes[0], target_rtp.0, keep_price.map(|price| price.0), options.rounds)?;
+        self.run(options, |engines, modes| {
+            let pricing = price(engines, modes[0], target_rtp.0, keep_price.map(|price| price.0), options.rounds)?;
             Ok(Answer::new(
                 &pricing,
                 pages::price(&pricing),
@@ -201,8 +208,8 @@ impl Game {
     /// Works out what a session of many rounds is like, for the player and for the house. It uses the mode that the
     /// options name, or else the base game.
     pub fn session(&self, plan: &SessionPlan, options: &Options) -> Result<Answer, Error> {
-        let answer = self.run_one(options, |engine, mode| {
-            let session = engine.session(mode, &plan.with_defaults(engine.usual_session(mode)))?;
+        let answer = self.run_one(options, |engines, mode| {
+            let session = session(engines, mode, &plan.with_defaults(usual_session(engines, mode)))?;
             Ok(Answer::new(&session, pages::session(&session), true))
         })?;
         plan.out.iter().try_fold(answer, |answer, folder| answer.written(folder, "session"))
@@ -212,10 +219,10 @@ impl Game {
     pub(crate) fn run_one<T: Send>(
         &self,
         options: &Options,
-        command: impl FnOnce(&mut Engine, usize) -> Result<T, Fault> + Send,
+        command: impl FnOnce(&mut Engines, usize) -> Result<T, Fault> + Send,
     ) -> Result<T, Error> {
-        self.run(options, |engine, modes| {
-            command(engine, if options.mode.is_some() { modes[0] } else { engine.base_mode() })
+        self.run(options, |engines, modes| {
+            command(engines, if options.mode.is_some() { modes[0] } else { engines.base_mode() })
         })
     }
 
@@ -224,7 +231,7 @@ impl Game {
     pub(crate) fn run<T: Send>(
         &self,
         options: &Options,
-        command: impl FnOnce(&mut Engine, &[usize]) -> Result<T, Fault> + Send,
+        command: impl FnOnce(&mut Engines, &[usize]) -> Result<T, Fault> + Send,
     ) -> Result<T, Error> {
         require(
             options.threads.is_none_or(|threads| (1..=1024).contains(&threads)),
@@ -246,9 +253,9 @@ impl Game {
             rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0)).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Error::new(format!("cannot start the threads: {error}")))?;
         let result = pool.install(|| {
-            let mut engine = Engine::new(model.as_ref().unwrap_or(&self.model), &options.settings);
-            let modes = engine.select(options.mode.as_deref())?;
-            command(&mut engine, &modes)
+            let mut engines = Engines::new(model.as_ref().unwrap_or(&self.model), &options.settings);
+            let modes = engines.select(options.mode.as_deref())?;
+            command(&mut engines, &modes)
         });
         result.map_err(|fault| self.model.spec.mistake(*fault).into_error())
     }

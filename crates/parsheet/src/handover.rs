@@ -2,7 +2,7 @@
 
 use crate::error::require;
 use crate::{Answer, Error, Game, Number, Options};
-use parsheet_design::{LiveRecord, LogTerms, RoundRequest};
+use parsheet_handover::{LiveRecord, LogTerms, RoundRequest, export, monitor, play_rounds, vectors, verify};
 use parsheet_model::Ratio;
 use parsheet_report::pages;
 use std::path::{Path, PathBuf};
@@ -82,8 +82,8 @@ impl Game {
             condition: plan.find.clone(),
             stops: plan.stops.clone(),
         };
-        self.run_one(options, |engine, mode| {
-            let played = engine.play_rounds(mode, &request)?;
+        self.run_one(options, |engines, mode| {
+            let played = play_rounds(engines, mode, &request)?;
             Ok(Answer::new(&played, pages::played(&played), played.rounds.len() as u64 == request.count))
         })
     }
@@ -92,9 +92,9 @@ impl Game {
     /// how many natural rounds each mode starts with.
     pub fn vectors(&self, file: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
         let file = file.as_ref();
-        self.run(options, |engine, modes| {
+        self.run(options, |engines, modes| {
             self.model.spec.refuse_own_files(&self.path, file)?;
-            let vectors = engine.vectors(modes, options.rounds.unwrap_or(1), file)?;
+            let vectors = vectors(engines, modes, options.rounds.unwrap_or(1), file)?;
             Ok(Answer::new(&vectors, pages::vectors(&vectors), true))
         })
     }
@@ -104,10 +104,10 @@ impl Game {
     /// The answer passes if at least one round was checked and none disagrees.
     pub fn verify(&self, log: &Log, options: &Options) -> Result<Answer, Error> {
         require(log.stake.is_none_or(|stake| stake.0 > Ratio::ZERO), "a stake must be above 0")?;
-        self.run_one(options, |engine, mode| {
+        self.run_one(options, |engines, mode| {
             let terms =
                 LogTerms { mode, first_stop: log.first_stop.into(), stake: log.stake.map(|stake| stake.0.to_f64()) };
-            let found = engine.verify(&log.path, &terms)?;
+            let found = verify(engines, &log.path, &terms)?;
             Ok(Answer::new(&found, pages::verification(&found), found.disagreed == 0 && found.agreed > 0))
         })
     }
@@ -117,8 +117,8 @@ impl Game {
     pub fn export_to_stake(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
         let (folder, rounds) = (folder.as_ref(), options.rounds.unwrap_or(EXPORTED_ROUNDS));
         require((1_000..=20_000_000).contains(&rounds), "a table has from 1,000 to 20 million rounds")?;
-        self.run(options, |engine, modes| {
-            let export = engine.export(modes, rounds as usize, folder)?;
+        self.run(options, |engines, modes| {
+            let export = export(engines, modes, rounds as usize, folder)?;
             Ok(Answer::new(&export, pages::export(&export), export.modes.values().all(|mode| mode.matches)))
         })
     }
@@ -133,8 +133,8 @@ impl Game {
                 "totals need from 1 to 1e15 rounds, and an RTP of 0 or more",
             )?;
         }
-        self.run_one(options, |engine, mode| {
-            let found = engine.monitor(&live.record, mode, live.false_alarms, options.rounds)?;
+        self.run_one(options, |engines, mode| {
+            let found = monitor(engines, &live.record, mode, live.false_alarms, options.rounds)?;
             Ok(Answer::new(&found, pages::monitoring(&found), !found.alarm))
         })
     }

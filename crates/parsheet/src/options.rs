@@ -1,8 +1,9 @@
 //! The options that the commands share, and the plan of a session.
 
 use crate::{Error, Game, Profile};
-use parsheet_design::{RunPlan, Settings};
-use parsheet_model::{Overrides, Ratio};
+use parsheet_analysis::{RunPlan, Settings};
+use parsheet_load::Overrides;
+use parsheet_model::Ratio;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::{Arc, atomic::AtomicBool};
@@ -152,7 +153,7 @@ impl Options {
     /// Sets a function that is told of the work's progress. It is called often, and from any thread.
     pub fn on_progress(mut self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Options {
         let forward =
-            move |at: parsheet_design::Progress| listener(Progress { task: at.task, done: at.done, total: at.total });
+            move |at: parsheet_analysis::Progress| listener(Progress { task: at.task, done: at.done, total: at.total });
         self.settings.control.listener = Some(Arc::new(forward));
         self
     }
@@ -198,9 +199,9 @@ impl SessionPlan {
     }
 
     /// Converts this plan to the engine's, taking from `usual` the defaults for what is not set.
-    pub(crate) fn with_defaults(&self, usual: parsheet_design::SessionPlan) -> parsheet_design::SessionPlan {
+    pub(crate) fn with_defaults(&self, usual: parsheet_analysis::SessionPlan) -> parsheet_analysis::SessionPlan {
         let exactly = |number: Option<Number>| number.map(|number| number.0);
-        parsheet_design::SessionPlan {
+        parsheet_analysis::SessionPlan {
             rounds: self.rounds,
             bankroll: exactly(self.bankroll).unwrap_or(usual.bankroll),
             stop_loss: exactly(self.stop_loss),

@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::bundled::{self, PROFILES};
 use crate::error::IntoError;
-use parsheet_model::{Spec, compile_profile};
+use parsheet_load::{Spec, compile_profile};
 use std::path::Path;
 
 /// The limits that a regulator or a platform sets on a game's math. It is a design aid, and not a ruling.

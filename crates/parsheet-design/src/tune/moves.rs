@@ -10,7 +10,8 @@
 use super::estimate::{GoalValues, MoveEstimate};
 use super::search::DesignSearch;
 use super::space::{Design, Move};
-use parsheet_model::{Symbol, stacks_of};
+use parsheet_load::stacks_of;
+use parsheet_model::Symbol;
 use parsheet_play::Rng;
 
 /// The effect of a special symbol depends on where it lies, so this many of their moves are tried one by one on each

@@ -12,8 +12,9 @@
 use super::estimate::{GoalValues, MoveEstimate};
 use super::space::{Design, DesignSpace, Move};
 use crate::evaluator::Evaluator;
-use crate::{Engine, LimitTest, Settings};
-use parsheet_model::{Fault, Measure, Model, Symbol, Target, compile_one};
+use parsheet_analysis::{Engines, LimitTest, Settings, modes_of_targets, test_targets};
+use parsheet_load::{Model, compile_one};
+use parsheet_model::{Fault, Measure, Symbol, Target};
 use parsheet_play::Rng;
 use rayon::prelude::*;
 
@@ -76,8 +77,8 @@ impl<'a> DesignSearch<'a> {
         rounds: Option<u64>,
     ) -> Result<DesignSearch<'a>, Fault> {
         let model = space.model;
-        let modes = Engine::without_kernels(model, settings, false).modes_of(targets);
-        let ordinary = model.slot().map(parsheet_model::ordinary_symbols).unwrap_or_default();
+        let modes = modes_of_targets(&Engines::without_kernels(model, settings, false), targets);
+        let ordinary = model.slot().map(parsheet_load::ordinary_symbols).unwrap_or_default();
         let mut search = DesignSearch {
             space,
             ordinary,
@@ -112,11 +113,11 @@ impl<'a> DesignSearch<'a> {
 
     fn tests(&self, model: &Model, evaluator: Evaluator) -> Result<Vec<LimitTest>, Fault> {
         let unreported = Settings {
-            control: crate::Control { listener: None, ..self.settings.control.clone() },
+            control: parsheet_analysis::Control { listener: None, ..self.settings.control.clone() },
             ..self.settings.clone()
         };
         let figures = evaluator.figures(model, &unreported, &self.modes)?;
-        Ok(Engine::without_kernels(model, &unreported, false).tests_of(self.targets, &self.modes, &figures))
+        Ok(test_targets(&Engines::without_kernels(model, &unreported, false), self.targets, &self.modes, &figures))
     }
 
     /// Compiles a design and returns its figures. Returns `None` if it doesn't compile, if this evaluator can't give

@@ -1,6 +1,7 @@
 //! The designs that a model's marks allow, and the moves between them.
 
-use parsheet_model::{Model, Ratio, Span, Symbol, TunableNumber, Tunables, as_yaml};
+use parsheet_load::{Model, TunableNumber, Tunables, as_yaml};
+use parsheet_model::{Ratio, Span, Symbol};
 use smallvec::SmallVec;
 
 /// A change of this share in a number weighs as much as a changed stop.
@@ -163,8 +164,8 @@ impl<'a> DesignSpace<'a> {
         stops.filter(|(.., was, now)| was != now)
     }
 
-    pub fn changes(&self, design: &Design) -> Vec<parsheet_model::Difference> {
-        let change = |key: String, before: String, after: String| parsheet_model::Difference {
+    pub fn changes(&self, design: &Design) -> Vec<parsheet_load::Difference> {
+        let change = |key: String, before: String, after: String| parsheet_load::Difference {
             key,
             before: Some(before),
             after: Some(after),

@@ -2,7 +2,7 @@
 
 use super::{RTP, Sheet, Term, check, confidence_table};
 use crate::number::Style;
-use parsheet_design::ParSheet;
+use parsheet_analysis::ParSheet;
 use parsheet_model::{Crash, HiLo, HiLoBet, Instant, InstantKind, Pegs, Ratio, Rounding, Strategy};
 
 /// Two columns of cells: each win in bets, and its chance.

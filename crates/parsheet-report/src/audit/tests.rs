@@ -1,8 +1,8 @@
 //! Every bundled model reconciles, and its formulas give the engine's figures.
 
 use super::{Content, sheets};
-use parsheet_design::{Engine, Settings, Verdict};
-use parsheet_model::{Spec, compile};
+use parsheet_analysis::{Engines, Settings, Verdict, report};
+use parsheet_load::{Spec, compile};
 use std::path::Path;
 
 /// The models that have no engine constant between their inputs and their RTP before the cap.
@@ -15,8 +15,8 @@ fn every_bundled_model_reconciles_and_its_formulas_agree_with_the_engine() {
     let (settings, mut models, mut compared) = (Settings { effort: 0.015, ..Settings::default() }, 0, 0);
     for path in paths {
         let model = compile(&Spec::read(&path).unwrap()).unwrap();
-        let mut engine = Engine::new(&model, &settings);
-        let sheet = engine.report(&[engine.base_mode()], Some(20_000)).unwrap();
+        let mut engine = Engines::new(&model, &settings);
+        let sheet = report(&mut engine, &[engine.base_mode()], Some(20_000)).unwrap();
         assert_ne!(sheet.reconciliation.verdict, Verdict::Failed, "{path:?}");
         let returns = sheets(&sheet, &model).into_iter().find(|sheet| sheet.name == "Returns").unwrap().cells;
         let mut has_live_rtp = false;

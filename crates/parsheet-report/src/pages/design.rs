@@ -4,7 +4,8 @@ use super::mode::{RTP, headline_cells};
 use super::{limits, titled};
 use crate::document::{Block, Cell, Chart, Document, Marks, Scale, Series, Table, Tone};
 use crate::number::Style;
-use parsheet_design::{Analysis, Outcome, Sweep, Tuned, Tuning, Worth};
+use parsheet_analysis::{Analysis, Outcome};
+use parsheet_design::{Sweep, Tuned, Tuning, Worth};
 use parsheet_stats::{Figure, ModeFigures};
 
 fn tuned(before: &Analysis, design: &Tuned) -> Vec<Block> {

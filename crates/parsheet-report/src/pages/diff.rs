@@ -4,8 +4,9 @@ use super::mode::RTP;
 use super::titled;
 use crate::document::{Block, Cell, Document, Section, Table};
 use crate::number::Style;
-use parsheet_design::{Analysis, Diff, FigureChange};
-use parsheet_model::Difference;
+use parsheet_analysis::Analysis;
+use parsheet_design::{Diff, FigureChange};
+use parsheet_load::Difference;
 use parsheet_stats::{Figure, ModeFigures};
 
 /// The number of changes that are shown, unless all are asked for.

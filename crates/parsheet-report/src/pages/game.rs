@@ -2,7 +2,8 @@
 
 use crate::document::{Block, Cell, Table};
 use crate::number::{Style, plain};
-use parsheet_model::{Game, InstantKind, Model, Ratio, Reel, ReelSet, Shape, Slot, StageKind, Symbol, Winner};
+use parsheet_load::Model;
+use parsheet_model::{Game, InstantKind, Ratio, Reel, ReelSet, Shape, Slot, StageKind, Symbol, Winner};
 
 fn number(number: Ratio) -> Cell {
     Cell::Number(number.to_f64(), Style::Plain)

@@ -4,7 +4,7 @@ use super::mode::RTP;
 use super::{round, titled};
 use crate::document::{Block, Cell, Document, Table, Tone};
 use crate::number::{Style, plain};
-use parsheet_design::{Export, HowFound, Monitoring, PlayedRounds, Vectors, Verification};
+use parsheet_handover::{Export, HowFound, Monitoring, PlayedRounds, Vectors, Verification};
 
 fn count(number: impl TryInto<u64>) -> String {
     plain(number.try_into().unwrap_or(0) as f64)

@@ -1,7 +1,7 @@
 //! The rows of a model's files that aren't part of its tables.
 
 use crate::document::{Block, Table};
-use parsheet_model::LeftOutRow;
+use parsheet_load::LeftOutRow;
 
 const MOST_LETTERS: usize = 60;
 /// A longer run of rows than this shares one line, if all are outside a range and on the same side of it.

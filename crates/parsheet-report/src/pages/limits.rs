@@ -2,7 +2,7 @@
 
 use crate::document::{Block, Cell, Table, Tone};
 use crate::number::Style;
-use parsheet_design::{LimitTest, Limits, Outcome};
+use parsheet_analysis::{LimitTest, Limits, Outcome};
 use parsheet_model::{Measure, Part};
 
 pub(super) fn style(measure: &Measure) -> Style {

@@ -26,8 +26,8 @@ pub use sheet::{par_page, par_sheet, preview, waiting};
 
 use crate::document::{Block, Cell, Document, Table, Tone};
 use crate::number::{Style, plain};
-use parsheet_design::{Analysis, Check, Finding, Focus, Identity, ParSheet, Pricing, Session, Simulation};
-use parsheet_model::Model;
+use parsheet_analysis::{Analysis, Check, Finding, Focus, Identity, ParSheet, Pricing, Session, Simulation};
+use parsheet_load::Model;
 
 /// Starts a document with the model's name, its parameters and strategy, and a notice if the run was interrupted.
 fn titled(identity: &Identity) -> Document {

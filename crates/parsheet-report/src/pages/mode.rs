@@ -2,7 +2,7 @@
 
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone};
 use crate::number::{Style, plain};
-use parsheet_design::Analysis;
+use parsheet_analysis::Analysis;
 use parsheet_stats::{Band, Figure, ModeFigures};
 
 pub(super) const RTP: Style = Style::Percent(4);

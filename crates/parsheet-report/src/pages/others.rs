@@ -2,7 +2,7 @@
 
 use super::mode::{at_least, headline_cells};
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
-use parsheet_design::{Analysis, ParSheet};
+use parsheet_analysis::{Analysis, ParSheet};
 use parsheet_stats::ModeFigures;
 
 pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {

@@ -3,7 +3,7 @@
 use super::mode::{RTP, band_name, band_start};
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone};
 use crate::number::{Style, method_name, plain};
-use parsheet_design::{Comparison, PriceOption, Pricing, Reweighting};
+use parsheet_analysis::{Comparison, PriceOption, Pricing, Reweighting};
 use parsheet_stats::Band;
 
 pub(super) fn blocks(pricing: &Pricing) -> Vec<Block> {

@@ -3,7 +3,7 @@
 use super::mode::RTP;
 use crate::document::{Block, Cell, Table, Tone};
 use crate::number::{Style, plain};
-use parsheet_design::{Checked, Coverage, ParSheet, Reconciliation, Test, Verdict};
+use parsheet_analysis::{Checked, Coverage, ParSheet, Reconciliation, Test, Verdict};
 
 pub(super) fn verdict(sheet: &ParSheet) -> Block {
     let Reconciliation { tests, reasons, weak, detectable_rtp_difference, .. } = &sheet.reconciliation;

@@ -3,7 +3,7 @@
 use super::mode::RTP;
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
 use crate::number::{Style, plain};
-use parsheet_design::{BucketRow, CrashTables, HiLoTables, ReferenceTables, StakeResult};
+use parsheet_analysis::{BucketRow, CrashTables, HiLoTables, ReferenceTables, StakeResult};
 
 const EDGE: Style = Style::Percent(2);
 
@@ -71,7 +71,7 @@ fn crash(tables: &CrashTables) -> Vec<Block> {
     let note = format!(
         "The break-even multiplier is 1 over the return: what every pay would need to be multiplied by for a fair game.{bust}"
     );
-    let along = |name: &str, of: fn(&parsheet_design::TargetRow) -> f64| {
+    let along = |name: &str, of: fn(&parsheet_analysis::TargetRow) -> f64| {
         Series::new(name, tables.targets.iter().map(|row| (row.target, of(row))))
     };
     let spread = [along("expected return", |row| row.rtp.value), along("standard deviation", |row| row.std_dev.value)];

@@ -2,7 +2,7 @@
 
 use crate::document::Block;
 use crate::number::plain;
-use parsheet_design::{How, Step, Trace, TraceCell};
+use parsheet_handover::{How, Step, Trace, TraceCell};
 
 fn bets(amount: f64) -> String {
     format!("{} bet{}", plain(amount), if amount == 1.0 { "" } else { "s" })

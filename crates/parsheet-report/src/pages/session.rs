@@ -2,7 +2,7 @@
 
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone};
 use crate::number::{Style, plain};
-use parsheet_design::{Session, WalletFigures};
+use parsheet_analysis::{Session, WalletFigures};
 use parsheet_model::Ratio;
 
 const CHANCE: Style = Style::Percent(4);

@@ -6,8 +6,8 @@ use super::{
 };
 use crate::document::{Block, Document, Table, Tone};
 use crate::number::plain;
-use parsheet_design::{Analysis, ParSheet};
-use parsheet_model::Model;
+use parsheet_analysis::{Analysis, ParSheet};
+use parsheet_load::Model;
 
 /// Returns the whole PAR sheet, with the workbook's formulas.
 pub fn par_sheet(sheet: &ParSheet, model: &Model) -> Document {

@@ -2,7 +2,7 @@
 
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
 use crate::number::{Style, plain};
-use parsheet_design::{CONFIDENCES, ParSheet, Volatility};
+use parsheet_analysis::{CONFIDENCES, ParSheet, Volatility};
 use parsheet_stats::{Figure, ModeFigures};
 
 /// More modes than this are too many to set side by side.

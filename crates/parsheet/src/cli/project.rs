@@ -4,14 +4,14 @@ use crate::bundled::{self, MODELS};
 use crate::error::{IntoError, require};
 use crate::{Answer, Error};
 use parsheet_design::build_strips;
-use parsheet_model::{Draft, Spec, compile_strip_request, is_same_file, unwritable};
+use parsheet_load::{Draft, Spec, compile_strip_request, is_same_file, unwritable};
 use serde_json::json;
 use std::path::Path;
 
 const SCHEMA_FILE: &str = "parsheet.schema.json";
 
 pub fn schema() -> Answer {
-    let schema = parsheet_model::schema();
+    let schema = parsheet_load::schema();
     Answer::of_text(&schema, format!("{schema:#}"), true)
 }
 

@@ -1,8 +1,9 @@
 //! The `watch` command, which serves the PAR page on loopback and makes it again at every save.
 
 use crate::{Answer, Error, Game, Options};
-use parsheet_design::{Analysis, Diff};
-use parsheet_model::{Model, read_file};
+use parsheet_analysis::{Analysis, analyze, report};
+use parsheet_design::Diff;
+use parsheet_load::{Model, read_file};
 use parsheet_report::{Document, pages};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -105,7 +106,7 @@ fn refresh_page(game: &Game, options: &Options, shared: &SharedPage) -> Result<(
         [options.clone().effort(options.settings.effort.min(QUICK_EFFORT)).rounds(QUICK_ROUNDS), options.clone()]
     {
         let (model, analysis) =
-            game.run(&options, |engine, modes| Ok((engine.model.clone(), engine.analyze(modes, options.rounds)?)))?;
+            game.run(&options, |engines, modes| Ok((engines.model.clone(), analyze(engines, modes, options.rounds)?)))?;
         let is_final = analysis.modes.values().all(|figures| figures.rounds.is_none());
         show(pages::preview(&analysis, &model), model, analysis)?;
         if is_final || options.settings.control.is_cancelled() {
@@ -113,7 +114,7 @@ fn refresh_page(game: &Game, options: &Options, shared: &SharedPage) -> Result<(
         }
     }
     let (model, sheet) =
-        game.run(options, |engine, modes| Ok((engine.model.clone(), engine.report(modes, options.rounds)?)))?;
+        game.run(options, |engines, modes| Ok((engines.model.clone(), report(engines, modes, options.rounds)?)))?;
     if options.settings.control.is_cancelled() {
         Ok(())
     } else {

@@ -3,7 +3,7 @@
 //! `UPDATE_PINS=1 cargo test --test program pins` writes the pinned files again.
 
 use super::*;
-use parsheet_design::figures_in;
+use parsheet_analysis::figures_in;
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,0 +1,58 @@
+//! The figures of the player's choices: those of every named strategy, and of the best and the worst play.
+
+use crate::Engines;
+use crate::engines::usage;
+use parsheet_exact::Scope;
+use parsheet_load::{Model, Overrides, compile};
+use parsheet_model::Fault;
+use parsheet_stats::{Gaps, ModeFigures, StrategyFigures};
+
+fn headlines(figures: &ModeFigures) -> StrategyFigures {
+    StrategyFigures { rtp: figures.rtp.clone(), hit_rate: figures.hit_rate.clone(), std_dev: figures.std_dev.clone() }
+}
+
+/// Fills in `figures.choices` if the mode offers a choice. With `rounds`, a strategy that is out of exact reach is
+/// simulated.
+pub(crate) fn fill_choices(
+    engines: &mut Engines,
+    index: usize,
+    figures: &mut ModeFigures,
+    rounds: Option<u64>,
+) -> Result<(), Fault> {
+    let (Some(slot), control) = (engines.model.slot_of(index), &engines.settings.control) else { return Ok(()) };
+    let mode = &slot.modes[index];
+    if !slot.stages_of(mode).into_iter().flat_map(|id| slot.stages[id].rules()).any(|rule| rule.choice.is_some()) {
+        return Ok(());
+    }
+    // Some ways of choosing may never end, or may run into a fault that no named strategy meets.
+    match engines.exact(index).best_and_worst(mode, control) {
+        Ok(extremes) if extremes.best_rtp_uncapped.is_some() => figures.choices = extremes,
+        Ok(_) => figures.notes.push("The best and the worst way to choose are out of exact reach.".into()),
+        Err(fault) => figures.notes.push(format!("Some way to choose can't be played out: {}.", fault.message)),
+    }
+    for (place, name) in slot.strategies.iter().enumerate() {
+        let of_strategy =
+            if place == slot.strategy { headlines(figures) } else { strategy_figures(engines, index, name, rounds)? };
+        figures.choices.strategies.insert(name.clone(), of_strategy);
+    }
+    figures.choices.strategy = Some(slot.strategies[slot.strategy].clone());
+    Ok(())
+}
+
+/// Compiles the model again, with this strategy making the choices.
+pub(crate) fn with_strategy(engines: &Engines, name: &str) -> Result<Model, Fault> {
+    let spec =
+        engines.model.spec.with(Overrides { strategy: Some(name.into()), ..engines.model.spec.overrides.clone() });
+    compile(&spec).map_err(|mistakes| usage("a strategy doesn't compile", mistakes.to_string()))
+}
+
+fn strategy_figures(engines: &Engines, mode: usize, name: &str, rounds: Option<u64>) -> Result<StrategyFigures, Fault> {
+    let model = with_strategy(engines, name)?;
+    let mut engines = Engines::new(&model, engines.settings);
+    let mut figures = headlines(&engines.exact_figures(&[mode], Scope::Moments)?[0]);
+    let has_gaps = [&figures.rtp, &figures.hit_rate, &figures.std_dev].iter().any(|figure| figure.is_none());
+    if has_gaps && let Some(rounds) = rounds {
+        figures.fill(&headlines(&engines.tally_figures(mode, &engines.tally(mode, rounds)?)));
+    }
+    Ok(figures)
+}

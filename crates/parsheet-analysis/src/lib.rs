@@ -1,0 +1,56 @@
+//! Works out the figures of a game as it stands, with the exact engine and the simulator together.
+//!
+//! [`Engines`] holds a compiled model with both of those. Each command is a function that takes it, and every answer is
+//! a plain struct that serializes to the command's JSON.
+//!
+//! The main job is the PAR sheet, which is made in this order:
+//!
+//! 1. The exact engine derives every figure that it can reach (`analyze.rs`).
+//! 2. Each mode is simulated, and the simulation fills the gaps (`analyze.rs`, `carry.rs`, `choices.rs`).
+//! 3. Volatility, sessions and prices are worked out from those figures (`volatility.rs`, `session`, `price`).
+//! 4. The design is checked for likely slips, and against its targets (`check.rs`, `targets.rs`).
+//! 5. The derived figures are tested against simulation (`reconcile`).
+//!
+//! Apart from the sheet, `focus` estimates the odds of rare pays, and `runs` plays long simulations.
+//!
+//! Start reading at `engines.rs`, and go on to [`report()`].
+
+mod analyze;
+mod carry;
+mod check;
+mod choices;
+mod engines;
+mod figures_in_json;
+mod finding;
+mod focus;
+mod lost_effects;
+mod price;
+mod reconcile;
+mod reference;
+mod runs;
+mod session;
+mod sheet;
+mod stream;
+mod strip_and_pay_findings;
+mod targets;
+mod volatility;
+
+pub use analyze::{Analysis, FALLBACK_SPINS, analyze, analyze_exactly, fill_from, has_gaps};
+pub use check::{Check, check, findings_of};
+pub use engines::{Engines, Identity, Settings, usage};
+pub use figures_in_json::{JsonFigure, figures_in};
+pub use finding::Finding;
+pub use focus::{Focus, FocusRun, focus, shortfall};
+pub use parsheet_play::simulate::{Control, Progress};
+pub use price::{Comparison, PriceOption, Pricing, Reweighting, price};
+pub use reconcile::{Checked, Coverage, Reconciliation, Test, Verdict};
+pub use reference::*;
+pub use runs::{RunPlan, Simulation, merge_shards, simulate_as};
+pub use session::{
+    Ledger, Session, SessionPlan, StakeRounding, Wait, WalletFigures, session, session_of_rounds, usual_session,
+};
+pub use sheet::{MAIN_SPINS, Other, ParSheet, report};
+pub use stream::{Stream, TestRun};
+pub use strip_and_pay_findings::scatters;
+pub use targets::{LimitTest, Limits, Outcome, modes_of_targets, test_targets};
+pub use volatility::{CONFIDENCES, Volatility};

@@ -1,0 +1,235 @@
+//! Keeping a price, and moving the mode's entry weights until it meets its target.
+
+use crate::analyze::{FALLBACK_SPINS, fill_from};
+use crate::engines::usage;
+use crate::{Engines, Stream};
+use parsheet_exact::Scope;
+use parsheet_load::{Model, compile};
+use parsheet_model::{Comparison, Entry, Expr, Fault, Ratio, Slot};
+use parsheet_stats::Figure;
+use serde::Serialize;
+
+/// The weights that are written add up to about this much.
+const TOTAL_WEIGHT: f64 = 1e6;
+/// The most steps from a mode's only entry at which richer or poorer neighbours are tried.
+const MOST_STEPS: i64 = 200;
+
+/// The entry weights that make a mode meet its target RTP at a fixed price.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reweighting {
+    pub price: f64,
+    /// The mode as YAML, to paste into the model. It is absent if no weights reach the target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub yaml: Option<String>,
+    /// The RTP of the model with that YAML in it, compiled and analyzed afresh.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verified_rtp: Option<Figure>,
+    pub meets_target: bool,
+    /// How the weights were found, or why there are none.
+    pub note: String,
+}
+
+/// An entry's keys as YAML, with its weight and its mean win in bets.
+#[derive(Clone)]
+struct WeightedEntry {
+    keys: String,
+    weight: f64,
+    mean: f64,
+}
+
+/// Finds entry weights whose mean win is `target × price`. A mode with only one entry has no weights to move, so
+/// two neighbouring entries on either side of that win are mixed.
+pub(super) fn reweight(
+    engines: &Engines,
+    mode: usize,
+    target: f64,
+    price: Ratio,
+    rounds: Option<u64>,
+) -> Result<Reweighting, Fault> {
+    let slot = engines.model.slot().expect("only slots are priced");
+    if engines.slot_number(mode) != 0 || engines.carries(mode) {
+        let help = "leave out `--price`, and move a parameter with `--set` until the RTP fits";
+        return Err(usage("entries can't be weighed for a mode with its own reels or parameters, or with state", help));
+    }
+    let (entries, wanted) = (&slot.modes[mode].entries, target * price.to_f64());
+    let choice = |keys: String, weight: u64| {
+        let mean = rtp_with(engines, mode, &yaml(engines.name(mode), Ratio::ONE, &[(1, &keys)]), rounds)?.value;
+        Ok::<_, Fault>(WeightedEntry { keys, weight: weight as f64, mean })
+    };
+    let mut choices: Vec<WeightedEntry> =
+        entries.possible().map(|(entry, weight)| choice(keys(slot, entry), weight)).collect::<Result<_, _>>()?;
+    let mut tried: Vec<f64> = choices.iter().map(|choice| choice.mean).collect();
+    let mut note = "Of all weights that meet the target, these differ least from the old ones, by relative entropy.";
+    if let Some(entry) = entries.only() {
+        note = "The mode had one entry, so the two neighbouring ones that lie either side of the target are mixed.";
+        let direction = if wanted > choices[0].mean { 1 } else { -1 };
+        for neighbour in (1..=MOST_STEPS).map_while(|step| neighbour(slot, entry, direction * step)) {
+            // A condition that no spin satisfies ends the search.
+            let Ok(next) = choice(keys(slot, &neighbour), 1) else { break };
+            tried.push(next.mean);
+            let is_past = (next.mean - wanted) * direction as f64 >= 0.0;
+            choices = vec![WeightedEntry { weight: 1.0, ..choices[choices.len() - 1].clone() }, next];
+            if is_past {
+                break;
+            }
+        }
+    }
+    let Some(weights) = tilt(&choices, wanted) else {
+        let nearest = tried.into_iter().min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs()));
+        let note = format!(
+            "No weights can give {wanted:.2} bets: the nearest entry is worth {:.2}. Add a {} one to the mode's `entries`, or change the price.",
+            nearest.unwrap_or(0.0),
+            if nearest < Some(wanted) { "richer" } else { "poorer" }
+        );
+        return Ok(Reweighting { price: price.to_f64(), yaml: None, verified_rtp: None, meets_target: false, note });
+    };
+    let weighted: Vec<(u64, &str)> = weights
+        .iter()
+        .zip(&choices)
+        .map(|(share, choice)| ((share * TOTAL_WEIGHT).round() as u64, &*choice.keys))
+        .collect();
+    let yaml = yaml(engines.name(mode), price, &weighted);
+    let rtp = rtp_with(engines, mode, &yaml, rounds)?;
+    let rounding =
+        choices.iter().map(|choice| (choice.mean - wanted).abs()).sum::<f64>() / TOTAL_WEIGHT / price.to_f64();
+    let meets_target = (rtp.value - target).abs() <= rounding + 1e-9 + 6.0 * rtp.error();
+    Ok(Reweighting {
+        price: price.to_f64(),
+        yaml: Some(yaml),
+        verified_rtp: Some(rtp),
+        meets_target,
+        note: note.into(),
+    })
+}
+
+/// Returns the mode's RTP after `yaml` is patched into the model. It is derived if possible, and else simulated.
+fn rtp_with(engines: &Engines, mode: usize, yaml: &str, rounds: Option<u64>) -> Result<Figure, Fault> {
+    let model: Result<Model, _> = engines.model.spec.with_modes(yaml).and_then(|spec| compile(&spec));
+    let model = model.map_err(|mistakes| usage("the changed mode doesn't compile", mistakes.to_string()))?;
+    let mut engines = Engines::new(&model, engines.settings);
+    // The fault's place would be in the patch, which the caller doesn't have.
+    let unplaced = |fault: Fault| usage(fault.message, format!("this is in the changed mode:\n{yaml}"));
+    let mut figures = engines.exact_figures(&[mode], Scope::Moments).map_err(unplaced)?.remove(0);
+    if figures.rtp.is_none() {
+        let rounds = rounds.unwrap_or_else(|| engines.rounds_for(mode, FALLBACK_SPINS));
+        let tally = engines.tally_run(mode, engines.run(mode, Stream::Entries(yaml), "pricing an entry", rounds));
+        fill_from(&engines, mode, &mut figures, &tally.map_err(unplaced)?);
+    }
+    figures.rtp.ok_or_else(super::interrupted)
+}
+
+/// Returns the entry with `step` more spins, or with the least count of its `given` raised by `step`. The only poorer
+/// neighbour of `count >= n` is `count == n`.
+fn neighbour(slot: &Slot, entry: &Entry, step: i64) -> Option<Entry> {
+    let Some(given) = &entry.given else {
+        let spins = u32::try_from(i64::from(entry.spins.unwrap_or(slot.stages[entry.stage].spins)) + step).ok();
+        let spins = spins.filter(|&spins| spins > 0 && slot.stages[entry.stage].as_spin().is_some())?;
+        return Some(Entry { spins: Some(spins), ..entry.clone() });
+    };
+    let Expr::Compare(comparison @ (Comparison::AtLeast | Comparison::Greater), sides) = &given.expr else {
+        return None;
+    };
+    let least = sides[1].as_number()?.as_whole()? + i64::from(*comparison == Comparison::Greater);
+    let counted = given.text.rsplit_once('>')?.0.trim();
+    let Expr::Count(_) = sides[0] else { return None };
+    let text = match step {
+        -1 => format!("{counted} == {least}"),
+        1.. => format!("{counted} >= {}", least + step),
+        _ => return None,
+    };
+    // Only its text is used: the entry is written out and compiled again.
+    Some(Entry { given: Some(parsheet_model::Formula { text, ..given.clone() }), ..entry.clone() })
+}
+
+fn quoted(text: &str) -> String {
+    let is_plain =
+        text.starts_with(char::is_alphabetic) && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', "''").replace('\n', " ")) }
+}
+
+/// Writes an entry's keys, without its weight, as the inside of a YAML flow mapping.
+fn keys(slot: &Slot, entry: &Entry) -> String {
+    let stage = &slot.stages[entry.stage];
+    let written = |var: &usize, value: &Ratio| match stage.symbol_vars.contains(var) {
+        true => quoted(slot.name(value.floor() as u8)),
+        false => value.to_string(),
+    };
+    let with: Vec<String> = entry
+        .with
+        .iter()
+        .map(|(var, value)| format!("{}: {}", quoted(&stage.var_names[*var]), written(var, value)))
+        .collect();
+    let keys = [
+        Some(format!("play: {}", quoted(&stage.name))),
+        entry.spins.map(|spins| format!("spins: {spins}")),
+        (!with.is_empty()).then(|| format!("with: {{{}}}", with.join(", "))),
+        entry.given.as_ref().map(|given| format!("given: {}", quoted(&given.text))),
+    ];
+    keys.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+fn yaml(mode: &str, cost: Ratio, entries: &[(u64, &str)]) -> String {
+    let entries: String =
+        entries.iter().map(|(weight, keys)| format!("      - {{weight: {weight}, {keys}}}\n")).collect();
+    format!("modes:\n  {}:\n    cost: {cost}\n    entries:\n{entries}", quoted(mode))
+}
+
+/// Returns the shares with mean `wanted` that are nearest to the given weights by relative entropy, or `None` if
+/// `wanted` lies outside the entries' means. The solution has the form
+///
+/// ```text
+/// share[i] ∝ weight[i] × exp(λ × mean[i])
+/// ```
+///
+/// The mean of that mixture rises with `λ`, so `λ` is found by bisection.
+fn tilt(choices: &[WeightedEntry], wanted: f64) -> Option<Vec<f64>> {
+    let means = || choices.iter().map(|choice| choice.mean);
+    let (least, most) = (means().fold(f64::INFINITY, f64::min), means().fold(0.0, f64::max));
+    if !(least * (1.0 - 1e-12)..=most * (1.0 + 1e-12)).contains(&wanted) {
+        return None;
+    }
+    let shares = |slope: f64| {
+        let top = if slope > 0.0 { most } else { least };
+        let weights: Vec<f64> = choices
+            .iter()
+            .map(|choice| choice.weight * (slope * (choice.mean - top) / (most - least).max(1e-300)).exp())
+            .collect();
+        let total: f64 = weights.iter().sum();
+        weights.into_iter().map(|weight| weight / total).collect::<Vec<_>>()
+    };
+    let (mut low, mut high) = (-1e9, 1e9);
+    for _ in 0..200 {
+        let middle = (low + high) / 2.0;
+        let mean: f64 = shares(middle).iter().zip(means()).map(|(share, mean)| share * mean).sum();
+        *(if mean < wanted { &mut low } else { &mut high }) = middle;
+    }
+    Some(shares(high))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_other_weights_with_the_wanted_mean_are_nearer() {
+        let choices = [(6.0, 50.0), (3.0, 100.0), (1.0, 300.0)].map(|(weight, mean)| WeightedEntry {
+            keys: String::new(),
+            weight,
+            mean,
+        });
+        let distance = |shares: &[f64]| {
+            shares.iter().zip(&choices).map(|(share, old)| share * (share * 10.0 / old.weight).ln()).sum::<f64>()
+        };
+        let found = tilt(&choices, 120.0).unwrap();
+        assert!(
+            (found.iter().zip(&choices).map(|(share, choice)| share * choice.mean).sum::<f64>() - 120.0).abs() < 1e-9
+        );
+        for third in (101..280).map(|step| f64::from(step) / 1000.0) {
+            let second = (70.0 - 250.0 * third) / 50.0;
+            assert!(
+                second + third >= 1.0 || distance(&[1.0 - second - third, second, third]) >= distance(&found) - 1e-12
+            );
+        }
+        assert_eq!(tilt(&choices, 301.0), None);
+    }
+}

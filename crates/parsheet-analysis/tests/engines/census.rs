@@ -1,0 +1,437 @@
+//! The generator writes every construct of the language.
+//!
+//! The patterns here name every field and variant of a compiled slot, so a new construct doesn't compile until it is
+//! counted, and then the first test fails until the generator writes it. The second does the same for the keys that
+//! leave no trace in a compiled slot.
+
+use crate::generator::{self, Size};
+use parsheet_load::{Model, schema};
+use parsheet_model::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+const MODELS: u64 = 600;
+
+/// This holds, for each construct, whether any model has had it.
+#[derive(Default)]
+struct Census(BTreeMap<&'static str, bool>);
+
+/// Takes a struct apart. Each field comes with the test that a model uses it, or with `_` if every model has it.
+macro_rules! fields {
+    ($census:expr, $value:expr, $kind:ident { $($field:ident: $used:tt),* $(,)? }) => {
+        #[allow(unused_variables)]
+        let $kind { $($field),* } = $value;
+        $(fields!(@note $census, concat!(stringify!($kind), ".", stringify!($field)), $used);)*
+    };
+    (@note $census:expr, $name:expr, _) => {};
+    (@note $census:expr, $name:expr, ($used:expr)) => { $census.note($name, $used) };
+}
+
+/// Notes which of the patterns a value fits. Together they must cover its type.
+macro_rules! variants {
+    ($census:expr, $value:expr, $($pattern:pat),* $(,)?) => {{
+        $($census.note(stringify!($pattern), false);)*
+        match $value { $($pattern => $census.note(stringify!($pattern), true)),* }
+    }};
+}
+
+impl Census {
+    fn note(&mut self, construct: &'static str, is_used: bool) {
+        *self.0.entry(construct).or_default() |= is_used;
+    }
+
+    fn slot(&mut self, slot: &Slot) {
+        fields!(
+            self,
+            slot,
+            Slot {
+                bet: (*bet != Ratio::ONE),
+                max_win: (max_win.is_some()),
+                ticks: _,
+                amounts_are_whole: (!amounts_are_whole),
+                grid: _,
+                symbols: _,
+                symbol_spans: _,
+                tables: (tables.iter().flat_map(|table| &table.entries).any(|value| value.label.is_some())),
+                values: (values.iter().any(Option::is_some)),
+                reel_sets: _,
+                win_rules: _,
+                stages: _,
+                labels: _,
+                modes: _,
+                symbol_tables: (!symbol_tables.is_empty()),
+                state: (!state.is_empty()),
+                jackpots: (!jackpots.is_empty()),
+                strategies: (strategies.len() > 1),
+                strategy: _,
+            }
+        );
+        fields!(self, grid, Grid { heights: (!grid.is_fixed()), sure_rows: _, stop_row: (*stop_row > 0) });
+        for jackpot in jackpots {
+            fields!(
+                self,
+                jackpot,
+                Jackpot {
+                    stage: _,
+                    label: _,
+                    seed: _,
+                    contribution: (!contribution.is_zero()),
+                    outside_cap: (*outside_cap),
+                }
+            );
+        }
+        for mode in modes {
+            fields!(self, mode, Mode { name: _, span: _, cost: _, entries: (entries.entries.len() > 1), fresh: _ });
+            for entry in &entries.entries {
+                fields!(
+                    self,
+                    entry,
+                    Entry {
+                        stage: (*stage > 0),
+                        spins: (spins.is_some()),
+                        with: (!with.is_empty()),
+                        given: (given.is_some()),
+                    }
+                );
+            }
+        }
+        reel_sets.iter().for_each(|set| self.reel_set(set));
+        win_rules.iter().for_each(|rule| self.win_rule(rule));
+        stages.iter().for_each(|stage| self.stage(stage, grid));
+        let callers = |id: usize| stages.iter().filter(|stage| stage.calls().any(|call| call.stage == id)).count();
+        self.note(
+            "a stage with several callers",
+            (0..stages.len()).any(|id| stages[id].jackpot.is_none() && callers(id) > 1),
+        );
+    }
+
+    fn reel_set(&mut self, set: &ReelSet) {
+        fields!(self, set, ReelSet { name: _, span: _, reels: _, linked: (!linked.is_empty()), top: (top.is_some()) });
+        if let Some(top) = top {
+            fields!(self, top, TopReel { over: (!over.is_sorted()), strip: _ });
+        }
+        for reel in reels {
+            variants!(self, reel, Reel::Strip(_), Reel::Cells(_));
+            if let Reel::Strip(strip) = reel {
+                fields!(self, strip, Strip { symbols: _, weights: (!weights.is_even()) });
+            }
+        }
+    }
+
+    fn win_rule(&mut self, rule: &WinRule) {
+        fields!(
+            self,
+            rule,
+            WinRule {
+                name: _,
+                span: _,
+                shape: _,
+                in_bets: (*in_bets),
+                unit: (unit.is_zero()),
+                pays: _,
+                wilds: (wilds.len() > 1),
+                wild_multipliers: _,
+                marks: (marks.is_some()),
+                multiplied: (!multiplied),
+            }
+        );
+        variants!(
+            self,
+            shape,
+            Shape::Lines { lines: _, combos: _, direction: _ },
+            Shape::Ways { direction: _ },
+            Shape::Anywhere,
+            Shape::Cluster
+        );
+        variants!(self, wild_multipliers, Combine::Product, Combine::Sum, Combine::Max);
+        if let Some(direction) = rule.direction() {
+            variants!(self, direction, Direction::Left, Direction::Right, Direction::Both, Direction::Any);
+        }
+        for combo in rule.combos() {
+            fields!(self, combo, Combo { orders: (orders.len() > 1), pay: _ });
+        }
+        for wild in wilds {
+            fields!(self, wild, Wild { symbol: _, multiplier: _, except: (!except.is_empty()) });
+            variants!(self, multiplier, None, Some(WildMultiplier::Fixed(_)), Some(WildMultiplier::Value));
+        }
+    }
+
+    fn stage(&mut self, stage: &Stage, usual_grid: &Grid) {
+        // No model's text can make a custom stage.
+        fields!(
+            self,
+            stage,
+            Stage {
+                name: _,
+                span: _,
+                kind: _,
+                grid: (grid != usual_grid),
+                var_names: _,
+                vars: _,
+                symbol_vars: (!symbol_vars.is_empty()),
+                spins: (*spins > 1),
+                max_spins: (max_spins.is_some()),
+                start: (jackpot.is_none() && !start.is_empty()),
+                before_spin: (!before_spin.is_empty()),
+                each_spin: (!each_spin.is_empty()),
+                finish: (!finish.is_empty()),
+                needs: _,
+                jackpot: (jackpot.is_some()),
+                custom: _,
+            }
+        );
+        self.note("retriggers without limit", max_spins.is_none() && stage.retrigger().is_some());
+        variants!(self, kind, StageKind::Spin(_), StageKind::Hold(_));
+        if let Some(spin) = stage.as_spin() {
+            self.spin(spin);
+        }
+        if let Some(hold) = stage.as_hold() {
+            fields!(
+                self,
+                hold,
+                HoldStage {
+                    hold: (hold.len() > 1),
+                    respins: (*respins > 1),
+                    values: _,
+                    lands: (lands.0.len() > 1),
+                    lands_span: _,
+                    passing: (!passing.is_empty()),
+                    open: (open.is_some()),
+                }
+            );
+            fields!(self, &lands.0[0].1, Landing { tables: (tables.len() > 1), of_cell: _ });
+        }
+        stage.rules().for_each(|rule| self.rule(rule));
+        stage.formulas().flat_map(|formula| formula.expr.parts()).for_each(|part| self.part(part));
+    }
+
+    fn spin(&mut self, spin: &SpinStage) {
+        fields!(
+            self,
+            spin,
+            SpinStage {
+                reels: (reels.entries.len() > 1),
+                wins: (wins.len() > 1),
+                multiplier: (multiplier.is_some()),
+                modifiers: (modifiers.len() > 1),
+                cascade: (cascade.is_some()),
+                pay_first: (!pay_first.is_empty()),
+                credit_wins: (!credit_wins),
+                on_land: (!on_land.is_empty()),
+                on_win: (!on_win.is_empty()),
+                on_drop: (!on_drop.is_empty()),
+            }
+        );
+        for modifier in modifiers {
+            variants!(
+                self,
+                modifier,
+                Modifier::Expand(_),
+                Modifier::Stick(_),
+                Modifier::Reveal { symbol: _, becomes: _ }
+            );
+        }
+        if let Some(cascade) = cascade {
+            fields!(
+                self,
+                cascade,
+                Cascade {
+                    span: _,
+                    remove: _,
+                    max_drops: (*max_drops > 1),
+                    ladder: _,
+                    keep_multiplier: (*keep_multiplier),
+                    final_multiplier: (final_multiplier.is_some()),
+                }
+            );
+            variants!(
+                self,
+                ladder,
+                Ladder::Listed(_),
+                Ladder::Rising { start: _, step: _, max: None },
+                Ladder::Rising { max: Some(_), .. }
+            );
+        }
+    }
+
+    fn rule(&mut self, rule: &Rule) {
+        fields!(
+            self,
+            rule,
+            Rule {
+                span: _,
+                when: (when.is_some()),
+                chance: (chance.is_some()),
+                repeat: (repeat.is_some()),
+                cells: (cells.is_some()),
+                draw: (!draw.is_empty()),
+                take: (!take.is_empty()),
+                set: (!set.is_empty()),
+                change: (change.is_some()),
+                pay: (pay.is_some()),
+                add_spins: (add_spins.is_some()),
+                respins: (respins.is_some()),
+                play: (play.is_some()),
+                choice: (choice.is_some()),
+                inner: (!inner.is_empty()),
+                end: (*end),
+            }
+        );
+        if let Some(luck) = chance {
+            fields!(self, luck, RuleChance { formula: _, weights: (weights.is_none()) });
+        }
+        if let Some(cells) = cells {
+            fields!(
+                self,
+                cells,
+                Selection {
+                    symbols: (symbols.is_none()),
+                    test: (test.is_some()),
+                    pick: (pick.is_some()),
+                    order: (order.is_some()),
+                    limit: (limit.is_some()),
+                }
+            );
+        }
+        for deck in take {
+            fields!(self, deck, Take { span: _, var: _, table: _, gone: _, taken: _ });
+        }
+        if let Some(change) = change {
+            fields!(
+                self,
+                change,
+                Change {
+                    span: _,
+                    becomes: _,
+                    value: (value.is_some()),
+                    builds_on_value: (*builds_on_value),
+                    mark: (mark.is_some()),
+                    to_reel: (to_reel.is_some()),
+                    to_row: (to_row.is_some()),
+                    keep: (*keep),
+                }
+            );
+            variants!(self, becomes, None, Some(Becomes::Symbol(_)), Some(Becomes::Drawn(_)));
+        }
+        if let Some(pay) = pay {
+            fields!(
+                self,
+                pay,
+                Pay {
+                    amount: _,
+                    label: (label.is_some()),
+                    totals: (!totals.is_empty()),
+                    vars: (!vars.is_empty()),
+                    reads_cell: (*reads_cell),
+                }
+            );
+        }
+        if let Some(call) = play {
+            fields!(self, call, Call { span: _, stage: _, spins: (spins.is_some()), with: (!with.is_empty()) });
+        }
+        if let Some(choice) = choice {
+            fields!(self, choice, Choice { name: _, span: _, options: _, policy: (policy.len() > 1) });
+            self.note("choosing at random", policy.is_empty());
+        }
+    }
+
+    fn part(&mut self, part: &Expr) {
+        use {Arithmetic::*, Comparison::*, Expr as E, Reading as R};
+        variants!(
+            self,
+            part,
+            E::Number(_),
+            E::Var(_),
+            E::Count(_),
+            E::CountOnReel(..),
+            E::Shows(..),
+            E::Total(_),
+            E::Win,
+            E::Drops,
+            E::Spin,
+            E::Empty,
+            E::Pays(..),
+            E::Not(_),
+            E::And(_),
+            E::Or(_),
+            E::Min(_),
+            E::Max(_),
+            E::Floor(_),
+            E::If(_),
+            E::Nth(_),
+            E::Arithmetic(Add, _),
+            E::Arithmetic(Subtract, _),
+            E::Arithmetic(Multiply, _),
+            E::Arithmetic(Divide, _),
+            E::Compare(Equal, _),
+            E::Compare(NotEqual, _),
+            E::Compare(Less, _),
+            E::Compare(AtMost, _),
+            E::Compare(Greater, _),
+            E::Compare(AtLeast, _),
+            E::Reading(R::RoundWin),
+            E::Reading(R::Respins),
+            E::Reading(R::Pot(_)),
+            E::Reading(R::Paid(_)),
+            E::Reading(R::Hits(_)),
+            E::Reading(R::Landed(_)),
+            E::Reading(R::Reel),
+            E::Reading(R::Row),
+            E::Reading(R::Symbol),
+            E::Reading(R::Value),
+            E::Reading(R::Mark),
+            E::Reading(R::New),
+            E::Reading(R::Winning),
+        );
+    }
+}
+
+#[test]
+fn the_generator_writes_every_construct_of_a_compiled_slot() {
+    let mut census = Census::default();
+    for text in (0..MODELS).map(|seed| generator::model(seed, Size::Tiny)) {
+        let model = Model::from_text(&text).unwrap_or_else(|mistakes| panic!("{mistakes}"));
+        census.note("a mode's own slot", model.mode_slots.iter().any(Option::is_some));
+        census.slot(model.slot().unwrap());
+    }
+    let missing: Vec<&str> = census.0.iter().filter(|(_, is_used)| !**is_used).map(|(name, _)| *name).collect();
+    assert!(census.0.len() > 140 && missing.is_empty(), "{missing:?} of {}", census.0.len());
+}
+
+fn gather_keys(schema: &serde_json::Value, keys: &mut BTreeSet<String>) {
+    keys.extend(schema["properties"].as_object().into_iter().flat_map(|properties| properties.keys().cloned()));
+    let parts = schema.as_object().into_iter().flat_map(|parts| parts.values());
+    parts.chain(schema.as_array().into_iter().flatten()).for_each(|part| gather_keys(part, keys));
+}
+
+#[test]
+fn the_generator_writes_every_key_that_the_schema_has_for_a_slots_rules() {
+    // These say where a table is kept, what to aim for, or which game is meant, or they belong to other kinds of game.
+    let other_definitions = ["source", "rounding", "range", "targets", "steps", "marked"];
+    let other_keys = [
+        "game",
+        "variants",
+        "labels",
+        "ranks",
+        "return",
+        "round_odds",
+        "round_payout",
+        "round_point",
+        "instant_bust",
+        "wallet",
+        "targets",
+        "tune",
+    ];
+    let (schema, mut keys) = (schema(), BTreeSet::new());
+    let definitions = schema.get("$defs").unwrap_or(&schema["definitions"]).as_object().unwrap();
+    for (_, definition) in definitions.iter().filter(|(name, _)| !other_definitions.contains(&name.as_str())) {
+        gather_keys(definition, &mut keys);
+    }
+    keys.extend(
+        schema["properties"].as_object().unwrap().keys().filter(|key| !other_keys.contains(&key.as_str())).cloned(),
+    );
+    let texts: String = (0..MODELS).map(|seed| generator::model(seed, Size::Tiny)).collect();
+    let written: BTreeSet<&str> =
+        texts.split(|letter| " \n{[".contains(letter)).filter_map(|word| word.strip_suffix(':')).collect();
+    let missing: Vec<&String> = keys.iter().filter(|key| !written.contains(key.as_str())).collect();
+    assert!(keys.len() > 90 && missing.is_empty(), "{missing:?} of {}", keys.len());
+}

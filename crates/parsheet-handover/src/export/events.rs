@@ -1,0 +1,334 @@
+//! Turning a round's steps into a book's events, with its amounts cut at the cap.
+
+use super::book::{Event, EventKind, Meta, Position, Prize, Tile, Win};
+use crate::trace::{How, Step, Trace, TraceCell};
+use parsheet_model::{Expr, Reel, Shape, Slot, StageId, Symbol};
+
+/// The wins, in bets, at which the win levels 1 to 9 start, for a spin and for a feature. Level 10 is the cap.
+const SPIN_LEVELS: [f64; 9] = [0.0, 0.1, 1.0, 2.0, 5.0, 15.0, 30.0, 50.0, 100.0];
+const FEATURE_LEVELS: [f64; 9] = [0.0, 1.0, 5.0, 10.0, 20.0, 50.0, 100.0, 500.0, 2000.0];
+
+/// For each symbol, whether it is wild, whether it is a scatter, and whether its value is a multiplier.
+pub(super) struct Roles(Vec<[bool; 3]>);
+
+impl Roles {
+    pub fn of(slot: &Slot) -> Roles {
+        let (scatters, finals) = (
+            parsheet_analysis::scatters(slot),
+            slot.stages.iter().filter_map(|stage| stage.as_spin()?.cascade.as_ref()?.final_multiplier.as_ref()),
+        );
+        let of_symbol = |symbol: Symbol| {
+            let is_wild = slot.win_rules.iter().any(|rule| rule.wild(symbol).is_some());
+            [
+                is_wild,
+                scatters.contains(&symbol),
+                is_wild
+                    || finals.clone().flat_map(|formula| formula.expr.parts()).any(|part| *part == Expr::Total(symbol)),
+            ]
+        };
+        Roles((0..slot.symbols.len() as Symbol).map(of_symbol).collect())
+    }
+}
+
+struct EventWriter<'a> {
+    slot: &'a Slot,
+    roles: &'a Roles,
+    events: Vec<Event<'a>>,
+    /// The visits in progress. Each has its stage, whether it is shown as free spins, the round's win before it, and
+    /// its board.
+    visits: Vec<(StageId, bool, f64, &'a [Vec<TraceCell<'a>>])>,
+    /// The round's win so far, in bets.
+    total: f64,
+    /// The current cascade's win so far, in bets.
+    chain: f64,
+    multiplier: f64,
+    /// The cells that the condition of the latest rule counted.
+    trigger: Vec<Position>,
+}
+
+fn positions(cells: &[(usize, usize)]) -> Vec<Position> {
+    cells.iter().map(|&(reel, row)| Position { reel: reel - 1, row }).collect()
+}
+
+/// Returns the total spins of the visit, as its next board has them.
+fn spins_ahead(steps: &[Step]) -> Option<u32> {
+    let own = steps.iter().take_while(|step| !matches!(step, Step::End { .. } | Step::Visit { .. }));
+    own.into_iter().find_map(|step| {
+        if let Step::Board { how: How::Landed | How::Held, spin, spins_left, .. } = step {
+            Some(spin + spins_left)
+        } else {
+            None
+        }
+    })
+}
+
+pub(super) fn events<'a>(slot: &'a Slot, roles: &'a Roles, round: &'a Trace) -> Vec<Event<'a>> {
+    let mut writer = EventWriter {
+        slot,
+        roles,
+        events: Vec::new(),
+        visits: Vec::new(),
+        total: 0.0,
+        chain: 0.0,
+        multiplier: 1.0,
+        trigger: Vec::new(),
+    };
+    let mut steps = &round.steps[..];
+    while !steps.is_empty() {
+        steps = &steps[writer.write_step(steps)..];
+    }
+    while !writer.visits.is_empty() {
+        writer.end_visit();
+    }
+    writer.push(EventKind::FinalWin { amount: writer.hundredths(round.win) });
+    writer.events
+}
+
+impl<'a> EventWriter<'a> {
+    fn push(&mut self, kind: EventKind<'a>) {
+        self.events.push(Event { index: self.events.len(), kind });
+    }
+
+    fn cap(&self) -> f64 {
+        self.slot.max_win.map_or(f64::INFINITY, |cap| cap.to_f64())
+    }
+
+    fn hundredths(&self, bets: f64) -> u64 {
+        (100.0 * bets.min(self.cap())).round() as u64
+    }
+
+    fn level(&self, bets: f64, levels: &[f64]) -> usize {
+        if bets + 1e-9 >= self.cap() { 10 } else { levels.partition_point(|&level| level <= bets + 1e-9) }
+    }
+
+    fn tile(&self, symbol: Symbol, value: Option<f64>) -> Tile<'a> {
+        let [wild, scatter, multiplies] = self.roles.0.get(usize::from(symbol)).copied().unwrap_or_default();
+        let name = self.slot.symbols.get(usize::from(symbol)).map_or("blank", String::as_str);
+        Tile {
+            name,
+            wild,
+            scatter,
+            multiplier: if multiplies { value } else { None },
+            prize: if multiplies { None } else { value.map(|bets| self.hundredths(bets)) },
+        }
+    }
+
+    /// Returns the symbol that shows just above or below a reel. Above, that is whatever falls in next, so that a
+    /// tumble goes on from the padding.
+    fn padding(&self, steps: &[Step], reel: usize, is_above: bool) -> Tile<'a> {
+        let Step::Board { reels, strips, .. } = &steps[0] else { unreachable!("only a board is padded") };
+        let later = steps[1..].iter().take_while(|step| {
+            !matches!(step, Step::Board { how: How::Landed, .. } | Step::Pay { .. } | Step::End { .. })
+        });
+        let falls = later.zip(&steps[2.min(steps.len())..]).filter(|_| is_above).find_map(|pair| match pair {
+            (Step::Remove { cells }, Step::Board { reels, .. }) => {
+                reels[reel].get(cells.iter().filter(|cell| cell.0 == reel + 1).count().checked_sub(1)?)
+            }
+            _ => None,
+        });
+        let on_strip = strips.as_ref().and_then(|(set, tops)| match &self.slot.reel_sets[*set].reels[reel] {
+            Reel::Strip(strip) => {
+                let stops = strip.symbols.len();
+                Some(
+                    strip.symbols[(tops[reel]
+                        + if is_above {
+                            stops - 1
+                        } else {
+                            reels[reel].len() - self.slot.reel_sets[*set].first_row(reel)
+                        })
+                        % stops],
+                )
+            }
+            Reel::Cells(_) => None,
+        });
+        falls.map_or_else(
+            || self.tile(on_strip.unwrap_or(parsheet_model::BLANK), None),
+            |cell| self.tile(cell.id, cell.value),
+        )
+    }
+
+    fn board(&self, steps: &[Step], reels: &[Vec<TraceCell>]) -> Vec<Vec<Tile<'a>>> {
+        let padded = |(reel, cells): (usize, &Vec<TraceCell>)| {
+            let cells = cells.iter().map(|cell| self.tile(cell.id, cell.value));
+            [self.padding(steps, reel, true)]
+                .into_iter()
+                .chain(cells)
+                .chain([self.padding(steps, reel, false)])
+                .collect()
+        };
+        reels.iter().enumerate().map(padded).collect()
+    }
+
+    fn prizes(&self, reels: &'a [Vec<TraceCell>], such: impl Fn(usize, usize, &TraceCell) -> bool) -> Vec<Prize<'a>> {
+        let cells = reels
+            .iter()
+            .enumerate()
+            .flat_map(|(reel, cells)| cells.iter().enumerate().map(move |(row, cell)| (reel, row, cell)));
+        let prize = |(reel, row, cell): (usize, usize, &'a TraceCell)| {
+            Some(Prize { reel, row: row + 1, name: cell.symbol?, prize: self.hundredths(cell.value.unwrap_or(0.0)) })
+        };
+        cells.filter(|&(reel, row, cell)| such(reel, row, cell)).filter_map(prize).collect()
+    }
+
+    fn end_visit(&mut self) {
+        if let Some((_, true, before, _)) = self.visits.pop() {
+            let win = self.total - before;
+            self.push(EventKind::FreeSpinEnd {
+                amount: self.hundredths(win),
+                win_level: self.level(win, &FEATURE_LEVELS),
+            });
+        }
+    }
+
+    /// Writes the events of the first step, or of the wins that start there. Returns the number of steps that it has
+    /// used.
+    fn write_step(&mut self, steps: &'a [Step<'a>]) -> usize {
+        let (stage, is_feature, _, board) = self.visits.last().copied().unwrap_or_default();
+        match &steps[0] {
+            Step::Visit { id, .. } => {
+                let spins = spins_ahead(&steps[1..]).filter(|&spins| spins > 1 || !self.visits.is_empty());
+                let positions = std::mem::take(&mut self.trigger);
+                spins
+                    .into_iter()
+                    .zip([positions])
+                    .for_each(|(total_fs, positions)| self.push(EventKind::FreeSpinTrigger { total_fs, positions }));
+                self.visits.push((*id, spins.is_some(), self.total, board));
+            }
+            Step::End { .. } => self.end_visit(),
+            Step::Board { .. } => self.write_board(steps),
+            Step::Win { .. } => return self.write_wins(steps),
+            Step::Remove { cells } => {
+                let Some(Step::Board { reels, strips, .. }) = steps.get(1) else { return 1 };
+                let entering = |(reel, column): (usize, &Vec<TraceCell>)| {
+                    let gone = cells.iter().filter(|cell| cell.0 == reel + 1).count();
+                    let fallen = column.iter().map(|cell| self.tile(cell.id, cell.value));
+                    [self.padding(&steps[1..], reel, true)].into_iter().chain(fallen).take(gone).collect()
+                };
+                let new_symbols = reels.iter().enumerate().map(entering).collect();
+                self.push(EventKind::TumbleBoard { exploding_symbols: positions(cells), new_symbols });
+                if strips.as_ref().is_some_and(|(set, _)| self.slot.reel_sets[*set].top.is_some()) {
+                    self.push(EventKind::UpdateBoard { board: self.board(&steps[1..], reels) });
+                }
+            }
+            Step::Rule { rule, .. } => {
+                let counted: Vec<Symbol> = rule
+                    .when
+                    .iter()
+                    .flat_map(|when| when.expr.parts())
+                    .filter_map(|part| {
+                        if let Expr::Count(symbol) | Expr::CountOnReel(symbol, _) = *part { Some(symbol) } else { None }
+                    })
+                    .collect();
+                let cells = self
+                    .prizes(board, |_, _, cell| counted.contains(&cell.id))
+                    .into_iter()
+                    .map(|cell| Position { reel: cell.reel, row: cell.row });
+                self.trigger = cells.collect();
+                if let Some(total_fs) = spins_ahead(&steps[1..])
+                    && rule.add_spins.is_some()
+                {
+                    let positions = std::mem::take(&mut self.trigger);
+                    self.push(if is_feature {
+                        EventKind::FreeSpinRetrigger { total_fs, positions }
+                    } else {
+                        EventKind::FreeSpinTrigger { total_fs, positions }
+                    });
+                    self.visits.last_mut().into_iter().for_each(|visit| visit.1 = true);
+                }
+            }
+            Step::Pay { win, by_rule, labels } => {
+                let credited = win.min(self.cap() - self.total);
+                if *by_rule {
+                    let wins = self.prizes(board, |_, _, cell| {
+                        cell.value.is_some() && self.slot.stages[stage].as_hold().is_some()
+                    });
+                    self.push(EventKind::PrizeWinInfo { total_win: self.hundredths(*win), wins, labels });
+                }
+                if credited > 0.0 {
+                    self.push(EventKind::SetWin {
+                        amount: self.hundredths(credited),
+                        win_level: self.level(credited, &SPIN_LEVELS),
+                    });
+                }
+                self.total += credited;
+                if self.total + 1e-9 >= self.cap() {
+                    self.push(EventKind::Wincap { amount: self.hundredths(self.total) });
+                }
+                self.push(EventKind::SetTotalWin { amount: self.hundredths(self.total) });
+            }
+        }
+        1
+    }
+
+    fn write_board(&mut self, steps: &'a [Step<'a>]) {
+        let (Step::Board { how, spin, spins_left, reels, strips }, Some(visit)) = (&steps[0], self.visits.last_mut())
+        else {
+            return;
+        };
+        let (is_feature, before) = (visit.1, std::mem::replace(&mut visit.3, reels));
+        if is_feature && matches!(how, How::Landed | How::Respun) {
+            // The kit counts a feature's spins from 0.
+            self.push(EventKind::UpdateFreeSpin { amount: spin - 1, total: spin + spins_left });
+        }
+        let kind = match how {
+            How::Refilled => return,
+            How::Changed => EventKind::UpdateBoard { board: self.board(steps, reels) },
+            How::Held | How::Respun => EventKind::NewStickySymbols {
+                new_prizes: self.prizes(reels, |reel, row, cell| *how == How::Held || before[reel][row] != *cell),
+            },
+            How::Landed => {
+                self.chain = 0.0;
+                let (padding_positions, game_type) = (
+                    strips.clone().map(|(_, tops)| tops).unwrap_or_default(),
+                    if is_feature { "freegame" } else { "basegame" },
+                );
+                EventKind::Reveal {
+                    board: self.board(steps, reels),
+                    padding_positions,
+                    game_type,
+                    anticipation: vec![0; reels.len()],
+                }
+            }
+        };
+        self.push(kind);
+    }
+
+    /// Writes the events for consecutive wins of one board, which are either all part of the cascade or all outside it.
+    /// Returns the number of those wins.
+    fn write_wins(&mut self, steps: &'a [Step<'a>]) -> usize {
+        let Step::Win { source: (_, drop), multiplier: first, .. } = steps[0] else { return 1 };
+        let (mut wins, mut total) = (Vec::new(), 0.0);
+        while let Some(Step::Win { symbol, count, line, ways, pay, multiplier, cells, source, .. }) =
+            steps.get(wins.len())
+            && source.1 == drop
+        {
+            let is_cluster = matches!(self.slot.win_rules[source.0.rule].shape, Shape::Cluster);
+            let meta = Meta {
+                line_index: *line,
+                ways: *ways,
+                win_without_mult: self.hundredths(*pay),
+                global_mult: *multiplier,
+            };
+            let (kind, cluster_size) = if is_cluster { (None, Some(*count)) } else { (Some(*count), None) };
+            wins.push(Win {
+                symbol,
+                kind,
+                cluster_size,
+                win: self.hundredths(pay * multiplier),
+                positions: positions(cells),
+                meta,
+            });
+            total += pay * multiplier;
+        }
+        if std::mem::replace(&mut self.multiplier, first) != first {
+            self.push(EventKind::UpdateGlobalMult { global_mult: first });
+        }
+        let written = wins.len();
+        self.push(EventKind::WinInfo { total_win: self.hundredths(total), wins });
+        if drop.is_some() {
+            self.chain += total;
+            self.push(EventKind::UpdateTumbleWin { amount: self.hundredths(self.chain) });
+        }
+        written
+    }
+}

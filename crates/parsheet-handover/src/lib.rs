@@ -1,0 +1,31 @@
+//! Hands a game over to its server, and checks the server against the model.
+//!
+//! Most of it deals with single rounds, by the plain rules. A round is fixed by its list of picks (`choices.rs`), from
+//! which `trace.rs` plays it again step by step. To find a rare round, `find.rs` changes the random words behind the
+//! picks (`tape.rs`), guided by how near each round comes (`nearness.rs`).
+//!
+//! Such rounds are shown by [`play_rounds`], listed by [`vectors()`] and written as tables by [`export()`]. In the other
+//! direction, [`verify()`] replays a server's log, and [`monitor()`] tests the wins of live play.
+//!
+//! Start reading at `mode_setup.rs`, and go on to `trace.rs`.
+
+mod choices;
+mod condition;
+mod export;
+mod find;
+mod log;
+mod logged_rounds;
+mod mode_setup;
+mod monitor;
+mod nearness;
+mod tape;
+mod trace;
+mod vectors;
+mod verify;
+
+pub use export::{Export, ExportedMode, export};
+pub use find::{HowFound, PlayedRounds, RoundRequest, play_rounds};
+pub use monitor::{LiveRecord, Monitoring, monitor};
+pub use trace::{How, Step, Trace, TraceCell};
+pub use vectors::{Vectors, vectors};
+pub use verify::{LogTerms, Verification, verify};

@@ -1,0 +1,242 @@
+//! A round step by step. Reels, rows and lines count from 1, and amounts are in bets.
+
+use crate::choices::{ChoiceName, Choices, Pick, ReplayChance};
+use crate::mode_setup::ModeSetup;
+use parsheet_model::{BLANK, Combination, Fault, LabelId, Ratio, Rule, StageId, Symbol, Winner};
+use parsheet_play::plain::{Award, Spin};
+use parsheet_play::{BoardSnapshot, Cells, Multipliers, Observer, Player};
+use serde::Serialize;
+
+pub use parsheet_play::How;
+
+/// One round, with its choices and its steps.
+#[derive(Clone, Debug, Serialize)]
+pub struct Trace<'a> {
+    pub mode: &'a str,
+    pub win: f64,
+    pub capped: bool,
+    /// Whether some amount in the steps was too large to hold, and is shown as less than it is. The round's win is
+    /// exact.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub saturated: bool,
+    pub choices: Choices<'a>,
+    pub steps: Vec<Step<'a>>,
+}
+
+impl Trace<'_> {
+    /// Returns the stops of the first spin, in the form that `--stops` takes.
+    pub fn first_stops(&self) -> Option<String> {
+        let ChoiceName::List(stops) = self.choices.get("stops")?.first()? else { return None };
+        Some(stops.iter().map(u64::to_string).collect::<Vec<_>>().join(","))
+    }
+}
+
+/// One cell of a board.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TraceCell<'a> {
+    /// The symbol's name, or `None` for a blank.
+    pub symbol: Option<&'a str>,
+    #[serde(skip)]
+    pub id: Symbol,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<&'a str>,
+}
+
+/// One thing that happens in a round.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "step", rename_all = "snake_case")]
+pub enum Step<'a> {
+    /// A visit of a stage starts.
+    Visit {
+        stage: &'a str,
+        #[serde(skip)]
+        id: StageId,
+    },
+    /// A board lands or changes.
+    Board {
+        how: How,
+        spin: u32,
+        spins_left: u32,
+        /// The cells of each reel, from the top.
+        reels: Vec<Vec<TraceCell<'a>>>,
+        /// The board's reel set, and the strips' topmost positions, counted from 0.
+        #[serde(skip)]
+        strips: Option<(usize, Vec<usize>)>,
+    },
+    /// A win rule finds a win on the board.
+    Win {
+        rule: &'a str,
+        symbol: std::borrow::Cow<'a, str>,
+        count: u32,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        line: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        ways: Option<u64>,
+        /// The pay with the wilds' multipliers, but before `multiplier`.
+        pay: f64,
+        /// The multiplier of the stage and of its cascade.
+        multiplier: f64,
+        cells: Vec<(usize, usize)>,
+        /// The combination that won, and its drop if the win is part of a cascade.
+        #[serde(skip)]
+        source: (Combination, Option<u32>),
+    },
+    /// A cascade removes these cells.
+    Remove { cells: Vec<(usize, usize)> },
+    /// A rule fires. It is shown by its line in the model and its condition.
+    Rule {
+        line: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        when: Option<&'a str>,
+        #[serde(skip)]
+        rule: &'a Rule,
+    },
+    /// A spin's win or a rule's pay is credited. The amount is before the cap.
+    Pay {
+        win: f64,
+        by_rule: bool,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        labels: Vec<&'a str>,
+    },
+    /// A visit of a stage ends.
+    End { stage: &'a str, win: f64 },
+}
+
+/// An observer that writes down the steps of a round.
+struct Tracer<'t, 'a> {
+    setup: &'t ModeSetup<'a>,
+    steps: Vec<Step<'a>>,
+    /// The index of the first step of the current spin.
+    first_step: usize,
+    /// The index of the step that has the latest board.
+    board: Option<usize>,
+    /// Whether the next pay is the win of a spin, and not the pay of a rule.
+    spin_has_ended: bool,
+    saturated: bool,
+}
+
+fn from_one(cells: &Cells) -> Vec<(usize, usize)> {
+    cells.iter().map(|(reel, row)| (reel + 1, row + 1)).collect()
+}
+
+impl<'a> ModeSetup<'a> {
+    pub(super) fn player(&self) -> Player<'_> {
+        Player::new(self.slot, &self.mode, &self.win_filters)
+    }
+
+    /// Plays the round of these picks again, and writes down its steps.
+    pub(super) fn trace(&self, player: &mut Player, picks: &[Pick]) -> Result<Trace<'a>, Fault> {
+        let mut tracer = Tracer {
+            setup: self,
+            steps: Vec::new(),
+            first_step: 0,
+            board: None,
+            spin_has_ended: false,
+            saturated: false,
+        };
+        let round = player.play(&mut ReplayChance(picks.iter()), &mut tracer)?;
+        Ok(Trace {
+            mode: self.name,
+            win: self.bets(round.win),
+            capped: round.capped,
+            saturated: tracer.saturated,
+            choices: self.choices(picks),
+            steps: tracer.steps,
+        })
+    }
+}
+
+impl Observer for Tracer<'_, '_> {
+    fn visit_starts(&mut self, id: StageId) {
+        self.steps.push(Step::Visit { stage: &self.setup.slot.stages[id].name, id });
+    }
+
+    fn visit_ends(&mut self, id: StageId, _: u32, paid: Ratio) {
+        self.steps.push(Step::End { stage: &self.setup.slot.stages[id].name, win: self.setup.bets(paid) });
+    }
+
+    fn spin_starts(&mut self) {
+        self.first_step = self.steps.len();
+    }
+
+    fn board(&mut self, how: How, BoardSnapshot { visit, board, strips }: BoardSnapshot) {
+        let slot = self.setup.slot;
+        self.saturated |= board.cells().any(|(reel, row)| board.values[reel][row].amount.is_saturated());
+        let shown = |reel: usize, row: usize| {
+            let (id, value) = (board.symbols[reel][row], board.values[reel][row]);
+            let has_value = id != BLANK && (!value.amount.is_zero() || slot.values[usize::from(id)].is_some());
+            let label = if has_value { value.label.map(|label| &*slot.labels[usize::from(label)]) } else { None };
+            TraceCell {
+                symbol: (id != BLANK).then(|| slot.name(id)),
+                id,
+                value: has_value.then(|| value.amount.to_f64()),
+                label,
+            }
+        };
+        let reels: Vec<Vec<TraceCell>> =
+            (0..board.reels).map(|reel| board.rows(reel).map(|row| shown(reel, row)).collect()).collect();
+        if how != How::Changed
+            || !matches!(self.board.map(|step| &self.steps[step]), Some(Step::Board { reels: before, .. }) if *before == reels)
+        {
+            self.board = Some(self.steps.len());
+            let strips = strips.map(|(set, tops)| (set, tops[..board.reels].into()));
+            self.steps.push(Step::Board { how, spin: visit.spin, spins_left: visit.spins_left, reels, strips });
+        }
+    }
+
+    fn award(&mut self, index: usize, drop: Option<u32>, award: &Award) {
+        let (slot, combination) =
+            (self.setup.slot, Combination { rule: index, winner: award.winner, count: award.step });
+        let rule = &slot.win_rules[index];
+        let pay = award.amount.saturating_mul(rule.unit);
+        self.saturated |= pay.is_some_and(Ratio::is_saturated);
+        self.steps.push(Step::Win {
+            rule: &rule.name,
+            symbol: if let Winner::Symbol(symbol) = award.winner {
+                slot.name(symbol).into()
+            } else {
+                slot.combination_name(combination).into()
+            },
+            count: award.count,
+            line: rule.lines().map(|_| award.line + 1),
+            ways: matches!(rule.shape, parsheet_model::Shape::Ways { .. }).then_some(award.hits),
+            pay: pay.map_or(f64::NAN, Ratio::to_f64),
+            multiplier: 1.0,
+            cells: from_one(&award.cells),
+            source: (combination, drop),
+        });
+    }
+
+    fn removes(&mut self, cells: &Cells) {
+        self.steps.push(Step::Remove { cells: from_one(cells) });
+    }
+
+    fn spin_ends(&mut self, id: StageId, _: &Spin, multipliers: &Multipliers) {
+        let (slot, spin) = (self.setup.slot, self.setup.slot.stages[id].as_spin().expect("only spin stages spin"));
+        for step in &mut self.steps[self.first_step..] {
+            if let Step::Win { multiplier, source: (combination, drop), .. } = step {
+                let factor = multipliers.on(slot, spin, combination.rule, *drop);
+                self.saturated |= factor.is_some_and(Ratio::is_saturated);
+                *multiplier = factor.map_or(f64::NAN, Ratio::to_f64);
+            }
+        }
+        self.spin_has_ended = spin.credit_wins;
+    }
+
+    fn fires(&mut self, id: StageId, rule: &Rule) {
+        if let Some(&(rule, line)) = self.setup.rules[id].iter().find(|known| std::ptr::eq(known.0, rule)) {
+            self.steps.push(Step::Rule { line, when: rule.when.as_ref().map(|when| &*when.text), rule });
+        }
+    }
+
+    fn pays(&mut self, id: StageId, ticks: Ratio, shares: &[(LabelId, Ratio)]) {
+        let (slot, by_rule) = (self.setup.slot, !std::mem::take(&mut self.spin_has_ended));
+        self.saturated |= ticks.is_saturated();
+        if by_rule || slot.stages[id].as_spin().is_some_and(|spin| !slot.is_bonus(spin)) {
+            let labels = shares.iter().map(|share| &*slot.labels[usize::from(share.0)]).collect();
+            self.steps.push(Step::Pay { win: self.setup.bets(ticks), by_rule, labels });
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Compiles a [`Spec`] to a [`Model`].
+//!
+//! The function `model` gives the order of the work: apply the variant and every `extends`, read the parameters, import
+//! the tables, and compile the game, its modes and its targets. `reader` has the helpers that every file uses.
+//!
+//! A function returns `None` after it has reported a mistake, and its caller goes on with the other keys, so that one
+//! run lists all the mistakes. Names are taken from the keys of the file, so that a mistake in one definition isn't
+//! repeated wherever that name is used.
+
+mod cells;
+mod choices;
+mod custom;
+mod formulas;
+mod hold;
+mod import;
+mod instant;
+mod modes;
+mod needs;
+mod overlays;
+mod overrides;
+mod parameters;
+mod reader;
+mod reels;
+mod rules;
+mod slot;
+mod spin;
+mod stages;
+mod state;
+mod strip_rules;
+mod symbols;
+mod tables;
+mod targets;
+mod ticks;
+mod tune;
+mod wallet;
+mod wins;
+
+use crate::read::Node;
+use crate::{Mistakes, Model, Overrides, Spec, Tunables};
+pub use import::{LeftOutRow, TableNotes, TableWarning};
+use parsheet_model::{Diagnostic, Game, Slot};
+use reader::{Fields, NodeReader, all};
+pub use strip_rules::compile_strip_request;
+pub use targets::{compile_profile, compile_target};
+pub use tune::ordinary_symbols;
+
+const FORMAT: &str = "1";
+const COMMON_KEYS: &[&str] =
+    &["format", "name", "game", "parameters", "variants", "max_win", "wallet", "targets", "tune"];
+const KINDS: [(&str, GameKind); 5] = [
+    ("slot", GameKind::Slot),
+    ("plinko", GameKind::Plinko),
+    ("hilo", GameKind::HiLo),
+    ("crash", GameKind::Crash),
+    ("custom", GameKind::Custom),
+];
+
+/// The value of a model's `game` key.
+#[derive(Clone, Copy, PartialEq)]
+enum GameKind {
+    Slot,
+    Plinko,
+    HiLo,
+    Crash,
+    Custom,
+}
+
+/// Compiles the model. If the spec has no overrides, every variant is checked too.
+pub fn compile(spec: &Spec) -> Result<Model, Mistakes> {
+    let model = compile_one(spec)?;
+    for name in spec.variant_names().into_iter().filter(|_| spec.overrides == Overrides::default()) {
+        compile_one(&spec.with(Overrides { variant: Some(name.into()), ..Overrides::default() })).map_err(
+            |mut mistakes| {
+                mistakes
+                    .diagnostics
+                    .iter_mut()
+                    .for_each(|mistake| mistake.message += &format!(", in variant `{name}`"));
+                mistakes
+            },
+        )?;
+    }
+    Ok(model)
+}
+
+/// Compiles the model with the spec's overrides, and doesn't compile its other variants.
+pub fn compile_one(spec: &Spec) -> Result<Model, Mistakes> {
+    let mut reader = NodeReader::default();
+    let model = model(&mut reader, spec);
+    let diagnostics = reader.into_mistakes();
+    match model {
+        Some(model) if diagnostics.is_empty() => Ok(model),
+        _ => Err(Mistakes { diagnostics, sources: spec.sources.clone() }),
+    }
+}
+
+impl Model {
+    /// Returns what the model's `tune` key lists. Without that key, the ordinary symbols of the strips are tunable.
+    pub fn tunables(&self) -> Tunables {
+        let (mut reader, root) = (NodeReader::default(), &*self.written_out);
+        reader.parameters.clone_from(&self.parameters);
+        let tune_reader =
+            tune::TuneReader { reader: &reader, spec: &self.spec, root, imported: &self.imported, slot: self.slot() };
+        tune_reader.tunables(root.get("tune")).unwrap_or_default()
+    }
+
+    /// Reads the imported tables again, to say what was left out of them and what may have been misread.
+    pub fn table_notes(&self) -> TableNotes {
+        let (mut reader, mut notes) = (NodeReader::default(), TableNotes::default());
+        reader.parameters.clone_from(&self.parameters);
+        if let Some(mut root) = reader.resolved(&self.spec) {
+            reader.import_tables(&self.spec, &mut root, &mut Vec::new(), Some(&mut notes));
+        }
+        notes
+    }
+}
+
+fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
+    if spec.root.entries().is_none() {
+        let mistake = Diagnostic::error(spec.root.span, "this is not a model");
+        return reader.report(mistake.help("a model is a YAML map that starts with `format: 1`"));
+    }
+    // Under another format, the other keys may mean anything.
+    if let Some(format) = spec.root.get("format").filter(|format| format.text() != Some(FORMAT)) {
+        let help = format!("this version of parsheet reads `format: {FORMAT}`");
+        return reader.report(Diagnostic::error(format.span, "unknown model format").help(help));
+    }
+    let mut root = reader.resolved(spec)?;
+    reader.read_parameters(&root, &spec.overrides.parameters)?;
+    let mut imported = Vec::new();
+    reader.import_tables(spec, &mut root, &mut imported, None)?;
+    let written_out = root.clone().into();
+    reader.add_jackpot_stages(&mut root)?;
+    let (root, reader) = (&root, &*reader);
+    let kind = root.get("game").map_or(Some(GameKind::Slot), |game| reader.choice(game, "game", &KINDS))?;
+    reader.require(
+        spec.custom.is_none() || kind == GameKind::Custom,
+        root.span,
+        "a game that is played by code needs `game: custom`",
+    )?;
+    if let Some(name) = &spec.overrides.strategy
+        && kind != GameKind::Slot
+    {
+        return reader.report(Diagnostic::error(None, format!("the model has no strategy `{name}`")));
+    }
+    let (what, keys) = match kind {
+        GameKind::Slot => ("a slot", slot::KEYS),
+        GameKind::Plinko => ("a Plinko game", instant::PLINKO_KEYS),
+        GameKind::HiLo => ("a Hi-Lo game", instant::HILO_KEYS),
+        GameKind::Crash => ("a crash game", instant::CRASH_KEYS),
+        GameKind::Custom => ("a custom game", custom::KEYS),
+    };
+    let fields = reader.fields(root, what, &[COMMON_KEYS, keys].concat())?;
+    fields.need("format");
+    let name = fields.need("name").and_then(|name| reader.text(name, "a name"));
+    let wallet = fields.optional("wallet", |wallet| reader.wallet(wallet));
+    let game = match kind {
+        GameKind::Slot => Game::Slot(slot::compile(reader, spec, root, &fields, &[], &[])?.into()),
+        GameKind::Plinko => Game::Instant(reader.plinko(&fields)?.into()),
+        GameKind::HiLo => Game::Instant(reader.hilo(&fields)?.into()),
+        GameKind::Crash => Game::Instant(reader.crash(&fields)?.into()),
+        GameKind::Custom => Game::Slot(custom::compile(reader, spec, root, &fields)?.into()),
+    };
+    let modes = if kind == GameKind::Slot { root.get("modes").and_then(Node::entries) } else { None };
+    let modes = modes.unwrap_or_default();
+    let mut mode_slots =
+        all(modes.iter().map(|(name, mode)| slot_of_mode(reader, spec, root, &fields, name.text()?, mode)))?;
+    if let Game::Slot(slot) = &game {
+        // A mode's own parameters don't change what any mode costs.
+        let costs = mode_slots.iter_mut().flatten().flat_map(|own| own.modes.iter_mut().zip(&slot.modes));
+        for (own, mode) in costs.filter(|(own, mode)| own.cost != mode.cost) {
+            own.cost = mode.cost;
+        }
+    }
+    let targets = fields.or("targets", Vec::new(), |targets| reader.targets(targets, Some(&game)));
+    let (parameters, slot) =
+        (reader.parameters.clone(), if let Game::Slot(slot) = &game { Some(&**slot) } else { None });
+    fields.optional("tune", |node| {
+        tune::TuneReader { reader, spec, root, imported: &imported, slot }.tunables(Some(node))
+    })?;
+    Some(Model {
+        name: name?.into(),
+        game,
+        wallet: wallet?,
+        mode_slots,
+        targets: targets?,
+        parameters,
+        imported,
+        written_out,
+        spec: spec.clone(),
+    })
+}
+
+/// Compiles the slot again for a mode that has its own `reels` or `parameters`.
+///
+/// Returns `Some(None)` for any other mode, and `None` after a mistake.
+fn slot_of_mode(
+    reader: &NodeReader,
+    spec: &Spec,
+    root: &Node,
+    fields: &Fields,
+    name: &str,
+    mode: &Node,
+) -> Option<Option<Slot>> {
+    if mode.get("reels").or(mode.get("parameters")).is_none() {
+        return Some(None);
+    }
+    let section = |key: &str, what: &str| mode.get(key).map_or(Some(Vec::new()), |node| reader.filled_map(node, what));
+    let sets = fields.get("reels").and_then(Node::entries).unwrap_or_default();
+    let sets: Vec<&str> = sets.iter().filter_map(|(name, _)| name.text()).collect();
+    let set = |name: &Node| reader.find(name, "reel set", &sets);
+    let swaps = section("reels", "reel sets, each with the one that takes its place");
+    let swaps = swaps.and_then(|swaps| all(swaps.iter().map(|swap| set(swap.key).zip(set(swap.value)))));
+    let known: Vec<&String> = reader.parameters.iter().map(|(name, _)| name).collect();
+    let values = all(section("parameters", "parameters")?.iter().map(|entry| {
+        reader.find(entry.key, "parameter", &known).map(|_| entry.name.to_owned()).zip(reader.number(entry.value))
+    }));
+    let (swaps, mut own) = (swaps?, NodeReader::default());
+    let slot = own.read_parameters(root, &[spec.overrides.parameters.clone(), values?].concat()).and_then(|()| {
+        let keys = [COMMON_KEYS, slot::KEYS].concat();
+        slot::compile(&own, spec, root, &own.fields(root, "a slot", &keys)?, &swaps, &[])
+    });
+    for mistake in own.into_mistakes().into_iter().filter(|mistake| !reader.has_reported(mistake)) {
+        reader.report::<()>(Diagnostic { message: format!("{}, in mode `{name}`", mistake.message), ..mistake });
+    }
+    slot.map(Some)
+}

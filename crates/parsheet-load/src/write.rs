@@ -1,0 +1,69 @@
+//! Writing files whole or not at all.
+
+use parsheet_model::{Diagnostic, Fault};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+/// A temporary file beside its destination, which it replaces when it is published. Dropping a draft deletes it.
+pub struct Draft {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+/// Turns the error of a failed write into a message for the user.
+pub fn unwritable(path: &Path, error: io::Error) -> Fault {
+    let mistake = Diagnostic::error(None, format!("cannot write to {}: {error}", path.display()));
+    match error.kind() {
+        io::ErrorKind::PermissionDenied => mistake.help("it may be read-only, or open in another program").into(),
+        _ => mistake.into(),
+    }
+}
+
+impl Draft {
+    pub fn new(path: &Path) -> Result<Draft, Fault> {
+        // Links are followed, so that a link stays a link and leads to the contents that are written.
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        let earlier = path.metadata().ok();
+        if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
+            return Err(unwritable(&path, io::Error::other("something other than a file is there")));
+        } else if earlier.is_some() {
+            // Renaming would get past a file's own protection, and on Windows would fail too late if it is open.
+            std::fs::File::options().append(true).open(&path).map_err(|error| unwritable(&path, error))?;
+        }
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(
+            earlier.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |file| file.permissions()),
+        );
+        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        // Only the error's kind is kept, since the message of `tempfile` would name the temporary file.
+        let file =
+            builder.prefix(".parsheet-").tempfile_in(folder).map_err(|error| unwritable(&path, error.kind().into()))?;
+        Ok(Draft { file, path })
+    }
+
+    /// Starts a draft that holds these bytes.
+    pub fn of(path: &Path, bytes: &[u8]) -> Result<Draft, Fault> {
+        let mut draft = Draft::new(path)?;
+        draft.append(bytes).map(|()| draft)
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) -> Result<(), Fault> {
+        self.file.as_file().write_all(bytes).map_err(|error| unwritable(&self.path, error))
+    }
+
+    pub fn publish(self) -> Result<(), Fault> {
+        Draft::publish_all(vec![self])
+    }
+
+    /// Moves the drafts to their destinations. No draft is moved until all of them are on the disk.
+    pub fn publish_all(drafts: Vec<Draft>) -> Result<(), Fault> {
+        drafts
+            .iter()
+            .try_for_each(|draft| draft.file.as_file().sync_all().map_err(|error| unwritable(&draft.path, error)))?;
+        drafts.into_iter().try_for_each(|Draft { file, path }| {
+            file.persist(&path).map(drop).map_err(|error| unwritable(&path, error.error))
+        })
+    }
+}

@@ -1,0 +1,361 @@
+//! The expressions of rules, and their exact evaluation.
+
+use crate::{Diagnostic, Fault, Ratio, Span, Steps, Symbol, limits};
+use std::sync::Arc;
+
+/// A parsed expression. Every value is a number: a test is 1 where it holds and otherwise 0, and a symbol is its index.
+/// The parser has made sure that these types don't mix.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Number(Ratio),
+    /// A variable, as an index into the stage's `vars`.
+    Var(usize),
+    Count(Symbol),
+    CountOnReel(Symbol, Box<Expr>),
+    /// The test `at(reel, row) == symbol`.
+    Shows(Symbol, Box<[Expr; 2]>),
+    /// The sum of the values on the cells that show the symbol.
+    Total(Symbol),
+    /// What the win rules paid in this spin, with all multipliers and before the cap.
+    Win,
+    /// The refills of this spin so far.
+    Drops,
+    /// The number of this spin in the visit, which is 0 in `start`.
+    Spin,
+    /// The number of open cells that aren't held, in hold and win.
+    Empty,
+    Reading(Reading),
+    /// A paytable in bets, looked up by a symbol and a count.
+    Pays(Arc<[(Symbol, Steps<Ratio>)]>, Box<[Expr; 2]>),
+    Arithmetic(Arithmetic, Box<[Expr; 2]>),
+    Compare(Comparison, Box<[Expr; 2]>),
+    Not(Box<Expr>),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    Min(Vec<Expr>),
+    Max(Vec<Expr>),
+    Floor(Box<Expr>),
+    If(Box<[Expr; 3]>),
+    /// A call of `nth`. The first operand is the index, and the others are the entries.
+    Nth(Vec<Expr>),
+}
+
+/// The inputs that formulas read less often than the board. All of them go through [`Scope::reading`].
+///
+/// Those from `Reel` on describe the cell in hand, which is the cell that a `for` is at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reading {
+    /// All that the round has been credited so far, except for jackpots outside the cap.
+    RoundWin,
+    /// The respin counter of hold and win.
+    Respins,
+    /// The size of the jackpot with this index.
+    Pot(usize),
+    /// What the win rule with this index paid in the latest spin.
+    Paid(usize),
+    /// The number of boards of the latest spin on which the win rule with this index won.
+    Hits(usize),
+    /// The number of cells that showed the symbol as the reels landed, before any modifier or rule.
+    Landed(Symbol),
+    Reel,
+    Row,
+    Symbol,
+    Value,
+    Mark,
+    /// Whether the cell came with the latest landing, refill or respin.
+    New,
+    /// Whether the cell is part of a win that this board has paid.
+    Winning,
+}
+
+impl Reading {
+    pub fn is_of_cell(self) -> bool {
+        use Reading::*;
+        matches!(self, Reel | Row | Symbol | Value | Mark | New | Winning)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+impl Comparison {
+    #[inline]
+    pub fn holds(self, left: Ratio, right: Ratio) -> bool {
+        match self {
+            Comparison::Equal => left == right,
+            Comparison::NotEqual => left != right,
+            Comparison::Less => left < right,
+            Comparison::AtMost => left <= right,
+            Comparison::Greater => left > right,
+            Comparison::AtLeast => left >= right,
+        }
+    }
+}
+
+/// What an expression can read. Reels and rows count from 0 here.
+pub trait Scope {
+    fn var(&self, index: usize) -> Ratio;
+    fn count(&self, symbol: Symbol) -> u32;
+    fn count_on_reel(&self, symbol: Symbol, reel: usize) -> u32;
+    fn shows(&self, symbol: Symbol, reel: usize, row: usize) -> bool;
+    /// Returns the sum of the values on the cells that show the symbol, or `None` if it doesn't fit.
+    fn total(&self, symbol: Symbol) -> Option<Ratio>;
+    /// Returns the spin's win in bets, or `None` if it doesn't fit.
+    fn win(&self) -> Option<Ratio>;
+    fn drops(&self) -> u32;
+    fn spin(&self) -> u32;
+    fn empty(&self) -> u32;
+    /// Returns the value of the reading, or `None` if it doesn't fit.
+    fn reading(&self, reading: Reading) -> Option<Ratio>;
+    /// For each reel, the rows that it is sure to have.
+    fn sure_rows(&self) -> &[u8];
+    /// Whether an amount that doesn't fit becomes [saturated](Ratio::is_saturated), rather than an error.
+    fn saturates(&self) -> bool {
+        false
+    }
+}
+
+/// The reason why an expression has no value. [`Formula`] turns it into a message.
+#[derive(Clone, Copy)]
+pub enum EvalFailure {
+    Overflow,
+    DivisionByZero,
+    /// The index of `nth` isn't a whole number from 1.
+    Index,
+    /// The expression reads a reel or a row that the grid may not have.
+    OffGrid,
+    /// The count of `pays` isn't a whole number from 0.
+    Count,
+}
+
+impl Expr {
+    pub fn operands(&self) -> &[Expr] {
+        use Expr::*;
+        match self {
+            Number(_) | Var(_) | Count(_) | Total(_) | Win | Drops | Spin | Empty | Reading(_) => &[],
+            CountOnReel(_, one) | Not(one) | Floor(one) => std::slice::from_ref(one),
+            Shows(_, two) | Pays(_, two) | Arithmetic(_, two) | Compare(_, two) => &two[..],
+            If(three) => &three[..],
+            And(all) | Or(all) | Min(all) | Max(all) | Nth(all) => all,
+        }
+    }
+
+    /// This expression and all those inside it.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let mut waiting = vec![self];
+        std::iter::from_fn(move || waiting.pop().inspect(|part| waiting.extend(part.operands().iter().rev())))
+    }
+
+    /// Whether this part itself reads the board, or what the spin paid.
+    pub fn reads_board(&self) -> bool {
+        use self::Reading::{Hits, Landed, Paid};
+        use Expr::*;
+        matches!(
+            self,
+            Count(_) | CountOnReel(..) | Shows(..) | Total(_) | Win | Drops | Reading(Paid(_) | Hits(_) | Landed(_))
+        )
+    }
+
+    pub fn as_number(&self) -> Option<Ratio> {
+        if let Expr::Number(number) = self { Some(*number) } else { None }
+    }
+
+    /// Returns the value, or `None` where [`Formula::value`] would return a fault.
+    pub fn try_value(&self, scope: &impl Scope) -> Option<Ratio> {
+        self.value(scope).ok()
+    }
+
+    /// Evaluates the expression. The commonest leaves are read inline, which saves most calls.
+    #[inline(always)]
+    fn value(&self, scope: &impl Scope) -> Result<Ratio, EvalFailure> {
+        match self {
+            Expr::Number(number) => Ok(*number),
+            Expr::Var(index) => Ok(scope.var(*index)),
+            Expr::Count(symbol) => Ok(scope.count(*symbol).into()),
+            _ => self.compound_value(scope),
+        }
+    }
+
+    fn compound_value(&self, scope: &impl Scope) -> Result<Ratio, EvalFailure> {
+        let truth = |holds: bool| Ratio::whole(holds.into());
+        let place = |expr: &Expr, count: usize| match expr.value(scope)?.as_whole() {
+            Some(place) if (1..=count as i64).contains(&place) => Ok(place as usize - 1),
+            _ => Err(EvalFailure::OffGrid),
+        };
+        Ok(match self {
+            Expr::Number(_) | Expr::Var(_) | Expr::Count(_) => self.value(scope)?,
+            Expr::CountOnReel(symbol, reel) => {
+                scope.count_on_reel(*symbol, place(reel, scope.sure_rows().len())?).into()
+            }
+            Expr::Shows(symbol, cell) => {
+                let reel = place(&cell[0], scope.sure_rows().len())?;
+                truth(scope.shows(*symbol, reel, place(&cell[1], scope.sure_rows()[reel].into())?))
+            }
+            Expr::Total(symbol) => scope.total(*symbol).ok_or(EvalFailure::Overflow)?,
+            Expr::Win => scope.win().ok_or(EvalFailure::Overflow)?,
+            Expr::Drops => scope.drops().into(),
+            Expr::Spin => scope.spin().into(),
+            Expr::Empty => scope.empty().into(),
+            Expr::Reading(reading) => scope.reading(*reading).ok_or(EvalFailure::Overflow)?,
+            Expr::Pays(paytable, keys) => {
+                let (symbol, count) = (keys[0].value(scope)?, keys[1].value(scope)?.as_whole());
+                let count = count.and_then(|count| u32::try_from(count).ok()).ok_or(EvalFailure::Count)?;
+                let steps = paytable.iter().find(|&&(paid, _)| Ratio::whole(paid.into()) == symbol);
+                steps.and_then(|(_, steps)| steps.at(count)).copied().unwrap_or_default()
+            }
+            Expr::Arithmetic(operation, sides) => {
+                let (left, right) = (sides[0].value(scope)?, sides[1].value(scope)?);
+                match operation.apply(left, right) {
+                    Err(EvalFailure::Overflow) if scope.saturates() => operation.saturate(left, right)?,
+                    result => result?,
+                }
+            }
+            Expr::Compare(comparison, sides) => {
+                let (left, right) = (sides[0].value(scope)?, sides[1].value(scope)?);
+                if (left.is_saturated() || right.is_saturated()) && left.known_order(right).is_none() {
+                    return Err(EvalFailure::Overflow);
+                }
+                truth(comparison.holds(left, right))
+            }
+            Expr::Not(test) => truth(test.value(scope)?.is_zero()),
+            Expr::And(tests) | Expr::Or(tests) => {
+                let decisive = matches!(self, Expr::Or(_));
+                for test in tests {
+                    if test.value(scope)?.is_zero() != decisive {
+                        return Ok(truth(decisive));
+                    }
+                }
+                truth(!decisive)
+            }
+            Expr::Min(all) | Expr::Max(all) => {
+                let choose = if matches!(self, Expr::Min(_)) { Ratio::saturating_min } else { Ratio::max };
+                all[1..].iter().try_fold(all[0].value(scope)?, |best, next| Ok(choose(best, next.value(scope)?)))?
+            }
+            Expr::Floor(number) => match number.value(scope)? {
+                // The limit of a saturated amount is whole, and so holds for its floor too.
+                number if number.is_saturated() => number,
+                number => Ratio::whole(number.floor()),
+            },
+            Expr::If(parts) => parts[if parts[0].value(scope)?.is_zero() { 2 } else { 1 }].value(scope)?,
+            Expr::Nth(parts) => {
+                let index = parts[0].value(scope)?;
+                match index.as_whole() {
+                    Some(index @ 1..) => parts[(index as usize).min(parts.len() - 1)].value(scope)?,
+                    _ if index.is_saturated() => return Err(EvalFailure::Overflow),
+                    _ => return Err(EvalFailure::Index),
+                }
+            }
+        })
+    }
+}
+
+impl Arithmetic {
+    #[inline]
+    pub fn apply(self, left: Ratio, right: Ratio) -> Result<Ratio, EvalFailure> {
+        match self {
+            Arithmetic::Add => left.add(right),
+            Arithmetic::Subtract => left.sub(right),
+            Arithmetic::Multiply => left.mul(right),
+            Arithmetic::Divide if right.is_zero() => return Err(EvalFailure::DivisionByZero),
+            Arithmetic::Divide => left.div(right),
+        }
+        .ok_or(EvalFailure::Overflow)
+    }
+
+    #[cold]
+    fn saturate(self, left: Ratio, right: Ratio) -> Result<Ratio, EvalFailure> {
+        match self {
+            Arithmetic::Add => left.saturating_add(right),
+            Arithmetic::Subtract => left.saturating_sub(right),
+            Arithmetic::Multiply => left.saturating_mul(right),
+            Arithmetic::Divide => left.saturating_div(right),
+        }
+        .ok_or(EvalFailure::Overflow)
+    }
+}
+
+/// An expression as the model wrote it. Its faults point at it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formula {
+    pub expr: Expr,
+    pub text: String,
+    pub span: Span,
+}
+
+impl Formula {
+    #[inline]
+    pub fn value(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
+        self.expr.value(scope).map_err(|failure| self.explain(failure))
+    }
+
+    #[inline]
+    pub fn holds(&self, scope: &impl Scope) -> Result<bool, Fault> {
+        Ok(!self.value(scope)?.is_zero())
+    }
+
+    /// Evaluates a pay or a multiplier, which must not be negative.
+    #[inline]
+    pub fn amount(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
+        match self.value(scope)? {
+            amount if amount.is_negative() => {
+                Err(self.fault(format!("this comes to {amount}, but a pay or multiplier can't be negative")))
+            }
+            amount => Ok(amount),
+        }
+    }
+
+    pub fn probability(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
+        match self.value(scope)? {
+            chance if (Ratio::ZERO..=Ratio::ONE).contains(&chance) => Ok(chance),
+            chance => Err(self.fault(format!("this comes to {chance}, but a chance must be from 0 to 1"))),
+        }
+    }
+
+    #[inline]
+    pub fn spins(&self, scope: &impl Scope) -> Result<u32, Fault> {
+        self.count_of("spins", scope)
+    }
+
+    /// Evaluates a count, which must be whole and at most [`limits::SPINS`]. `what` names it in the message.
+    pub fn count_of(&self, what: &str, scope: &impl Scope) -> Result<u32, Fault> {
+        let number = self.value(scope)?;
+        match number.as_whole().and_then(|whole| u32::try_from(whole).ok()) {
+            Some(spins) if spins <= limits::SPINS => Ok(spins),
+            _ => Err(self.fault(format!(
+                "this comes to {number}, but a count of {what} must be a whole number from 0 to {}",
+                limits::SPINS
+            ))),
+        }
+    }
+
+    #[cold]
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        Diagnostic::error(self.span, message).into()
+    }
+
+    #[cold]
+    fn explain(&self, failure: EvalFailure) -> Fault {
+        match failure {
+            EvalFailure::Overflow => Diagnostic::overflow(self.span),
+            EvalFailure::DivisionByZero => self.fault("this divides by zero in some round"),
+            EvalFailure::Index => self.fault("in some round, the index of `nth` is not a whole number from 1"),
+            EvalFailure::Count => self.fault("in some round, the count of `pays` is not a whole number from 0"),
+            EvalFailure::OffGrid => self.fault("in some round, this reads a reel or row that the grid may not have"),
+        }
+    }
+}
