@@ -6,7 +6,7 @@ use crate::engines::play;
 use crate::{Engines, Identity, ReferenceTables, Stream};
 use indexmap::IndexMap;
 use parsheet_exact::{Scope, without_ladders};
-use parsheet_model::{Comparison, Expr, Fault, Formula, Ladder, Mode, Reading, Slot};
+use parsheet_model::{Action, Comparison, Expr, Fault, Formula, Ladder, Mode, Reading, Slot};
 use parsheet_play::simulate::{Tally, details, simulate_as};
 use parsheet_stats::{Figure, Gaps, LadderFigures, ModeFigures};
 use serde::Serialize;
@@ -221,7 +221,7 @@ fn removed_by_cap(engines: &Engines, slot: &Slot, index: usize, rounds: u64) -> 
     // The cap cuts nothing from a jackpot outside it, but takes away the wins of it that would have come later.
     for jackpot in slot.jackpots.iter().filter(|jackpot| jackpot.outside_cap) {
         let rule = &mut uncapped.stages[jackpot.stage].start[0];
-        let pay = rule.pay.as_mut()?;
+        let [Action::Pay(pay)] = &mut rule.actions[..] else { return None };
         let is_past_cap = [Expr::Reading(Reading::RoundWin), Expr::Number(cap)];
         pay.amount.expr = Expr::Number(jackpot.seed);
         rule.when =

@@ -4,7 +4,7 @@ use crate::engines::play;
 use crate::session::{is_above_zero, map_monotonic};
 use crate::{Engines, Stream};
 use parsheet_exact::Scope;
-use parsheet_model::{Action, Fault, Jackpot, Mode, Ratio, Slot};
+use parsheet_model::{Fault, Jackpot, Mode, Operation, Ratio, Slot};
 use parsheet_play::simulate::by_state;
 use parsheet_stats::{Figure, Gaps, JackpotFigures, ModeFigures};
 
@@ -37,7 +37,7 @@ pub(crate) fn fill_carry(
     }
     let is_missing = figures.state.best_rtp.is_none() && figures.state.states.is_empty();
     let Some(rounds) = rounds else { return Ok(()) };
-    if !is_missing || !slot.uses_of_mode(mode).does(Action::ChangeState) {
+    if !is_missing || !slot.uses_of_mode(mode).does(Operation::ChangeState) {
         return Ok(());
     }
     // Fresh rounds measure the state that the pilot picks, since the pilot's own best is biased upwards.

@@ -185,7 +185,7 @@ fn of_wilds(slot: &Slot, found: &mut RawFindings) {
 fn of_lost_labels(slot: &Slot, found: &mut RawFindings) {
     let rules = || slot.stages.iter().flat_map(|stage| stage.rules().map(move |rule| (stage, rule)));
     let paid: Vec<_> = rules().flat_map(|(stage, rule)| slot.labels_of_rule(stage, rule)).collect();
-    for (_, formula) in rules().flat_map(|(_, rule)| &rule.set) {
+    for (_, formula) in rules().flat_map(|(_, rule)| rule.sets()) {
         let tables = formula.expr.parts().flat_map(|part| {
             if let Expr::Total(symbol) = *part { slot.tables_of(symbol).collect() } else { Vec::new() }
         });
@@ -250,7 +250,7 @@ fn of_unplayed(slot: &Slot, all: &[ModeFigures], found: &mut RawFindings) {
             found.push(("stage-never-played", stage.span, message, "look at the condition that should lead to it"));
             continue;
         }
-        for pay in stage.rules().filter_map(|rule| rule.pay.as_ref()) {
+        for pay in stage.rules().filter_map(|rule| rule.pay()) {
             let Some(label) = pay.label.map(|label| &slot.labels[usize::from(label)]) else { continue };
             if all.iter().all(|figures| never(figures.labels.get(label).map(|label| &label.hits))) {
                 found.push((

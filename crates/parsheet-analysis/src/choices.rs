@@ -21,7 +21,7 @@ pub(crate) fn fill_choices(
 ) -> Result<(), Fault> {
     let (Some(slot), control) = (engines.model.slot_of(index), &engines.settings.control) else { return Ok(()) };
     let mode = &slot.modes[index];
-    if !slot.stages_of(mode).into_iter().flat_map(|id| slot.stages[id].rules()).any(|rule| rule.choice.is_some()) {
+    if !slot.stages_of(mode).into_iter().flat_map(|id| slot.stages[id].rules()).any(|rule| rule.choice().is_some()) {
         return Ok(());
     }
     // Some ways of choosing may never end, or may run into a fault that no named strategy meets.

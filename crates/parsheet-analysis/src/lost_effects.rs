@@ -38,7 +38,7 @@ fn of_multiplier(stage: &Stage, spin: &SpinStage, found: &mut RawFindings) {
         `final_multiplier`; if it is meant for the next spin, set it in `each_spin`";
     let Some(multiplier) = &spin.multiplier else { return };
     // A stage that reads the variable again when the chain ends, or in a pay, has allowed for the order.
-    let pays = nested(&stage.each_spin).filter_map(|rule| Some(&rule.pay.as_ref()?.amount));
+    let pays = nested(&stage.each_spin).filter_map(|rule| Some(&rule.pay()?.amount));
     let final_multiplier = spin.cascade.as_ref().and_then(|cascade| cascade.final_multiplier.as_ref());
     let later: Vec<&Formula> = pays.filter(|pay| mentions(pay, &Expr::Win)).chain(final_multiplier).collect();
     let is_too_late = |&var: &usize| {
@@ -79,7 +79,7 @@ fn cell_rules<'a>(rules: &'a [Rule], outer: Option<&'a Selection>, is_unconditio
         let cells = rule.cells.as_ref().or(outer);
         let takes_all = cells.is_none_or(|cells| cells.test.is_none() && cells.pick.is_none() && cells.limit.is_none());
         let is_unconditional = is_unconditional && takes_all && rule.when.is_none() && rule.chance.is_none();
-        if let Some((change, cells)) = rule.change.as_ref().zip(cells) {
+        if let Some((change, cells)) = rule.change().zip(cells) {
             all.push(CellRule { rule, change, cells, is_unconditional });
         }
         all.extend(rule.lists().flat_map(|list| cell_rules(list, cells, is_unconditional)));

@@ -40,7 +40,7 @@ fn landing(slot: &Slot) -> Vec<Symbol> {
                 symbols.extend(&becomes.entries);
             }
         }
-        for becomes in stage.rules().filter_map(|rule| rule.change.as_ref()?.becomes.as_ref()) {
+        for becomes in stage.rules().filter_map(|rule| rule.change()?.becomes.as_ref()) {
             match becomes {
                 Becomes::Drawn(table) => symbols.extend(&table.entries),
                 Becomes::Symbol(formula) => {
@@ -168,7 +168,7 @@ pub fn scatters(slot: &Slot) -> Vec<Symbol> {
             .stages
             .iter()
             .flat_map(|stage| stage.rules())
-            .filter(|rule| rule.play.is_some())
+            .filter(|rule| rule.play().is_some())
             .filter_map(|rule| rule.when.as_ref());
         let starts_spins =
             triggers.flat_map(|when| when.expr.parts()).any(|part| *part == parsheet_model::Expr::Count(*symbol));

@@ -180,7 +180,7 @@ impl<'a> Liveness<'a> {
         let (stage, of_stage) = (&self.slot.stages[id], self.stage(id));
         let mut inputs = of_stage.start.before.board.clone();
         if stage.as_spin().is_some()
-            && (spins.is_none_or(|spins| spins == 0) || nested(&stage.start).any(|rule| rule.end))
+            && (spins.is_none_or(|spins| spins == 0) || nested(&stage.start).any(|rule| rule.ends()))
         {
             inputs.extend(&of_stage.finish.before.board);
         }
@@ -322,13 +322,12 @@ impl<'a> Liveness<'a> {
     fn of_list(&self, rules: &[Rule], mut live: Live, on_end: &Live, always: &BTreeSet<usize>) -> ListInputs {
         let mut inputs = Vec::new();
         for rule in rules.iter().rev() {
-            if nested([rule]).any(|rule| rule.end) {
+            if nested([rule]).any(|rule| rule.ends()) {
                 live.extend(on_end);
             }
             let after = live.clone();
             let of_call = |rule: &Rule| {
-                rule.play
-                    .as_ref()
+                rule.play()
                     .map(|call| self.of_visit(call.stage, spins_ahead(call, &self.slot.stages)))
                     .unwrap_or_default()
             };
@@ -341,7 +340,7 @@ impl<'a> Liveness<'a> {
             };
             let gates = rule.when.iter().count() + rule.chance.iter().count();
             let (when, mut actions) = (of(&mut rule.formulas().take(gates)), of(&mut rule.formulas().skip(gates)));
-            actions.vars.extend(nested([rule]).flat_map(|rule| &rule.take).flat_map(|take| take.gone.clone()));
+            actions.vars.extend(nested([rule]).flat_map(|rule| rule.takes()).flat_map(|take| take.gone.clone()));
             let when_totals = when.board.totals.iter().copied().collect();
             if is_compound(rule) {
                 // Nothing is forgotten inside it, and the player who chooses has seen every value.
@@ -354,15 +353,11 @@ impl<'a> Liveness<'a> {
                 inputs.push(RuleInputs { when_totals, action_totals, call, after, inside: live.clone(), lists });
                 continue;
             } else if gates == 0 {
-                rule.set.iter().for_each(|(var, _)| _ = live.vars.remove(var));
+                rule.sets().iter().for_each(|(var, _)| _ = live.vars.remove(var));
             }
             live.extend(&actions);
-            let drawn: Vec<usize> = rule
-                .draw
-                .iter()
-                .map(|draw| draw.0)
-                .chain(rule.take.iter().flat_map(|take| [take.var, take.taken]))
-                .collect();
+            let drawn: Vec<usize> =
+                rule.drawn().map(|draw| draw.0).chain(rule.takes().map(|take| take.taken)).collect();
             live.vars.retain(|var| !drawn.contains(var) || gates > 0 && after.vars.contains(var));
             live.vars.extend(always);
             live.extend(&when);
@@ -408,7 +403,7 @@ impl<'a> Liveness<'a> {
 
 /// Says whether a rule repeats, goes over cells, offers a choice or holds other rules.
 pub(crate) fn is_compound(rule: &Rule) -> bool {
-    rule.repeat.is_some() || rule.cells.is_some() || rule.choice.is_some() || !rule.inner.is_empty()
+    rule.repeat.is_some() || rule.cells.is_some() || rule.choice().is_some() || !rule.inner().is_empty()
 }
 
 impl ListInputs {

@@ -1,30 +1,38 @@
 //! Decides which stages can be followed by the counts that their rules read, and which only cell by cell.
 
 use parsheet_model::{
-    Action, BLANK, Becomes, Expr, HoldStage, Input, Mode, Ratio, Reading, Rule, Shape, Slot, SpinStage, StageId,
-    StageKind, nested,
+    BLANK, Becomes, Expr, HoldStage, Input, Mode, Operation, Ratio, Reading, Rule, Shape, Slot, SpinStage, StageId,
+    StageKind, Uses, nested,
 };
 
-/// The lists below say what can be followed by counts. A stage that uses anything else is followed cell by cell.
-const KNOWN_INPUTS: &[Input] = {
-    use Input::*;
-    &[Variable, State, Count, Total, Win, Drops, Spin, Empty, Pot]
-};
-/// A spin stage can also read these inputs of its own spin.
-const KNOWN_OF_SPIN: &[Input] = &[Input::SymbolInVariable, Input::Landed, Input::Hits];
-const KNOWN_ACTIONS: &[Action] = {
-    use Action::*;
-    &[Chance, Repeat, Draw, Take, Set, ChangeState, Pay, AddSpins, Play, Choose, Do, End]
-};
-/// `on_land` rules are run on one reel at a time.
-const KNOWN_INPUTS_ON_REEL: &[Input] = {
-    use Input::*;
-    &[Variable, State, SymbolInVariable, Count, Spin, Pot, CellPosition, CellSymbol, CellValue]
-};
-const KNOWN_ACTIONS_ON_REEL: &[Action] = {
-    use Action::*;
-    &[Chance, Repeat, For, Order, Become, Value, Do]
-};
+/// The places in which rules are followed without going cell by cell.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    SpinStage,
+    HoldStage,
+    /// The `on_land` rules, which are run on one reel at a time.
+    OneReel,
+}
+
+/// Says whether all that is used can be followed in this place. If not, the stage is followed cell by cell, with the
+/// plain player's rules.
+fn can_follow(uses: &Uses, place: Place) -> bool {
+    use {Input::*, Operation::*};
+    let can_read = |input| match input {
+        Variable | State | Count | Spin | Pot => true,
+        Total | Win | Drops | Empty => place != Place::OneReel,
+        SymbolInVariable => place != Place::HoldStage,
+        Landed | Hits => place == Place::SpinStage,
+        CellPosition | CellSymbol | CellValue => place == Place::OneReel,
+        Paid | Input::Respins | RoundWin | CellMark | CellIsNew | CellIsWinning => false,
+    };
+    uses.is_within(can_read, |operation| match operation {
+        Chance | Repeat | Do => true,
+        Draw | Take | Set | ChangeState | Pay | AddSpins | Play | Choose | End => place != Place::OneReel,
+        For | Order | Become | Value => place == Place::OneReel,
+        Pick | Limit | Mark | Move | Keep | Operation::Respins | CustomCode => false,
+    })
+}
 
 /// Says whether the law of the stage's spin, and the counts and totals of its boards, are enough to follow it in these
 /// modes.
@@ -33,11 +41,11 @@ pub(crate) fn is_by_counts(slot: &Slot, id: StageId, modes: &[Mode]) -> bool {
     // A caller must follow such a visit itself, since what it does next depends on how the visit went.
     let depends_on_callee = stage.calls().any(|call| {
         let uses = slot.uses_of_visit(call.stage);
-        uses.reads(Input::RoundWin) || uses.does(Action::ChangeState)
+        uses.reads(Input::RoundWin) || uses.does(Operation::ChangeState)
     });
     let is_known = match &stage.kind {
         StageKind::Hold(HoldStage { hold: _, respins: _, values: _, lands: _, lands_span: _, passing, open }) => {
-            open.is_none() && passing.is_empty() && slot.uses_of_stage(id, modes).is_within(KNOWN_INPUTS, KNOWN_ACTIONS)
+            open.is_none() && passing.is_empty() && can_follow(&slot.uses_of_stage(id, modes), Place::HoldStage)
         }
         StageKind::Spin(spin) => is_spin_by_counts(slot, id, spin, modes),
     };
@@ -63,10 +71,9 @@ fn is_spin_by_counts(slot: &Slot, id: StageId, spin: &SpinStage, modes: &[Mode])
     let of_formulas = slot.uses_of_formulas(id, multipliers.chain(entries.flat_map(|entry| &entry.given)));
     let each_spin = slot.uses_of_rules(id, &stage.each_spin);
     let at_either_end = slot.uses_of_rules(id, stage.start.iter().chain(&stage.finish));
-    let inputs = [KNOWN_INPUTS, KNOWN_OF_SPIN].concat();
     let is_known = [&of_formulas, &slot.uses_of_rules(id, &stage.before_spin), &each_spin, &at_either_end]
         .iter()
-        .all(|uses| uses.is_within(&inputs, KNOWN_ACTIONS));
+        .all(|uses| can_follow(uses, Place::SpinStage));
     // The symbol that a variable holds is looked for as the reels land, so it must be the same when it is read.
     let changes_symbol = stage.symbol_vars.iter().any(|var| each_spin.vars_changed.contains(var));
     let is_unsteady =
@@ -75,7 +82,7 @@ fn is_spin_by_counts(slot: &Slot, id: StageId, spin: &SpinStage, modes: &[Mode])
     let needs_sweep = whole.reads(Input::Landed) || !on_land.is_empty();
     let needs_every_spin = whole.reads(Input::Hits) || ties_reels(slot, spin);
     is_known
-        && !(is_unsteady || whole.does(Action::CustomCode) || needs_sweep && needs_every_spin)
+        && !(is_unsteady || whole.does(Operation::CustomCode) || needs_sweep && needs_every_spin)
         && on_win.is_empty()
         && on_drop.is_empty()
         && on_land.iter().all(|rule| is_within_reel(slot, id, rule))
@@ -98,14 +105,14 @@ fn is_within_reel(slot: &Slot, id: StageId, rule: &Rule) -> bool {
         Becomes::Symbol(formula) => may_give_blank(slot, id, &formula.expr),
     };
     let keeps_to_reel = |rule: &Rule| {
-        !rule.change.as_ref().and_then(|change| change.becomes.as_ref()).is_some_and(may_be_blank)
+        !rule.change().and_then(|change| change.becomes.as_ref()).is_some_and(may_be_blank)
             && rule.formulas().all(|formula| formula.expr.parts().all(stays_on_reel))
     };
     // A chance outside the `for` would be drawn once for all the reels.
     rule.chance.is_none()
         && rule.cells.is_some()
-        && slot.uses_of_rules(id, [rule]).is_within(KNOWN_INPUTS_ON_REEL, KNOWN_ACTIONS_ON_REEL)
-        && !slot.uses_of_rules(id, &rule.inner).does(Action::For)
+        && can_follow(&slot.uses_of_rules(id, [rule]), Place::OneReel)
+        && !slot.uses_of_rules(id, rule.inner()).does(Operation::For)
         && nested([rule]).all(keeps_to_reel)
 }
 
@@ -121,7 +128,7 @@ fn may_give_blank(slot: &Slot, id: StageId, symbol: &Expr) -> bool {
             parts[1..parts.len() - usize::from(is_next)].iter().any(|entry| may_give_blank(slot, id, entry))
         }
         Expr::Var(var) => {
-            let is_set = slot.stages[id].rules().flat_map(|rule| &rule.set).any(|(set, _)| set == var);
+            let is_set = slot.stages[id].rules().flat_map(|rule| rule.sets()).any(|(set, _)| set == var);
             let calls = slot.stages.iter().flat_map(|stage| stage.calls()).filter(|call| call.stage == id);
             is_set
                 || calls.flat_map(|call| &call.with).any(|(given, value)| {
@@ -134,11 +141,11 @@ fn may_give_blank(slot: &Slot, id: StageId, symbol: &Expr) -> bool {
 
 /// Says whether a visit, with the stages that it plays, can change the state.
 pub(crate) fn changes_state(slot: &Slot, id: StageId) -> bool {
-    slot.uses_of_visit(id).does(Action::ChangeState)
+    slot.uses_of_visit(id).does(Operation::ChangeState)
 }
 
 /// Says whether a visit, with the stages that it plays, can read or change the state.
 pub(crate) fn uses_state(slot: &Slot, id: StageId) -> bool {
     let uses = slot.uses_of_visit(id);
-    uses.reads(Input::State) || uses.does(Action::ChangeState)
+    uses.reads(Input::State) || uses.does(Operation::ChangeState)
 }

@@ -103,7 +103,7 @@ impl<'a> ModeSetup<'a> {
             Site::Become { stage, at: place } => {
                 let change = slot.stages[stage]
                     .rules()
-                    .filter_map(|rule| rule.change.as_ref())
+                    .filter_map(|rule| rule.change())
                     .find(|change| change.span.start == place)?;
                 if let Some(Becomes::Drawn(table)) = &change.becomes { symbol(table.entries[at]) } else { return None }
             }

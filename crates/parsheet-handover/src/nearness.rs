@@ -51,14 +51,11 @@ impl<'a> Aim<'a> {
         let (slot, mut leads) = (setup.slot, Vec::new());
         for (index, want) in wants.iter().enumerate() {
             let causes = |id: StageId, place: usize, rule: &Rule| match want.fact {
-                Fact::Retriggers => rule.add_spins.is_some(),
-                Fact::Spins(Some(stage)) | Fact::Visits(stage) => {
-                    rule.play.as_ref().is_some_and(|call| call.stage == stage)
-                }
+                Fact::Retriggers => rule.add_spins().is_some(),
+                Fact::Spins(Some(stage)) | Fact::Visits(stage) => rule.play().is_some_and(|call| call.stage == stage),
                 Fact::Hits(label) => slot.labels_of_rule(&slot.stages[id], rule).contains(&label),
                 Fact::Wins(paid) => rule
-                    .play
-                    .as_ref()
+                    .play()
                     .and_then(|call| slot.stages[call.stage].as_spin())
                     .is_some_and(|spin| spin.wins.contains(&paid.rule)),
                 Fact::Firings(stage, at) => stage == id && at == place,
@@ -78,7 +75,7 @@ impl<'a> Aim<'a> {
             let mut next = 0;
             while let Some(&(stage, inner, calls)) = found.get(next) {
                 let leads_there = |rule: &Rule| {
-                    rule.play.as_ref().is_some_and(|call| call.stage == stage)
+                    rule.play().is_some_and(|call| call.stage == stage)
                         || rule.lists().flatten().any(|own| std::ptr::eq(own, inner))
                 };
                 let more: Vec<_> = rules()
@@ -189,7 +186,7 @@ impl Observer for AimTracker<'_> {
         let rules = &self.aim.setup.rules;
         self.count(|fact| match fact {
             Fact::Firings(id, place) => id == stage && std::ptr::eq(rules[id][place].0, rule),
-            fact => fact == Fact::Retriggers && rule.add_spins.is_some(),
+            fact => fact == Fact::Retriggers && rule.add_spins().is_some(),
         });
     }
 

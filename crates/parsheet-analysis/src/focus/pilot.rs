@@ -188,7 +188,7 @@ impl<'a> Pilot<'a> {
 
         let so_far = levels.iter().rfind(|level| level.score >= self.reached);
         let of_reached = so_far.map_or(0.0, |level| level.weights);
-        let is_endless = |stage: &Stage| stage.max_spins.is_none() && stage.retrigger().is_some();
+        let is_endless = |stage: &Stage| stage.has_unlimited_spins();
         let has_no_limit = search.slot.stages_of(search.mode).iter().any(|&id| is_endless(&search.slot.stages[id]));
         let least = if has_no_limit && goal == Goal::LARGEST_WIN { LEAST_CHANCES_WITHOUT_LIMIT } else { LEAST_CHANCES };
         let next_level = |sample_size: f64| {

@@ -80,7 +80,7 @@ impl<'a> PilotPlan<'a> {
     /// events can show that the route is covered, and its pilot would only repeat the pilot of that pay.
     fn is_taken_on_the_way_up(&self, route: usize) -> bool {
         let last = self.routes.all[route].steps.last();
-        self.goal == Goal::LARGEST_WIN && last.is_some_and(|step| step.rule.pay.is_some())
+        self.goal == Goal::LARGEST_WIN && last.is_some_and(|step| step.rule.pay().is_some())
     }
 
     /// Lowers the goal to the largest win that the pilots found. Returns whether any pilot has then seen the event.
@@ -244,6 +244,6 @@ impl<'a> PilotPlan<'a> {
 }
 
 fn passes_through(route: &Route, stages: &[StageId]) -> bool {
-    let calls = route.steps.iter().filter_map(|step| step.rule.play.as_ref());
+    let calls = route.steps.iter().filter_map(|step| step.rule.play());
     calls.map(|call| call.stage).chain([route.start]).any(|stage| stages.contains(&stage))
 }

@@ -5,7 +5,7 @@
 //! its own: a rule that changes a variable, a cell or the number of spins, or one branch of an `or` or an `if`.
 
 use super::goal::Goal;
-use parsheet_model::{Action, Expr, Input, Mode, Ratio, Rule, Slot, Stage, StageId, nested};
+use parsheet_model::{Action, Expr, Input, Mode, Operation, Ratio, Rule, Slot, Stage, StageId, nested};
 
 /// This many routes of each kind are followed.
 pub(super) const MOST_ROUTES: usize = 64;
@@ -71,11 +71,11 @@ impl Route<'_> {
             name.extend(rule.chance.iter().map(|chance| format!(", chance `{}`", chance.formula.text)));
             name.extend(option.iter().map(|(option, _)| format!(", option {option}")));
             if self.steps.get(index + 1).map_or(self.depth, |next| next.depth) > *depth {
-                name.extend(rule.play.iter().map(|call| format!(" > {}", slot.stages[call.stage].name)));
+                name.extend(rule.play().into_iter().map(|call| format!(" > {}", slot.stages[call.stage].name)));
             }
         }
         let last = self.steps.last().map(|step| step.rule);
-        match (self.end, last.and_then(|rule| rule.pay.as_ref())) {
+        match (self.end, last.and_then(|rule| rule.pay())) {
             (RouteEnd::Wins, _) => name + ", its win rules",
             (RouteEnd::Branch(_), _) => name + ", by one branch of an `or` or `if`",
             (RouteEnd::Pay | RouteEnd::Runs, Some(pay)) => format!("{name}, pay `{}`", pay.amount.text),
@@ -154,7 +154,7 @@ impl<'a> RouteFinder<'a> {
         let pays: Vec<bool> = stages.clone().map(pays).collect();
         for id in stages {
             finder.leads.push(slot.stages_from([id]).iter().any(|&id| pays[id]));
-            finder.changes_state.push(slot.uses_of_visit(id).does(Action::ChangeState));
+            finder.changes_state.push(slot.uses_of_visit(id).does(Operation::ChangeState));
         }
         finder
     }
@@ -170,20 +170,20 @@ impl<'a> RouteFinder<'a> {
         let stage = &self.slot.stages[stage];
         match self.goal {
             Goal::Label(label) => self.slot.labels_of_rule(stage, rule).contains(&label),
-            Goal::Cap(_) => rule.pay.is_some() && stage.jackpot.is_none_or(|pot| !self.slot.jackpots[pot].outside_cap),
-            Goal::Win(_) => rule.pay.is_some(),
+            Goal::Cap(_) => {
+                rule.pay().is_some() && stage.jackpot.is_none_or(|pot| !self.slot.jackpots[pot].outside_cap)
+            }
+            Goal::Win(_) => rule.pay().is_some(),
         }
     }
 
     /// Returns whether the rule does something on which the event may depend, other than to pay the label or play a
     /// stage.
     fn has_effect(&self, stage: StageId, rule: &Rule) -> bool {
-        let changes_visit = rule.assigned().next().is_some()
-            || rule.change.is_some()
-            || rule.add_spins.is_some()
-            || rule.respins.is_some()
-            || rule.end;
-        let adds_to_win = if self.goal.ticks().is_some() { self.rule_pays(stage, rule) } else { rule.pay.is_some() };
+        let leaves_visit_alone =
+            |action| matches!(action, &Action::Pay(_) | Action::Play(_) | Action::Choose(_) | Action::Do(_));
+        let changes_visit = !rule.actions.iter().all(leaves_visit_alone);
+        let adds_to_win = if self.goal.ticks().is_some() { self.rule_pays(stage, rule) } else { rule.pay().is_some() };
         rule.assigned().any(|var| var < self.slot.state.len())
             || changes_visit && (self.leads[stage] || self.changes_state[stage])
             || adds_to_win && self.wins_matter
@@ -219,7 +219,7 @@ impl<'a> RouteFinder<'a> {
         let matters = |rule: &Rule| {
             self.rule_pays(stage, rule)
                 || self.has_effect(stage, rule)
-                || rule.play.as_ref().is_some_and(|call| self.is_worth_a_visit(call.stage))
+                || rule.play().is_some_and(|call| self.is_worth_a_visit(call.stage))
         };
         let mut conditions = rule.when.iter().chain(rule.chance.iter().map(|chance| &chance.formula));
         if conditions.any(|formula| formula.expr.as_number() == Some(Ratio::ZERO)) || !nested([rule]).any(matters) {
@@ -242,13 +242,13 @@ impl<'a> RouteFinder<'a> {
             self.add(route.clone());
         }
         branches(rule).into_iter().for_each(|test| self.add(Route { end: RouteEnd::Branch(test), ..route.clone() }));
-        if let Some(call) = &rule.play
+        if let Some(call) = rule.play()
             && self.is_worth_a_visit(call.stage)
         {
             self.visit(&Route { stage: call.stage, depth: route.depth + 1, ..route.clone() });
         }
-        rule.inner.iter().for_each(|inner| self.rule(&route, inner));
-        let Some(choice) = &rule.choice else { return };
+        rule.inner().iter().for_each(|inner| self.rule(&route, inner));
+        let Some(choice) = rule.choice() else { return };
         for (index, option) in choice.options.iter().enumerate() {
             // An empty policy takes any option at random.
             let place = choice.policy.iter().position(|&(taken, _)| taken == index);
@@ -269,7 +269,7 @@ fn branches(rule: &Rule) -> Vec<WantedTest<'_>> {
     let mut branches = Vec::new();
     rule.when.iter().for_each(|when| alternatives(&when.expr, true, &mut branches));
     // Tests are read before the rule acts, so those that may read its own draws or cells are left alone.
-    if rule.cells.is_none() && rule.repeat.is_none() && rule.draw.is_empty() && rule.take.is_empty() {
+    if rule.cells.is_none() && rule.repeat.is_none() && rule.drawn().next().is_none() {
         for part in rule.formulas().flat_map(|formula| formula.expr.parts()) {
             if let Expr::If(parts) = part {
                 branches.extend([(&parts[0], true), (&parts[0], false)]);

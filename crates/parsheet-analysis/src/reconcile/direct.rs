@@ -8,7 +8,7 @@ const MOST: usize = 8;
 
 fn reads_board(rule: &Rule) -> bool {
     rule.cells.is_some()
-        || rule.play.is_some()
+        || rule.play().is_some()
         || rule.formulas().any(|formula| formula.expr.parts().any(Expr::reads_board))
 }
 
@@ -18,7 +18,7 @@ pub(super) fn entrances<'s>(slot: &'s Slot, modes: &[usize], tallies: &[Tally]) 
     let mut entrances: Vec<(&str, Mode, u64)> = Vec::new();
     let callers = slot.stages_from(modes.iter().flat_map(|&mode| slot.stages_of(&slot.modes[mode])));
     for (id, caller) in callers.into_iter().map(|id| (id, &slot.stages[id])) {
-        for (rule, call) in caller.rules().filter_map(|rule| Some((rule, rule.play.as_ref()?))) {
+        for (rule, call) in caller.rules().filter_map(|rule| Some((rule, rule.play()?))) {
             let feature = &slot.stages[call.stage];
             let after_spin = caller.as_spin().is_some() && caller.each_spin.iter().any(|other| other.span == rule.span);
             let is_constant = call

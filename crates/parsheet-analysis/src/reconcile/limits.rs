@@ -89,7 +89,7 @@ fn most_cells(slot: &Slot) -> f64 {
 }
 
 fn shares_in_rule(slot: &Slot, stage: &Stage, rule: &Rule, label: LabelId) -> f64 {
-    match &rule.pay {
+    match rule.pay() {
         Some(pay) if pay.label == Some(label) => 1.0,
         // Each variable and each cell that the pay reads may hold a value with this label.
         Some(pay) if slot.labels_of_rule(stage, rule).contains(&label) => {

@@ -88,7 +88,7 @@ pub(crate) fn reconcile(
     sheet: &ParSheet,
     tallies: &[Tally],
 ) -> Result<Reconciliation, Fault> {
-    let mut runs = Runs { engines: engines, planted, tests: Vec::new(), notes: Vec::new() };
+    let mut runs = Runs { engines, planted, tests: Vec::new(), notes: Vec::new() };
     let of_mode = |(&mode, tally): (&usize, &Tally)| runs.of_mode(mode, sheet, tally);
     let evidence: Vec<Evidence> = modes.iter().zip(tallies).map(of_mode).collect::<Result<_, _>>()?;
     runs.enter_features(modes, tallies)?;

@@ -263,19 +263,27 @@ impl Census {
                 chance: (chance.is_some()),
                 repeat: (repeat.is_some()),
                 cells: (cells.is_some()),
-                draw: (!draw.is_empty()),
-                take: (!take.is_empty()),
-                set: (!set.is_empty()),
-                change: (change.is_some()),
-                pay: (pay.is_some()),
-                add_spins: (add_spins.is_some()),
-                respins: (respins.is_some()),
-                play: (play.is_some()),
-                choice: (choice.is_some()),
-                inner: (!inner.is_empty()),
-                end: (*end),
+                actions: _,
             }
         );
+        for action in actions {
+            use Action::*;
+            variants!(
+                self,
+                action,
+                Draw(..),
+                Take(_),
+                Set(_),
+                Change(_),
+                Pay(_),
+                AddSpins(_),
+                Respins(_),
+                Play(_),
+                Choose(_),
+                Do(_),
+                End
+            );
+        }
         if let Some(luck) = chance {
             fields!(self, luck, RuleChance { formula: _, weights: (weights.is_none()) });
         }
@@ -292,10 +300,10 @@ impl Census {
                 }
             );
         }
-        for deck in take {
+        for deck in rule.takes() {
             fields!(self, deck, Take { span: _, var: _, table: _, gone: _, taken: _ });
         }
-        if let Some(change) = change {
+        if let Some(change) = rule.change() {
             fields!(
                 self,
                 change,
@@ -312,7 +320,7 @@ impl Census {
             );
             variants!(self, becomes, None, Some(Becomes::Symbol(_)), Some(Becomes::Drawn(_)));
         }
-        if let Some(pay) = pay {
+        if let Some(pay) = rule.pay() {
             fields!(
                 self,
                 pay,
@@ -325,10 +333,10 @@ impl Census {
                 }
             );
         }
-        if let Some(call) = play {
+        if let Some(call) = rule.play() {
             fields!(self, call, Call { span: _, stage: _, spins: (spins.is_some()), with: (!with.is_empty()) });
         }
-        if let Some(choice) = choice {
+        if let Some(choice) = rule.choice() {
             fields!(self, choice, Choice { name: _, span: _, options: _, policy: (policy.len() > 1) });
             self.note("choosing at random", policy.is_empty());
         }

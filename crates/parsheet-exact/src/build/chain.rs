@@ -183,7 +183,7 @@ impl Builder<'_, '_> {
     /// Returns the node of a visit from `position` on, by `unroll` or by `branching` as its length requires.
     fn rest_of_visit(&mut self, id: StageId, position: Position, left: u32, played: u32) -> Attempt<NodeId> {
         let stage = &self.slot.stages[id];
-        let retriggers = stage.max_spins.is_none() && stage.retrigger().is_some();
+        let retriggers = stage.has_unlimited_spins();
         if let (Some(context), None) = (position.context, stage.retrigger()) {
             let left = stage.max_spins.map_or(left, |most| left.min(most - played));
             if left > MOST_UNROLLED

@@ -26,12 +26,12 @@ impl Builder<'_, '_> {
                 this.actions(at, rule, inputs, (Odds::ONE, &state), &inputs.inside, &mut outcomes)?;
                 this.paths_of(at, outcomes)
             })?;
-            if let Some(choice) = &rule.choice {
+            if let Some(choice) = rule.choice() {
                 paths = self.onwards(at, paths, |this, state| this.choose(at, rule, choice, inputs, state))?;
             }
             paths = self.onwards(at, paths, |this, state| {
-                let mut paths = this.run(at, &rule.inner, &inputs.lists[inputs.lists.len() - 1], state)?;
-                paths.iter_mut().for_each(|(.., state)| state.ended |= rule.end);
+                let mut paths = this.run(at, rule.inner(), &inputs.lists[inputs.lists.len() - 1], state)?;
+                paths.iter_mut().for_each(|(.., state)| state.ended |= rule.ends());
                 Ok(paths)
             })?;
         }
@@ -60,7 +60,7 @@ impl Builder<'_, '_> {
             return Ok(by_option.into_iter().flatten().map(|(odds, paid, next)| (each * odds, paid, next)).collect());
         }
         // A decision is a node of its own only if what follows it is the same whatever is decided.
-        let live = if rule.inner.is_empty() && rule.repeat.is_none() { &inputs.after } else { &inputs.inside };
+        let live = if rule.inner().is_empty() && rule.repeat.is_none() { &inputs.after } else { &inputs.inside };
         let next = by_option[0][0].2.clone().kept(live);
         if by_option.iter().flatten().any(|path| path.2.clone().kept(live) != next) {
             return Err(Obstacle::NeedsCells { stage: None, callee: None });

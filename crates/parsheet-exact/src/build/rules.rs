@@ -9,7 +9,7 @@ use crate::grammar::{NOTHING, NodeId, Pays};
 use crate::liveness::{ListInputs, Live, RuleInputs, is_compound};
 use crate::odds::{Groups, Odds};
 use crate::view::{BoardView, Env};
-use parsheet_model::{Fault, Formula, LabelId, Pay, Ratio, Rule, Symbol, Value};
+use parsheet_model::{Action, Fault, Formula, LabelId, Pay, Ratio, Rule, Symbol, Value};
 use smallvec::SmallVec;
 
 /// The state of a visit between two rules.
@@ -159,8 +159,12 @@ impl Builder<'_, '_> {
         let draws = self.draw_vars(at, rule, &state.vars)?;
         self.spend(at.stage, 2 * draws.len())?;
         for (of_vars, vars) in draws {
-            let mut next =
-                RuleState { vars, view: state.view.clone(), added: state.added, ended: rule.end && !is_compound(rule) };
+            let mut next = RuleState {
+                vars,
+                view: state.view.clone(),
+                added: state.added,
+                ended: rule.ends() && !is_compound(rule),
+            };
             let (amount, shares, called) = self.act(at, rule, inputs, &mut next)?;
             outcomes.entry((next.kept(live), called)).or_default().add(odds * of_vars, amount, &shares);
         }
@@ -179,7 +183,8 @@ impl Builder<'_, '_> {
     /// Returns the variables after each result of the rule's `draw` and `take`, with its odds.
     fn draw_vars(&mut self, at: At, rule: &Rule, vars: &Vars) -> Attempt<Vec<(Odds, Vars)>> {
         let mut draws = vec![(Odds::ONE, vars.clone())];
-        for &(var, table) in &rule.draw {
+        for action in &rule.actions {
+            let &Action::Draw(var, table) = action else { continue };
             let table = &self.slot.tables[table];
             self.stages[at.stage].budget.require(draws.len() * table.entries.len() < 1_000_000)?;
             let extend = |(odds, vars): (Odds, Vars)| {
@@ -191,7 +196,7 @@ impl Builder<'_, '_> {
             };
             draws = draws.into_iter().flat_map(extend).collect();
         }
-        for take in &rule.take {
+        for take in rule.takes() {
             self.stages[at.stage].budget.require(draws.len() * take.gone.len() < 1_000_000)?;
             for (odds, vars) in std::mem::take(&mut draws) {
                 let left: Vec<u64> = take.left(self.slot, &vars)?.collect();
@@ -213,12 +218,12 @@ impl Builder<'_, '_> {
         inputs: &RuleInputs,
         state: &mut RuleState,
     ) -> Attempt<(Ratio, Shares, NodeId)> {
-        for (var, value) in values(&rule.set, self.env(at, &state.vars, &state.view))? {
+        for (var, value) in values(rule.sets(), self.env(at, &state.vars, &state.view))? {
             state.vars[var] = value.into();
         }
         let env = self.env(at, &state.vars, &state.view);
         let (mut amount, mut shares) = (Ratio::ZERO, Shares::new());
-        if let Some(pay) = &rule.pay {
+        if let Some(pay) = rule.pay() {
             amount = pay.amount.amount(&env)?;
             shares = self.shares(at, pay, amount, env)?;
         }
@@ -233,8 +238,8 @@ impl Builder<'_, '_> {
     /// Runs `add_spins` and `play`, and gives the visit that is played.
     fn act_after_pay(&mut self, at: At, rule: &Rule, inputs: &RuleInputs, state: &mut RuleState) -> Attempt<NodeId> {
         let (env, mut called) = (self.env(at, &state.vars, &state.view), NOTHING);
-        let added = rule.add_spins.as_ref().map_or(Ok(0), |spins| spins.spins(&env))?;
-        if let Some(call) = &rule.play {
+        let added = rule.add_spins().map_or(Ok(0), |spins| spins.spins(&env))?;
+        if let Some(call) = rule.play() {
             let spins =
                 call.spins.as_ref().map_or(Ok(self.slot.stages[call.stage].spins), |spins| spins.spins(&env))?;
             let shared = if self.liveness.stage(call.stage).uses_state { self.slot.state.len() } else { 0 };

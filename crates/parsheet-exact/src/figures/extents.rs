@@ -47,7 +47,7 @@ impl Solution<'_> {
     }
 
     fn has_endless_retriggers(&self, stage: StageId) -> bool {
-        self.slot.stages[stage].max_spins.is_none() && self.slot.stages[stage].retrigger().is_some()
+        self.slot.stages[stage].has_unlimited_spins()
     }
 
     /// Returns what each node adds to the count of a stage's visits.

@@ -7,7 +7,7 @@ use crate::grammar::{CUT, Node};
 use crate::solve::{Graph, advantages, largest_wins, refuse_mistakes, stationary};
 use crate::support::changes_state;
 use nalgebra::DMatrix;
-use parsheet_model::{Comparison, Expr, Fault, Formula, Mode, Ratio, Rule, Slot, Table, Weights, nested};
+use parsheet_model::{Action, Comparison, Expr, Fault, Formula, Mode, Ratio, Rule, Slot, Table, Weights, nested};
 use parsheet_play::simulate::Control;
 use parsheet_stats::{Figure, ModeFigures, StateFigures, StateRow};
 
@@ -168,7 +168,7 @@ fn guarded(slot: &Slot) -> Slot {
         let (expr, span) = (Expr::Compare(Comparison::Less, [Expr::Win, Expr::Number(cap)].into()), stage.span);
         for rules in [&mut stage.each_spin, &mut stage.finish].into_iter().filter(|rules| !rules.is_empty()) {
             let when = Some(Formula { expr: expr.clone(), span, text: "win < max_win".into() });
-            *rules = vec![Rule { span, when, inner: std::mem::take(rules), ..Rule::default() }];
+            *rules = vec![Rule { span, when, actions: vec![Action::Do(std::mem::take(rules))], ..Rule::default() }];
         }
     }
     guarded
@@ -176,7 +176,7 @@ fn guarded(slot: &Slot) -> Slot {
 
 /// Says whether every change comes in a first and only spin, before anything but that spin's own win is paid.
 fn changes_state_before_paying(slot: &Slot, mode: &Mode) -> bool {
-    let pays = |rule: &Rule| rule.pay.is_some() || rule.play.is_some();
+    let pays = |rule: &Rule| rule.pay().is_some() || rule.play().is_some();
     let writes = |rule: &Rule| rule.assigned().any(|var| var < slot.state.len());
     mode.entries.possible().filter(|(entry, _)| changes_state(slot, entry.stage)).all(|(entry, _)| {
         let stage = &slot.stages[entry.stage];
@@ -187,7 +187,7 @@ fn changes_state_before_paying(slot: &Slot, mode: &Mode) -> bool {
             && !nested(&stage.start).any(pays)
             && entry.spins.unwrap_or(stage.spins) <= 1
             && stage.calls().all(|call| !changes_state(slot, call.stage))
-            && stage.rules().all(|rule| rule.add_spins.is_none() && !loops(rule))
+            && stage.rules().all(|rule| rule.add_spins().is_none() && !loops(rule))
             && !stage.rules().skip_while(|rule| !pays(rule)).skip(1).any(writes)
     })
 }

@@ -34,8 +34,7 @@ impl Solution<'_> {
         let mut unknown = slot.stages_from(open);
         unknown.extend(&self.rounds.played_out);
         if starts[CUT as usize] != 0.0 {
-            let retriggers =
-                |&id: &StageId| slot.stages[id].max_spins.is_none() && slot.stages[id].retrigger().is_some();
+            let retriggers = |&id: &StageId| slot.stages[id].has_unlimited_spins();
             unknown.extend(slot.stages_from((0..slot.stages.len()).filter(retriggers)));
         }
         for id in slot.stages_of(mode).into_iter().filter(|id| !unknown.contains(id)) {

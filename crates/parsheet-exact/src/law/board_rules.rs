@@ -19,7 +19,7 @@ pub(super) fn touches_values(stage: &SpinStage) -> bool {
     let reads = |rule: &Rule| {
         rule.formulas().any(|formula| formula.expr.parts().any(|part| *part == Expr::Reading(Reading::Value)))
     };
-    nested(&stage.on_land).any(|rule| reads(rule) || rule.change.as_ref().is_some_and(|change| change.value.is_some()))
+    nested(&stage.on_land).any(|rule| reads(rule) || rule.change().is_some_and(|change| change.value.is_some()))
 }
 
 /// Returns the slot with only these symbols' values, so that a walk doesn't go through the others.

@@ -225,7 +225,7 @@ impl<'a> EventWriter<'a> {
                     .map(|cell| Position { reel: cell.reel, row: cell.row });
                 self.trigger = cells.collect();
                 if let Some(total_fs) = spins_ahead(&steps[1..])
-                    && rule.add_spins.is_some()
+                    && rule.add_spins().is_some()
                 {
                     let positions = std::mem::take(&mut self.trigger);
                     self.push(if is_feature {

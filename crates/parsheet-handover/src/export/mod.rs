@@ -63,7 +63,7 @@ fn refuse_what_it_cannot_hold(slot: &Slot, mode: &parsheet_model::Mode) -> Resul
             "its rounds depend on those before them, and the platform keeps no state",
             "make the meter or the jackpot a fixed chance of a fixed prize in each round",
         )
-    } else if let Some(choice) = stages().flat_map(|stage| stage.rules()).find_map(|rule| rule.choice.as_ref()) {
+    } else if let Some(choice) = stages().flat_map(|stage| stage.rules()).find_map(|rule| rule.choice()) {
         refusal(
             choice.span,
             "the player chooses in mid-round, and the platform's rounds are fixed when they start",

@@ -70,7 +70,7 @@ impl Compiler<'_> {
     /// Reports each choice that a strategy answers but no rule offers.
     pub fn refuse_unknown_choices(&self, stages: &[Stage]) -> Option<()> {
         let mut known: Vec<&str> =
-            stages.iter().flat_map(Stage::rules).filter_map(|rule| Some(&*rule.choice.as_ref()?.name)).collect();
+            stages.iter().flat_map(Stage::rules).filter_map(|rule| Some(&*rule.choice()?.name)).collect();
         known.dedup();
         let answers = all(self.strategies.iter().map(|strategy| self.map(strategy.value, "choices")))?;
         all(answers.iter().flatten().map(|answer| self.find(answer.key, "choice", &known))).map(|_| ())

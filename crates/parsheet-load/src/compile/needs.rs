@@ -1,7 +1,7 @@
 //! What each stage needs of its spins, and the mistakes that only the whole slot shows.
 
 use super::reader::{NodeReader, all};
-use parsheet_model::{Action, Diagnostic, Expr, Input, Needs, Reading, Slot, Stage, nested};
+use parsheet_model::{Diagnostic, Expr, Input, Needs, Operation, Reading, Slot, Stage, nested};
 
 /// Fills in the `needs` of every stage, and runs the checks that need the whole slot.
 pub(super) fn find(reader: &NodeReader, slot: &mut Slot) -> Option<()> {
@@ -24,7 +24,7 @@ fn of_stage(reader: &NodeReader, slot: &Slot, id: usize) -> Option<Needs> {
                 }
                 Expr::Var(var)
                     if var >= stage.var_names.len()
-                        && stage.rules().flat_map(|rule| &rule.take).all(|take| take.taken != var) =>
+                        && stage.rules().flat_map(|rule| rule.takes()).all(|take| take.taken != var) =>
                 {
                     return reader.error(formula.span, "`taken` needs a variable that a `take` of this stage fills");
                 }
@@ -38,8 +38,8 @@ fn of_stage(reader: &NodeReader, slot: &Slot, id: usize) -> Option<Needs> {
         paid: uses.reads(Input::Paid),
         landed: uses.reads(Input::Landed),
         history: uses.reads(Input::CellIsNew) || uses.reads(Input::CellIsWinning),
-        marks: uses.does(Action::Mark),
-        keeps: uses.does(Action::Keep),
+        marks: uses.does(Operation::Mark),
+        keeps: uses.does(Operation::Keep),
         // A visit of no spins finishes on its caller's board too.
         own_start_board: slot.uses_of_rules(id, stage.start.iter().chain(&stage.finish)).changes_cells(),
     })
@@ -51,9 +51,8 @@ fn of_stage(reader: &NodeReader, slot: &Slot, id: usize) -> Option<Needs> {
 fn refuse_misfits(reader: &NodeReader, slot: &Slot, caller: &Stage) -> Option<()> {
     for call in caller.calls().filter(|_| caller.as_spin().is_none_or(|spin| !slot.is_bonus(spin))) {
         let stage = &slot.stages[call.stage];
-        let keeps = nested(&stage.start)
-            .filter_map(|rule| rule.change.as_ref())
-            .any(|change| change.keep || change.mark.is_some());
+        let keeps =
+            nested(&stage.start).filter_map(|rule| rule.change()).any(|change| change.keep || change.mark.is_some());
         let fits = stage.grid == caller.grid || stage.grid.is_fixed() && stage.grid.holds(&caller.grid);
         if (stage.as_hold().is_some() || keeps) && !fits {
             let message =

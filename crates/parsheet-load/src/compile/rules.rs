@@ -5,7 +5,7 @@ use super::reader::{Fields, Named, all};
 use super::slot::{Compiler, names};
 use crate::formula::Type;
 use crate::read::Node;
-use parsheet_model::{Call, Diagnostic, Expr, Pay, Ratio, Reading, Rule, RuleChance, TableId, Take, Weights};
+use parsheet_model::{Action, Call, Diagnostic, Expr, Pay, Ratio, Reading, Rule, RuleChance, TableId, Take, Weights};
 
 /// The keys that say whether a rule runs, and how many times.
 const GATES: &[&str] = &["when", "chance", "repeat", "for"];
@@ -59,42 +59,33 @@ impl Compiler<'_> {
         let chance = fields.optional("chance", |chance| self.rule_chance(chance, outside));
         let repeat = fields.optional("repeat", |times| self.count_of("repeats", times, outside));
         let cells = fields.optional("for", |cells| self.selection(cells, &fields, outside));
-        let names = &site.vars.names;
-        let draw = fields.or("draw", Vec::new(), |draws| {
-            self.assignments(draws, names, |var, table| self.table_for(var, table, site))
-        });
-        let take = fields
-            .or("take", Vec::new(), |takes| self.assignments(takes, names, |var, deck| self.take(var, deck, site)));
-        let set = fields.or("set", Vec::new(), |sets| {
-            self.assignments(sets, names, |var, value| self.value_for(site.vars, var, value, site))
-        });
-        let changes = ACTIONS[ON_CELL].iter().any(|key| fields.get(key).is_some());
-        let change = if changes { self.change(&fields, site).map(Some) } else { Some(None) };
-        let pay = fields.optional("pay", |pay| self.pay(pay, &fields, site));
-        let add_spins = fields.optional("add_spins", |spins| self.count_of("spins", spins, site));
-        let respins = fields.optional("respins", |spins| self.count_of("spins", spins, site));
-        let play = fields.optional("play", |stage| self.call(stage, &fields, site));
-        let choice = fields.optional("choose", |name| self.player_choice(name, &fields, site));
-        let inner = fields.or("do", Vec::new(), |rules| self.rules(rules, site));
-        let end = fields.or("end", false, |end| self.flag(end));
-        Some(Rule {
-            span: node.span,
-            when: when?,
-            chance: chance?,
-            repeat: repeat?,
-            cells: cells?,
-            draw: draw?,
-            take: take?.into_iter().map(|(_, take)| take).collect(),
-            set: set?,
-            change: change?,
-            pay: pay?,
-            add_spins: add_spins?,
-            respins: respins?,
-            play: play?,
-            choice: choice?,
-            inner: inner?,
-            end: end?,
-        })
+        let (names, change) = (&site.vars.names, ACTIONS[ON_CELL].iter().find(|key| fields.get(key).is_some()));
+        let one = |key: &str, read: &dyn Fn(&Node) -> Option<Action>| fields.optional(key, read).map(Vec::from_iter);
+        let actions = [
+            fields.or("draw", Vec::new(), |draws| {
+                let draws = self.assignments(draws, names, |var, table| self.table_for(var, table, site))?;
+                Some(draws.into_iter().map(|(var, table)| Action::Draw(var, table)).collect())
+            }),
+            fields.or("take", Vec::new(), |takes| {
+                let takes = self.assignments(takes, names, |var, deck| self.take(var, deck, site))?;
+                Some(takes.into_iter().map(|(_, take)| Action::Take(take)).collect())
+            }),
+            one("set", &|sets| {
+                self.assignments(sets, names, |var, value| self.value_for(site.vars, var, value, site)).map(Action::Set)
+            }),
+            change.map_or(Some(Vec::new()), |_| Some(vec![Action::Change(self.change(&fields, site)?.into())])),
+            one("pay", &|pay| self.pay(pay, &fields, site).map(Action::Pay)),
+            one("add_spins", &|spins| self.count_of("spins", spins, site).map(Action::AddSpins)),
+            one("respins", &|spins| self.count_of("spins", spins, site).map(Action::Respins)),
+            one("play", &|stage| self.call(stage, &fields, site).map(Action::Play)),
+            one("choose", &|name| self.player_choice(name, &fields, site).map(Action::Choose)),
+            fields.or("do", Vec::new(), |rules| {
+                self.rules(rules, site).map(|rules| Vec::from_iter((!rules.is_empty()).then_some(Action::Do(rules))))
+            }),
+            fields.or("end", Vec::new(), |end| Some(Vec::from_iter(self.flag(end)?.then_some(Action::End)))),
+        ];
+        let actions = all(actions)?.concat();
+        Some(Rule { span: node.span, when: when?, chance: chance?, repeat: repeat?, cells: cells?, actions })
     }
 
     /// Reports a rule that has no action, whose actions are out of order, or that has a key which its site doesn't
@@ -123,7 +114,9 @@ impl Compiler<'_> {
             }
         }
         let refuse = |applies: bool, keys: &[&str], reason: &str| {
-            keys.iter().filter(|_| applies).for_each(|key| fields.refuse(key, reason))
+            if applies {
+                keys.iter().for_each(|key| fields.refuse(key, reason));
+            }
         };
         let is_early = matches!(site.moment, Moment::BeforeSpin | Moment::InSpin);
         refuse(fields.get("for").is_some(), &["repeat"], "doesn't go with `for`: put one of them under `do`");

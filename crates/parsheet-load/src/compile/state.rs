@@ -42,7 +42,7 @@ impl Compiler<'_> {
         let first = stages.len() - entries.len();
         let jackpots = all(entries.iter().zip(first..).map(|(entry, stage)| self.jackpot(entry, stage)))?;
         stages[first..].iter_mut().zip(0..).for_each(|(stage, index)| stage.jackpot = Some(index));
-        let pays = stages[..first].iter().flat_map(Stage::rules).filter_map(|rule| rule.pay.as_ref());
+        let pays = stages[..first].iter().flat_map(Stage::rules).filter_map(|rule| rule.pay());
         let mut clashing = pays.filter(|pay| jackpots.iter().any(|jackpot| pay.label == Some(jackpot.label)));
         clashing.next().map_or(Some(jackpots), |pay| {
             self.error(pay.amount.span, "this pay's label is a jackpot's name; `play` awards a jackpot")

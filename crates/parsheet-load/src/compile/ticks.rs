@@ -57,7 +57,7 @@ pub(super) fn per_bet(slot: &Slot) -> (i64, bool) {
     amounts.extend(slot.win_rules.iter().map(of_pays));
     for (index, stage) in slot.stages.iter().enumerate() {
         amounts.push(known.of_win(index));
-        amounts.extend(stage.rules().filter_map(|rule| rule.pay.as_ref()).map(|pay| known.of(&pay.amount.expr, index)));
+        amounts.extend(stage.rules().filter_map(|rule| rule.pay()).map(|pay| known.of(&pay.amount.expr, index)));
     }
     let proven = amounts.iter().fold(1, |so_far, &next| lcm([Some(so_far), next]).unwrap_or(so_far));
     let is_proven = lcm(amounts).is_some();
@@ -89,13 +89,12 @@ impl Denominators<'_> {
         }
         for (index, stage) in slot.stages.iter().enumerate() {
             for rule in stage.rules() {
-                assigned.extend(rule.draw.iter().map(|&(var, table)| (index, var, self.of_table(table))));
-                assigned.extend(rule.take.iter().map(|take| (index, take.var, self.of_table(take.table))));
+                assigned.extend(rule.drawn().map(|(var, table)| (index, var, self.of_table(table))));
                 let given =
                     |formula: Option<&Formula>| formula.map_or(Some(1), |formula| self.of(&formula.expr, index));
-                of_cells = lcm([of_cells, given(rule.change.as_ref().and_then(|change| change.value.as_ref()))]);
-                of_marks = lcm([of_marks, given(rule.change.as_ref().and_then(|change| change.mark.as_ref()))]);
-                assigned.extend(rule.set.iter().map(|(var, value)| (index, *var, self.of(&value.expr, index))));
+                of_cells = lcm([of_cells, given(rule.change().and_then(|change| change.value.as_ref()))]);
+                of_marks = lcm([of_marks, given(rule.change().and_then(|change| change.mark.as_ref()))]);
+                assigned.extend(rule.sets().iter().map(|(var, value)| (index, *var, self.of(&value.expr, index))));
             }
             for call in stage.calls() {
                 assigned.extend(call.with.iter().map(|(var, value)| (call.stage, *var, self.of(&value.expr, index))));

@@ -253,10 +253,8 @@ impl Slot {
 
     /// The labels under which a rule of `stage` may pay: its own, and those of the table entries that its pay reads.
     pub fn labels_of_rule(&self, stage: &Stage, rule: &Rule) -> Vec<LabelId> {
-        let Some(pay) = &rule.pay else { return Vec::new() };
-        let takes = stage.rules().flat_map(|rule| &rule.take).map(|take| (take.var, take.table));
-        let draws = stage.rules().flat_map(|rule| rule.draw.iter().copied()).chain(takes);
-        let of_vars = draws.filter(|(var, _)| pay.vars.contains(var)).map(|(_, table)| table);
+        let Some(pay) = rule.pay() else { return Vec::new() };
+        let of_vars = stage.drawn().filter(|(var, _)| pay.vars.contains(var)).map(|(_, table)| table);
         // A cell may have changed its symbol, and kept its value.
         let any_cell = pay.reads_cell || !pay.totals.is_empty() && self.changes_cells();
         let symbols = (0..self.symbols.len() as Symbol).filter(|symbol| any_cell || pay.totals.contains(symbol));
@@ -266,7 +264,7 @@ impl Slot {
     }
 
     pub fn changes_cells(&self) -> bool {
-        self.stages.iter().flat_map(Stage::rules).any(|rule| rule.change.is_some())
+        self.stages.iter().flat_map(Stage::rules).any(|rule| rule.change().is_some())
     }
 
     /// Returns the labels under which a round of this mode may pay, in rising order.

@@ -3,7 +3,7 @@
 use super::{LabelId, Slot, StageId, Symbol, TableId, Value};
 use crate::{Diagnostic, Fault, Formula, Ratio, Scope, Span, Table, Weights};
 
-/// One rule of a stage. The fields are in the order in which they take effect.
+/// One rule of a stage. The fields and the actions are in the order in which they take effect.
 #[derive(Clone, Debug, Default)]
 pub struct Rule {
     pub span: Span,
@@ -12,21 +12,49 @@ pub struct Rule {
     pub repeat: Option<Formula>,
     /// The rule's `for`. The actions run once on each of these cells.
     pub cells: Option<Selection>,
-    /// The variables to draw, each with its table.
-    pub draw: Vec<(usize, TableId)>,
-    pub take: Vec<Take>,
-    pub set: Vec<(usize, Formula)>,
-    pub change: Option<Change>,
-    pub pay: Option<Pay>,
-    pub add_spins: Option<Formula>,
-    /// The number to which the respin counter of hold and win is set.
-    pub respins: Option<Formula>,
-    pub play: Option<Call>,
-    pub choice: Option<Choice>,
-    /// The rules under `do`.
-    pub inner: Vec<Rule>,
-    /// Whether the rule skips the visit's remaining rules and spins. The stage's `finish` still runs.
-    pub end: bool,
+    pub actions: Vec<Action>,
+}
+
+/// One thing that a rule does. A rule has at most one of each kind, except for `Draw` and `Take`.
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// Draws a value for this variable from this table.
+    Draw(usize, TableId),
+    Take(Take),
+    /// Assigns these variables. All the formulas are evaluated before any variable changes.
+    Set(Vec<(usize, Formula)>),
+    Change(Box<Change>),
+    Pay(Pay),
+    AddSpins(Formula),
+    /// Sets the respin counter of hold and win.
+    Respins(Formula),
+    Play(Call),
+    Choose(Choice),
+    /// Runs these rules, of which there is at least one.
+    Do(Vec<Rule>),
+    /// Skips the visit's remaining rules and spins. The stage's `finish` still runs.
+    End,
+}
+
+impl Action {
+    /// The formulas that this action evaluates itself. Those of nested rules are not included.
+    pub fn formulas(&self) -> Vec<&Formula> {
+        match self {
+            Action::Draw(..) | Action::Take(_) | Action::Do(_) | Action::End => Vec::new(),
+            Action::Set(sets) => sets.iter().map(|(_, value)| value).collect(),
+            Action::Change(change) => {
+                let Change { span: _, becomes, value, builds_on_value: _, mark, to_reel, to_row, keep: _ } = &**change;
+                let symbol = if let Some(Becomes::Symbol(symbol)) = becomes { Some(symbol) } else { None };
+                [value, mark, to_reel, to_row].into_iter().flatten().chain(symbol).collect()
+            }
+            Action::Pay(pay) => vec![&pay.amount],
+            Action::AddSpins(count) | Action::Respins(count) => vec![count],
+            Action::Play(Call { span: _, stage: _, spins, with }) => {
+                spins.iter().chain(with.iter().map(|(_, value)| value)).collect()
+            }
+            Action::Choose(choice) => choice.policy.iter().flat_map(|(_, test)| test).collect(),
+        }
+    }
 }
 
 /// These rules and all those inside them, in the order of the file.
@@ -42,34 +70,69 @@ pub fn nested<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> std::vec::IntoIt
 impl Rule {
     /// The lists of rules directly inside this one. Each option's list comes first, and that of `do` last.
     pub fn lists(&self) -> impl Iterator<Item = &[Rule]> {
-        let options = self.choice.iter().flat_map(|choice| &choice.options).map(|option| &option.rules[..]);
-        options.chain([&self.inner[..]])
+        let options = self.choice().into_iter().flat_map(|choice| &choice.options);
+        options.map(|option| &option.rules[..]).chain([self.inner()])
     }
 
     /// The formulas that this rule evaluates itself, starting with its `when`. Nested rules are not included.
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
         let of_cells = self.cells.iter().flat_map(|cells| [&cells.test, &cells.pick, &cells.order, &cells.limit]);
-        let of_change = self.change.iter().flat_map(|change| {
-            let symbol = if let Some(Becomes::Symbol(symbol)) = &change.becomes { Some(symbol) } else { None };
-            [&change.value, &change.mark, &change.to_reel, &change.to_row].into_iter().flatten().chain(symbol)
-        });
-        let of_call =
-            self.play.iter().flat_map(|call| call.spins.iter().chain(call.with.iter().map(|(_, value)| value)));
-        let of_choice = self.choice.iter().flat_map(|choice| &choice.policy).filter_map(|(_, test)| test.as_ref());
-        (self.when.iter().chain(self.chance.iter().map(|chance| &chance.formula)).chain(&self.repeat))
-            .chain(of_cells.flatten())
-            .chain(self.set.iter().map(|(_, value)| value))
-            .chain(of_change)
-            .chain(self.pay.iter().map(|pay| &pay.amount))
-            .chain(self.add_spins.iter().chain(&self.respins))
-            .chain(of_call)
-            .chain(of_choice)
+        let gates = self.when.iter().chain(self.chance.iter().map(|chance| &chance.formula)).chain(&self.repeat);
+        gates.chain(of_cells.flatten()).chain(self.actions.iter().flat_map(Action::formulas))
     }
 
     /// The variables that this rule assigns itself. Nested rules are not included.
     pub fn assigned(&self) -> impl Iterator<Item = usize> {
-        let drawn = self.draw.iter().map(|&(var, _)| var).chain(self.take.iter().map(|take| take.var));
-        drawn.chain(self.set.iter().map(|&(var, _)| var))
+        self.drawn().map(|(var, _)| var).chain(self.sets().iter().map(|&(var, _)| var))
+    }
+
+    /// The variables that this rule draws or takes, each with its table.
+    pub fn drawn(&self) -> impl Iterator<Item = (usize, TableId)> {
+        self.actions.iter().filter_map(|action| match action {
+            Action::Draw(var, table) | Action::Take(Take { var, table, .. }) => Some((*var, *table)),
+            _ => None,
+        })
+    }
+
+    pub fn takes(&self) -> impl Iterator<Item = &Take> {
+        self.actions.iter().filter_map(|action| if let Action::Take(take) = action { Some(take) } else { None })
+    }
+
+    pub fn sets(&self) -> &[(usize, Formula)] {
+        self.find(|action| if let Action::Set(sets) = action { Some(&sets[..]) } else { None }).unwrap_or_default()
+    }
+
+    pub fn change(&self) -> Option<&Change> {
+        self.find(|action| if let Action::Change(change) = action { Some(&**change) } else { None })
+    }
+
+    pub fn pay(&self) -> Option<&Pay> {
+        self.find(|action| if let Action::Pay(pay) = action { Some(pay) } else { None })
+    }
+
+    pub fn add_spins(&self) -> Option<&Formula> {
+        self.find(|action| if let Action::AddSpins(spins) = action { Some(spins) } else { None })
+    }
+
+    pub fn play(&self) -> Option<&Call> {
+        self.find(|action| if let Action::Play(call) = action { Some(call) } else { None })
+    }
+
+    pub fn choice(&self) -> Option<&Choice> {
+        self.find(|action| if let Action::Choose(choice) = action { Some(choice) } else { None })
+    }
+
+    /// The rules under `do`.
+    pub fn inner(&self) -> &[Rule] {
+        self.find(|action| if let Action::Do(rules) = action { Some(&rules[..]) } else { None }).unwrap_or_default()
+    }
+
+    pub fn ends(&self) -> bool {
+        matches!(self.actions.last(), Some(Action::End))
+    }
+
+    fn find<'r, T>(&'r self, part: impl Fn(&'r Action) -> Option<T>) -> Option<T> {
+        self.actions.iter().find_map(part)
     }
 }
 
@@ -166,8 +229,6 @@ pub struct Pay {
     pub amount: Formula,
     pub label: Option<LabelId>,
     /// The symbols whose `total` the amount reads. Each is listed once.
-    ///
-    /// A labelled value among those gets as its share what the pay would lose without it.
     pub totals: Vec<Symbol>,
     /// The variables that the amount reads. Each is listed once.
     pub vars: Vec<usize>,

@@ -89,19 +89,29 @@ impl Stage {
     /// It is also true of any hold and win stage that has [`Needs`].
     pub fn recounts(&self) -> bool {
         self.as_hold().is_some_and(|hold| {
-            let changes = self.rules().any(|rule| rule.change.is_some());
+            let changes = self.rules().any(|rule| rule.change().is_some());
             hold.open.is_some() || !hold.passing.is_empty() || changes || self.needs != Needs::default()
         })
     }
 
     /// The formula of the first `add_spins` among the `each_spin` rules.
     pub fn retrigger(&self) -> Option<&Formula> {
-        nested(&self.each_spin).find_map(|rule| rule.add_spins.as_ref())
+        nested(&self.each_spin).find_map(|rule| rule.add_spins())
+    }
+
+    /// Whether retriggers can make a visit last for any number of spins.
+    pub fn has_unlimited_spins(&self) -> bool {
+        self.max_spins.is_none() && self.retrigger().is_some()
+    }
+
+    /// The variables that this stage's rules draw or take, each with its table.
+    pub fn drawn(&self) -> impl Iterator<Item = (usize, TableId)> {
+        self.rules().flat_map(Rule::drawn)
     }
 
     /// The calls by which this stage's rules play other stages.
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
-        self.rules().filter_map(|rule| rule.play.as_ref())
+        self.rules().filter_map(|rule| rule.play())
     }
 
     /// Returns the fault of a visit that goes on for ever. It points at the rule that keeps the visit going.

@@ -1,12 +1,12 @@
 //! What a formula, a rule, a stage or a mode reads and changes, directly or through something else.
 //!
-//! Every engine asks here, and checks the answer against a list of what it supports. The patterns below name every
-//! field, so a part that is added to the language doesn't compile until it is entered here, and then each engine
-//! declines it.
+//! Every engine asks here, and accepts or declines each [`Input`] and each [`Operation`] in a `match`. The patterns below
+//! name every field and action, so a part that is added to the language doesn't compile until it is entered here, and
+//! then not until each engine has decided about it.
 
 use super::{
-    Becomes, Call, Cascade, Change, Choice, Entry, FIRST_SYMBOL_VAR, HoldStage, Mode, Rule, RuleChance, Selection,
-    Slot, SpinStage, Stage, StageId, StageKind, Symbol, nested,
+    Action, Cascade, Change, Entry, FIRST_SYMBOL_VAR, HoldStage, Mode, Rule, Selection, Slot, SpinStage, Stage,
+    StageId, StageKind, Symbol, nested,
 };
 use crate::{BLANK, Expr, Formula, Reading};
 use std::collections::BTreeSet;
@@ -44,7 +44,7 @@ pub enum Input {
 
 /// Something that a rule can do. Most are named after their key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Action {
+pub enum Operation {
     Chance,
     Repeat,
     For,
@@ -76,7 +76,7 @@ pub enum Action {
 #[derive(Clone, Debug, Default)]
 pub struct Uses {
     inputs: BTreeSet<Input>,
-    actions: BTreeSet<Action>,
+    operations: BTreeSet<Operation>,
     /// The variables that are read, as indices into those of the stage that was asked about.
     pub vars_read: BTreeSet<usize>,
     /// The variables that are assigned, as indices of the same kind.
@@ -92,24 +92,25 @@ impl Uses {
         self.inputs.contains(&input)
     }
 
-    pub fn does(&self, action: Action) -> bool {
-        self.actions.contains(&action)
+    pub fn does(&self, operation: Operation) -> bool {
+        self.operations.contains(&operation)
     }
 
-    /// Says whether nothing is read or done but what the two lists name.
-    pub fn is_within(&self, inputs: &[Input], actions: &[Action]) -> bool {
-        self.inputs.iter().all(|input| inputs.contains(input))
-            && self.actions.iter().all(|action| actions.contains(action))
+    /// Says whether the two tests accept everything that is read and done.
+    pub fn is_within(&self, input: impl Fn(Input) -> bool, operation: impl Fn(Operation) -> bool) -> bool {
+        self.inputs.iter().copied().all(input) && self.operations.iter().copied().all(operation)
     }
 
     pub fn changes_cells(&self) -> bool {
-        [Action::Become, Action::Value, Action::Mark, Action::Move, Action::Keep].iter().any(|&key| self.does(key))
+        [Operation::Become, Operation::Value, Operation::Mark, Operation::Move, Operation::Keep]
+            .iter()
+            .any(|&key| self.does(key))
     }
 
     /// Takes in what another stage uses. Of its variables, only the first `shared` are this stage's too.
     fn add_other_stage(&mut self, other: Uses, shared: usize) {
         self.inputs.extend(other.inputs);
-        self.actions.extend(other.actions);
+        self.operations.extend(other.operations);
         self.vars_read.extend(other.vars_read.range(..shared));
         self.vars_changed.extend(other.vars_changed.range(..shared));
         self.pots_read.extend(other.pots_read);
@@ -173,7 +174,7 @@ impl Slot {
         }
         let uses = self.uses_of_mode(mode);
         // A rule that reads a pot counts even if the pot never grows, because a seed's rounds depend on this answer.
-        uses.does(Action::ChangeState)
+        uses.does(Operation::ChangeState)
             || uses.pots_awarded.union(&uses.pots_read).any(|&pot| self.jackpots[pot].grows())
             || self.stages_of(mode).into_iter().any(|stage| self.uses_of_stage(stage, &[]).reads(Input::Pot))
     }
@@ -195,8 +196,8 @@ impl Slot {
         let stage = &self.stages[id];
         let before = self.uses_of_rules(id, &stage.before_spin);
         let is_certain = before.is_within(
-            &[Input::Variable, Input::State, Input::Spin, Input::RoundWin, Input::Pot],
-            &[Action::Repeat, Action::Set, Action::ChangeState, Action::Do],
+            |input| matches!(input, Input::Variable | Input::State | Input::Spin | Input::RoundWin | Input::Pot),
+            |done| matches!(done, Operation::Repeat | Operation::Set | Operation::ChangeState | Operation::Do),
         );
         let Some(spin) = stage.as_spin() else { return false };
         let mut reader = UsesReader::new(self, id);
@@ -243,9 +244,9 @@ impl<'a> UsesReader<'a> {
         } = self.stage;
         if let Some(pot) = jackpot {
             self.uses.pots_awarded.insert(*pot);
-            return self.action(Action::Pay, true);
+            return self.note(Operation::Pay, true);
         }
-        self.action(Action::CustomCode, custom.is_some());
+        self.note(Operation::CustomCode, custom.is_some());
         self.rules([start, before_spin, each_spin, finish].into_iter().flatten());
         match kind {
             StageKind::Spin(spin) => self.spin(spin),
@@ -290,91 +291,53 @@ impl<'a> UsesReader<'a> {
     }
 
     fn rule(&mut self, rule: &Rule) {
-        let Rule {
-            span: _,
-            when,
-            chance,
-            repeat,
-            cells,
-            draw,
-            take,
-            set,
-            change,
-            pay,
-            add_spins,
-            respins,
-            play,
-            choice,
-            inner,
-            end,
-        } = rule;
-        self.formulas(when);
-        self.key(Action::Chance, chance.as_ref().map(|RuleChance { formula, weights: _ }| formula));
-        self.key(Action::Repeat, repeat.as_ref());
-        if let Some(Selection { symbols, test, pick, order, limit }) = cells {
-            self.action(Action::For, true);
+        let Rule { span: _, when: _, chance, repeat, cells, actions } = rule;
+        self.formulas(rule.formulas());
+        self.note(Operation::Chance, chance.is_some());
+        self.note(Operation::Repeat, repeat.is_some());
+        if let Some(Selection { symbols, test: _, pick, order, limit }) = cells {
             symbols.iter().flatten().for_each(|&symbol| self.symbol(symbol));
-            self.formulas(test);
-            self.key(Action::Pick, pick.as_ref());
-            self.key(Action::Order, order.as_ref());
-            self.key(Action::Limit, limit.as_ref());
+            self.note(Operation::For, true);
+            self.note(Operation::Pick, pick.is_some());
+            self.note(Operation::Order, order.is_some());
+            self.note(Operation::Limit, limit.is_some());
         }
-        draw.iter().for_each(|&(var, _)| self.change_var(Action::Draw, var));
-        for deck in take {
-            deck.gone.clone().for_each(|var| self.read_var(var));
-            deck.gone.clone().chain([deck.var, deck.taken]).for_each(|var| self.change_var(Action::Take, var));
-        }
-        for (var, value) in set {
-            self.formulas([value]);
-            self.change_var(Action::Set, *var);
-        }
-        if let Some(change) = change {
-            self.change(change);
-        }
-        self.key(Action::Pay, pay.as_ref().map(|pay| &pay.amount));
-        self.key(Action::AddSpins, add_spins.as_ref());
-        self.key(Action::Respins, respins.as_ref());
-        if let Some(Call { span: _, stage: _, spins, with }) = play {
-            self.action(Action::Play, true);
-            self.formulas(spins.iter().chain(with.iter().map(|(_, value)| value)));
-        }
-        if let Some(Choice { name: _, span: _, options: _, policy }) = choice {
-            self.action(Action::Choose, true);
-            self.formulas(policy.iter().flat_map(|(_, test)| test));
-        }
-        self.action(Action::Do, !inner.is_empty());
-        self.action(Action::End, *end);
+        actions.iter().for_each(|action| self.action(action));
     }
 
-    fn change(&mut self, change: &Change) {
-        let Change { span: _, becomes, value, builds_on_value: _, mark, to_reel, to_row, keep } = change;
-        match becomes {
-            Some(Becomes::Symbol(symbol)) => self.key(Action::Become, Some(symbol)),
-            Some(Becomes::Drawn(_)) => self.action(Action::Become, true),
-            None => {}
-        }
-        self.key(Action::Value, value.as_ref());
-        self.key(Action::Mark, mark.as_ref());
-        self.key(Action::Move, to_reel.as_ref());
-        self.key(Action::Move, to_row.as_ref());
-        self.action(Action::Keep, *keep);
-    }
-
-    fn action(&mut self, action: Action, is_present: bool) {
-        if is_present {
-            self.uses.actions.insert(action);
+    fn action(&mut self, action: &Action) {
+        match action {
+            Action::Draw(var, _) => self.change_var(Operation::Draw, *var),
+            Action::Take(deck) => {
+                deck.gone.clone().for_each(|var| self.read_var(var));
+                deck.gone.clone().chain([deck.var, deck.taken]).for_each(|var| self.change_var(Operation::Take, var));
+            }
+            Action::Set(sets) => sets.iter().for_each(|(var, _)| self.change_var(Operation::Set, *var)),
+            Action::Change(change) => {
+                let Change { span: _, becomes, value, builds_on_value: _, mark, to_reel, to_row, keep } = &**change;
+                self.note(Operation::Become, becomes.is_some());
+                self.note(Operation::Value, value.is_some());
+                self.note(Operation::Mark, mark.is_some());
+                self.note(Operation::Move, to_reel.is_some() || to_row.is_some());
+                self.note(Operation::Keep, *keep);
+            }
+            Action::Pay(_) => self.note(Operation::Pay, true),
+            Action::AddSpins(_) => self.note(Operation::AddSpins, true),
+            Action::Respins(_) => self.note(Operation::Respins, true),
+            Action::Play(_) => self.note(Operation::Play, true),
+            Action::Choose(_) => self.note(Operation::Choose, true),
+            Action::Do(_) => self.note(Operation::Do, true),
+            Action::End => self.note(Operation::End, true),
         }
     }
 
-    /// Notes an action that is present if its formula is.
-    fn key(&mut self, action: Action, formula: Option<&Formula>) {
-        self.action(action, formula.is_some());
-        self.formulas(formula);
+    fn note(&mut self, operation: Operation, is_present: bool) {
+        self.uses.operations.extend(is_present.then_some(operation));
     }
 
-    fn change_var(&mut self, action: Action, var: usize) {
-        self.action(action, true);
-        self.action(Action::ChangeState, var < self.slot.state.len());
+    fn change_var(&mut self, operation: Operation, var: usize) {
+        self.note(operation, true);
+        self.note(Operation::ChangeState, var < self.slot.state.len());
         self.uses.vars_changed.insert(var);
     }
 

@@ -33,7 +33,7 @@ pub(crate) use thresholds::Thresholds;
 use crate::BLANK;
 use crate::plain::WinFilter;
 use fearless_simd::Level;
-use parsheet_model::{Action, Direction, Formula, Input, Modifier, Ratio, Slot, SpinStage, Stage, StageId, WinRule};
+use parsheet_model::{Direction, Formula, Input, Modifier, Operation, Ratio, Slot, SpinStage, Stage, StageId, WinRule};
 use reels::PackedSet;
 use scorer::Scorer;
 
@@ -44,54 +44,6 @@ const MOST_ROWS: usize = 8;
 const LANES: usize = 32;
 /// The lane of the counts that is always 0.
 const NO_SYMBOL: u8 = LANES as u8 - 1;
-
-/// What the rules around a kernel's spin may read. A stage that reads anything else is played by the plain rules.
-const KNOWN_INPUTS: &[Input] = {
-    use Input::*;
-    &[
-        Variable,
-        State,
-        SymbolInVariable,
-        Count,
-        Total,
-        Win,
-        Hits,
-        Drops,
-        Spin,
-        RoundWin,
-        Pot,
-        CellPosition,
-        CellSymbol,
-        CellValue,
-        CellMark,
-    ]
-};
-/// What the rules around a kernel's spin may do. A stage that does anything else is played by the plain rules.
-const KNOWN_ACTIONS: &[Action] = {
-    use Action::*;
-    &[
-        Chance,
-        Repeat,
-        For,
-        Pick,
-        Order,
-        Limit,
-        Draw,
-        Take,
-        Set,
-        ChangeState,
-        Become,
-        Value,
-        Mark,
-        Move,
-        Pay,
-        AddSpins,
-        Play,
-        Choose,
-        Do,
-        End,
-    ]
-};
 
 /// A stop for each reel.
 pub type Stops = [u32; MOST_REELS];
@@ -217,12 +169,23 @@ impl Kernel {
         })
     }
 
-    /// Whether a kernel's spin gives all that the stage's rules need of it.
+    /// Whether a kernel's spin gives all that the stage's rules need of it. If not, the plain rules play it.
     pub fn serves(slot: &Slot, id: StageId) -> bool {
+        use {Input::*, Operation::*};
         let uses = slot.uses_of_stage(id, &slot.modes);
         // A window has room for the hits of four win rules.
         let has_room = slot.stages[id].as_spin().is_some_and(|spin| spin.wins.len() <= 4);
-        uses.is_within(KNOWN_INPUTS, KNOWN_ACTIONS) && (has_room || !uses.reads(Input::Hits))
+        let can_read = |input| match input {
+            Variable | State | SymbolInVariable | Count | Total | Win | Drops | Spin | RoundWin | Pot => true,
+            CellPosition | CellSymbol | CellValue | CellMark => true,
+            Hits => has_room,
+            Landed | Paid | Empty | Input::Respins | CellIsNew | CellIsWinning => false,
+        };
+        uses.is_within(can_read, |operation| match operation {
+            Chance | Repeat | For | Pick | Order | Limit | Draw | Take | Set | ChangeState => true,
+            Become | Value | Mark | Move | Pay | AddSpins | Play | Choose | Do | End => true,
+            Keep | Operation::Respins | CustomCode => false,
+        })
     }
 
     /// Returns each win rule, with the number of boards of this spin on which it won.

@@ -4,7 +4,7 @@ use super::shares::shares;
 use super::{RuleRunner, Target};
 use crate::round::Flow;
 use crate::{Chance, Observer, Player, Round};
-use parsheet_model::{Diagnostic, LabelId, Ratio, Rule, Slot, StageId};
+use parsheet_model::{Call, Diagnostic, LabelId, Pay, Ratio, Slot, StageId};
 
 impl<'a> RuleRunner<'a> for Player<'a> {
     #[inline]
@@ -22,25 +22,20 @@ impl<'a> RuleRunner<'a> for Player<'a> {
     }
 
     #[inline]
-    fn effects(
+    fn pay_rule(&mut self, pay: &Pay, at: &Target, observer: &mut impl Observer) -> Flow {
+        let (bets, shares) = shares(pay, self.env(at), self.has_labelled_values)?;
+        let ticks = self.round.in_ticks(self.slot, bets).ok_or_else(|| Diagnostic::overflow(pay.amount.span))?;
+        self.pay(at.visit.stage, ticks, &shares, observer)
+    }
+
+    #[inline]
+    fn play_stage(
         &mut self,
-        rule: &Rule,
+        call: &Call,
         at: &mut Target,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Flow {
-        if let Some(pay) = &rule.pay {
-            let (bets, shares) = shares(pay, self.env(at), self.has_labelled_values)?;
-            let ticks = self.round.in_ticks(self.slot, bets).ok_or_else(|| Diagnostic::overflow(pay.amount.span))?;
-            self.pay(at.visit.stage, ticks, &shares, observer)?;
-        }
-        if let Some(spins) = &rule.add_spins {
-            at.visit.spins_left = at.visit.spins_left.saturating_add(spins.spins(&self.env(at))?);
-        }
-        if let Some(respins) = &rule.respins {
-            at.visit.spins_left = respins.spins(&self.env(at))?;
-        }
-        let Some(call) = &rule.play else { return Ok(()) };
         let env = self.env(at);
         let (spins, with) = (call.spins.as_ref().map(|spins| spins.spins(&env)).transpose()?, env.values(&call.with)?);
         self.save_state(at.visit);

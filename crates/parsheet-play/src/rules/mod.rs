@@ -7,7 +7,7 @@ mod shares;
 use crate::round::{EarlyEnd, Flow};
 use crate::visit::Cell;
 use crate::{Board, BoardSnapshot, Chance, Env, How, Observer, Round, Site, Visit};
-use parsheet_model::{Choice, Diagnostic, Fault, Rule, RuleChance, Slot, Take, limits};
+use parsheet_model::{Action, Call, Choice, Diagnostic, Fault, Pay, Rule, RuleChance, Slot, Take, limits};
 use smallvec::SmallVec;
 
 /// Whoever runs the rules, and sees to those actions that reach beyond the visit's variables and its board.
@@ -16,9 +16,14 @@ pub(crate) trait RuleRunner<'a> {
     fn round(&self) -> &Round;
     /// Returns the count of the turns of `repeat` and `for`, which has a limit.
     fn turns(&mut self) -> &mut u32;
-    /// Carries out the rule's `pay`, `add_spins`, `respins` and `play`.
-    fn effects(&mut self, rule: &Rule, at: &mut Target, chance: &mut impl Chance, observer: &mut impl Observer)
-    -> Flow;
+    /// Carries out a `pay`.
+    fn pay_rule(&mut self, _: &Pay, _: &Target, _: &mut impl Observer) -> Flow {
+        Ok(())
+    }
+    /// Carries out a `play`.
+    fn play_stage(&mut self, _: &Call, _: &mut Target, _: &mut impl Chance, _: &mut impl Observer) -> Flow {
+        Ok(())
+    }
 
     #[inline]
     fn env<'e>(&'e self, at: &'e Target) -> Env<'e>
@@ -54,10 +59,6 @@ impl<'a> RuleRunner<'a> for WithinSpin<'a> {
 
     fn turns(&mut self) -> &mut u32 {
         &mut self.turns
-    }
-
-    fn effects(&mut self, _: &Rule, _: &mut Target, _: &mut impl Chance, _: &mut impl Observer) -> Flow {
-        Ok(())
     }
 }
 
@@ -158,30 +159,36 @@ fn act<'a>(
     chance: &mut impl Chance,
     observer: &mut impl Observer,
 ) -> Flow<bool> {
-    let slot = runner.slot();
+    let (slot, mut ended) = (runner.slot(), false);
     observer.acts(rule);
-    for &(var, table) in &rule.draw {
-        let values = &slot.tables[table];
-        at.visit.vars[var] = values.entries[chance.pick(Site::Draw { stage: at.visit.stage, table }, &values.weights)];
-    }
-    rule.take.iter().try_for_each(|deck| take(slot, deck, at.visit, chance))?;
-    if !rule.set.is_empty() {
-        for (var, value) in runner.env(at).values(&rule.set)? {
-            at.visit.vars[var] = value.into();
+    for action in &rule.actions {
+        let env = runner.env(at);
+        match action {
+            &Action::Draw(var, table) => {
+                let (site, values) = (Site::Draw { stage: at.visit.stage, table }, &slot.tables[table]);
+                at.visit.vars[var] = values.entries[chance.pick(site, &values.weights)];
+            }
+            Action::Take(deck) => take(slot, deck, at.visit, chance)?,
+            Action::Set(sets) => {
+                env.values(sets)?.into_iter().for_each(|(var, value)| at.visit.vars[var] = value.into())
+            }
+            Action::Change(change) => cells::Changes::read(change, env, chance)?.write(at),
+            Action::Pay(pay) => runner.pay_rule(pay, at, observer)?,
+            Action::AddSpins(spins) => at.visit.spins_left = at.visit.spins_left.saturating_add(spins.spins(&env)?),
+            Action::Respins(respins) => at.visit.spins_left = respins.spins(&env)?,
+            Action::Play(call) => runner.play_stage(call, at, chance, observer)?,
+            Action::Choose(choice) => {
+                let chosen = choose(choice, &env, chance)?;
+                ended = run(runner, chosen, at, chance, observer)?;
+            }
+            Action::Do(rules) => ended = run(runner, rules, at, chance, observer)?,
+            Action::End => (at.visit.ended, ended) = (true, true),
+        }
+        if ended {
+            break;
         }
     }
-    if let Some(change) = &rule.change {
-        cells::Changes::read(change, runner.env(at), chance)?.write(at);
-    }
-    runner.effects(rule, at, chance, observer)?;
-    let chosen = rule.choice.as_ref().map(|choice| choose(choice, &runner.env(at), chance)).transpose()?;
-    for rules in [chosen.unwrap_or_default(), &rule.inner] {
-        if !rules.is_empty() && run(runner, rules, at, chance, observer)? {
-            return Ok(true);
-        }
-    }
-    at.visit.ended |= rule.end;
-    Ok(rule.end)
+    Ok(ended)
 }
 
 fn take(slot: &Slot, take: &Take, visit: &mut Visit, chance: &mut impl Chance) -> Result<(), Fault> {

@@ -32,7 +32,7 @@ impl Variable {
         let matters = |&var: &usize| {
             let reads = |formula: &&Formula| formula.expr.parts().any(|part| *part == Expr::Var(var));
             let readers = stages.iter().flat_map(|&id| slot.stages[id].formulas()).chain(givens()).filter(reads);
-            let own_updates = rules().flat_map(|rule| &rule.set).filter(|(set, to)| *set == var && reads(&to));
+            let own_updates = rules().flat_map(|rule| rule.sets()).filter(|(set, to)| *set == var && reads(&to));
             let is_symbol = |stage: &Stage| stage.symbol_vars.contains(&var);
             rules().flat_map(Rule::assigned).any(|assigned| assigned == var)
                 && (readers.count() > own_updates.count() || slot.stages.iter().any(is_symbol))

@@ -50,7 +50,7 @@ impl Prizes {
             for (reader, firing) in
                 readers.iter().zip(&firings).flat_map(|(reader, all)| all.iter().map(move |one| (reader, one)))
             {
-                if let Some(call) = &firing.rule.play {
+                if let Some(call) = firing.rule.play() {
                     expected[call.stage] += visits[reader.id] * firing.chance * firing.times;
                 }
             }
@@ -232,9 +232,7 @@ impl<'a> StageReader<'a> {
     fn tables_of(&self, source: ValueSource) -> Vec<TableId> {
         let mut tables: Vec<TableId> = match source {
             ValueSource::Var(var) => {
-                let takes = self.stage.rules().flat_map(|rule| &rule.take).map(|take| (take.var, take.table));
-                let draws = self.stage.rules().flat_map(|rule| rule.draw.iter().copied()).chain(takes);
-                draws.filter(|&(drawn, _)| drawn == var).map(|(_, table)| table).collect()
+                self.stage.drawn().filter(|&(drawn, _)| drawn == var).map(|(_, table)| table).collect()
             }
             ValueSource::Cell(symbol) if usize::from(symbol) < self.slot.symbols.len() => {
                 self.slot.tables_of(symbol).collect()
@@ -258,7 +256,7 @@ impl<'a> StageReader<'a> {
 
     /// A rule's pay as it usually is, or as it is with each entry of a table that it reads.
     fn of_rule(&self, firing: &Firing) -> Vec<Prize> {
-        let Some(pay) = &firing.rule.pay else { return Vec::new() };
+        let Some(pay) = firing.rule.pay() else { return Vec::new() };
         let mut prizes = Vec::new();
         for source in self.sources(pay) {
             // A sum over cells has many draws in one pay, and a rule that repeats may draw anew each time.
@@ -322,7 +320,7 @@ impl<'a> StageReader<'a> {
             self.entries().flat_map(|entry| &entry.with).filter(|with| with.0 == var).map(|with| with.1.to_f64()),
         );
         if depth > 0 {
-            let sets = self.stage.rules().flat_map(|rule| &rule.set).filter(|set| set.0 == var);
+            let sets = self.stage.rules().flat_map(|rule| rule.sets()).filter(|set| set.0 == var);
             amounts.extend(sets.map(|(_, to)| self.amount(&to.expr, None, depth - 1)));
             for (caller, call) in self.calls() {
                 let passed = call.with.iter().filter(|with| with.0 == var);

@@ -171,7 +171,7 @@ impl StageTables<'_> {
         let (stage, seen) = (&self.slot.stages[self.stage], self.as_seen(Quantity::Spins));
         let callers = self.slot.stages_of(self.mode).into_iter().flat_map(|id| self.slot.stages[id].calls());
         let is_always_one_length = stage.as_spin().is_some()
-            && stage.rules().all(|rule| rule.add_spins.is_none() && !rule.end)
+            && stage.rules().all(|rule| rule.add_spins().is_none() && !rule.ends())
             && callers.filter(|call| call.stage == self.stage).all(|call| call.spins.is_none())
             && self.mode.entries.possible().all(|(entry, _)| entry.stage != self.stage || entry.spins.is_none());
         if is_always_one_length { Figure::simulated(seen.value, 0.0) } else { self.rate(Quantity::Spins) }

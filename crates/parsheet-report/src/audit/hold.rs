@@ -82,8 +82,8 @@ impl Audit<'_> {
                 .iter()
                 .flat_map(|when| when.expr.parts())
                 .all(|part| *part == Expr::Empty || is_fixed(slot, id, part));
-            let pay = rule.pay.as_ref()?;
-            if is_plain(rule) && rule.play.is_none() && by_empty { expanded(&pay.amount.expr) } else { None }
+            let pay = rule.pay()?;
+            if is_plain(rule) && rule.play().is_none() && by_empty { expanded(&pay.amount.expr) } else { None }
         });
         let pays: Vec<Polynomial> = pays.collect::<Option<_>>()?;
         let mut moments: Vec<Vec<Atom>> = pays
@@ -106,7 +106,7 @@ impl Audit<'_> {
             .iter()
             .skip(1)
             .map(|atoms| format!("… times {}", atoms.iter().map(atom_name).collect::<Vec<_>>().join(" × ")));
-        let of_rules = stage.finish.iter().filter_map(|rule| Some(format!("Paid: {}", rule.pay.as_ref()?.amount.text)));
+        let of_rules = stage.finish.iter().filter_map(|rule| Some(format!("Paid: {}", rule.pay()?.amount.text)));
         let columns = ["Cells held", "Starts so", "Comes to so many"]
             .map(String::from)
             .into_iter()

@@ -119,10 +119,10 @@ pub(crate) fn sheets(sheet: &ParSheet, model: &Model) -> Vec<Sheet> {
 }
 
 /// Writes a row with a formula and the engine's figure beside it, and returns the formula's cell.
-fn check(sheet: &mut Sheet, name: &str, live: Term, engines: Option<&Figure>, style: Style) -> Term {
+fn check(sheet: &mut Sheet, name: &str, live: Term, engine: Option<&Figure>, style: Style) -> Term {
     let cell = sheet.line(name).formula(live, style);
-    if let Some(engines) = engines {
-        sheet.constant(engines, style);
+    if let Some(engine) = engine {
+        sheet.constant(engine, style);
     }
     cell
 }

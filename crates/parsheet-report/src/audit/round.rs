@@ -151,7 +151,7 @@ impl Audit<'_> {
             self.returns.line(name("trigger odds")).formula(Term::number(1).per(&visits), Style::OneIn);
         }
         let awarded = if stage.max_spins.is_none() { arrivals.as_ref().map(|to| to.spins.clone()) } else { None };
-        let is_steady = stage.rules().all(|rule| rule.add_spins.is_none() && !rule.end);
+        let is_steady = stage.rules().all(|rule| rule.add_spins().is_none() && !rule.ends());
         let added = effects
             .map(|effects| effects.iter().map(|effect| effect.added.clone()).sum())
             .or(is_steady.then(|| Term::number(0)));
@@ -174,7 +174,7 @@ impl Audit<'_> {
         };
         let by_rules = effects
             .map(|effects| effects.iter().map(|effect| effect.paid.clone()).sum())
-            .or(stage.rules().all(|rule| rule.pay.is_none()).then(|| Term::number(0)));
+            .or(stage.rules().all(|rule| rule.pay().is_none()).then(|| Term::number(0)));
         let per_spin = self.multiplier(id).zip(by_rules).and_then(|(multiplier, by_rules)| {
             let [multiplied, flat] = if is_given { None } else { self.spin_win(id) }?;
             Some(multiplied * multiplier + flat + by_rules)

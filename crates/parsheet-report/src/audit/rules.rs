@@ -2,7 +2,7 @@
 
 use super::{Audit, Term};
 use crate::number::Style;
-use parsheet_model::{Expr, Formula, Ratio, Reading, Rule, Scope, Slot, StageId, Symbol};
+use parsheet_model::{Action, Expr, Formula, Ratio, Reading, Rule, Scope, Slot, StageId, Symbol};
 
 /// Evaluates formulas on a board of which only one number is known: the count of the one symbol that they read, or else
 /// the number of empty cells.
@@ -59,12 +59,8 @@ pub(super) fn counted<'f>(
 
 /// Whether a rule has no action but `pay`, `add_spins` and `play`, and runs once with no chance of its own.
 pub(super) fn is_plain(rule: &Rule) -> bool {
-    let has_more = rule.chance.is_some()
-        || rule.repeat.is_some()
-        || rule.cells.is_some()
-        || rule.choice.is_some()
-        || rule.respins.is_some();
-    !has_more && !rule.end && rule.inner.is_empty() && rule.assigned().next().is_none()
+    let is_plain = |action| matches!(action, &Action::Pay(_) | Action::AddSpins(_) | Action::Play(_));
+    rule.chance.is_none() && rule.repeat.is_none() && rule.cells.is_none() && rule.actions.iter().all(is_plain)
 }
 
 /// What one rule does in a spin, on average.
@@ -117,20 +113,20 @@ impl Audit<'_> {
                 .collect::<Option<Vec<u32>>>()
         };
         let (firing, allowed) = (meeting(rule.when.as_ref())?, meeting(given.map(|given| given.0))?);
-        let awarded = rule.play.as_ref().filter(|call| slot.stages[call.stage].as_spin().is_some());
+        let awarded = rule.play().filter(|call| slot.stages[call.stage].as_spin().is_some());
         let amounts = |count: u32| {
             let value = |formula: &Formula| formula.value(&known(count)).ok().map(Ratio::to_f64);
             let spins =
                 awarded.map(|call| call.spins.as_ref().map_or(Some(slot.stages[call.stage].spins.into()), value));
-            [rule.pay.as_ref().map(|pay| value(&pay.amount)), rule.add_spins.as_ref().map(value), spins]
+            [rule.pay().map(|pay| value(&pay.amount)), rule.add_spins().map(value), spins]
                 .into_iter()
                 .flatten()
                 .collect::<Option<Vec<f64>>>()
         };
         let amounts: Vec<Vec<f64>> = firing.iter().map(|&count| amounts(count)).collect::<Option<_>>()?;
         let kinds = [
-            (rule.pay.is_some(), "Pay, in bets"),
-            (rule.add_spins.is_some(), "Spins added"),
+            (rule.pay().is_some(), "Pay, in bets"),
+            (rule.add_spins().is_some(), "Spins added"),
             (awarded.is_some(), "Spins awarded"),
         ];
         let columns: Vec<&str> = kinds.iter().filter(|kind| kind.0).map(|kind| kind.1).collect();
@@ -194,7 +190,7 @@ impl Audit<'_> {
         // `chances` holds a cell for each count that fires, then their sum, and then the mean of each column.
         let mut means = chances[firing.len() + 1..].iter().cloned();
         let [paid, added, spins] = kinds.map(|(has, _)| has.then(|| means.next()).flatten().unwrap_or(Term::number(0)));
-        let call = rule.play.as_ref().map(|call| (call.stage, chances[firing.len()].clone(), spins));
+        let call = rule.play().map(|call| (call.stage, chances[firing.len()].clone(), spins));
         Some(RuleEffect { paid, added, call, symbol, by_count: firing.into_iter().zip(chances).collect() })
     }
 }

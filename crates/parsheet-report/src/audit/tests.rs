@@ -16,7 +16,7 @@ fn every_bundled_model_reconciles_and_its_formulas_agree_with_the_engine() {
     for path in paths {
         let model = compile(&Spec::read(&path).unwrap()).unwrap();
         let mut engine = Engines::new(&model, &settings);
-        let sheet = report(&mut engine, &[engine.base_mode()], Some(20_000)).unwrap();
+        let sheet = report(&mut engine, &[model.base_mode()], Some(20_000)).unwrap();
         assert_ne!(sheet.reconciliation.verdict, Verdict::Failed, "{path:?}");
         let returns = sheets(&sheet, &model).into_iter().find(|sheet| sheet.name == "Returns").unwrap().cells;
         let mut has_live_rtp = false;

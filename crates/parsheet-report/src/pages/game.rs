@@ -123,11 +123,10 @@ pub(super) fn pays(slot: &Slot) -> Vec<Block> {
         let symbols = (0..slot.symbols.len() as Symbol)
             .filter(|&symbol| slot.tables_of(symbol).any(|of_symbol| of_symbol == id))
             .map(|symbol| slot.name(symbol));
-        let vars = slot.stages.iter().flat_map(|stage| {
-            let takes = stage.rules().flat_map(|rule| &rule.take).map(|take| (take.var, take.table));
-            let draws = stage.rules().flat_map(|rule| rule.draw.iter().copied()).chain(takes);
-            draws.filter(|draw| draw.1 == id).map(|draw| &*stage.var_names[draw.0])
-        });
+        let vars = slot
+            .stages
+            .iter()
+            .flat_map(|stage| stage.drawn().filter(|draw| draw.1 == id).map(|draw| &*stage.var_names[draw.0]));
         let mut users: Vec<&str> = symbols.chain(vars).collect();
         users.dedup();
         let rows = table.possible().map(|(value, weight)| {

@@ -53,8 +53,8 @@ impl<'a> KernelSpinner<'a> {
         let (mut window, grid) = (Window::default(), &slot.stages[id].grid);
         // A `for` can read the value of any cell, so none may be left from an earlier spin.
         let rules = || slot.stages.iter().flat_map(Stage::rules);
-        let has_values = !slot.tables.is_empty()
-            || rules().any(|rule| rule.change.as_ref().is_some_and(|change| change.value.is_some()));
+        let has_values =
+            !slot.tables.is_empty() || rules().any(|rule| rule.change().is_some_and(|change| change.value.is_some()));
         let reads_cells = has_values && rules().any(|rule| rule.cells.is_some());
         window.heights[..kernel.reels].copy_from_slice(&grid.sure_rows);
         KernelSpinner {

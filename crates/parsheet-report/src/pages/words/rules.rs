@@ -1,7 +1,7 @@
 //! A stage's rules as sentences.
 
 use super::phrases::{Phrases, listed, number};
-use parsheet_model::{Becomes, Change, Ratio, Rule, Selection, Table, TableId};
+use parsheet_model::{Action, Becomes, Call, Change, Formula, Pay, Ratio, Rule, Selection, Stage, Table, TableId};
 
 /// A table with more entries than this is left to the section on pays.
 const MOST_ENTRIES: usize = 8;
@@ -35,21 +35,22 @@ impl Phrases<'_> {
                     .map(|times| self.so_many(times, "time"))
                     .chain(rule.cells.iter().map(|cells| self.selection(cells))),
             );
-            let goes_on = rule.choice.is_some() || !rule.inner.is_empty();
-            let actions = Some(self.actions(rule, goes_on).join("; then ")).filter(|actions| !actions.is_empty());
+            let goes_on = rule.choice().is_some() || !rule.inner().is_empty();
+            let actions: Vec<String> = rule.actions.iter().filter_map(|action| self.action(action, goes_on)).collect();
+            let actions = (!actions.is_empty()).then(|| actions.join("; then "));
             let sentence =
                 gates.into_iter().chain(actions).collect::<Vec<_>>().join(", ") + if goes_on { ":" } else { "." };
             let mut letters = sentence.chars();
             sentences.push((depth, letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()));
-            for option in rule.choice.iter().flat_map(|choice| &choice.options) {
+            for option in rule.choice().into_iter().flat_map(|choice| &choice.options) {
                 sentences.push((
                     depth + 1,
                     format!("{}{}", option.name, if option.rules.is_empty() { ": nothing happens." } else { ":" }),
                 ));
                 self.rules(&option.rules, depth + 2, sentences);
             }
-            self.rules(&rule.inner, depth + 1, sentences);
-            sentences.extend((goes_on && rule.end).then(|| (depth + 1, "End the visit.".into())));
+            self.rules(rule.inner(), depth + 1, sentences);
+            sentences.extend((goes_on && rule.ends()).then(|| (depth + 1, "End the visit.".into())));
         }
     }
 
@@ -94,54 +95,44 @@ impl Phrases<'_> {
         becomes.chain(sets).chain(change.keep.then(|| "keep it for the next spin".into())).collect()
     }
 
-    /// Returns a phrase for each of a rule's actions. `goes_on` says that a choice or nested rules follow, in which
-    /// case the caller describes the rule's `end` after them.
-    fn actions(&self, rule: &Rule, goes_on: bool) -> Vec<String> {
+    /// Returns the phrase for an action. `goes_on` says that a choice or nested rules follow, in which case the caller
+    /// describes those, and the rule's `end` after them.
+    fn action(&self, action: &Action, goes_on: bool) -> Option<String> {
         let (slot, names) = (self.slot, &self.stage.var_names);
-        let mut actions: Vec<String> =
-            rule.draw.iter().map(|&(var, table)| format!("draw {} from {}", names[var], self.table(table))).collect();
-        actions.extend(
-            rule.take
-                .iter()
-                .map(|take| format!("take {} without replacement from {}", names[take.var], self.table(take.table))),
-        );
-        let value = |is_symbol: bool, formula| {
-            if is_symbol { parsheet_model::Formula::clone(formula).text } else { self.amount(formula) }
-        };
-        let sets = rule.set.iter().map(|(var, formula)| {
-            format!("{} to {}", names[*var], value(self.stage.symbol_vars.contains(var), formula))
-        });
-        actions.extend((!rule.set.is_empty()).then(|| format!("set {}", listed(sets, "and"))));
-        actions.extend(rule.change.iter().map(|change| listed(self.change(change), "and")));
-        actions.extend(rule.pay.iter().map(|pay| {
-            let amount = if pay.amount.expr.as_number().is_some() {
-                self.so_many(&pay.amount, "bet")
-            } else {
-                self.amount(&pay.amount)
+        let assignments = |stage: &Stage, values: &[(usize, Formula)], sign: &str| {
+            let phrase = |(var, formula): &(usize, Formula)| {
+                let value = if stage.symbol_vars.contains(var) { formula.text.clone() } else { self.amount(formula) };
+                format!("{} {sign} {value}", stage.var_names[*var])
             };
-            format!(
-                "pay {amount}{}",
-                pay.label.map_or(String::new(), |label| format!(", as {}", slot.labels[usize::from(label)]))
-            )
-        }));
-        actions.extend(rule.add_spins.iter().map(|spins| format!("add {}", self.so_many(spins, "spin"))));
-        actions.extend(rule.respins.iter().map(|count| format!("set the respins to {}", self.amount(count))));
-        actions.extend(rule.play.iter().map(|call| {
-            let stage = &slot.stages[call.stage];
-            let with = call.with.iter().map(|(var, formula)| {
-                format!("{} = {}", stage.var_names[*var], value(stage.symbol_vars.contains(var), formula))
-            });
-            let with = if call.with.is_empty() { String::new() } else { format!(", with {}", listed(with, "and")) };
-            let spins =
-                call.spins.as_ref().map_or(String::new(), |spins| format!(" for {}", self.so_many(spins, "spin")));
-            if stage.jackpot.is_some() {
-                format!("award the {} jackpot", stage.name)
-            } else {
-                format!("play {}{spins}{with}", stage.name)
+            listed(values.iter().map(phrase), "and")
+        };
+        Some(match action {
+            Action::Draw(var, table) => format!("draw {} from {}", names[*var], self.table(*table)),
+            Action::Take(take) => {
+                format!("take {} without replacement from {}", names[take.var], self.table(take.table))
             }
-        }));
-        actions.extend(rule.choice.iter().map(|choice| format!("the player chooses ({})", choice.name)));
-        actions.extend((rule.end && !goes_on).then(|| "end the visit".into()));
-        actions
+            Action::Set(sets) => format!("set {}", assignments(self.stage, sets, "to")),
+            Action::Change(change) => listed(self.change(change), "and"),
+            Action::Pay(Pay { amount, label, .. }) => {
+                let amount =
+                    if amount.expr.as_number().is_some() { self.so_many(amount, "bet") } else { self.amount(amount) };
+                let label = label.map(|label| format!(", as {}", slot.labels[usize::from(label)]));
+                format!("pay {amount}{}", label.unwrap_or_default())
+            }
+            Action::AddSpins(spins) => format!("add {}", self.so_many(spins, "spin")),
+            Action::Respins(count) => format!("set the respins to {}", self.amount(count)),
+            Action::Play(call) if slot.stages[call.stage].jackpot.is_some() => {
+                format!("award the {} jackpot", slot.stages[call.stage].name)
+            }
+            Action::Play(Call { stage, spins, with, .. }) => {
+                let (stage, mut words) = (&slot.stages[*stage], format!("play {}", slot.stages[*stage].name));
+                words.extend(spins.iter().map(|spins| format!(" for {}", self.so_many(spins, "spin"))));
+                words.extend((!with.is_empty()).then(|| format!(", with {}", assignments(stage, with, "="))));
+                words
+            }
+            Action::Choose(choice) => format!("the player chooses ({})", choice.name),
+            Action::End if !goes_on => "end the visit".into(),
+            Action::Do(_) | Action::End => return None,
+        })
     }
 }
