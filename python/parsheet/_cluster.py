@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from distributed import Client
 
-    from ._game import Game
     from ._result import Result
 
 # Enough shards to keep every thread busy and to lose little with a worker, but none so small that loading dominates.
@@ -17,6 +18,15 @@ SHARDS_PER_THREAD = 8
 FEWEST_ROUNDS = 100_000
 MOST_ROUNDS = 200_000_000
 MOST_SHARDS = 20_000
+
+
+class Game(Protocol):
+    """The commands of a game that a cluster needs."""
+
+    @property
+    def simulate(self) -> Callable[..., Result]: ...
+
+    def merge(self, shards: list[Path], /) -> Result: ...
 
 
 def _hold(game: Game) -> Game:

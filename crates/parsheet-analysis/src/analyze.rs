@@ -5,7 +5,7 @@ use crate::choices::fill_choices;
 use crate::engines::play;
 use crate::{Engines, Identity, ReferenceTables, Stream};
 use indexmap::IndexMap;
-use parsheet_exact::{Scope, without_ladders};
+use parsheet_exact::{Wanted, without_ladders};
 use parsheet_model::{Action, Comparison, Expr, Fault, Formula, Ladder, Mode, Reading, Slot};
 use parsheet_play::simulate::{Tally, details, simulate_as};
 use parsheet_stats::{Figure, Gaps, LadderFigures, ModeFigures};
@@ -83,7 +83,7 @@ fn analysis_of(engines: &Engines, modes: &[usize], figures: Vec<ModeFigures>) ->
 
 /// Derives all figures. For a mode with a ladder of cascade multipliers, it also derives what the ladder adds.
 pub(crate) fn exact_with_ladders(engines: &mut Engines, modes: &[usize]) -> Result<Vec<ModeFigures>, Fault> {
-    let mut all = engines.exact_figures(modes, Scope::Everything)?;
+    let mut all = engines.exact_figures(modes, Wanted::Everything)?;
     let (model, control) = (engines.model, &engines.settings.control);
     let climbs = |mode: usize| model.slot_of(mode).is_some_and(|slot| has_ladder(slot, &slot.modes[mode]));
     let (modes, climbing): (Vec<usize>, Vec<_>) = modes.iter().zip(&mut all).filter(|(mode, _)| climbs(**mode)).unzip();
@@ -135,16 +135,11 @@ pub fn fill_from(engines: &Engines, mode: usize, figures: &mut ModeFigures, tall
             simulated.rtp_uncapped = simulated.rtp.clone();
         }
     }
+    let cap = engines.model.slot_of(mode).map_or(engines.model.max_win(), |slot| slot.max_win);
     // The frequency of the largest win seen says nothing about the odds of a different largest win.
     match (&figures.max_win, &simulated.cap_probability) {
         (None, _) => {}
-        (Some(most), Some(capped))
-            if engines
-                .model
-                .slot_of(mode)
-                .map_or(engines.model.max_win(), |slot| slot.max_win)
-                .is_some_and(|cap| cap.to_f64() == most.value) =>
-        {
+        (Some(most), Some(capped)) if cap.is_some_and(|cap| cap.to_f64() == most.value) => {
             simulated.max_win_probability = Some(capped.clone());
         }
         (Some(_), _) => simulated.max_win_probability = None,

@@ -1,9 +1,8 @@
 //! What the state between rounds and the progressive jackpots are worth to a player who can see them.
 
 use crate::engines::play;
-use crate::session::{is_above_zero, map_monotonic};
 use crate::{Engines, Stream};
-use parsheet_exact::Scope;
+use parsheet_exact::Wanted;
 use parsheet_model::{Fault, Jackpot, Mode, Operation, Ratio, Slot};
 use parsheet_play::simulate::by_state;
 use parsheet_stats::{Figure, Gaps, JackpotFigures, ModeFigures};
@@ -21,7 +20,7 @@ pub(crate) fn fill_carry(
     figures: &mut ModeFigures,
     rounds: Option<u64>,
 ) -> Result<(), Fault> {
-    let Some(slot) = engines.model.slot_of(index).filter(|slot| slot.carries(&slot.modes[index])) else {
+    let Some(slot) = engines.model.slot_of(index).filter(|slot| slot.carries_state(&slot.modes[index])) else {
         return Ok(());
     };
     let (mode, stages) = (&slot.modes[index], slot.stages_of(&slot.modes[index]));
@@ -78,7 +77,7 @@ fn fresh_figures(
     (stream, task): (Stream, &str),
     rounds: Option<u64>,
 ) -> Result<ModeFigures, Fault> {
-    let mut figures = engines.solve(index, std::slice::from_ref(fresh), Scope::Moments)?.remove(0);
+    let mut figures = engines.solve(index, std::slice::from_ref(fresh), Wanted::Moments)?.remove(0);
     let lacks_triggers = figures.stages.values().any(|stage| stage.trigger_probability.is_none());
     let has_gaps = lacks_triggers || figures.rtp.is_none() || figures.std_dev.is_none();
     if let Some((slot, rounds)) = engines.model.slot_of(index).zip(rounds).filter(|&(_, rounds)| has_gaps && rounds > 0)
@@ -108,19 +107,19 @@ fn of_jackpot(
         return JackpotFigures::default();
     }
     let (name, seed, cost) = (&slot.stages[jackpot.stage].name, jackpot.seed.to_f64(), mode.cost.to_f64());
-    let is_seen = |figure: &&Figure| is_above_zero(figure);
+    let is_seen = |figure: &&Figure| figure.is_above_zero();
     let visits = long_run.stages[name].visits.as_ref().filter(is_seen);
     let trigger = reset.stages[name].trigger_probability.as_ref().filter(is_seen);
     let is_unread = !slot.uses_of_mode(mode).pots_read.iter().any(|&pot| slot.jackpots[pot].stage == jackpot.stage);
     let break_even =
         reset.rtp.as_ref().zip(trigger).filter(|(rtp, _)| is_unread && rtp.value < 1.0).map(|(rtp, trigger)| {
-            let by_trigger = map_monotonic(trigger, |chance| seed + (1.0 - rtp.value) * cost / chance);
-            let rounds_to_win = map_monotonic(trigger, f64::recip);
+            let by_trigger = trigger.map_monotonic(|chance| seed + (1.0 - rtp.value) * cost / chance);
+            let rounds_to_win = trigger.map_monotonic(f64::recip);
             by_trigger.plus(&rtp.derive(0.0, rtp.error() * cost * (rounds_to_win.value + rounds_to_win.error())))
         });
     let fed = jackpot.contribution.to_f64() * cost;
     JackpotFigures {
-        mean_pot: visits.map(|visits| map_monotonic(visits, |visits| seed + fed / visits)),
+        mean_pot: visits.map(|visits| visits.map_monotonic(|visits| seed + fed / visits)),
         break_even_pot: break_even,
     }
 }

@@ -8,7 +8,7 @@ use crate::targets::{has_limits, test_limits};
 use crate::{Engines, Identity, Limits};
 use dashu_ratio::RBig;
 use indexmap::IndexMap;
-use parsheet_exact::{Scope, instant::reaching};
+use parsheet_exact::{Wanted, instant::reaching};
 use parsheet_load::LeftOutRow;
 use parsheet_model::{Crash, Expr, Fault, Game, InstantKind, Ratio, Reel, Shape, Slot, Span, Symbol};
 use parsheet_stats::{Figure, ModeFigures};
@@ -60,7 +60,7 @@ impl Check {
 /// by playing it for a while.
 pub fn check(engines: &mut Engines, rounds: Option<u64>) -> Result<Check, Fault> {
     let modes = engines.select(None)?;
-    let mut all = engines.exact_figures(&modes, Scope::Everything)?;
+    let mut all = engines.exact_figures(&modes, Wanted::Everything)?;
     for (&mode, figures) in modes.iter().zip(&mut all) {
         let rounds = rounds
             .unwrap_or_else(|| engines.rounds_for(mode, FALLBACK_SPINS / if has_limits(engines) { 1.0 } else { 10.0 }));

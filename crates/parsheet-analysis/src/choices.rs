@@ -2,7 +2,7 @@
 
 use crate::Engines;
 use crate::engines::usage;
-use parsheet_exact::Scope;
+use parsheet_exact::Wanted;
 use parsheet_load::{Model, Overrides, compile};
 use parsheet_model::Fault;
 use parsheet_stats::{Gaps, ModeFigures, StrategyFigures};
@@ -49,7 +49,7 @@ pub(crate) fn with_strategy(engines: &Engines, name: &str) -> Result<Model, Faul
 fn strategy_figures(engines: &Engines, mode: usize, name: &str, rounds: Option<u64>) -> Result<StrategyFigures, Fault> {
     let model = with_strategy(engines, name)?;
     let mut engines = Engines::new(&model, engines.settings);
-    let mut figures = headlines(&engines.exact_figures(&[mode], Scope::Moments)?[0]);
+    let mut figures = headlines(&engines.exact_figures(&[mode], Wanted::Moments)?[0]);
     let has_gaps = [&figures.rtp, &figures.hit_rate, &figures.std_dev].iter().any(|figure| figure.is_none());
     if has_gaps && let Some(rounds) = rounds {
         figures.fill(&headlines(&engines.tally_figures(mode, &engines.tally(mode, rounds)?)));

@@ -2,7 +2,7 @@
 
 use crate::Stream;
 use indexmap::IndexMap;
-use parsheet_exact::{Exact, Scope};
+use parsheet_exact::{Exact, Wanted};
 use parsheet_load::Model;
 use parsheet_model::{Diagnostic, Entry, Fault, Game, Mode, Profile, Ratio, Slot, did_you_mean};
 use parsheet_play::Kernels;
@@ -120,9 +120,9 @@ impl<'a> Engines<'a> {
     }
 
     /// Solves modes that the caller has made up, on the slot of mode `like`.
-    pub fn solve(&mut self, like: usize, modes: &[Mode], scope: Scope) -> Result<Vec<ModeFigures>, Fault> {
+    pub fn solve(&mut self, like: usize, modes: &[Mode], wanted: Wanted) -> Result<Vec<ModeFigures>, Fault> {
         let control = &self.settings.control;
-        self.exact(like).figures(modes, scope, control)
+        self.exact(like).figures(modes, wanted, control)
     }
 
     /// Calls `solve` once for each group of modes that share a slot, and returns the figures in the order of `modes`.
@@ -147,8 +147,8 @@ impl<'a> Engines<'a> {
     }
 
     /// Whether a round of this mode depends on those before it.
-    pub fn carries(&self, mode: usize) -> bool {
-        self.model.slot_of(mode).is_some_and(|slot| slot.carries(&slot.modes[mode]))
+    pub fn carries_state(&self, mode: usize) -> bool {
+        self.model.slot_of(mode).is_some_and(|slot| slot.carries_state(&slot.modes[mode]))
     }
 
     /// Returns the mode of this name, or all modes if no name is given.
@@ -193,10 +193,10 @@ impl<'a> Engines<'a> {
     }
 
     /// Derives the figures of these modes. Those that are out of exact reach are missing.
-    pub fn exact_figures(&mut self, modes: &[usize], scope: Scope) -> Result<Vec<ModeFigures>, Fault> {
+    pub fn exact_figures(&mut self, modes: &[usize], wanted: Wanted) -> Result<Vec<ModeFigures>, Fault> {
         let control = &self.settings.control;
         match &self.model.game {
-            Game::Slot(_) => self.by_slot(modes, |exact, modes| exact.figures(modes, scope, control)),
+            Game::Slot(_) => self.by_slot(modes, |exact, modes| exact.figures(modes, wanted, control)),
             Game::Instant(game) => Ok(modes
                 .iter()
                 .map(|&mode| parsheet_exact::instant::figures(game, mode, self.settings.effort))

@@ -27,6 +27,7 @@ mod lost_effects;
 mod price;
 mod reconcile;
 mod reference;
+mod report;
 mod runs;
 mod session;
 mod sheet;
@@ -42,15 +43,16 @@ pub use figures_in_json::{JsonFigure, figures_in};
 pub use finding::Finding;
 pub use focus::{Focus, FocusRun, focus, shortfall};
 pub use parsheet_play::simulate::{Control, Progress};
-pub use price::{Comparison, PriceOption, Pricing, Reweighting, price};
+pub use price::{BoughtAndNatural, PriceOption, Pricing, Reweighting, price};
 pub use reconcile::{Checked, Coverage, Reconciliation, Test, Verdict};
 pub use reference::*;
+pub use report::{MAIN_SPINS, report};
 pub use runs::{RunPlan, Simulation, merge_shards, simulate_as};
 pub use session::{
     Ledger, Session, SessionPlan, StakeRounding, Wait, WalletFigures, session, session_of_rounds, usual_session,
 };
-pub use sheet::{MAIN_SPINS, Other, ParSheet, report};
+pub use sheet::{ComparedGame, ParSheet};
 pub use stream::{Stream, TestRun};
 pub use strip_and_pay_findings::scatters;
-pub use targets::{LimitTest, Limits, Outcome, modes_of_targets, test_targets};
+pub use targets::{LimitOutcome, LimitTest, Limits, modes_of_targets, test_targets};
 pub use volatility::{CONFIDENCES, Volatility};

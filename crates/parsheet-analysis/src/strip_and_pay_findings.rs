@@ -17,19 +17,13 @@ pub(crate) fn of_slot(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, fou
 
 /// Lists the symbols that anything can put on a board or in a variable. A symbol may be listed more than once.
 fn landing(slot: &Slot) -> Vec<Symbol> {
-    let mut symbols: Vec<Symbol> = slot
-        .reel_sets
-        .iter()
-        .flat_map(|set| {
-            set.reels.iter().flat_map(Reel::symbols).chain(set.top.iter().flat_map(|top| top.strip.symbols.clone()))
-        })
-        .collect();
-    symbols.extend(
-        slot.symbol_tables
-            .iter()
-            .flat_map(|&table| &slot.tables[table].entries)
-            .map(|value| value.amount.floor() as Symbol),
-    );
+    let mut symbols: Vec<Symbol> = Vec::new();
+    for set in &slot.reel_sets {
+        symbols.extend(set.reels.iter().flat_map(Reel::symbols));
+        symbols.extend(set.top.iter().flat_map(|top| &top.strip.symbols));
+    }
+    let drawn = slot.symbol_tables.iter().flat_map(|&table| &slot.tables[table].entries);
+    symbols.extend(drawn.map(|value| value.amount.floor() as Symbol));
     for stage in &slot.stages {
         symbols.extend(stage.symbol_vars.iter().map(|&var| stage.vars[var].floor() as Symbol));
         let landings =
@@ -59,10 +53,9 @@ fn of_symbols(slot: &Slot, found: &mut RawFindings) {
     let has_hidden_uses =
         slot.stages.iter().any(|stage| !stage.symbol_vars.is_empty() || stage.rules().any(|rule| rule.cells.is_some()));
     let is_used = |symbol: Symbol| {
-        let wins = slot
-            .win_rules
-            .iter()
-            .any(|rule| rule.pays_of(symbol).is_some() || rule.wild(symbol).is_some() || rule.in_combo(symbol));
+        let mut rules = slot.win_rules.iter();
+        let wins =
+            rules.any(|rule| rule.pays_of(symbol).is_some() || rule.wild(symbol).is_some() || rule.in_combo(symbol));
         let is_held = slot.stages.iter().filter_map(|stage| stage.as_hold()).any(|hold| hold.hold.contains(&symbol));
         wins || is_held || slot.is_read(symbol) || slot.is_modified(symbol) || has_hidden_uses
     };
@@ -164,15 +157,9 @@ pub fn scatters(slot: &Slot) -> Vec<Symbol> {
         let is_other = ordinary.contains(symbol)
             || slot.tables_of(*symbol).next().is_some()
             || slot.win_rules.iter().any(|rule| rule.wild(*symbol).is_some() && !pays_anywhere);
-        let triggers = slot
-            .stages
-            .iter()
-            .flat_map(|stage| stage.rules())
-            .filter(|rule| rule.play().is_some())
-            .filter_map(|rule| rule.when.as_ref());
-        let starts_spins =
-            triggers.flat_map(|when| when.expr.parts()).any(|part| *part == parsheet_model::Expr::Count(*symbol));
-        (pays_anywhere || starts_spins) && !is_other
+        let triggers = slot.stages.iter().flat_map(|stage| stage.rules()).filter(|rule| rule.play().is_some());
+        let mut parts = triggers.flat_map(|rule| &rule.when).flat_map(|when| when.expr.parts());
+        (pays_anywhere || parts.any(|part| *part == parsheet_model::Expr::Count(*symbol))) && !is_other
     };
     (0..slot.symbols.len() as Symbol).filter(is_scatter).collect()
 }

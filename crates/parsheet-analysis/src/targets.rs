@@ -38,13 +38,13 @@ pub struct LimitTest {
     pub at_most: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub below: Option<f64>,
-    pub outcome: Outcome,
+    pub outcome: LimitOutcome,
 }
 
 /// Whether a figure lies in its allowed range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum LimitOutcome {
     Met,
     Missed,
     /// The figure is missing, or its error reaches across the limit.
@@ -53,7 +53,7 @@ pub enum Outcome {
 
 impl Limits {
     pub fn all_met(all: &[Limits]) -> bool {
-        all.iter().flat_map(|limits| &limits.tests).all(|test| test.outcome == Outcome::Met)
+        all.iter().flat_map(|limits| &limits.tests).all(|test| test.outcome == LimitOutcome::Met)
     }
 }
 
@@ -75,7 +75,7 @@ impl Measured {
     }
 
     /// Compares the span of the figure with the range. A figure within a relative 1e-12 of a limit counts as on it.
-    fn outcome(&self, range: Range) -> Outcome {
+    fn outcome(&self, range: Range) -> LimitOutcome {
         let under = |limit: Ratio| limit.to_f64() - 1e-12 * limit.to_f64().abs();
         let over = |limit: Ratio| limit.to_f64() + 1e-12 * limit.to_f64().abs();
         let is_high_enough = |value: f64| range.at_least.is_none_or(|least| value >= under(least));
@@ -83,9 +83,9 @@ impl Measured {
             range.at_most.is_none_or(|most| value <= over(most)) && range.below.is_none_or(|below| value < under(below))
         };
         match self.span {
-            (least, most) if is_high_enough(least) && is_low_enough(most) => Outcome::Met,
-            (least, most) if is_high_enough(most) && is_low_enough(least) => Outcome::Undecided,
-            _ => Outcome::Missed,
+            (least, most) if is_high_enough(least) && is_low_enough(most) => LimitOutcome::Met,
+            (least, most) if is_high_enough(most) && is_low_enough(least) => LimitOutcome::Undecided,
+            _ => LimitOutcome::Missed,
         }
     }
 }
@@ -220,7 +220,7 @@ fn measure_mode(engines: &Engines, measure: &Measure, mode: usize, figures: &Mod
         Measure::Rtp => Measured::of("RTP", figures.rtp.clone()),
         Measure::ResetRtp => Measured::of(
             "RTP from a reset",
-            if engines.carries(mode) { &figures.state.reset_rtp } else { &figures.rtp }.clone(),
+            if engines.carries_state(mode) { &figures.state.reset_rtp } else { &figures.rtp }.clone(),
         ),
         Measure::HitRate => Measured::of("Hit rate", figures.hit_rate.clone()),
         Measure::StdDev => Measured::of("Standard deviation", figures.std_dev.clone()),
@@ -278,14 +278,10 @@ fn award_odds(engines: &Engines, is_top: bool, mode: usize, figures: &ModeFigure
 /// Lists a slot's paytable entries and labels, or an instant game's distinct wins.
 fn awards_of(engines: &Engines, mode: usize, figures: &ModeFigures) -> Vec<Award> {
     let Some(slot) = engines.model.slot_of(mode) else {
-        let wins = figures
-            .distribution
-            .iter()
-            .flat_map(|wins| wins.atoms.iter().map(|&(steps, chance)| (wins.bets(steps), chance)));
-        return wins
-            .filter(|&(bets, _)| bets > 0.0)
-            .map(|(bets, chance)| Award { name: format!("{bets}×"), bets, hits: Some(Figure::exact(chance)) })
-            .collect();
+        let Some(wins) = &figures.distribution else { return Vec::new() };
+        let award = |bets: f64, chance| Award { name: format!("{bets}×"), bets, hits: Some(Figure::exact(chance)) };
+        let awards = wins.atoms.iter().map(|&(steps, chance)| award(wins.bets(steps), chance));
+        return awards.filter(|award| award.bets > 0.0).collect();
     };
     let mut awards: Vec<Award> = Vec::new();
     for (stage, of_stage) in slot

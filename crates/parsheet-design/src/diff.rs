@@ -41,12 +41,8 @@ fn as_figure(json: &Value) -> Option<Figure> {
 fn gather(json: &Value, keys: &mut Vec<String>, found: &mut indexmap::IndexMap<Vec<String>, Figure>) {
     let row_name = |(place, row): (usize, &Value)| {
         let parts = ["symbol", "count", "from", "to", "level", "state"].iter().filter_map(|key| row.get(key));
-        let parts: Vec<String> = parts
-            .map(|part| {
-                part.as_str()
-                    .map_or_else(|| part.as_f64().map_or(part.to_string(), |number| number.to_string()), String::from)
-            })
-            .collect();
+        let number = |part: &Value| part.as_f64().map_or(part.to_string(), |number| number.to_string());
+        let parts: Vec<String> = parts.map(|part| part.as_str().map_or_else(|| number(part), String::from)).collect();
         match &parts[..] {
             [] => place.to_string(),
             [from, to] if row.get("from").is_some() => {

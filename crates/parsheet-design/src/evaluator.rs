@@ -1,7 +1,7 @@
 //! Measuring many designs that differ a little, each by the cheapest method that gives the figures wanted.
 
 use parsheet_analysis::{Engines, Settings, Stream};
-use parsheet_exact::Scope;
+use parsheet_exact::Wanted;
 use parsheet_load::Model;
 use parsheet_model::{Fault, Game};
 use parsheet_play::simulate::{Tally, common_rounds};
@@ -43,10 +43,10 @@ impl Evaluator {
     pub fn figures(self, model: &Model, settings: &Settings, modes: &[usize]) -> Result<Vec<ModeFigures>, Fault> {
         let engines = || Engines::new(model, settings);
         match self {
-            Evaluator::Exact => Engines::without_kernels(model, settings, false).exact_figures(modes, Scope::Moments),
+            Evaluator::Exact => Engines::without_kernels(model, settings, false).exact_figures(modes, Wanted::Moments),
             Evaluator::Means | Evaluator::Uncapped => {
                 Engines::without_kernels(&uncapped(model), settings, self == Evaluator::Means)
-                    .exact_figures(modes, Scope::Moments)
+                    .exact_figures(modes, Wanted::Moments)
             }
             Evaluator::Paired(rounds) => {
                 let engines = engines();

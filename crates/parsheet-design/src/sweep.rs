@@ -106,12 +106,8 @@ pub fn worth(engines: &Engines, mode: usize, rounds: Option<u64>) -> Result<Wort
         .filter(|evaluator| matches!(evaluator, Evaluator::Means | Evaluator::Exact));
     let exact = evaluators.find_map(|evaluator| Some((evaluator, rtp_by(evaluator, own).ok()??)));
     let parts_of = |model: &Model| {
-        Ok::<_, Fault>(
-            play_paired(&Engines::new(model, settings), mode, rounds)?
-                .iter()
-                .map(|part| part.mean_win().value / cost)
-                .collect::<Vec<f64>>(),
-        )
+        let parts = play_paired(&Engines::new(model, settings), mode, rounds)?;
+        Ok::<Vec<f64>, Fault>(parts.iter().map(|part| part.mean_win().value / cost).collect())
     };
     let before = if exact.is_some() { Vec::new() } else { parts_of(own)? };
     let change = |edit: &(dyn Fn(&mut Slot) + Sync)| {

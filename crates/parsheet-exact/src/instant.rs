@@ -33,11 +33,8 @@ pub fn figures(game: &Instant, mode: usize, effort: f64) -> ModeFigures {
     let mut figures = of_outcomes(&outcomes, game.cost(mode));
     let mean_win = mean(&outcomes);
     let moment = |power: isize| {
-        outcomes
-            .iter()
-            .fold(RBig::ZERO, |sum, (win, chance)| sum + (win - &mean_win).pow(power) * chance)
-            .to_f64()
-            .value()
+        let terms = outcomes.iter().map(|(win, chance)| (win - &mean_win).pow(power) * chance);
+        terms.fold(RBig::ZERO, |sum, term| sum + term).to_f64().value()
     };
     figures.skewness = Some(moment(3) / moment(2).powf(1.5)).filter(|skewness| skewness.is_finite()).map(Figure::exact);
     figures.rtp_uncapped = figures.rtp.clone();

@@ -27,6 +27,6 @@ mod solve;
 mod support;
 mod view;
 
-pub use figures::{Exact, Scope, without_ladders};
+pub use figures::{Exact, Wanted, without_ladders};
 pub use law::landings;
 pub use support::ties_reels;

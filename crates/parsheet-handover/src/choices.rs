@@ -101,10 +101,8 @@ impl<'a> ModeSetup<'a> {
             },
             Site::Chance { .. } => ChoiceName::Flag(entry == 0),
             Site::Become { stage, at: place } => {
-                let change = slot.stages[stage]
-                    .rules()
-                    .filter_map(|rule| rule.change())
-                    .find(|change| change.span.start == place)?;
+                let mut changes = slot.stages[stage].rules().filter_map(|rule| rule.change());
+                let change = changes.find(|change| change.span.start == place)?;
                 if let Some(Becomes::Drawn(table)) = &change.becomes { symbol(table.entries[at]) } else { return None }
             }
             Site::Land { stage, step, table, .. } => symbol(
@@ -212,10 +210,8 @@ impl<'a> LoggedChance<'a> {
         let entry = given.as_ref().and_then(find).unwrap_or_else(|| {
             let place =
                 if let Some(Site::Stop { reel, .. }) = site { format!(" on reel {}", reel + 1) } else { String::new() };
-            self.mistake = self
-                .mistake
-                .take()
-                .or(given.as_ref().map(|name| format!("{name} in `{}` isn't possible{place}", KINDS[kind])));
+            let mistake = given.as_ref().map(|name| format!("{name} in `{}` isn't possible{place}", KINDS[kind]));
+            self.mistake = self.mistake.take().or(mistake);
             draw(&mut self.rng)
         });
         self.picks.push((site, entry));

@@ -3,7 +3,7 @@
 use crate::mode_setup::ModeSetup;
 use crate::nearness::{Fact, Want};
 use parsheet_analysis::usage;
-use parsheet_model::{Fault, Ratio, did_you_mean};
+use parsheet_model::{Fault, Ratio, did_you_mean, nearest_name};
 
 const HELP: &str = "join with `and` any of: `cap`, a stage, a label, or a comparison of `win`, `drops`, `retriggers`, `spins`, `spins(stage)`, `visits(stage)` or `hits(label)` with a number";
 
@@ -68,9 +68,8 @@ impl ModeSetup<'_> {
                 (Ok(label), _) => Fact::Hits(label as u16),
                 (_, Ok(stage)) => Fact::Visits(stage),
                 _ => {
-                    let near =
-                        did_you_mean(text, stages().chain(labels()).chain(["cap", "win", "drops", "retriggers"]));
-                    let help = if near.ends_with('?') { &near } else { HELP };
+                    let names = || stages().chain(labels()).chain(["cap", "win", "drops", "retriggers"]);
+                    let help = nearest_name(text, names()).map_or(HELP.into(), |_| did_you_mean(text, names()));
                     return Err(usage(format!("cannot read the condition `{text}`"), help));
                 }
             },

@@ -197,12 +197,8 @@ impl ModeSetup<'_> {
             nearest(&mut population, POPULATION);
             let Some(furthest) = population.last().map(|near| near.0) else { break };
             // Where most rounds tie, the level goes just past them.
-            let limit = population
-                .iter()
-                .take(SURVIVORS)
-                .map(|near| near.0)
-                .rfind(|&distance| distance < furthest)
-                .unwrap_or(furthest);
+            let mut distances = population.iter().take(SURVIVORS).map(|near| near.0);
+            let limit = distances.rfind(|&distance| distance < furthest).unwrap_or(furthest);
             let seeds = &population[..population.partition_point(|near| near.0 <= limit)];
             chance *= seeds.len() as f64 / population.len() as f64;
             let vary = |place: usize| {

@@ -26,6 +26,6 @@ mod verify;
 pub use export::{Export, ExportedMode, export};
 pub use find::{HowFound, PlayedRounds, RoundRequest, play_rounds};
 pub use monitor::{LiveRecord, Monitoring, monitor};
-pub use trace::{How, Step, Trace, TraceCell};
+pub use trace::{BoardChange, Step, Trace, TraceCell};
 pub use vectors::{Vectors, vectors};
 pub use verify::{LogTerms, Verification, verify};

@@ -145,7 +145,31 @@ impl Csv {
         })
     }
 
-    pub fn advance(&mut self) -> Result<bool, Fault> {
+    /// Reads the rows as rounds. Consecutive rows with one text under `id` are the spins of one round.
+    ///
+    /// `add_row` is given the round so far, or `None` on its first row. `each` is given each whole round, and says
+    /// whether to go on.
+    pub fn read_rounds<R>(
+        &mut self,
+        id: Option<usize>,
+        mut add_row: impl FnMut(&Csv, Option<R>) -> Result<R, Fault>,
+        mut each: impl FnMut(R) -> Result<bool, Fault>,
+    ) -> Result<(), Fault> {
+        let (mut open, mut open_id) = (None, String::new());
+        while self.advance()? {
+            let id = id.map_or("", |column| self.text(column));
+            if let Some(done) = open.take_if(|_| id.is_empty() || id != open_id)
+                && !each(done)?
+            {
+                return Ok(());
+            }
+            id.clone_into(&mut open_id);
+            open = Some(add_row(self, open)?);
+        }
+        open.map_or(Ok(()), |last| each(last).map(drop))
+    }
+
+    fn advance(&mut self) -> Result<bool, Fault> {
         let has_row = self.lines.advance()?;
         self.split();
         match self.cells.len() {

@@ -225,16 +225,11 @@ fn read_csv(mut csv: Csv, unread: &mut Unread, each: Each) -> Result<(), Fault> 
     }
     // In a reel's own column, a comma can only be a decimal mark.
     let marks: &[char] = if stops.len() == 1 { &[' ', '|', '[', ']', ','] } else { &[' ', '|', '[', ']'] };
-    let (kind, mut open) = (KINDS.iter().position(|kind| *kind == "stops").unwrap_or(0), None::<LoggedRound>);
-    while csv.advance()? {
+    let kind = KINDS.iter().position(|kind| *kind == "stops").unwrap_or(0);
+    let add_row = |csv: &Csv, open: Option<LoggedRound>| {
         let text =
             |column: Option<usize>| column.map(|column| csv.text(column).to_owned()).filter(|text| !text.is_empty());
-        if let Some(done) = open.take_if(|open| open.id.is_none() || open.id != text(id))
-            && !each(done)?
-        {
-            return Ok(());
-        }
-        let round = match &mut open {
+        let mut round = match open {
             Some(round) => {
                 if text(mode).is_some() && text(mode) != round.mode {
                     unread.note("mode, after a round's first row");
@@ -252,7 +247,7 @@ fn read_csv(mut csv: Csv, unread: &mut Unread, each: Each) -> Result<(), Fault> 
                     return Err(zero_stake(&csv.lines));
                 }
                 let (line, id, mode) = (csv.lines.number, text(id), text(mode));
-                open.insert(LoggedRound { line, id, mode, stake, names_stops: true, ..LoggedRound::default() })
+                LoggedRound { line, id, mode, stake, names_stops: true, ..LoggedRound::default() }
             }
         };
         round.win += csv.amount(win)?;
@@ -263,6 +258,7 @@ fn read_csv(mut csv: Csv, unread: &mut Unread, each: Each) -> Result<(), Fault> 
         if round.given[kind].len() > 16 * limits::SPINS as usize {
             return Err(csv.mistake("this round never ends", "give each round an id of its own"));
         }
-    }
-    open.map_or(Ok(()), |last| each(last).map(drop))
+        Ok(round)
+    };
+    csv.read_rounds(id, add_row, each)
 }

@@ -3,7 +3,7 @@
 use crate::mode_setup::ModeSetup;
 use parsheet_model::{Combination, LabelId, Ratio, Rule, Shape, StageId, Symbol, Winner};
 use parsheet_play::plain::{Award, Spin};
-use parsheet_play::{Board, BoardSnapshot, Env, How, Multipliers, Observer, Round};
+use parsheet_play::{Board, BoardChange, BoardSnapshot, Env, Multipliers, Observer, Round};
 
 /// Something that a round has a number of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,11 +62,8 @@ impl<'a> Aim<'a> {
                 Fact::Win | Fact::Drops | Fact::Spins(None) => false,
             };
             let rules = || {
-                setup
-                    .rules
-                    .iter()
-                    .enumerate()
-                    .flat_map(|(id, rules)| rules.iter().enumerate().map(move |(place, rule)| (id, place, rule.0)))
+                let stages = setup.rules.iter().enumerate();
+                stages.flat_map(|(id, rules)| rules.iter().enumerate().map(move |(place, rule)| (id, place, rule.0)))
             };
             let mut found: Vec<(StageId, &Rule, u32)> = rules()
                 .filter(|&(id, place, rule)| causes(id, place, rule))
@@ -112,12 +109,8 @@ pub(super) struct AimTracker<'a> {
 
 impl AimTracker<'_> {
     fn count(&mut self, such: impl Fn(Fact) -> bool) {
-        self.aim
-            .wants
-            .iter()
-            .zip(&mut self.seen)
-            .filter(|(want, _)| such(want.fact))
-            .for_each(|(_, seen)| seen.count += 1.0);
+        let wants = self.aim.wants.iter().zip(&mut self.seen);
+        wants.filter(|(want, _)| such(want.fact)).for_each(|(_, seen)| seen.count += 1.0);
     }
 
     /// Returns the round's distance from the aim, which is 0 if every want holds.
@@ -153,8 +146,8 @@ impl Observer for AimTracker<'_> {
         chains.for_each(|(_, seen)| seen.count = seen.count.max(spin.drops.into()));
     }
 
-    fn board(&mut self, how: How, view: BoardSnapshot) {
-        if how == How::Respun {
+    fn board(&mut self, how: BoardChange, view: BoardSnapshot) {
+        if how == BoardChange::Respun {
             self.count(|fact| fact == Fact::Spins(None) || fact == Fact::Spins(Some(view.visit.stage)));
         }
         let slot = self.aim.setup.slot;
@@ -209,10 +202,8 @@ fn likeness(rule: &parsheet_model::WinRule, paid: Combination, board: &Board) ->
                 }
             };
             let on_line = |line: &Vec<u8>| {
-                (0..count.min(board.reels))
-                    .map(place)
-                    .filter(|&reel| fits(reel, board.symbols[reel][usize::from(line[reel])]))
-                    .count()
+                let reels = (0..count.min(board.reels)).map(place);
+                reels.filter(|&reel| fits(reel, board.symbols[reel][usize::from(line[reel])])).count()
             };
             lines.iter().map(on_line).max().unwrap_or(0)
         }

@@ -7,7 +7,7 @@ use parsheet_play::plain::{Award, Spin};
 use parsheet_play::{BoardSnapshot, Cells, Multipliers, Observer, Player};
 use serde::Serialize;
 
-pub use parsheet_play::How;
+pub use parsheet_play::BoardChange;
 
 /// One round, with its choices and its steps.
 #[derive(Clone, Debug, Serialize)]
@@ -56,7 +56,7 @@ pub enum Step<'a> {
     },
     /// A board lands or changes.
     Board {
-        how: How,
+        how: BoardChange,
         spin: u32,
         spins_left: u32,
         /// The cells of each reel, from the top.
@@ -161,7 +161,7 @@ impl Observer for Tracer<'_, '_> {
         self.first_step = self.steps.len();
     }
 
-    fn board(&mut self, how: How, BoardSnapshot { visit, board, strips }: BoardSnapshot) {
+    fn board(&mut self, how: BoardChange, BoardSnapshot { visit, board, strips }: BoardSnapshot) {
         let slot = self.setup.slot;
         self.saturated |= board.cells().any(|(reel, row)| board.values[reel][row].amount.is_saturated());
         let shown = |reel: usize, row: usize| {
@@ -177,7 +177,7 @@ impl Observer for Tracer<'_, '_> {
         };
         let reels: Vec<Vec<TraceCell>> =
             (0..board.reels).map(|reel| board.rows(reel).map(|row| shown(reel, row)).collect()).collect();
-        if how != How::Changed
+        if how != BoardChange::Changed
             || !matches!(self.board.map(|step| &self.steps[step]), Some(Step::Board { reels: before, .. }) if *before == reels)
         {
             self.board = Some(self.steps.len());

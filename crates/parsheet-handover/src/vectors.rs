@@ -45,14 +45,8 @@ impl ModeSetup<'_> {
     fn items(&self) -> Vec<CoverItem> {
         let (slot, mut items) = (self.slot, Vec::new());
         let win = |range| vec![Want { fact: Fact::Win, range }];
-        items.extend(
-            self.mode
-                .entries
-                .entries
-                .iter()
-                .all(|entry| entry.given.is_none() && entry.stage == 0)
-                .then(|| ("no win".into(), win(0.0..=0.0))),
-        );
+        let is_natural = self.mode.entries.entries.iter().all(|entry| entry.given.is_none() && entry.stage == 0);
+        items.extend(is_natural.then(|| ("no win".into(), win(0.0..=0.0))));
         for id in slot.stages_of(&self.mode) {
             let stage = &slot.stages[id];
             items.push((format!("stage {}", stage.name), vec![Want::some(Fact::Visits(id))]));

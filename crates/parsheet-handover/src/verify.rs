@@ -6,7 +6,7 @@ use crate::mode_setup::{ModeSetup, set_up_mode};
 use crate::trace::Trace;
 use parsheet_analysis::{Engines, Identity};
 use parsheet_load::read_index;
-use parsheet_model::{Diagnostic, Fault, Ratio};
+use parsheet_model::{Fault, Ratio};
 use parsheet_play::Player;
 use serde::Serialize;
 use std::path::Path;
@@ -63,8 +63,9 @@ pub fn verify<'a>(engines: &Engines<'a>, path: &Path, terms: &LogTerms) -> Resul
         .into_iter()
         .map(|mode| set_up_mode(engines, mode, "checked"))
         .collect::<Result<_, _>>()?;
-    if let Some(setup) =
-        setups.iter().find(|setup| setup.slot.carries(&parsheet_model::Mode { fresh: false, ..setup.mode.clone() }))
+    if let Some(setup) = setups
+        .iter()
+        .find(|setup| setup.slot.carries_state(&parsheet_model::Mode { fresh: false, ..setup.mode.clone() }))
     {
         return Err(parsheet_analysis::usage(
             format!("rounds of `{}` depend on those before them, so one can't be checked on its own", setup.name),
@@ -83,29 +84,25 @@ pub fn verify<'a>(engines: &Engines<'a>, path: &Path, terms: &LogTerms) -> Resul
         unread,
         first_disagreements,
     };
+    let books = |mode: parsheet_load::IndexedMode| Ok((path.join(mode.events), engines.select(Some(&mode.name))?[0]));
     let logs = match path.is_dir() {
-        true => read_index(path)?
-            .into_iter()
-            .map(|mode| Ok((path.join(mode.events), engines.select(Some(&mode.name))?[0])))
-            .collect::<Result<_, Fault>>()?,
+        true => read_index(path)?.into_iter().map(books).collect::<Result<_, Fault>>()?,
         false => vec![(path.to_owned(), terms.mode)],
     };
     let mut unread = Unread::default();
     for (log, usual) in logs {
         read(&log, &mut unread, &mut |entry| {
             let line = entry.line;
-            let at_line = |fault: Fault| match fault.span {
-                Some(_) => fault,
-                None => Box::new(Diagnostic {
-                    message: format!("{}, line {line}: {}", log.display(), fault.message),
-                    ..*fault
-                }),
+            let at_line = |mut fault: Fault| {
+                if fault.span.is_none() {
+                    fault.message = format!("{}, line {line}: {}", log.display(), fault.message);
+                }
+                fault
             };
-            let mode =
-                entry.mode.as_ref().map_or(Ok(vec![usual]), |name| engines.select(Some(name))).map_err(at_line)?[0];
-            judge_round(engines, &setups[mode], &mut players[mode], entry, terms, &mut found)
-                .map_err(at_line)
-                .map(|()| !engines.settings.control.is_cancelled())
+            let named = entry.mode.as_ref().map(|name| engines.select(Some(name))).transpose().map_err(at_line)?;
+            let mode = named.map_or(usual, |modes| modes[0]);
+            judge_round(engines, &setups[mode], &mut players[mode], entry, terms, &mut found).map_err(at_line)?;
+            Ok(!engines.settings.control.is_cancelled())
         })?;
     }
     Ok(Verification { identity: engines.identity(), unread: unread.into_names(), ..found })

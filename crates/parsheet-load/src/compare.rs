@@ -20,14 +20,8 @@ fn shown(node: &Node) -> String {
         NodeKind::Text(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
         NodeKind::List(items) => format!("[{}]", items.iter().map(shown).collect::<Vec<_>>().join(", ")),
         NodeKind::Map(entries) => {
-            format!(
-                "{{{}}}",
-                entries
-                    .iter()
-                    .map(|(key, value)| format!("{}: {}", shown(key), shown(value)))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
+            let entries = entries.iter().map(|(key, value)| format!("{}: {}", shown(key), shown(value)));
+            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
         }
     }
 }

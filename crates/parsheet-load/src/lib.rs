@@ -12,6 +12,7 @@ mod copy;
 mod formula;
 mod model;
 mod read;
+mod schema;
 mod sources;
 mod tunable;
 mod write;
@@ -23,7 +24,8 @@ pub use compile::{
 };
 pub use copy::{as_yaml, is_same_file};
 pub use model::Model;
-pub use read::{IndexedMode, Overrides, Spec, decode, read_file, read_index, schema};
+pub use read::{IndexedMode, Overrides, Spec, decode, read_file, read_index};
+pub use schema::schema;
 pub use sources::{Mistakes, Sources};
 pub use tunable::*;
 pub use write::{Draft, unwritable};

@@ -150,7 +150,7 @@ definitions:
           final_multiplier: *expression
       hold: *symbols
       respins: *number
-      lands: {type: [string, object], description: "A table, or by_reel, by_cell or by_held."}
+      lands: {type: [string, object], description: "A table, or by_reel, by_cell or by_held.", properties: {by_reel: {}, by_cell: {}, by_held: {}}}
       values: {type: object, additionalProperties: *tableOrValue}
       passing: *symbols
       open: *expression

@@ -30,6 +30,8 @@ pub struct Diagnostic {
     pub message: String,
     pub span: Option<Span>,
     pub help: Option<String>,
+    /// Whether the mistake is an amount that is too large to hold, which a cap may make harmless.
+    pub is_overflow: bool,
 }
 
 /// A mistake that shows only when the game is played or solved. It is boxed to keep results small in the spin loop.
@@ -37,7 +39,13 @@ pub type Fault = Box<Diagnostic>;
 
 impl Diagnostic {
     pub fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { severity: Severity::Error, message: message.into(), span: span.into(), help: None }
+        Diagnostic {
+            severity: Severity::Error,
+            message: message.into(),
+            span: span.into(),
+            help: None,
+            is_overflow: false,
+        }
     }
 
     pub fn warning(span: impl Into<Option<Span>>, message: impl Into<String>) -> Diagnostic {
@@ -48,28 +56,27 @@ impl Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }
     }
 
-    const OVERFLOW: &str = "an amount is too large or too finely divided to hold exactly";
-
-    pub fn is_overflow(&self) -> bool {
-        self.message == Self::OVERFLOW
-    }
-
     #[cold]
     pub fn overflow(span: impl Into<Option<Span>>) -> Fault {
-        Diagnostic::error(span, Self::OVERFLOW)
-            .help("limit what grows with `min(…)`, or round it with `floor(…)`")
-            .into()
+        let error = Diagnostic::error(span, "an amount is too large or too finely divided to hold exactly");
+        let help = "limit what grows with `min(…)`, or round it with `floor(…)`";
+        Diagnostic { is_overflow: true, ..error }.help(help).into()
     }
+}
+
+/// Returns the known name of which `name` is likely to be a misspelling.
+pub fn nearest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = name.to_lowercase().chars().take(100).collect();
+    let distance = |choice: &str| strsim::damerau_levenshtein(&typed, &choice.to_lowercase());
+    let nearest = known.into_iter().filter(|choice| choice.len() < 400).min_by_key(|choice| distance(choice));
+    nearest.filter(|choice| distance(choice) <= (typed.chars().count() + 1) / 3)
 }
 
 /// Returns help for an unknown name. The help suggests the nearest known name, or else lists the choices.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let typed: String = name.to_lowercase().chars().take(100).collect();
-    let distance = |choice: &str| strsim::damerau_levenshtein(&typed, &choice.to_lowercase());
-    let nearest = known.iter().filter(|choice| choice.len() < 400).min_by_key(|choice| distance(choice));
-    match nearest {
-        Some(choice) if distance(choice) <= (typed.chars().count() + 1) / 3 => format!("did you mean `{choice}`?"),
+    match nearest_name(name, known.iter().copied()) {
+        Some(choice) => format!("did you mean `{choice}`?"),
         _ if known.is_empty() => "none is declared".into(),
         _ => {
             let shown: Vec<String> = known.iter().take(24).map(|choice| format!("`{choice}`")).collect();

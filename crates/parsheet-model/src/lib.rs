@@ -8,6 +8,7 @@
 
 mod diagnostic;
 mod expr;
+mod ids;
 mod instant;
 pub mod limits;
 mod money;
@@ -16,8 +17,9 @@ mod slot;
 mod table;
 mod targets;
 
-pub use diagnostic::{Diagnostic, Fault, Severity, Span, did_you_mean};
+pub use diagnostic::{Diagnostic, Fault, Severity, Span, did_you_mean, nearest_name};
 pub use expr::{Arithmetic, Comparison, Expr, Formula, Reading, Scope};
+pub use ids::*;
 pub use instant::*;
 pub use money::{Rounding, WalletTerms, WinRounding};
 pub use ratio::Ratio;

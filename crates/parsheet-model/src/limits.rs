@@ -1,5 +1,7 @@
 //! Sizes past which a model is refused. They are far above real use, and keep bad input from exhausting the machine.
 
+use crate::Ratio;
+
 pub const FILE_BYTES: u64 = 8 << 20;
 /// The most files that a model may name.
 pub const FILES: usize = 500;
@@ -38,3 +40,5 @@ pub const PEG_ROWS: u32 = 1_000;
 pub const RANKS: u32 = 100;
 /// The largest `calls` of a Hi-Lo bet.
 pub const CALLS: u32 = 1_000;
+/// The highest RTP that is taken as meant. A higher one has probably lost its `%`.
+pub const RTP: Ratio = Ratio::whole(2);

@@ -16,7 +16,7 @@ fn rate(slot: &Slot, kernels: &Kernels) -> f64 {
         simulate(slot, &slot.modes[0], kernels, Run::new(rounds, 1, 0), &Control::default()).expect("the model plays");
         rounds as f64 / started.elapsed().as_secs_f64()
     };
-    let rounds = (rate_of(100_000) / 3.0).max(if slot.carries(&slot.modes[0]) { 6e5 } else { 1e5 }) as u64;
+    let rounds = (rate_of(100_000) / 3.0).max(if slot.carries_state(&slot.modes[0]) { 6e5 } else { 1e5 }) as u64;
     (0..3).map(|_| rate_of(rounds)).fold(0.0, f64::max)
 }
 

@@ -4,7 +4,7 @@ use crate::plain::draw_value;
 use crate::player::{Frame, SpinSource};
 use crate::round::Flow;
 use crate::visit::entry;
-use crate::{BLANK, Board, BoardSnapshot, Cells, Chance, Env, How, Observer, Player, RespinState, Site, Visit};
+use crate::{BLANK, Board, BoardChange, BoardSnapshot, Cells, Chance, Env, Observer, Player, RespinState, Site, Visit};
 use parsheet_model::{HoldStage, Ratio, limits};
 
 impl Player<'_> {
@@ -28,7 +28,7 @@ impl Player<'_> {
         if frame.recounts && !stage.start.is_empty() {
             self.take_held(rules, frame, caller)?;
         }
-        observer.board(How::Held, BoardSnapshot { visit: &frame.visit, board: &frame.board, strips: None });
+        observer.board(BoardChange::Held, BoardSnapshot { visit: &frame.visit, board: &frame.board, strips: None });
         Ok(())
     }
 
@@ -100,7 +100,7 @@ impl Player<'_> {
         if landed > 0 {
             (visit.held, visit.empty, visit.spins_left) = (visit.held + landed, visit.empty - landed, rules.respins);
         }
-        observer.board(How::Respun, BoardSnapshot { visit, board, strips: None });
+        observer.board(BoardChange::Respun, BoardSnapshot { visit, board, strips: None });
         if !*recounts {
             return self.run(&slot.stages[id].each_spin, visit, board, chance, observer);
         }

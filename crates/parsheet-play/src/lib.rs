@@ -40,7 +40,7 @@ pub use board::{Board, Cells};
 pub use chance::{Chance, RespinState, Site, SpinClass, owner};
 pub use env::Env;
 pub use kernel::{BatchScorer, Kernel, Kernels, MOST_REELS, Stops, Window, instruction_sets};
-pub use observer::{BoardSnapshot, How, Multipliers, Observer};
+pub use observer::{BoardChange, BoardSnapshot, Multipliers, Observer};
 pub use parsheet_model::BLANK;
 pub use player::Player;
 pub use rng::Rng;

@@ -14,7 +14,7 @@ pub trait Observer {
     /// A spin, or a further try at a mode's `given`, is about to start.
     fn spin_starts(&mut self) {}
     /// The board has landed or may have changed. It can be the same as in the call before.
-    fn board(&mut self, how: How, sight: BoardSnapshot) {}
+    fn board(&mut self, how: BoardChange, sight: BoardSnapshot) {}
     /// These cells are removed, and the next board has their gaps filled.
     fn removes(&mut self, cells: &Cells) {}
     /// A win rule has paid a win. `drop` is `None` for a rule that pays once.
@@ -51,7 +51,7 @@ impl Observer for () {}
 /// How a board came to be.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum How {
+pub enum BoardChange {
     Landed,
     /// A modifier or a rule changed it.
     Changed,

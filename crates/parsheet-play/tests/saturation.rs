@@ -42,7 +42,7 @@ struct Seen {
 }
 
 impl Observer for Seen {
-    fn board(&mut self, _: parsheet_play::How, BoardSnapshot { board, .. }: BoardSnapshot) {
+    fn board(&mut self, _: parsheet_play::BoardChange, BoardSnapshot { board, .. }: BoardSnapshot) {
         let cell = |reel: usize, row: usize| (board.symbols[reel][row], board.values[reel][row].amount.to_big());
         self.board = (0..board.reels).map(|reel| board.rows(reel).map(|row| cell(reel, row)).collect()).collect();
     }
@@ -115,7 +115,7 @@ fn whatever_grows_comes_to_the_cap_and_is_an_error_without_one() {
             "{stage}"
         );
         slot.max_win = None;
-        assert!(played(&slot).is_err_and(|fault| fault.is_overflow()), "{stage}");
+        assert!(played(&slot).is_err_and(|fault| fault.is_overflow), "{stage}");
     }
 }
 
@@ -143,7 +143,7 @@ fn a_result_that_depends_on_the_true_size_is_an_error() {
         "for: A, order: x, limit: 1, pay: reel",
     ] {
         let model = game(&certain(&format!("{GROW}, each_spin: [{{{rule}}}]")));
-        assert!(win(&model).is_err_and(|fault| fault.is_overflow()), "{rule}");
+        assert!(win(&model).is_err_and(|fault| fault.is_overflow), "{rule}");
     }
 }
 
@@ -155,7 +155,7 @@ fn a_label_keeps_its_share_under_a_saturated_multiplier() {
     };
     let model = rules("(y + 1) * x");
     assert_eq!(model.slot().unwrap().to_bets(play(&model).unwrap().labels[0].0), Some(Ratio::whole(CAP * 3 / 4)));
-    assert!(play(&rules("y + x")).is_err_and(|fault| fault.is_overflow()));
+    assert!(play(&rules("y + x")).is_err_and(|fault| fault.is_overflow));
 }
 
 #[test]

@@ -65,6 +65,8 @@ pub(crate) struct Table {
     pub rows: Vec<Vec<Cell>>,
     /// Whether the table is long, so that the HTML page shows it closed and the terminal leaves it out.
     pub folded: bool,
+    /// Whether a page gives the table its whole width, however few columns it has.
+    pub wide: bool,
 }
 
 #[derive(Clone)]
@@ -187,15 +189,10 @@ impl Table {
         let rows: Vec<Vec<Cell>> = rows.into_iter().collect();
         let is_used = |column: &usize| rows.iter().any(|row| !matches!(row.get(*column), None | Some(Cell::Empty)));
         let used: Vec<usize> = (0..columns.len()).filter(is_used).collect();
-        Table {
-            title: title.into(),
-            columns: used.iter().map(|&column| columns[column].as_ref().into()).collect(),
-            rows: rows
-                .iter()
-                .map(|row| used.iter().map(|&column| row.get(column).cloned().unwrap_or(Cell::Empty)).collect())
-                .collect(),
-            ..Table::default()
-        }
+        let cells =
+            |row: &Vec<Cell>| used.iter().map(|&column| row.get(column).cloned().unwrap_or(Cell::Empty)).collect();
+        let columns = used.iter().map(|&column| columns[column].as_ref().into()).collect();
+        Table { title: title.into(), columns, rows: rows.iter().map(cells).collect(), ..Table::default() }
     }
 
     /// Makes a table with a row for each cell that isn't empty: its name, its value and its method.
@@ -291,4 +288,9 @@ mod tests {
             assert_eq!(Cell::Figure(figure, style).text(), text);
         }
     }
+}
+
+/// Makes a row, or a list of titles, from its first item and the rest.
+pub(crate) fn led_by<T>(first: impl Into<T>, rest: impl IntoIterator<Item = T>) -> Vec<T> {
+    [first.into()].into_iter().chain(rest).collect()
 }

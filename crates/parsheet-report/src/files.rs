@@ -63,13 +63,8 @@ fn earlier_charts(folder: &Path, stem: &str) -> Vec<String> {
     let is_ours = |name: &&str| {
         name.strip_prefix("charts/").and_then(|name| name.strip_suffix(".svg")).is_some_and(|name| slug(name) == name)
     };
-    json.iter()
-        .filter_map(|json| json["charts"].as_array())
-        .flatten()
-        .filter_map(Value::as_str)
-        .filter(is_ours)
-        .flat_map(|name| [name.into(), name.replace(".svg", ".png")])
-        .collect()
+    let charts = json.iter().filter_map(|json| json["charts"].as_array()).flatten().filter_map(Value::as_str);
+    charts.filter(is_ours).flat_map(|name| [name.into(), name.replace(".svg", ".png")]).collect()
 }
 
 /// Turns a title into a name for a file or a folder, made of lower-case ASCII letters, digits and hyphens.

@@ -104,6 +104,28 @@ impl Figure {
         self.method == Method::Simulated
     }
 
+    /// Applies a function that only rises or only falls to this figure. The result's error is the larger of the changes at the
+    /// two ends of the figure's error.
+    pub fn map_monotonic(&self, function: impl Fn(f64) -> f64) -> Figure {
+        let value = function(self.value);
+        // A probability can't pass 1, but a mean count has no upper limit.
+        let most = if self.value <= 1.0 { 1.0 } else { f64::INFINITY };
+        // A standard error may reach below 0, but a bound must be followed to its very end.
+        let least = if self.is_simulated() { self.value / 2.0 } else { 0.0 };
+        let ends = [-1.0, 1.0].map(|side| (self.value + side * self.error()).max(least).min(most));
+        let error = if self.error() == 0.0 {
+            0.0
+        } else {
+            ends.map(|end| (function(end) - value).abs()).into_iter().fold(0.0, f64::max)
+        };
+        self.derive(value, error)
+    }
+
+    /// Whether a rate has been seen, or is proven to be above 0, so that it can be divided by.
+    pub fn is_above_zero(&self) -> bool {
+        self.value > if self.is_simulated() { 0.0 } else { self.error() * (1.0 + 1e-9) }
+    }
+
     /// The error bound or the standard error, whichever it has.
     pub fn error(&self) -> f64 {
         self.std_error.or(self.error_bound).unwrap_or(0.0)

@@ -40,8 +40,7 @@ impl Game {
     /// The answer's figures come from reading that file back and measuring it. The answer passes if every tuned model
     /// meets its targets.
     pub fn tune(&self, plan: &TunePlan, options: &Options) -> Result<Answer, Error> {
-        let is_possible = |rtp: &Number| rtp.0 > Ratio::ZERO && rtp.0 <= Ratio::whole(2);
-        require(plan.rtps.iter().all(is_possible), "an RTP must be above 0 and at most 200%, as in `96%` or `0.96`")?;
+        plan.rtps.iter().try_for_each(|rtp| rtp.require_rtp("an RTP"))?;
         let mode = self.run_one(options, |engines, mode| Ok(engines.name(mode).to_owned()))?;
         let request = |rtp: Option<&Number>| {
             let texts = rtp.map(|rtp| format!("rtp={}", rtp.0)).into_iter().chain(plan.targets.iter().cloned());
@@ -61,13 +60,8 @@ impl Game {
                 out,
             })
         };
-        let requests = plan
-            .rtps
-            .iter()
-            .map(Some)
-            .chain(plan.rtps.is_empty().then_some(None))
-            .map(request)
-            .collect::<Result<Vec<_>, Error>>()?;
+        let rtps = plan.rtps.iter().map(Some).chain(plan.rtps.is_empty().then_some(None));
+        let requests = rtps.map(request).collect::<Result<Vec<_>, Error>>()?;
         self.run(options, |engines, _| {
             let tuning = tune(engines, &self.path, &requests, options.rounds)?;
             Ok(Answer::new(&tuning, pages::tuning(&tuning), tuning.designs.iter().all(|design| design.met)))

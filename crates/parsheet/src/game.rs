@@ -3,8 +3,8 @@
 use crate::error::{IntoError, require};
 use crate::{Answer, CustomGame, Error, Number, Options, SessionPlan};
 use parsheet_analysis::{
-    Check, Engines, Limits, Other, ParSheet, RunPlan, analyze, analyze_exactly, check, focus, merge_shards, price,
-    report, session, simulate_as, usual_session,
+    Check, ComparedGame, Engines, Limits, ParSheet, RunPlan, analyze, analyze_exactly, check, focus, merge_shards,
+    price, report, session, simulate_as, usual_session,
 };
 use parsheet_load::{Model, Overrides, Spec, compile, unwritable};
 use parsheet_model::{Fault, Ratio};
@@ -153,16 +153,17 @@ impl Game {
             let place = places.find(|place| !place.ends_with('/') && sheets.iter().all(|(taken, _)| taken != place));
             sheets.push((place.unwrap_or_default(), self.sheet(folder, &options.clone().variant(name))?));
         }
-        let of_variant = |(place, (sheet, _)): &(String, (ParSheet, _))| Other {
+        let of_variant = |(place, (sheet, _)): &(String, (ParSheet, _))| ComparedGame {
             analysis: sheet.analysis.clone(),
             folder: Some(place.clone()),
             passed: Some(sheet.passed()),
         };
-        let mut others: Vec<Other> = sheets[1..].iter().map(of_variant).collect();
+        let mut others: Vec<ComparedGame> = sheets[1..].iter().map(of_variant).collect();
         let as_it_stands = Options { mode: None, overrides: Overrides::default(), ..options.clone() };
-        for game in &options.compared {
+        for model in &options.compared {
+            let game = Game { model: model.clone(), path: PathBuf::new() };
             let analysis = game.run(&as_it_stands, |engines, modes| analyze(engines, modes, options.rounds))?;
-            others.push(Other { analysis, folder: None, passed: None });
+            others.push(ComparedGame { analysis, folder: None, passed: None });
         }
         let is_interrupted = options.settings.control.is_cancelled();
         sheets[0].1.0.others = others;
@@ -190,10 +191,7 @@ impl Game {
     /// With `keep_price`, in bets, it also solves the mode's entry weights so that this price meets the target.
     pub fn price(&self, target_rtp: Number, keep_price: Option<Number>, options: &Options) -> Result<Answer, Error> {
         require(options.mode.is_some(), "a price needs a mode")?;
-        require(
-            target_rtp.0 > Ratio::ZERO && target_rtp.0 <= Ratio::whole(2),
-            "the target RTP must be above 0 and at most 200%, as in `96%` or `0.96`",
-        )?;
+        target_rtp.require_rtp("the target RTP")?;
         require(keep_price.is_none_or(|price| price.0 > Ratio::ZERO), "a price must be above 0")?;
         self.run(options, |engines, modes| {
             let pricing = price(engines, modes[0], target_rtp.0, keep_price.map(|price| price.0), options.rounds)?;
@@ -258,5 +256,13 @@ impl Game {
             command(&mut engines, &modes)
         });
         result.map_err(|fault| self.model.spec.mistake(*fault).into_error())
+    }
+}
+
+impl Options {
+    /// Adds a game that [`Game::report`] shows side by side with the one that it is about.
+    pub fn compare(mut self, other: Game) -> Options {
+        self.compared.push(other.model);
+        self
     }
 }

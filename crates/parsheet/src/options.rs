@@ -1,8 +1,10 @@
 //! The options that the commands share, and the plan of a session.
 
-use crate::{Error, Game, Profile};
+#[cfg(doc)]
+use crate::Game;
+use crate::{Error, Profile};
 use parsheet_analysis::{RunPlan, Settings};
-use parsheet_load::Overrides;
+use parsheet_load::{Model, Overrides};
 use parsheet_model::Ratio;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -11,6 +13,14 @@ use std::sync::{Arc, atomic::AtomicBool};
 /// An exact number, written as in a model: `"96.5%".parse()`, `"1/3".parse()` or `100.into()`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Number(pub(crate) Ratio);
+
+impl Number {
+    /// Refuses a number that can't be meant as an RTP. `what` names it in the message.
+    pub(crate) fn require_rtp(self, what: &str) -> Result<(), Error> {
+        let message = format!("{what} must be above 0 and at most 200%, as in `96%` or `0.96`");
+        crate::error::require(self.0 > Ratio::ZERO && self.0 <= parsheet_model::limits::RTP, &message)
+    }
+}
 
 impl FromStr for Number {
     type Err = Error;
@@ -51,7 +61,7 @@ pub struct Options {
     pub(crate) exact_only: bool,
     pub(crate) full: bool,
     pub(crate) overrides: Overrides,
-    pub(crate) compared: Vec<Game>,
+    pub(crate) compared: Vec<Model>,
     pub(crate) plan: RunPlan,
     pub(crate) settings: Settings,
 }
@@ -88,12 +98,6 @@ impl Options {
     /// Adds a profile whose limits [`Game::check`] and [`Game::report`] test the game against.
     pub fn profile(mut self, profile: Profile) -> Options {
         self.settings.profiles.push(profile.0);
-        self
-    }
-
-    /// Adds a game that [`Game::report`] shows side by side with the one that it is about.
-    pub fn compare(mut self, other: Game) -> Options {
-        self.compared.push(other);
         self
     }
 

@@ -35,13 +35,8 @@ pub(super) fn add(all: &mut ChoiceCounts, part: ChoiceCounts) {
 pub(super) fn refit(Tilts { sites: tilts, favours, .. }: &mut Tilts, choices: &ChoiceCounts) {
     // A situation that few of those rounds were in keeps the favours that it had, or those of a smaller win.
     let is_known = |classes: &[(f64, f64)]| classes.iter().map(|class| class.1).sum::<f64>() >= FEWEST_SPINS;
-    favours.extend(
-        choices
-            .classes
-            .iter()
-            .filter(|(_, classes)| is_known(classes))
-            .map(|(&situation, classes)| (situation, favour(classes))),
-    );
+    let known = choices.classes.iter().filter(|(_, classes)| is_known(classes));
+    favours.extend(known.map(|(&situation, classes)| (situation, favour(classes))));
     for has_family in [false, true] {
         for (site, chosen) in choices.sites.iter().filter(|(site, _)| site.family().is_some() == has_family) {
             let tilt = fit(chosen, tilts.get(site), site.family().and_then(|family| tilts.get(&family)));

@@ -1,6 +1,6 @@
 //! The odds of a rare pay, by importance sampling. Nothing here asks the exact engine.
 //!
-//! A search has three steps, which `search.rs` runs in order. First, `routes.rs` reads from the model's rules the
+//! A search has three steps, which `find.rs` runs in order. First, `routes.rs` reads from the model's rules the
 //! routes that lead to the event. Then a pilot for each route (`pilot.rs`) learns how to tilt the random choices
 //! towards the event, by the cross-entropy method. Last, `estimate.rs` plays fresh rounds with a mixture of those
 //! tilted odds and the true ones, and weights each round by its true chance over its tilted chance.
@@ -10,6 +10,7 @@
 
 mod effort;
 mod estimate;
+mod find;
 mod fit;
 mod given;
 mod goal;
@@ -25,12 +26,13 @@ mod top_pays;
 
 use crate::engines::usage;
 use crate::{Engines, Identity, Stream};
+use find::{SearchOutcome, SearchResult};
 use goal::Goal;
 pub use goal::shortfall;
 use indexmap::IndexMap;
 use parsheet_model::{Fault, LabelId, did_you_mean};
 use parsheet_stats::{Figure, LabelFigures, ModeFigures};
-use search::{Search, SearchOutcome, SearchResult};
+use search::Search;
 use serde::Serialize;
 
 /// The estimated odds of one rare event, in each mode.
@@ -92,7 +94,7 @@ pub fn focus(
             Some(label) => run.add_label(&search, label)?,
             None => run.add_max_win(&search)?,
         }
-        if engines.carries(index) {
+        if engines.carries_state(index) {
             let note = "Every round starts from a reset, with the state as the model starts it and each pot at its \
                         seed. The long run, which `analyze` gives, may differ.";
             run.figures.notes.push(note.into());

@@ -36,7 +36,7 @@ pub struct Pricing {
     pub base_mode: String,
     pub base_rtp: Figure,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub comparison: Option<Comparison>,
+    pub comparison: Option<BoughtAndNatural>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reweighting: Option<Reweighting>,
     /// Notes on how growing pots come into the price.
@@ -57,7 +57,7 @@ pub struct PriceOption {
 
 /// A visit of the feature that is sold, as it is bought and as it comes in the base game. Both are before the cap.
 #[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
+pub struct BoughtAndNatural {
     pub stage: String,
     pub bought_mean_win: Figure,
     pub natural_mean_win: Figure,
@@ -196,11 +196,11 @@ fn note_on_pots(curve: &PriceCurve) -> Option<String> {
 
 /// Compares the feature that is sold with its natural form. That feature is the stage with the largest
 /// `(bought visits - natural visits) × mean win`.
-fn comparison(bought: &ModeFigures, base: &ModeFigures) -> Option<Comparison> {
+fn comparison(bought: &ModeFigures, base: &ModeFigures) -> Option<BoughtAndNatural> {
     let candidates = bought.stages.iter().filter_map(|(name, ours)| {
         let natural = base.stages.get(name)?;
         let gain = (ours.visits.as_ref()?.value - natural.visits.as_ref()?.value) * ours.mean_win.as_ref()?.value;
-        let comparison = Comparison {
+        let comparison = BoughtAndNatural {
             stage: name.clone(),
             bought_mean_win: ours.mean_win.clone()?,
             natural_mean_win: natural.mean_win.clone()?,

@@ -3,7 +3,7 @@
 use crate::analyze::{FALLBACK_SPINS, fill_from};
 use crate::engines::usage;
 use crate::{Engines, Stream};
-use parsheet_exact::Scope;
+use parsheet_exact::Wanted;
 use parsheet_load::{Model, compile};
 use parsheet_model::{Comparison, Entry, Expr, Fault, Ratio, Slot};
 use parsheet_stats::Figure;
@@ -47,7 +47,7 @@ pub(super) fn reweight(
     rounds: Option<u64>,
 ) -> Result<Reweighting, Fault> {
     let slot = engines.model.slot().expect("only slots are priced");
-    if engines.slot_number(mode) != 0 || engines.carries(mode) {
+    if engines.slot_number(mode) != 0 || engines.carries_state(mode) {
         let help = "leave out `--price`, and move a parameter with `--set` until the RTP fits";
         return Err(usage("entries can't be weighed for a mode with its own reels or parameters, or with state", help));
     }
@@ -109,7 +109,7 @@ fn rtp_with(engines: &Engines, mode: usize, yaml: &str, rounds: Option<u64>) -> 
     let mut engines = Engines::new(&model, engines.settings);
     // The fault's place would be in the patch, which the caller doesn't have.
     let unplaced = |fault: Fault| usage(fault.message, format!("this is in the changed mode:\n{yaml}"));
-    let mut figures = engines.exact_figures(&[mode], Scope::Moments).map_err(unplaced)?.remove(0);
+    let mut figures = engines.exact_figures(&[mode], Wanted::Moments).map_err(unplaced)?.remove(0);
     if figures.rtp.is_none() {
         let rounds = rounds.unwrap_or_else(|| engines.rounds_for(mode, FALLBACK_SPINS));
         let tally = engines.tally_run(mode, engines.run(mode, Stream::Entries(yaml), "pricing an entry", rounds));
@@ -189,13 +189,10 @@ fn tilt(choices: &[WeightedEntry], wanted: f64) -> Option<Vec<f64>> {
         return None;
     }
     let shares = |slope: f64| {
-        let top = if slope > 0.0 { most } else { least };
-        let weights: Vec<f64> = choices
-            .iter()
-            .map(|choice| choice.weight * (slope * (choice.mean - top) / (most - least).max(1e-300)).exp())
-            .collect();
-        let total: f64 = weights.iter().sum();
-        weights.into_iter().map(|weight| weight / total).collect::<Vec<_>>()
+        let (top, width) = (if slope > 0.0 { most } else { least }, (most - least).max(1e-300));
+        let tilted = |choice: &WeightedEntry| choice.weight * (slope * (choice.mean - top) / width).exp();
+        let total: f64 = choices.iter().map(tilted).sum();
+        choices.iter().map(|choice| tilted(choice) / total).collect::<Vec<_>>()
     };
     let (mut low, mut high) = (-1e9, 1e9);
     for _ in 0..200 {

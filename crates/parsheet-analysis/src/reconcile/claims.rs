@@ -3,10 +3,10 @@
 //! Wins have heavy tails, so a z-test would raise false alarms and still miss faults. Shares get binomial tests, and
 //! means get inequalities whose limits come from the game, never from the sample.
 
-use super::Test;
 use crate::figures_in_json::pointer;
 use parsheet_stats::significance::{MeanClaim, Sample, binomial};
 use parsheet_stats::{Extent, Figure};
+use serde::Serialize;
 
 /// A derived figure that is to be tested.
 pub(super) struct Claim {
@@ -187,4 +187,24 @@ impl<'a> RunTests<'a> {
             self.add(claim, observed, p_value);
         }
     }
+}
+
+/// One test of a figure against a run.
+#[derive(Clone, Debug, Serialize)]
+pub struct Test {
+    /// Which rounds were played, and by what.
+    pub run: String,
+    pub rounds: u64,
+    pub quantity: String,
+    /// The JSON pointers of the figures in the sheet that this test covers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub figures: Vec<String>,
+    pub expected: Figure,
+    pub observed: f64,
+    /// An upper bound on the p-value.
+    pub p_value: f64,
+    /// Whether the test can only find that the figure is too low, because the game puts no known limit on the quantity.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub one_sided: bool,
+    pub passed: bool,
 }

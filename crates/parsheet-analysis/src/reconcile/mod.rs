@@ -13,71 +13,23 @@ mod runs;
 mod sessions;
 mod state;
 mod tables;
+mod verdict;
 
+pub use claims::Test;
 pub use coverage::{Checked, Coverage};
+pub use verdict::{Reconciliation, Verdict};
 
 use crate::{Engines, ParSheet};
 use indexmap::IndexMap;
 use parsheet_model::{Fault, Slot};
 use parsheet_play::simulate::Tally;
-use parsheet_stats::{Figure, ModeFigures};
+use parsheet_stats::ModeFigures;
 use runs::{Evidence, Runs};
-use serde::Serialize;
 
 /// The chance that a sound game fails, over all the tests of a report together.
 const FALSE_ALARMS: f64 = 1e-5;
 /// A run is weak if an RTP could be off by more than this and pass.
 const WEAK_FROM: f64 = 0.02;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    /// Every test passed, and every mode has a derived RTP that was tested against another reading of the rules.
-    Confirmed,
-    /// Every test passed, but that falls short of a confirmation.
-    #[default]
-    Consistent,
-    Failed,
-}
-
-/// The tests of a sheet's figures, and their verdict.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Reconciliation {
-    pub verdict: Verdict,
-    /// What keeps the verdict from being `confirmed`, apart from tests that failed.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub reasons: Vec<String>,
-    /// Whether some mode's RTP could be more than 2 points off, and still pass.
-    pub weak: bool,
-    pub false_alarm_rate: f64,
-    /// A test fails below this p-value: the false-alarm rate over the number of tests.
-    pub level: f64,
-    /// For each mode, the least difference in RTP that would have failed its test.
-    pub detectable_rtp_difference: IndexMap<String, f64>,
-    /// The sheet's figures, grouped by how they were checked. Every figure is in one group.
-    pub coverage: Vec<Coverage>,
-    pub tests: Vec<Test>,
-}
-
-/// One test of a figure against a run.
-#[derive(Clone, Debug, Serialize)]
-pub struct Test {
-    /// Which rounds were played, and by what.
-    pub run: String,
-    pub rounds: u64,
-    pub quantity: String,
-    /// The JSON pointers of the figures in the sheet that this test covers.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub figures: Vec<String>,
-    pub expected: Figure,
-    pub observed: f64,
-    /// An upper bound on the p-value.
-    pub p_value: f64,
-    /// Whether the test can only find that the figure is too low, because the game puts no known limit on the quantity.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub one_sided: bool,
-    pub passed: bool,
-}
 
 /// Tests the figures of `sheet`, which must be complete. `tallies` are its main runs. Only unit tests give a
 /// `planted` slot, which is played in place of the model's.

@@ -8,7 +8,7 @@ use crate::choices::with_strategy;
 use crate::engines::play;
 use crate::session::play_sessions;
 use crate::{Engines, ParSheet, Stream, TestRun};
-use parsheet_exact::{Scope, without_ladders};
+use parsheet_exact::{Wanted, without_ladders};
 use parsheet_model::{Fault, Mode, Slot};
 use parsheet_play::Kernels;
 use parsheet_play::simulate::{Control, Run, Tally, details_of_rounds};
@@ -71,7 +71,7 @@ impl<'e> Runs<'e, '_> {
 
     /// Returns the stream of a run that needs independent rounds.
     fn independent<'r>(&self, played: &PlayedMode, run: TestRun<'r>) -> Stream<'r> {
-        if self.engines.carries(played.index) { Stream::IndependentTest(run) } else { Stream::Test(run) }
+        if self.engines.carries_state(played.index) { Stream::IndependentTest(run) } else { Stream::Test(run) }
     }
 
     /// Records how the figures under `place` are checked if they have no test, and why.
@@ -84,7 +84,7 @@ impl<'e> Runs<'e, '_> {
         let (name, cost) = (self.engines.name(index), self.engines.cost(index).to_f64());
         let (figures, played) = (&sheet.analysis.modes[name], self.played(index, tally.rounds));
         if let Some(played) = played.as_ref()
-            && self.engines.carries(index)
+            && self.engines.carries_state(index)
         {
             return self.with_state(played, figures, tally);
         }
@@ -232,7 +232,7 @@ impl<'e> Runs<'e, '_> {
         let Some(played) = first.and_then(|index| self.played(index, rounds)) else { return Ok(()) };
         for (feature, mode, affordable) in direct::entrances(played.slot, modes, tallies) {
             // Out of its context, a rule's condition may be one that can't hold, and a feature may come to a mistake.
-            let Ok(solved) = self.engines.solve(played.index, std::slice::from_ref(&mode), Scope::Everything) else {
+            let Ok(solved) = self.engines.solve(played.index, std::slice::from_ref(&mode), Wanted::Everything) else {
                 continue;
             };
             let rounds = share(rounds, DIRECT_SHARE).min(affordable);

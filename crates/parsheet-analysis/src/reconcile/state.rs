@@ -7,7 +7,7 @@ use super::rounds::RunTally;
 use super::runs::{Evidence, PlayedMode, Runs, SIDE_SHARE, in_force, read_once, share};
 use crate::engines::play;
 use crate::{Stream, TestRun};
-use parsheet_exact::Scope;
+use parsheet_exact::Wanted;
 use parsheet_model::{Fault, Mode, Ratio};
 use parsheet_play::simulate::Tally;
 use parsheet_play::{Player, Rng};
@@ -35,7 +35,7 @@ impl Runs<'_, '_> {
         // The sharper tests need independent rounds.
         let control = &self.engines.settings.control;
         let mode = self.engines.exact(played.index).independent_rounds(own_mode, control)?;
-        let exact = &self.engines.solve(played.index, std::slice::from_ref(&mode), Scope::Everything)?[0];
+        let exact = &self.engines.solve(played.index, std::slice::from_ref(&mode), Wanted::Everything)?[0];
         let (run, cost) = (format!("{}, independent rounds", mode.name), mode.cost.to_f64());
         let stream = Stream::IndependentTest(TestRun::Kernels);
         let tally = play(slot, &mode, &played.kernels, self.run(played, stream, &run, INDEPENDENT_SHARE))?;

@@ -1,6 +1,6 @@
 //! Faults are planted in the game that is played, and the sound one is solved.
 
-use crate::sheet::report_playing;
+use crate::report::report_playing;
 use crate::{Engines, Settings, Verdict};
 use parsheet_load::Model;
 use parsheet_model::Slot;
@@ -39,12 +39,8 @@ fn failures(played: &Slot, seed: u64) -> Vec<String> {
         found.tests.iter().any(|test| test.run == "hold entered directly")
             && found.tests.iter().any(|test| test.run.ends_with("plain player"))
     );
-    let failures: Vec<String> = found
-        .tests
-        .into_iter()
-        .filter(|test| !test.passed)
-        .map(|test| format!("{}: {}", test.run, test.quantity))
-        .collect();
+    let failed = found.tests.into_iter().filter(|test| !test.passed);
+    let failures: Vec<String> = failed.map(|test| format!("{}: {}", test.run, test.quantity)).collect();
     assert_eq!(found.verdict, if failures.is_empty() { Verdict::Confirmed } else { Verdict::Failed });
     failures
 }

@@ -88,14 +88,9 @@ fn number(fraction: &RBig) -> f64 {
 }
 
 fn at_stakes(pay: &RBig, stakes: &[RBig]) -> Vec<StakeResult> {
-    stakes
-        .iter()
-        .map(|stake| StakeResult {
-            stake: number(stake),
-            gross: number(&(stake * pay)),
-            net: number(&(stake * pay - stake)),
-        })
-        .collect()
+    let result =
+        |stake, gross: RBig| StakeResult { stake: number(stake), gross: number(&gross), net: number(&(gross - stake)) };
+    stakes.iter().map(|stake| result(stake, stake * pay)).collect()
 }
 
 fn buckets(game: &Instant, board: &Pegs, stakes: &[RBig]) -> Vec<BucketRow> {

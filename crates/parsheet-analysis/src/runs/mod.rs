@@ -169,7 +169,7 @@ fn read_run(path: &Path, wanted: impl FnOnce(&RunTerms) -> RunTerms) -> Result<S
 /// Returns a shard's first batch and the batch after its last. Where rounds depend on each other, a batch is all
 /// the rounds of one player.
 fn shard_batches(engines: &Engines, mode: usize, rounds: u64, (shard, shards): (u32, u32)) -> (u64, u64) {
-    let batches = if engines.carries(mode) { PLAYERS.min(rounds) } else { rounds.div_ceil(BATCH) };
+    let batches = if engines.carries_state(mode) { PLAYERS.min(rounds) } else { rounds.div_ceil(BATCH) };
     let end_of = |shard: u32| (u128::from(batches) * u128::from(shard) / u128::from(shards)) as u64;
     (end_of(shard - 1), end_of(shard))
 }
@@ -218,11 +218,14 @@ fn finish_mode(
         };
         let goal = goal.next_multiple_of(BATCH).min(terms.rounds);
         // One player's sequence of rounds can't be made longer afterwards, so such batches are played again.
-        *part = match engines.carries(mode) {
+        *part = match engines.carries_state(mode) {
             true => ModeProgress { goal, next_batch: 0, tally: None },
             false => ModeProgress { goal, next_batch: end, tally: Some(tally) },
         };
-        stretch =
-            if checkpoint.is_some() && engines.carries(mode) { rayon::current_num_threads() as u64 } else { stretch };
+        stretch = if checkpoint.is_some() && engines.carries_state(mode) {
+            rayon::current_num_threads() as u64
+        } else {
+            stretch
+        };
     }
 }

@@ -6,7 +6,7 @@ use crate::{Engines, Stream};
 use parsheet_model::Fault;
 use parsheet_play::Rng;
 use parsheet_stats::Figure;
-use parsheet_stats::session::{FanPoint, Limits, PERCENTILES, SessionFigures, SurvivalPoint, Terms};
+use parsheet_stats::session::{FanPoint, MoneyLimits, PERCENTILES, SessionFigures, SessionTerms, SurvivalPoint};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -33,7 +33,7 @@ pub(super) fn sample_sessions(
     engines: &Engines,
     mode: usize,
     plan: &SessionPlan,
-    terms: &Terms,
+    terms: &SessionTerms,
     rounder: Option<&WinRounder>,
     count: u64,
 ) -> Result<(SessionFigures, u64), Fault> {
@@ -83,7 +83,7 @@ pub(crate) fn play_sessions(
 /// Plays one session, taking each round's win from `win`. Returns `None` if `win` does, as it does on cancelling.
 fn play(
     win: &mut impl FnMut() -> Result<Option<i128>, Fault>,
-    limits: Limits,
+    limits: MoneyLimits,
     checkpoints: &[u64],
 ) -> Result<Option<PlayedSession>, Fault> {
     let (mut played, mut result, mut streak, mut round) = (PlayedSession::default(), 0i128, 0, 0);
@@ -133,7 +133,7 @@ fn median_below(sorted: &[f64], horizon: u64) -> Figure {
     median.cut_off_at((least - 1.0).max(0.0))
 }
 
-fn summary(sessions: &[PlayedSession], plan: &SessionPlan, terms: &Terms, step: f64) -> SessionFigures {
+fn summary(sessions: &[PlayedSession], plan: &SessionPlan, terms: &SessionTerms, step: f64) -> SessionFigures {
     let (count, checkpoints) = (sessions.len() as u64, terms.checkpoints());
     let share = |of: &dyn Fn(&PlayedSession) -> bool| {
         Figure::sample_share(sessions.iter().filter(|played| of(played)).count() as u64, count)

@@ -140,13 +140,8 @@ pub(super) fn wallet_figures(
                 losses.fold((0.0, 0.0), |sums, (loss, rounds)| (sums.0 + rounds * loss, sums.1 + rounds * loss * loss));
             Figure::sample_mean(sum, squares, counts.values().sum::<u64>().max(1))
         };
-        Ok::<_, Fault>(
-            round
-                .distribution
-                .as_ref()
-                .map_or_else(sampled, |wins| rounder.mean_loss(wins))
-                .scaled(1.0 / cost.to_f64()),
-        )
+        let loss = round.distribution.as_ref().map_or_else(sampled, |wins| rounder.mean_loss(wins));
+        Ok::<_, Fault>(loss.scaled(1.0 / cost.to_f64()))
     };
     let row = |&stake: &Decimal| {
         let [down, nearest, carry] = WinRounding::NAMED.map(|(_, rounding)| taken(stake, rounding));

@@ -121,7 +121,7 @@ impl Case<'_> {
         let slot = self.model.slot_of(self.mode).unwrap();
         let truth = |session: &Value, found: &JsonFigure| match (&written_out, &found.keys()[..]) {
             (Some(sessions), _) => sessions.truth(session, found),
-            (None, ["mean_result"]) if !slot.carries(&slot.modes[self.mode]) => {
+            (None, ["mean_result"]) if !slot.carries_state(&slot.modes[self.mode]) => {
                 let ((low, high), stake) = (*self.derived.get("rtp")?, rounds as f64 * cost.to_f64());
                 Some(((low - 1.0) * stake, (high - 1.0) * stake))
             }
@@ -145,7 +145,7 @@ impl Case<'_> {
         let truth = |result: &Value, found: &JsonFigure| {
             let (low, high) = match &self.oracle {
                 Some(oracle) => oracle.truth_from_reset(result, found)?,
-                None if slot.carries(mode) => return None,
+                None if slot.carries_state(mode) => return None,
                 None => self.derived_truth(result, found)?,
             };
             Some((if result["notes"].to_string().contains("may be low") { 0.0 } else { low }, high))
@@ -236,7 +236,8 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     card.compare("analyze", |_| Some(figures.clone()), |result, found| case.truth(result, found));
     // Where rounds depend on each other, every run starts with a long warm-up, so those modes are played less often.
     // Playing takes most of the time, so past its first models a long run plays only every other one.
-    let plays = (!slot.carries(&slot.modes[mode]) || dice.from(0, 19) == 0) && (seed < 7_000 || seed.is_multiple_of(2));
+    let plays =
+        (!slot.carries_state(&slot.modes[mode]) || dice.from(0, 19) == 0) && (seed < 7_000 || seed.is_multiple_of(2));
     case.check_analyze(low_effort, plays, card);
     if plays {
         case.check_simulate(card);
@@ -250,7 +251,7 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
             (1, 0..=5) => case.check_price(card),
             (_, 6..=15) => case.check_session(&mut dice, card),
             // The search is slow on a game that is too large to write out.
-            (_, 16..=21) if case.oracle.is_some() || kind == 16 && !slot.carries(&slot.modes[mode]) => {
+            (_, 16..=21) if case.oracle.is_some() || kind == 16 && !slot.carries_state(&slot.modes[mode]) => {
                 case.check_focus(&mut dice, card)
             }
             (_, 22..=24) => case.check_report(card),

@@ -1,6 +1,6 @@
 //! Retriggers without limit are too many to write out, so they are held against the same game cut off far out.
 
-use parsheet_exact::{Exact, Scope};
+use parsheet_exact::{Exact, Wanted};
 use parsheet_load::Model;
 use parsheet_model::Fault;
 use parsheet_play::simulate::Control;
@@ -14,7 +14,7 @@ fn figures(cap: &str, keys: &str, rules: &str) -> Result<ModeFigures, Fault> {
     );
     let model = Model::from_text(&text).unwrap();
     let slot = model.slot().unwrap();
-    Ok(Exact::new(slot, 1.0).figures(&slot.modes, Scope::Everything, &Control::default())?.remove(0))
+    Ok(Exact::new(slot, 1.0).figures(&slot.modes, Wanted::Everything, &Control::default())?.remove(0))
 }
 
 #[test]

@@ -12,7 +12,7 @@ mod space;
 pub(crate) use moves::shuffle;
 
 use parsheet_analysis::{
-    Analysis, Engines, Finding, Identity, LimitTest, Outcome, Settings, analyze, findings_of, test_targets, usage,
+    Analysis, Engines, Finding, Identity, LimitOutcome, LimitTest, Settings, analyze, findings_of, test_targets, usage,
 };
 use parsheet_load::{Difference, Draft, Mistakes, Spec, compile};
 use parsheet_model::{Fault, Target};
@@ -146,8 +146,8 @@ fn tune_one(
     let rows = tests(&engines, targets, before).into_iter().zip(tests(&engines, targets, &analysis));
     let targets: Vec<TunedFigure> = rows.map(|(before, after)| TunedFigure { before: before.value, after }).collect();
     let is_reached = |row: &TunedFigure| match row.after.outcome {
-        Outcome::Undecided => binding.is_empty() && row.after.value.as_ref().is_some_and(Figure::is_simulated),
-        outcome => outcome == Outcome::Met,
+        LimitOutcome::Undecided => binding.is_empty() && row.after.value.as_ref().is_some_and(Figure::is_simulated),
+        outcome => outcome == LimitOutcome::Met,
     };
     let own = tests(&engines, &tuned.targets, &analysis).into_iter();
     let findings = |engines: &Engines, analysis: &Analysis| {
@@ -167,7 +167,9 @@ fn tune_one(
         findings,
         files: files.into_iter().rev().map(|(path, _)| path).collect(),
         met: targets.iter().all(is_reached),
-        missed_own_targets: own.filter(|test| !request.targets.is_empty() && test.outcome == Outcome::Missed).collect(),
+        missed_own_targets: own
+            .filter(|test| !request.targets.is_empty() && test.outcome == LimitOutcome::Missed)
+            .collect(),
         changes: search.space.changes(&design),
         targets,
         binding,

@@ -125,12 +125,8 @@ impl<'a> DesignSearch<'a> {
     fn values(&self, design: &Design, evaluator: Evaluator) -> Option<GoalValues> {
         (!self.settings.control.is_cancelled()).then_some(())?;
         let model = compile_one(&self.space.model.spec.edited(&self.space.edits(design)).ok()?).ok()?;
-        let values: GoalValues = self
-            .tests(&model, evaluator)
-            .ok()?
-            .iter()
-            .map(|test| Some(test.value.as_ref()?.value.min(1e18)))
-            .collect::<Option<_>>()?;
+        let value = |test: &LimitTest| Some(test.value.as_ref()?.value.min(1e18));
+        let values: GoalValues = self.tests(&model, evaluator).ok()?.iter().map(value).collect::<Option<_>>()?;
         (values.len() == self.goals.len()).then_some(values)
     }
 

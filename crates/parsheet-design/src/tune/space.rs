@@ -92,12 +92,8 @@ impl<'a> DesignSpace<'a> {
     /// Whether a pay at `value` keeps its order among the other pays of its symbol, and among those of its count.
     fn is_in_order(&self, number: &TunableNumber, value: Ratio, design: &Design) -> bool {
         let (Some((rule, symbol, count)), Some(slot)) = (number.pay, self.model.slot()) else { return true };
-        let tuned = self
-            .marks
-            .numbers
-            .iter()
-            .zip(&design.numbers)
-            .filter_map(|(other, &now)| Some((other.pay?, other.value, now)));
+        let numbers = self.marks.numbers.iter().zip(&design.numbers);
+        let tuned = numbers.filter_map(|(other, &now)| Some((other.pay?, other.value, now)));
         let listed = slot.win_rules[rule]
             .pays
             .iter()

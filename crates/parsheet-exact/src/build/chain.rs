@@ -234,7 +234,7 @@ impl Builder<'_, '_> {
             let step = match self.step_from(id, context) {
                 Ok(step) => step,
                 // A multiplier that doubles for ever overflows in states that are too unlikely to matter under a cap.
-                Err(crate::effort::Obstacle::Fault(fault)) if fault.is_overflow() => return Ok(Reachable::Unlimited),
+                Err(crate::effort::Obstacle::Fault(fault)) if fault.is_overflow => return Ok(Reachable::Unlimited),
                 Err(obstacle) => return Err(obstacle),
             };
             self.spend(id, step.branches.len())?;

@@ -210,9 +210,7 @@ impl<'a> Builder<'a, '_> {
     /// becomes a node that ends its visit, and `refuse_mistakes` finds out whether a round can come to it.
     fn defer_mistake(&mut self, obstacle: Obstacle) -> Attempt<NodeId> {
         match obstacle {
-            Obstacle::Fault(fault) if self.defers_mistakes() && !fault.is_overflow() => {
-                Ok(self.grammar().mistake(fault))
-            }
+            Obstacle::Fault(fault) if self.defers_mistakes() && !fault.is_overflow => Ok(self.grammar().mistake(fault)),
             other => Err(other),
         }
     }
@@ -330,7 +328,7 @@ impl<'a> Builder<'a, '_> {
         let body = body.map_err(|obstacle| match obstacle {
             Obstacle::OutOfReach(None, reason) => Obstacle::OutOfReach(Some(id), reason),
             // In play, the cap may end the round first, or make the amount's size no matter.
-            Obstacle::Fault(fault) if fault.is_overflow() && self.slot.max_win.is_some() => {
+            Obstacle::Fault(fault) if fault.is_overflow && self.slot.max_win.is_some() => {
                 Obstacle::OutOfReach(Some(id), too_fine())
             }
             Obstacle::NeedsCells { stage: None, callee } => Obstacle::NeedsCells { stage: Some(id), callee },

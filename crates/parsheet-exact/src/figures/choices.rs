@@ -15,7 +15,7 @@ impl Exact<'_> {
     /// missing.
     pub fn best_and_worst(&mut self, mode: &Mode, control: &Control) -> Result<ChoiceFigures, Fault> {
         let mut figures = ChoiceFigures::default();
-        if self.slot.carries(mode) {
+        if self.slot.carries_state(mode) {
             return Ok(figures);
         }
         let mut rounds =

@@ -1,6 +1,6 @@
 //! Progressive jackpots: those outside the cap, and what the contributions add in the long run.
 
-use super::{Exact, Scope};
+use super::{Exact, Wanted};
 use parsheet_model::{Fault, Jackpot, Mode, Slot};
 use parsheet_play::simulate::Control;
 use parsheet_stats::{Extent, Figure, LabelFigures, ModeFigures};
@@ -17,11 +17,11 @@ impl Exact<'_> {
         &mut self,
         slot: &Slot,
         modes: &[Mode],
-        scope: Scope,
+        wanted: Wanted,
         control: &Control,
     ) -> Result<Vec<ModeFigures>, Fault> {
         if slot.max_win.is_none() || slot.jackpots.iter().all(|jackpot| !jackpot.outside_cap) {
-            return self.solve(slot, modes, scope, control);
+            return self.solve(slot, modes, wanted, control);
         }
         // The cap sees the game without those jackpots, and how often they are won follows from that.
         let mut inside = slot.clone();
@@ -29,16 +29,12 @@ impl Exact<'_> {
             .iter()
             .filter(|jackpot| jackpot.outside_cap)
             .for_each(|jackpot| inside.stages[jackpot.stage].start.clear());
-        let capped = self.solve(&inside, modes, Scope::Moments, control)?;
+        let capped = self.solve(&inside, modes, Wanted::Moments, control)?;
         let open = self
-            .solve(&Slot { max_win: None, ..slot.clone() }, modes, scope, control)
+            .solve(&Slot { max_win: None, ..slot.clone() }, modes, wanted, control)
             .unwrap_or_else(|_| vec![ModeFigures::default(); modes.len()]);
-        Ok(modes
-            .iter()
-            .zip(capped)
-            .zip(open)
-            .map(|((mode, capped), open)| outside_cap(slot, mode, capped, open))
-            .collect())
+        let games = modes.iter().zip(capped).zip(open);
+        Ok(games.map(|((mode, capped), open)| outside_cap(slot, mode, capped, open)).collect())
     }
 }
 

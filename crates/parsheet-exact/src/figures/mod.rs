@@ -20,17 +20,7 @@ use parsheet_model::{Fault, Ladder, Mode, Slot, StageKind};
 use parsheet_play::simulate::Control;
 use parsheet_stats::ModeFigures;
 use plan::Passes;
-
-/// How much is asked for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
-    /// Every figure is wanted.
-    Everything,
-    /// No distributions are wanted, unless the cap needs them.
-    Moments,
-    /// The distribution is wanted as far up as can be afforded.
-    Wins,
-}
+pub use plan::Wanted;
 
 /// The exact engine for one slot. It keeps the laws of the spins, so further questions cost little.
 pub struct Exact<'a> {
@@ -68,19 +58,19 @@ impl<'a> Exact<'a> {
 
     /// Returns the figures of each mode. What is out of reach is missing from them, and their notes say why. The modes
     /// may be made up by the caller, on this slot's stages.
-    pub fn figures(&mut self, modes: &[Mode], scope: Scope, control: &Control) -> Result<Vec<ModeFigures>, Fault> {
-        self.solve_modes(self.slot, modes, scope, control)
+    pub fn figures(&mut self, modes: &[Mode], wanted: Wanted, control: &Control) -> Result<Vec<ModeFigures>, Fault> {
+        self.solve_modes(self.slot, modes, wanted, control)
     }
 
-    /// Returns the modes' figures in `Scope::Moments`, with every rung of every ladder at 1.
+    /// Returns the modes' figures in `Wanted::Moments`, with every rung of every ladder at 1.
     pub fn without_ladders(&mut self, modes: &[Mode], control: &Control) -> Result<Vec<ModeFigures>, Fault> {
-        self.solve_modes(&without_ladders(self.slot), modes, Scope::Moments, control)
+        self.solve_modes(&without_ladders(self.slot), modes, Wanted::Moments, control)
     }
 
-    /// Returns a mode's figures in `Scope::Moments`, as if the game had no cap.
+    /// Returns a mode's figures in `Wanted::Moments`, as if the game had no cap.
     pub fn without_cap(&mut self, mode: &Mode, control: &Control) -> Result<ModeFigures, Fault> {
         let slot = Slot { max_win: None, ..self.slot.clone() };
-        Ok(self.solve_modes(&slot, std::slice::from_ref(mode), Scope::Moments, control)?.remove(0))
+        Ok(self.solve_modes(&slot, std::slice::from_ref(mode), Wanted::Moments, control)?.remove(0))
     }
 
     /// Solves the modes whose rounds are independent together, and each mode that carries state in its long run.
@@ -88,19 +78,18 @@ impl<'a> Exact<'a> {
         &mut self,
         slot: &Slot,
         modes: &[Mode],
-        scope: Scope,
+        wanted: Wanted,
         control: &Control,
     ) -> Result<Vec<ModeFigures>, Fault> {
-        let independent: Vec<Mode> = modes.iter().filter(|mode| !slot.carries(mode)).cloned().collect();
+        let independent: Vec<Mode> = modes.iter().filter(|mode| !slot.carries_state(mode)).cloned().collect();
         let mut solved =
-            if independent.is_empty() { Vec::new() } else { self.solve_rounds(slot, &independent, scope, control)? };
+            if independent.is_empty() { Vec::new() } else { self.solve_rounds(slot, &independent, wanted, control)? };
         solved.reverse();
-        modes
-            .iter()
-            .map(|mode| {
-                solved.pop_if(|_| !slot.carries(mode)).map_or_else(|| self.long_run(slot, mode, scope, control), Ok)
-            })
-            .collect()
+        let of_mode = |mode: &Mode| match solved.pop_if(|_| !slot.carries_state(mode)) {
+            Some(figures) => Ok(figures),
+            None => self.long_run(slot, mode, wanted, control),
+        };
+        modes.iter().map(of_mode).collect()
     }
 
     /// Builds one grammar for modes whose rounds are independent, runs the solvers on it, and collects the figures.
@@ -108,7 +97,7 @@ impl<'a> Exact<'a> {
         &mut self,
         slot: &Slot,
         modes: &[Mode],
-        scope: Scope,
+        wanted: Wanted,
         control: &Control,
     ) -> Result<Vec<ModeFigures>, Fault> {
         let rounds = build(slot, modes, Goal::Figures, &mut self.laws, self.effort, control)?;
@@ -126,7 +115,7 @@ impl<'a> Exact<'a> {
             moments,
             fractions: exact_means(&graph),
             hit_rates: hit_rates(&graph),
-            passes: Passes::new(slot, &graph, &rounds.roots, &largest, scope, self.effort),
+            passes: Passes::new(slot, &graph, &rounds.roots, &largest, wanted, self.effort),
             largest,
             largest_chances,
         };

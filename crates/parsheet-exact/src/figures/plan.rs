@@ -1,6 +1,5 @@
 //! Chooses the lattices on which the distributions are affordable.
 
-use super::Scope;
 use crate::grammar::NodeId;
 use crate::solve::{Accounts, Distributions, Graph, Largest, Lattice, Rounding};
 use parsheet_model::{Ratio, Slot};
@@ -37,12 +36,19 @@ pub(super) fn cap_matters(slot: &Slot, largest: Largest) -> Option<Ratio> {
 impl Passes {
     /// Solves exactly up to the cap if that is affordable. Otherwise it solves exactly as far up as it can, and adds
     /// the finest affordable rounded passes if there is a cap or that falls short of the usual horizon.
-    pub fn new(slot: &Slot, graph: &Graph, roots: &[NodeId], largest: &[Largest], scope: Scope, effort: f64) -> Passes {
+    pub fn new(
+        slot: &Slot,
+        graph: &Graph,
+        roots: &[NodeId],
+        largest: &[Largest],
+        wanted: Wanted,
+        effort: f64,
+    ) -> Passes {
         let capped: Vec<NodeId> =
             roots.iter().copied().filter(|&root| cap_matters(slot, largest[root as usize]).is_some()).collect();
         let cap = if capped.is_empty() { None } else { slot.max_win };
         let mut passes = Passes::default();
-        if cap.is_none() && scope == Scope::Moments {
+        if cap.is_none() && wanted == Wanted::Moments {
             return passes;
         }
         let no_descents = vec![0.0; graph.size()];
@@ -74,10 +80,12 @@ impl Passes {
         let whole = if cap.is_none() { most.and_then(|most| Some((exact_to(most, 1)?, most))) } else { None };
         let edges = EDGES.iter().rev().map(|&edge| Ratio::from(edge)).filter(|&edge| top.is_none_or(|top| edge < top));
         let mut choices = whole.into_iter().chain(edges.filter_map(|edge| Some((exact_to(edge, 0)?, edge))));
-        let budget =
-            |horizon: Ratio| if horizon <= USUAL_HORIZON.into() || scope == Scope::Wins { FOR_BANDS } else { FOR_MORE };
-        let chosen = choices
-            .find(|(lattice, horizon)| scope != Scope::Moments && affordable(lattice, &no_descents, budget(*horizon)));
+        let budget = |horizon: Ratio| {
+            if horizon <= USUAL_HORIZON.into() || wanted == Wanted::Wins { FOR_BANDS } else { FOR_MORE }
+        };
+        let chosen = choices.find(|(lattice, horizon)| {
+            wanted != Wanted::Moments && affordable(lattice, &no_descents, budget(*horizon))
+        });
         passes.exact = chosen.map(|(lattice, _)| Distributions::new(graph, lattice, roots));
 
         let usual = top.map_or(USUAL_HORIZON.into(), |top| top.min(USUAL_HORIZON.into()));
@@ -101,4 +109,15 @@ impl Passes {
         }
         passes
     }
+}
+
+/// How much is asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    /// Every figure is wanted.
+    Everything,
+    /// No distributions are wanted, unless the cap needs them.
+    Moments,
+    /// The distribution is wanted as far up as can be afforded.
+    Wins,
 }

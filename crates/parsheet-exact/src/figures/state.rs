@@ -1,6 +1,6 @@
 //! State between rounds: the chain over its values, its long run, and what each value is worth to a player.
 
-use super::{Exact, Scope, jackpots, plan};
+use super::{Exact, Wanted, jackpots, plan};
 use crate::build::{Goal, build};
 use crate::effort::{OutOfReach, Reach};
 use crate::grammar::{CUT, Node};
@@ -50,10 +50,10 @@ impl Exact<'_> {
         &mut self,
         slot: &Slot,
         mode: &Mode,
-        scope: Scope,
+        wanted: Wanted,
         control: &Control,
     ) -> Result<ModeFigures, Fault> {
-        let reset = self.solve_rounds(slot, &[mode.at_reset()], Scope::Moments, control)?.remove(0);
+        let reset = self.solve_rounds(slot, &[mode.at_reset()], Wanted::Moments, control)?.remove(0);
         let mut state = StateFigures {
             reset_rtp: reset.rtp.clone(),
             reset_std_dev: reset.std_dev.clone(),
@@ -68,13 +68,13 @@ impl Exact<'_> {
                 return Ok(ModeFigures { cost: reset.cost, stages, labels, state, notes, ..ModeFigures::default() });
             }
         };
-        let mut figures = self.solve_rounds(slot, &[chain.mode(mode)], scope, control)?.remove(0);
+        let mut figures = self.solve_rounds(slot, &[chain.mode(mode)], wanted, control)?.remove(0);
         // The shares were rounded to whole weights, far below the promised precision but not exactly.
         [&mut figures.rtp, &mut figures.rtp_uncapped].into_iter().flatten().for_each(|rtp| rtp.fraction = None);
-        if chain.states.len() > 1 && scope == Scope::Everything {
+        if chain.states.len() > 1 && wanted == Wanted::Everything {
             let modes: Vec<Mode> = chain.states.iter().map(|state| mode.in_state(state)).collect();
             let rtps: Option<Vec<Figure>> = self
-                .solve_rounds(slot, &modes, Scope::Moments, control)?
+                .solve_rounds(slot, &modes, Wanted::Moments, control)?
                 .into_iter()
                 .map(|figures| figures.rtp)
                 .collect();

@@ -43,13 +43,8 @@ impl Solution<'_> {
             };
             let mut entries: Vec<(NodeId, f64)> = self.graph.nodes().filter(started).filter_map(of_stage).collect();
             let visits: f64 = entries.iter().map(|(_, starts)| starts).sum();
-            let spins: Vec<(&SpinUse, f64)> = self
-                .rounds
-                .spins
-                .iter()
-                .filter(|(node, spin)| spin.stage == id && starts[*node as usize] != 0.0)
-                .map(|(node, spin)| (&**spin, spin.share * starts[*node as usize]))
-                .collect();
+            let own = self.rounds.spins.iter().filter(|(node, spin)| spin.stage == id && starts[*node as usize] != 0.0);
+            let spins = Vec::from_iter(own.map(|(node, spin)| (&**spin, spin.share * starts[*node as usize])));
             let spin_count: f64 = spins.iter().map(|(_, starts)| starts).sum();
             if visits == 0.0 || !(visits + spin_count).is_finite() {
                 continue;
@@ -73,13 +68,10 @@ impl Solution<'_> {
             match slot.stages[id].as_spin() {
                 _ if self.rounds.by_cells.contains(&id) => {}
                 Some(rules) => {
-                    stage.wins =
-                        self.wins(rules, &spins, spin_count, mode.cost.to_f64()).into_iter().flatten().collect();
-                    stage.cascade = rules
-                        .cascade
-                        .as_ref()
-                        .and_then(|cascade| cascade_tables(cascade, &spins, spin_count, mode.cost.to_f64()))
-                        .unwrap_or_default();
+                    let cost = mode.cost.to_f64();
+                    stage.wins = self.wins(rules, &spins, spin_count, cost).into_iter().flatten().collect();
+                    let tables = |cascade| cascade_tables(cascade, &spins, spin_count, cost);
+                    stage.cascade = rules.cascade.as_ref().and_then(tables).unwrap_or_default();
                 }
                 None => {
                     stage.hold_and_win = HoldFigures {

@@ -1,12 +1,12 @@
 //! A win rule's part, such as one payline, as an automaton that reads a letter from each reel.
 
-use super::Combinations;
 use super::scenario::Scenario;
 use super::tally::Tallies;
 use crate::effort::{Budget, Reach, too_fine};
 use crate::odds::{Groups, Interner};
 use parsheet_model::{Combination, Ratio};
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 use std::{hash::Hash, rc::Rc};
 
 /// One win of a combination.
@@ -96,3 +96,6 @@ impl Tracker {
         }
     }
 }
+
+/// The expected hits and bets per spin of each winning combination.
+pub(crate) type Combinations = BTreeMap<Combination, (f64, f64)>;

@@ -1,9 +1,9 @@
 //! Cascades and clusters tie the reels together, so their law comes from playing every spin of the cycle.
 
 use super::board_rules::with_values_of;
+use super::counts::{CountsWanted, SpinCounts};
 use super::scan::{MOST_FOLLOWED, MOST_OUTCOMES, PackedSpin, Scan, interrupted, too_varied};
 use super::scenario::{draws_of_spin, odds_of};
-use super::tally::{Tally, TallySpec};
 use super::{Chain, Class, SpinLaw, TotalWeight};
 use crate::effort::{Attempt, Budget, OutOfReach, too_fine};
 use crate::odds::{Groups, Odds};
@@ -24,7 +24,7 @@ const ENDLESS_SHOWN: usize = 10;
 pub(super) fn enumerate(
     slot: &Slot,
     id: StageId,
-    spec: &TallySpec,
+    spec: &CountsWanted,
     kept: &Kept,
     allowance: &mut f64,
     control: &Control,
@@ -87,10 +87,10 @@ pub fn landings(slot: &Slot, stage: &SpinStage) -> f64 {
 
 /// The weighted chains for each tally and pay after the cascade. The map is sorted, so that sums are taken in one order
 /// however the work was split.
-type ChainsByTally = BTreeMap<(Tally, u64), Vec<(Chain, f64)>>;
+type ChainsByTally = BTreeMap<(SpinCounts, u64), Vec<(Chain, f64)>>;
 
 fn classes(outcomes: ChainsByTally, odds: Odds, total: TotalWeight, unit: Ratio) -> Attempt<Vec<Class>> {
-    let class = |((tally, once), chains): ((Tally, u64), _)| {
+    let class = |((tally, once), chains): ((SpinCounts, u64), _)| {
         Some(Class::of_chains(odds, total, tally, unit.mul(Ratio::whole(once as i64))?, unit, chains))
     };
     Ok(outcomes.into_iter().map(class).collect::<Option<_>>().ok_or_else(too_fine)?)
@@ -105,7 +105,7 @@ fn chain_and_rest(cascades: bool, chain: Chain, once: u64) -> (Chain, u64) {
 fn walk(
     slot: &Slot,
     id: StageId,
-    spec: &TallySpec,
+    spec: &CountsWanted,
     kept: &Kept,
     allowance: &mut f64,
     control: &Control,
@@ -115,7 +115,7 @@ fn walk(
     let stage = slot.stages[id].as_spin().expect("only spin stages spin");
     let (mut spinner, mut board) = (Spinner::new(&slot, id, stage), Board::blank(&slot.grid.sure_rows));
     let (mut walk, mut spin) = (Walk::default(), Spin::default());
-    let mut found: Groups<(Tally, Ratio, Vec<Ratio>), f64> = Groups::default();
+    let mut found: Groups<(SpinCounts, Ratio, Vec<Ratio>), f64> = Groups::default();
     let mut unit = Ratio::ZERO;
     loop {
         let mut kept = kept.clone();
@@ -132,7 +132,7 @@ fn walk(
             .map(|(reel, row)| (reel, row, (board.symbols[reel][row], board.values[reel][row].amount)))
             .collect();
         let hits = spec.hits.iter().map(|&rule| visit.latest.hits.get(rule).map_or(0, |&hits| hits as u16)).collect();
-        let tally = Tally { drops: spin.drops, hits, ..spec.measure(cells.iter().copied(), &[], &kept.0)? };
+        let tally = SpinCounts { drops: spin.drops, hits, ..spec.measure(cells.iter().copied(), &[], &kept.0)? };
         unit = spin.chain.iter().chain([&spin.once]).try_fold(unit, |unit, &pay| unit.gcd(pay)).ok_or_else(too_fine)?;
         *found.entry((tally, spin.once, spin.chain.clone())).or_default() += walk.probability();
         *allowance -= PLAIN_COST * f64::from(1 + spin.drops);
@@ -213,7 +213,7 @@ impl Cycle {
     }
 
     /// Adds this cycle's classes to `law`. `progress` takes a number of spins, and says whether to go on.
-    fn add_to(&self, law: &mut SpinLaw, spec: &TallySpec, progress: &(dyn Fn(u64) -> bool + Sync)) -> Attempt<()> {
+    fn add_to(&self, law: &mut SpinLaw, spec: &CountsWanted, progress: &(dyn Fn(u64) -> bool + Sync)) -> Attempt<()> {
         let total = TotalWeight::of_whole(self.strips.iter().map(|strip| strip.weights.total() as f64).product());
         let firsts: Vec<u32> = (0..self.strips[0].symbols.len() as u32).collect();
         let mut merged: Groups<PackedSpin, f64> = Groups::default();
@@ -246,7 +246,7 @@ impl Cycle {
         for (outcome, weight) in merged {
             let (counts, rest) = outcome.split_at(spec.probes.len());
             let (hits, rest) = rest.split_at(spec.hits.len());
-            let tally = Tally {
+            let tally = SpinCounts {
                 hits: hits.iter().map(|&hits| hits as u16).collect(),
                 counts: counts.iter().map(|&count| count as u16).collect(),
                 drops: rest[0] as u32,

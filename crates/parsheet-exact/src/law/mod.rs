@@ -9,7 +9,9 @@
 mod automaton;
 mod board_rules;
 mod column;
+mod counts;
 mod cycle;
+mod key;
 mod moments;
 mod residuals;
 mod scan;
@@ -18,34 +20,34 @@ mod sweep;
 mod tally;
 mod trackers;
 
-use crate::effort::{Attempt, Budget, Obstacle, OutOfReach, Reach, too_fine};
+use crate::effort::{Attempt, Budget, Obstacle, Reach, too_fine};
 use crate::grammar::Law;
 use crate::liveness::{BoardInputs, Liveness};
-use crate::odds::{Odds, WHOLE_LIMIT};
+use crate::odds::Odds;
 use crate::support::ties_reels;
-use board_rules::OnLandScope;
+pub(crate) use automaton::Combinations;
+pub(crate) use counts::SpinCounts;
 pub use cycle::landings;
 use dashu_ratio::RBig;
-use parsheet_model::{Combination, Ladder, Modifier, Ratio, Slot, SpinStage, Stage, StageId, Symbol, Value};
+pub(crate) use key::LawRequest;
+use key::{LawKey, tied_values};
+use parsheet_model::{Ladder, Ratio, Slot, StageId};
 use parsheet_play::plain::Kept;
 use parsheet_play::simulate::Control;
 use residuals::Residuals;
 use rustc_hash::FxHashMap;
 use scenario::Scenario;
+use scenario::TotalWeight;
 use smallvec::SmallVec;
 use std::{
-    borrow::Cow,
     cell::{OnceCell, RefCell},
     collections::BTreeMap,
     rc::Rc,
 };
-pub(crate) use tally::Tally;
-use tally::{Tallies, TallySpec};
+use tally::Tallies;
 
 /// What the cascading rules pay on each board that wins. Without a cascade, the spin's win is the only entry.
 pub(crate) type Chain = SmallVec<[u64; 4]>;
-/// The expected hits and bets per spin of each winning combination.
-pub(crate) type Combinations = BTreeMap<Combination, (f64, f64)>;
 
 /// All the spins of a stage from one state, in classes.
 #[derive(Default)]
@@ -67,7 +69,7 @@ pub(crate) struct SpinLaw {
 /// Spins that the rules can't tell apart, unless they read `win`.
 pub(crate) struct Class {
     pub odds: Odds,
-    pub tally: Tally,
+    pub tally: SpinCounts,
     /// What is paid, in bets, by the win rules that pay after a cascade.
     pub once: Ratio,
     /// The size of a unit of `pays`, in bets.
@@ -90,14 +92,14 @@ pub(crate) enum ClassPays {
 }
 
 impl Class {
-    fn new(odds: Odds, tally: Tally, once: Ratio, unit: Ratio, pays: ClassPays) -> Class {
+    fn new(odds: Odds, tally: SpinCounts, once: Ratio, unit: Ratio, pays: ClassPays) -> Class {
         Class { odds, tally, once, unit, pays, by_ladder: RefCell::default(), chain_means: OnceCell::new() }
     }
 
     fn of_chains(
         scenario: Odds,
         total: TotalWeight,
-        tally: Tally,
+        tally: SpinCounts,
         once: Ratio,
         unit: Ratio,
         chains: Vec<(Chain, f64)>,
@@ -165,26 +167,6 @@ impl Class {
     }
 }
 
-/// What the weights of a scenario's outcomes add up to.
-#[derive(Clone, Copy)]
-struct TotalWeight {
-    weight: f64,
-    /// Whether the weights are whole numbers that doubles hold exactly.
-    whole: bool,
-}
-
-impl TotalWeight {
-    const PROBABILITY: TotalWeight = TotalWeight { weight: 1.0, whole: false };
-
-    fn of_whole(weight: f64) -> TotalWeight {
-        TotalWeight { weight, whole: weight < WHOLE_LIMIT }
-    }
-
-    fn odds(self, weight: f64) -> Odds {
-        if self.whole { Odds::new(weight as u64, self.weight as u64) } else { Odds::float(weight / self.weight) }
-    }
-}
-
 /// The work that is left for each level of detail in one stage.
 struct Budgets {
     /// The steps for listing columns and building automata.
@@ -205,65 +187,6 @@ pub(crate) struct Laws<'a> {
     only_means: bool,
     budgets: FxHashMap<StageId, Budgets>,
     known: FxHashMap<(LawKey, Kept), Reach<Rc<SpinLaw>>>,
-}
-
-/// A spin whose law is wanted.
-#[derive(Clone, Copy)]
-pub(crate) struct LawRequest<'a> {
-    pub id: StageId,
-    pub inputs: &'a BoardInputs,
-    pub vars: &'a [Value],
-    pub spin: u32,
-    pub multiplier: Ratio,
-}
-
-/// The parts of a request that the law depends on. Requests with equal keys share a law.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct LawKey {
-    id: StageId,
-    spec: TallySpec,
-    setting: OnLandScope,
-    /// The stage's multiplier if some rule skips it, and else 1.
-    skipped: Ratio,
-}
-
-impl LawKey {
-    fn new(slot: &Slot, request: &LawRequest, liveness: &Liveness) -> Attempt<LawKey> {
-        let (own, (read, reads_spin)) = (&slot.stages[request.id], &liveness.stage(request.id).on_land);
-        let stage = own.as_spin().expect("only spin stages spin");
-        let held: Vec<Symbol> = own.symbol_vars.iter().map(|&var| request.vars[var].amount.floor() as Symbol).collect();
-        let vars = request
-            .vars
-            .iter()
-            .enumerate()
-            .map(|(var, value)| if read.contains(&var) { value.amount.into() } else { Value::default() });
-        let is_skipped = stage.wins.iter().any(|&rule| !slot.win_rules[rule].multiplied);
-        let tied =
-            tied_values(slot, stage, request.inputs).ok_or(Obstacle::NeedsCells { stage: None, callee: None })?;
-        Ok(LawKey {
-            id: slot.stages.iter().position(|other| same_spin(own, other)).unwrap_or(request.id),
-            spec: TallySpec::new(liveness, request.inputs, &held, tied),
-            setting: OnLandScope {
-                vars: if stage.on_land.is_empty() { Vec::new() } else { vars.collect() },
-                spin: if *reads_spin { request.spin } else { 0 },
-            },
-            skipped: if is_skipped { request.multiplier } else { Ratio::ONE },
-        })
-    }
-
-    /// Returns the slot on the stage's grid. A pay that the multiplier skips is divided by it, so that all pays can be
-    /// multiplied alike.
-    fn slot<'s>(&self, slot: &'s Slot) -> Reach<Cow<'s, Slot>> {
-        let mut slot = slot.on_grid_of(self.id);
-        if slot.win_rules.iter().any(|rule| !rule.multiplied) {
-            for rule in slot.to_mut().win_rules.iter_mut().filter(|rule| !rule.multiplied) {
-                let unit =
-                    rule.unit.div(self.skipped).ok_or_else(|| OutOfReach("a pay skips a multiplier of 0".into()))?;
-                (rule.unit, rule.multiplied) = (unit, true);
-            }
-        }
-        Ok(slot)
-    }
 }
 
 impl<'a> Laws<'a> {
@@ -356,12 +279,9 @@ impl<'a> Laws<'a> {
         let tied = if is_plain { tied_values(slot, stage, &BoardInputs::default())? } else { return None };
         let scenarios = Scenario::in_turn(slot, stage, &tied, spins, budget).ok()??;
         let law = |scenario: &Scenario| {
-            let mut combinations = Combinations::new();
-            trackers::of_stage(slot, stage, scenario, budget)
-                .ok()?
-                .iter()
-                .for_each(|tracker| tracker.add_combinations(scenario, None, &mut combinations));
-            Some(SpinLaw { combinations: Some(combinations), ..SpinLaw::default() })
+            let (trackers, mut rows) = (trackers::of_stage(slot, stage, scenario, budget).ok()?, Combinations::new());
+            trackers.iter().for_each(|tracker| tracker.add_combinations(scenario, None, &mut rows));
+            Some(SpinLaw { combinations: Some(rows), ..SpinLaw::default() })
         };
         scenarios.iter().map(law).collect()
     }
@@ -371,7 +291,7 @@ impl<'a> Laws<'a> {
         &mut self,
         request: &LawRequest,
         liveness: &Liveness,
-        mut weight: impl FnMut(&Tally) -> Attempt<f64>,
+        mut weight: impl FnMut(&SpinCounts) -> Attempt<f64>,
     ) -> Attempt<Combinations> {
         let terms = LawKey::new(self.slot, request, liveness)?;
         let slot = &*terms.slot(self.slot)?;
@@ -388,39 +308,4 @@ impl<'a> Laws<'a> {
         }
         Ok(combinations)
     }
-}
-
-/// Says whether two stages spin alike, so that they can share their laws.
-fn same_spin(one: &Stage, other: &Stage) -> bool {
-    let (Some(ours), Some(theirs)) = (one.as_spin(), other.as_spin()) else { return false };
-    let max_drops = |stage: &SpinStage| stage.cascade.as_ref().map(|cascade| cascade.max_drops);
-    let are_plain = [ours, theirs].iter().all(|stage| stage.board_rules().next().is_none());
-    are_plain
-        && (&one.grid, one.needs, &ours.pay_first) == (&other.grid, other.needs, &theirs.pay_first)
-        && (&ours.reels, &ours.wins, &ours.modifiers, ours.removing(), max_drops(ours))
-            == (&theirs.reels, &theirs.wins, &theirs.modifiers, theirs.removing(), max_drops(theirs))
-}
-
-/// Returns the symbols whose values are tied to the rest of the spin, by multiplying wins or being copied or kept.
-///
-/// Those values are enumerated. All others are independent of the spin, and come in later by convolution. Enumerated
-/// values lose their labels, so the result is `None` if such a label may be read.
-fn tied_values(slot: &Slot, stage: &SpinStage, inputs: &BoardInputs) -> Option<Vec<Symbol>> {
-    let mut tied: Vec<Symbol> = stage.wins.iter().flat_map(|&rule| slot.win_rules[rule].value_wilds()).collect();
-    tied.extend(stage.modifiers.iter().filter_map(|modifier| match *modifier {
-        Modifier::Expand(symbol) | Modifier::Stick(symbol) => inputs.totals.contains(&symbol).then_some(symbol),
-        Modifier::Reveal { .. } => None,
-    }));
-    tied.retain(|&symbol| slot.values[usize::from(symbol)].is_some());
-    if board_rules::touches_values(stage) {
-        tied = (0..slot.symbols.len() as Symbol).collect();
-    }
-    let labelled = |symbol: &&Symbol| {
-        slot.tables_of(**symbol).any(|table| slot.tables[table].entries.iter().any(|v| v.label.is_some()))
-    };
-    // A rule can move a label from one symbol to another.
-    let is_read = |symbol: &&Symbol| {
-        inputs.totals.contains(symbol) || board_rules::touches_values(stage) && !inputs.totals.is_empty()
-    };
-    tied.iter().filter(is_read).all(|symbol| !labelled(&symbol)).then_some(tied)
 }

@@ -1,7 +1,7 @@
 //! Plays every spin of a cycle with a kernel. Spins are scored in batches, and one by one where that isn't enough, as
 //! when they cascade.
 
-use super::tally::TallySpec;
+use super::counts::CountsWanted;
 use crate::effort::OutOfReach;
 use crate::odds::Groups;
 use parsheet_model::{BLANK, Strip};
@@ -33,7 +33,7 @@ pub(super) struct Scan<'a> {
     kernel: &'a Kernel,
     strips: &'a [Strip],
     heights: &'a [u8],
-    spec: &'a TallySpec,
+    spec: &'a CountsWanted,
     /// For each probe, a mask of its rows on each reel, and whether it counts each symbol.
     probes: Vec<(Vec<u16>, [bool; 256])>,
     /// The first reel of the tail.
@@ -45,7 +45,7 @@ pub(super) struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(kernel: &'a Kernel, strips: &'a [Strip], heights: &'a [u8], spec: &'a TallySpec) -> Scan<'a> {
+    pub fn new(kernel: &'a Kernel, strips: &'a [Strip], heights: &'a [u8], spec: &'a CountsWanted) -> Scan<'a> {
         let reels = strips.len();
         let probe = |probe: &crate::liveness::Probe| {
             let counts = std::array::from_fn(|symbol| symbol < BLANK.into() && probe.symbols.contains(&(symbol as u8)));
@@ -117,10 +117,8 @@ impl<'a> Scan<'a> {
                     match win.filter(|&win| win <= most_batched && self.probes.len() <= MOST_PROBES) {
                         Some(win) => batched.add(&(counts + more, win), before * weight),
                         None => {
-                            stops[self.split..]
-                                .iter_mut()
-                                .zip(&self.tail_stops)
-                                .for_each(|(stop, all)| *stop = all[tail]);
+                            let last_stops = stops[self.split..].iter_mut().zip(&self.tail_stops);
+                            last_stops.for_each(|(stop, all)| *stop = all[tail]);
                             scorer.score(self, &stops, before * weight);
                         }
                     }

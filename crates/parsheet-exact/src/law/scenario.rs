@@ -1,8 +1,8 @@
 //! Splits a spin into scenarios in which the reels are independent, and lists what each reel can show in them.
 
+use super::LawKey;
 use super::board_rules::{on_reel, with_values_of};
 use super::column::{Cell, Column};
-use super::{LawKey, TotalWeight};
 use crate::effort::{Attempt, Budget, Reach};
 use crate::odds::{Mixture, Odds, WHOLE_LIMIT, add_to};
 use num_integer::Integer;
@@ -229,12 +229,8 @@ impl ColumnLister<'_> {
         for (&height, of_height) in odds_of(&grid.heights[reel]) {
             match source {
                 Reel::Strip(strip) => {
-                    let stops = strip
-                        .weights
-                        .as_slice()
-                        .iter()
-                        .map(|&weight| Odds::new(weight, strip.weights.total()))
-                        .enumerate();
+                    let (weights, total) = (strip.weights.as_slice(), strip.weights.total());
+                    let stops = weights.iter().map(|&weight| Odds::new(weight, total)).enumerate();
                     for (stop, odds) in
                         stops.filter(|&(stop, odds)| odds.value > 0.0 && known.is_none_or(|known| known == stop))
                     {
@@ -246,12 +242,10 @@ impl ColumnLister<'_> {
                     }
                 }
                 Reel::Cells(table) => {
-                    let options: Vec<_> =
-                        odds_of(table).flat_map(|(&symbol, odds)| self.entering(symbol, odds)).collect();
-                    let rows = on_top
-                        .map(|symbol| self.entering(symbol, Odds::ONE))
-                        .into_iter()
-                        .chain(std::iter::repeat(options));
+                    let options =
+                        Vec::from_iter(odds_of(table).flat_map(|(&symbol, odds)| self.entering(symbol, odds)));
+                    let top = on_top.map(|symbol| self.entering(symbol, Odds::ONE));
+                    let rows = top.into_iter().chain(std::iter::repeat(options));
                     self.add_each(&mut columns, &Vec::from_iter(rows.take(height.into())), &blank, of_height)?;
                 }
             }
@@ -315,5 +309,25 @@ impl ColumnLister<'_> {
             add_to(&mut modified, column, odds);
         }
         Ok(modified)
+    }
+}
+
+/// What the weights of a scenario's outcomes add up to.
+#[derive(Clone, Copy)]
+pub(super) struct TotalWeight {
+    pub weight: f64,
+    /// Whether the weights are whole numbers that doubles hold exactly.
+    pub whole: bool,
+}
+
+impl TotalWeight {
+    pub const PROBABILITY: TotalWeight = TotalWeight { weight: 1.0, whole: false };
+
+    pub fn of_whole(weight: f64) -> TotalWeight {
+        TotalWeight { weight, whole: weight < WHOLE_LIMIT }
+    }
+
+    pub fn odds(self, weight: f64) -> Odds {
+        if self.whole { Odds::new(weight as u64, self.weight as u64) } else { Odds::float(weight / self.weight) }
     }
 }

@@ -151,19 +151,10 @@ impl WinReader<'_> {
         let cells = |columns: &Vec<Column>| columns.iter().flat_map(|column| column.cells.iter().copied()).collect();
         let alphabets: Vec<Interner<Cell>> = scenario.columns.iter().map(cells).collect();
         let paying = self.rule.pays.iter().filter(|_| direction.reads_left());
-        let start = LineState {
-            left: paying.map(|&(symbol, _)| (symbol, Run::default())).collect(),
-            combos: self
-                .rule
-                .combos()
-                .iter()
-                .enumerate()
-                .flat_map(|(at, combo)| (0..combo.orders.len()).map(move |order| ((at, order), None)))
-                .collect(),
-            only_wilds: true,
-            best: None,
-            right: Vec::new(),
-        };
+        let combos = self.rule.combos().iter().enumerate();
+        let orders = combos.flat_map(|(at, combo)| (0..combo.orders.len()).map(move |order| ((at, order), None)));
+        let left = paying.map(|&(symbol, _)| (symbol, Run::default())).collect();
+        let start = LineState { left, combos: orders.collect(), only_wilds: true, best: None, right: Vec::new() };
         let step = |state: &LineState, reel, &cell: &Cell, awards: &mut Awards| {
             self.line_step(state, reel, cell, direction, awards)
         };
@@ -171,11 +162,8 @@ impl WinReader<'_> {
         budget.spend(lines.len() * scenario.columns.iter().map(Vec::len).sum::<usize>())?;
         let letters = |line: &Vec<u8>| {
             let on_reel = |((&row, columns), alphabet): ((&u8, &Vec<Column>), &Interner<Cell>)| {
-                columns
-                    .iter()
-                    .filter_map(|column| alphabet.get_index_of(&column.cells[usize::from(row)]))
-                    .map(|at| at as u32)
-                    .collect()
+                let letter = |column: &Column| Some(alphabet.get_index_of(&column.cells[usize::from(row)])? as u32);
+                columns.iter().filter_map(letter).collect()
             };
             line.iter().zip(&scenario.columns).zip(&alphabets).map(on_reel).collect()
         };

@@ -55,11 +55,8 @@ fn evaluate(gate: &Gate, solved: &Solved, limit: usize) -> Option<Rc<Series>> {
         Gate::Fixed(ref series) => Some(series.clone()),
         Gate::Sum(ref terms) if matches!(terms[..], [(_, 1.0)]) => solved[terms[0].0 as usize].clone(),
         Gate::Sum(ref terms) => {
-            let terms: Vec<_> = terms
-                .iter()
-                .map(|&(term, weight)| Some((weight, solved[term as usize].as_deref()?)))
-                .collect::<Option<_>>()?;
-            Some(Series::weighted_sum(terms.into_iter()).into())
+            let terms = terms.iter().map(|&(term, weight)| Some((weight, solved[term as usize].as_deref()?)));
+            Some(Series::weighted_sum(terms.collect::<Option<Vec<_>>>()?.into_iter()).into())
         }
         Gate::Convolution(one, other) => {
             Some(solved[one as usize].as_ref()?.convolve(solved[other as usize].as_ref()?, limit).into())

@@ -156,10 +156,8 @@ pub(crate) fn largest_wins(graph: &Graph) -> (Vec<Largest>, Vec<f64>) {
         let repeats = sequences().any(|id| outside(id).next().map_or(most, |(child, _)| largest[child]).is_positive());
         if !repeats && most.is_positive() {
             let inside = |&id: &NodeId| {
-                children(id)
-                    .filter(|c| place[c.0] != usize::MAX)
-                    .map(|(child, odds)| (place[child] as u32, odds))
-                    .collect()
+                let members = children(id).filter(|child| place[child.0] != usize::MAX);
+                members.map(|(child, odds)| (place[child] as u32, odds)).collect()
             };
             let at_once = |&id: &NodeId| {
                 outside(id).filter(|c| largest[c.0] == most).map(|(child, odds)| odds * chances[child]).sum()

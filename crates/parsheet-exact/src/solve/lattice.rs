@@ -61,11 +61,9 @@ impl Lattice {
     /// Returns the largest step of which every pay, and the cap, is a whole multiple.
     pub fn common_step(graph: &Graph, cap: Option<Ratio>) -> Option<Ratio> {
         let mut amounts = graph.leaves().filter(|(_, leaf)| leaf.law.atoms.is_some()).map(|(_, leaf)| {
-            let numbers = leaf
-                .atoms()
-                .iter()
-                .fold(0, |common: u64, (number, _)| if common == 1 { 1 } else { common.gcd(number) });
-            leaf.scale.mul(Ratio::whole(numbers.try_into().ok()?))?.gcd(leaf.offset)
+            let gcd = |common: u64, number: &u64| if common == 1 { 1 } else { common.gcd(number) };
+            let common = leaf.atoms().iter().map(|(number, _)| number).fold(0, gcd);
+            leaf.scale.mul(Ratio::whole(common.try_into().ok()?))?.gcd(leaf.offset)
         });
         let step = amounts.try_fold(cap.unwrap_or_default(), |step, amount| step.gcd(amount?))?;
         Some(if step.is_zero() { Ratio::ONE } else { step })
@@ -109,11 +107,8 @@ impl Lattice {
                 let parts = node.children().map(|(child, _)| outlines[child as usize]);
                 let mut outline = match *node {
                     Node::Pay(leaf) => {
-                        let places = self
-                            .places(&graph.grammar.leaves[leaf])
-                            .map(|(place, _)| place)
-                            .take_while(|&place| place <= last);
-                        places.fold(Outline::default(), |all, place| Outline {
+                        let places = self.places(&graph.grammar.leaves[leaf]).map(|(place, _)| place);
+                        places.take_while(|&place| place <= last).fold(Outline::default(), |all, place| Outline {
                             stride: all.stride.gcd(&place),
                             last: place,
                             atoms: all.atoms + 1.0,

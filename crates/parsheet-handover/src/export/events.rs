@@ -1,7 +1,7 @@
 //! Turning a round's steps into a book's events, with its amounts cut at the cap.
 
 use super::book::{Event, EventKind, Meta, Position, Prize, Tile, Win};
-use crate::trace::{How, Step, Trace, TraceCell};
+use crate::trace::{BoardChange, Step, Trace, TraceCell};
 use parsheet_model::{Expr, Reel, Shape, Slot, StageId, Symbol};
 
 /// The wins, in bets, at which the win levels 1 to 9 start, for a spin and for a feature. Level 10 is the cap.
@@ -54,7 +54,7 @@ fn positions(cells: &[(usize, usize)]) -> Vec<Position> {
 fn spins_ahead(steps: &[Step]) -> Option<u32> {
     let own = steps.iter().take_while(|step| !matches!(step, Step::End { .. } | Step::Visit { .. }));
     own.into_iter().find_map(|step| {
-        if let Step::Board { how: How::Landed | How::Held, spin, spins_left, .. } = step {
+        if let Step::Board { how: BoardChange::Landed | BoardChange::Held, spin, spins_left, .. } = step {
             Some(spin + spins_left)
         } else {
             None
@@ -118,7 +118,7 @@ impl<'a> EventWriter<'a> {
     fn padding(&self, steps: &[Step], reel: usize, is_above: bool) -> Tile<'a> {
         let Step::Board { reels, strips, .. } = &steps[0] else { unreachable!("only a board is padded") };
         let later = steps[1..].iter().take_while(|step| {
-            !matches!(step, Step::Board { how: How::Landed, .. } | Step::Pay { .. } | Step::End { .. })
+            !matches!(step, Step::Board { how: BoardChange::Landed, .. } | Step::Pay { .. } | Step::End { .. })
         });
         let falls = later.zip(&steps[2.min(steps.len())..]).filter(|_| is_above).find_map(|pair| match pair {
             (Step::Remove { cells }, Step::Board { reels, .. }) => {
@@ -149,12 +149,8 @@ impl<'a> EventWriter<'a> {
 
     fn board(&self, steps: &[Step], reels: &[Vec<TraceCell>]) -> Vec<Vec<Tile<'a>>> {
         let padded = |(reel, cells): (usize, &Vec<TraceCell>)| {
-            let cells = cells.iter().map(|cell| self.tile(cell.id, cell.value));
-            [self.padding(steps, reel, true)]
-                .into_iter()
-                .chain(cells)
-                .chain([self.padding(steps, reel, false)])
-                .collect()
+            let [above, below] = [true, false].map(|is_above| self.padding(steps, reel, is_above));
+            [above].into_iter().chain(cells.iter().map(|cell| self.tile(cell.id, cell.value))).chain([below]).collect()
         };
         reels.iter().enumerate().map(padded).collect()
     }
@@ -188,10 +184,9 @@ impl<'a> EventWriter<'a> {
             Step::Visit { id, .. } => {
                 let spins = spins_ahead(&steps[1..]).filter(|&spins| spins > 1 || !self.visits.is_empty());
                 let positions = std::mem::take(&mut self.trigger);
-                spins
-                    .into_iter()
-                    .zip([positions])
-                    .for_each(|(total_fs, positions)| self.push(EventKind::FreeSpinTrigger { total_fs, positions }));
+                if let Some(total_fs) = spins {
+                    self.push(EventKind::FreeSpinTrigger { total_fs, positions });
+                }
                 self.visits.push((*id, spins.is_some(), self.total, board));
             }
             Step::End { .. } => self.end_visit(),
@@ -211,14 +206,11 @@ impl<'a> EventWriter<'a> {
                 }
             }
             Step::Rule { rule, .. } => {
-                let counted: Vec<Symbol> = rule
-                    .when
-                    .iter()
-                    .flat_map(|when| when.expr.parts())
-                    .filter_map(|part| {
-                        if let Expr::Count(symbol) | Expr::CountOnReel(symbol, _) = *part { Some(symbol) } else { None }
-                    })
-                    .collect();
+                let symbol_of = |part: &Expr| match *part {
+                    Expr::Count(symbol) | Expr::CountOnReel(symbol, _) => Some(symbol),
+                    _ => None,
+                };
+                let counted = Vec::from_iter(rule.when.iter().flat_map(|when| when.expr.parts()).filter_map(symbol_of));
                 let cells = self
                     .prizes(board, |_, _, cell| counted.contains(&cell.id))
                     .into_iter()
@@ -266,17 +258,18 @@ impl<'a> EventWriter<'a> {
             return;
         };
         let (is_feature, before) = (visit.1, std::mem::replace(&mut visit.3, reels));
-        if is_feature && matches!(how, How::Landed | How::Respun) {
+        if is_feature && matches!(how, BoardChange::Landed | BoardChange::Respun) {
             // The kit counts a feature's spins from 0.
             self.push(EventKind::UpdateFreeSpin { amount: spin - 1, total: spin + spins_left });
         }
         let kind = match how {
-            How::Refilled => return,
-            How::Changed => EventKind::UpdateBoard { board: self.board(steps, reels) },
-            How::Held | How::Respun => EventKind::NewStickySymbols {
-                new_prizes: self.prizes(reels, |reel, row, cell| *how == How::Held || before[reel][row] != *cell),
+            BoardChange::Refilled => return,
+            BoardChange::Changed => EventKind::UpdateBoard { board: self.board(steps, reels) },
+            BoardChange::Held | BoardChange::Respun => EventKind::NewStickySymbols {
+                new_prizes: self
+                    .prizes(reels, |reel, row, cell| *how == BoardChange::Held || before[reel][row] != *cell),
             },
-            How::Landed => {
+            BoardChange::Landed => {
                 self.chain = 0.0;
                 let (padding_positions, game_type) = (
                     strips.clone().map(|(_, tops)| tops).unwrap_or_default(),

@@ -57,7 +57,7 @@ fn refuse_what_it_cannot_hold(slot: &Slot, mode: &parsheet_model::Mode) -> Resul
             .help(mend)
             .into())
     };
-    if slot.carries(mode) {
+    if slot.carries_state(mode) {
         refusal(
             mode.span,
             "its rounds depend on those before them, and the platform keeps no state",
@@ -146,7 +146,7 @@ pub fn export(engines: &mut Engines, modes: &[usize], rows: usize, folder: &Path
             recorder.record(|| ()).and_then(|()| sample::payout(&setup, recorder.round()).map(drop))
         })?;
     }
-    let mut all = engines.exact_figures(modes, parsheet_exact::Scope::Everything)?;
+    let mut all = engines.exact_figures(modes, parsheet_exact::Wanted::Everything)?;
     for (&mode, figures) in modes.iter().zip(&mut all) {
         let wins = figures.distribution.iter().flat_map(|wins| wins.atoms.iter().map(|atom| wins.bets(atom.0)));
         if let Some((win, slot)) = wins

@@ -113,20 +113,16 @@ impl<'a> BookSampler<'a> {
     fn rarities(&self, figures: &ModeFigures, played: f64) -> Vec<Rarity> {
         let slot = self.setup.slot;
         let is_simulated = figures.bands.iter().any(|band| band.probability.is_simulated());
-        let of_strata = self
-            .strata
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(place, stratum)| stratum.chance > 0.0 || is_simulated && *place + 1 == self.strata.len())
-            .map(|(_, stratum)| {
-                let (from, to) = (stratum.from as f64 / 100.0, (stratum.to - 1) as f64 / 100.0);
-                Rarity {
-                    name: format!("a win from {from} bets"),
-                    want: Want { fact: Fact::Win, range: from..=to },
-                    chance: Some(stratum.chance).filter(|&chance| chance > 0.0),
-                }
-            });
+        let strata = self.strata.iter().rev().enumerate();
+        let possible = strata.filter(|(from_top, stratum)| stratum.chance > 0.0 || is_simulated && *from_top == 0);
+        let of_strata = possible.map(|(_, stratum)| {
+            let (from, to) = (stratum.from as f64 / 100.0, (stratum.to - 1) as f64 / 100.0);
+            Rarity {
+                name: format!("a win from {from} bets"),
+                want: Want { fact: Fact::Win, range: from..=to },
+                chance: Some(stratum.chance).filter(|&chance| chance > 0.0),
+            }
+        });
         let chance = |figure: &Option<parsheet_stats::Figure>| {
             figure
                 .as_ref()
@@ -241,11 +237,8 @@ impl<'a> BookSampler<'a> {
                 for _ in 0..in_part {
                     recorder.record(|| ())?;
                     let payout = payout(setup, recorder.round())?;
-                    let share = self
-                        .strata
-                        .iter()
-                        .find(|stratum| payout < stratum.to)
-                        .map_or(1.0, |stratum| kept(level, stratum.chance));
+                    let stratum = self.strata.iter().find(|stratum| payout < stratum.to);
+                    let share = stratum.map_or(1.0, |stratum| kept(level, stratum.chance));
                     if recorder.rng().unit() < share && !self.is_among(rarities, recorder.round()) {
                         chosen.push(((payout, 1.0 / share), recorder.picks().to_vec()));
                     }

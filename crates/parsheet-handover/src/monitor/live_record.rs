@@ -2,7 +2,7 @@
 
 use crate::log::Csv;
 use parsheet_analysis::{Engines, usage};
-use parsheet_model::{Diagnostic, Fault};
+use parsheet_model::{Diagnostic, Fault, did_you_mean};
 use parsheet_stats::bands;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -104,29 +104,15 @@ pub(super) fn read_record(engines: &Engines, live: &LiveRecord, usual: usize) ->
         ));
     }
     let id = if count.is_none() { csv.column(&["round", "roundid"]) } else { None };
-    // The latest row waits, since the next may be another spin of its round.
-    let (mut open, mut open_id) = (None::<(usize, u64, f64, f64)>, String::new());
-    let mut close = |row: Option<(usize, u64, f64, f64)>| {
-        if let Some((mode, rounds, staked, won)) = row {
-            record.add(mode, modes[mode].2.to_f64(), rounds, staked, won);
+    let add_row = |csv: &Csv, open: Option<(usize, u64, f64, f64)>| {
+        if let Some((mode, rounds, staked, won)) = open {
+            return Ok((mode, rounds, staked, won + csv.amount(win)?));
         }
-    };
-    while csv.advance()? && !engines.settings.control.is_cancelled() {
-        let id = id.map_or("", |column| csv.text(column));
-        if let Some((.., won)) = open.as_mut()
-            && !id.is_empty()
-            && id == open_id
-        {
-            *won += csv.amount(win)?;
-            continue;
-        }
-        id.clone_into(&mut open_id);
-        let named = |name: &str| match modes.iter().position(|mode| mode.0 == name) {
-            None => Err(csv.mistake(
-                &format!("the model has no mode `{name}`"),
-                &parsheet_model::did_you_mean(name, modes.iter().map(|mode| mode.0)),
-            )),
-            Some(mode) => Ok(mode),
+        let named = |name: &str| {
+            let names = modes.iter().map(|mode| mode.0);
+            let unknown =
+                || csv.mistake(&format!("the model has no mode `{name}`"), &did_you_mean(name, names.clone()));
+            names.clone().position(|known| known == name).ok_or_else(unknown)
         };
         let mode = mode.map_or(Ok(usual), |column| named(csv.text(column)))?;
         let (staked, rounds) = (csv.amount(stake)?, count.map_or(Ok(1.0), |column| csv.amount(column))?);
@@ -138,9 +124,12 @@ pub(super) fn read_record(engines: &Engines, live: &LiveRecord, usual: usize) ->
         } else if rounds < 1.0 || rounds.fract() > 0.0 {
             return Err(csv.mistake(&format!("{rounds} is no count of rounds"), "it is a whole number from 1"));
         }
-        close(open.replace((mode, rounds as u64, staked, csv.amount(win)?)));
-    }
-    close(open);
+        Ok((mode, rounds as u64, staked, csv.amount(win)?))
+    };
+    csv.read_rounds(id, add_row, |(mode, rounds, staked, won)| {
+        record.add(mode, modes[mode].2.to_f64(), rounds, staked, won);
+        Ok(!engines.settings.control.is_cancelled())
+    })?;
     record.pool(MOST_STAKES);
     match record.groups.values().map(|group| group.rounds as f64).sum::<f64>() {
         0.0 => Err(usage("the log has no rounds", "it needs a header, and a row for each round")),

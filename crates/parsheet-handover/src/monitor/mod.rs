@@ -7,7 +7,7 @@ pub use live_record::LiveRecord;
 use crate::monitor::live_record::read_record;
 use live_record::LiveTotals;
 use parsheet_analysis::{Engines, FALLBACK_SPINS, Identity, fill_from, usage};
-use parsheet_exact::Scope;
+use parsheet_exact::Wanted;
 use parsheet_model::Fault;
 use parsheet_stats::session::{StakedRounds, tails};
 use parsheet_stats::significance::{binomial, two_counts};
@@ -130,7 +130,7 @@ pub fn monitor(
 }
 
 fn mode_law(engines: &mut Engines, mode: usize, live_rounds: u64, rounds: Option<u64>) -> Result<ModeLaw, Fault> {
-    if engines.carries(mode) {
+    if engines.carries_state(mode) {
         let cause = format!(
             "rounds of `{}` depend on those before them, and these tests need independent ones",
             engines.name(mode)
@@ -140,7 +140,7 @@ fn mode_law(engines: &mut Engines, mode: usize, live_rounds: u64, rounds: Option
             "monitor a variant without `state` or `jackpots`, and leave their wins out of the log",
         ));
     }
-    let mut figures = engines.exact_figures(&[mode], Scope::Wins)?.remove(0);
+    let mut figures = engines.exact_figures(&[mode], Wanted::Wins)?.remove(0);
     let is_whole =
         |wins: &Distribution| wins.tail.is_none_or(|(_, chance)| chance * live_rounds as f64 <= MOST_UNKNOWN);
     let exact = figures.distribution.take().filter(is_whole);

@@ -108,7 +108,7 @@ impl NodeReader {
     /// Reads a return as a share of the stake. A share above 2 is refused, since its `%` was probably forgotten.
     fn pays_back(&self, node: &Node) -> Option<Ratio> {
         let share = self.above_zero(node, "the return")?;
-        if share <= Ratio::whole(2) {
+        if share <= limits::RTP {
             return Some(share);
         }
         let help = format!("did you mean `{}%`?", node.text()?.trim_end_matches('%'));

@@ -69,15 +69,11 @@ enum GameKind {
 pub fn compile(spec: &Spec) -> Result<Model, Mistakes> {
     let model = compile_one(spec)?;
     for name in spec.variant_names().into_iter().filter(|_| spec.overrides == Overrides::default()) {
-        compile_one(&spec.with(Overrides { variant: Some(name.into()), ..Overrides::default() })).map_err(
-            |mut mistakes| {
-                mistakes
-                    .diagnostics
-                    .iter_mut()
-                    .for_each(|mistake| mistake.message += &format!(", in variant `{name}`"));
-                mistakes
-            },
-        )?;
+        let variant = spec.with(Overrides { variant: Some(name.into()), ..Overrides::default() });
+        if let Err(mut mistakes) = compile_one(&variant) {
+            mistakes.diagnostics.iter_mut().for_each(|mistake| mistake.message += &format!(", in variant `{name}`"));
+            return Err(mistakes);
+        }
     }
     Ok(model)
 }

@@ -1,12 +1,9 @@
 //! Lays one part of a model over another: a variant over the model, and a stage or win rule over the one it extends.
 
-use super::reader::{NodeReader, all};
+use super::reader::{NodeReader, PATCH, all};
 use crate::Spec;
 use crate::read::{Node, NodeKind};
 use parsheet_model::{Diagnostic, Ratio, did_you_mean, limits};
-
-/// Under this key, an imported table keeps the changes that wait for it to be read. No file can hold the key.
-pub(super) const PATCH: &str = "\0";
 
 /// Applies `patch` to `base`. `path` holds the keys that lead to them.
 ///

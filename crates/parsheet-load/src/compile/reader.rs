@@ -1,8 +1,12 @@
 //! Reads YAML nodes as the values that their keys expect, and collects the mistakes.
 
 use crate::read::{Node, NodeKind};
-use parsheet_model::{Diagnostic, Ratio, Span, did_you_mean};
+use crate::schema::schema_has;
+use parsheet_model::{Diagnostic, Ratio, Span, did_you_mean, nearest_name};
 use std::{cell::RefCell, collections::HashSet, ops::RangeInclusive};
+
+/// Under this key, an imported table keeps the changes that wait for it to be read. No file can hold the key.
+pub(super) const PATCH: &str = "\0";
 
 /// Turns nodes into checked values. A method that fails records a mistake here and returns `None`.
 ///
@@ -12,6 +16,8 @@ pub(super) struct NodeReader {
     mistakes: RefCell<Vec<Diagnostic>>,
     /// The model's parameters that have been read so far, with their values.
     pub parameters: Vec<(String, Ratio)>,
+    /// Whether the file is a profile or an order for strips, which the schema of models doesn't describe.
+    is_outside_model: bool,
 }
 
 /// One entry of a map. `name` is the text of its `key`.
@@ -28,6 +34,10 @@ pub(super) fn all<T>(items: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T
 }
 
 impl NodeReader {
+    pub fn outside_model() -> NodeReader {
+        NodeReader { is_outside_model: true, ..NodeReader::default() }
+    }
+
     /// Returns the mistakes in the order of their spans, without duplicates.
     pub fn into_mistakes(self) -> Vec<Diagnostic> {
         let mut mistakes = self.mistakes.into_inner();
@@ -115,15 +125,17 @@ impl NodeReader {
 
     /// Reads a map that may have only these `keys`, and reports any other. `what` is the thing that the map describes.
     pub fn fields<'a>(&'a self, node: &'a Node, what: &'a str, keys: &[&str]) -> Option<Fields<'a>> {
+        let written = keys.iter().copied().filter(|&key| key != PATCH);
+        debug_assert!(self.is_outside_model || schema_has(written), "no map of `schema.yaml` has all of {keys:?}");
         let (entries, unknown): (Vec<_>, _) =
             self.map(node, &format!("keys for {what}"))?.into_iter().partition(|entry| keys.contains(&entry.name));
-        let mut hints = Vec::new();
+        let mut misspelt = Vec::new();
         for Named { name, key, .. } in unknown {
             let help = did_you_mean(name, keys.iter().copied());
-            hints.push(help.clone());
+            misspelt.extend(nearest_name(name, keys.iter().copied()).map(String::from));
             self.report::<()>(Diagnostic::error(key.span, format!("unknown key `{name}` in {what}")).help(help));
         }
-        Some(Fields { reader: self, span: node.span, what, entries, hints })
+        Some(Fields { reader: self, span: node.span, what, entries, misspelt })
     }
 
     /// Reads a literal number, or evaluates an expression that names a parameter.
@@ -207,8 +219,8 @@ pub(super) struct Fields<'a> {
     pub span: Span,
     what: &'a str,
     pub entries: Vec<Named<'a>>,
-    /// The help given for unknown keys.
-    hints: Vec<String>,
+    /// The keys of which an unknown key was reported as a misspelling.
+    misspelt: Vec<String>,
 }
 
 impl<'a> Fields<'a> {
@@ -227,7 +239,7 @@ impl<'a> Fields<'a> {
 
     /// Whether an unknown key was reported as a misspelling of `key`, whose absence then needs no message.
     pub fn misspelt(&self, key: &str) -> bool {
-        self.hints.iter().any(|hint| hint.ends_with(&format!("`{key}`?")))
+        self.misspelt.iter().any(|meant| meant == key)
     }
 
     /// Returns the value of a required key, and reports the key if it is missing.

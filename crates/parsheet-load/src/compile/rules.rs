@@ -93,10 +93,8 @@ impl Compiler<'_> {
     fn check_actions(&self, node: &Node, fields: &Fields, site: RuleSite) {
         // What is done to a cell happens at once, so those keys may come in any order.
         let rank = |entry: &Named| {
-            ACTIONS
-                .iter()
-                .position(|action| *action == entry.name)
-                .map(|at| if ON_CELL.contains(&at) { ON_CELL.start } else { at })
+            let at = ACTIONS.iter().position(|action| *action == entry.name)?;
+            Some(if ON_CELL.contains(&at) { ON_CELL.start } else { at })
         };
         let actions: Vec<&Named> = fields.entries.iter().filter(|entry| rank(entry).is_some()).collect();
         if actions.is_empty() && node.entries().map(<[_]>::len) == Some(fields.entries.len()) {

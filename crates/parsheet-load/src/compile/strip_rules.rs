@@ -10,7 +10,7 @@ pub(super) const KEYS: [&str; 3] = ["counts", "stacks", "apart"];
 
 /// Compiles the file that tells the `strips` command what to build.
 pub fn compile_strip_request(spec: &Spec) -> Result<StripRequest, Mistakes> {
-    let reader = NodeReader::default();
+    let reader = NodeReader::outside_model();
     let order = reader.strip_order(&spec.root);
     let diagnostics = reader.into_mistakes();
     match order {

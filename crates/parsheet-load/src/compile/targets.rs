@@ -17,7 +17,7 @@ const OF_MODE: [(&str, Measure); 8] = [
 ];
 
 pub fn compile_profile(spec: &Spec) -> Result<Profile, Mistakes> {
-    let reader = NodeReader::default();
+    let reader = NodeReader::outside_model();
     let profile = reader.profile(&spec.root);
     let diagnostics = reader.into_mistakes();
     match profile {

@@ -9,7 +9,6 @@ mod yaml;
 pub use outcomes::{IndexedMode, read_index};
 pub(crate) use source::{Source, TABLE_KEYS, named_in, sheets_without_file};
 pub(crate) use workbook::{NO_VALUE, Position, REPEAT, STRIPS_NOTE, SheetFacts, cell_name};
-pub use yaml::schema;
 pub(crate) use yaml::{Node, NodeKind};
 
 use crate::{Mistakes, Sources};

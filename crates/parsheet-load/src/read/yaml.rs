@@ -96,14 +96,6 @@ pub(super) fn parse(file: u32, source: &str) -> Result<Node, Diagnostic> {
     texts.deserialize(serde_yaml::Deserializer::from_str(prepared)).map_err(explain)
 }
 
-/// The JSON Schema of a model.
-pub fn schema() -> serde_json::Value {
-    let mut schema: serde_yaml::Value =
-        serde_yaml::from_str(include_str!("../schema.yaml")).expect("the schema is YAML");
-    schema.apply_merge().expect("it merges only maps");
-    serde_json::to_value(schema).expect("its keys are texts")
-}
-
 /// Turns an error of serde_yaml into a diagnostic, with help for the usual causes.
 fn explain(file: u32, source: &str, error: &serde_yaml::Error) -> Diagnostic {
     let at = error.location().map_or(0, |place| source.floor_char_boundary(place.index()));

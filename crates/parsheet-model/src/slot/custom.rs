@@ -1,7 +1,6 @@
 //! A round that is played by a user's own code.
 
-use super::LabelId;
-use crate::Ratio;
+use crate::{LabelId, Ratio};
 use std::{fmt, sync::Arc};
 
 /// The source of random draws and the receiver of pays that a custom game's code is given.

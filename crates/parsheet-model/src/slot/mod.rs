@@ -14,21 +14,8 @@ pub use stage::*;
 pub use uses::*;
 pub use wins::*;
 
-use crate::{Expr, Formula, Ratio, Reading, Span, Table, limits};
+use crate::{Expr, Formula, LabelId, Ratio, Reading, Span, StageId, Symbol, Table, TableId};
 use std::borrow::Cow;
-
-/// An index into [`Slot::symbols`]. Values from [`FIRST_SYMBOL_VAR`] up have special meanings.
-pub type Symbol = u8;
-/// What a cell shows when it shows nothing, or doesn't exist.
-pub const BLANK: Symbol = Symbol::MAX;
-/// The first symbol that stands for a variable. `FIRST_SYMBOL_VAR + i` is whatever the stage's `symbol_vars[i]` holds.
-pub const FIRST_SYMBOL_VAR: Symbol = limits::SYMBOLS as Symbol;
-/// An index into [`Slot::labels`].
-pub type LabelId = u16;
-/// An index into [`Slot::stages`].
-pub type StageId = usize;
-/// An index into [`Slot::tables`].
-pub type TableId = usize;
 
 /// A slot game. A round starts in one of its modes, and is made of visits to its stages.
 #[derive(Clone, Debug)]

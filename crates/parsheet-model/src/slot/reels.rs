@@ -1,7 +1,6 @@
 //! The grid and what lands on it.
 
-use super::Symbol;
-use crate::{Span, Table, Weights};
+use crate::{Span, Symbol, Table, Weights};
 
 /// The shape of the board, which is its number of reels and the rows that each shows.
 #[derive(Clone, Debug, PartialEq)]

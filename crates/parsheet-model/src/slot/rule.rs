@@ -1,7 +1,7 @@
 //! The rules of a stage. Each has a condition, says how often it runs, and has actions.
 
-use super::{LabelId, Slot, StageId, Symbol, TableId, Value};
-use crate::{Diagnostic, Fault, Formula, Ratio, Scope, Span, Table, Weights};
+use super::{Slot, Value};
+use crate::{Diagnostic, Fault, Formula, LabelId, Ratio, Scope, Span, StageId, Symbol, Table, TableId, Weights};
 
 /// One rule of a stage. The fields and the actions are in the order in which they take effect.
 #[derive(Clone, Debug, Default)]

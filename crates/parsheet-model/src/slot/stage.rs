@@ -1,7 +1,7 @@
 //! The stages of a slot, which spin reels, play hold and win, or only run rules.
 
-use super::{Call, Custom, Grid, Rule, Symbol, TableId, nested};
-use crate::{Diagnostic, Fault, Formula, Ratio, Span, Steps, Table, limits};
+use super::{Call, Custom, Grid, Rule, nested};
+use crate::{Diagnostic, Fault, Formula, Ratio, Span, Steps, Symbol, Table, TableId, limits};
 
 /// One part of a game, such as the base game or the free spins. One play of it, from `start` to `finish`, is a visit.
 #[derive(Clone, Debug)]

@@ -5,10 +5,9 @@
 //! then not until each engine has decided about it.
 
 use super::{
-    Action, Cascade, Change, Entry, FIRST_SYMBOL_VAR, HoldStage, Mode, Rule, Selection, Slot, SpinStage, Stage,
-    StageId, StageKind, Symbol, nested,
+    Action, Cascade, Change, Entry, HoldStage, Mode, Rule, Selection, Slot, SpinStage, Stage, StageKind, nested,
 };
-use crate::{BLANK, Expr, Formula, Reading};
+use crate::{BLANK, Expr, FIRST_SYMBOL_VAR, Formula, Reading, StageId, Symbol};
 use std::collections::BTreeSet;
 
 /// Something that a formula can read.
@@ -168,7 +167,7 @@ impl Slot {
     }
 
     /// Says whether a round of this mode is played as one of a sequence, since it may depend on those before it.
-    pub fn carries(&self, mode: &Mode) -> bool {
+    pub fn carries_state(&self, mode: &Mode) -> bool {
         if mode.fresh {
             return false;
         }

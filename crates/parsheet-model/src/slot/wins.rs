@@ -1,7 +1,6 @@
 //! Win rules, which say what a board pays.
 
-use super::Symbol;
-use crate::{Ratio, Span, Steps};
+use crate::{Ratio, Span, Steps, Symbol};
 
 /// A paytable, with its wilds and the shape in which symbols must lie to win.
 #[derive(Clone, Debug)]
@@ -171,11 +170,8 @@ impl WinRule {
         match (combination.winner, &mut self.shape) {
             (Winner::Combo(index), Shape::Lines { combos, .. }) => combos[index].pay = pay,
             (winner, _) => {
-                let steps = self
-                    .pays
-                    .iter_mut()
-                    .filter(|(symbol, _)| Winner::Symbol(*symbol) == winner)
-                    .flat_map(|(_, steps)| &mut steps.0);
+                let own = self.pays.iter_mut().filter(|(symbol, _)| Winner::Symbol(*symbol) == winner);
+                let steps = own.flat_map(|(_, steps)| &mut steps.0);
                 steps.filter(|step| step.0 == combination.count).for_each(|step| step.1 = pay);
             }
         }

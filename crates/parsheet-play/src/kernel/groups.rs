@@ -6,7 +6,7 @@ use super::{Counts, LANES, NO_SYMBOL};
 use crate::bitboard::{cluster_of, seeds};
 use crate::board::bits;
 use fearless_simd::{Simd, prelude::*, u8x32};
-use parsheet_model::{Combine, Symbol};
+use parsheet_model::{Combine, Steps, Symbol};
 
 const CELLS: usize = 64;
 
@@ -41,20 +41,7 @@ impl Groups {
             least: std::array::from_fn(|symbol| {
                 pays[symbol].iter().position(|&pay| pay > 0).map_or(u8::MAX, |n| n as u8)
             }),
-            steps: (whole.rule.pays.iter())
-                .map(|(symbol, steps)| {
-                    (
-                        *symbol,
-                        steps
-                            .0
-                            .iter()
-                            .map(|&(count, _)| count)
-                            .filter(|&count| count as usize <= CELLS)
-                            .map(|count| count as u8)
-                            .collect(),
-                    )
-                })
-                .collect(),
+            steps: whole.rule.pays.iter().map(|(symbol, steps)| (*symbol, counts_within_board(steps))).collect(),
             pays,
             wilds: wilds.map(|(wild, &factor)| (wild.symbol, lanes(wild.symbol), factor)).collect(),
             combine: whole.rule.wild_multipliers,
@@ -191,4 +178,9 @@ impl Groups {
         }
         total
     }
+}
+
+/// The counts at which a paytable's steps start, as far as a board has that many cells.
+fn counts_within_board<T>(steps: &Steps<T>) -> Vec<u8> {
+    steps.0.iter().filter(|step| step.0 as usize <= CELLS).map(|step| step.0 as u8).collect()
 }

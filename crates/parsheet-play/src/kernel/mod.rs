@@ -20,6 +20,7 @@ mod reels;
 mod respins;
 mod scorer;
 mod single_spin;
+mod sizes;
 mod spinner;
 mod thresholds;
 mod ways;
@@ -27,6 +28,8 @@ mod whole_rule;
 
 pub use batch_scorer::BatchScorer;
 pub(crate) use respins::Respins;
+use sizes::{Counts, FEWEST_REELS, LANES, MOST_ROWS, NO_SYMBOL};
+pub use sizes::{MOST_REELS, Stops};
 pub(crate) use spinner::{COUNTED_WINS, KernelSpinner};
 pub(crate) use thresholds::Thresholds;
 
@@ -36,19 +39,6 @@ use fearless_simd::Level;
 use parsheet_model::{Direction, Formula, Input, Modifier, Operation, Ratio, Slot, SpinStage, Stage, StageId, WinRule};
 use reels::PackedSet;
 use scorer::Scorer;
-
-const FEWEST_REELS: usize = 3;
-pub const MOST_REELS: usize = 8;
-const MOST_ROWS: usize = 8;
-/// Counts are kept by symbol in 32 lanes, of which the last is always 0.
-const LANES: usize = 32;
-/// The lane of the counts that is always 0.
-const NO_SYMBOL: u8 = LANES as u8 - 1;
-
-/// A stop for each reel.
-pub type Stops = [u32; MOST_REELS];
-/// A number of cells for each symbol.
-type Counts = [u8; LANES];
 
 /// A board as a kernel holds it, with what it has paid.
 #[derive(Clone, Debug)]

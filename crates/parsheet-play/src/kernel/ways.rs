@@ -104,12 +104,8 @@ impl Ways {
             }
             ways -= wild_ways;
             if self.wide {
-                total += ways
-                    .as_slice()
-                    .iter()
-                    .zip(pays.as_slice())
-                    .map(|(&ways, &pay)| u64::from(ways) * u64::from(pay))
-                    .sum::<u64>();
+                let lanes = ways.as_slice().iter().zip(pays.as_slice());
+                total += lanes.map(|(&ways, &pay)| u64::from(ways) * u64::from(pay)).sum::<u64>();
             } else {
                 total += u64::from((ways * pays).reduce_sum());
             }

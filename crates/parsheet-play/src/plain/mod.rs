@@ -4,33 +4,20 @@ mod award;
 mod ranking;
 mod reels;
 mod score;
+mod spin;
 mod win_filter;
 
 pub use award::Award;
 pub use score::score;
+pub use spin::Spin;
 pub(crate) use win_filter::WinFilter;
 
 use score::{Candidate, Candidates, score_among};
 
 use crate::visit::entry;
-use crate::{BLANK, Board, BoardSnapshot, Cells, Chance, How, Observer, Round, Site, Visit, run_within_spin};
+use crate::{BLANK, Board, BoardChange, BoardSnapshot, Cells, Chance, Observer, Round, Site, Visit, run_within_spin};
 use parsheet_model::limits::{REELS, ROWS};
 use parsheet_model::{Diagnostic, Fault, Modifier, Ratio, Rule, Slot, SpinStage, StageId, Symbol, Value};
-
-/// What the win rules paid in one spin, in ticks, before the ladder and all other multipliers of the stage.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Spin {
-    /// What the cascading rules paid on each board that won.
-    pub chain: Vec<Ratio>,
-    /// What the other rules paid, if the stage's multiplier applies to them.
-    pub once: Ratio,
-    /// What the rules that the stage's multiplier skips paid.
-    pub unmultiplied: Ratio,
-    /// Each win rule's pay, with its drop. It is recorded only where a rule reads it.
-    pub by_rule: Vec<(usize, Option<u32>, Ratio)>,
-    /// The number of refills.
-    pub drops: u32,
-}
 
 /// The cells that a visit's `stick` modifiers keep.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -101,7 +88,7 @@ impl<'a> Spinner<'a> {
             return Ok(());
         }
         self.land(scene.board, chance);
-        observer.board(How::Landed, self.sight(&scene));
+        observer.board(BoardChange::Landed, self.sight(&scene));
         self.note_landing(scene.visit, scene.board);
         self.pay(stage.pay_first.iter().copied(), &mut scene, spin, None, observer)?;
         for ((reel, row), symbol, value) in scene.visit.carried.drain(..) {
@@ -109,7 +96,7 @@ impl<'a> Spinner<'a> {
             scene.visit.latest.new.remove(reel, row);
         }
         self.modify(scene.board, scene.kept, chance);
-        observer.board(How::Changed, self.sight(&scene));
+        observer.board(BoardChange::Changed, self.sight(&scene));
         self.run_and_fill(&stage.on_land, &mut scene, chance, observer)?;
         scene.visit.latest.winning = Cells::default();
         while let Some(cascade) = &stage.cascade {
@@ -163,7 +150,7 @@ impl<'a> Spinner<'a> {
     fn fill(&mut self, gaps: &Cells, scene: &mut SpinSetting, chance: &mut impl Chance, observer: &mut impl Observer) {
         observer.removes(gaps);
         scene.visit.latest.new = self.refill(scene.board, gaps, chance);
-        observer.board(How::Refilled, self.sight(scene));
+        observer.board(BoardChange::Refilled, self.sight(scene));
     }
 
     fn sight<'s>(&'s self, scene: &'s SpinSetting) -> BoardSnapshot<'s> {

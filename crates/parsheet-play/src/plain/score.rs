@@ -81,12 +81,8 @@ struct PlainScorer<'a> {
 
 impl PlainScorer<'_> {
     fn pays(&self) -> impl Iterator<Item = &Pays> {
-        self.rule
-            .pays
-            .iter()
-            .enumerate()
-            .filter(|(entry, _)| self.entries >> (entry % 64) & 1 == 1)
-            .map(|(_, pays)| pays)
+        let entries = self.rule.pays.iter().enumerate();
+        entries.filter(|(entry, _)| self.entries >> (entry % 64) & 1 == 1).map(|(_, pays)| pays)
     }
 
     fn shown(&self, (reel, row): Cell) -> Symbol {

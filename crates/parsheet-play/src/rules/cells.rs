@@ -96,10 +96,8 @@ impl Changes {
         }
         let place = |to: &Option<Formula>, now: usize| -> Result<Option<usize>, Fault> {
             let Some(formula) = to else { return Ok(Some(now)) };
-            let whole = formula
-                .value(&env)?
-                .as_whole()
-                .ok_or_else(|| formula.fault("in some round, this is not a whole number"))?;
+            let not_whole = || formula.fault("in some round, this is not a whole number");
+            let whole = formula.value(&env)?.as_whole().ok_or_else(not_whole)?;
             Ok(usize::try_from(whole.saturating_sub(1)).ok())
         };
         let to = place(&change.to_reel, reel)?.zip(place(&change.to_row, row)?);

@@ -6,7 +6,7 @@ mod shares;
 
 use crate::round::{EarlyEnd, Flow};
 use crate::visit::Cell;
-use crate::{Board, BoardSnapshot, Chance, Env, How, Observer, Round, Site, Visit};
+use crate::{Board, BoardChange, BoardSnapshot, Chance, Env, Observer, Round, Site, Visit};
 use parsheet_model::{Action, Call, Choice, Diagnostic, Fault, Pay, Rule, RuleChance, Slot, Take, limits};
 use smallvec::SmallVec;
 
@@ -134,7 +134,7 @@ fn fire<'a>(
     at.cell = outer_cell;
     if rule.cells.is_some() {
         cells::make_moves(at, outer_moves);
-        observer.board(How::Changed, BoardSnapshot { visit: at.visit, board: at.board, strips: None });
+        observer.board(BoardChange::Changed, BoardSnapshot { visit: at.visit, board: at.board, strips: None });
     }
     Ok(ended)
 }

@@ -28,7 +28,7 @@ pub(super) fn shares(pay: &Pay, env: Env, has_labelled_values: bool) -> Result<(
     for (label, without) in of_vars.chain(of_cells).filter(|&(label, _)| Some(label) != pay.label) {
         let overflow = || Diagnostic::overflow(pay.amount.span);
         let rest = match pay.amount.value(&Env { without: Some(without), ..env }) {
-            Err(fault) if fault.is_overflow() && env.round.saturates => return Err(fault),
+            Err(fault) if fault.is_overflow && env.round.saturates => return Err(fault),
             rest => rest.unwrap_or_default(),
         };
         if bets.is_saturated() || rest.is_saturated() {

@@ -103,7 +103,8 @@ pub struct Details {
 /// Plays about `run.rounds` spins, in whole rounds. The kernels play only the rounds that move the state on, which
 /// aren't recorded.
 pub fn details(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &Control) -> Result<Details, Fault> {
-    let (uncapped, plain, carries) = (&Slot { max_win: None, ..slot.clone() }, Kernels::none(), slot.carries(mode));
+    let (uncapped, plain, carries) =
+        (&Slot { max_win: None, ..slot.clone() }, Kernels::none(), slot.carries_state(mode));
     let spins = if carries { run.rounds.div_ceil(PLAYERS) } else { SPINS_IN_BATCH.min(run.rounds) }.max(1);
     let batch = |batch: u64| {
         let (mut player, mut rng) = (Player::new(uncapped, mode, &plain), Rng::new(run.seed, run.stream, batch));

@@ -31,7 +31,7 @@ use parsheet_model::{Fault, Mode, Ratio, Slot, StageId};
 
 /// Plays the rounds of a run, and tallies them.
 pub fn simulate(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &Control) -> Result<Tally, Fault> {
-    if slot.carries(mode) {
+    if slot.carries_state(mode) {
         return trajectories::simulate(slot, None, mode, kernels, run, control);
     }
     let workers = in_batches(
@@ -53,7 +53,7 @@ pub fn simulate_as(
     run: Run,
     control: &Control,
 ) -> Result<Tally, Fault> {
-    match slot.carries(mode) {
+    match slot.carries_state(mode) {
         true => trajectories::simulate(slot, Some(other), mode, kernels, run, control),
         false => simulate(other, mode, kernels, run, control),
     }
@@ -91,7 +91,7 @@ impl WinOnlyRounds {
             || !stage.finish.is_empty()
             || !stage.before_spin.is_empty()
             || !rules.credit_wins
-            || slot.carries(mode)
+            || slot.carries_state(mode)
         {
             return None;
         }

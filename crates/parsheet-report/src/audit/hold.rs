@@ -37,16 +37,14 @@ fn expanded(expr: &Expr) -> Option<Polynomial> {
         Expr::Total(symbol) => vec![(1.0, vec![(*symbol, true)])],
         Expr::Arithmetic(Arithmetic::Add, sides) => [expanded(&sides[0])?, expanded(&sides[1])?].concat(),
         Expr::Arithmetic(Arithmetic::Multiply, sides) => {
-            let (left, right) =
-                expanded(&sides[0]).zip(expanded(&sides[1])).filter(|(left, right)| left.len() * right.len() <= 16)?;
+            let (left, right) = (expanded(&sides[0])?, expanded(&sides[1])?);
+            (left.len() * right.len() <= 16).then_some(())?;
             let product = |((a, one), (b, other)): (&Monomial, &Monomial)| match [&one[..], other].concat() {
                 atoms if atoms.len() < 2 || atoms.len() == 2 && atoms[0].0 != atoms[1].0 => Some((a * b, atoms)),
                 _ => None,
             };
-            left.iter()
-                .flat_map(|one| right.iter().map(move |other| (one, other)))
-                .map(product)
-                .collect::<Option<_>>()?
+            let pairs = left.iter().flat_map(|one| right.iter().map(move |other| (one, other)));
+            pairs.map(product).collect::<Option<_>>()?
         }
         _ => return None,
     })
@@ -77,21 +75,14 @@ impl Audit<'_> {
             stage.grid.is_fixed() && cells <= MOST_CELLS && rules.respins <= MOST_RESPINS && stage.max_spins.is_none();
         (is_even && is_small && stage.rules().count() == stage.finish.len()).then_some(())?;
         let pays = stage.finish.iter().map(|rule| {
-            let by_empty = rule
-                .when
-                .iter()
-                .flat_map(|when| when.expr.parts())
-                .all(|part| *part == Expr::Empty || is_fixed(slot, id, part));
-            let pay = rule.pay()?;
-            if is_plain(rule) && rule.play().is_none() && by_empty { expanded(&pay.amount.expr) } else { None }
+            let mut parts = rule.when.iter().flat_map(|when| when.expr.parts());
+            let by_empty = parts.all(|part| *part == Expr::Empty || is_fixed(slot, id, part));
+            if is_plain(rule) && rule.play().is_none() && by_empty { expanded(&rule.pay()?.amount.expr) } else { None }
         });
         let pays: Vec<Polynomial> = pays.collect::<Option<_>>()?;
-        let mut moments: Vec<Vec<Atom>> = pays
-            .iter()
-            .flatten()
-            .flat_map(|(_, atoms)| atoms.iter().map(|&atom| vec![atom]).chain([atoms.clone()]))
-            .chain([Vec::new()])
-            .collect();
+        let of_term =
+            |(_, atoms): &Monomial| atoms.iter().map(|&atom| vec![atom]).chain([atoms.clone()]).collect::<Vec<_>>();
+        let mut moments: Vec<Vec<Atom>> = pays.iter().flatten().flat_map(of_term).chain([Vec::new()]).collect();
         moments.sort_by_key(|atoms| (atoms.len(), atoms.clone()));
         moments.dedup();
         let atoms: Vec<Atom> =
@@ -107,12 +98,8 @@ impl Audit<'_> {
             .skip(1)
             .map(|atoms| format!("… times {}", atoms.iter().map(atom_name).collect::<Vec<_>>().join(" × ")));
         let of_rules = stage.finish.iter().filter_map(|rule| Some(format!("Paid: {}", rule.pay()?.amount.text)));
-        let columns = ["Cells held", "Starts so", "Comes to so many"]
-            .map(String::from)
-            .into_iter()
-            .chain(names)
-            .chain(["Ends so".into()])
-            .chain(of_rules);
+        let first = ["Cells held", "Starts so", "Comes to so many"].map(String::from);
+        let columns = first.into_iter().chain(names).chain(["Ends so".into()]).chain(of_rules);
         self.features.table(format!("The chain of {}, per round of mode {mode}", stage.name), columns);
         let (mut reached, mut paid): (Vec<Vec<Term>>, Vec<Term>) = Default::default();
         for (held, row) in (least..).zip(&rows) {
@@ -195,20 +182,13 @@ impl Audit<'_> {
             let chances =
                 self.chances(format!("What lands in {}, from {from} cells held", stage.name), names, &table.weights);
             let chance_of = |such: &dyn Fn(Option<Symbol>) -> bool| {
-                table
-                    .entries
-                    .iter()
-                    .zip(&chances)
-                    .filter(|(entry, _)| such(**entry))
-                    .map(|(_, chance)| chance.clone())
-                    .sum::<Term>()
+                let entries = table.entries.iter().zip(&chances).filter(|(entry, _)| such(**entry));
+                entries.map(|(_, chance)| chance.clone()).sum::<Term>()
             };
-            let worths: Vec<Term> = atoms
-                .iter()
-                .map(|&atom| {
-                    chance_of(&|entry| entry == Some(atom.0)) * self.worth(atom, rules.values[usize::from(atom.0)])
-                })
-                .collect();
+            let worth = |&atom: &Atom| {
+                chance_of(&|entry| entry == Some(atom.0)) * self.worth(atom, rules.values[usize::from(atom.0)])
+            };
+            let worths: Vec<Term> = atoms.iter().map(worth).collect();
             let sheet = self.features.next_row();
             sheet.count(held);
             let lands = sheet.formula(chance_of(&|entry| entry.is_some()), Style::Plain);

@@ -104,12 +104,8 @@ impl InstantSheets {
 
     fn plinko(&mut self, mode: &str, board: &Pegs) -> WinColumns {
         self.inputs.table(format!("Pays of mode {mode}, in bets"), ["Bucket", "Pay"]);
-        let pays: Vec<Term> = board
-            .pays
-            .iter()
-            .zip(1..)
-            .map(|(pay, bucket)| self.inputs.line(format!("Bucket {bucket}")).input(pay.to_f64()))
-            .collect();
+        let input = |(pay, bucket): (&Ratio, u32)| self.inputs.line(format!("Bucket {bucket}")).input(pay.to_f64());
+        let pays: Vec<Term> = board.pays.iter().zip(1..).map(input).collect();
         let (right, rows) =
             (self.inputs.line("Chance of going right").input(board.right.to_f64()), pays.len() as u32 - 1);
         let left = Term::number(1) - right.clone();
@@ -180,12 +176,8 @@ impl InstantSheets {
         let rows = match bet.strategy {
             Strategy::Winning(winning) => {
                 let (chance, odds) = of_call(winning);
-                let limits: Vec<Term> = bet
-                    .cash_out_at
-                    .map(|limit| Term::number(limit.to_f64()))
-                    .into_iter()
-                    .chain(self.cap.clone())
-                    .collect();
+                let cash_out = bet.cash_out_at.map(|limit| Term::number(limit.to_f64()));
+                let limits: Vec<Term> = cash_out.into_iter().chain(self.cap.clone()).collect();
                 let stops = |calls: u32| {
                     Some(calls) == bet.calls
                         || limits.iter().any(|limit| payout(odds.power(calls)).value >= limit.value)

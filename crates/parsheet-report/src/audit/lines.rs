@@ -60,19 +60,10 @@ impl LineReader<'_> {
 
     /// Returns each order of a combo that fits the line so far, with the combo's index.
     fn combos(&self, line: &[Symbol]) -> impl Iterator<Item = (usize, &Vec<Option<Vec<Symbol>>>)> {
-        let orders = self
-            .rule
-            .combos()
-            .iter()
-            .enumerate()
-            .flat_map(|(index, combo)| combo.orders.iter().map(move |order| (index, order)));
-        orders.filter(move |(_, order)| {
-            self.from_left
-                && line
-                    .iter()
-                    .zip(*order)
-                    .all(|(shown, listed)| listed.as_ref().is_none_or(|listed| listed.contains(shown)))
-        })
+        let combos = self.rule.combos().iter().enumerate();
+        let orders = combos.flat_map(|(index, combo)| combo.orders.iter().map(move |order| (index, order)));
+        let fits = |(shown, listed): (&Symbol, &Option<Vec<_>>)| listed.as_ref().is_none_or(|all| all.contains(shown));
+        orders.filter(move |(_, order)| self.from_left && line.iter().zip(*order).all(fits))
     }
 
     /// Describes all that the line's last symbol does to the wins that are still open, so that symbols with the same
@@ -200,14 +191,9 @@ impl Audit<'_> {
         let [hits, winners, paid] = Some(rows).filter(|rows| !rows[0].is_empty())?;
         let of_entry = |entry: u32| {
             let [hits, paid] = [&hits, &paid].map(|column| {
-                let value = winners
-                    .iter()
-                    .zip(column)
-                    .filter(|(winner, _)| winner.value == f64::from(entry))
-                    .map(|(_, cell)| cell.value)
-                    .sum();
-                let sum =
-                    Term::of_text(format!("SUMIF({},{entry},{})", Term::range(&winners), Term::range(column)), value);
+                let own = winners.iter().zip(column).filter(|(winner, _)| winner.value == f64::from(entry));
+                let text = format!("SUMIF({},{entry},{})", Term::range(&winners), Term::range(column));
+                let sum = Term::of_text(text, own.map(|(_, cell)| cell.value).sum());
                 Term::number((lines.len() / distinct.len()) as u32) * sum / cycle.clone()
             });
             (hits, paid)

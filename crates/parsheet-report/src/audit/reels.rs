@@ -101,12 +101,8 @@ impl Audit<'_> {
                 return ReelCells { symbols: Vec::new(), weights, total, counts };
             }
         };
-        let rows = self
-            .slot
-            .stages
-            .iter()
-            .flat_map(|stage| (0..stage.grid.reels()).map(|reel| stage.grid.most_rows(reel)))
-            .max();
+        let grids = self.slot.stages.iter().map(|stage| &stage.grid);
+        let rows = grids.flat_map(|grid| (0..grid.reels()).map(|reel| grid.most_rows(reel))).max();
         let (sheet, stops, wrap) =
             (&mut self.strips, strip.symbols.len(), usize::from(rows.unwrap_or(1)).min(ROWS) - 1);
         if at == 0 {
@@ -194,13 +190,8 @@ impl Audit<'_> {
             format!("Heights of reel {}{}", reel + 1, own.map_or(String::new(), |stage| format!(" in {}", stage.name)));
         let chances =
             self.chances(title, table.entries.iter().map(|rows| format!("{rows} rows")).collect(), &table.weights);
-        table
-            .entries
-            .iter()
-            .map(|&rows| rows.into())
-            .zip(chances)
-            .filter(|(rows, _)| *rows <= grid.most_rows(reel).into())
-            .collect()
+        let heights = table.entries.iter().map(|&rows| rows.into()).zip(chances);
+        heights.filter(|(rows, _)| *rows <= grid.most_rows(reel).into()).collect()
     }
 
     /// Returns the chance that a reel shows exactly `count` of `symbols`, and does not show `barred`.
@@ -221,12 +212,12 @@ impl Audit<'_> {
             };
             let cells = &audit.sets[set].reels[reel];
             let shown = |symbols: &[Symbol]| {
-                let tests =
+                let pairs =
                     (0..rows as usize).flat_map(|row| symbols.iter().map(move |&symbol| (row, usize::from(symbol))));
-                tests
-                    .map(|(row, symbol)| format!("EXACT({},{})", cells.rows(strip, row), audit.names[symbol].text))
-                    .collect::<Vec<_>>()
-                    .join("+")
+                let test = |(row, symbol): (_, usize)| {
+                    format!("EXACT({},{})", cells.rows(strip, row), audit.names[symbol].text)
+                };
+                pairs.map(test).collect::<Vec<_>>().join("+")
             };
             let bar = barred.map_or(String::new(), |barred| format!(",--({}+0=0)", shown(&[barred])));
             let holds = |top: usize| {
@@ -251,13 +242,11 @@ impl Audit<'_> {
         self.once(format!("counts {set} {grid:?} {symbols:?} {barred:?}"), |audit| {
             let without = barred.map_or(String::new(), |barred| format!(", with no {}", audit.slot.name(barred)));
             let subject = format!("{} on {}{without}", audit.names_of(symbols, " or "), audit.slot.reel_sets[set].name);
-            let by_reel: Vec<Vec<Term>> = (0..grid.reels())
-                .map(|reel| {
-                    (0..=grid.most_rows(reel).into())
-                        .map(|count| audit.showing(set, grid, reel, (symbols, barred), count))
-                        .collect()
-                })
-                .collect();
+            let of_reel = |reel: usize| {
+                let counts = 0..=grid.most_rows(reel).into();
+                counts.map(|count| audit.showing(set, grid, reel, (symbols, barred), count)).collect()
+            };
+            let by_reel: Vec<Vec<Term>> = (0..grid.reels()).map(of_reel).collect();
             let (sheet, columns) = (&mut audit.counts, |most: usize| {
                 ["Count".into()].into_iter().chain((0..most).map(|count| count.to_string()))
             });
@@ -274,10 +263,8 @@ impl Audit<'_> {
             by_reel.iter().zip(1..).fold(vec![Term::number(1)], |before, (reel, number)| {
                 sheet.line(format!("Up to reel {number}"));
                 let ways = |count: usize| {
-                    reel.iter()
-                        .zip(0..=count)
-                        .filter_map(|(own, taken)| Some(before.get(count - taken)?.clone() * own.clone()))
-                        .sum()
+                    let splits = reel.iter().zip(0..=count);
+                    splits.filter_map(|(own, taken)| Some(before.get(count - taken)?.clone() * own.clone())).sum()
                 };
                 (0..before.len() + reel.len() - 1).map(|count| sheet.formula(ways(count), Style::Plain)).collect()
             })

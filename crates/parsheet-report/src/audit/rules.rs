@@ -105,12 +105,8 @@ impl Audit<'_> {
         let holds = |test: Option<&Formula>, count: u32| test.map_or(Some(true), |test| test.holds(&known(count)).ok());
         let counts = 0..=symbol.map_or(0, |_| stage.grid.most_cells());
         let meeting = |test| {
-            counts
-                .clone()
-                .map(|count| Some((count, holds(test, count)?)))
-                .filter(|row| row.is_none_or(|row| row.1))
-                .map(|row| Some(row?.0))
-                .collect::<Option<Vec<u32>>>()
+            let kept = counts.clone().map(|count| Some(holds(test, count)?.then_some(count)));
+            Some(Vec::from_iter(kept.collect::<Option<Vec<_>>>()?.into_iter().flatten()))
         };
         let (firing, allowed) = (meeting(rule.when.as_ref())?, meeting(given.map(|given| given.0))?);
         let awarded = rule.play().filter(|call| slot.stages[call.stage].as_spin().is_some());
@@ -118,10 +114,8 @@ impl Audit<'_> {
             let value = |formula: &Formula| formula.value(&known(count)).ok().map(Ratio::to_f64);
             let spins =
                 awarded.map(|call| call.spins.as_ref().map_or(Some(slot.stages[call.stage].spins.into()), value));
-            [rule.pay().map(|pay| value(&pay.amount)), rule.add_spins().map(value), spins]
-                .into_iter()
-                .flatten()
-                .collect::<Option<Vec<f64>>>()
+            let amounts = [rule.pay().map(|pay| value(&pay.amount)), rule.add_spins().map(value), spins];
+            amounts.into_iter().flatten().collect::<Option<Vec<f64>>>()
         };
         let amounts: Vec<Vec<f64>> = firing.iter().map(|&count| amounts(count)).collect::<Option<_>>()?;
         let kinds = [
@@ -149,17 +143,11 @@ impl Audit<'_> {
             given.map_or(title.clone(), |(given, mode)| format!("{title} in mode {mode}, given {}", given.text));
         let chances = self.once(format!("chances of {title}"), |audit| {
             let sets = audit.sets_of(id, stage.as_spin().expect("it was found natural"));
-            let by_set: Vec<(Term, Vec<Term>)> = sets
-                .into_iter()
-                .map(|(set, chance)| {
-                    (
-                        chance,
-                        symbol.map_or(vec![Term::number(1)], |symbol| {
-                            audit.count_chances(set, &stage.grid, &[symbol], None)
-                        }),
-                    )
-                })
-                .collect();
+            let mut counts_of = |set| match symbol {
+                Some(symbol) => audit.count_chances(set, &stage.grid, &[symbol], None),
+                None => vec![Term::number(1)],
+            };
+            let by_set = Vec::from_iter(sets.into_iter().map(|(set, chance)| (chance, counts_of(set))));
             let natural = |count: u32| {
                 by_set.iter().map(|(chance, counts)| chance.clone() * counts[count as usize].clone()).sum::<Term>()
             };

@@ -101,11 +101,8 @@ impl<'a> Audit<'a> {
         let entries = self.entries(rule);
         let span = |at: usize| {
             let Winner::Symbol(symbol) = entries[at].0.winner else { unreachable!("only lines have combos") };
-            let next = entries
-                .get(at + 1)
-                .filter(|next| next.0.winner == entries[at].0.winner)
-                .map_or(u32::MAX, |next| next.0.count);
-            (symbol, entries[at].0.count as usize..next.min(most + 1) as usize)
+            let next = entries.get(at + 1).filter(|next| next.0.winner == entries[at].0.winner);
+            (symbol, entries[at].0.count as usize..next.map_or(u32::MAX, |next| next.0.count).min(most + 1) as usize)
         };
         (0..entries.len()).map(span).collect()
     }
@@ -153,12 +150,8 @@ impl<'a> Audit<'a> {
         for ((symbol, lengths), pay) in self.spans(rule, reels as u32).into_iter().zip(paytable) {
             let cells = self.once(format!("ways {set} {grid:?} {rule} {symbol}"), |audit| {
                 let (of_rule, factors) = (&slot.win_rules[rule], audit.factors(rule));
-                let wilds = of_rule
-                    .wilds
-                    .iter()
-                    .map(|wild| wild.symbol)
-                    .zip(factors)
-                    .filter(|&(wild, _)| of_rule.stand_in(wild, symbol).is_some());
+                let wilds = of_rule.wilds.iter().map(|wild| wild.symbol).zip(factors);
+                let wilds = wilds.filter(|&(wild, _)| of_rule.stand_in(wild, symbol).is_some());
                 let (wilds, counting) = (Vec::from_iter(wilds), [&[symbol], &stand_ins(of_rule, symbol)[..]].concat());
                 let of_reel = |reel: usize| {
                     let means: Vec<Term> =

@@ -2,16 +2,16 @@
 
 use super::mode::{RTP, headline_cells};
 use super::{limits, titled};
-use crate::document::{Block, Cell, Chart, Document, Marks, Scale, Series, Table, Tone};
+use crate::document::{Block, Cell, Chart, Document, Marks, Scale, Series, Table, Tone, led_by};
 use crate::number::Style;
-use parsheet_analysis::{Analysis, Outcome};
+use parsheet_analysis::{Analysis, LimitOutcome};
 use parsheet_design::{Sweep, Tuned, Tuning, Worth};
 use parsheet_stats::{Figure, ModeFigures};
 
 fn tuned(before: &Analysis, design: &Tuned) -> Vec<Block> {
     let targets = design.targets.iter().map(|row| {
         let (test, style) = (&row.after, limits::style(&row.after.measure));
-        let outcome = if test.outcome == Outcome::Undecided && design.met {
+        let outcome = if test.outcome == LimitOutcome::Undecided && design.met {
             "within its error"
         } else {
             limits::outcome(test.outcome)
@@ -71,9 +71,8 @@ pub fn sweep(sweep: &Sweep) -> Document {
     let value = |point: &Analysis| point.identity.parameters[&sweep.parameter];
     let modes: Vec<&String> = sweep.points.first().into_iter().flat_map(|point| point.modes.keys()).collect();
     let table = |mode: &&String| {
-        let row = |point: &Analysis| {
-            [Cell::Number(value(point), Style::Plain)].into_iter().chain(headline_cells(&point.modes[*mode])).collect()
-        };
+        let row =
+            |point: &Analysis| led_by(Cell::Number(value(point), Style::Plain), headline_cells(&point.modes[*mode]));
         let columns = [&*sweep.parameter, "Cost", "RTP", "Hit rate", "Deviation", "Largest win", "Its odds"];
         Table::new(format!("Mode {mode}"), &columns, sweep.points.iter().map(row)).block()
     };
@@ -126,11 +125,9 @@ pub fn worth(worth: &Worth) -> Document {
     ];
     for (set, symbols) in &worth.stops {
         let reels = symbols.values().next().map_or(0, Vec::len);
-        let columns: Vec<String> =
-            ["Symbol".into()].into_iter().chain((1..=reels).map(|reel| format!("Reel {reel}"))).collect();
-        let rows = symbols.iter().map(|(name, by_reel)| {
-            [name.into()].into_iter().chain(by_reel.iter().map(|gain| points(gain.as_ref(), 3))).collect()
-        });
+        let columns: Vec<String> = led_by("Symbol", (1..=reels).map(|reel| format!("Reel {reel}")));
+        let rows =
+            symbols.iter().map(|(name, by_reel)| led_by(name, by_reel.iter().map(|gain| points(gain.as_ref(), 3))));
         let note = format!(
             "The reel gets one stop longer. The new stop lies between two stacks, as far from its like as it can.{cap}"
         );

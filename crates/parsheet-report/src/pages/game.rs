@@ -1,6 +1,6 @@
 //! The game itself: its outline, its pays and its reels.
 
-use crate::document::{Block, Cell, Table};
+use crate::document::{Block, Cell, Table, led_by};
 use crate::number::{Style, plain};
 use parsheet_load::Model;
 use parsheet_model::{Game, InstantKind, Ratio, Reel, ReelSet, Shape, Slot, StageKind, Symbol, Winner};
@@ -75,9 +75,9 @@ fn slot_outline(slot: &Slot) -> String {
     )
 }
 
-/// Returns the paytables, the combos, the tables of values and the paylines.
-pub(super) fn pays(slot: &Slot) -> Vec<Block> {
-    let (mut blocks, mut paylines) = (Vec::new(), Vec::new());
+/// Returns the paytables with the combos, the tables of values, and the paylines.
+pub(super) fn pays(slot: &Slot) -> [Vec<Block>; 3] {
+    let (mut blocks, mut values, mut paylines) = (Vec::new(), Vec::new(), Vec::new());
     for (index, rule) in slot.win_rules.iter().enumerate() {
         let unit = if rule.unit.is_zero() {
             "which pays no money"
@@ -91,13 +91,9 @@ pub(super) fn pays(slot: &Slot) -> Vec<Block> {
             rule.pays.iter().flat_map(|(_, steps)| steps.0.iter().map(|&(count, _)| count)).collect();
         counts.sort_unstable();
         counts.dedup();
-        let columns: Vec<String> =
-            ["Symbol".into()].into_iter().chain(counts.iter().map(|count| format!("From {count}"))).collect();
+        let columns: Vec<String> = led_by("Symbol", counts.iter().map(|count| format!("From {count}")));
         let rows = rule.pays.iter().map(|(symbol, steps)| {
-            [slot.name(*symbol).into()]
-                .into_iter()
-                .chain(counts.iter().map(|&count| steps.at(count).map_or(Cell::Empty, |&pay| number(pay))))
-                .collect()
+            led_by(slot.name(*symbol), counts.iter().map(|&count| steps.at(count).copied().map_or(Cell::Empty, number)))
         });
         blocks.push(
             Table::new(format!("Paytable of {title}"), &columns, rows)
@@ -142,12 +138,10 @@ pub(super) fn pays(slot: &Slot) -> Vec<Block> {
                 Cell::Number(weight as f64 / table.weights.total() as f64, Style::Percent(4)),
             ]
         });
-        blocks.push(
-            Table::new(format!("Values of {}", users.join(", ")), &["Value", "Label", "Weight", "Chance"], rows)
-                .block(),
-        );
+        let title = format!("Values of {}", users.join(", "));
+        values.push(Table::new(title, &["Value", "Label", "Weight", "Chance"], rows).block());
     }
-    blocks.into_iter().chain(paylines).collect()
+    [blocks, values, paylines]
 }
 
 /// Returns the cycle of a stage that spins one set of independent strips on a fixed grid, or `None` for any other.
@@ -175,32 +169,17 @@ fn overlays(slot: &Slot, set: &ReelSet) -> String {
 pub(super) fn reels(slot: &Slot) -> Vec<Block> {
     let of_set = |set: &ReelSet| {
         let reels: Vec<Vec<_>> = set.reels.iter().map(|reel| reel.weighted().collect()).collect();
-        let columns = |first: &str| {
-            [first.into()]
-                .into_iter()
-                .chain((1..=reels.len()).map(|reel| format!("Reel {reel}")))
-                .collect::<Vec<String>>()
-        };
+        let columns = |first: &str| led_by(first, (1..=reels.len()).map(|reel| format!("Reel {reel}")));
         let are_strips = set.reels.iter().all(|reel| matches!(reel, Reel::Strip(_)));
-        let sums = |counts: &dyn Fn(Symbol) -> bool| {
-            reels
-                .iter()
-                .map(|reel| reel.iter().filter(|stop| counts(stop.0)).map(|stop| stop.1).sum())
-                .collect::<Vec<u64>>()
+        let sums = |counts: &dyn Fn(Symbol) -> bool| -> Vec<u64> {
+            reels.iter().map(|reel| reel.iter().filter(|stop| counts(stop.0)).map(|stop| stop.1).sum()).collect()
         };
-        let rows = slot
-            .symbols
-            .iter()
-            .zip(0..)
-            .map(|(name, symbol)| (name.as_str(), sums(&|shown| shown == symbol)))
-            .chain([("All", sums(&|_| true))])
-            .chain(
-                Some(("Stops", reels.iter().map(|reel| reel.len() as u64).collect()))
-                    .filter(|(_, stops)| *stops != sums(&|_| true) && are_strips),
-            );
+        let lengths = Vec::from_iter(reels.iter().map(|reel| reel.len() as u64));
+        let stops = (are_strips && lengths != sums(&|_| true)).then_some(("Stops", lengths));
+        let rows = slot.symbols.iter().zip(0..).map(|(name, symbol)| (name.as_str(), sums(&|shown| shown == symbol)));
+        let rows = rows.chain([("All", sums(&|_| true))]).chain(stops);
         let rows = rows.filter(|(_, counts)| counts.iter().any(|&count| count > 0));
-        let rows =
-            rows.map(|(name, counts)| [name.into()].into_iter().chain(counts.into_iter().map(Cell::count)).collect());
+        let rows = rows.map(|(name, counts)| led_by(name, counts.into_iter().map(Cell::count)));
         let leaders = sums(&|_| true).into_iter().enumerate().filter(|&(reel, _)| set.leader(reel) == reel);
         let cycle = leaders
             .map(|(_, total)| total as f64)
@@ -212,28 +191,17 @@ pub(super) fn reels(slot: &Slot) -> Vec<Block> {
             "A reel without a strip draws each cell by these weights.".into()
         } + &overlays(slot, set);
 
-        let strips: Vec<&[_]> = set
-            .reels
-            .iter()
-            .zip(&reels)
-            .map(|(reel, stops)| if matches!(reel, Reel::Strip(_)) { &stops[..] } else { &[] })
-            .collect();
+        let sources = set.reels.iter().zip(&reels);
+        let strips =
+            Vec::from_iter(sources.map(|(reel, stops)| if let Reel::Strip(_) = reel { &stops[..] } else { &[] }));
         let stop = |&(symbol, weight): &(Symbol, u64)| {
             if weight == 1 { slot.name(symbol).into() } else { format!("{} ({weight})", slot.name(symbol)).into() }
         };
-        let stops = (0..strips.iter().map(|strip| strip.len()).max().unwrap_or(0)).map(|at| {
-            [Cell::count(at + 1)]
-                .into_iter()
-                .chain(strips.iter().map(|strip| strip.get(at).map_or(Cell::Empty, stop)))
-                .collect()
-        });
-        [
-            Table::new(format!("Symbols on {}", set.name), &columns("Symbol"), rows).note(note).block(),
-            Table::new(format!("Strips of {}", set.name), &columns("Stop"), stops)
-                .note("A weight other than 1 is in brackets.")
-                .folded()
-                .block(),
-        ]
+        let stops = (0..strips.iter().map(|strip| strip.len()).max().unwrap_or(0))
+            .map(|at| led_by(Cell::count(at + 1), strips.iter().map(|strip| strip.get(at).map_or(Cell::Empty, stop))));
+        let counts = Table::new(format!("Symbols on {}", set.name), &columns("Symbol"), rows).note(note);
+        let strips = Table::new(format!("Strips of {}", set.name), &columns("Stop"), stops);
+        [counts.block(), strips.note("A weight other than 1 is in brackets.").folded().block()]
     };
     slot.reel_sets.iter().filter(|set| !set.reels.is_empty()).flat_map(of_set).collect()
 }
@@ -242,15 +210,13 @@ pub(super) fn reels(slot: &Slot) -> Vec<Block> {
 pub(super) fn as_read(model: &Model) -> Vec<Block> {
     let Some(slot) = model.slot().filter(|slot| !slot.is_custom()) else { return Vec::new() };
     let is_imported = |kind: &str| model.imported.iter().any(|imported| imported.0 == kind);
-    let is_shown = |block: &Block| match block {
-        Block::Table(table) => is_imported(if table.title.starts_with("Values") { "table" } else { "pays" }),
-        _ => false,
-    };
+    let [paytables, values, _] = pays(slot);
+    let tables = [("pays", paytables), ("table", values)].into_iter().filter(|(kind, _)| is_imported(kind));
     let lines =
         slot.win_rules.iter().filter(|rule| model.imported.contains(&("lines", rule.name.clone()))).map(|rule| {
             let rows = |line: &Vec<u8>| line.iter().map(|row| (row + 1).to_string()).collect::<Vec<_>>().join("-");
             let lines: Vec<String> = rule.lines().unwrap_or_default().iter().map(rows).collect();
             Block::Text(format!("The {} paylines of {}: {}", lines.len(), rule.name, lines.join(" ")))
         });
-    reels(slot).into_iter().chain(pays(slot).into_iter().filter(is_shown)).chain(lines).collect()
+    reels(slot).into_iter().chain(tables.flat_map(|(_, blocks)| blocks)).chain(lines).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::mode::RTP;
 use super::{round, titled};
-use crate::document::{Block, Cell, Document, Table, Tone};
+use crate::document::{Block, Cell, Document, Table, Tone, led_by};
 use crate::number::{Style, plain};
 use parsheet_handover::{Export, HowFound, Monitoring, PlayedRounds, Vectors, Verification};
 
@@ -72,15 +72,8 @@ pub fn verification(found: &Verification) -> Document {
     let unread = (!found.unread.is_empty()).then(|| {
         Block::Notice(Tone::Warning, format!("These parts of the log were not read: `{}`.", found.unread.join("`, `")))
     });
-    document.add(
-        "Verdict",
-        (found.unchecked > 0)
-            .then_some(Block::Notice(Tone::Warning, unchecked))
-            .into_iter()
-            .chain(unread)
-            .chain([verdict])
-            .chain(shifted),
-    );
+    let unchecked = (found.unchecked > 0).then_some(Block::Notice(Tone::Warning, unchecked));
+    document.add("Verdict", unchecked.into_iter().chain(unread).chain([verdict]).chain(shifted));
     document
 }
 
@@ -105,13 +98,8 @@ pub fn export(export: &Export) -> Document {
                 "The table is not within 1e-7 of the RTP and 1% of every chance. More `--rounds` may mend that.".into(),
             )
         });
-        document.add(
-            format!("Mode {name}"),
-            [table]
-                .into_iter()
-                .chain(mode.notes.iter().map(|note| Block::Notice(Tone::Warning, note.clone())))
-                .chain(missed),
-        );
+        let notes = mode.notes.iter().map(|note| Block::Notice(Tone::Warning, note.clone()));
+        document.add(format!("Mode {name}"), led_by(table, notes.chain(missed)));
     }
     document.add(
         "",

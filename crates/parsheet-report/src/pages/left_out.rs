@@ -22,7 +22,7 @@ pub(super) fn blocks(left_out: &[LeftOutRow], shown: &[LeftOutRow]) -> Vec<Block
     let table = |rows: &[LeftOutRow]| {
         let mut lines = Vec::new();
         for run in rows.chunk_by(|one, other| one.why == other.why) {
-            if run.len() > LONGEST_RUN && run[0].why.ends_with("the range") {
+            if run.len() > LONGEST_RUN && run[0].is_outside_range() {
                 let numbers = format!("{} to {}", run[0].row, run[run.len() - 1].row);
                 lines.push(vec![numbers.into(), run[0].why.into(), shortened(&format!("{}, …", run[0].text)).into()]);
             } else {

@@ -2,7 +2,7 @@
 
 use crate::document::{Block, Cell, Table, Tone};
 use crate::number::Style;
-use parsheet_analysis::{LimitTest, Limits, Outcome};
+use parsheet_analysis::{LimitOutcome, LimitTest, Limits};
 use parsheet_model::{Measure, Part};
 
 pub(super) fn style(measure: &Measure) -> Style {
@@ -17,11 +17,11 @@ pub(super) fn style(measure: &Measure) -> Style {
     }
 }
 
-pub(super) fn outcome(outcome: Outcome) -> &'static str {
+pub(super) fn outcome(outcome: LimitOutcome) -> &'static str {
     match outcome {
-        Outcome::Met => "met",
-        Outcome::Missed => "MISSED",
-        Outcome::Undecided => "UNDECIDED",
+        LimitOutcome::Met => "met",
+        LimitOutcome::Missed => "MISSED",
+        LimitOutcome::Undecided => "UNDECIDED",
     }
 }
 
@@ -66,8 +66,8 @@ pub(super) fn blocks(all: &[Limits]) -> impl Iterator<Item = Block> {
 /// Returns a notice of how many limits were met, or `None` if there are no limits.
 pub(super) fn verdict(all: &[Limits]) -> Option<Block> {
     let tests = || all.iter().flat_map(|limits| &limits.tests);
-    let count = |outcome: Outcome| tests().filter(|test| test.outcome == outcome).count();
-    let (all, missed, undecided) = (tests().count(), count(Outcome::Missed), count(Outcome::Undecided));
+    let count = |outcome: LimitOutcome| tests().filter(|test| test.outcome == outcome).count();
+    let (all, missed, undecided) = (tests().count(), count(LimitOutcome::Missed), count(LimitOutcome::Undecided));
     let help = "A simulated figure must be three standard errors inside its limit; more --rounds may decide it.";
     (all > 0).then(|| match (missed, undecided) {
         (0, 0) => Block::Notice(Tone::Good, format!("Targets and limits: {all} of {all} are met.")),

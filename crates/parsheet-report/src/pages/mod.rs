@@ -125,19 +125,14 @@ pub fn focus(focus: &Focus) -> Document {
         let chance = label.and_then(|label| label.hits.as_ref()).or(figures.max_win_probability.as_ref());
         // A jackpot outside the cap makes the largest win another event than the cap.
         let of_cap = figures.cap_probability.as_ref().filter(|&of_cap| Some(of_cap) != chance);
+        let rarest = of_cap.filter(|of_cap| of_cap.value > 0.0).or(chance).filter(|chance| chance.value > 0.0);
+        let error = rarest.map_or(Cell::Empty, |chance| Cell::Number(chance.error() / chance.value, Style::Percent(2)));
         let rows = [
             ("Odds of the cap", Cell::of(of_cap, Style::OneIn)),
             ("Win, in bets", Cell::of(&figures.max_win, Style::Plain)),
             ("Odds per round", Cell::of(chance, Style::OneIn)),
             ("RTP", Cell::of(label.and_then(|label| label.rtp.as_ref()), Style::Percent(6))),
-            (
-                "Relative standard error",
-                of_cap
-                    .filter(|of_cap| of_cap.value > 0.0)
-                    .or(chance)
-                    .filter(|chance| chance.value > 0.0)
-                    .map_or(Cell::Empty, |chance| Cell::Number(chance.error() / chance.value, Style::Percent(2))),
-            ),
+            ("Relative standard error", error),
         ];
         let (rounds, worth) = (plain(figures.rounds.unwrap_or(0) as f64), plain(run.effective_events.round()));
         let note = format!(
@@ -167,12 +162,8 @@ pub fn summary(sheet: &ParSheet) -> Document {
     let mut document = titled(&sheet.analysis.identity);
     let tables = [mode::side_by_side(&sheet.analysis).block(), reconciliation::beside(sheet).block()];
     let failed = reconciliation::tests(&sheet.reconciliation, true).block();
-    document.add(
-        "",
-        (tables.into_iter().chain(others::blocks(sheet)).chain(limits::blocks(&sheet.limits)))
-            .chain(sheet.findings.iter().map(finding))
-            .chain([failed, reconciliation::verdict(sheet)])
-            .chain(limits::verdict(&sheet.limits)),
-    );
+    let tables = tables.into_iter().chain(others::blocks(sheet)).chain(limits::blocks(&sheet.limits));
+    let verdicts = [failed, reconciliation::verdict(sheet)].into_iter().chain(limits::verdict(&sheet.limits));
+    document.add("", tables.chain(sheet.findings.iter().map(finding)).chain(verdicts));
     document
 }

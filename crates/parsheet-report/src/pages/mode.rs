@@ -1,6 +1,6 @@
 //! The figures of whole rounds.
 
-use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone};
+use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone, led_by};
 use crate::number::{Style, plain};
 use parsheet_analysis::Analysis;
 use parsheet_stats::{Band, Figure, ModeFigures};
@@ -33,24 +33,21 @@ pub(super) fn headline_cells(figures: &ModeFigures) -> [Cell; 6] {
 }
 
 pub(super) fn side_by_side(analysis: &Analysis) -> Table {
-    let row =
-        |(name, figures): (&String, &ModeFigures)| [name.into()].into_iter().chain(headline_cells(figures)).collect();
-    Table::new(
-        "Modes",
-        &["Mode", "Cost", "RTP", "Hit rate", "Deviation", "Largest win", "Its odds"],
-        analysis.modes.iter().map(row),
-    )
+    let row = |(name, figures): (&String, &ModeFigures)| led_by(name, headline_cells(figures));
+    let columns = ["Mode", "Cost", "RTP", "Hit rate", "Deviation", "Largest win", "Its odds"];
+    Table { wide: true, ..Table::new("Modes", &columns, analysis.modes.iter().map(row)) }
 }
 
 /// Returns the main figures of a round. If `simulated` is given, each figure has the simulation's beside it.
 pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) -> Table {
+    const ODDS_OF_LARGEST: &str = "Odds of that win";
     type Pick = fn(&ModeFigures) -> Option<&Figure>;
     let picks: [(&str, Pick, Style); 10] = [
         ("RTP", |all| all.rtp.as_ref(), RTP),
         ("Hit rate per round", |all| all.hit_rate.as_ref(), RTP),
         ("Standard deviation", |all| all.std_dev.as_ref(), Style::Fixed(4)),
         ("Largest win, in bets", |all| all.max_win.as_ref(), Style::Plain),
-        ("Odds of that win", |all| all.max_win_probability.as_ref(), Style::OneIn),
+        (ODDS_OF_LARGEST, |all| all.max_win_probability.as_ref(), Style::OneIn),
         (
             "Odds of the cap",
             |all| if all.cap_probability != all.max_win_probability { all.cap_probability.as_ref() } else { None },
@@ -79,7 +76,7 @@ pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) 
                 figures.max_win.as_ref().map(|most| most.value) == simulated.max_win.as_ref().map(|most| most.value);
             let row = |(name, pick, style): (&str, Pick, Style)| {
                 let seen = pick(simulated)
-                    .filter(|&seen| pick(figures) != Some(seen) && (is_same_win || name != "Odds of that win"));
+                    .filter(|&seen| pick(figures) != Some(seen) && (is_same_win || name != ODDS_OF_LARGEST));
                 Some(vec![name.into(), Cell::of(pick(figures)?, style), Cell::of(seen, style)])
             };
             Table::new(title, &["Figure", "Value", "Simulation"], picks.into_iter().filter_map(row))

@@ -1,7 +1,7 @@
 //! The game beside its variants, and beside other models.
 
 use super::mode::{at_least, headline_cells};
-use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
+use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, led_by};
 use parsheet_analysis::{Analysis, ParSheet};
 use parsheet_stats::ModeFigures;
 
@@ -27,7 +27,7 @@ pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {
     });
     let columns = ["Game", "Mode", "Cost", "RTP", "Hit rate", "Deviation", "Largest win", "Its odds", "Its sheet"];
     let named: Vec<_> = games.iter().map(|(name, analysis, _)| (name.clone(), *analysis)).collect();
-    [Table::new("Side by side", &columns, rows).block()].into_iter().chain(charts(&named)).collect()
+    led_by(Table::new("Side by side", &columns, rows).block(), charts(&named))
 }
 
 pub(super) fn charts(games: &[(String, &Analysis)]) -> Vec<Block> {

@@ -3,7 +3,7 @@
 use super::mode::{RTP, band_name, band_start};
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone};
 use crate::number::{Style, method_name, plain};
-use parsheet_analysis::{Comparison, PriceOption, Pricing, Reweighting};
+use parsheet_analysis::{BoughtAndNatural, PriceOption, Pricing, Reweighting};
 use parsheet_stats::Band;
 
 pub(super) fn blocks(pricing: &Pricing) -> Vec<Block> {
@@ -47,8 +47,8 @@ pub(super) fn blocks(pricing: &Pricing) -> Vec<Block> {
 }
 
 /// Compares a visit of the bought stage with one that was triggered naturally.
-fn compare(mode: &str, comparison: &Comparison) -> [Block; 2] {
-    let Comparison { stage, bought_bands: bought, natural_bands: natural, .. } = comparison;
+fn compare(mode: &str, comparison: &BoughtAndNatural) -> [Block; 2] {
+    let BoughtAndNatural { stage, bought_bands: bought, natural_bands: natural, .. } = comparison;
     let longer = if bought.len() > natural.len() { bought } else { natural };
     let chance = |bands: &[Band], at: usize| Cell::of(bands.get(at).map(|band| &band.probability), Style::Percent(3));
     let is_possible = |at: usize| {

@@ -1,8 +1,8 @@
 //! One round, step by step, as lines of text.
 
-use crate::document::Block;
+use crate::document::{Block, led_by};
 use crate::number::plain;
-use parsheet_handover::{How, Step, Trace, TraceCell};
+use parsheet_handover::{BoardChange, Step, Trace, TraceCell};
 
 fn bets(amount: f64) -> String {
     format!("{} bet{}", plain(amount), if amount == 1.0 { "" } else { "s" })
@@ -35,24 +35,23 @@ fn grid(reels: &[Vec<TraceCell>], is_marked: impl Fn(usize, usize) -> bool) -> V
 fn board(steps: &[Step], before: &[Vec<TraceCell>], drops: usize) -> Vec<String> {
     let Step::Board { how, spin, spins_left, reels, .. } = &steps[0] else { return Vec::new() };
     let heading = match how {
-        How::Landed if *spin == 1 && *spins_left == 0 => "The reels land".into(),
-        How::Landed => format!("Spin {spin}, with {spins_left} left"),
-        How::Changed => "The board changes".into(),
-        How::Refilled => format!("Drop {drops}"),
-        How::Held => format!("Held, with {spins_left} respins"),
-        How::Respun if reels == before => return vec![format!("Respin {spin}: nothing lands, {spins_left} left")],
-        How::Respun => format!("Respin {spin}, with {spins_left} left"),
+        BoardChange::Landed if *spin == 1 && *spins_left == 0 => "The reels land".into(),
+        BoardChange::Landed => format!("Spin {spin}, with {spins_left} left"),
+        BoardChange::Changed => "The board changes".into(),
+        BoardChange::Refilled => format!("Drop {drops}"),
+        BoardChange::Held => format!("Held, with {spins_left} respins"),
+        BoardChange::Respun if reels == before => {
+            return vec![format!("Respin {spin}: nothing lands, {spins_left} left")];
+        }
+        BoardChange::Respun => format!("Respin {spin}, with {spins_left} left"),
     };
     let wins = steps[1..].iter().take_while(|step| !matches!(step, Step::Board { .. } | Step::Pay { .. }));
     let winning: Vec<&(usize, usize)> =
         wins.flat_map(|step| if let Step::Win { cells, .. } = step { &cells[..] } else { &[] }).collect();
     let is_new = |reel: usize, row: usize| {
-        *how == How::Respun && before.get(reel).and_then(|cells| cells.get(row)) != reels[reel].get(row)
+        *how == BoardChange::Respun && before.get(reel).and_then(|cells| cells.get(row)) != reels[reel].get(row)
     };
-    [heading]
-        .into_iter()
-        .chain(grid(reels, |reel, row| winning.contains(&&(reel + 1, row + 1)) || is_new(reel, row)))
-        .collect()
+    led_by(heading, grid(reels, |reel, row| winning.contains(&&(reel + 1, row + 1)) || is_new(reel, row)))
 }
 
 pub(super) fn block(round: &Trace) -> Block {
@@ -62,7 +61,8 @@ pub(super) fn block(round: &Trace) -> Block {
         let said = match step {
             Step::Visit { stage, .. } => vec![format!("Stage {stage}")],
             Step::Board { how, reels, .. } => {
-                drops = if *how == How::Landed { 0 } else { drops + usize::from(*how == How::Refilled) };
+                drops =
+                    if *how == BoardChange::Landed { 0 } else { drops + usize::from(*how == BoardChange::Refilled) };
                 board(&round.steps[index..], std::mem::replace(&mut before, reels), drops)
             }
             Step::Win { rule, symbol, count, line, ways, pay, multiplier, .. } => {

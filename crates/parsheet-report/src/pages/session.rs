@@ -1,6 +1,6 @@
 //! A session, from the player's side and from the house's.
 
-use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone};
+use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone, led_by};
 use crate::number::{Style, plain};
 use parsheet_analysis::{Session, WalletFigures};
 use parsheet_model::Ratio;
@@ -88,10 +88,8 @@ pub(super) fn blocks(session: &Session) -> Vec<Block> {
 
 fn wallet(wallet: &WalletFigures) -> [Block; 2] {
     let stakes = wallet.stakes.iter().map(|row| {
-        [Cell::Number(row.stake, Style::Plain)]
-            .into_iter()
-            .chain([&row.down, &row.nearest, &row.carry].map(|taken| Cell::of(taken, CHANCE)))
-            .collect()
+        let taken = [&row.down, &row.nearest, &row.carry].map(|taken| Cell::of(taken, CHANCE));
+        led_by(Cell::Number(row.stake, Style::Plain), taken)
     });
     let stakes =
         Table::new("RTP lost by paying whole coins", &["Stake", "Rounding down", "To nearest", "Carrying"], stakes);
@@ -107,15 +105,7 @@ fn wallet(wallet: &WalletFigures) -> [Block; 2] {
     ];
     let rows = amounts
         .map(|(name, amount)| vec![name.into(), Cell::Number(amount.try_into().unwrap_or(f64::NAN), Style::Fixed(2))]);
-    [
-        stakes
-            .note(format!("The coin is {}, and the wallet's rounding is “{}”.", plain(wallet.coin), wallet.rounding))
-            .block(),
-        Table::new(
-            format!("One simulated session of {} rounds in the wallet", plain(ledger.rounds as f64)),
-            &["Entry", "Amount"],
-            rows,
-        )
-        .block(),
-    ]
+    let note = format!("The coin is {}, and the wallet's rounding is “{}”.", plain(wallet.coin), wallet.rounding);
+    let title = format!("One simulated session of {} rounds in the wallet", plain(ledger.rounds as f64));
+    [stakes.note(note).block(), Table::new(title, &["Entry", "Amount"], rows).block()]
 }

@@ -84,7 +84,7 @@ fn page(analysis: &Analysis, sheet: Option<&ParSheet>, model: &Model) -> Documen
             .add("Sessions", sheet.sessions.iter().flat_map(|(name, of_mode)| headed(name, session::blocks(of_mode))));
         document.add("Reconciliation", reconciliation::blocks(sheet));
     }
-    document.add("Pays", slot.into_iter().flat_map(game::pays));
+    document.add("Pays", slot.into_iter().flat_map(game::pays).flatten());
     document.add("Reels", slot.into_iter().flat_map(game::reels));
     document
 }

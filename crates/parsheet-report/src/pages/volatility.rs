@@ -1,6 +1,6 @@
 //! How the wins are spread, and how far the RTP of many rounds can stray.
 
-use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
+use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, led_by};
 use crate::number::{Style, plain};
 use parsheet_analysis::{CONFIDENCES, ParSheet, Volatility};
 use parsheet_stats::{Figure, ModeFigures};
@@ -23,12 +23,8 @@ fn figures(round: &ModeFigures, volatility: &Volatility) -> Vec<(String, Cell)> 
     rows.push(("Standard deviation".into(), Cell::of(&round.std_dev, Style::Fixed(4))));
     rows.push(("Skewness".into(), Cell::of(&round.skewness, Style::Fixed(2))));
     let name = |confidence: f64, z: f64| format!("Volatility index at {}%, z = {z:.4}", plain(100.0 * confidence));
-    rows.extend(
-        volatility
-            .indices
-            .iter()
-            .map(|index| (name(index.confidence, index.z), Cell::of(&index.index, Style::Fixed(3)))),
-    );
+    let indices = volatility.indices.iter();
+    rows.extend(indices.map(|index| (name(index.confidence, index.z), Cell::of(&index.index, Style::Fixed(3)))));
     rows
 }
 
@@ -39,12 +35,9 @@ pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {
     for group in modes.chunks(MOST_COLUMNS) {
         let by_mode: Vec<_> = group.iter().map(|(_, round, volatility)| figures(round, volatility)).collect();
         let row = |(at, (name, _)): (usize, &(String, Cell))| {
-            [name.into()]
-                .into_iter()
-                .chain(by_mode.iter().map(|rows| rows.get(at).map_or(Cell::Empty, |row| row.1.clone())))
-                .collect()
+            led_by(name, by_mode.iter().map(|rows| rows.get(at).map_or(Cell::Empty, |row| row.1.clone())))
         };
-        let columns: Vec<&str> = ["Figure"].into_iter().chain(group.iter().map(|(name, ..)| name.as_str())).collect();
+        let columns: Vec<&str> = led_by("Figure", group.iter().map(|(name, ..)| name.as_str()));
         let table = Table::new("The spread of the wins", &columns, by_mode[0].iter().enumerate().map(row));
         blocks.push(table.note("The deviation is over the cost, and the index is z times that.").block());
     }
@@ -71,12 +64,8 @@ fn limits(rtp: &Figure, volatility: &Volatility) -> Table {
         let normal = [rtp.minus(&row.normal_margins[1]), rtp.plus(&row.normal_margins[1])]
             .map(|limit| Cell::of(&limit, percent));
         let margins = row.normal_margins.iter().map(|margin| Cell::of(&margin.scaled(100.0), Style::Fixed(3)));
-        [Cell::count(row.rounds)]
-            .into_iter()
-            .chain(margins)
-            .chain(normal)
-            .chain([&row.lower, &row.upper].map(|limit| Cell::of(limit, percent)))
-            .collect()
+        let limits = [&row.lower, &row.upper].map(|limit| Cell::of(limit, percent));
+        led_by(Cell::count(row.rounds), margins.chain(normal).chain(limits))
     });
     let margins = CONFIDENCES.iter().map(|level| format!("± points at {}%", plain(100.0 * level)));
     let sides = ["Normal 95%, from", "Normal, to", "True 95%, from", "True, to"].map(String::from);

@@ -86,28 +86,15 @@ impl Painter {
                     shaded("true 95% limits", 4, 1.0),
                     shaded("a simulated run", 6, 1.0),
                 ];
-                entries
-                    .into_iter()
-                    .zip(&chart.series[1..])
-                    .filter(|(_, series)| !series.points.is_empty())
-                    .map(|(entry, _)| entry)
-                    .collect()
+                let drawn = entries.into_iter().zip(&chart.series[1..]).filter(|(_, series)| !series.points.is_empty());
+                drawn.map(|(entry, _)| entry).collect()
             }
             _ if chart.series.len() < 2 => return Ok(32),
             _ => {
-                let more = chart
-                    .series
-                    .len()
-                    .checked_sub(COLOURS.len())
-                    .filter(|&more| more > 0)
-                    .map(|more| shaded(&format!("({more} more not shown)"), 0, 0.0));
-                chart
-                    .series
-                    .iter()
-                    .zip(COLOURS)
-                    .map(|(series, colour)| (clipped(&series.name, 30), colour.into()))
-                    .chain(more)
-                    .collect()
+                let hidden = chart.series.len().saturating_sub(COLOURS.len());
+                let more = (hidden > 0).then(|| shaded(&format!("({hidden} more not shown)"), 0, 0.0));
+                let shown = chart.series.iter().zip(COLOURS);
+                shown.map(|(series, colour)| (clipped(&series.name, 30), colour.into())).chain(more).collect()
             }
         };
         let (mut x, mut y) = (2, 30);

@@ -27,7 +27,7 @@ fn table(table: &Table) -> Value {
         title => printable(&table.title),
         note => printable(&table.note),
         folded => table.folded,
-        wide => table.columns.len() > 6 || table.title == "Modes" || has_long_text && table.columns.len() > 3,
+        wide => table.columns.len() > 6 || table.wide || has_long_text && table.columns.len() > 3,
         tall => table.rows.len() > 11,
         methods => table.methods().into_iter().map(method_name).collect::<Vec<_>>(),
         columns => columns.collect::<Vec<_>>(),
@@ -68,18 +68,12 @@ pub(crate) fn page(document: &Document, charts: &[impl AsRef<str>]) -> Result<St
             context! { kind => "notice", tone, text => printable(text) }
         }
         Block::Cards(cards) => {
-            let cards: Vec<_> = cards
-                .iter()
-                .map(|(name, figure)| context! { name => printable(name), figure => cell(figure) })
-                .collect();
-            context! { kind => "cards", cards }
+            let cards = cards.iter().map(|(name, figure)| context! { name => printable(name), figure => cell(figure) });
+            context! { kind => "cards", cards => Vec::from_iter(cards) }
         }
         Block::List(title, items) => {
-            let items: Vec<_> = items
-                .iter()
-                .map(|(depth, text)| context! { depth => depth.min(&4), text => printable(text) })
-                .collect();
-            context! { kind => "list", title => printable(title), items }
+            let items = items.iter().map(|(depth, text)| context! { depth => depth.min(&4), text => printable(text) });
+            context! { kind => "list", title => printable(title), items => Vec::from_iter(items) }
         }
         Block::Table(rows) => table(rows),
         Block::Chart(chart) => context! { kind => "chart", title => printable(&chart.title), svg => charts.next() },

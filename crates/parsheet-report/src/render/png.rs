@@ -18,13 +18,8 @@ pub(crate) fn picture(chart: &Chart) -> Result<Vec<u8>, String> {
     let mut pixels = Vec::with_capacity(3 * width * height);
     for rows in fine.chunks_exact(12 * width) {
         for (upper, lower) in rows[..6 * width].chunks_exact(6).zip(rows[6 * width..].chunks_exact(6)) {
-            pixels.extend((0..3).map(|colour| {
-                ([upper[colour], upper[colour + 3], lower[colour], lower[colour + 3]]
-                    .map(u16::from)
-                    .iter()
-                    .sum::<u16>()
-                    / 4) as u8
-            }));
+            let corners = |colour: usize| [upper[colour], upper[colour + 3], lower[colour], lower[colour + 3]];
+            pixels.extend((0..3).map(|colour| (corners(colour).map(u16::from).iter().sum::<u16>() / 4) as u8));
         }
     }
     let mut file = Vec::new();

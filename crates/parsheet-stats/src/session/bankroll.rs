@@ -1,7 +1,7 @@
 //! Follows the distribution of a player's bankroll round by round.
 
 use super::window::{Convolver, MassWindow};
-use super::{LatticeRound, Limits, SessionFigures, SurvivalPoint, Terms, chance_between};
+use super::{LatticeRound, MoneyLimits, SessionFigures, SessionTerms, SurvivalPoint, chance_between};
 use crate::Figure;
 
 /// The multiplications that one calculation may take at an effort of 1, which is a second or two of work.
@@ -30,8 +30,8 @@ fn median_bounds([earliest, latest]: [Option<u64>; 2], played: u64, ended: f64, 
 /// `results` holds the chance of each result among the sessions that can still end early. Before each round, the mass
 /// that is ruined or has reached the stop-loss is taken out. The rest is convolved with the round's result, and the
 /// mass that reaches the take-profit is taken out too.
-pub(super) fn survival(game: &LatticeRound, terms: &Terms, effort: f64) -> Option<SessionFigures> {
-    let (Limits { cost, bankroll, stop_loss, take_profit }, round) = (game.limits, round_result(game));
+pub(super) fn survival(game: &LatticeRound, terms: &SessionTerms, effort: f64) -> Option<SessionFigures> {
+    let (MoneyLimits { cost, bankroll, stop_loss, take_profit }, round) = (game.limits, round_result(game));
     let (ruined_below, stopped_below) = (cost - bankroll, stop_loss.map_or(i64::MIN, |loss| 1 - loss));
     let floor = ruined_below.max(stopped_below);
     let (mut convolver, mut results, checkpoints) = (Convolver::new(&round), MassWindow::at(0), terms.checkpoints());
@@ -86,7 +86,7 @@ pub(super) fn survival(game: &LatticeRound, terms: &Terms, effort: f64) -> Optio
 ///
 /// By Lindley's recursion, the lowest result within `n` rounds has the law of `min(0, result + lowest within n − 1)`.
 /// The bankroll must cover that fall over all the rounds but the last, and still pay for a round.
-pub(super) fn needed(game: &LatticeRound, terms: &Terms, effort: f64) -> Option<Figure> {
+pub(super) fn needed(game: &LatticeRound, terms: &SessionTerms, effort: f64) -> Option<Figure> {
     let (round, mut lowest, mut extra_error) = (round_result(game), MassWindow::at(0), 0.0);
     let mut convolver = Convolver::new(&round);
     (terms.rounds <= MOST_ROUNDS).then_some(())?;

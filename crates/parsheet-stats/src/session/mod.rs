@@ -82,7 +82,7 @@ pub type Bets = (u64, u64);
 
 /// How a session is played, and the levels at which its figures are asked for.
 #[derive(Clone, Copy, Debug)]
-pub struct Terms {
+pub struct SessionTerms {
     pub rounds: u64,
     /// The price of one round.
     pub cost: Bets,
@@ -95,16 +95,16 @@ pub struct Terms {
     pub confidence: f64,
 }
 
-/// The amounts of the [`Terms`] in steps, of which the cost is a whole number.
+/// The amounts of the [`SessionTerms`] in steps, of which the cost is a whole number.
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
+pub struct MoneyLimits {
     pub cost: i64,
     pub bankroll: i64,
     pub stop_loss: Option<i64>,
     pub take_profit: Option<i64>,
 }
 
-impl Terms {
+impl SessionTerms {
     /// The rounds after which a fan or a curve has a point.
     pub fn checkpoints(&self) -> Vec<u64> {
         let block = self.rounds.div_ceil(POINTS);
@@ -120,14 +120,14 @@ impl Terms {
 
     /// Converts the amounts to steps. A result is a whole number of steps, so each limit is rounded to the whole number
     /// that ends the same sessions.
-    pub fn limits(&self, step: Bets) -> Limits {
+    pub fn limits(&self, step: Bets) -> MoneyLimits {
         let steps = |bets: Bets, up: bool| {
             let (above, below) = (u128::from(bets.0) * u128::from(step.1), u128::from(bets.1) * u128::from(step.0));
             (if up { above.div_ceil(below) } else { above / below }).min(1 << 60) as i64
         };
         let [stop_loss, take_profit] =
             [self.stop_loss, self.take_profit].map(|limit| limit.map(|bets| steps(bets, true)));
-        Limits { cost: steps(self.cost, false), bankroll: steps(self.bankroll, false), stop_loss, take_profit }
+        MoneyLimits { cost: steps(self.cost, false), bankroll: steps(self.bankroll, false), stop_loss, take_profit }
     }
 
     /// Makes the row of a percentile, with the RTP that this result means for the whole session.
@@ -141,7 +141,7 @@ impl Terms {
 struct LatticeRound {
     /// The size of a step, in bets.
     step: f64,
-    limits: Limits,
+    limits: MoneyLimits,
     /// The chance of each win, by its steps. The last entry is where the tail starts, if there is one.
     wins: Vec<f64>,
     /// The part of the last entry's chance that may belong to any larger win.
@@ -149,7 +149,7 @@ struct LatticeRound {
 }
 
 impl LatticeRound {
-    fn new(wins: &Distribution, terms: &Terms) -> Option<LatticeRound> {
+    fn new(wins: &Distribution, terms: &SessionTerms) -> Option<LatticeRound> {
         let common =
             wins.clipped().fold(0, |common: u64, (steps, _)| if common == 1 { 1 } else { common.gcd(&steps) }).max(1);
         let (step, scale) = terms.common_step((wins.step.0.checked_mul(common)?, wins.step.1))?;
@@ -169,7 +169,7 @@ impl LatticeRound {
 
 /// Derives the figures that fit in the budgets of work, and leaves the rest missing. `mean_win` is in bets, and
 /// `effort` scales the budget for following a bankroll.
-pub fn derive(wins: &Distribution, mean_win: Option<&Figure>, terms: &Terms, effort: f64) -> SessionFigures {
+pub fn derive(wins: &Distribution, mean_win: Option<&Figure>, terms: &SessionTerms, effort: f64) -> SessionFigures {
     let mut figures = SessionFigures::default();
     let cost = Figure::exact(terms.cost.0 as f64 / terms.cost.1 as f64);
     figures.mean_result = mean_win.map(|mean| mean.minus(&cost).scaled(terms.rounds as f64));

@@ -6,8 +6,16 @@ fn holds(figure: &Option<Figure>, truth: f64) {
     assert!((figure.value - truth).abs() <= figure.error() + 1e-9 * truth.abs() + 1e-15, "{figure:?} for {truth}");
 }
 
-fn terms(rounds: u64) -> Terms {
-    Terms { rounds, cost: (1, 1), bankroll: (7, 2), stop_loss: None, take_profit: None, risk: 0.1, confidence: 0.9 }
+fn terms(rounds: u64) -> SessionTerms {
+    SessionTerms {
+        rounds,
+        cost: (1, 1),
+        bankroll: (7, 2),
+        stop_loss: None,
+        take_profit: None,
+        risk: 0.1,
+        confidence: 0.9,
+    }
 }
 
 #[test]
@@ -18,7 +26,7 @@ fn every_figure_matches_all_the_sessions_written_out() {
     for (stop_loss, take_profit) in
         [(None, None), (Some((9, 4)), None), (Some((5, 1)), Some((7, 4))), (None, Some((3, 1)))]
     {
-        let terms = Terms { stop_loss, take_profit, ..terms(8) };
+        let terms = SessionTerms { stop_loss, take_profit, ..terms(8) };
         let reaches =
             |limit: Option<Bets>, amount: f64| limit.is_some_and(|limit| amount >= limit.0 as f64 / limit.1 as f64);
         // Each session has its chance, its result, its deepest fall before a round, its length, and how it ended.
@@ -40,10 +48,8 @@ fn every_figure_matches_all_the_sessions_written_out() {
             sessions.iter().map(|&(chance, a, b)| chance * of(a, b)).sum::<f64>()
         };
         let quantile = |which: usize, level: f64| {
-            (-16..200)
-                .map(|half| f64::from(half) / 2.0)
-                .find(|&x| mean_of(&|a, _| (a[which] <= x).into()) >= level)
-                .unwrap()
+            let mut halves = (-16..200).map(|half| f64::from(half) / 2.0);
+            halves.find(|&x| mean_of(&|a, _| (a[which] <= x).into()) >= level).unwrap()
         };
         let found = derive(&wins, Some(&mean), &terms, 1.0);
         let ahead = mean_of(&|a, _| (a[0] > 0.0).into());

@@ -4,7 +4,7 @@
 //! of places are merged downwards, and the most that this can have taken off a total is kept as its slack.
 
 use super::window::{Convolver, MassWindow};
-use super::{FanPoint, LatticeRound, PERCENTILES, SessionFigures, Terms, chance_between};
+use super::{FanPoint, LatticeRound, PERCENTILES, SessionFigures, SessionTerms, chance_between};
 use crate::Figure;
 
 /// The most places that a total keeps for the chance of being ahead. A wider one is put on a coarser lattice.
@@ -102,7 +102,7 @@ fn at_both_tail_ends<T: Clone>(game: &LatticeRound, work: impl Fn(FlooredTotal) 
 ///
 /// For the result R, `E[max(R, 0)] = E[R] + E[max(−R, 0)]`, and the mean loss is that over `P(R > 0)`. So only the
 /// totals up to the amount staked are needed.
-pub(super) fn add_profit(game: &LatticeRound, terms: &Terms, figures: &mut SessionFigures) {
+pub(super) fn add_profit(game: &LatticeRound, terms: &SessionTerms, figures: &mut SessionFigures) {
     let staked = terms.rounds as i64 * game.limits.cost;
     let places = if staked < FINE as i64 { FINE } else { 4 * COARSE };
     let [low, high] = at_both_tail_ends(game, |round| round.times(terms.rounds, SizeLimit { places, end: staked + 1 }));
@@ -126,7 +126,7 @@ pub(super) fn add_profit(game: &LatticeRound, terms: &Terms, figures: &mut Sessi
 }
 
 /// Fills in the percentiles, the fan and the house's reserve, where their bounds are narrow enough to be of use.
-pub(super) fn add_percentiles(game: &LatticeRound, terms: &Terms, figures: &mut SessionFigures) {
+pub(super) fn add_percentiles(game: &LatticeRound, terms: &SessionTerms, figures: &mut SessionFigures) {
     let (size, checkpoints) = (SizeLimit { places: COARSE, end: i64::MAX }, terms.checkpoints());
     let paths = at_both_tail_ends(game, |round| {
         let block = round.times(checkpoints[0], size);

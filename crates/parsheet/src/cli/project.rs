@@ -33,12 +33,8 @@ pub fn init(folder: &Path, from: &str) -> Result<Answer, Error> {
         ("game.yaml", format!("# yaml-language-server: $schema={SCHEMA_FILE}\n{text}")),
         (SCHEMA_FILE, schema().to_json() + "\n"),
     ];
-    files.extend(
-        MODELS
-            .iter()
-            .filter(|(path, _)| path.contains('/') && text.contains(path))
-            .map(|&(path, text)| (path, text.into())),
-    );
+    let named = MODELS.iter().filter(|(path, _)| path.contains('/') && text.contains(path));
+    files.extend(named.map(|&(path, text)| (path, text.into())));
     let paths: Vec<_> = files.iter().map(|(name, _)| folder.join(name)).collect();
     if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
         return Err(Error::new(format!("{} exists already; name another folder", taken.display())));
@@ -47,13 +43,8 @@ pub fn init(folder: &Path, from: &str) -> Result<Answer, Error> {
         path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| unwritable(path, error))?;
         Draft::of(path, text.as_bytes())
     };
-    paths
-        .iter()
-        .zip(&files)
-        .map(draft)
-        .collect::<Result<_, _>>()
-        .and_then(Draft::publish_all)
-        .map_err(IntoError::into_error)?;
+    let drafts = paths.iter().zip(&files).map(draft).collect::<Result<_, _>>();
+    drafts.and_then(Draft::publish_all).map_err(IntoError::into_error)?;
     let shown: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
     let text = format!("Wrote {}\n\nNext: parsheet watch {1}, or parsheet report {1}", shown.join(", "), shown[0]);
     Ok(Answer::of_text(&json!({"format": 1, "files": shown}), text, true))

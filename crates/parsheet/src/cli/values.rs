@@ -1,6 +1,7 @@
 //! Parsers for the values that flags take.
 
 use crate::Number;
+use parsheet_model::limits;
 
 pub fn number(text: &str) -> Result<Number, &'static str> {
     text.parse().map_err(|_| "write a number like 12, 0.36, 1/3 or 96.5%")
@@ -8,7 +9,7 @@ pub fn number(text: &str) -> Result<Number, &'static str> {
 
 /// Parses a share such as an RTP. A number above 2 needs a percent sign, since a bare 95 is unlikely to mean 9,500%.
 pub fn share(text: &str) -> Result<Number, &'static str> {
-    let share = number(text).ok().filter(|share| text.contains('%') || share.0 <= 2.into());
+    let share = number(text).ok().filter(|share| text.contains('%') || share.0 <= limits::RTP);
     share.ok_or("write it like 96.5% or 0.965")
 }
 
@@ -30,13 +31,8 @@ pub fn values(text: &str) -> Result<(String, Vec<Number>), &'static str> {
     // By default, a range of whole numbers that spans 2 to 40 goes in steps of 1, and any other in ten steps.
     let is_short = from.as_whole().and(span.as_whole()).is_some_and(|span| (2..=40).contains(&span));
     let usual = if is_short { Some(1.into()) } else { span.div(10.into()) };
-    let step = step
-        .map(number)
-        .transpose()?
-        .map(|step| step.0)
-        .or(usual)
-        .filter(|step| *step > 0.into() && from <= to)
-        .ok_or(HOW)?;
+    let step = step.map(number).transpose()?.map(|step| step.0).or(usual);
+    let step = step.filter(|step| *step > 0.into() && from <= to).ok_or(HOW)?;
     let values = std::iter::successors(Some(from), |value| value.add(step)).take_while(|value| *value <= to);
     Ok((name.trim().into(), values.take(1_001).map(Number).collect()))
 }

@@ -164,7 +164,7 @@ pub fn every_way(slot: &Slot, mode: &Mode, walk: Walk) -> Result<Vec<Way>, Unwri
             return Err(Unwritten::TooMany);
         }
         let round =
-            played.map_err(|fault| if fault.is_overflow() { Unwritten::TooMany } else { Unwritten::Mistake(fault) })?;
+            played.map_err(|fault| if fault.is_overflow { Unwritten::TooMany } else { Unwritten::Mistake(fault) })?;
         ways.push(Way {
             chance: if round.void { 0.0 } else { walk.walk.probability() },
             round,

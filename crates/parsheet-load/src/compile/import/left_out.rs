@@ -2,9 +2,9 @@
 
 use super::sheet::Cell;
 use super::titles::is_summary;
-use super::{Contents, TableImport};
+use super::{Contents, TableImport, TableWarning};
 use crate::Spec;
-use crate::read::{Node, Position, Source};
+use crate::read::{Node, Source};
 use parsheet_model::Span;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,23 +30,14 @@ pub struct LeftOutRow {
     pub why: &'static str,
 }
 
-/// A sign that a table was not read as it is meant.
-#[derive(Clone, Debug)]
-pub struct TableWarning {
-    pub code: &'static str,
-    pub span: Span,
-    pub message: String,
-    pub help: &'static str,
-}
+const ABOVE_RANGE: &str = "above the range";
+const BELOW_RANGE: &str = "below the range";
+const BESIDE_RANGE: &str = "beside the range";
 
-/// What the reading of one table did with its cells.
-#[derive(Default)]
-pub(super) struct CellUsage {
-    pub used: BTreeSet<Position>,
-    /// The cells that were left out on purpose, each with the reason.
-    pub reasons: BTreeMap<Position, &'static str>,
-    pub has_unknown_symbol: bool,
-    pub warnings: Vec<TableWarning>,
+impl LeftOutRow {
+    pub fn is_outside_range(&self) -> bool {
+        [ABOVE_RANGE, BELOW_RANGE, BESIDE_RANGE].contains(&self.why)
+    }
 }
 
 impl TableImport<'_> {
@@ -93,9 +84,9 @@ impl TableImport<'_> {
             }
             let why = match (by_reason.into_keys().next(), self.range) {
                 (Some(why), _) => why,
-                (_, Some(range)) if number < range.top as usize => "above the range",
-                (_, Some(range)) if number > range.bottom as usize => "below the range",
-                _ if filled_in_range(row) == 0 => "beside the range",
+                (_, Some(range)) if number < range.top as usize => ABOVE_RANGE,
+                (_, Some(range)) if number > range.bottom as usize => BELOW_RANGE,
+                _ if filled_in_range(row) == 0 => BESIDE_RANGE,
                 _ if header == Some(number) => "header",
                 _ if number < first_used => "title",
                 _ if is_summary(filled[0]) => "total",

@@ -198,12 +198,8 @@ impl TableImport<'_> {
         if let Some(only) = self.fields.get("only") {
             let names: Vec<String> =
                 entries.iter().filter_map(|entry| self.names.node(entry.0).text().map(String::from)).collect();
-            let kept: Vec<&String> = self
-                .reader
-                .find_each(only, "symbol of this paytable", &names)?
-                .into_iter()
-                .map(|at| &names[at])
-                .collect();
+            let listed = self.reader.find_each(only, "symbol of this paytable", &names)?;
+            let kept: Vec<&String> = listed.into_iter().map(|at| &names[at]).collect();
             let is_kept = |entry: &PayEntry| kept.iter().any(|name| self.names.node(entry.0).text() == Some(name));
             self.leave_out(entries.iter().filter(|entry| !is_kept(entry)).map(|entry| entry.2), "not listed in `only`");
             entries.retain(is_kept);

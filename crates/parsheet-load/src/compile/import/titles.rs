@@ -65,11 +65,8 @@ pub(super) fn is_summary(cell: &Cell) -> bool {
 /// hasn't.
 pub(super) fn is_only_summary(cell: &Cell) -> bool {
     let is_usual = |word: &str| {
-        let names_column = WORDS
-            .iter()
-            .flat_map(|(_, words)| *words)
-            .any(|known| word.strip_suffix('s') == Some(known) || word == *known);
-        names_column
+        let mut titles = WORDS.iter().flat_map(|(_, words)| *words);
+        titles.any(|known| word.strip_suffix('s') == Some(known) || word == *known)
             || SUMMARY_WORDS.contains(&word)
             || ["", "of", "the", "all", "per", "in", "spin", "pick", "draw", "multiplier"].contains(&word)
     };

@@ -76,22 +76,16 @@ fn mode(slot: &Slot, mode: &Mode, own: Option<&Slot>) -> String {
         words.extend(
             entry.with.iter().map(|(var, with)| format!(", with {} = {}", stage.var_names[*var], value(var, *with))),
         );
-        words.extend(
-            entry
-                .given
-                .iter()
-                .map(|given| format!(", on a spin drawn from the natural ones on which {}", phrases.test(given))),
-        );
+        let given = entry.given.as_ref().map(|given| phrases.test(given));
+        words.extend(given.map(|test| format!(", on a spin drawn from the natural ones on which {test}")));
         words
     };
     // For a mode with a slot of its own, only the sentences that differ from the usual ones are given.
     let differing = own.into_iter().flat_map(|own| {
         let of_stages = own.stages.iter().zip(&slot.stages).flat_map(|(ours, usual)| {
             let usual = stage(slot, usual);
-            stage(own, ours)
-                .into_iter()
-                .filter(move |sentence| !usual.contains(sentence))
-                .map(|(_, text)| format!(" In {}: {text}", ours.name))
+            let new = stage(own, ours).into_iter().filter(move |sentence| !usual.contains(sentence));
+            new.map(|(_, text)| format!(" In {}: {text}", ours.name))
         });
         [" It has reels or parameters of its own.".to_owned()].into_iter().chain(of_stages)
     });
@@ -137,12 +131,9 @@ fn win_rule(slot: &Slot, rule: &WinRule) -> String {
     );
     words.extend(rule.unit.is_zero().then_some(" Its wins count, but are worth no money."));
     words += &wilds(slot, rule);
-    words.extend(
-        rule.wilds
-            .iter()
-            .any(|wild| wild.multiplier.is_some())
-            .then(|| format!(" The multipliers in one win {}.", combined(rule.wild_multipliers))),
-    );
+    if rule.wilds.iter().any(|wild| wild.multiplier.is_some()) {
+        words += &format!(" The multipliers in one win {}.", combined(rule.wild_multipliers));
+    }
     words.extend(rule.marks.map(|how| format!(" Marks above 1 under a win multiply it, and {}.", combined(how))));
     words.extend((!rule.multiplied).then_some(" A stage's multiplier skips it."));
     words
@@ -245,12 +236,9 @@ fn cascade(phrases: Phrases, cascade: &Cascade, removing: String) -> Vec<String>
             )
         }
     }));
-    facts.extend(
-        cascade
-            .final_multiplier
-            .iter()
-            .map(|last| format!("On the final board, all of them are multiplied by {}.", phrases.amount(last))),
-    );
+    if let Some(last) = &cascade.final_multiplier {
+        facts.push(format!("On the final board, all of them are multiplied by {}.", phrases.amount(last)));
+    }
     facts
 }
 

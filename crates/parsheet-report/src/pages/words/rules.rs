@@ -29,12 +29,8 @@ impl Phrases<'_> {
                     None => format!("with a chance of {}", self.amount(&gate.formula)),
                 }
             }));
-            gates.extend(
-                rule.repeat
-                    .iter()
-                    .map(|times| self.so_many(times, "time"))
-                    .chain(rule.cells.iter().map(|cells| self.selection(cells))),
-            );
+            gates.extend(rule.repeat.iter().map(|times| self.so_many(times, "time")));
+            gates.extend(rule.cells.iter().map(|cells| self.selection(cells)));
             let goes_on = rule.choice().is_some() || !rule.inner().is_empty();
             let actions: Vec<String> = rule.actions.iter().filter_map(|action| self.action(action, goes_on)).collect();
             let actions = (!actions.is_empty()).then(|| actions.join("; then "));

@@ -1,0 +1,114 @@
+//! The PAR sheet: this analyzes, simulates and reconciles a game, and gathers all that the sheet shows.
+
+use crate::analyze::{exact_with_ladders, fill_from, fill_state_and_choices, fill_tables, with_reference_tables};
+use crate::check::findings_of;
+use crate::engines::play;
+use crate::price::price_from_figures;
+use crate::reconcile::reconcile;
+use crate::session::session_from;
+use crate::targets::test_limits;
+use crate::volatility::convergence_path;
+use crate::{Engines, ParSheet, Reconciliation, SessionPlan, Stream, Volatility};
+use indexmap::IndexMap;
+use parsheet_model::{Fault, Slot};
+use parsheet_play::Kernels;
+use parsheet_stats::ModeFigures;
+
+/// The work of each mode's main run, in base spins of a kernel.
+pub const MAIN_SPINS: f64 = 4e8;
+/// Sessions, true RTP limits and convergence paths are shown for at most this many modes, since Hi-Lo may have dozens.
+const MOST_SESSIONS: usize = 6;
+
+/// Makes the PAR sheet of these modes. `rounds` sets the length of each mode's main run.
+pub fn report(engines: &mut Engines, modes: &[usize], rounds: Option<u64>) -> Result<ParSheet, Fault> {
+    report_playing(engines, None, modes, rounds)
+}
+
+/// Makes the PAR sheet, but simulates `planted` if it is given, in place of the slot that is solved. Only the tests
+/// that plant faults give one.
+pub(crate) fn report_playing(
+    engines: &mut Engines,
+    planted: Option<&Slot>,
+    modes: &[usize],
+    rounds: Option<u64>,
+) -> Result<ParSheet, Fault> {
+    engines.find_extents();
+    let exact = exact_with_ladders(engines, modes)?;
+    let main_run = |&mode: &usize| {
+        let rounds = rounds.unwrap_or_else(|| engines.rounds_for(mode, MAIN_SPINS));
+        match planted {
+            Some(slot) => {
+                play(slot, &slot.modes[mode], &Kernels::best(slot), engines.run(mode, Stream::Main, "", rounds))
+            }
+            None => engines.tally(mode, rounds),
+        }
+    };
+    let tallies: Vec<_> = modes.iter().map(main_run).collect::<Result<_, _>>()?;
+
+    let (mut all, mut simulation, mut sessions) = (exact, IndexMap::new(), IndexMap::new());
+    let (mut volatility, mut uncapped) = (IndexMap::new(), IndexMap::new());
+    for ((&mode, figures), tally) in modes.iter().zip(&mut all).zip(&tallies) {
+        fill_from(engines, mode, figures, tally);
+        fill_tables(engines, mode, figures, tally.rounds)?;
+        fill_state_and_choices(engines, mode, figures, Some((tally.rounds / 5).max(1)))?;
+        simulation.insert(engines.name(mode).to_owned(), engines.tally_figures(mode, tally));
+        let in_full = volatility.len() < MOST_SESSIONS;
+        let path = if in_full && !engines.carries_state(mode) {
+            convergence_path(engines, mode, tally.rounds)?
+        } else {
+            Vec::new()
+        };
+        volatility
+            .insert(engines.name(mode).to_owned(), Volatility { path, ..Volatility::new(figures, tally, in_full) });
+        uncapped.extend(
+            figures_without_cap(engines, mode, figures).map(|figures| (engines.name(mode).to_owned(), figures)),
+        );
+        if sessions.len() < MOST_SESSIONS && tally.rounds > 0 {
+            let plan = SessionPlan::usual(engines.cost(mode));
+            sessions
+                .insert(engines.name(mode).to_owned(), session_from(engines, mode, &plan, figures, tally.rounds / 10)?);
+        }
+    }
+    let base = engines.model.slot().and(modes.iter().position(|&mode| mode == engines.base_mode()));
+    let mut prices = IndexMap::new();
+    for ((&mode, figures), tally) in modes.iter().zip(&all).zip(&tallies) {
+        let Some(base) = base.map(|base| &all[base]) else { break };
+        let target = base.rtp.as_ref().map_or(0.0, |rtp| rtp.value);
+        if mode != engines.base_mode()
+            && target > 0.0
+            && let Ok(pricing) = price_from_figures(engines, mode, target, figures, base, tally.rounds.div_ceil(10))?
+        {
+            prices.insert(engines.name(mode).to_owned(), pricing);
+        }
+    }
+    let (findings, limits) = (findings_of(engines, modes, &all), test_limits(engines, modes, &all));
+    let (analysis, others, reconciliation) =
+        (with_reference_tables(engines, modes, all), Vec::new(), Reconciliation::default());
+    let sheet = ParSheet {
+        analysis,
+        simulation,
+        reconciliation,
+        findings,
+        prices,
+        sessions,
+        volatility,
+        limits,
+        others,
+        uncapped,
+    };
+    Ok(ParSheet { reconciliation: reconcile(engines, planted, modes, &sheet, &tallies)?, ..sheet })
+}
+
+/// Returns the mode's figures without the cap. Returns `None` if they would need another simulation, or if the
+/// rounds aren't independent.
+fn figures_without_cap(engines: &mut Engines, mode: usize, figures: &ModeFigures) -> Option<ModeFigures> {
+    let slot = engines.model.slot_of(mode)?;
+    if engines.carries_state(mode) {
+        return None;
+    } else if slot.max_win.is_none() {
+        return Some(figures.clone());
+    }
+    let control = &engines.settings.control;
+    figures.rtp_uncapped.as_ref().filter(|rtp| !rtp.is_simulated())?;
+    engines.exact(mode).without_cap(&slot.modes[mode], control).ok()
+}
