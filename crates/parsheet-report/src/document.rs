@@ -263,6 +263,11 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(|letter| if is_unsafe(letter) { '\u{fffd}' } else { letter }).collect()
 }
 
+/// Makes a row, or a list of titles, from its first item and the rest.
+pub(crate) fn led_by<T>(first: impl Into<T>, rest: impl IntoIterator<Item = T>) -> Vec<T> {
+    [first.into()].into_iter().chain(rest).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -288,9 +293,4 @@ mod tests {
             assert_eq!(Cell::Figure(figure, style).text(), text);
         }
     }
-}
-
-/// Makes a row, or a list of titles, from its first item and the rest.
-pub(crate) fn led_by<T>(first: impl Into<T>, rest: impl IntoIterator<Item = T>) -> Vec<T> {
-    [first.into()].into_iter().chain(rest).collect()
 }
