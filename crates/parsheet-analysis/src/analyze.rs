@@ -31,11 +31,8 @@ pub struct Analysis {
 }
 
 pub(crate) fn analysis_of_tallies(engines: &Engines, modes: &[usize], tallies: &[Tally]) -> Analysis {
-    analysis_of(
-        engines,
-        modes,
-        modes.iter().zip(tallies).map(|(&mode, tally)| engines.tally_figures(mode, tally)).collect(),
-    )
+    let all = modes.iter().zip(tallies).map(|(&mode, tally)| engines.tally_figures(mode, tally)).collect();
+    analysis_of(engines, modes, engines.all_as_shown(modes, all))
 }
 
 /// Derives the figures without any simulation. Those that are out of exact reach are missing.
@@ -44,7 +41,7 @@ pub fn analyze_exactly(engines: &mut Engines, modes: &[usize]) -> Result<Analysi
     for (&mode, figures) in modes.iter().zip(&mut all) {
         fill_state_and_choices(engines, mode, figures, None)?;
     }
-    Ok(with_reference_tables(engines, modes, all))
+    Ok(with_reference_tables(engines, modes, engines.all_as_shown(modes, all)))
 }
 
 /// Derives the figures, and simulates `rounds` rounds of each mode that has figures out of exact reach.
@@ -52,13 +49,13 @@ pub fn analyze(engines: &mut Engines, modes: &[usize], rounds: Option<u64>) -> R
     let mut all = exact_with_ladders(engines, modes)?;
     for (&mode, figures) in modes.iter().zip(&mut all) {
         let rounds = rounds.unwrap_or_else(|| engines.rounds_for(mode, FALLBACK_SPINS));
-        if has_gaps(figures) {
+        if has_gaps(figures) || engines.has_stakes(mode) && figures.mean_stake.is_none() {
             fill_from(engines, mode, figures, &engines.tally(mode, rounds)?);
         }
         fill_tables(engines, mode, figures, rounds)?;
         fill_state_and_choices(engines, mode, figures, Some(rounds))?;
     }
-    Ok(with_reference_tables(engines, modes, all))
+    Ok(with_reference_tables(engines, modes, engines.all_as_shown(modes, all)))
 }
 
 /// Fills in what a player can gain from the state between rounds and from choices. With `rounds`, what is out of
@@ -101,6 +98,7 @@ pub(crate) fn exact_with_ladders(engines: &mut Engines, modes: &[usize]) -> Resu
 pub fn fill_from(engines: &Engines, mode: usize, figures: &mut ModeFigures, tally: &Tally) {
     let mut simulated = engines.tally_figures(mode, tally);
     figures.skewness.fill(&simulated.skewness);
+    figures.mean_stake.fill(&simulated.mean_stake);
     if !has_gaps(figures) || tally.rounds == 0 {
         return;
     }

@@ -64,7 +64,7 @@ pub fn check(engines: &mut Engines, rounds: Option<u64>) -> Result<Check, Fault>
     for (&mode, figures) in modes.iter().zip(&mut all) {
         let rounds = rounds
             .unwrap_or_else(|| engines.rounds_for(mode, FALLBACK_SPINS / if has_limits(engines) { 1.0 } else { 10.0 }));
-        if has_gaps(figures) {
+        if has_gaps(figures) || engines.has_stakes(mode) && figures.mean_stake.is_none() {
             fill_from(engines, mode, figures, &engines.tally(mode, rounds)?);
         }
         if has_limits(engines) {
@@ -72,6 +72,7 @@ pub fn check(engines: &mut Engines, rounds: Option<u64>) -> Result<Check, Fault>
         }
         fill_state_and_choices(engines, mode, figures, Some(rounds))?;
     }
+    let all = engines.all_as_shown(&modes, all);
     Ok(Check {
         findings: findings_of(engines, &modes, &all),
         limits: test_limits(engines, &modes, &all),

@@ -8,7 +8,12 @@ use parsheet_model::Fault;
 use parsheet_stats::{Gaps, ModeFigures, StrategyFigures};
 
 fn headlines(figures: &ModeFigures) -> StrategyFigures {
-    StrategyFigures { rtp: figures.rtp.clone(), hit_rate: figures.hit_rate.clone(), std_dev: figures.std_dev.clone() }
+    StrategyFigures {
+        mean_stake: figures.mean_stake.clone(),
+        rtp: figures.rtp.clone(),
+        hit_rate: figures.hit_rate.clone(),
+        std_dev: figures.std_dev.clone(),
+    }
 }
 
 /// Fills in `figures.choices` if the mode offers a choice. With `rounds`, a strategy that is out of exact reach is
@@ -21,7 +26,12 @@ pub(crate) fn fill_choices(
 ) -> Result<(), Fault> {
     let (Some(slot), control) = (engines.model.slot_of(index), &engines.settings.control) else { return Ok(()) };
     let mode = &slot.modes[index];
-    if !slot.stages_of(mode).into_iter().flat_map(|id| slot.stages[id].rules()).any(|rule| rule.choice().is_some()) {
+    if !slot
+        .stages_of(mode)
+        .into_iter()
+        .flat_map(|id| slot.stages[id].rules())
+        .any(|rule| rule.choices().next().is_some())
+    {
         return Ok(());
     }
     // Some ways of choosing may never end, or may run into a fault that no named strategy meets.
@@ -51,7 +61,9 @@ fn strategy_figures(engines: &Engines, mode: usize, name: &str, rounds: Option<u
     let mut engines = Engines::new(&model, engines.settings);
     let mut figures = headlines(&engines.exact_figures(&[mode], Wanted::Moments)?[0]);
     let has_gaps = [&figures.rtp, &figures.hit_rate, &figures.std_dev].iter().any(|figure| figure.is_none());
-    if has_gaps && let Some(rounds) = rounds {
+    if (has_gaps || engines.has_stakes(mode) && figures.mean_stake.is_none())
+        && let Some(rounds) = rounds
+    {
         figures.fill(&headlines(&engines.tally_figures(mode, &engines.tally(mode, rounds)?)));
     }
     Ok(figures)

@@ -151,6 +151,29 @@ impl<'a> Engines<'a> {
         self.model.slot_of(mode).is_some_and(|slot| slot.carries_state(&slot.modes[mode]))
     }
 
+    /// Whether a round of this mode may stake more than its cost.
+    pub fn has_stakes(&self, mode: usize) -> bool {
+        self.model.slot_of(mode).is_some_and(|slot| slot.has_stakes(&slot.modes[mode]))
+    }
+
+    /// Refuses work that needs every round of the mode to have the same price. `work` names it in the message.
+    pub fn require_one_price(&self, mode: usize, work: &str) -> Result<(), Fault> {
+        let message =
+            format!("{work} needs rounds of one price, and mode `{}` may `stake` more in mid-round", self.name(mode));
+        let help = "`analyze`, `simulate` and `report` give its RTP, as the mean win over the mean stake";
+        if self.has_stakes(mode) { Err(usage(message, help)) } else { Ok(()) }
+    }
+
+    /// Returns an engine's figures as they are shown, which is over the mean stake if the mode has stakes.
+    pub fn as_shown(&self, mode: usize, figures: ModeFigures) -> ModeFigures {
+        if self.has_stakes(mode) { figures.over_mean_stake() } else { figures }
+    }
+
+    /// Does what [`Engines::as_shown`] does, for each of these modes.
+    pub fn all_as_shown(&self, modes: &[usize], all: Vec<ModeFigures>) -> Vec<ModeFigures> {
+        modes.iter().zip(all).map(|(&mode, figures)| self.as_shown(mode, figures)).collect()
+    }
+
     /// Returns the mode of this name, or all modes if no name is given.
     pub fn select(&self, name: Option<&str>) -> Result<Vec<usize>, Fault> {
         let names: Vec<&str> = self.model.modes().into_iter().map(|(name, ..)| name).collect();

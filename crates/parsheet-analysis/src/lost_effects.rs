@@ -31,16 +31,14 @@ fn mentions(formula: &Formula, wanted: &Expr) -> bool {
 /// Flags rules that set a variable of the stage's `multiplier` during a spin. The multiplier is read before the reels
 /// land, so the change counts only from the next spin.
 fn of_multiplier(stage: &Stage, spin: &SpinStage, found: &mut RawFindings) {
-    const AT_LANDING: &str = "to multiply this spin's win, take the variable out of `multiplier`, set `credit_wins: false`, \
-        and pay in `each_spin`, as in `{pay: win * m}`; if it is meant for the next spin, set it in `each_spin`";
-    const IN_CASCADE: &str = "to raise it at each drop, use the cascade's own `multiplier: {start: 1, step: 1}`, with \
-        `keep_multiplier: true` if it lasts; to multiply the whole chain by its last value, move it to \
-        `final_multiplier`; if it is meant for the next spin, set it in `each_spin`";
+    const AT_LANDING: &str = "to multiply this spin's win, move it to the stage's `final_multiplier`; if it is meant for \
+        the next spin, set it in `each_spin`";
+    const IN_CASCADE: &str = "to read it as each board pays, move it to the cascade's `multiplier`; to multiply the whole \
+        chain by its last value, move it to `final_multiplier`; if it is meant for the next spin, set it in `each_spin`";
     let Some(multiplier) = &spin.multiplier else { return };
     // A stage that reads the variable again when the chain ends, or in a pay, has allowed for the order.
     let pays = nested(&stage.each_spin).filter_map(|rule| Some(&rule.pay()?.amount));
-    let final_multiplier = spin.cascade.as_ref().and_then(|cascade| cascade.final_multiplier.as_ref());
-    let later: Vec<&Formula> = pays.filter(|pay| mentions(pay, &Expr::Win)).chain(final_multiplier).collect();
+    let later: Vec<&Formula> = pays.filter(|pay| mentions(pay, &Expr::Win)).chain(spin.multipliers().skip(1)).collect();
     let is_too_late = |&var: &usize| {
         mentions(multiplier, &Expr::Var(var)) && !later.iter().any(|formula| mentions(formula, &Expr::Var(var)))
     };
@@ -48,6 +46,7 @@ fn of_multiplier(stage: &Stage, spin: &SpinStage, found: &mut RawFindings) {
         ("on_land", &spin.on_land, AT_LANDING),
         ("on_win", &spin.on_win, IN_CASCADE),
         ("on_drop", &spin.on_drop, IN_CASCADE),
+        ("on_settle", &spin.on_settle, IN_CASCADE),
     ];
     for (list, rules, help) in lists {
         for rule in nested(rules) {
@@ -125,7 +124,8 @@ fn of_sticky_symbol(slot: &Slot, stage: &Stage, spin: &SpinStage, symbol: Symbol
     let is_kept =
         after_spin.iter().any(|rule| rule.change.keep && rule.change.becomes.is_none() && rule.goes_over(symbol));
     let at_landing = cell_rules(&spin.on_land, None, true);
-    let in_cascade = [&spin.on_win, &spin.on_drop].into_iter().flat_map(|rules| cell_rules(rules, None, false));
+    let in_cascade =
+        [&spin.on_win, &spin.on_drop, &spin.on_settle].into_iter().flat_map(|rules| cell_rules(rules, None, false));
     let late = in_cascade.chain(after_spin).map(|rule| (rule, false));
     for (rule, is_at_landing) in at_landing.into_iter().map(|rule| (rule, true)).chain(late) {
         let (change, name) = (rule.change, slot.name(symbol));
@@ -166,7 +166,7 @@ pub(crate) fn wild_run(slot: &Slot, stage: &SpinStage, wilds: &[Symbol], from_ri
 /// Flags a win of wilds alone that pays less than it would with a symbol in place of one wild. That can happen because
 /// wilds alone pay without their multipliers.
 fn of_wilds_alone(slot: &Slot, stage: &Stage, spin: &SpinStage, rule: &WinRule, wild: &Wild, found: &mut RawFindings) {
-    const HELP: &str = "a wild's own row of `pays`, like a combo of nothing but wilds, is never multiplied: write the multiplied pay there";
+    const HELP: &str = "a wild's own row of `pays`, like a combo of nothing but wilds, is never multiplied: write the multiplied pay there, or set `wilds_alone: multiplied`";
     let factor = match wild.multiplier {
         None => None,
         Some(WildMultiplier::Fixed(factor)) => Some(factor),
@@ -176,7 +176,9 @@ fn of_wilds_alone(slot: &Slot, stage: &Stage, spin: &SpinStage, rule: &WinRule, 
             values.map(|(value, _)| value.amount).filter(|&amount| amount > Ratio::ONE).min()
         }
     };
-    let Some(factor) = factor.filter(|&factor| factor > Ratio::ONE) else { return };
+    let Some(factor) = factor.filter(|&factor| factor > Ratio::ONE && !rule.options.wilds_need_no_symbol) else {
+        return;
+    };
     let reels = stage.grid.reels() as u32;
     let longest = match rule.shape {
         Shape::Anywhere | Shape::Cluster => stage.grid.most_cells(),

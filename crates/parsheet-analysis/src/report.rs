@@ -8,7 +8,7 @@ use crate::reconcile::reconcile;
 use crate::session::session_from;
 use crate::targets::test_limits;
 use crate::volatility::convergence_path;
-use crate::{Engines, ParSheet, Reconciliation, SessionPlan, Stream, Volatility};
+use crate::{Analysis, Engines, ParSheet, Reconciliation, SessionPlan, Stream, Volatility};
 use indexmap::IndexMap;
 use parsheet_model::{Fault, Slot};
 use parsheet_play::Kernels;
@@ -51,7 +51,11 @@ pub(crate) fn report_playing(
         fill_from(engines, mode, figures, tally);
         fill_tables(engines, mode, figures, tally.rounds)?;
         fill_state_and_choices(engines, mode, figures, Some((tally.rounds / 5).max(1)))?;
-        simulation.insert(engines.name(mode).to_owned(), engines.tally_figures(mode, tally));
+        simulation.insert(engines.name(mode).to_owned(), engines.as_shown(mode, engines.tally_figures(mode, tally)));
+        // What follows takes every round to have the same price.
+        if engines.has_stakes(mode) {
+            continue;
+        }
         let in_full = volatility.len() < MOST_SESSIONS;
         let path = if in_full && !engines.carries_state(mode) {
             convergence_path(engines, mode, tally.rounds)?
@@ -69,19 +73,21 @@ pub(crate) fn report_playing(
                 .insert(engines.name(mode).to_owned(), session_from(engines, mode, &plan, figures, tally.rounds / 10)?);
         }
     }
+    let shown = engines.all_as_shown(modes, all.clone());
     let base = engines.model.slot().and(modes.iter().position(|&mode| mode == engines.base_mode()));
     let mut prices = IndexMap::new();
     for ((&mode, figures), tally) in modes.iter().zip(&all).zip(&tallies) {
-        let Some(base) = base.map(|base| &all[base]) else { break };
+        let Some(base) = base.map(|base| &shown[base]) else { break };
         let target = base.rtp.as_ref().map_or(0.0, |rtp| rtp.value);
         if mode != engines.base_mode()
             && target > 0.0
+            && !engines.has_stakes(mode)
             && let Ok(pricing) = price_from_figures(engines, mode, target, figures, base, tally.rounds.div_ceil(10))?
         {
             prices.insert(engines.name(mode).to_owned(), pricing);
         }
     }
-    let (findings, limits) = (findings_of(engines, modes, &all), test_limits(engines, modes, &all));
+    let (findings, limits) = (findings_of(engines, modes, &shown), test_limits(engines, modes, &shown));
     let (analysis, others, reconciliation) =
         (with_reference_tables(engines, modes, all), Vec::new(), Reconciliation::default());
     let sheet = ParSheet {
@@ -96,7 +102,10 @@ pub(crate) fn report_playing(
         others,
         uncapped,
     };
-    Ok(ParSheet { reconciliation: reconcile(engines, planted, modes, &sheet, &tallies)?, ..sheet })
+    // The wins and the stakes are tested apart, before the one is divided by the other.
+    let reconciliation = reconcile(engines, planted, modes, &sheet, &tallies)?;
+    let modes = sheet.analysis.modes.keys().cloned().zip(shown).collect();
+    Ok(ParSheet { reconciliation, analysis: Analysis { modes, ..sheet.analysis }, ..sheet })
 }
 
 /// Returns the mode's figures without the cap. Returns `None` if they would need another simulation, or if the

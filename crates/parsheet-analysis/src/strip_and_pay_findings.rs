@@ -50,12 +50,22 @@ fn landing(slot: &Slot) -> Vec<Symbol> {
 fn of_symbols(slot: &Slot, found: &mut RawFindings) {
     let landing = landing(slot);
     // Rules on cells and on symbol variables can give any symbol a use.
-    let has_hidden_uses =
-        slot.stages.iter().any(|stage| !stage.symbol_vars.is_empty() || stage.rules().any(|rule| rule.cells.is_some()));
+    let has_hidden_uses = slot.stages.iter().any(|stage| {
+        !stage.symbol_vars.is_empty()
+            || stage.rules().any(|rule| rule.cells.is_some())
+            || stage
+                .formulas()
+                .flat_map(|formula| formula.expr.parts())
+                .any(|part| matches!(part, parsheet_model::Expr::Sum(..)))
+    });
     let is_used = |symbol: Symbol| {
         let mut rules = slot.win_rules.iter();
-        let wins =
-            rules.any(|rule| rule.pays_of(symbol).is_some() || rule.wild(symbol).is_some() || rule.in_combo(symbol));
+        let wins = rules.any(|rule| {
+            rule.pays_of(symbol).is_some()
+                || rule.wild(symbol).is_some()
+                || rule.in_combo(symbol)
+                || rule.multiplier_of(symbol, Default::default()).is_some()
+        });
         let is_held = slot.stages.iter().filter_map(|stage| stage.as_hold()).any(|hold| hold.hold.contains(&symbol));
         wins || is_held || slot.is_read(symbol) || slot.is_modified(symbol) || has_hidden_uses
     };
@@ -129,7 +139,7 @@ fn of_pays(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, found: &mut Ra
                     .all(|table| table.combinations.get(row).is_some_and(|row| row.hits == Figure::exact(0.0)));
             let lands =
                 !matches!(combination.winner, parsheet_model::Winner::Symbol(symbol) if !landing.contains(&symbol));
-            if lands && (is_never_hit || Some(combination.count) > longest) {
+            if lands && (is_never_hit || Some(combination.count) > longest && !slot.has_sizes()) {
                 let message = format!(
                     "in `{}`, no spin is paid for {} of `{}`",
                     rule.name,

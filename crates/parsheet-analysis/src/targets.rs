@@ -313,10 +313,11 @@ fn awards_of(engines: &Engines, mode: usize, figures: &ModeFigures) -> Vec<Award
             }
         }
     }
+    let stake = figures.mean_stake.as_ref().map(|stake| stake.value).or(figures.cost).unwrap_or(1.0);
     awards.extend(figures.labels.iter().map(|(name, label)| {
         // A label that was never paid may be the largest award.
         let mean = label.rtp.as_ref().zip(label.hits.as_ref().filter(|hits| hits.value > 0.0));
-        let bets = mean.map_or(f64::INFINITY, |(rtp, hits)| rtp.value * figures.cost.unwrap_or(1.0) / hits.value);
+        let bets = mean.map_or(f64::INFINITY, |(rtp, hits)| rtp.value * stake / hits.value);
         Award { name: name.clone(), bets, hits: label.hits.clone() }
     }));
     awards

@@ -42,7 +42,7 @@ impl Evaluator {
 
     pub fn figures(self, model: &Model, settings: &Settings, modes: &[usize]) -> Result<Vec<ModeFigures>, Fault> {
         let engines = || Engines::new(model, settings);
-        match self {
+        let all = match self {
             Evaluator::Exact => Engines::without_kernels(model, settings, false).exact_figures(modes, Wanted::Moments),
             Evaluator::Means | Evaluator::Uncapped => {
                 Engines::without_kernels(&uncapped(model), settings, self == Evaluator::Means)
@@ -63,7 +63,8 @@ impl Evaluator {
                 let figures = |&mode: &usize| Ok(engines.tally_figures(mode, &engines.tally_run(mode, run(mode))?));
                 modes.iter().map(figures).collect()
             }
-        }
+        };
+        Ok(Engines::without_kernels(model, settings, true).all_as_shown(modes, all?))
     }
 }
 

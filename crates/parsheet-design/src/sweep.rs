@@ -97,6 +97,7 @@ pub fn sweep(
 pub fn worth(engines: &Engines, mode: usize, rounds: Option<u64>) -> Result<Worth, Fault> {
     let slot = engines.model.slot_of(mode).filter(|slot| !slot.is_custom());
     let slot = slot.ok_or_else(|| usage("only a slot has pays and stops to weigh", "name a parameter to vary"))?;
+    engines.require_one_price(mode, "the worth of each pay and stop")?;
     let (own, settings, cost) = (engines.model, engines.settings, engines.cost(mode).to_f64());
     let rtp_by = |evaluator: Evaluator, model: &Model| {
         Ok::<_, Fault>(evaluator.figures(model, settings, &[mode])?.remove(0).rtp)

@@ -3,7 +3,7 @@
 use crate::effort::{Reach, too_fine};
 use crate::odds::{Groups, Mixture, Odds, add_to};
 use dashu_ratio::RBig;
-use parsheet_model::{Fault, LabelId, Ratio, Span, StageId};
+use parsheet_model::{Fault, LabelId, Ratio, Slot, Span, StageId};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -95,6 +95,11 @@ pub(crate) struct Share {
     pub by_atom: Vec<(f64, f64)>,
 }
 
+/// Returns the label after the model's own, whose hits are the bets that rules stake.
+pub(crate) fn label_of_stakes(slot: &Slot) -> LabelId {
+    slot.labels.len() as LabelId
+}
+
 impl Leaf {
     /// Converts a number of the law to bets.
     pub fn bets(&self, number: f64) -> f64 {
@@ -142,6 +147,7 @@ pub(crate) struct Grammar {
     is_reserved: Vec<bool>,
     spin_leaves: FxHashMap<(StageId, *const Law, Ratio, Ratio), NodeId>,
     rule_leaves: FxHashMap<(StageId, Vec<u64>), NodeId>,
+    stakes: FxHashMap<(StageId, Ratio), NodeId>,
     /// These nodes pay nothing, and mark where the rules come to a mistake. They are kept by its place and its words.
     mistakes: Groups<(Option<Span>, String), (NodeId, Fault)>,
     /// A rough count of the bytes in use, which is held against the limit on memory.
@@ -153,9 +159,9 @@ impl Grammar {
     const FLAT: usize = 256;
 
     pub fn new() -> Grammar {
-        let (leaves, shared, spin_leaves, rule_leaves, mistakes) = Default::default();
+        let (leaves, shared, spin_leaves, rule_leaves, stakes, mistakes) = Default::default();
         let (nodes, is_reserved) = (vec![Node::Nothing, Node::Cut], vec![false; 2]);
-        Grammar { nodes, leaves, shared, is_reserved, spin_leaves, rule_leaves, mistakes, size: 0 }
+        Grammar { nodes, leaves, shared, is_reserved, spin_leaves, rule_leaves, stakes, mistakes, size: 0 }
     }
 
     pub fn node(&self, id: NodeId) -> &Node {
@@ -274,6 +280,20 @@ impl Grammar {
         let mut pays = Pays::default();
         pays.add(Odds::ONE, bets, &[]);
         self.rule_pay(stage, pays)
+    }
+
+    /// Returns a node that stakes so many bets. It is a pay of nothing, with that many hits of [`label_of_stakes`].
+    pub fn stake(&mut self, slot: &Slot, stage: StageId, bets: Ratio) -> NodeId {
+        if bets.is_zero() {
+            return NOTHING;
+        }
+        self.stakes.get(&(stage, bets)).copied().unwrap_or_else(|| {
+            let shares = vec![Share { label: label_of_stakes(slot), by_atom: vec![(bets.to_f64(), 0.0)] }];
+            let law = Law::new(vec![(0, 1.0)], Some(RBig::ZERO)).into();
+            let node = self.leaf(Leaf { stage, law, scale: Ratio::ONE, offset: Ratio::ZERO, shares });
+            self.stakes.insert((stage, bets), node);
+            node
+        })
     }
 
     /// Returns a node for one pay that is drawn from `pays`. Its scale is the greatest common divisor of the amounts.

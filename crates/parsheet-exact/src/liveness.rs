@@ -155,7 +155,13 @@ impl<'a> Liveness<'a> {
     pub fn new(slot: &'a Slot, modes: &[Mode]) -> Liveness<'a> {
         let stages = vec![None; slot.stages.len()];
         let rows = (0..REELS)
-            .filter_map(|reel| slot.stages.iter().filter_map(|stage| stage.grid.sure_rows.get(reel).copied()).max())
+            .filter_map(|reel| {
+                slot.stages
+                    .iter()
+                    .filter(|stage| reel < stage.grid.reels())
+                    .map(|stage| stage.grid.most_rows(reel))
+                    .max()
+            })
             .collect();
         let mut liveness = Liveness { slot, probes: Interner::default(), named: FxHashMap::default(), rows, stages };
         (0..slot.stages.len()).for_each(|stage| liveness.analyze(stage));
@@ -198,6 +204,7 @@ impl<'a> Liveness<'a> {
                 Expr::Var(var) => _ = live.vars.insert(var),
                 Expr::Total(symbol) => _ = live.board.totals.insert(symbol),
                 Expr::Win => live.board.win = true,
+                Expr::Sum(..) => live.board.cells = true,
                 Expr::Drops => live.board.drops = true,
                 Expr::Reading(Reading::Hits(rule)) => _ = live.board.hits.insert(rule),
                 _ => {}
@@ -209,7 +216,7 @@ impl<'a> Liveness<'a> {
     /// Lists the counts that one part of an expression may read. A reel or row that isn't a constant may be any.
     fn places(&self, part: &Expr) -> Vec<CountKey> {
         let choices = |place: &Expr, count: usize| {
-            let fixed = place.as_number().map(|place| place.floor() as usize - 1);
+            let fixed = place.as_number().map(|place| (place.floor() as usize).wrapping_sub(1));
             (0..count).filter(move |&index| fixed.is_none_or(|fixed| fixed == index))
         };
         let rows = &self.rows;
@@ -403,7 +410,7 @@ impl<'a> Liveness<'a> {
 
 /// Says whether a rule repeats, goes over cells, offers a choice or holds other rules.
 pub(crate) fn is_compound(rule: &Rule) -> bool {
-    rule.repeat.is_some() || rule.cells.is_some() || rule.choice().is_some() || !rule.inner().is_empty()
+    rule.loops() || rule.choice().is_some() || !rule.inner().is_empty()
 }
 
 impl ListInputs {

@@ -1,8 +1,8 @@
 //! Decides which stages can be followed by the counts that their rules read, and which only cell by cell.
 
 use parsheet_model::{
-    BLANK, Becomes, Expr, HoldStage, Input, Mode, Operation, Ratio, Reading, Rule, Shape, Slot, SpinStage, StageId,
-    StageKind, Uses, nested,
+    BLANK, Becomes, Expr, Input, Mode, Operation, Ratio, Reading, Rule, Shape, Slot, SpinStage, StageId, StageKind,
+    Uses, WinRule, nested,
 };
 
 /// The places in which rules are followed without going cell by cell.
@@ -25,12 +25,15 @@ fn can_follow(uses: &Uses, place: Place) -> bool {
         Landed | Hits => place == Place::SpinStage,
         CellPosition | CellSymbol | CellValue => place == Place::OneReel,
         Paid | Input::Respins | RoundWin | CellMark | CellIsNew | CellIsWinning => false,
+        CellSize | EveryCell | SingleWins => false,
     };
     uses.is_within(can_read, |operation| match operation {
         Chance | Repeat | Do => true,
-        Draw | Take | Set | ChangeState | Pay | AddSpins | Play | Choose | End => place != Place::OneReel,
+        Draw | Take | Set | ChangeState | Stake | Pay | AddSpins | Play | Choose | End => place != Place::OneReel,
         For | Order | Become | Value => place == Place::OneReel,
         Pick | Limit | Mark | Move | Keep | Operation::Respins | CustomCode => false,
+        While | ForOthers | VaryWeights | Size | Cover | Nudge | Hold | Returns => false,
+        VaryLanding | Open | Settle | BoardMultiplier | FinalMultiplier | MinWin => false,
     })
 }
 
@@ -44,8 +47,8 @@ pub(crate) fn is_by_counts(slot: &Slot, id: StageId, modes: &[Mode]) -> bool {
         uses.reads(Input::RoundWin) || uses.does(Operation::ChangeState)
     });
     let is_known = match &stage.kind {
-        StageKind::Hold(HoldStage { hold: _, respins: _, values: _, lands: _, lands_span: _, passing, open }) => {
-            open.is_none() && passing.is_empty() && can_follow(&slot.uses_of_stage(id, modes), Place::HoldStage)
+        StageKind::Hold(hold) => {
+            hold.passing.is_empty() && can_follow(&slot.uses_of_stage(id, modes), Place::HoldStage)
         }
         StageKind::Spin(spin) => is_spin_by_counts(slot, id, spin, modes),
     };
@@ -53,27 +56,16 @@ pub(crate) fn is_by_counts(slot: &Slot, id: StageId, modes: &[Mode]) -> bool {
 }
 
 fn is_spin_by_counts(slot: &Slot, id: StageId, spin: &SpinStage, modes: &[Mode]) -> bool {
-    let SpinStage {
-        reels: _,
-        wins: _,
-        multiplier,
-        modifiers: _,
-        cascade,
-        pay_first: _,
-        credit_wins: _,
-        on_land,
-        on_win,
-        on_drop,
-    } = spin;
+    let SpinStage { on_land, on_win, on_drop, .. } = spin;
     let (stage, whole) = (&slot.stages[id], slot.uses_of_stage(id, modes));
     let entries = modes.iter().flat_map(|mode| &mode.entries.entries).filter(|entry| entry.stage == id);
-    let multipliers = multiplier.iter().chain(cascade.iter().flat_map(|cascade| &cascade.final_multiplier));
-    let of_formulas = slot.uses_of_formulas(id, multipliers.chain(entries.flat_map(|entry| &entry.given)));
+    let of_formulas = slot.uses_of_formulas(id, spin.multipliers().chain(entries.flat_map(|entry| &entry.given)));
     let each_spin = slot.uses_of_rules(id, &stage.each_spin);
     let at_either_end = slot.uses_of_rules(id, stage.start.iter().chain(&stage.finish));
-    let is_known = [&of_formulas, &slot.uses_of_rules(id, &stage.before_spin), &each_spin, &at_either_end]
-        .iter()
-        .all(|uses| can_follow(uses, Place::SpinStage));
+    let is_known =
+        [&slot.uses_of_keys(id), &of_formulas, &slot.uses_of_rules(id, &stage.before_spin), &each_spin, &at_either_end]
+            .iter()
+            .all(|uses| can_follow(uses, Place::SpinStage));
     // The symbol that a variable holds is looked for as the reels land, so it must be the same when it is read.
     let changes_symbol = stage.symbol_vars.iter().any(|var| each_spin.vars_changed.contains(var));
     let is_unsteady =
@@ -82,15 +74,34 @@ fn is_spin_by_counts(slot: &Slot, id: StageId, spin: &SpinStage, modes: &[Mode])
     let needs_sweep = whole.reads(Input::Landed) || !on_land.is_empty();
     let needs_every_spin = whole.reads(Input::Hits) || ties_reels(slot, spin);
     is_known
-        && !(is_unsteady || whole.does(Operation::CustomCode) || needs_sweep && needs_every_spin)
+        && !(is_unsteady || needs_sweep && needs_every_spin)
         && on_win.is_empty()
         && on_drop.is_empty()
         && on_land.iter().all(|rule| is_within_reel(slot, id, rule))
 }
 
-/// Says whether a cascade or a cluster rule keeps the stage's wins from being counted reel by reel.
+/// Says whether the stage's wins can't be counted reel by reel. That is so with a cascade, with clusters, with ways that
+/// pay the better side, and with multipliers that reach a win from anywhere on the board.
 pub fn ties_reels(slot: &Slot, stage: &SpinStage) -> bool {
-    stage.cascade.is_some() || stage.wins.iter().any(|&rule| matches!(slot.win_rules[rule].shape, Shape::Cluster))
+    let ties = |rule: &WinRule| match rule.shape {
+        Shape::Lines { .. } => false,
+        Shape::Ways { .. } | Shape::Anywhere => rule.options.pays_better_side || !rule.options.multipliers.is_empty(),
+        Shape::Cluster => true,
+    };
+    stage.cascade.is_some() || stage.wins.iter().any(|&rule| ties(&slot.win_rules[rule]))
+}
+
+/// Says why the visits of a stage with a `min_win` can't be derived by leaving out the tries that fall short, if so.
+pub(crate) fn obstacle_to_min_win(slot: &Slot, id: StageId, leaves_choices_open: bool) -> Option<&'static str> {
+    let (stage, uses) = (&slot.stages[id], slot.uses_of_visit(id));
+    let has_labels = stage.rules().any(|rule| !slot.labels_of_rule(stage, rule).is_empty());
+    if leaves_choices_open && uses.does(Operation::Choose) {
+        Some("each choice in it also changes the chance of meeting its `min_win`")
+    } else if slot.max_win.is_some() && (has_labels || uses.does(Operation::Play) || uses.does(Operation::Stake)) {
+        Some("a try that reaches the cap is kept, so its `min_win` changes which of its parts are paid")
+    } else {
+        None
+    }
 }
 
 /// Says whether an `on_land` rule does to each reel something that depends on no other.

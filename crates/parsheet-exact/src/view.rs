@@ -169,7 +169,7 @@ impl<'a> Bags<'a> {
         for (id, draws) in self.bags[group.bag as usize].clone() {
             let (fewer, table) = (self.changed(group.bag, id, -1), &slot.tables[id]);
             let (others, all) = (self.sum_law(fewer, budget)?, self.sum_law(group.bag, budget)?[&sum].value);
-            for (&Value { amount, label }, weight) in table.possible() {
+            for (&Value { amount, label, .. }, weight) in table.possible() {
                 if let Some((label, rest)) = label.and_then(|label| Some((label, others.get(&sum.sub(amount)?)?))) {
                     let cells = f64::from(draws) * weight as f64 / table.weights.total() as f64 * rest.value / all;
                     found.push((label, amount, cells));
@@ -215,7 +215,11 @@ impl Scope for Env<'_> {
     }
 
     fn shows(&self, symbol: Symbol, reel: usize, row: usize) -> bool {
-        self.probe(symbol, Some(reel), Some(row)) > 0
+        // A cell that no grid has is given no probe.
+        self.liveness
+            .named
+            .get(&(symbol, Some(reel), Some(row), false))
+            .is_some_and(|&probe| self.view.count(probe) > 0)
     }
 
     fn total(&self, symbol: Symbol) -> Option<Ratio> {

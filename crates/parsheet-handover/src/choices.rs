@@ -5,7 +5,7 @@
 use crate::mode_setup::ModeSetup;
 use indexmap::IndexMap;
 use parsheet_model::{BLANK, Becomes, Reel, Symbol, Weights};
-use parsheet_play::{Chance, Rng, Site};
+use parsheet_play::{Chance, Rng, Site, only_possible};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::VecDeque;
@@ -219,10 +219,11 @@ impl<'a> LoggedChance<'a> {
     }
 }
 
-impl Chance for LoggedChance<'_> {
-    fn pick(&mut self, site: Site, weights: &Weights) -> usize {
+impl LoggedChance<'_> {
+    /// Makes a choice that the log gives by the name of its entry.
+    fn choose_named(&mut self, site: Site, weights: &[u64]) -> usize {
         let (setup, first_stop, possible) =
-            (self.setup, self.first_stop, |entry: &u64| weights.as_slice().get(*entry as usize) > Some(&0));
+            (self.setup, self.first_stop, |entry: &u64| weights.get(*entry as usize) > Some(&0));
         let is_near = |given: &Value, number: f64| {
             number_in(given).is_some_and(|given| (given - number).abs() <= 1e-9 * number.abs())
         };
@@ -242,13 +243,19 @@ impl Chance for LoggedChance<'_> {
         };
         let find = |given: &Value| match site {
             Site::Stop { .. } | Site::Top { .. } => given.as_u64()?.checked_sub(first_stop).filter(possible),
-            _ => (0..weights.as_slice().len() as u64).filter(possible).find(|&entry| is_named(given, entry)),
+            _ => (0..weights.len() as u64).filter(possible).find(|&entry| is_named(given, entry)),
         };
-        if is_choice(site, weights) {
-            self.choose(Some(site), find, |rng| rng.pick(site, weights) as u64) as usize
-        } else {
-            0
-        }
+        self.choose(Some(site), find, |rng| if weights.len() > 1 { rng.among(weights) as u64 } else { 0 }) as usize
+    }
+}
+
+impl Chance for LoggedChance<'_> {
+    fn pick(&mut self, site: Site, weights: &Weights) -> usize {
+        if is_choice(site, weights) { self.choose_named(site, weights.as_slice()) } else { 0 }
+    }
+
+    fn pick_varying(&mut self, site: Site, weights: &[u64]) -> usize {
+        only_possible(weights).unwrap_or_else(|| self.choose_named(site, weights))
     }
 
     fn below(&mut self, bound: u64) -> u64 {

@@ -87,7 +87,11 @@ impl<'a> Aim<'a> {
     }
 
     pub fn tracker(&self) -> AimTracker<'_> {
-        AimTracker { aim: self, seen: self.wants.iter().map(|_| WantProgress::default()).collect() }
+        AimTracker {
+            aim: self,
+            seen: self.wants.iter().map(|_| WantProgress::default()).collect(),
+            before_tries: Vec::new(),
+        }
     }
 }
 
@@ -105,6 +109,8 @@ struct WantProgress {
 pub(super) struct AimTracker<'a> {
     aim: &'a Aim<'a>,
     seen: smallvec::SmallVec<[WantProgress; 2]>,
+    /// What had been seen when each try at a `min_win` that is in progress started.
+    before_tries: Vec<smallvec::SmallVec<[WantProgress; 2]>>,
 }
 
 impl AimTracker<'_> {
@@ -140,6 +146,16 @@ impl AimTracker<'_> {
 }
 
 impl Observer for AimTracker<'_> {
+    fn try_starts(&mut self, _: StageId) {
+        self.before_tries.push(self.seen.clone());
+    }
+
+    fn try_ends(&mut self, _: StageId, is_kept: bool) {
+        if let Some(before) = self.before_tries.pop().filter(|_| !is_kept) {
+            self.seen = before;
+        }
+    }
+
     fn spin_ends(&mut self, stage: StageId, spin: &Spin, _: &Multipliers) {
         self.count(|fact| fact == Fact::Spins(None) || fact == Fact::Spins(Some(stage)));
         let chains = self.aim.wants.iter().zip(&mut self.seen).filter(|(want, _)| want.fact == Fact::Drops);

@@ -153,14 +153,11 @@ impl Chance for TapeReader<'_> {
     }
 
     fn among(&mut self, weights: &[u64]) -> usize {
-        let word = self.word(None);
-        let entry = if word.is_even {
-            evenly(word.bits, weights)
-        } else {
-            parsheet_play::owner(weights, below(word.bits, weights.iter().sum()))
-        };
-        self.picks.push((None, entry as u64));
-        entry
+        self.pick_among(None, weights)
+    }
+
+    fn pick_varying(&mut self, site: Site, weights: &[u64]) -> usize {
+        parsheet_play::only_possible(weights).unwrap_or_else(|| self.pick_among(Some(site), weights))
     }
 
     fn conditioning(&mut self, on: bool) {
@@ -172,6 +169,19 @@ impl Chance for TapeReader<'_> {
 
     fn retries(&self) -> bool {
         false
+    }
+}
+
+impl TapeReader<'_> {
+    fn pick_among(&mut self, site: Option<Site>, weights: &[u64]) -> usize {
+        let word = self.word(site);
+        let entry = if word.is_even {
+            evenly(word.bits, weights)
+        } else {
+            parsheet_play::owner(weights, below(word.bits, weights.iter().sum()))
+        };
+        self.picks.push((site, entry as u64));
+        entry
     }
 }
 

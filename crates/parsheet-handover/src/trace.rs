@@ -15,6 +15,9 @@ pub struct Trace<'a> {
     pub mode: &'a str,
     pub win: f64,
     pub capped: bool,
+    /// What rules staked on top of the mode's cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub staked: Option<f64>,
     /// Whether some amount in the steps was too large to hold, and is shown as less than it is. The round's win is
     /// exact.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -42,6 +45,15 @@ pub struct TraceCell<'a> {
     pub value: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<&'a str>,
+    /// The number of symbols that the cell counts as, if that is more than one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<u32>,
+    /// A number that the cells of one giant share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub giant: Option<u8>,
+    /// Whether the stage's `open` leaves the cell off the board.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub closed: bool,
 }
 
 /// One thing that happens in a round.
@@ -100,6 +112,10 @@ pub enum Step<'a> {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         labels: Vec<&'a str>,
     },
+    /// A rule stakes so many more bets.
+    Stake { bets: f64 },
+    /// A try at a visit has paid less than its stage's `min_win`. Its steps are left out, but its choices are listed.
+    Discarded { win: f64 },
     /// A visit of a stage ends.
     End { stage: &'a str, win: f64 },
 }
@@ -114,6 +130,8 @@ struct Tracer<'t, 'a> {
     board: Option<usize>,
     /// Whether the next pay is the win of a spin, and not the pay of a rule.
     spin_has_ended: bool,
+    /// The index of the first step of each try at a `min_win` that is in progress.
+    tries: Vec<usize>,
     saturated: bool,
 }
 
@@ -134,6 +152,7 @@ impl<'a> ModeSetup<'a> {
             first_step: 0,
             board: None,
             spin_has_ended: false,
+            tries: Vec::new(),
             saturated: false,
         };
         let round = player.play(&mut ReplayChance(picks.iter()), &mut tracer)?;
@@ -141,6 +160,7 @@ impl<'a> ModeSetup<'a> {
             mode: self.name,
             win: self.bets(round.win),
             capped: round.capped,
+            staked: (!round.staked.is_zero()).then(|| self.bets(round.staked)),
             saturated: tracer.saturated,
             choices: self.choices(picks),
             steps: tracer.steps,
@@ -157,15 +177,35 @@ impl Observer for Tracer<'_, '_> {
         self.steps.push(Step::End { stage: &self.setup.slot.stages[id].name, win: self.setup.bets(paid) });
     }
 
+    fn try_starts(&mut self, _: StageId) {
+        self.tries.push(self.steps.len());
+    }
+
+    fn try_ends(&mut self, _: StageId, is_kept: bool) {
+        if let Some(first) = self.tries.pop().filter(|_| !is_kept) {
+            let pays = self
+                .steps
+                .drain(first..)
+                .filter_map(|step| if let Step::Pay { win, .. } = step { Some(win) } else { None });
+            let win = pays.fold(0.0, |sum, win| sum + win);
+            self.steps.push(Step::Discarded { win });
+            self.board = None;
+        }
+    }
+
+    fn stakes(&mut self, _: StageId, ticks: Ratio) {
+        self.steps.push(Step::Stake { bets: self.setup.bets(ticks) });
+    }
+
     fn spin_starts(&mut self) {
         self.first_step = self.steps.len();
     }
 
-    fn board(&mut self, how: BoardChange, BoardSnapshot { visit, board, strips }: BoardSnapshot) {
+    fn board(&mut self, how: BoardChange, BoardSnapshot { visit, board, from_reels }: BoardSnapshot) {
         let slot = self.setup.slot;
         self.saturated |= board.cells().any(|(reel, row)| board.values[reel][row].amount.is_saturated());
         let shown = |reel: usize, row: usize| {
-            let (id, value) = (board.symbols[reel][row], board.values[reel][row]);
+            let (id, value) = (board.symbols[reel][row], board.value((reel, row)));
             let has_value = id != BLANK && (!value.amount.is_zero() || slot.values[usize::from(id)].is_some());
             let label = if has_value { value.label.map(|label| &*slot.labels[usize::from(label)]) } else { None };
             TraceCell {
@@ -173,6 +213,9 @@ impl Observer for Tracer<'_, '_> {
                 id,
                 value: has_value.then(|| value.amount.to_f64()),
                 label,
+                size: (value.size() > 1).then(|| value.size()),
+                giant: (value.giant > 0).then_some(value.giant),
+                closed: board.closed.contains(reel, row),
             }
         };
         let reels: Vec<Vec<TraceCell>> =
@@ -181,7 +224,7 @@ impl Observer for Tracer<'_, '_> {
             || !matches!(self.board.map(|step| &self.steps[step]), Some(Step::Board { reels: before, .. }) if *before == reels)
         {
             self.board = Some(self.steps.len());
-            let strips = strips.map(|(set, tops)| (set, tops[..board.reels].into()));
+            let strips = from_reels.then(|| (board.strips.set, board.strips.tops[..board.reels].into()));
             self.steps.push(Step::Board { how, spin: visit.spin, spins_left: visit.spins_left, reels, strips });
         }
     }
@@ -213,11 +256,11 @@ impl Observer for Tracer<'_, '_> {
         self.steps.push(Step::Remove { cells: from_one(cells) });
     }
 
-    fn spin_ends(&mut self, id: StageId, _: &Spin, multipliers: &Multipliers) {
+    fn spin_ends(&mut self, id: StageId, played: &Spin, multipliers: &Multipliers) {
         let (slot, spin) = (self.setup.slot, self.setup.slot.stages[id].as_spin().expect("only spin stages spin"));
         for step in &mut self.steps[self.first_step..] {
             if let Step::Win { multiplier, source: (combination, drop), .. } = step {
-                let factor = multipliers.on(slot, spin, combination.rule, *drop);
+                let factor = multipliers.on(slot, spin, played, combination.rule, *drop);
                 self.saturated |= factor.is_some_and(Ratio::is_saturated);
                 *multiplier = factor.map_or(f64::NAN, Ratio::to_f64);
             }

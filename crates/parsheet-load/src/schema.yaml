@@ -56,7 +56,10 @@ definitions:
         properties:
           strips: {$ref: "#/definitions/reels"}
           linked: {type: array, items: {type: array}, description: Lists of reels that share a stop.}
-          giant: {type: object, additionalProperties: false, properties: {reels: *names, rows: *number, strip: *strip, whole: *flag}}
+          giant:
+            anyOf:
+              - &giant {type: object, additionalProperties: false, properties: {reels: *names, rows: *number, strip: *strip, whole: *flag}}
+              - {type: array, items: *giant}
           top: {type: object, additionalProperties: false, properties: {reels: *names, strip: *strip, refill: {enum: [right, left]}}}
   grid:
     type: object
@@ -72,19 +75,23 @@ definitions:
       extends: *name
       type: {enum: [lines, ways, anywhere, cluster]}
       lines: {anyOf: [{$ref: "#/definitions/source"}, {type: array, items: {type: array, items: *number}}], description: "For each payline, a row from 1 for each reel."}
-      direction: {enum: [left, right, both, any]}
+      direction: {enum: [left, right, both, better, any]}
       unit: {enum: [credit, bet, none]}
       wilds:
         type: [string, array, object]
         additionalProperties: {type: [object, "null"], additionalProperties: false, properties: {multiplier: *number, except: *symbols}}
       wild_multipliers: *combine
-      wilds_alone: {enum: [best]}
+      wilds_alone: {enum: [best, multiplied]}
+      multiply: {enum: [each_way, whole_win]}
+      multipliers: {type: object, additionalProperties: *number, description: Symbols that multiply a win without being part of it.}
+      paid_by: {enum: [best, first_symbol]}
+      ties: {enum: [longer, shorter]}
       marks: *combine
       multiplied: *flag
       pays:
         description: For each symbol, its pay from each count up.
         anyOf: [{$ref: "#/definitions/source"}, {type: object, additionalProperties: {type: object, additionalProperties: *number}}]
-      combos: {type: array, items: {type: object, additionalProperties: false, properties: {match: {type: array}, any_order: *flag, pays: *number}}}
+      combos: {type: array, items: {type: object, additionalProperties: false, properties: {match: {type: array}, any_order: *flag, pays: *number, multiplied: *flag}}}
   rules:
     type: array
     items:
@@ -94,7 +101,11 @@ definitions:
         when: *expression
         chance: *expression
         repeat: *expression
-        for: *symbols
+        while: *expression
+        for:
+          anyOf:
+            - {<<: *symbols, description: "Symbols, or any, reels, neighbours or connected."}
+            - {type: object, additionalProperties: false, properties: {win: *name}}
         where: *expression
         pick: *expression
         order: *expression
@@ -104,9 +115,14 @@ definitions:
         set: *assignments
         become: *tableOrValue
         value: *expression
+        size: {<<: *expression, description: The number of symbols that the cell counts as.}
+        cover: {anyOf: [*expression, {type: object, additionalProperties: false, properties: {reels: *expression, rows: *expression}}]}
         mark: *expression
-        move: {anyOf: [{enum: [left, right, up, down]}, {type: object, additionalProperties: false, properties: {reel: *expression, row: *expression}}]}
+        move: {anyOf: [{enum: [left, right, up, down]}, {type: object, additionalProperties: false, properties: {reel: *expression, row: *expression, neighbour: *expression}}]}
         keep: *flag
+        nudge: {<<: *expression, description: "Stops downwards, or upwards if below 0."}
+        hold: {enum: [true, false, across_rounds]}
+        stake: {<<: *expression, description: In bets.}
         pay: {<<: *expression, description: In bets.}
         label: *name
         add_spins: *expression
@@ -114,6 +130,7 @@ definitions:
         play: {<<: *name, description: A stage or a jackpot.}
         spins: *expression
         with: *assignments
+        returns: {type: object, additionalProperties: *name, description: "For each variable of this stage, one of the stage that is played."}
         choose: *name
         options: {type: object, additionalProperties: &rules {$ref: "#/definitions/rules"}}
         do: *rules
@@ -125,14 +142,16 @@ definitions:
       extends: *name
       type: {enum: [spin, hold_and_win, bonus]}
       grid: {$ref: "#/definitions/grid"}
-      reels: {<<: *table, description: "A reel set, or a table of them."}
+      reels: {<<: *table, description: "A reel set, a table of them, or an if or nth that gives one."}
       wins: *names
       pay_first: *names
       credit_wins: *flag
       spins: *number
       max_spins: *number
+      min_win: {<<: *number, description: A visit that pays fewer bets is discarded and played again.}
       vars: {type: object}
       multiplier: *expression
+      final_multiplier: *expression
       modifiers:
         type: array
         items:
@@ -145,7 +164,7 @@ definitions:
         properties:
           remove: *names
           max_drops: *number
-          multiplier: {type: [array, object], additionalProperties: false, properties: {start: *number, step: *number, max: *number}}
+          multiplier: {type: [array, object, number, string], additionalProperties: false, properties: {start: *number, step: *number, max: *number}}
           keep_multiplier: *flag
           final_multiplier: *expression
       hold: *symbols
@@ -159,6 +178,7 @@ definitions:
       on_land: *rules
       on_win: *rules
       on_drop: *rules
+      on_settle: *rules
       each_spin: *rules
       finish: *rules
   entry: {properties: &entry {play: *name, spins: *number, with: *assignments, given: *expression}}
@@ -199,7 +219,9 @@ properties:
   state: {type: object, additionalProperties: *number, description: Variables that are kept between rounds.}
   jackpots: {type: object, additionalProperties: {type: object, additionalProperties: false, properties: {seed: *number, contribution: *number, outside_cap: *flag}}}
   stages: {type: object, additionalProperties: {$ref: "#/definitions/stage"}}
-  strategies: {type: object, additionalProperties: {type: object}}
+  strategies:
+    type: object
+    additionalProperties: {type: object, additionalProperties: {properties: {highest: *expression, lowest: *expression}}}
   modes:
     type: object
     additionalProperties:
@@ -208,6 +230,7 @@ properties:
       properties:
         <<: *entry
         cost: {<<: *number, description: In bets.}
+        max_win: {<<: *number, description: "This mode's own cap, in bets."}
         entries: {type: array, items: {type: object, additionalProperties: false, properties: {<<: *entry, weight: *number}}}
         reels: {type: object, additionalProperties: *name}
         parameters: {type: object, additionalProperties: *number}

@@ -38,11 +38,21 @@ pub enum Expr {
     If(Box<[Expr; 3]>),
     /// A call of `nth`. The first operand is the index, and the others are the entries.
     Nth(Vec<Expr>),
+    /// The sum of an expression over the board. `cells(test)` and `wins(rule)` are such sums too.
+    Sum(Over, Box<Expr>),
+}
+
+/// What a sum goes over. Each in turn is the cell or the win in hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Over {
+    Cells,
+    /// The wins that the win rule with this index finds on the board as it stands.
+    Wins(usize),
 }
 
 /// The inputs that formulas read less often than the board. All of them go through [`Scope::reading`].
 ///
-/// Those from `Reel` on describe the cell in hand, which is the cell that a `for` is at.
+/// Those from `Reel` on describe the cell or the win in hand, which is the one that a `for` is at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {
     /// All that the round has been credited so far, except for jackpots outside the cap.
@@ -66,12 +76,32 @@ pub enum Reading {
     New,
     /// Whether the cell is part of a win that this board has paid.
     Winning,
+    /// The number of symbols that the cell counts as.
+    Size,
+    InGiant,
+    /// Whether the cell is the first of its giant, or is in none.
+    FirstCell,
+    /// Whether the cell in hand is part of the win in hand.
+    InWin,
+    /// The symbol of the win in hand, which is a blank for a combo.
+    WinSymbol,
+    WinCount,
+    WinWays,
+    /// The number of the win's payline, from 1. It is 0 in a rule without lines.
+    WinLine,
+    /// What the win pays in bets, before the multipliers of the stage and of its cascade.
+    WinPay,
 }
 
 impl Reading {
     pub fn is_of_cell(self) -> bool {
         use Reading::*;
-        matches!(self, Reel | Row | Symbol | Value | Mark | New | Winning)
+        matches!(self, Reel | Row | Symbol | Value | Mark | New | Winning | Size | InGiant | FirstCell | InWin)
+    }
+
+    pub fn is_of_win(self) -> bool {
+        use Reading::*;
+        matches!(self, InWin | WinSymbol | WinCount | WinWays | WinLine | WinPay)
     }
 }
 
@@ -112,6 +142,7 @@ pub trait Scope {
     fn var(&self, index: usize) -> Ratio;
     fn count(&self, symbol: Symbol) -> u32;
     fn count_on_reel(&self, symbol: Symbol, reel: usize) -> u32;
+    /// Whether the cell shows the symbol. A cell that isn't on the board shows none.
     fn shows(&self, symbol: Symbol, reel: usize, row: usize) -> bool;
     /// Returns the sum of the values on the cells that show the symbol, or `None` if it doesn't fit.
     fn total(&self, symbol: Symbol) -> Option<Ratio>;
@@ -124,6 +155,10 @@ pub trait Scope {
     fn reading(&self, reading: Reading) -> Option<Ratio>;
     /// For each reel, the rows that it is sure to have.
     fn sure_rows(&self) -> &[u8];
+    /// Sums a term over the cells or the wins, with each in hand in turn. A scope that has no cells can't.
+    fn sum(&self, _: Over, _term: &Expr) -> Result<Ratio, EvalFailure> {
+        Err(EvalFailure::OffGrid)
+    }
     /// Whether an amount that doesn't fit becomes [saturated](Ratio::is_saturated), rather than an error.
     fn saturates(&self) -> bool {
         false
@@ -148,7 +183,7 @@ impl Expr {
         use Expr::*;
         match self {
             Number(_) | Var(_) | Count(_) | Total(_) | Win | Drops | Spin | Empty | Reading(_) => &[],
-            CountOnReel(_, one) | Not(one) | Floor(one) => std::slice::from_ref(one),
+            CountOnReel(_, one) | Not(one) | Floor(one) | Sum(_, one) => std::slice::from_ref(one),
             Shows(_, two) | Pays(_, two) | Arithmetic(_, two) | Compare(_, two) => &two[..],
             If(three) => &three[..],
             And(all) | Or(all) | Min(all) | Max(all) | Nth(all) => all,
@@ -167,7 +202,14 @@ impl Expr {
         use Expr::*;
         matches!(
             self,
-            Count(_) | CountOnReel(..) | Shows(..) | Total(_) | Win | Drops | Reading(Paid(_) | Hits(_) | Landed(_))
+            Count(_)
+                | CountOnReel(..)
+                | Shows(..)
+                | Total(_)
+                | Sum(..)
+                | Win
+                | Drops
+                | Reading(Paid(_) | Hits(_) | Landed(_))
         )
     }
 
@@ -182,7 +224,7 @@ impl Expr {
 
     /// Evaluates the expression. The commonest leaves are read inline, which saves most calls.
     #[inline(always)]
-    fn value(&self, scope: &impl Scope) -> Result<Ratio, EvalFailure> {
+    pub fn value(&self, scope: &impl Scope) -> Result<Ratio, EvalFailure> {
         match self {
             Expr::Number(number) => Ok(*number),
             Expr::Var(index) => Ok(scope.var(*index)),
@@ -203,9 +245,13 @@ impl Expr {
                 scope.count_on_reel(*symbol, place(reel, scope.sure_rows().len())?).into()
             }
             Expr::Shows(symbol, cell) => {
-                let reel = place(&cell[0], scope.sure_rows().len())?;
-                truth(scope.shows(*symbol, reel, place(&cell[1], scope.sure_rows()[reel].into())?))
+                let index = |expr: &Expr| {
+                    Ok(expr.value(scope)?.as_whole().ok_or(EvalFailure::OffGrid)?.wrapping_sub(1) as usize)
+                };
+                let (reel, row) = (index(&cell[0])?, index(&cell[1])?);
+                truth(reel < limits::REELS && row < limits::ROWS && scope.shows(*symbol, reel, row))
             }
+            Expr::Sum(over, term) => scope.sum(*over, term)?,
             Expr::Total(symbol) => scope.total(*symbol).ok_or(EvalFailure::Overflow)?,
             Expr::Win => scope.win().ok_or(EvalFailure::Overflow)?,
             Expr::Drops => scope.drops().into(),

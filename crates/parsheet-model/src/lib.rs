@@ -14,17 +14,19 @@ pub mod limits;
 mod money;
 mod ratio;
 mod slot;
+mod steps;
 mod table;
 mod targets;
 
 pub use diagnostic::{Diagnostic, Fault, Severity, Span, did_you_mean, nearest_name};
-pub use expr::{Arithmetic, Comparison, Expr, Formula, Reading, Scope};
+pub use expr::{Arithmetic, Comparison, EvalFailure, Expr, Formula, Over, Reading, Scope};
 pub use ids::*;
 pub use instant::*;
 pub use money::{Rounding, WalletTerms, WinRounding};
 pub use ratio::Ratio;
 pub use slot::*;
-pub use table::{Steps, Table, Weights};
+pub use steps::Steps;
+pub use table::{Table, Weights};
 pub use targets::*;
 
 #[derive(Clone, Debug)]

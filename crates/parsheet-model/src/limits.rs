@@ -22,13 +22,13 @@ pub const SYMBOL_VARS: usize = 5;
 /// The most orders of a combo that pays in any order.
 pub const ORDERS: usize = 720;
 pub const VARIANTS: usize = 100;
-/// The most turns of `repeat` and `for` in one round, and the most draws in a round of a custom game.
+/// The most turns of `repeat`, `while` and `for` in one round, and the most draws in a round of a custom game.
 pub const TURNS: u32 = 10_000_000;
 pub const STOPS: usize = 100_000;
 pub const LINES: usize = 5_000;
 pub const STAGES: usize = 200;
 pub const LABELS: usize = 1_000;
-/// The largest `max_drops` of a cascade.
+/// The largest `max_drops` of a cascade, and the most times that `on_settle` may change the board in one spin.
 pub const DROPS: u32 = 10_000;
 /// The most spins and respins in one round.
 pub const SPINS: u32 = 1_000_000;
@@ -42,3 +42,9 @@ pub const RANKS: u32 = 100;
 pub const CALLS: u32 = 1_000;
 /// The highest RTP that is taken as meant. A higher one has probably lost its `%`.
 pub const RTP: Ratio = Ratio::whole(2);
+/// The most symbols that one cell may count as.
+pub const SIZE: u32 = 10_000;
+/// The most giants on one board.
+pub const GIANTS: u8 = 64;
+/// The most spins of one round in tries that fall short of a `min_win`.
+pub const DISCARDED_SPINS: u32 = 10_000_000;

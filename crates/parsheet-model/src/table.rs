@@ -1,9 +1,13 @@
-//! Weighted tables and step tables.
+//! Weighted tables.
+
+use crate::{Diagnostic, Fault, Formula, Ratio, Scope};
+use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// Whole weights, of which at least one is above 0.
 ///
 /// A draw picks a ticket below the total, and each entry owns as many tickets as its weight.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
     weights: Vec<u64>,
     /// Entry `i` owns the tickets from `ends[i - 1]` up to `ends[i]`.
@@ -12,6 +16,8 @@ pub struct Weights {
     /// step or two.
     owners: Vec<u32>,
     shift: u32,
+    /// The formula of each weight, if the weights vary in play. The fixed ones are then all 1.
+    formulas: Option<Arc<[Formula]>>,
 }
 
 impl Weights {
@@ -28,12 +34,49 @@ impl Weights {
         for (index, &end) in ends.iter().enumerate() {
             owners.resize(end.div_ceil(1 << shift) as usize, index as u32);
         }
-        (total > 0).then_some(Weights { weights, ends, owners, shift })
+        (total > 0).then_some(Weights { weights, ends, owners, shift, formulas: None })
     }
 
     /// Returns equal weights for `count` entries. A count of 0 is taken as 1.
     pub fn even(count: usize) -> Weights {
         Weights::new(vec![1; count.max(1)]).expect("ones are valid weights")
+    }
+
+    /// Returns weights that are worked out afresh for each draw.
+    pub fn varying(formulas: Vec<Formula>) -> Weights {
+        Weights { formulas: Some(formulas.as_slice().into()), ..Weights::even(formulas.len()) }
+    }
+
+    /// The formula of each weight. The list is empty if the weights are fixed.
+    #[inline]
+    pub fn formulas(&self) -> &[Formula] {
+        self.formulas.as_deref().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn vary(&self) -> bool {
+        self.formulas.is_some()
+    }
+
+    /// Works out weights that vary, as whole numbers in the same proportions.
+    pub fn in_play(&self, scope: &impl Scope) -> Result<SmallVec<[u64; 8]>, Fault> {
+        let weight = |formula: &Formula| match formula.value(scope)? {
+            weight if weight.is_negative() => {
+                Err(formula.fault(format!("this comes to {weight}, but a weight can't be negative")))
+            }
+            weight => Ok(weight),
+        };
+        let weights: SmallVec<[Ratio; 8]> = self.formulas().iter().map(weight).collect::<Result<_, _>>()?;
+        let first = &self.formulas()[0];
+        if weights.iter().all(|weight| weight.is_zero()) {
+            return Err(first.fault("in some round, the weights of this table are all 0"));
+        }
+        let whole = || {
+            let unit = weights.iter().try_fold(Ratio::ONE, |unit, &weight| unit.gcd(weight))?;
+            Ratio::sum(weights.iter().copied())?.div(unit)?;
+            weights.iter().map(|weight| Some(weight.div(unit)?.numerator() as u64)).collect::<Option<_>>()
+        };
+        whole().ok_or_else(|| Diagnostic::overflow(first.span))
     }
 
     #[inline]
@@ -66,7 +109,7 @@ impl Weights {
 }
 
 /// Entries with their weights, in the order of the file.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Table<T> {
     pub entries: Vec<T>,
     pub weights: Weights,
@@ -88,23 +131,6 @@ impl<T> Table<T> {
         let mut possible = self.possible();
         let (entry, _) = possible.next()?;
         possible.next().is_none().then_some(entry)
-    }
-}
-
-/// Entries by count, in rising order. The one with the largest count not above the actual one applies.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Steps<T>(pub Vec<(u32, T)>);
-
-impl<T> Steps<T> {
-    /// Returns the step that applies to `count`, as the step's own count and its entry.
-    #[inline]
-    pub fn step(&self, count: u32) -> Option<&(u32, T)> {
-        self.0.iter().rev().find(|(from, _)| *from <= count)
-    }
-
-    #[inline]
-    pub fn at(&self, count: u32) -> Option<&T> {
-        self.step(count).map(|(_, entry)| entry)
     }
 }
 

@@ -1,88 +1,8 @@
-//! The board of symbols that show, and sets of its cells.
+//! The board of symbols that show.
 
+use crate::cells::{Cell, CellIter, Cells};
 use parsheet_model::limits::{REELS, ROWS};
 use parsheet_model::{BLANK, Ratio, Symbol, Value};
-
-/// A set of cells: for each reel, a bit for each row.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Cells(pub [u16; REELS]);
-
-impl Cells {
-    #[inline]
-    pub fn contains(&self, reel: usize, row: usize) -> bool {
-        self.0[reel] >> row & 1 == 1
-    }
-
-    #[inline]
-    pub fn insert(&mut self, reel: usize, row: usize) {
-        self.0[reel] |= 1 << row;
-    }
-
-    /// Removes a cell, and says whether it was there.
-    #[inline]
-    pub fn remove(&mut self, reel: usize, row: usize) -> bool {
-        let was_there = self.contains(reel, row);
-        self.0[reel] &= !(1 << row);
-        was_there
-    }
-
-    #[inline]
-    pub fn extend(&mut self, other: &Cells) {
-        self.0.iter_mut().zip(other.0).for_each(|(rows, more)| *rows |= more);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        *self == Cells::default()
-    }
-
-    pub fn count(&self) -> u32 {
-        self.0.iter().map(|rows| rows.count_ones()).sum()
-    }
-
-    /// Goes over the cells reel by reel, from the top.
-    #[inline]
-    pub fn iter(self) -> CellIter {
-        let word = |first: usize| (0..8).fold(0, |word, reel| word | u128::from(self.0[first + reel]) << (ROWS * reel));
-        CellIter { left: word(0), later: word(8), first: 0 }
-    }
-}
-
-/// An iterator over cells, which are held as the bits of two words, eight reels to each.
-#[derive(Clone)]
-pub struct CellIter {
-    left: u128,
-    later: u128,
-    first: usize,
-}
-
-impl CellIter {
-    /// Removes a cell. It must be called before the iterator has been advanced.
-    #[inline]
-    pub(crate) fn remove(&mut self, reel: usize, row: usize) {
-        *(if reel < 8 { &mut self.left } else { &mut self.later }) &= !(1 << (ROWS * (reel % 8) + row));
-    }
-}
-
-impl From<CellIter> for Cells {
-    #[inline]
-    fn from(CellIter { left, later, .. }: CellIter) -> Cells {
-        Cells(std::array::from_fn(|reel| (if reel < 8 { left } else { later } >> (ROWS * (reel % 8))) as u16))
-    }
-}
-
-impl Iterator for CellIter {
-    type Item = (usize, usize);
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<(usize, usize)> {
-        if self.left == 0 {
-            (self.left, self.later, self.first) = (self.later, 0, 8);
-        }
-        let place = (self.left != 0).then(|| self.left.trailing_zeros() as usize)?;
-        self.left &= self.left - 1;
-        Some(((self.first + place / ROWS) % REELS, place % ROWS))
-    }
-}
 
 /// Returns the places of the bits that are set, from the lowest.
 #[inline(always)]
@@ -123,6 +43,28 @@ pub struct Board {
     pub win: Ratio,
     /// The number of refills in that spin.
     pub drops: u32,
+    /// The cells of the grid that the stage's `open` leaves off the board. They are blank.
+    pub closed: Cells,
+    pub strips: Strips,
+}
+
+/// Where the strips stand behind a board. Only the plain rules keep this up to date.
+#[derive(Clone, Debug, Default)]
+pub struct Strips {
+    /// The reel set of the spin.
+    pub set: usize,
+    /// The reel set of each reel. A held reel keeps the set that it landed from.
+    pub sets: [usize; REELS],
+    /// The position at the top of each reel, above which its next symbol lies. The last entry is for the top reel.
+    pub tops: [usize; REELS + 1],
+    /// The position just below each reel.
+    pub(crate) belows: [usize; REELS],
+    /// The position at which each reel landed. A reel that is closed has none, unless it leads one that is open.
+    pub(crate) landings: [Option<u32>; REELS],
+    /// A bit for each reel that is yet to land, because it is closed.
+    pub(crate) waiting: u16,
+    /// What each modifier's mystery symbol is in this spin, once one has shown.
+    pub(crate) revealed: Vec<Option<Symbol>>,
 }
 
 impl Board {
@@ -134,6 +76,8 @@ impl Board {
             values: Default::default(),
             win: Ratio::ZERO,
             drops: 0,
+            closed: Cells::default(),
+            strips: Strips::default(),
         }
     }
 
@@ -157,7 +101,53 @@ impl Board {
 
     #[inline]
     pub fn all(&self) -> Cells {
+        self.grid().without(&self.closed)
+    }
+
+    /// Returns every cell, whether it is open or closed.
+    #[inline]
+    pub fn grid(&self) -> Cells {
         Cells(self.heights.map(|rows| ((1u32 << (rows % 32)) - 1) as u16))
+    }
+
+    /// Whether the cell is on the board. It may be any pair of numbers.
+    #[inline]
+    pub fn has(&self, (reel, row): Cell) -> bool {
+        reel < self.reels && self.rows(reel).contains(&row) && !self.closed.contains(reel, row)
+    }
+
+    /// Goes over the cells that share a side with this one, reel by reel from the top.
+    pub(crate) fn neighbours(&self, (reel, row): Cell) -> impl Iterator<Item = Cell> {
+        let sides = [(reel.wrapping_sub(1), row), (reel, row.wrapping_sub(1)), (reel, row + 1), (reel + 1, row)];
+        sides.into_iter().filter(|&cell| self.has(cell))
+    }
+
+    /// The reels from the first that has an open cell to the last. Lines and ways start at the ends of these.
+    #[inline]
+    pub(crate) fn open_reels(&self) -> std::ops::Range<usize> {
+        if self.closed.is_empty() {
+            return 0..self.reels;
+        }
+        let open = self.all().0;
+        let [first, last] = [open.iter().position(|&rows| rows != 0), open.iter().rposition(|&rows| rows != 0)];
+        first.unwrap_or(0)..last.map_or(0, |last| last + 1)
+    }
+
+    /// Returns what a cell holds. A blank holds nothing.
+    #[inline]
+    pub fn value(&self, (reel, row): Cell) -> Value {
+        if self.symbols[reel][row] == BLANK { Value::default() } else { self.values[reel][row] }
+    }
+
+    /// Leaves out each cell whose giant an earlier one of these cells is part of.
+    #[inline]
+    pub(crate) fn giants_once(&self, cells: impl Iterator<Item = Cell>) -> impl Iterator<Item = Cell> {
+        let mut seen = 0;
+        cells.filter(move |&(reel, row)| {
+            let (giant, before) = (self.values[reel][row].giant_bit(), seen);
+            seen |= giant;
+            before & giant == 0
+        })
     }
 
     /// A bit for each row of the reel that exists and shows `symbol`.
@@ -175,7 +165,7 @@ impl Board {
         let word = |reels: std::ops::Range<usize>| {
             reels.rev().fold(0, |word, reel| word << ROWS | u128::from(self.rows_showing(symbol, reel)))
         };
-        CellIter { left: word(0..self.reels.min(8)), later: word(8..self.reels), first: 0 }
+        CellIter::of_words(word(0..self.reels.min(8)), word(8..self.reels))
     }
 
     #[inline]
@@ -202,12 +192,8 @@ impl Board {
         of_half(0) + if is_tall { of_half(8) } else { 0 }
     }
 
-    /// Returns the sum of the values on the cells that show `symbol`, or `None` if it doesn't fit.
-    pub fn total(&self, symbol: Symbol) -> Option<Ratio> {
-        Ratio::sum(self.cells_of(symbol).map(|(reel, row)| self.values[reel][row].amount))
-    }
-
     pub fn blanks(&self) -> Cells {
         Cells(std::array::from_fn(|reel| if reel < self.reels { self.rows_showing(BLANK, reel) } else { 0 }))
+            .without(&self.closed)
     }
 }

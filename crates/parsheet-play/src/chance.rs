@@ -127,6 +127,12 @@ pub trait Chance {
         self.among(weights)
     }
 
+    /// Picks an entry of a table whose weights are formulas. Nothing is drawn if only one entry is possible.
+    #[inline]
+    fn pick_varying(&mut self, site: Site, weights: &[u64]) -> usize {
+        only_possible(weights).unwrap_or_else(|| self.among_at(site, weights))
+    }
+
     /// Returns the option that the player takes, or `None` to leave that to the strategy.
     #[inline]
     fn decide(&mut self, _options: usize) -> Option<usize> {
@@ -165,6 +171,12 @@ pub trait Chance {
     fn retries(&self) -> bool {
         true
     }
+}
+
+/// Returns the entry that has all the weight, if one has.
+pub fn only_possible(weights: &[u64]) -> Option<usize> {
+    let first = weights.iter().position(|&weight| weight > 0)?;
+    weights[first + 1..].iter().all(|&weight| weight == 0).then_some(first)
 }
 
 /// Returns the entry that holds this ticket, where each entry in turn holds as many tickets as its weight.

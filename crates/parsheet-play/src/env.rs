@@ -1,8 +1,9 @@
 //! What an expression reads during play.
 
-use crate::visit::Cell;
-use crate::{Board, Round, Visit};
-use parsheet_model::{Fault, Formula, Ratio, Reading, Scope, Slot, Symbol};
+use crate::cells::Cell;
+use crate::plain::{Award, score_everywhere};
+use crate::{Board, Chance, Round, Site, Visit};
+use parsheet_model::{EvalFailure, Expr, Fault, Formula, Over, Ratio, Reading, Scope, Slot, Symbol, Weights, Winner};
 use smallvec::SmallVec;
 
 /// Everything that a formula can read at one moment of a round.
@@ -14,7 +15,15 @@ pub struct Env<'a> {
     pub(crate) board: &'a Board,
     /// The cell that a `for` has come to. Outside a `for`, nothing can read it.
     pub(crate) cell: Cell,
+    /// The win that a `for` over wins has come to.
+    pub(crate) win: Option<&'a FoundWin>,
     pub(crate) without: Option<Without>,
+}
+
+/// A win that a rule finds on the board as it stands.
+pub(crate) struct FoundWin {
+    rule: usize,
+    award: Award,
 }
 
 /// A labelled value that is taken as 0, to find its share of a pay.
@@ -27,7 +36,7 @@ pub(crate) enum Without {
 impl<'a> Env<'a> {
     #[inline]
     pub(crate) fn new(slot: &'a Slot, round: &'a Round, visit: &'a Visit, board: &'a Board) -> Env<'a> {
-        Env { slot, round, visit, board, cell: (0, 0), without: None }
+        Env { slot, round, visit, board, cell: (0, 0), win: None, without: None }
     }
 
     /// Returns the same environment, at this cell.
@@ -36,11 +45,36 @@ impl<'a> Env<'a> {
         Env { cell, ..self }
     }
 
-    #[cold]
-    fn saturated_total(&self, symbol: Symbol) -> Option<Ratio> {
-        let is_counted = |&cell: &Cell| !matches!(self.without, Some(Without::Cell(without)) if without == cell);
-        let mut cells = self.board.cells_of(symbol).filter(is_counted);
-        cells.try_fold(Ratio::ZERO, |total, (reel, row)| self.round.sum(total, self.board.values[reel][row].amount))
+    /// Returns the wins of a win rule on the board as it stands, or `None` if an amount doesn't fit.
+    pub(crate) fn wins(&self, rule: usize) -> Option<Vec<FoundWin>> {
+        let (of_rule, mut wins) = (&self.slot.win_rules[rule], Vec::new());
+        let mut add = |award: &Award| wins.push(FoundWin { rule, award: award.clone() });
+        score_everywhere(of_rule, self.board, &self.visit.marks, self.round.saturates, &mut add)?;
+        Some(wins)
+    }
+
+    /// Picks an entry by its weight, working the weights out first if they are formulas.
+    #[inline]
+    pub(crate) fn pick(&self, site: Site, weights: &Weights, chance: &mut impl Chance) -> Result<usize, Fault> {
+        if !weights.vary() {
+            return Ok(chance.pick(site, weights));
+        }
+        Ok(chance.pick_varying(site, &weights.in_play(self)?))
+    }
+
+    /// Returns what the win in hand reads.
+    fn of_win(&self, reading: Reading) -> Option<Ratio> {
+        let FoundWin { rule, award } = self.win?;
+        let rule = &self.slot.win_rules[*rule];
+        Some(match (reading, award.winner) {
+            (Reading::InWin, _) => u32::from(award.cells.contains(self.cell.0, self.cell.1)).into(),
+            (Reading::WinSymbol, Winner::Symbol(symbol)) => u32::from(symbol).into(),
+            (Reading::WinSymbol, Winner::Combo(_)) => u32::from(crate::BLANK).into(),
+            (Reading::WinCount, _) => award.count.into(),
+            (Reading::WinWays, _) => Ratio::whole(award.hits.try_into().ok()?),
+            (Reading::WinLine, _) => rule.lines().map_or(0, |_| award.line + 1).into(),
+            _ => self.round.product(award.amount, rule.unit)?,
+        })
     }
 
     /// Evaluates the formulas of some assignments, and returns each variable with its value.
@@ -77,13 +111,9 @@ impl Scope for Env<'_> {
     }
 
     fn total(&self, symbol: Symbol) -> Option<Ratio> {
-        let total = self.board.total(symbol).and_then(|total| match self.without {
-            Some(Without::Cell((reel, row))) if self.board.symbols[reel][row] == symbol => {
-                total.sub(self.board.values[reel][row].amount)
-            }
-            _ => Some(total),
-        });
-        total.or_else(|| self.saturated_total(symbol))
+        let is_counted = |&cell: &Cell| !matches!(self.without, Some(Without::Cell(without)) if without == cell);
+        let mut cells = self.board.giants_once(self.board.cells_of(symbol)).filter(is_counted);
+        cells.try_fold(Ratio::ZERO, |total, (reel, row)| self.round.sum(total, self.board.values[reel][row].amount))
     }
 
     fn win(&self) -> Option<Ratio> {
@@ -123,7 +153,31 @@ impl Scope for Env<'_> {
             Reading::Mark => self.visit.marks.get(reel).map_or(Ratio::ZERO, |marks| marks[row]),
             Reading::New => u32::from(latest.new.contains(reel, row)).into(),
             Reading::Winning => u32::from(latest.winning.contains(reel, row)).into(),
+            Reading::Size => self.board.value(self.cell).size().into(),
+            Reading::InGiant => u32::from(self.board.value(self.cell).giant != 0).into(),
+            Reading::FirstCell => {
+                let giant = self.board.value(self.cell).giant;
+                let first = || self.board.cells().find(|&cell| self.board.value(cell).giant == giant);
+                u32::from(giant == 0 || first() == Some(self.cell)).into()
+            }
+            Reading::InWin
+            | Reading::WinSymbol
+            | Reading::WinCount
+            | Reading::WinWays
+            | Reading::WinLine
+            | Reading::WinPay => self.of_win(reading)?,
         })
+    }
+
+    fn sum(&self, over: Over, term: &Expr) -> Result<Ratio, EvalFailure> {
+        let add = |sum: Ratio, each: Env| self.round.sum(sum, term.value(&each)?).ok_or(EvalFailure::Overflow);
+        match over {
+            Over::Cells => self.board.cells().map(|cell| self.on(cell)).try_fold(Ratio::ZERO, add),
+            Over::Wins(rule) => {
+                let wins = self.wins(rule).ok_or(EvalFailure::Overflow)?;
+                wins.iter().map(|win| Env { win: Some(win), ..*self }).try_fold(Ratio::ZERO, add)
+            }
+        }
     }
 
     fn sure_rows(&self) -> &[u8] {

@@ -6,6 +6,7 @@ use crate::round::Flow;
 use crate::visit::entry;
 use crate::{BLANK, Board, BoardChange, BoardSnapshot, Cells, Chance, Env, Observer, Player, RespinState, Site, Visit};
 use parsheet_model::{HoldStage, Ratio, limits};
+use smallvec::SmallVec;
 
 impl Player<'_> {
     /// Runs `start` on the caller's board, and takes the held cells from that board.
@@ -28,7 +29,8 @@ impl Player<'_> {
         if frame.recounts && !stage.start.is_empty() {
             self.take_held(rules, frame, caller)?;
         }
-        observer.board(BoardChange::Held, BoardSnapshot { visit: &frame.visit, board: &frame.board, strips: None });
+        observer
+            .board(BoardChange::Held, BoardSnapshot { visit: &frame.visit, board: &frame.board, from_reels: false });
         Ok(())
     }
 
@@ -84,12 +86,21 @@ impl Player<'_> {
         let step = rules.lands.step(visit.held).map_or(0, |(from, _)| *from as u16);
         let (empty, before, mut landed) = (visit.empty as u16, visit.free, 0);
         let mut at = RespinState { empty, undrawn: empty, respins_left: visit.spins_left as u16 };
+        // Weights that vary are worked out before any cell lands.
+        let mut varying: Vec<Option<SmallVec<[u64; 8]>>> = Vec::new();
+        for (index, lands) in landing.tables.iter().enumerate().filter(|(_, lands)| lands.weights.vary()) {
+            *entry(&mut varying, index) = Some(lands.weights.in_play(&Env::new(slot, &self.round, visit, board))?);
+        }
         for (reel, row) in before.iter() {
             let table = landing.of_cell[reel][row];
             let lands = &landing.tables[usize::from(table)];
             let site = Site::Land { stage: id, step, table, at: Some(at) };
             at.undrawn -= 1;
-            if let Some(symbol) = lands.entries[chance.pick(site, &lands.weights)] {
+            let drawn = match varying.get(usize::from(table)) {
+                Some(Some(weights)) => chance.pick_varying(site, weights),
+                _ => chance.pick(site, &lands.weights),
+            };
+            if let Some(symbol) = lands.entries[drawn] {
                 board.set(reel, row, symbol, draw_value(slot, id, rules.values[usize::from(symbol)], chance));
                 if !rules.passing.contains(&symbol) {
                     visit.free.remove(reel, row);
@@ -100,7 +111,7 @@ impl Player<'_> {
         if landed > 0 {
             (visit.held, visit.empty, visit.spins_left) = (visit.held + landed, visit.empty - landed, rules.respins);
         }
-        observer.board(BoardChange::Respun, BoardSnapshot { visit, board, strips: None });
+        observer.board(BoardChange::Respun, BoardSnapshot { visit, board, from_reels: false });
         if !*recounts {
             return self.run(&slot.stages[id].each_spin, visit, board, chance, observer);
         }

@@ -11,6 +11,10 @@ pub trait Observer {
     fn visit_starts(&mut self, stage: StageId) {}
     /// A visit has ended, other than by the cap. `paid` includes the stages that it played.
     fn visit_ends(&mut self, stage: StageId, spins: u32, paid: Ratio) {}
+    /// A try at a stage's `min_win` is about to be played.
+    fn try_starts(&mut self, stage: StageId) {}
+    /// That try is over. Unless it `is_kept`, all that has been reported since its start is undone.
+    fn try_ends(&mut self, stage: StageId, is_kept: bool) {}
     /// A spin, or a further try at a mode's `given`, is about to start.
     fn spin_starts(&mut self) {}
     /// The board has landed or may have changed. It can be the same as in the call before.
@@ -26,13 +30,15 @@ pub trait Observer {
     fn rule(&mut self, stage: StageId, rule: &Rule, env: &Env) {}
     /// A rule's condition and its chance have held.
     fn fires(&mut self, stage: StageId, rule: &Rule) {}
-    /// A rule's actions are about to run. Under `repeat` or `for`, this is called once for each turn.
+    /// A rule's actions are about to run. Under `repeat`, `while` or `for`, this is called once for each turn.
     fn acts(&mut self, rule: &Rule) {}
     /// A try at a mode's `given` is about to be tested. A kernel has thrown away `skipped` others in this round.
     fn tests_given(&mut self, condition: &Formula, env: &Env, skipped: u64) {}
     /// A stage pays this amount, before the cap, and `shares` has each label's part. Spins that a kernel sums in bulk
     /// aren't reported.
     fn pays(&mut self, stage: StageId, ticks: Ratio, shares: &[(LabelId, Ratio)]) {}
+    /// A rule stakes this amount.
+    fn stakes(&mut self, stage: StageId, ticks: Ratio) {}
     /// Whether the observer will account for this visit itself, so that the player skips it.
     fn takes_over(
         &mut self,
@@ -65,13 +71,13 @@ pub enum BoardChange {
 pub struct BoardSnapshot<'a> {
     pub visit: &'a Visit,
     pub board: &'a Board,
-    /// The spin's reel set, and each strip's topmost position so far. It is `None` unless the reels made this board.
-    pub strips: Option<(usize, &'a [usize])>,
+    /// Whether the reels made this board, so that its `strips` say where its symbols came from.
+    pub from_reels: bool,
 }
 
 /// What a spin's raw pays were multiplied by.
 pub struct Multipliers {
-    /// The stage's multiplier.
+    /// The stage's multiplier, times its own final multiplier.
     pub stage: Ratio,
     /// The rung of the cascade's ladder on which the spin started.
     pub first_rung: u32,
@@ -81,10 +87,10 @@ pub struct Multipliers {
 
 impl Multipliers {
     /// Returns the product of the multipliers that apply to what this win rule paid at this drop. It may be saturated.
-    pub fn on(&self, slot: &Slot, stage: &SpinStage, rule: usize, drop: Option<u32>) -> Option<Ratio> {
+    pub fn on(&self, slot: &Slot, stage: &SpinStage, spin: &Spin, rule: usize, drop: Option<u32>) -> Option<Ratio> {
         match stage.cascade.as_ref().zip(drop) {
             Some((cascade, drop)) => {
-                let of_ladder = amounts::rung(&cascade.ladder, self.first_rung.checked_add(drop)?)?;
+                let of_ladder = spin.multiplier_of_board(cascade, self.first_rung, drop)?;
                 amounts::product(amounts::product(of_ladder, self.last)?, self.stage)
             }
             None => Some(if slot.win_rules[rule].multiplied { self.stage } else { Ratio::ONE }),

@@ -86,8 +86,10 @@ pub struct Player<'a> {
     pub(crate) has_labelled_values: bool,
     /// The number of spins in this round so far.
     pub(crate) spins: u32,
-    /// The number of turns of `repeat` and `for`, or of a custom game's draws, in this round so far.
+    /// The number of turns of `repeat`, `while` and `for`, or of a custom game's draws, in this round so far.
     pub(crate) turns: u32,
+    /// The number of spins of this round in tries that fell short of a `min_win`.
+    pub(crate) discarded_spins: u32,
     /// For each entry of the mode, its `given` and the board that it starts on.
     openings: Vec<(Option<Given<'a>>, Option<Box<Board>>)>,
 }
@@ -113,6 +115,7 @@ impl<'a> Player<'a> {
             has_labelled_values: slot.tables.iter().flat_map(|table| &table.entries).any(|value| value.label.is_some()),
             spins: 0,
             turns: 0,
+            discarded_spins: 0,
             openings: mode.entries.entries.iter().map(opening).collect(),
         };
         player.reset();
@@ -146,7 +149,7 @@ impl<'a> Player<'a> {
     #[inline]
     pub(crate) fn start_round(&mut self) {
         (self.round.win, self.round.capped, self.round.void) = (Ratio::ZERO, false, false);
-        (self.spins, self.turns) = (0, 0);
+        (self.spins, self.turns, self.discarded_spins, self.round.staked) = (0, 0, 0, Ratio::ZERO);
         self.round.stages.fill(Default::default());
         self.round.labels.fill(Default::default());
         if self.mode.fresh {
@@ -199,7 +202,7 @@ impl<'a> Player<'a> {
         id: StageId,
         spins: Option<u32>,
         with: &[(usize, Ratio)],
-        mut given: Option<Given>,
+        given: Option<Given>,
         caller: &mut Board,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
@@ -208,17 +211,37 @@ impl<'a> Player<'a> {
         self.round.stages[id].1 += 1;
         observer.visit_starts(id);
         let before = self.round.win.add(self.outside_cap);
-        let mut flow = self.open(&mut frame, spins, with, caller, chance, observer);
-        while let Ok(true) = flow {
-            flow = self.turn(&mut frame, given.take(), chance, observer);
-        }
+        let flow = match self.slot.stages[id].min_win {
+            None => self.play_out(&mut frame, spins, with, given, caller, chance, observer),
+            Some(least) => self.until_it_pays(least, &mut frame, spins, with, caller, chance, observer),
+        };
         if flow.is_ok() {
             let paid = self.round.win.add(self.outside_cap).zip(before).and_then(|(after, before)| after.sub(before));
             observer.visit_ends(id, frame.visit.spin, paid.unwrap_or_default());
         }
         self.save_state(&frame.visit);
         self.frames[id] = Some(frame);
-        flow.map(|_| ())
+        flow
+    }
+
+    /// Plays a visit from its `start` to its `finish`.
+    #[allow(clippy::too_many_arguments, reason = "they are the keys of a call")]
+    #[inline(always)]
+    pub(crate) fn play_out(
+        &mut self,
+        frame: &mut Frame,
+        spins: Option<u32>,
+        with: &[(usize, Ratio)],
+        mut given: Option<Given>,
+        caller: &mut Board,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Flow {
+        let mut goes_on = self.open(frame, spins, with, caller, chance, observer)?;
+        while goes_on {
+            goes_on = self.turn(frame, given.take(), chance, observer)?;
+        }
+        Ok(())
     }
 
     #[inline]
@@ -246,7 +269,7 @@ impl<'a> Player<'a> {
         let caller = copy.as_deref_mut().unwrap_or(caller);
         match (&stage.kind, &stage.custom) {
             (StageKind::Hold(hold), _) => {
-                self.open_hold(hold, frame, caller, chance, observer)?;
+                self.open_hold(&hold, frame, caller, chance, observer)?;
                 return self.goes_on(stage, &mut frame.visit, &mut frame.board, chance, observer);
             }
             (StageKind::Spin(_), Some(custom)) => self.play_custom(custom, visit.stage, chance, observer)?,
@@ -268,8 +291,8 @@ impl<'a> Player<'a> {
     ) -> Flow<bool> {
         let stage = &self.slot.stages[frame.visit.stage];
         match &stage.kind {
-            StageKind::Spin(spin) => self.spin_with_rules(spin, frame, given, chance, observer)?,
-            StageKind::Hold(hold) => self.respin(hold, frame, chance, observer)?,
+            StageKind::Spin(spin) => self.spin_with_rules(&spin, frame, given, chance, observer)?,
+            StageKind::Hold(hold) => self.respin(&hold, frame, chance, observer)?,
         }
         self.goes_on(stage, &mut frame.visit, &mut frame.board, chance, observer)
     }
@@ -306,7 +329,7 @@ impl<'a> Player<'a> {
         if rules.is_empty() {
             return Ok(());
         }
-        run(self, rules, &mut Target { visit, board, cell: (0, 0) }, chance, observer)?;
+        run(self, rules, &mut Target::new(visit, board), chance, observer)?;
         if self.slot.stages[visit.stage].needs.keeps {
             visit.carry_over(board);
         }

@@ -6,6 +6,8 @@ use parsheet_model::{Fault, Ratio};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Round {
     pub win: Ratio,
+    /// What rules have staked on top of the mode's cost.
+    pub staked: Ratio,
     /// What each stage paid itself, and the number of its visits.
     pub stages: Vec<(Ratio, u32)>,
     /// What was paid under each label, and how often.

@@ -6,7 +6,7 @@ use crate::plain::SpinSetting;
 use crate::player::{Frame, SpinSource};
 use crate::round::{EarlyEnd, Flow};
 use crate::visit::entry;
-use crate::{Board, Chance, Env, Observer, Player, Visit, amounts, run_within_spin};
+use crate::{Board, Chance, Env, Observer, Player, Visit, run_within_spin};
 use parsheet_model::{Diagnostic, Formula, Ratio, SpinStage, limits};
 
 /// The most tries at a mode's `given` that a kernel skips before the condition is taken to be impossible.
@@ -128,17 +128,22 @@ impl Player<'_> {
         {
             multipliers.last = factor(&cascade.final_multiplier, visit, board)?;
             let climb = |sum: Ratio, (pay, drop): (&Ratio, u32)| {
-                round.sum(sum, round.product(*pay, amounts::rung(&cascade.ladder, rung.checked_add(drop)?)?)?)
+                round.sum(sum, round.product(*pay, spin.multiplier_of_board(cascade, *rung, drop)?)?)
             };
             let chain = spin.chain.iter().zip(0..).try_fold(Ratio::ZERO, climb);
             win =
                 chain.and_then(|chain| round.sum(round.product(chain, multipliers.last)?, win)).ok_or_else(overflow)?;
         }
+        if rules.final_multiplier.is_some() && !win.is_zero() {
+            let last = factor(&rules.final_multiplier, visit, board)?;
+            multipliers.stage = round.product(multipliers.stage, last).ok_or_else(overflow)?;
+        }
         let win = round.product(win, multipliers.stage).and_then(|win| round.sum(win, spin.unmultiplied));
         board.win = win.ok_or_else(overflow)?;
         for &(rule, drop, ticks) in &spin.by_rule {
             let paid = entry(&mut visit.latest.paid, rule);
-            let ticks = multipliers.on(self.slot, rules, rule, drop).and_then(|factor| round.product(factor, ticks));
+            let ticks =
+                multipliers.on(self.slot, rules, spin, rule, drop).and_then(|factor| round.product(factor, ticks));
             *paid = ticks.and_then(|ticks| round.sum(*paid, ticks)).ok_or_else(overflow)?;
         }
         Ok((multipliers, rules_may_fire))
@@ -155,7 +160,9 @@ impl Player<'_> {
     ) -> Flow<Multipliers> {
         chance.conditioning(true);
         // Rules inside a spin change the visit, and a try that fails must leave no trace.
-        let is_changed = repeats_before_spin || rules.board_rules().next().is_some() || !frame.visit.carried.is_empty();
+        let holds = self.slot.stages[frame.visit.stage].needs.holds != [None; 2];
+        let is_changed =
+            repeats_before_spin || holds || rules.board_rules().next().is_some() || !frame.visit.carried.is_empty();
         let (before, mut tries) = (is_changed.then(|| frame.visit.clone()), 0);
         for _ in 0..MOST_FULL_TRIES {
             if let (SpinSource::Kernel(spinner), Some(thresholds), Some(rng)) =

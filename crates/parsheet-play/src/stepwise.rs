@@ -5,39 +5,8 @@ use crate::given::Given;
 use crate::plain::Kept;
 use crate::player::{Frame, draw_heights};
 use crate::round::{EarlyEnd, Flow};
-use crate::{BLANK, Board, Chance, Observer, Player, Visit};
-use parsheet_model::limits::{REELS, ROWS};
-use parsheet_model::{Fault, Formula, Ratio, StageId, Symbol, Value};
-
-/// A board in a compact form, which can be hashed and compared.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Layout {
-    reels: usize,
-    heights: [u8; REELS],
-    cells: Vec<(u8, u8, Symbol, Value)>,
-    win: Ratio,
-    drops: u32,
-}
-
-impl Layout {
-    pub fn of(board: &Board) -> Layout {
-        Layout { win: board.win, drops: board.drops, ..Layout::of_some(board, |_| true) }
-    }
-
-    /// Keeps only the cells whose symbols pass the test `such`.
-    pub fn of_some(board: &Board, such: impl Fn(Symbol) -> bool) -> Layout {
-        let cells =
-            board.cells().map(|(reel, row)| (reel as u8, row as u8, board.symbols[reel][row], board.values[reel][row]));
-        let cells = cells.filter(|cell| cell.2 != BLANK && such(cell.2)).collect();
-        Layout { reels: board.reels, heights: board.heights, cells, ..Layout::default() }
-    }
-
-    fn lay(&self, board: &mut Board) {
-        (board.reels, board.heights, board.win, board.drops) = (self.reels, self.heights, self.win, self.drops);
-        board.symbols = [[BLANK; ROWS]; REELS];
-        self.cells.iter().for_each(|&(reel, row, symbol, value)| board.set(reel.into(), row.into(), symbol, value));
-    }
-}
+use crate::{Board, Chance, Layout, Observer, Player, Visit};
+use parsheet_model::{Fault, Formula, Ratio, StageId};
 
 /// All that the rest of a visit depends on, between two spins.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,13 +40,34 @@ impl<'a> Player<'a> {
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Result<Next, Fault> {
+        let mut board = self.start_board(id, caller, chance);
+        self.step(id, |player, frame| player.open(frame, Some(spins), with, &mut board, chance, observer))
+    }
+
+    /// Plays one try at a whole visit, without the cap and whatever its stage's `min_win` is.
+    pub fn whole_try(
+        &mut self,
+        id: StageId,
+        spins: u32,
+        with: &[(usize, Ratio)],
+        caller: Option<&Layout>,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Result<Next, Fault> {
+        let mut board = self.start_board(id, caller, chance);
+        self.step(id, |player, frame| {
+            player.play_out(frame, Some(spins), with, None, &mut board, chance, observer).map(|()| false)
+        })
+    }
+
+    fn start_board(&self, id: StageId, caller: Option<&Layout>, chance: &mut impl Chance) -> Board {
         let stage = &self.slot.stages[id];
         let mut board = Board::blank(&stage.grid.sure_rows);
         match caller {
             Some(layout) => layout.lay(&mut board),
             None => draw_heights(stage, id, &mut board, chance),
         }
-        self.step(id, |player, frame| player.open(frame, Some(spins), with, &mut board, chance, observer))
+        board
     }
 
     /// Plays the next spin with its rules, and `finish` if that spin is the last.

@@ -1,11 +1,9 @@
 //! The state of one visit of a stage.
 
+use crate::cells::Cell;
 use crate::{Board, Cells};
 use parsheet_model::limits::{REELS, ROWS};
 use parsheet_model::{BLANK, FIRST_SYMBOL_VAR, Ratio, Slot, StageId, Symbol, Value};
-
-/// A reel and a row.
-pub(crate) type Cell = (usize, usize);
 
 /// What a visit's rules read and change, besides the board.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

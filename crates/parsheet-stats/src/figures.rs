@@ -72,6 +72,8 @@ figures! {
     /// Every figure is after the cap, unless it says otherwise.
     ModeFigures {
         cost: Option<f64>,
+        /// The mean of all that a round stakes, in bets, if rules may stake more than its cost.
+        mean_stake: Option<Figure>,
         /// The number of rounds that were simulated, if any were.
         rounds: Option<u64>,
         rtp: Option<Figure>,
@@ -218,6 +220,7 @@ figures! {
 
 figures! {
     StrategyFigures {
+        mean_stake: Option<Figure>,
         rtp: Option<Figure>,
         hit_rate: Option<Figure>,
         std_dev: Option<Figure>,

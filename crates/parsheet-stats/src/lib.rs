@@ -13,6 +13,7 @@ mod figures;
 pub mod series;
 pub mod session;
 pub mod significance;
+mod stakes;
 
 pub use distribution::Distribution;
 pub use extent::{DerivedBy, Extent, RoundExtents, StageExtents};

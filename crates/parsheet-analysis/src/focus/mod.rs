@@ -94,6 +94,10 @@ pub fn focus(
             Some(label) => run.add_label(&search, label)?,
             None => run.add_max_win(&search)?,
         }
+        if engines.has_stakes(index) && label.is_some() {
+            run.figures.labels.values_mut().for_each(|figures| figures.rtp = None);
+            run.note("The RTP is left out, since it needs the mean stake of all rounds. `simulate` gives it.");
+        }
         if engines.carries_state(index) {
             let note = "Every round starts from a reset, with the state as the model starts it and each pot at its \
                         seed. The long run, which `analyze` gives, may differ.";

@@ -182,7 +182,7 @@ impl<'a> RouteFinder<'a> {
     fn has_effect(&self, stage: StageId, rule: &Rule) -> bool {
         let leaves_visit_alone =
             |action| matches!(action, &Action::Pay(_) | Action::Play(_) | Action::Choose(_) | Action::Do(_));
-        let changes_visit = !rule.actions.iter().all(leaves_visit_alone);
+        let changes_visit = !rule.actions.iter().all(leaves_visit_alone) || rule.assigned().next().is_some();
         let adds_to_win = if self.goal.ticks().is_some() { self.rule_pays(stage, rule) } else { rule.pay().is_some() };
         rule.assigned().any(|var| var < self.slot.state.len())
             || changes_visit && (self.leads[stage] || self.changes_state[stage])
@@ -236,7 +236,11 @@ impl<'a> RouteFinder<'a> {
             self.add(Route { end: RouteEnd::Pay, ..route.clone() });
         }
         let is_conditional = |RouteStep { rule, option, .. }: &RouteStep| {
-            rule.when.is_some() || rule.chance.is_some() || rule.cells.is_some() || option.is_some()
+            rule.when.is_some()
+                || rule.chance.is_some()
+                || rule.cells.is_some()
+                || rule.repeat_while.is_some()
+                || option.is_some()
         };
         if self.has_effect(stage, rule) && route.steps.iter().any(is_conditional) {
             self.add(route.clone());
@@ -269,7 +273,7 @@ fn branches(rule: &Rule) -> Vec<WantedTest<'_>> {
     let mut branches = Vec::new();
     rule.when.iter().for_each(|when| alternatives(&when.expr, true, &mut branches));
     // Tests are read before the rule acts, so those that may read its own draws or cells are left alone.
-    if rule.cells.is_none() && rule.repeat.is_none() && rule.drawn().next().is_none() {
+    if !rule.loops() && rule.drawn().next().is_none() {
         for part in rule.formulas().flat_map(|formula| formula.expr.parts()) {
             if let Expr::If(parts) = part {
                 branches.extend([(&parts[0], true), (&parts[0], false)]);

@@ -111,6 +111,7 @@ pub fn price(
             "an instant game, or a folder of outcomes, has no rules for a feature",
         ));
     }
+    engines.require_one_price(mode, "pricing")?;
     let base = engines.base_mode();
     let modes = if mode == base { vec![mode] } else { vec![mode, base] };
     let all = analyze(engines, &modes, rounds)?.modes;

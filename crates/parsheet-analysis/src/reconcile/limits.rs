@@ -1,7 +1,7 @@
 //! The limits that a game puts on what one round can come to.
 
 use super::claims::ends;
-use parsheet_model::{LabelId, Rule, Shape, Slot, Stage, StageId};
+use parsheet_model::{Among, LabelId, Rule, Shape, Slot, Stage, StageId};
 use parsheet_stats::{Extent, Figure, ModeFigures};
 
 fn derived(figure: &Option<Figure>) -> Option<&Figure> {
@@ -49,6 +49,7 @@ pub(super) fn hits_in_spin(slot: &Slot, stage: &Stage, rule: usize) -> f64 {
     let grid = &stage.grid;
     let on_board = match &slot.win_rules[rule].shape {
         Shape::Lines { lines, .. } => lines.len() as f64,
+        Shape::Ways { .. } if slot.has_sizes() => f64::INFINITY,
         // A symbol can have a run from each end, or several that are parted by a reel without it.
         Shape::Ways { .. } => {
             grid.reels() as f64 * (0..grid.reels()).map(|reel| f64::from(grid.most_rows(reel)) + 1.0).product::<f64>()
@@ -67,9 +68,8 @@ pub(super) fn label_hits(slot: &Slot, exact: &ModeFigures, label: LabelId) -> Ex
     }
     let of_stage = |(id, stage): (StageId, &Stage)| {
         let hits = |rules: &[Rule]| hits_of_rules(slot, stage, rules, label);
-        let on_boards =
-            stage.as_spin().map_or(0.0, |spin| hits(&spin.on_land) + hits(&spin.on_win) + hits(&spin.on_drop));
-        let in_spin = hits(&stage.before_spin) + on_boards * boards_in_spin(stage) + hits(&stage.each_spin);
+        // No other rule of a spin can pay.
+        let in_spin = hits(&stage.each_spin);
         visits(exact, id).times(hits(&stage.start) + hits(&stage.finish)).plus(spins(exact, id).times(in_spin))
     };
     slot.stages.iter().enumerate().map(of_stage).fold(Extent::up_to(0.0), Extent::plus)
@@ -106,8 +106,13 @@ fn hits_of_rules(slot: &Slot, stage: &Stage, rules: &[Rule], label: LabelId) -> 
         let once = shares_in_rule(slot, stage, rule, label) + inner;
         let repeats =
             rule.repeat.as_ref().map(|times| times.expr.as_number().map_or(f64::INFINITY, |times| times.to_f64()));
-        let cells = if rule.cells.is_some() { most_cells(slot) } else { 1.0 };
-        if once == 0.0 { 0.0 } else { once * repeats.unwrap_or(1.0) * cells }
+        let turns = match rule.cells.as_ref().map(|cells| cells.among) {
+            Some(Among::Wins(_)) => f64::INFINITY,
+            Some(_) => most_cells(slot),
+            None if rule.repeat_while.is_some() => f64::INFINITY,
+            None => repeats.unwrap_or(1.0),
+        };
+        if once == 0.0 { 0.0 } else { once * turns }
     };
     rules.iter().map(of_rule).sum()
 }

@@ -117,6 +117,15 @@ impl RunTally<'_> {
         Some(RtpTest { claim, sample, cost: self.cost })
     }
 
+    /// Tests the mean of all that a round stakes. No limit is known on that.
+    pub fn mean_stake(&self, tests: &mut RunTests, claim: Option<Claim>) {
+        let ((sum, squares), rounds) = (self.tally.staked.paid_unrounded(), self.tally.rounds as f64);
+        let (sum, squares, cost) = (sum * self.bets(1), squares * self.bets(1).powi(2), self.cost);
+        let sample =
+            Sample::new(self.tally.rounds, sum + rounds * cost, squares + 2.0 * cost * sum + rounds * cost * cost);
+        tests.mean(claim, 1.0, &sample.rounded_by(self.rounding()), Extent::UNKNOWN);
+    }
+
     pub fn hit_rate(&self, tests: &mut RunTests, claim: Option<Claim>) {
         tests.share(claim, self.share(self.tally.rounds - self.tally.bands[0].rounds));
     }
@@ -164,7 +173,9 @@ impl RunTally<'_> {
         let headline = |key: &str, quantity: &str, figure: &Option<Figure>| {
             Some(place.claim(key, quantity, figure)?.also_at(in_force.at(&[key])))
         };
-        let rtp = headline("rtp", "RTP", &exact.rtp).map(|claim| claim.also_at(place.at(&["rtp_uncapped"])));
+        self.mean_stake(tests, headline("mean_stake", "mean stake", &exact.mean_stake));
+        let name = if exact.mean_stake.is_some() { "mean win over the cost" } else { "RTP" };
+        let rtp = headline("rtp", name, &exact.rtp).map(|claim| claim.also_at(place.at(&["rtp_uncapped"])));
         let rtp_test = self.rtp(tests, rtp, win);
         self.hit_rate(tests, headline("hit_rate", "hit rate", &exact.hit_rate));
         let of_power = |power: i32| {

@@ -186,6 +186,7 @@ impl<'e> Runs<'e, '_> {
         let claim = place.claim(keys[1], "standard deviation", &figures.std_dev);
         rounds.deviation(&mut tests, claim, &figures.rtp, Extent::up_to(win.most.powi(2)));
         rounds.hit_rate(&mut tests, place.claim("hit_rate", "hit rate", &figures.hit_rate));
+        rounds.mean_stake(&mut tests, place.claim("mean_stake", "mean stake", &figures.mean_stake));
     }
 
     /// Tests the figures that the game would have without its multiplier ladders.
@@ -202,7 +203,7 @@ impl<'e> Runs<'e, '_> {
         let figures = StrategyFigures {
             rtp: ladder.rtp_without.clone(),
             std_dev: ladder.std_dev_without.clone(),
-            hit_rate: None,
+            ..StrategyFigures::default()
         };
         let rounds = RunTally { slot: Some(&flat), tally: &tally, cost: mode.cost.to_f64() };
         self.headlines(&run, &rounds, &place, ["rtp_without", "std_dev_without"], &figures);

@@ -91,8 +91,11 @@ impl Runs<'_, '_> {
             let run = format!("{}, rounds from a reset", mode.name);
             let stream = Stream::Test(TestRun::FromReset);
             let tally = play(played.slot, &mode, &played.kernels, self.run(played, stream, &run, SIDE_SHARE))?;
-            let figures =
-                StrategyFigures { rtp: state.reset_rtp.clone(), std_dev: state.reset_std_dev.clone(), hit_rate: None };
+            let figures = StrategyFigures {
+                rtp: state.reset_rtp.clone(),
+                std_dev: state.reset_std_dev.clone(),
+                ..StrategyFigures::default()
+            };
             let rounds = RunTally { slot: Some(played.slot), tally: &tally, cost: mode.cost.to_f64() };
             self.headlines(&run, &rounds, &played.place.at(&["state"]), ["reset_rtp", "reset_std_dev"], &figures);
         }

@@ -177,7 +177,7 @@ fn shard_batches(engines: &Engines, mode: usize, rounds: u64, (shard, shards): (
 /// Estimates how many rounds the precision needs in all, given that the error falls with their square root. Returns
 /// `None` if the interval is narrow enough and doesn't rest on a single win.
 fn rounds_needed(engines: &Engines, mode: usize, tally: &Tally, precision: f64) -> Option<u64> {
-    let error = engines.tally_figures(mode, tally).rtp.map_or(f64::INFINITY, |rtp| rtp.error());
+    let error = engines.as_shown(mode, engines.tally_figures(mode, tally)).rtp.map_or(f64::INFINITY, |rtp| rtp.error());
     let times = (z_of(0.95) * error / precision).powi(2).max(if tally.rests_on_one_win() { 2.0 } else { 0.0 });
     (times > 1.0).then(|| (tally.rounds as f64 * (1.02 * times).clamp(1.05, 8.0)) as u64)
 }

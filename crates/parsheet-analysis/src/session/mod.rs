@@ -104,6 +104,7 @@ pub fn session_of_rounds(
     plan: &SessionPlan,
     rounds: u64,
 ) -> Result<Session, Fault> {
+    engines.require_one_price(mode, "a session")?;
     plan.terms(engines.cost(mode))?;
     let mut figures = engines.exact_figures(&[mode], Wanted::Wins)?.remove(0);
     if has_gaps(&figures) {

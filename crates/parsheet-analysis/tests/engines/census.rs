@@ -132,6 +132,19 @@ impl Census {
                 wild_multipliers: _,
                 marks: (marks.is_some()),
                 multiplied: (!multiplied),
+                options: _,
+            }
+        );
+        fields!(
+            self,
+            options,
+            WinOptions {
+                wilds_need_no_symbol: (*wilds_need_no_symbol),
+                multiplies_whole_win: (*multiplies_whole_win),
+                pays_better_side: (*pays_better_side),
+                pays_first_symbol: (*pays_first_symbol),
+                ties_to_shorter: (*ties_to_shorter),
+                multipliers: (!multipliers.is_empty()),
             }
         );
         variants!(
@@ -147,7 +160,7 @@ impl Census {
             variants!(self, direction, Direction::Left, Direction::Right, Direction::Both, Direction::Any);
         }
         for combo in rule.combos() {
-            fields!(self, combo, Combo { orders: (orders.len() > 1), pay: _ });
+            fields!(self, combo, Combo { orders: (orders.len() > 1), pay: _, multiplied: (!multiplied) });
         }
         for wild in wilds {
             fields!(self, wild, Wild { symbol: _, multiplier: _, except: (!except.is_empty()) });
@@ -170,6 +183,7 @@ impl Census {
                 symbol_vars: (!symbol_vars.is_empty()),
                 spins: (*spins > 1),
                 max_spins: (max_spins.is_some()),
+                min_win: (min_win.is_some()),
                 start: (jackpot.is_none() && !start.is_empty()),
                 before_spin: (!before_spin.is_empty()),
                 each_spin: (!each_spin.is_empty()),
@@ -199,6 +213,7 @@ impl Census {
                 }
             );
             fields!(self, &lands.0[0].1, Landing { tables: (tables.len() > 1), of_cell: _ });
+            self.note("landing odds that vary", tables[0].weights.vary());
         }
         stage.rules().for_each(|rule| self.rule(rule));
         stage.formulas().flat_map(|formula| formula.expr.parts()).for_each(|part| self.part(part));
@@ -209,7 +224,10 @@ impl Census {
             self,
             spin,
             SpinStage {
-                reels: (reels.entries.len() > 1),
+                reels: (reels.weights.vary()),
+                final_multiplier: (final_multiplier.is_some()),
+                open: (open.is_some()),
+                on_settle: (!on_settle.is_empty()),
                 wins: (wins.len() > 1),
                 multiplier: (multiplier.is_some()),
                 modifiers: (modifiers.len() > 1),
@@ -221,6 +239,7 @@ impl Census {
                 on_drop: (!on_drop.is_empty()),
             }
         );
+        self.note("drawn reel sets", reels.entries.len() > 1 && !reels.weights.vary());
         for modifier in modifiers {
             variants!(
                 self,
@@ -239,6 +258,7 @@ impl Census {
                     remove: _,
                     max_drops: (*max_drops > 1),
                     ladder: _,
+                    board_multiplier: (board_multiplier.is_some()),
                     keep_multiplier: (*keep_multiplier),
                     final_multiplier: (final_multiplier.is_some()),
                 }
@@ -262,6 +282,7 @@ impl Census {
                 when: (when.is_some()),
                 chance: (chance.is_some()),
                 repeat: (repeat.is_some()),
+                repeat_while: (repeat_while.is_some()),
                 cells: (cells.is_some()),
                 actions: _,
             }
@@ -275,6 +296,9 @@ impl Census {
                 Take(_),
                 Set(_),
                 Change(_),
+                Nudge(_),
+                Hold(_),
+                Stake(_),
                 Pay(_),
                 AddSpins(_),
                 Respins(_),
@@ -297,8 +321,14 @@ impl Census {
                     pick: (pick.is_some()),
                     order: (order.is_some()),
                     limit: (limit.is_some()),
+                    among: _,
+                    choice: (choice.is_some()),
                 }
             );
+            variants!(self, among, Among::Cells, Among::Reels, Among::Neighbours, Among::Connected, Among::Wins(_));
+            if let Some(choice) = choice {
+                fields!(self, choice, CellChoice { name: _, span: _, lowest: (lowest.is_some()) });
+            }
         }
         for deck in rule.takes() {
             fields!(self, deck, Take { span: _, var: _, table: _, gone: _, taken: _ });
@@ -315,6 +345,9 @@ impl Census {
                     mark: (mark.is_some()),
                     to_reel: (to_reel.is_some()),
                     to_row: (to_row.is_some()),
+                    to_neighbour: (to_neighbour.is_some()),
+                    size: (size.is_some()),
+                    cover: (cover.is_some()),
                     keep: (*keep),
                 }
             );
@@ -334,7 +367,17 @@ impl Census {
             );
         }
         if let Some(call) = rule.play() {
-            fields!(self, call, Call { span: _, stage: _, spins: (spins.is_some()), with: (!with.is_empty()) });
+            fields!(
+                self,
+                call,
+                Call {
+                    span: _,
+                    stage: _,
+                    spins: (spins.is_some()),
+                    with: (!with.is_empty()),
+                    returns: (!returns.is_empty())
+                }
+            );
         }
         if let Some(choice) = rule.choice() {
             fields!(self, choice, Choice { name: _, span: _, options: _, policy: (policy.len() > 1) });
@@ -389,6 +432,17 @@ impl Census {
             E::Reading(R::Mark),
             E::Reading(R::New),
             E::Reading(R::Winning),
+            E::Sum(Over::Cells, _),
+            E::Sum(Over::Wins(_), _),
+            E::Reading(R::Size),
+            E::Reading(R::InGiant),
+            E::Reading(R::FirstCell),
+            E::Reading(R::InWin),
+            E::Reading(R::WinSymbol),
+            E::Reading(R::WinCount),
+            E::Reading(R::WinWays),
+            E::Reading(R::WinLine),
+            E::Reading(R::WinPay),
         );
     }
 }

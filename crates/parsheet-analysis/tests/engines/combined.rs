@@ -247,6 +247,7 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     let kind = dice.from(0, 39);
     if plays && case.mistakes.borrow().is_empty() {
         match (mode, kind) {
+            (_, 0..=15) if slot.has_stakes(&slot.modes[mode]) => case.check_report(card),
             (0, _) if seed < 60 && seed.is_multiple_of(15) => case.check_report(card),
             (1, 0..=5) => case.check_price(card),
             (_, 6..=15) => case.check_session(&mut dice, card),

@@ -43,8 +43,14 @@ fn models(count: u64) -> impl Iterator<Item = (String, Model)> {
 #[test]
 fn on_the_same_choices_a_kernel_plays_the_same_round() {
     let combined = crate::seeds(400).map(|seed| generator::model(seed, Size::ForKernels));
+    let combined = combined.filter_map(|text| match Model::from_text(&text) {
+        Ok(model) => Some((text, model)),
+        // The generator plants mistakes, and one that is a constant is found on loading.
+        Err(mistakes) if mistakes.to_string().contains("can't be negative") => None,
+        Err(mistakes) => panic!("{mistakes}"),
+    });
     let mut with_kernel = 0;
-    for (text, model) in models(200).chain(combined.map(|text| (text.clone(), Model::from_text(&text).unwrap()))) {
+    for (text, model) in models(200).chain(combined) {
         let slot = model.slot().unwrap();
         let rounds = |kernels: &Kernels| {
             let (mut player, mut chance) = (Player::new(slot, &slot.modes[0], kernels), BySite::default());

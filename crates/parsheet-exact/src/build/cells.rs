@@ -8,8 +8,8 @@ use crate::grammar::{NOTHING, Node, NodeId, Pays};
 use crate::law::landings;
 use crate::liveness::{BoardInputs, Liveness};
 use crate::odds::{Groups, Mixture, Odds, add_to};
-use crate::support::changes_state;
-use parsheet_model::{Fault, Formula, Input, LabelId, Ratio, Slot, StageId};
+use crate::support::{changes_state, obstacle_to_min_win};
+use parsheet_model::{Diagnostic, Fault, Formula, Input, LabelId, Ratio, Slot, SpinStage, Stage, StageId, nested};
 use parsheet_play::{Board, Fork, Kernels, Layout, Next, Observer, Pause, Player, Walk};
 use rustc_hash::FxHashMap;
 
@@ -25,6 +25,8 @@ pub(super) struct PauseCache(FxHashMap<Pause, NodeId>);
 enum StepEvent {
     /// A stage pays so many ticks, with the labels' parts.
     Pay(StageId, Ratio, Vec<(LabelId, Ratio)>),
+    /// A stage stakes so many ticks.
+    Stake(StageId, Ratio),
     /// A stage is played with these spins, variables and board. Its visit is built apart.
     Call(StageId, u32, Vec<(usize, Ratio)>, Caller),
     /// A visit that is played out within the step begins. `Leave` ends it.
@@ -52,6 +54,10 @@ impl Observer for Recorder<'_> {
 
     fn pays(&mut self, stage: StageId, ticks: Ratio, shares: &[(LabelId, Ratio)]) {
         self.events.extend((!ticks.is_zero()).then(|| StepEvent::Pay(stage, ticks, shares.into())));
+    }
+
+    fn stakes(&mut self, stage: StageId, ticks: Ratio) {
+        self.events.push(StepEvent::Stake(stage, ticks));
     }
 
     fn takes_over(
@@ -95,6 +101,10 @@ fn odds_of(forks: &[Fork]) -> Odds {
     forks.iter().fold(Odds::ONE, |odds, fork| odds * Odds::new(fork.weight, fork.total))
 }
 
+fn chooses_in_spin(stage: &Stage) -> bool {
+    nested(stage.as_spin().into_iter().flat_map(SpinStage::board_rules)).any(|rule| rule.choices().next().is_some())
+}
+
 impl Builder<'_, '_> {
     pub(super) fn visit_by_cells(
         &mut self,
@@ -115,12 +125,20 @@ impl Builder<'_, '_> {
         }
         let keeps_round_win =
             [slot.uses_of_visit(id), slot.uses_of_formulas(id, given)].iter().any(|uses| uses.reads(Input::RoundWin));
-        let is_played_out =
-            (0..slot.stages.len()).map(|callee| keeps_round_win || changes_state(slot, callee)).collect();
+        let is_played_out = (0..slot.stages.len())
+            .map(|callee| keeps_round_win || stage.min_win.is_some() || changes_state(slot, callee))
+            .collect();
         let recorder = Recorder { slot, liveness: self.liveness, is_played_out, events: Vec::new() };
         let mut walker =
             Walker { id, player: Player::new(slot, &mode, &kernels), recorder, keeps_round_win, waiting: Vec::new() };
         self.rounds.by_cells.insert(id);
+        if let Some(least) = stage.min_win {
+            return self.tries_that_pay(least, &mut walker, spins, with, caller);
+        } else if given.is_some() && self.goal == Goal::Choices && chooses_in_spin(stage) {
+            return Err(
+                OutOfReach("each choice in its first spin also changes the chance of its `given`".into()).into()
+            );
+        }
         let first = self
             .walk(&mut walker, given, |player, walk, recorder| {
                 player.first_step(id, spins, with, caller, walk, recorder)
@@ -139,6 +157,40 @@ impl Builder<'_, '_> {
         }
         self.rounds.stops_at_cap |= walker.player.stopped_at_cap.get();
         Ok(first)
+    }
+
+    /// Returns the node of a visit that is played again until it pays `least` bets. That is a mixture of just those
+    /// tries that do, since each try is independent of the others.
+    fn tries_that_pay(
+        &mut self,
+        least: Ratio,
+        walker: &mut Walker,
+        spins: u32,
+        with: &[(usize, Ratio)],
+        caller: Option<&Layout>,
+    ) -> Attempt<NodeId> {
+        let (id, least) = (walker.id, self.slot.to_ticks(least).ok_or_else(too_fine)?);
+        if let Some(reason) = obstacle_to_min_win(self.slot, id, self.goal == Goal::Choices) {
+            return Err(OutOfReach(reason.into()).into());
+        }
+        self.rounds.played_out.insert(id);
+        let (odds, node) = self.walk(walker, None, |player, walk, recorder| {
+            let next = player.whole_try(id, spins, with, caller, walk, recorder)?;
+            let pays = recorder
+                .events
+                .iter()
+                .filter_map(|event| if let StepEvent::Pay(_, ticks, _) = event { Some(*ticks) } else { None });
+            Ok(if Ratio::sum(pays).is_some_and(|paid| paid < least) { Next::Void } else { next })
+        })?;
+        if odds.value == 0.0 {
+            let stage = &self.slot.stages[id];
+            let error =
+                Diagnostic::error(stage.span, format!("in some round, `{}` can never pay its `min_win`", stage.name));
+            return self.defer_mistake(
+                Fault::from(error.help("lower `min_win`, or top the win up with a `pay` in `finish`")).into(),
+            );
+        }
+        Ok(node)
     }
 
     /// Walks every path through one step. Returns the odds of the paths that count, and their node. `given` is a
@@ -245,6 +297,9 @@ impl Builder<'_, '_> {
                     let shares = Vec::from_iter(shares.iter().map(|&(label, part)| (label, 1.0, part.to_f64())));
                     pays.add(Odds::ONE, bets, &shares);
                     self.grammar().rule_pay(stage, pays)?
+                }
+                StepEvent::Stake(stage, ticks) => {
+                    self.rounds.grammar.stake(self.slot, stage, self.slot.to_bets(ticks).ok_or_else(too_fine)?)
                 }
                 StepEvent::Call(stage, spins, with, caller) => self.visit(stage, spins, &with, caller, None)?,
                 StepEvent::Enter(stage) => {

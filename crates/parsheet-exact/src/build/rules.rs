@@ -42,8 +42,8 @@ pub(super) type Path = (Odds, NodeId, RuleState);
 /// Labels, each with its expected hits and its expected part of a pay.
 type Shares = SmallVec<[(LabelId, f64, f64); 4]>;
 
-/// The pays that lead to each state and play each visit. Paths that differ only in their pay become one pay with a law.
-pub(super) type PaysByState = Groups<(RuleState, NodeId), Pays>;
+/// The pays for each state that they lead to, with the stake before them and the visit after. Paths that differ only in their pay become one pay with a law.
+pub(super) type PaysByState = Groups<(RuleState, [NodeId; 2]), Pays>;
 
 fn values(formulas: &[(usize, Formula)], env: Env) -> Result<SmallVec<[(usize, Ratio); 4]>, Fault> {
     formulas.iter().map(|(var, formula)| Ok((*var, formula.value(&env)?))).collect()
@@ -128,7 +128,11 @@ impl Builder<'_, '_> {
             let (firing, all) = (chance.numerator() as u64, chance.denominator() as u64);
             if firing < all {
                 let next = RuleState { view: view.clone(), ..state.clone() }.kept(&inputs.after);
-                outcomes.entry((next, NOTHING)).or_default().add(odds * Odds::new(all - firing, all), Ratio::ZERO, &[]);
+                outcomes.entry((next, [NOTHING; 2])).or_default().add(
+                    odds * Odds::new(all - firing, all),
+                    Ratio::ZERO,
+                    &[],
+                );
             }
             for (of_totals, view) in
                 if firing > 0 { self.draw_totals(at, &view, &inputs.action_totals)? } else { Vec::new() }
@@ -165,16 +169,17 @@ impl Builder<'_, '_> {
                 added: state.added,
                 ended: rule.ends() && !is_compound(rule),
             };
-            let (amount, shares, called) = self.act(at, rule, inputs, &mut next)?;
-            outcomes.entry((next.kept(live), called)).or_default().add(odds * of_vars, amount, &shares);
+            let (amount, shares, around) = self.act(at, rule, inputs, &mut next)?;
+            outcomes.entry((next.kept(live), around)).or_default().add(odds * of_vars, amount, &shares);
         }
         Ok(self.stages[at.stage].budget.require(outcomes.len() < 500_000)?)
     }
 
     pub(super) fn paths_of(&mut self, at: At, outcomes: PaysByState) -> Attempt<Vec<Path>> {
         let mut paths = Vec::new();
-        for ((state, called), pays) in outcomes {
+        for ((state, [staked, called]), pays) in outcomes {
             let (odds, paid) = (pays.odds(), self.grammar().rule_pay(at.stage, pays)?);
+            let paid = self.grammar().then(staked, paid);
             paths.push((odds, self.grammar().then(paid, called), state));
         }
         Ok(paths)
@@ -184,7 +189,7 @@ impl Builder<'_, '_> {
     fn draw_vars(&mut self, at: At, rule: &Rule, vars: &Vars) -> Attempt<Vec<(Odds, Vars)>> {
         let mut draws = vec![(Odds::ONE, vars.clone())];
         for action in &rule.actions {
-            let &Action::Draw(var, table) = action else { continue };
+            let &Action::Draw(var, table, _) = action else { continue };
             let table = &self.slot.tables[table];
             self.stages[at.stage].budget.require(draws.len() * table.entries.len() < 1_000_000)?;
             let extend = |(odds, vars): (Odds, Vars)| {
@@ -210,18 +215,20 @@ impl Builder<'_, '_> {
         Ok(draws)
     }
 
-    /// Runs the actions after `draw`. Gives the pay with its labels' shares, and the visit that is played.
+    /// Runs the actions after `draw`. Gives the pay with its labels' shares, and the nodes of the stake and of the visit.
     fn act(
         &mut self,
         at: At,
         rule: &Rule,
         inputs: &RuleInputs,
         state: &mut RuleState,
-    ) -> Attempt<(Ratio, Shares, NodeId)> {
+    ) -> Attempt<(Ratio, Shares, [NodeId; 2])> {
         for (var, value) in values(rule.sets(), self.env(at, &state.vars, &state.view))? {
             state.vars[var] = value.into();
         }
         let env = self.env(at, &state.vars, &state.view);
+        let bets = rule.stake().map_or(Ok(Ratio::ZERO), |bets| bets.amount(&env))?;
+        let staked = self.rounds.grammar.stake(self.slot, at.stage, bets);
         let (mut amount, mut shares) = (Ratio::ZERO, Shares::new());
         if let Some(pay) = rule.pay() {
             amount = pay.amount.amount(&env)?;
@@ -232,7 +239,7 @@ impl Builder<'_, '_> {
             state.ended = true;
             self.defer_mistake(obstacle)
         })?;
-        Ok((amount, shares, called))
+        Ok((amount, shares, [staked, called]))
     }
 
     /// Runs `add_spins` and `play`, and gives the visit that is played.

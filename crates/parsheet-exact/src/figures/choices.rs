@@ -15,7 +15,8 @@ impl Exact<'_> {
     /// missing.
     pub fn best_and_worst(&mut self, mode: &Mode, control: &Control) -> Result<ChoiceFigures, Fault> {
         let mut figures = ChoiceFigures::default();
-        if self.slot.carries_state(mode) {
+        // With stakes, the RTP is a ratio of two means, and no decision can be judged on its own.
+        if self.slot.carries_state(mode) || self.slot.has_stakes(mode) {
             return Ok(figures);
         }
         let mut rounds =

@@ -2,7 +2,7 @@
 
 use super::bands::{self, ROUNDING};
 use super::{Solution, plan};
-use crate::grammar::{CUT, Leaf, Node, NodeId};
+use crate::grammar::{CUT, Leaf, Node, NodeId, label_of_stakes};
 use crate::solve::{Accounts, Distributions, Largest, moments, trigger_rates};
 use parsheet_model::{Mode, Ratio, limits};
 use parsheet_stats::{Distribution, Figure, LabelFigures, ModeFigures, StageFigures};
@@ -106,6 +106,11 @@ impl Solution<'_> {
         for label in slot.labels_of(mode).into_iter().map(usize::from) {
             let (rtp, hits) = both(&|accounts| accounts.labels[label]);
             figures.labels.insert(slot.labels[label].clone(), LabelFigures { rtp, hits });
+        }
+        if slot.has_stakes(mode) {
+            // Nothing limits what a remainder that was cut may stake.
+            let staked = both(&|accounts| accounts.labels[usize::from(label_of_stakes(slot))]).1.filter(|_| cut == 0.0);
+            figures.mean_stake = staked.map(|staked| staked.plus(&Figure::exact(cost)));
         }
         if figures.rtp.is_none() {
             let parts: Option<Vec<&Figure>> = figures.stages.values().map(|stage| stage.rtp.as_ref()).collect();

@@ -180,9 +180,7 @@ fn changes_state_before_paying(slot: &Slot, mode: &Mode) -> bool {
     let writes = |rule: &Rule| rule.assigned().any(|var| var < slot.state.len());
     mode.entries.possible().filter(|(entry, _)| changes_state(slot, entry.stage)).all(|(entry, _)| {
         let stage = &slot.stages[entry.stage];
-        let loops = |rule: &Rule| {
-            (rule.repeat.is_some() || rule.cells.is_some()) && nested([rule]).any(pays) && nested([rule]).any(writes)
-        };
+        let loops = |rule: &Rule| rule.loops() && nested([rule]).any(pays) && nested([rule]).any(writes);
         stage.as_spin().is_some()
             && !nested(&stage.start).any(pays)
             && entry.spins.unwrap_or(stage.spins) <= 1

@@ -113,7 +113,7 @@ fn walk(
     let slot = with_values_of(slot, &spec.tied);
     let (round, mut visit) = (Round::default(), Visit::new(&slot, id));
     let stage = slot.stages[id].as_spin().expect("only spin stages spin");
-    let (mut spinner, mut board) = (Spinner::new(&slot, id, stage), Board::blank(&slot.grid.sure_rows));
+    let (spinner, mut board) = (Spinner::new(&slot, id, stage), Board::blank(&slot.grid.sure_rows));
     let (mut walk, mut spin) = (Walk::default(), Spin::default());
     let mut found: Groups<(SpinCounts, Ratio, Vec<Ratio>), f64> = Groups::default();
     let mut unit = Ratio::ZERO;
@@ -137,7 +137,7 @@ fn walk(
         *found.entry((tally, spin.once, spin.chain.clone())).or_default() += walk.probability();
         *allowance -= PLAIN_COST * f64::from(1 + spin.drops);
         if *allowance < 0.0 || walk.has_overrun() || found.len() > MOST_OUTCOMES / 2 {
-            return Err(OutOfReach("its cascade or clusters can go too many ways to play them all".into()).into());
+            return Err(OutOfReach("its wins can go too many ways to play them all".into()).into());
         } else if control.is_cancelled() {
             return Err(interrupted().into());
         } else if !walk.advance() {

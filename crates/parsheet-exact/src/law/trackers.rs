@@ -64,6 +64,15 @@ struct Run {
     factor: Option<Ratio>,
 }
 
+/// A win on a payline, with what ranks it beside its pay.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct LineWin {
+    award: Award,
+    length: u32,
+    /// Whether the rule puts it before any win of wilds alone.
+    comes_first: bool,
+}
+
 /// What a payline must remember of the reels so far.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct LineState {
@@ -72,8 +81,10 @@ struct LineState {
     /// The combos that still match, each in one of its orders, with their wilds' multiplier.
     combos: Vec<((usize, usize), Option<Ratio>)>,
     only_wilds: bool,
-    /// The best win that has ended so far, with its length, while others may still beat it.
-    best: Option<(Award, u32)>,
+    /// The best win that has ended so far, while others may still beat it.
+    best: Option<LineWin>,
+    /// What the rule's `multipliers` on the line come to so far.
+    multiplier: Option<Ratio>,
     /// The runs that reach the latest reel.
     right: Vec<(Symbol, Run)>,
 }
@@ -83,6 +94,10 @@ struct LineState {
 struct Ways {
     length: u32,
     kinds: BTreeMap<(bool, Option<Ratio>), u64>,
+    /// Where wilds multiply the whole win, these are the wilds of the reels without a real cell, and of those with one.
+    whole: [Option<Ratio>; 2],
+    /// The reels with a real cell, up to two. With just one, the wilds beside that cell are in no winning way.
+    real_reels: u8,
 }
 
 /// Builds a tracker that knows each column only by its `letter`.
@@ -124,20 +139,37 @@ impl WinReader<'_> {
     /// Returns what a whole run pays. The outer `None` is an overflow.
     fn of_run(&self, symbol: Symbol, run: Run) -> Option<Option<Award>> {
         let step = self.rule.pays_of(symbol).and_then(|steps| steps.step(run.length));
-        let (Some(&(count, pay)), true) = (step, run.has_real) else { return Some(None) };
+        let (Some(&(count, pay)), true) = (step, run.has_real || self.rule.options.wilds_need_no_symbol) else {
+            return Some(None);
+        };
         self.award(Winner::Symbol(symbol), count, 1, pay, run.factor.unwrap_or(Ratio::ONE)).map(Some)
     }
 
-    /// Keeps the better of two wins in `best`: the higher pay, then the longer run, then the one listed first.
-    fn contest(&self, best: &mut Option<(Award, u32)>, rival: Option<Award>, length: u32) {
-        let rank = |&(award, length): &(Award, u32)| {
+    /// Keeps the better of two wins in `best`: the higher pay, then the length that the rule prefers, then the one listed
+    /// first. `is_real` says that the rival isn't of wilds alone.
+    fn contest(&self, best: &mut Option<LineWin>, rival: Option<Award>, length: u32, is_real: bool) {
+        let options = &self.rule.options;
+        let rank = |&LineWin { award, length, comes_first }: &LineWin| {
             let listed = match award.combination.winner {
                 Winner::Symbol(symbol) => self.rule.pays.iter().position(|pays| pays.0 == symbol).unwrap_or(0),
                 Winner::Combo(combo) => self.rule.pays.len() + combo,
             };
-            (award.amount, length, std::cmp::Reverse(listed))
+            let length = if options.ties_to_shorter { -i64::from(length) } else { length.into() };
+            (comes_first, award.amount, length, std::cmp::Reverse(listed))
         };
-        *best = best.take().into_iter().chain(rival.map(|award| (award, length))).max_by_key(rank);
+        let of_award = |award: Award| LineWin {
+            award,
+            length,
+            comes_first: options.pays_first_symbol && is_real && !award.amount.is_zero(),
+        };
+        *best = best.take().into_iter().chain(rival.map(of_award)).max_by_key(rank);
+    }
+
+    /// Lets a run that has ended contest the line's best win.
+    fn end_run(&self, best: &mut Option<LineWin>, symbol: Symbol, run: Run) -> Option<()> {
+        let is_real = run.has_real && self.rule.wild(symbol).is_none();
+        self.contest(best, self.of_run(symbol, run)?, run.length, is_real);
+        Some(())
     }
 
     /// Returns a tracker for each payline. They share one automaton, whose letter is the line's cell on each reel.
@@ -154,7 +186,14 @@ impl WinReader<'_> {
         let combos = self.rule.combos().iter().enumerate();
         let orders = combos.flat_map(|(at, combo)| (0..combo.orders.len()).map(move |order| ((at, order), None)));
         let left = paying.map(|&(symbol, _)| (symbol, Run::default())).collect();
-        let start = LineState { left, combos: orders.collect(), only_wilds: true, best: None, right: Vec::new() };
+        let start = LineState {
+            left,
+            combos: orders.collect(),
+            only_wilds: true,
+            best: None,
+            multiplier: None,
+            right: Vec::new(),
+        };
         let step = |state: &LineState, reel, &cell: &Cell, awards: &mut Awards| {
             self.line_step(state, reel, cell, direction, awards)
         };
@@ -181,12 +220,20 @@ impl WinReader<'_> {
     ) -> Option<LineState> {
         let (wild, last) = (self.rule.wild(cell.0), reel + 1 == self.reels);
         let (left, combos, right) = Default::default();
-        let mut next =
-            LineState { left, combos, right, only_wilds: state.only_wilds && wild.is_some(), best: state.best };
+        let options = &self.rule.options;
+        let multiplier = self.rule.wild_multipliers.join(state.multiplier, self.rule.multiplier_of(cell.0, cell.1))?;
+        let mut next = LineState {
+            left,
+            combos,
+            right,
+            only_wilds: state.only_wilds && wild.is_some(),
+            best: state.best,
+            multiplier,
+        };
         for &(symbol, run) in &state.left {
             match self.single(cell, symbol) {
                 Some(single) => next.left.push((symbol, self.join(run, single)?)),
-                None => self.contest(&mut next.best, self.of_run(symbol, run)?, run.length),
+                None => self.end_run(&mut next.best, symbol, run)?,
             }
         }
         for &(combo, factor) in &state.combos {
@@ -204,29 +251,39 @@ impl WinReader<'_> {
             let so_far = state.right.iter().find(|run| run.0 == symbol).map_or(Run::default(), |run| run.1);
             match self.single(cell, symbol) {
                 Some(single) => next.right.push((symbol, self.join(so_far, single)?)),
-                None if anywhere => self.contest(&mut next.best, self.of_run(symbol, so_far)?, so_far.length),
+                None if anywhere => self.end_run(&mut next.best, symbol, so_far)?,
                 None => {}
             }
         }
         let mut from_right = None;
         if last {
             for (symbol, run) in std::mem::take(&mut next.left) {
-                self.contest(&mut next.best, self.of_run(symbol, run)?, run.length);
+                self.end_run(&mut next.best, symbol, run)?;
             }
             for ((combo, _), factor) in std::mem::take(&mut next.combos) {
-                let times = if next.only_wilds { Ratio::ONE } else { factor.unwrap_or(Ratio::ONE) };
+                let times = if next.only_wilds || !self.rule.combos()[combo].multiplied {
+                    Ratio::ONE
+                } else {
+                    factor.unwrap_or(Ratio::ONE)
+                };
                 let award =
                     self.award(Winner::Combo(combo), self.reels as u32, 1, self.rule.combos()[combo].pay, times)?;
-                self.contest(&mut next.best, Some(award), self.reels as u32);
+                self.contest(&mut next.best, Some(award), self.reels as u32, true);
             }
             for (symbol, run) in std::mem::take(&mut next.right) {
                 let best = if anywhere { &mut next.best } else { &mut from_right };
-                self.contest(best, self.of_run(symbol, run)?, run.length);
+                self.end_run(best, symbol, run)?;
             }
         }
-        if next.left.is_empty() && next.combos.is_empty() && (last || !anywhere) {
-            let from_right = from_right.filter(|&right| right.1 < self.reels as u32 || Some(right) != next.best);
-            awards.extend(next.best.take().into_iter().chain(from_right).map(|(award, _)| award));
+        let waits_for_end = anywhere || options.pays_better_side || !options.multipliers.is_empty();
+        if next.left.is_empty() && next.combos.is_empty() && (last || !waits_for_end) {
+            let from_right = from_right.filter(|&right| right.length < self.reels as u32 || Some(right) != next.best);
+            let sides = [from_right, next.best.take()].into_iter().flatten().map(|win| win.award);
+            let better = sides.clone().max_by_key(|award| award.amount).filter(|_| options.pays_better_side);
+            let times = next.multiplier.take().unwrap_or(Ratio::ONE);
+            for award in sides.rev().filter(|_| better.is_none()).chain(better) {
+                awards.push(Award { amount: award.amount.mul(times)?, bets: award.bets.mul(times)?, ..award });
+            }
         }
         next.only_wilds &= !next.combos.is_empty();
         Some(next)
@@ -251,15 +308,24 @@ impl WinReader<'_> {
         scenario: &Scenario,
         budget: &mut Budget,
     ) -> Reach<Tracker> {
-        let fresh = Ways { length: 0, kinds: [((false, None), 1)].into() };
+        let fresh =
+            Ways { length: 0, kinds: [((self.rule.options.wilds_need_no_symbol, None), 1)].into(), ..Ways::default() };
         let step = |state: &Ways, reel: usize, singles: &Vec<Run>, awards: &mut Awards| {
-            let mut next = Ways { length: state.length + 1, kinds: BTreeMap::new() };
+            let mut next = Ways { length: state.length + 1, kinds: BTreeMap::new(), ..*state };
+            let is_whole = self.rule.options.multiplies_whole_win;
+            if is_whole {
+                let has_real = singles.iter().any(|single| single.has_real);
+                let (how, so_far) = (self.rule.wild_multipliers, &mut next.whole[usize::from(has_real)]);
+                *so_far = singles.iter().try_fold(*so_far, |so_far, single| how.join(so_far, single.factor))?;
+                next.real_reels = 2.min(next.real_reels + u8::from(has_real));
+            }
             for ((&(has_real, factor), &ways), &single) in
                 state.kinds.iter().flat_map(|kind| singles.iter().map(move |one| (kind, one)))
             {
                 let run = self.join(Run { length: 0, has_real, factor }, single)?;
-                let factor =
-                    run.factor.filter(|&factor| factor != Ratio::ONE || self.rule.wild_multipliers != Combine::Product);
+                let factor = run.factor.filter(|&factor| {
+                    !is_whole && (factor != Ratio::ONE || self.rule.wild_multipliers != Combine::Product)
+                });
                 let so_far = next.kinds.entry((run.has_real, factor)).or_default();
                 *so_far = so_far.checked_add(ways)?;
             }
@@ -289,7 +355,9 @@ impl WinReader<'_> {
             hits = hits.checked_add(ways)?;
             times = times.add(Ratio::whole(ways.try_into().ok()?).mul(factor.unwrap_or(Ratio::ONE))?)?;
         }
-        self.award(Winner::Symbol(symbol), count, hits, pay, times).map(Some)
+        let beside_real = ways.whole[1].filter(|_| ways.real_reels > 1 || self.rule.options.wilds_need_no_symbol);
+        let whole = self.rule.wild_multipliers.join(ways.whole[0], beside_real)?.unwrap_or(Ratio::ONE);
+        self.award(Winner::Symbol(symbol), count, hits, pay, times.mul(whole)?).map(Some)
     }
 
     /// Builds the tracker of a scatter, which counts its cells on all the reels and pays after the last.

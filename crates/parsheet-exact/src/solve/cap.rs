@@ -5,7 +5,7 @@
 
 use super::circuit::{self, Gate};
 use super::{Distributions, Graph, Rounding};
-use crate::grammar::{Leaf, Node, NodeId};
+use crate::grammar::{Leaf, Node, NodeId, label_of_stakes};
 use parsheet_model::{Slot, StageId};
 use parsheet_stats::series::Series;
 
@@ -14,7 +14,7 @@ use parsheet_stats::series::Series;
 pub(crate) struct Accounts {
     /// What each stage pays, and its visits.
     pub stages: Vec<(f64, f64)>,
-    /// What is paid under each label, and its hits.
+    /// What is paid under each label, and its hits. The last entry is that of `label_of_stakes`.
     pub labels: Vec<(f64, f64)>,
 }
 
@@ -54,7 +54,7 @@ fn payees(graph: &Graph, rounding: Rounding) -> Vec<Payee> {
 
 impl Accounts {
     fn new(slot: &Slot) -> Accounts {
-        Accounts { stages: vec![(0.0, 0.0); slot.stages.len()], labels: vec![(0.0, 0.0); slot.labels.len()] }
+        Accounts { stages: vec![(0.0, 0.0); slot.stages.len()], labels: vec![(0.0, 0.0); slot.labels.len() + 1] }
     }
 
     /// Counts, for each node, from how many of `roots` [`Accounts::capped`] would follow it.
@@ -168,7 +168,9 @@ impl Accounts {
             self.stages[id] = (f64::NAN, if id == visited { self.stages[id].1 } else { f64::NAN });
             stage
                 .rules()
-                .flat_map(|rule| slot.labels_of_rule(stage, rule))
+                .flat_map(|rule| {
+                    slot.labels_of_rule(stage, rule).into_iter().chain(rule.stake().map(|_| label_of_stakes(slot)))
+                })
                 .for_each(|label| self.labels[usize::from(label)] = (f64::NAN, f64::NAN));
         }
     }

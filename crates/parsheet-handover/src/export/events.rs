@@ -15,7 +15,7 @@ impl Roles {
     pub fn of(slot: &Slot) -> Roles {
         let (scatters, finals) = (
             parsheet_analysis::scatters(slot),
-            slot.stages.iter().filter_map(|stage| stage.as_spin()?.cascade.as_ref()?.final_multiplier.as_ref()),
+            slot.stages.iter().filter_map(|stage| stage.as_spin()).flat_map(|spin| spin.multipliers()),
         );
         let of_symbol = |symbol: Symbol| {
             let is_wild = slot.win_rules.iter().any(|rule| rule.wild(symbol).is_some());
@@ -23,6 +23,7 @@ impl Roles {
                 is_wild,
                 scatters.contains(&symbol),
                 is_wild
+                    || slot.win_rules.iter().any(|rule| rule.value_wilds().any(|multiplier| multiplier == symbol))
                     || finals.clone().flat_map(|formula| formula.expr.parts()).any(|part| *part == Expr::Total(symbol)),
             ]
         };
@@ -190,6 +191,7 @@ impl<'a> EventWriter<'a> {
                 self.visits.push((*id, spins.is_some(), self.total, board));
             }
             Step::End { .. } => self.end_visit(),
+            Step::Stake { .. } | Step::Discarded { .. } => {}
             Step::Board { .. } => self.write_board(steps),
             Step::Win { .. } => return self.write_wins(steps),
             Step::Remove { cells } => {

@@ -63,9 +63,15 @@ fn refuse_what_it_cannot_hold(slot: &Slot, mode: &parsheet_model::Mode) -> Resul
             "its rounds depend on those before them, and the platform keeps no state",
             "make the meter or the jackpot a fixed chance of a fixed prize in each round",
         )
-    } else if let Some(choice) = stages().flat_map(|stage| stage.rules()).find_map(|rule| rule.choice()) {
+    } else if let Some(stake) = stages().flat_map(|stage| stage.rules()).find_map(|rule| rule.stake()) {
         refusal(
-            choice.span,
+            stake.span,
+            "it stakes more in mid-round, and the platform takes one bet for a round",
+            "sell the extra play as a mode of its own",
+        )
+    } else if let Some((_, span)) = stages().flat_map(|stage| stage.rules()).find_map(|rule| rule.choices().next()) {
+        refusal(
+            span,
             "the player chooses in mid-round, and the platform's rounds are fixed when they start",
             "make each option a mode of its own, or draw it at random",
         )

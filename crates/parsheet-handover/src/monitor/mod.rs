@@ -140,6 +140,7 @@ fn mode_law(engines: &mut Engines, mode: usize, live_rounds: u64, rounds: Option
             "monitor a variant without `state` or `jackpots`, and leave their wins out of the log",
         ));
     }
+    engines.require_one_price(mode, "monitoring")?;
     let mut figures = engines.exact_figures(&[mode], Wanted::Wins)?.remove(0);
     let is_whole =
         |wins: &Distribution| wins.tail.is_none_or(|(_, chance)| chance * live_rounds as f64 <= MOST_UNKNOWN);

@@ -5,7 +5,7 @@ use super::reader::{Fields, all};
 use super::slot::{Compiler, names};
 use crate::formula::Type;
 use crate::read::Node;
-use parsheet_model::{BLANK, Becomes, Change, Expr, Formula, Reading, Selection, Symbol};
+use parsheet_model::{Among, BLANK, Becomes, Change, Expr, Formula, Reading, Selection, Symbol, limits};
 
 /// Each direction of a `move`, with the coordinate that it changes and the formula for that coordinate.
 const STEPS: [(&str, (&str, &str)); 4] = [
@@ -15,11 +15,40 @@ const STEPS: [(&str, (&str, &str)); 4] = [
     ("down", ("row", "row + 1")),
 ];
 
+/// The words of `for` that name something other than symbols. A name that the model declares hides any of them.
+const OTHERS: [(&str, Among); 3] =
+    [("reels", Among::Reels), ("neighbours", Among::Neighbours), ("connected", Among::Connected)];
+
+/// Whether a rule's `choose` lets the player pick one of the cells of its `for`, and not an option.
+pub(super) fn picks_cell(rule: &Fields) -> bool {
+    rule.get("choose").is_some()
+        && rule.get("for").is_some()
+        && rule.get("options").is_none()
+        && !rule.misspelt("options")
+}
+
 impl Compiler<'_> {
-    /// Compiles a rule's `for`, with its `where`, `order`, `pick` and `limit`. `outside` is the site of the rule
-    /// itself.
-    pub fn selection(&self, node: &Node, fields: &Fields, outside: RuleSite) -> Option<Selection> {
-        let on_cell = RuleSite { on_cell: true, ..outside };
+    /// Reads what a `for` goes over. `outside` is the site of the rule itself.
+    pub fn among(&self, node: &Node, outside: RuleSite) -> Option<Among> {
+        if node.entries().is_some() {
+            let rule = self.fields(node, "a `for` over wins", &["win"])?.need("win")?;
+            return self.find(rule, "win rule", &names(&self.win_rules)).map(Among::Wins);
+        }
+        let is_declared = |name: &str| {
+            self.group(name).is_some() || self.symbols.iter().chain(&outside.vars.names).any(|known| known == name)
+        };
+        let Some(&(word, among)) = OTHERS.iter().find(|(word, _)| node.text() == Some(word) && !is_declared(word))
+        else {
+            return Some(Among::Cells);
+        };
+        let message =
+            format!("`{word}` starts from the cell in hand: put this rule under the `do` of a `for` over cells");
+        self.require(among == Among::Reels || outside.on_cell, node.span, message).and(Some(among))
+    }
+
+    /// Compiles a rule's `for`, with its `where`, `order`, `pick`, `limit`, and any `choose` of one cell.
+    pub fn selection(&self, node: &Node, among: Among, fields: &Fields, outside: RuleSite) -> Option<Selection> {
+        let on_cell = outside.under(among);
         let named = |node: &Node| -> Option<Vec<Symbol>> {
             let var = outside.vars.names.iter().position(|name| Some(name.as_str()) == node.text());
             match var.and_then(|var| outside.vars.held(var)) {
@@ -29,6 +58,7 @@ impl Compiler<'_> {
             }
         };
         let symbols = match node.items() {
+            _ if among != Among::Cells => Some(None),
             Some(_) => self.list_of(node, "symbols", named).map(|each| Some(each.concat())),
             None if node.text() == Some("any") => Some(None),
             None => named(node).map(Some),
@@ -37,7 +67,20 @@ impl Compiler<'_> {
         let order = fields.optional("order", |key| self.formula(key, on_cell, Type::Number));
         let [pick, limit] =
             ["pick", "limit"].map(|key| fields.optional(key, |count| self.count_of("cells", count, outside)));
-        Some(Selection { symbols: symbols?, test: test?, pick: pick?, order: order?, limit: limit? })
+        let choice = if picks_cell(fields) {
+            fields.optional("choose", |name| self.cell_choice(name, on_cell))
+        } else {
+            Some(None)
+        };
+        Some(Selection {
+            among,
+            symbols: symbols?,
+            test: test?,
+            pick: pick?,
+            order: order?,
+            limit: limit?,
+            choice: choice?,
+        })
     }
 
     /// Whether the node means an empty cell: it says `blank`, and the model has no symbol of that name.
@@ -45,23 +88,54 @@ impl Compiler<'_> {
         node.text() == Some("blank") && !self.symbols.iter().any(|name| name == "blank")
     }
 
-    /// Compiles the keys that act on a cell: `become`, `value`, `mark`, `move` and `keep`.
+    /// Compiles the keys that act on a cell: `become`, `value`, `size`, `cover`, `mark`, `move` and `keep`.
     pub fn change(&self, fields: &Fields, site: RuleSite) -> Option<Change> {
         let becomes = fields.optional("become", |node| self.becomes(node, site));
         let [value, mark] =
             ["value", "mark"].map(|key| fields.optional(key, |node| self.formula(node, site, Type::Number)));
-        let to = fields.or("move", [None, None], |node| self.destination(node, site));
+        let size = fields.optional("size", |size| self.extent(size, "a size", limits::SIZE, site));
+        let cover = fields.optional("cover", |block| self.cover(block, site));
+        let to = fields.or("move", [None, None, None], |node| self.destination(node, site));
         let keep = fields.or("keep", false, |keep| self.flag(keep));
-        if self.grid().is_some_and(|grid| !grid.is_fixed()) {
-            ["mark", "keep"]
-                .iter()
-                .for_each(|key| fields.refuse(key, "needs fixed heights, or the cell may not be there next time"));
+        if fields.get("cover").is_some() {
+            fields.refuse("move", "doesn't go with `cover`: move the giant's cells in a rule of its own");
         }
-        let ([to_reel, to_row], value) = (to?, value?);
+        let ([to_reel, to_row, to_neighbour], value) = (to?, value?);
         let builds_on_value =
             value.iter().flat_map(|value| value.expr.parts()).any(|part| *part == Expr::Reading(Reading::Value));
         let span = fields.get("become").map_or(fields.span, |node| node.span);
-        Some(Change { span, becomes: becomes?, value, builds_on_value, mark: mark?, to_reel, to_row, keep: keep? })
+        Some(Change {
+            span,
+            becomes: becomes?,
+            value,
+            builds_on_value,
+            size: size?,
+            cover: cover?,
+            mark: mark?,
+            to_reel,
+            to_row,
+            to_neighbour,
+            keep: keep?,
+        })
+    }
+
+    /// Compiles a number of symbols, reels or rows. A constant must be whole, and from 1 to `most`.
+    fn extent(&self, node: &Node, what: &str, most: u32, site: RuleSite) -> Option<Formula> {
+        let formula = self.formula(node, site, Type::Number)?;
+        if let Some(number) = formula.expr.as_number() {
+            self.whole(&Node::from_text(&number.to_string(), node.span), what, 1..=most)?;
+        }
+        Some(formula)
+    }
+
+    /// Reads the reels and the rows of a `cover`, which may be one number for both.
+    fn cover(&self, node: &Node, site: RuleSite) -> Option<[Formula; 2]> {
+        let side = |node: &Node| self.extent(node, "a giant's side", limits::ROWS as u32, site);
+        if node.entries().is_none() {
+            return side(node).map(|side| [side.clone(), side]);
+        }
+        let fields = self.fields(node, "a `cover`", &["reels", "rows"])?;
+        all(["reels", "rows"].map(|key| side(fields.need(key)?)))?.try_into().ok()
     }
 
     fn becomes(&self, node: &Node, site: RuleSite) -> Option<Becomes> {
@@ -70,12 +144,13 @@ impl Compiler<'_> {
         if node.text().is_some_and(|text| !is_table(text) && self.group(text).is_none()) {
             return self.formula(node, site, Type::Symbol).map(Becomes::Symbol);
         }
-        self.symbol_table(node, |key| if self.is_blank(key) { Some(BLANK) } else { self.symbol(key) })
-            .map(Becomes::Drawn)
+        let symbol = |key: &Node| if self.is_blank(key) { Some(BLANK) } else { self.symbol(key) };
+        self.varying_table(node, site, |table| self.symbol_table(table, symbol)).map(Becomes::Drawn)
     }
 
-    /// Reads a `move` as the formulas of its reel and its row. A coordinate without a formula stays as it is.
-    fn destination(&self, node: &Node, site: RuleSite) -> Option<[Option<Formula>; 2]> {
+    /// Reads a `move` as the formulas of its reel and its row, or as its test of a neighbour. A coordinate without a
+    /// formula stays as it is.
+    fn destination(&self, node: &Node, site: RuleSite) -> Option<[Option<Formula>; 3]> {
         if node.text().is_some() {
             let (axis, to) = self.choice(node, "direction", &STEPS)?;
             let parameters = self.parameters.iter().map(|(name, _)| name);
@@ -87,8 +162,12 @@ impl Compiler<'_> {
             )?;
             return self.destination(&Node::of_entries([(axis, Node::from_text(to, node.span))], node.span), site);
         }
-        self.filled_map(node, "`reel` or `row`")?;
-        let fields = self.fields(node, "a move", &["reel", "row"])?;
-        all(["reel", "row"].map(|key| fields.optional(key, |to| self.formula(to, site, Type::Number))))?.try_into().ok()
+        self.filled_map(node, "`reel`, `row` or `neighbour`")?;
+        let fields = self.fields(node, "a move", &["reel", "row", "neighbour"])?;
+        if fields.get("neighbour").is_some() {
+            ["reel", "row"].iter().for_each(|key| fields.refuse(key, "doesn't go with `neighbour`"));
+        }
+        let keys = [("reel", Type::Number), ("row", Type::Number), ("neighbour", Type::Test)];
+        all(keys.map(|(key, wanted)| fields.optional(key, |to| self.formula(to, site, wanted))))?.try_into().ok()
     }
 }

@@ -3,8 +3,11 @@
 use super::formulas::RuleSite;
 use super::reader::{Fields, Named, all};
 use super::slot::{Compiler, names};
+use crate::formula::Type;
 use crate::read::Node;
-use parsheet_model::{Alternative, Choice, Diagnostic, Formula, Stage, did_you_mean};
+use parsheet_model::{
+    Alternative, Arithmetic, CellChoice, Choice, Diagnostic, Expr, Formula, Ratio, Stage, did_you_mean,
+};
 
 /// The options that a strategy takes, each with its test. The first whose test holds is taken, and the last has no
 /// test. An empty policy chooses at random.
@@ -23,23 +26,42 @@ impl Compiler<'_> {
         let option =
             |option: &Named| Some(Alternative { name: option.name.into(), rules: self.rules(option.value, site)? });
         let options = all(offered.iter().map(option));
+        let policy = self.in_force(node, name, offered[0].name, |policy| self.policy(policy, &names(&offered), site));
+        Some(Choice { name: name.into(), span: node.span, options: options?, policy: policy? })
+    }
+
+    /// Compiles a `choose` of one of the cells of a `for`. A strategy takes one at random, or by its highest or lowest
+    /// value of a formula.
+    pub fn cell_choice(&self, node: &Node, site: RuleSite) -> Option<CellChoice> {
+        let name = self.text(node, "a name for this choice")?;
+        let lowest = self.in_force(node, name, "random", |policy| {
+            if policy.text() == Some("random") {
+                return Some(None);
+            } else if policy.entries().is_none_or(|keys| keys.len() != 1) {
+                return self
+                    .expected(policy, "`random`, `{highest: …}` or `{lowest: …}`, since this choice has no `options`");
+            }
+            let key = *self.fields(policy, "a way to pick a cell", &["highest", "lowest"])?.entries.first()?;
+            let mut formula = self.formula(key.value, site, Type::Number)?;
+            if key.name == "highest" {
+                formula.expr = Expr::Arithmetic(Arithmetic::Subtract, [Expr::Number(Ratio::ZERO), formula.expr].into());
+            }
+            Some(Some(formula))
+        });
+        Some(CellChoice { name: name.into(), span: node.span, lowest: lowest? })
+    }
+
+    /// Reads every strategy's answer to a choice, and returns that of the strategy in force. `example` is one answer.
+    fn in_force<T>(&self, node: &Node, name: &str, example: &str, read: impl Fn(&Node) -> Option<T>) -> Option<T> {
         if self.strategies.is_empty() {
-            let help = format!("add `strategies: {{usual: {{{name}: {}}}}}` to the model", offered[0].name);
+            let help = format!("add `strategies: {{usual: {{{name}: {example}}}}}` to the model");
             return self.report(Diagnostic::error(node.span, "no strategy says what the player chooses").help(help));
         }
-        let mut policies = all(self.strategies.iter().map(|strategy| match strategy.value.get(name) {
-            Some(policy) => self.policy(policy, &names(&offered), site),
-            None => self.error(
-                strategy.key.span,
-                format!("strategy `{}` doesn't say what to choose for `{name}`", strategy.name),
-            ),
+        let mut answers = all(self.strategies.iter().map(|strategy| {
+            let message = || format!("strategy `{}` doesn't say what to choose for `{name}`", strategy.name);
+            strategy.value.get(name).map_or_else(|| self.error(strategy.key.span, message()), &read)
         }))?;
-        Some(Choice {
-            name: name.into(),
-            span: node.span,
-            options: options?,
-            policy: policies.swap_remove(self.strategy),
-        })
+        Some(answers.swap_remove(self.strategy))
     }
 
     fn policy(&self, node: &Node, options: &[&str], site: RuleSite) -> Option<Policy> {
@@ -70,7 +92,7 @@ impl Compiler<'_> {
     /// Reports each choice that a strategy answers but no rule offers.
     pub fn refuse_unknown_choices(&self, stages: &[Stage]) -> Option<()> {
         let mut known: Vec<&str> =
-            stages.iter().flat_map(Stage::rules).filter_map(|rule| Some(&*rule.choice()?.name)).collect();
+            stages.iter().flat_map(Stage::rules).flat_map(|rule| rule.choices()).map(|(name, _)| name).collect();
         known.dedup();
         let answers = all(self.strategies.iter().map(|strategy| self.map(strategy.value, "choices")))?;
         all(answers.iter().flatten().map(|answer| self.find(answer.key, "choice", &known))).map(|_| ())

@@ -4,14 +4,14 @@ use super::reader::all;
 use super::slot::Compiler;
 use crate::formula::{Names, Type, Vars};
 use crate::read::Node;
-use parsheet_model::{Expr, Formula, Reading, limits};
+use parsheet_model::{Among, Expr, Formula, Over, Ratio, Reading, limits};
 
 /// The point in a stage at which a list of rules runs.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Moment {
     Start,
     BeforeSpin,
-    /// The moment of the rules in `on_land`, `on_win` and `on_drop`.
+    /// The moment of the rules in `on_land`, `on_win`, `on_drop` and `on_settle`.
     InSpin,
     AfterSpin,
     Finish,
@@ -24,8 +24,31 @@ pub(super) struct RuleSite<'a> {
     /// Whether the stage is a hold-and-win stage.
     pub hold: bool,
     pub moment: Moment,
-    /// Whether there is a current cell, as there is under a `for`.
+    /// Whether there is a cell in hand, as there is under a `for` over cells.
     pub on_cell: bool,
+    /// Whether there is a reel in hand, as there is under a `for` over reels or cells.
+    pub on_reel: bool,
+    pub on_win: bool,
+}
+
+impl<'a> RuleSite<'a> {
+    /// Returns the site of a rule after a spin, outside any `for`.
+    pub fn after_spin(vars: &'a Vars, hold: bool) -> RuleSite<'a> {
+        RuleSite { vars, hold, moment: Moment::AfterSpin, on_cell: false, on_reel: false, on_win: false }
+    }
+
+    pub fn at(self, moment: Moment) -> RuleSite<'a> {
+        RuleSite { moment, ..self }
+    }
+
+    /// Returns the site under a `for` over these.
+    pub fn under(self, among: Among) -> RuleSite<'a> {
+        match among {
+            Among::Cells | Among::Neighbours | Among::Connected => RuleSite { on_cell: true, on_reel: true, ..self },
+            Among::Reels => RuleSite { on_cell: false, on_reel: true, ..self },
+            Among::Wins(_) => RuleSite { on_win: true, ..self },
+        }
+    }
 }
 
 impl Compiler<'_> {
@@ -56,23 +79,42 @@ impl Compiler<'_> {
     }
 
     pub fn formula(&self, node: &Node, site: RuleSite, wanted: Type) -> Option<Formula> {
+        self.formula_with(node, site, wanted, &self.parameters)
+    }
+
+    /// Compiles a formula in which these names stand for these numbers.
+    pub fn formula_with(
+        &self,
+        node: &Node,
+        site: RuleSite,
+        wanted: Type,
+        parameters: &[(String, Ratio)],
+    ) -> Option<Formula> {
         let names = Names {
             symbols: &self.symbols,
             groups: &self.groups,
-            parameters: &self.parameters,
+            parameters,
             vars: Some(site.vars),
             win_rules: &self.compiled_wins,
             jackpots: &self.jackpots,
             sure_rows: self.grid().map_or(&[][..], |grid| &grid.sure_rows),
         };
         let formula = self.parsed(node, names, wanted)?;
-        all(formula.expr.parts().map(|part| match *part {
-            Expr::Total(symbol) => self.require_values(symbol, node.span, true),
-            _ => misplaced(part, site).map_or(Some(()), |reason| self.error(node.span, reason)),
-        }))?;
+        self.check_parts(&formula.expr, site, node)?;
         let message = "this runs before the reels land, so it can't read the board";
         let reads_board = formula.expr.parts().any(Expr::reads_board);
         self.require(site.moment != Moment::BeforeSpin || !reads_board, node.span, message).and(Some(formula))
+    }
+
+    /// Reports each part of an expression that can't be read at this site.
+    fn check_parts(&self, expr: &Expr, site: RuleSite, node: &Node) -> Option<()> {
+        let (own, inner) = match *expr {
+            Expr::Total(symbol) => (self.require_values(symbol, node.span, true), site),
+            Expr::Sum(Over::Cells, _) => (Some(()), site.under(Among::Cells)),
+            Expr::Sum(Over::Wins(rule), _) => (Some(()), site.under(Among::Wins(rule))),
+            _ => (misplaced(expr, site).map_or(Some(()), |reason| self.error(node.span, reason)), site),
+        };
+        all(expr.operands().iter().map(|operand| self.check_parts(operand, inner, node))).and(own)
     }
 }
 
@@ -82,11 +124,22 @@ fn misplaced(part: &Expr, site: RuleSite) -> Option<&'static str> {
     Some(match *part {
         Expr::Empty if !site.hold => "`empty` has a meaning only in a hold-and-win stage",
         Expr::Reading(Respins) if !site.hold => "`respins` has a meaning only in a hold-and-win stage",
-        Expr::Reading(reading) if reading.is_of_cell() && !site.on_cell => {
+        Expr::Reading(reading) if reading.is_of_win() && !site.on_win => {
+            "`in_win` and the names that start with `win_` are those of the win in hand: add `for: {win: rule}`"
+        }
+        Expr::Reading(reading)
+            if reading.is_of_cell() && !matches!(reading, Reel | New) && site.on_reel && !site.on_cell =>
+        {
+            "`for: reels` has a reel in hand, and no cell: read the reel with `count(S, reel)` or `at(reel, 1)`"
+        }
+        Expr::Reading(Size | InGiant | FirstCell | InWin) if !site.on_cell => {
+            "`size`, `in_giant`, `first_cell` and `in_win` are those of the cell in hand: add a `for`, or count with `cells(…)`"
+        }
+        Expr::Reading(reading) if reading.is_of_cell() && !site.on_reel => {
             "`reel`, `row`, `symbol`, `value`, `mark`, `new` and `winning` are those of the cell in hand: add a `for`, and test it with `where`"
         }
         Expr::Win | Expr::Reading(Paid(_)) if site.moment == Moment::InSpin => {
-            "the spin's win isn't known until it is over: read it in `each_spin`"
+            "the spin's win isn't known until it is over: read it in `each_spin`, or multiply each board's wins with the cascade's `multiplier`"
         }
         Expr::Reading(Paid(_) | Hits(_) | Landed(_) | New | Winning) if site.moment == Moment::Start => {
             "this is about the stage's own spin, and `start` comes before any: let the caller pass it by `with`"

@@ -4,7 +4,7 @@ use super::formulas::RuleSite;
 use super::reader::Fields;
 use super::slot::Compiler;
 use crate::read::Node;
-use parsheet_model::{HoldStage, Landing, Steps, Symbol, Table, TableId, limits};
+use parsheet_model::{Among, HoldStage, Landing, Steps, Symbol, Table, TableId, limits};
 
 impl Compiler<'_> {
     /// Compiles a hold-and-win stage. `of_model` is the model's `values`, which the stage's own are laid over.
@@ -23,13 +23,13 @@ impl Compiler<'_> {
             let is_apart = hold.iter().flatten().all(|symbol| !passing.contains(symbol));
             self.require(is_apart, node.span, "a symbol can't both be held and pass").and(Some(passing))
         });
-        let open = fields.optional("open", |test| self.condition(test, RuleSite { on_cell: true, ..site }));
+        let open = fields.optional("open", |test| self.condition(test, site.under(Among::Cells)));
         let node = fields.need("lands")?;
         let lands = match node.get("by_held") {
             Some(steps) => {
-                self.fields(node, "`lands`", &["by_held"]).and(self.steps(steps, 0, |step| self.landing(step)))
+                self.fields(node, "`lands`", &["by_held"]).and(self.steps(steps, 0, |step| self.landing(step, site)))
             }
-            None => self.landing(node).map(|landing| Steps(vec![(0, landing)])),
+            None => self.landing(node, site).map(|landing| Steps(vec![(0, landing)])),
         };
         Some(HoldStage {
             hold: hold?,
@@ -44,10 +44,10 @@ impl Compiler<'_> {
 
     /// Reads what may land on a respin. The node is one table for all cells, `by_reel` with a table for each reel, or
     /// `by_cell` with a list of tables for each reel.
-    fn landing(&self, node: &Node) -> Option<Landing> {
-        let whole_reel = |table: &Node| Some(vec![self.landing_table(table)?; limits::ROWS]);
+    fn landing(&self, node: &Node, site: RuleSite) -> Option<Landing> {
+        let whole_reel = |table: &Node| Some(vec![self.landing_table(table, site)?; limits::ROWS]);
         let cells_of_reel = |reel: usize, node: &Node| {
-            let tables = self.list_of(node, "tables, one for each row", |table| self.landing_table(table))?;
+            let tables = self.list_of(node, "tables, one for each row", |table| self.landing_table(table, site))?;
             let grid = self.grid().filter(|grid| reel < grid.reels())?;
             let rows = usize::from(grid.most_rows(reel));
             let message = format!("reel {} has {rows} rows, but this list has {} tables", reel + 1, tables.len());
@@ -74,12 +74,13 @@ impl Compiler<'_> {
         Some(landing)
     }
 
-    fn landing_table(&self, node: &Node) -> Option<Table<Option<Symbol>>> {
+    fn landing_table(&self, node: &Node, site: RuleSite) -> Option<Table<Option<Symbol>>> {
         let mut names = self.symbols.clone();
         names.push("blank".into());
-        self.table(node, |key| {
+        let symbol = |key: &Node| {
             let index = self.find(key, "symbol", &names)?;
             Some((names[index] != "blank").then_some(index as Symbol))
-        })
+        };
+        self.varying_table(node, site, |table| self.table(table, symbol))
     }
 }

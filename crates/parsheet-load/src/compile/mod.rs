@@ -7,6 +7,7 @@
 //! run lists all the mistakes. Names are taken from the keys of the file, so that a mistake in one definition isn't
 //! repeated wherever that name is used.
 
+mod actions;
 mod cells;
 mod choices;
 mod custom;
@@ -27,11 +28,13 @@ mod spin;
 mod stages;
 mod state;
 mod strip_rules;
+mod strips;
 mod symbols;
 mod tables;
 mod targets;
 mod ticks;
 mod tune;
+mod varying;
 mod wallet;
 mod wins;
 
@@ -126,6 +129,7 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
     reader.import_tables(spec, &mut root, &mut imported, None)?;
     let written_out = root.clone().into();
     reader.add_jackpot_stages(&mut root)?;
+    reader.add_held_reels(&mut root)?;
     let (root, reader) = (&root, &*reader);
     let kind = root.get("game").map_or(Some(GameKind::Slot), |game| reader.choice(game, "game", &KINDS))?;
     reader.require(
@@ -186,7 +190,7 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
     })
 }
 
-/// Compiles the slot again for a mode that has its own `reels` or `parameters`.
+/// Compiles the slot again for a mode that has its own `reels`, `parameters` or `max_win`.
 ///
 /// Returns `Some(None)` for any other mode, and `None` after a mistake.
 fn slot_of_mode(
@@ -197,7 +201,7 @@ fn slot_of_mode(
     name: &str,
     mode: &Node,
 ) -> Option<Option<Slot>> {
-    if mode.get("reels").or(mode.get("parameters")).is_none() {
+    if ["reels", "parameters", "max_win"].iter().all(|key| mode.get(key).is_none()) {
         return Some(None);
     }
     let section = |key: &str, what: &str| mode.get(key).map_or(Some(Vec::new()), |node| reader.filled_map(node, what));
@@ -211,6 +215,9 @@ fn slot_of_mode(
         reader.find(entry.key, "parameter", &known).map(|_| entry.name.to_owned()).zip(reader.number(entry.value))
     }));
     let (swaps, mut own) = (swaps?, NodeReader::default());
+    let mut root = root.clone();
+    mode.get("max_win").into_iter().for_each(|cap| root.set(Node::from_text("max_win", cap.span), cap.clone()));
+    let root = &root;
     let slot = own.read_parameters(root, &[spec.overrides.parameters.clone(), values?].concat()).and_then(|()| {
         let keys = [COMMON_KEYS, slot::KEYS].concat();
         slot::compile(&own, spec, root, &own.fields(root, "a slot", &keys)?, &swaps, &[])

@@ -1,6 +1,6 @@
 //! Modes: what a round costs, and where it starts.
 
-use super::formulas::{Moment, RuleSite};
+use super::formulas::RuleSite;
 use super::reader::{Fields, Named, all};
 use super::slot::{Compiler, names};
 use crate::read::Node;
@@ -28,7 +28,7 @@ impl Compiler<'_> {
         let fields = self.fields(
             mode.value,
             "a mode",
-            &[&["cost", "reels", "parameters", "entries"][..], &ENTRY_KEYS].concat(),
+            &[&["cost", "max_win", "reels", "parameters", "entries"][..], &ENTRY_KEYS].concat(),
         )?;
         let cost = fields.or("cost", Ratio::ONE, |cost| self.above_zero(cost, "the cost"));
         let entries = match fields.get("entries") {
@@ -59,10 +59,13 @@ impl Compiler<'_> {
             fields.refuse("spins", "doesn't apply to a hold-and-win stage");
             fields.refuse("given", "is a condition on a spin: leave out `play`, and let that spin trigger the feature");
         }
+        if self.stages[stage].value.get("min_win").is_some() {
+            fields.refuse("given", "doesn't go with a stage that has `min_win`: start in a stage that plays that one");
+        }
         let with = fields.or("with", Vec::new(), |with| {
             self.starting_values(with, stage, |var, value| self.starting_value(vars.symbols.contains(&var), value))
         });
-        let site = RuleSite { vars: &vars, hold, moment: Moment::AfterSpin, on_cell: false };
+        let site = RuleSite::after_spin(&vars, hold);
         let given = fields.optional("given", |given| self.condition(given, site));
         self.require(vars.unnamed.borrow().is_empty(), fields.span, "`given` can't read `taken`")?;
         Some(Entry { stage, spins: spins?, with: with?, given: given? })

@@ -1,13 +1,18 @@
 //! What each stage needs of its spins, and the mistakes that only the whole slot shows.
 
 use super::reader::{NodeReader, all};
+use super::strips::refuse_unfit_reels;
 use parsheet_model::{Diagnostic, Expr, Input, Needs, Operation, Reading, Slot, Stage, nested};
 
 /// Fills in the `needs` of every stage, and runs the checks that need the whole slot.
 pub(super) fn find(reader: &NodeReader, slot: &mut Slot) -> Option<()> {
     let needs = all((0..slot.stages.len()).map(|id| of_stage(reader, slot, id)))?;
     slot.stages.iter_mut().zip(needs).for_each(|(stage, needs)| stage.needs = needs);
-    all(slot.stages.iter().map(|stage| refuse_misfits(reader, slot, stage))).map(|_| ())
+    all(slot
+        .stages
+        .iter()
+        .map(|stage| refuse_misfits(reader, slot, stage).and(refuse_unfit_reels(reader, slot, stage))))?;
+    refuse_stakes_with_state(reader, slot)
 }
 
 fn of_stage(reader: &NodeReader, slot: &Slot, id: usize) -> Option<Needs> {
@@ -40,6 +45,12 @@ fn of_stage(reader: &NodeReader, slot: &Slot, id: usize) -> Option<Needs> {
         history: uses.reads(Input::CellIsNew) || uses.reads(Input::CellIsWinning),
         marks: uses.does(Operation::Mark),
         keeps: uses.does(Operation::Keep),
+        holds: [false, true].map(|in_state| {
+            stage
+                .rules()
+                .filter_map(|rule| Some(rule.hold()?.start))
+                .find(|&first| (first < slot.state.len()) == in_state)
+        }),
         // A visit of no spins finishes on its caller's board too.
         own_start_board: slot.uses_of_rules(id, stage.start.iter().chain(&stage.finish)).changes_cells(),
     })
@@ -64,4 +75,19 @@ fn refuse_misfits(reader: &NodeReader, slot: &Slot, caller: &Stage) -> Option<()
         }
     }
     Some(())
+}
+
+/// Reports a `stake` in a game whose rounds may depend on each other. Each state would have a mean stake of its own.
+fn refuse_stakes_with_state(reader: &NodeReader, slot: &Slot) -> Option<()> {
+    let mut stakes = slot.stages.iter().flat_map(Stage::rules).filter_map(|rule| rule.stake());
+    match stakes.next() {
+        Some(stake) if !slot.state.is_empty() || !slot.jackpots.is_empty() => {
+            let error = Diagnostic::error(
+                stake.span,
+                "`stake` doesn't go with `state`, `jackpots` or reels held across rounds",
+            );
+            reader.report(error.help("give the jackpot a fixed `pay`, or sell the extra play as a mode of its own"))
+        }
+        _ => Some(()),
+    }
 }

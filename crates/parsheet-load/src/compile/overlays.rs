@@ -8,7 +8,8 @@ use parsheet_model::{Reel, ReelSet, Strip, TopReel, Weights, limits};
 impl Compiler<'_> {
     /// Applies the keys `giant`, `linked` and `top` to a reel set.
     pub fn lay_strips(&self, fields: &Fields, mut set: ReelSet) -> Option<ReelSet> {
-        if let Some(node) = fields.get("giant") {
+        for node in fields.get("giant").into_iter().flat_map(|node| node.items().unwrap_or(std::slice::from_ref(node)))
+        {
             let (reels, strip) = self.giant(node)?;
             set.reels[reels[0]] = Reel::Strip(strip);
             self.link(&mut set, reels, node)?;

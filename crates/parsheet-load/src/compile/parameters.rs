@@ -1,6 +1,6 @@
 //! Named constants, and the numbers that are computed from them.
 
-use super::reader::{Named, NodeReader, all};
+use super::reader::{Named, NodeReader, all, words_of};
 use crate::formula::{Names, Type, parse};
 use crate::read::Node;
 use parsheet_model::{Diagnostic, Expr, Formula, Ratio, Reading, Scope, Symbol, did_you_mean};
@@ -55,8 +55,7 @@ impl NodeReader {
     /// Whether the text names a parameter. Only such a text is evaluated where a number is expected, so that a typo
     /// such as `8-9` is never read as arithmetic.
     pub fn has_parameter(&self, text: &str) -> bool {
-        let mut words = text.split(|character: char| !character.is_alphanumeric() && character != '_');
-        words.any(|word| self.parameters.iter().any(|(name, _)| name == word))
+        words_of(text).any(|word| self.parameters.iter().any(|(name, _)| name == word))
     }
 
     pub fn is_number(&self, node: &Node) -> bool {

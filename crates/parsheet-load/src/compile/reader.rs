@@ -16,6 +16,8 @@ pub(super) struct NodeReader {
     mistakes: RefCell<Vec<Diagnostic>>,
     /// The model's parameters that have been read so far, with their values.
     pub parameters: Vec<(String, Ratio)>,
+    /// The names of the variables of every stage, which no fixed number may read.
+    pub variables: RefCell<Vec<String>>,
     /// Whether the file is a profile or an order for strips, which the schema of models doesn't describe.
     is_outside_model: bool,
 }
@@ -26,6 +28,11 @@ pub(super) struct Named<'a> {
     pub name: &'a str,
     pub key: &'a Node,
     pub value: &'a Node,
+}
+
+/// Splits the text of an expression into its names and numbers.
+pub(super) fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric() && character != '_')
 }
 
 /// Collects every item, even past one that failed, so that each can report its mistake.
@@ -142,7 +149,11 @@ impl NodeReader {
     pub fn number(&self, node: &Node) -> Option<Ratio> {
         let text = self.text(node, "a number")?;
         Ratio::parse(text).or_else(|| {
-            if self.has_parameter(text) {
+            if let Some(var) = words_of(text).find(|word| self.variables.borrow().iter().any(|var| var == word)) {
+                let message = format!("`{var}` changes in play, and this number is fixed before play");
+                let help = "a weight may read variables in a stage's `reels` or `lands`, and in a rule's `draw` or `become`; anywhere else, name a parameter, or let a rule do it";
+                return self.report(Diagnostic::error(node.span, message).help(help));
+            } else if self.has_parameter(text) {
                 return self.evaluate_constant(node);
             }
             let help = match text.starts_with(char::is_alphabetic) {

@@ -1,6 +1,6 @@
 //! A slot's top-level keys, and the names that its parts share.
 
-use super::reader::{Fields, Named, NodeReader, all};
+use super::reader::{Fields, Named, NodeReader, all, words_of};
 use super::{needs, ticks};
 use crate::Spec;
 use crate::read::Node;
@@ -107,6 +107,8 @@ pub(super) fn compile<'a>(
         symbol_tables: RefCell::default(),
         labels: RefCell::default(),
     };
+    let vars = (0..compiler.stages.len()).flat_map(|stage| compiler.vars_of(stage).names).collect();
+    reader.variables.replace(vars);
     compiler.strategy = compiler.chosen_strategy()?;
     compiler.read_groups(&section("groups", "groups of symbols"));
     compiler.read_grids(fields.need("grid"));
@@ -242,7 +244,9 @@ pub(super) fn may_spin(root: &Node, stage: &Node, set: &str) -> bool {
     let modes = root.get("modes").and_then(Node::entries).unwrap_or_default();
     let swaps = modes.iter().filter_map(|(_, mode)| mode.get("reels")?.entries()).flatten();
     let replaced = swaps.filter(|(_, by)| by.text() == Some(set)).filter_map(|(name, _)| name.text());
-    replaced.chain([set]).any(|name| reels.text() == Some(name) || reels.get(name).is_some())
+    let is_chosen =
+        |name: &str| reels.text().is_some_and(|text| text.contains('(') && words_of(text).any(|word| word == name));
+    replaced.chain([set]).any(|name| reels.text() == Some(name) || reels.get(name).is_some() || is_chosen(name))
 }
 
 /// Whether the stage has reels and uses this win rule. A stage without `wins` uses every rule.

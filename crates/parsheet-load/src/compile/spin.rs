@@ -4,17 +4,21 @@ use super::formulas::{Moment, RuleSite};
 use super::reader::{Fields, Named, all};
 use super::slot::{Compiler, names};
 use crate::read::Node;
-use parsheet_model::{Cascade, Diagnostic, Expr, Ladder, Modifier, Reading, ReelSet, Shape, SpinStage, Table, limits};
+use parsheet_model::{
+    Among, Cascade, Diagnostic, Expr, Formula, Ladder, Modifier, Reading, ReelSet, Shape, SpinStage, Table, limits,
+};
 
 impl Compiler<'_> {
     /// Returns the spin of a bonus stage. It uses a set of no reels, which comes after the model's own reel sets.
     pub fn without_reels(&self) -> SpinStage {
-        let (wins, modifiers, pay_first, on_land, on_win, on_drop) = Default::default();
+        let (wins, modifiers, pay_first, on_land, on_win, on_drop, on_settle) = Default::default();
         let reels = Table::certain(self.reel_sets.len());
         SpinStage {
             reels,
             wins,
             multiplier: None,
+            final_multiplier: None,
+            open: None,
             modifiers,
             cascade: None,
             pay_first,
@@ -22,18 +26,21 @@ impl Compiler<'_> {
             on_land,
             on_win,
             on_drop,
+            on_settle,
         }
     }
 
     pub fn spin_stage(&self, fields: &Fields, site: RuleSite, sets: Option<&[ReelSet]>) -> Option<SpinStage> {
-        let reels = fields.need("reels").and_then(|reels| self.stage_reels(reels, sets));
+        let reels = fields.need("reels").and_then(|reels| self.stage_reels(reels, site, sets));
         let wins = self.wins_in_force(fields);
         let multiplier = fields.optional("multiplier", |node| {
             let formula = self.amount(node, site)?;
-            let message = "a stage's multiplier is set before the spin, so it can read only variables and `spin`";
+            let message = "a stage's multiplier is set before the spin, so it can read only variables and `spin`; `final_multiplier` is read on the final board";
             let reads_board = formula.expr.parts().any(Expr::reads_board);
             self.require(!reads_board, node.span, message).and(Some(formula))
         });
+        let final_multiplier = fields.optional("final_multiplier", |node| self.multiplier_of_board(node, site));
+        let open = fields.optional("open", |node| self.open_cells(node, site));
         let modifiers = fields
             .or("modifiers", Vec::new(), |list| all(self.list(list, "modifiers")?.iter().map(|m| self.modifier(m))));
         let cascade =
@@ -46,16 +53,19 @@ impl Compiler<'_> {
         });
         let credit_wins = fields.or("credit_wins", true, |flag| self.flag(flag));
         if fields.get("cascade").is_none() && !fields.misspelt("cascade") {
-            ["on_win", "on_drop"].iter().for_each(|key| fields.refuse(key, "needs a `cascade`"));
+            let refilled: &[&str] =
+                if fields.get("on_settle").is_some() { &["on_win"] } else { &["on_win", "on_drop"] };
+            refilled.iter().for_each(|key| fields.refuse(key, "needs a `cascade`"));
         }
-        let [on_land, on_win, on_drop] = ["on_land", "on_win", "on_drop"].map(|key| {
-            fields.or(key, Vec::new(), |rules| self.rules(rules, RuleSite { moment: Moment::InSpin, ..site }))
-        });
+        let [on_land, on_win, on_drop, on_settle] = ["on_land", "on_win", "on_drop", "on_settle"]
+            .map(|key| fields.or(key, Vec::new(), |rules| self.rules(rules, site.at(Moment::InSpin))));
         all(wins.iter().flatten().map(|&rule| self.refuse_misfit(rule, fields)))?;
         Some(SpinStage {
             reels: reels?,
             wins: wins?,
             multiplier: multiplier?,
+            final_multiplier: final_multiplier?,
+            open: open?,
             modifiers: modifiers?,
             cascade: cascade?,
             pay_first: pay_first?,
@@ -63,7 +73,33 @@ impl Compiler<'_> {
             on_land: on_land?,
             on_win: on_win?,
             on_drop: on_drop?,
+            on_settle: on_settle?,
         })
+    }
+
+    /// Compiles a multiplier that is read on a board of the spin, and so is part of the spin's win.
+    fn multiplier_of_board(&self, node: &Node, site: RuleSite) -> Option<Formula> {
+        let formula = self.amount(node, site)?;
+        let circular = formula.expr.parts().any(|part| matches!(part, Expr::Win | Expr::Reading(Reading::Paid(_))));
+        self.require(!circular, node.span, "`win` includes this multiplier, so it can't read it").and(Some(formula))
+    }
+
+    /// Compiles the `open` of a spin stage. It is first read before the reels land, so it can't read what they show.
+    fn open_cells(&self, node: &Node, site: RuleSite) -> Option<Formula> {
+        use Reading::{Mark, Reel, Row};
+        let test = self.condition(node, site.under(Among::Cells))?;
+        let reads_symbols = |part: &Expr| match part {
+            Expr::Reading(reading) if reading.is_of_cell() => !matches!(reading, Reel | Row | Mark),
+            _ => part.reads_board(),
+        };
+        if test.expr.parts().any(reads_symbols) {
+            let help = "let a rule set a variable, and test `reel`, `row` or `mark` against it, as in `reel <= width`";
+            return self.report(
+                Diagnostic::error(node.span, "`open` is read before the reels land, so it can't read the board")
+                    .help(help),
+            );
+        }
+        Some(test)
     }
 
     /// Reports a win rule whose lines don't fit this stage's grid.
@@ -79,12 +115,19 @@ impl Compiler<'_> {
     }
 
     /// Reads a stage's `reels` as a weighted table of reel sets, and applies the mode's replacements.
-    fn stage_reels(&self, node: &Node, sets: Option<&[ReelSet]>) -> Option<Table<usize>> {
+    fn stage_reels(&self, node: &Node, site: RuleSite, sets: Option<&[ReelSet]>) -> Option<Table<usize>> {
         let set = |name: &Node| self.find(name, "reel set", &names(&self.reel_sets));
         let mut table = match node.text() {
+            Some(text)
+                if text.contains('(')
+                    && !names(&self.reel_sets).contains(&text)
+                    && !names(&self.named_tables).contains(&text) =>
+            {
+                self.chosen_reel_set(node, site)
+            }
             Some(name) if !names(&self.named_tables).contains(&name) => set(node).map(Table::certain),
             None if node.items().is_some() => self.expected(node, "the name of a reel set under the model's `reels`"),
-            _ => self.table(node, set),
+            _ => self.varying_table(node, site.at(Moment::BeforeSpin), |table| self.table(table, set)),
         }?;
         for set in &mut table.entries {
             *set = self.swaps.iter().find(|(named, _)| named == set).map_or(*set, |&(_, by)| by);
@@ -132,7 +175,11 @@ impl Compiler<'_> {
             "expand" => self.symbol(value).map(Modifier::Expand),
             "stick" => {
                 let fixed = self.grid().is_none_or(|grid| grid.is_fixed());
-                self.require(fixed, key.span, "`stick` needs fixed heights, or a kept cell's row may not exist");
+                self.require(
+                    fixed,
+                    key.span,
+                    "`stick` needs fixed heights, or a kept cell's row may not exist; `keep` doesn't",
+                );
                 self.symbol(value).map(Modifier::Stick)
             }
             _ => {
@@ -157,18 +204,25 @@ impl Compiler<'_> {
                 .and(Some(rules))
         });
         let max_drops = fields.need("max_drops").and_then(|drops| self.whole(drops, "`max_drops`", 0..=limits::DROPS));
-        let ladder = fields.or("multiplier", Ladder::flat(), |ladder| self.ladder(ladder));
+        let formula = fields
+            .get("multiplier")
+            .filter(|node| node.text().is_some() && (self.varies(node) || !self.is_number(node)));
+        let board_multiplier = formula.map_or(Some(None), |node| self.multiplier_of_board(node, site).map(Some));
+        let ladder = match formula {
+            Some(_) => {
+                fields.refuse("keep_multiplier", "is for a ladder; a variable lasts through the visit by itself");
+                Some(Ladder::flat())
+            }
+            None => fields.or("multiplier", Ladder::flat(), |ladder| self.ladder(ladder)),
+        };
         let keep_multiplier = fields.or("keep_multiplier", false, |keep| self.flag(keep));
-        let final_multiplier = fields.optional("final_multiplier", |node| {
-            let formula = self.amount(node, site)?;
-            let circular = formula.expr.parts().any(|part| matches!(part, Expr::Win | Expr::Reading(Reading::Paid(_))));
-            self.require(!circular, node.span, "`win` includes this multiplier, so it can't read it").and(Some(formula))
-        });
+        let final_multiplier = fields.optional("final_multiplier", |node| self.multiplier_of_board(node, site));
         Some(Cascade {
             span: entry.key.span,
             remove: remove?,
             max_drops: max_drops?,
             ladder: ladder?,
+            board_multiplier: board_multiplier?,
             keep_multiplier: keep_multiplier?,
             final_multiplier: final_multiplier?,
         })

@@ -7,7 +7,7 @@ use crate::formula::Vars;
 use crate::read::Node;
 use parsheet_model::{Diagnostic, Needs, Ratio, ReelSet, Stage, StageKind, TableId, limits};
 
-const KEYS: &[&str] = &["extends", "type", "max_spins", "vars", "start", "each_spin", "finish"];
+const KEYS: &[&str] = &["extends", "type", "max_spins", "min_win", "vars", "start", "each_spin", "finish"];
 const SPIN_KEYS: &[&str] = &[
     "grid",
     "reels",
@@ -16,12 +16,15 @@ const SPIN_KEYS: &[&str] = &[
     "credit_wins",
     "spins",
     "multiplier",
+    "final_multiplier",
+    "open",
     "modifiers",
     "cascade",
     "before_spin",
     "on_land",
     "on_win",
     "on_drop",
+    "on_settle",
 ];
 const HOLD_KEYS: &[&str] = &["grid", "hold", "respins", "lands", "values", "passing", "open"];
 
@@ -91,7 +94,7 @@ impl Compiler<'_> {
             self.require(names.symbols.len() <= limits::SYMBOL_VARS, vars.span, message);
             all(self.map(vars, "variables")?.iter().map(|var| self.var(var)))
         });
-        let site = RuleSite { vars: &names, hold, moment: Moment::AfterSpin, on_cell: false };
+        let site = RuleSite::after_spin(&names, hold);
         let kind = match (hold, bonus) {
             (true, _) => self.hold_stage(&fields, values, site).map(StageKind::Hold),
             (_, true) => Some(StageKind::Spin(self.without_reels())),
@@ -99,14 +102,15 @@ impl Compiler<'_> {
         };
         let spins = fields.or("spins", 1, |spins| self.whole(spins, "`spins`", 0..=limits::SPINS));
         let max_spins = fields.optional("max_spins", |spins| self.whole(spins, "`max_spins`", 1..=limits::SPINS));
+        let min_win = fields.optional("min_win", |bets| self.above_zero(bets, "`min_win`"));
         let lists = [
             ("start", Moment::Start),
             ("before_spin", Moment::BeforeSpin),
             ("each_spin", Moment::AfterSpin),
             ("finish", Moment::Finish),
         ];
-        let [start, before_spin, each_spin, finish] = lists
-            .map(|(key, moment)| fields.or(key, Vec::new(), |rules| self.rules(rules, RuleSite { moment, ..site })));
+        let [start, before_spin, each_spin, finish] =
+            lists.map(|(key, moment)| fields.or(key, Vec::new(), |rules| self.rules(rules, site.at(moment))));
         let mut vars = [all(self.state.iter().map(|entry| self.number(entry.value)))?, own?].concat();
         vars.extend(names.unnamed.borrow().iter().map(|_| Ratio::ZERO));
         Some(Stage {
@@ -119,6 +123,7 @@ impl Compiler<'_> {
             symbol_vars: names.symbols,
             spins: spins?,
             max_spins: max_spins?,
+            min_win: min_win?,
             start: start?,
             before_spin: before_spin?,
             each_spin: each_spin?,

@@ -96,11 +96,10 @@ impl Compiler<'_> {
         Some(Table { weights: Weights::even(entries.len()), entries })
     }
 
-    /// Reads a table of symbols for a variable to draw from, and stores it with each symbol's index as the value.
-    pub fn symbol_value_table(&self, node: &Node) -> Option<TableId> {
+    /// Reads a table of symbols for a variable to draw from, with each symbol's index as the value.
+    pub fn symbol_values(&self, node: &Node) -> Option<Table<Value>> {
         let Table { entries, weights } = self.symbol_table(node, |key| self.symbol(key))?;
-        let entries = entries.into_iter().map(|symbol| Value::from(Ratio::whole(symbol.into()))).collect();
-        Some(self.add_table(Table { entries, weights }, true))
+        Some(Table { entries: entries.into_iter().map(|symbol| Ratio::whole(symbol.into()).into()).collect(), weights })
     }
 
     /// Reads a `values` key, and lays its tables over the inherited `values`, which are indexed by symbol.

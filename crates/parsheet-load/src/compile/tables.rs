@@ -78,14 +78,17 @@ impl Compiler<'_> {
 
     /// Reads and stores a table of numbers, in which an entry may be `Label: {value: 20, weight: 3}`.
     pub fn value_table(&self, node: &Node) -> Option<TableId> {
-        let table = self.table_of(node, |entry| {
+        Some(self.add_table(self.numbers(node)?, false))
+    }
+
+    pub fn numbers(&self, node: &Node) -> Option<Table<Value>> {
+        self.table_of(node, |entry| {
             if entry.value.entries().is_none() {
                 return self.number(entry.key).map(Value::from).zip(self.at_least_zero(entry.value, "a weight"));
             }
             let (amount, weight) = self.labelled_entry(entry)?;
-            Some((Value { amount, label: Some(self.label(entry.key)?) }, weight))
-        })?;
-        Some(self.add_table(table, false))
+            Some((Value { label: Some(self.label(entry.key)?), ..amount.into() }, weight))
+        })
     }
 
     /// Stores the table unless an equal one is there already, and returns its id.
@@ -121,6 +124,7 @@ impl Compiler<'_> {
             }
             self.table_of(table.value, |entry| {
                 let weight = match entry.value.entries() {
+                    _ if self.varies(entry.value.get("weight").unwrap_or(entry.value)) => Ratio::ONE,
                     Some(_) => self.labelled_entry(entry)?.1,
                     None => self.at_least_zero(entry.value, "a weight")?,
                 };

@@ -57,6 +57,7 @@ pub(super) fn per_bet(slot: &Slot) -> (i64, bool) {
     amounts.extend(slot.win_rules.iter().map(of_pays));
     for (index, stage) in slot.stages.iter().enumerate() {
         amounts.push(known.of_win(index));
+        amounts.extend(stage.rules().filter_map(|rule| rule.stake()).map(|stake| known.of(&stake.expr, index)));
         amounts.extend(stage.rules().filter_map(|rule| rule.pay()).map(|pay| known.of(&pay.amount.expr, index)));
     }
     let proven = amounts.iter().fold(1, |so_far, &next| lcm([Some(so_far), next]).unwrap_or(so_far));
@@ -98,6 +99,7 @@ impl Denominators<'_> {
             }
             for call in stage.calls() {
                 assigned.extend(call.with.iter().map(|(var, value)| (call.stage, *var, self.of(&value.expr, index))));
+                assigned.extend(call.returns.iter().map(|&(var, from)| (index, var, self.vars[call.stage][from])));
             }
         }
         let before = (self.vars.clone(), self.of_cells, self.of_marks);
@@ -127,6 +129,8 @@ impl Denominators<'_> {
             }
             Expr::Reading(Reading::Mark) => self.of_marks,
             Expr::Reading(Reading::Paid(_)) => self.of_win(stage),
+            Expr::Reading(Reading::WinPay) => lcm(self.slot.win_rules.iter().map(|rule| self.of_rule(rule, stage))),
+            Expr::Sum(_, term) => self.of(term, stage),
             Expr::Reading(Reading::RoundWin) => None,
             Expr::Reading(Reading::Pot(pot)) => {
                 let jackpot = &self.slot.jackpots[*pot];
@@ -153,21 +157,22 @@ impl Denominators<'_> {
     /// Returns the denominator of a spin's win in this stage, with all its multipliers.
     fn of_win(&self, index: usize) -> Denominator {
         let Some(spin) = Stage::as_spin(&self.slot.stages[index]) else { return Some(1) };
-        let pays = lcm(spin.wins.iter().map(|&rule| {
-            let rule = &self.slot.win_rules[rule];
-            let factors = lcm(rule.wilds.iter().map(|wild| match wild.multiplier {
-                Some(WildMultiplier::Fixed(factor)) => of_numbers([factor]),
-                Some(WildMultiplier::Value) => self.of(&Expr::Total(wild.symbol), index),
-                None => Some(1),
-            }));
-            let has_whole_factors = factors == Some(1) && (rule.marks.is_none() || self.of_marks == Some(1));
-            if has_whole_factors { of_pays(rule) } else { None }
-        }));
+        let pays = lcm(spin.wins.iter().map(|&rule| self.of_rule(&self.slot.win_rules[rule], index)));
         let ladder = spin.cascade.as_ref().map_or(Some(1), |cascade| match cascade.ladder {
             Ladder::Listed(ref rungs) => of_numbers(rungs.iter().copied()),
             Ladder::Rising { start, step, max } => of_numbers([start, step].into_iter().chain(max)),
         });
-        let formulas = spin.multiplier.iter().chain(spin.cascade.iter().flat_map(|cascade| &cascade.final_multiplier));
-        product(formulas.map(|formula| self.of(&formula.expr, index)).chain([pays, ladder]))
+        product(spin.multipliers().map(|formula| self.of(&formula.expr, index)).chain([pays, ladder]))
+    }
+
+    /// Returns the denominator of a win of this rule, with the multipliers of its symbols and marks.
+    fn of_rule(&self, rule: &WinRule, stage: usize) -> Denominator {
+        let wilds = rule.wilds.iter().filter_map(|wild| Some((wild.symbol, wild.multiplier?)));
+        let factors = lcm(wilds.chain(rule.options.multipliers.iter().copied()).map(|(symbol, of)| match of {
+            WildMultiplier::Fixed(factor) => of_numbers([factor]),
+            WildMultiplier::Value => self.of(&Expr::Total(symbol), stage),
+        }));
+        let has_whole_factors = factors == Some(1) && (rule.marks.is_none() || self.of_marks == Some(1));
+        if has_whole_factors { of_pays(rule) } else { None }
     }
 }

@@ -4,7 +4,8 @@ use super::reader::{Fields, Named, all};
 use super::slot::Compiler;
 use crate::read::Node;
 use parsheet_model::{
-    Combine, Combo, Diagnostic, Direction, Ratio, Shape, Steps, Symbol, Wild, WildMultiplier, WinRule, limits,
+    Combine, Combo, Diagnostic, Direction, Ratio, Shape, Steps, Symbol, Wild, WildMultiplier, WinOptions, WinRule,
+    limits,
 };
 use std::collections::BTreeSet;
 
@@ -18,6 +19,10 @@ const KEYS: &[&str] = &[
     "wilds",
     "wild_multipliers",
     "wilds_alone",
+    "multiply",
+    "multipliers",
+    "paid_by",
+    "ties",
     "marks",
     "multiplied",
     "pays",
@@ -57,8 +62,11 @@ impl Compiler<'_> {
         };
         let marks = fields.optional("marks", |how| self.choice(how, "way to combine", &ways_to_combine));
         let multiplied = fields.or("multiplied", true, |flag| self.flag(flag));
+        let options = self.win_options(kind?, &fields);
         let (mut pays, wilds, (in_bets, unit)) = (pays?, wilds?, unit?);
-        fields.optional("wilds_alone", |how| self.pay_wild_as_best(how, &wilds, &mut pays))?;
+        if let Some(how) = fields.get("wilds_alone").filter(|how| how.text() == Some("best")) {
+            self.pay_wild_as_best(how, &wilds, &mut pays)?;
+        }
         Some(WinRule {
             name: rule.name.into(),
             span: rule.key.span,
@@ -70,7 +78,47 @@ impl Compiler<'_> {
             marks: marks?,
             multiplied: multiplied?,
             wild_multipliers: wild_multipliers?,
+            options: options?,
         })
+    }
+
+    fn win_options(&self, kind: WinType, fields: &Fields) -> Option<WinOptions> {
+        let is_second = |key: &str, what: &str, [usual, other]: [&str; 2]| {
+            fields.or(key, false, |node| self.choice(node, what, &[(usual, false), (other, true)]))
+        };
+        let direction = fields.get("direction").and_then(Node::text);
+        if kind != WinType::Lines {
+            ["paid_by", "ties"].iter().for_each(|key| fields.refuse(key, "needs `type: lines`"));
+        } else if direction == Some("any") {
+            fields.refuse("paid_by", "doesn't go with `direction: any`, where a run has no first reel");
+        }
+        if kind != WinType::Ways {
+            fields.refuse("multiply", "needs `type: ways`; any other win is multiplied as a whole already");
+        }
+        let wilds_need_no_symbol = is_second("wilds_alone", "way to pay wilds", ["best", "multiplied"]);
+        let multiplies_whole_win = is_second("multiply", "way to multiply", ["each_way", "whole_win"]);
+        let pays_first_symbol = is_second("paid_by", "way to pay a line", ["best", "first_symbol"]);
+        let ties_to_shorter = is_second("ties", "way to break a tie", ["longer", "shorter"]);
+        let multipliers = fields.or("multipliers", Vec::new(), |node| {
+            let listed =
+                self.by_symbol(&self.filled_map(node, "symbols and their multipliers")?, |node| Some(node.clone()))?;
+            all(listed.iter().map(|(symbol, node)| Some((*symbol, self.symbol_multiplier(*symbol, node)?))))
+        });
+        Some(WinOptions {
+            wilds_need_no_symbol: wilds_need_no_symbol?,
+            multiplies_whole_win: multiplies_whole_win?,
+            pays_better_side: direction == Some("better"),
+            pays_first_symbol: pays_first_symbol?,
+            ties_to_shorter: ties_to_shorter?,
+            multipliers: multipliers?,
+        })
+    }
+
+    fn symbol_multiplier(&self, symbol: Symbol, node: &Node) -> Option<WildMultiplier> {
+        match node.text() {
+            Some("value") => self.value_multiplier(symbol, node),
+            _ => self.at_least_zero(node, "a multiplier").map(WildMultiplier::Fixed),
+        }
     }
 
     fn shape(&self, kind: WinType, fields: &Fields) -> Option<Shape> {
@@ -78,14 +126,12 @@ impl Compiler<'_> {
             ("left", Direction::Left),
             ("right", Direction::Right),
             ("both", Direction::Both),
+            ("better", Direction::Both),
             ("any", Direction::Any),
         ];
         let direction = fields.or("direction", Direction::Left, |node| self.choice(node, "direction", &directions));
         if kind != WinType::Lines {
             ["lines", "combos"].iter().for_each(|key| fields.refuse(key, "needs `type: lines`"));
-        }
-        if kind == WinType::Ways {
-            fields.refuse("marks", "doesn't apply to ways");
         }
         if let WinType::Anywhere | WinType::Cluster = kind {
             fields.refuse("direction", "applies only to lines and ways");
@@ -126,7 +172,7 @@ impl Compiler<'_> {
     }
 
     fn combo(&self, node: &Node) -> Option<Combo> {
-        let fields = self.fields(node, "a combo", &["match", "any_order", "pays"])?;
+        let fields = self.fields(node, "a combo", &["match", "any_order", "pays", "multiplied"])?;
         let position = |_, node: &Node| match node.text() {
             Some("any") => Some(None),
             Some(_) => self.members(node).map(Some),
@@ -150,7 +196,7 @@ impl Compiler<'_> {
             )?;
             next += 1;
         }
-        Some(Combo { orders, pay: pay? })
+        Some(Combo { orders, pay: pay?, multiplied: fields.or("multiplied", true, |flag| self.flag(flag))? })
     }
 
     fn pays(&self, node: &Node) -> Option<Pays> {
@@ -160,7 +206,6 @@ impl Compiler<'_> {
 
     /// Gives the wild a row of its own: at each count, the best pay of a symbol that it stands for.
     fn pay_wild_as_best(&self, node: &Node, wilds: &[Wild], pays: &mut Pays) -> Option<()> {
-        self.choice(node, "way to pay wilds", &[("best", ())])?;
         let [wild] = wilds else {
             return self.error(node.span, "this needs exactly one wild; give several their own rows in `pays`");
         };
@@ -185,10 +230,7 @@ impl Compiler<'_> {
         }
         let wild = |(symbol, node): (Symbol, Node)| {
             let fields = self.fields(&node, "a wild", &["multiplier", "except"])?;
-            let multiplier = fields.optional("multiplier", |multiplier| match multiplier.text() {
-                Some("value") => self.value_multiplier(symbol, multiplier),
-                _ => self.at_least_zero(multiplier, "a multiplier").map(WildMultiplier::Fixed),
-            });
+            let multiplier = fields.optional("multiplier", |multiplier| self.symbol_multiplier(symbol, multiplier));
             let except = fields.or("except", Vec::new(), |except| self.symbol_list(except));
             Some(Wild { symbol, multiplier: multiplier?, except: except? })
         };

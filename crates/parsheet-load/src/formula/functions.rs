@@ -2,16 +2,21 @@
 
 use super::parse::{Parsed, Parser, Term, TermKind, combine, is_word, mistake};
 use super::symbols::sum;
-use parsheet_model::{Arithmetic, Expr, FIRST_SYMBOL_VAR, Ratio, Reading, Steps, Symbol, did_you_mean, limits};
+use parsheet_model::{
+    Arithmetic, BLANK, Expr, FIRST_SYMBOL_VAR, Over, Ratio, Reading, Steps, Symbol, did_you_mean, limits,
+};
 use std::ops::Range;
 
 /// The name of each function, with the usage that a message shows.
-const FUNCTIONS: [(&str, &str); 17] = [
+const FUNCTIONS: [(&str, &str); 20] = [
     ("count", "count(symbol) or count(symbol, reel)"),
     ("total", "total(symbol)"),
     ("reels", "reels(symbol)"),
     ("landed", "landed(symbol)"),
     ("at", "at(reel, row)"),
+    ("cells", "cells(test)"),
+    ("sum", "sum(number)"),
+    ("wins", "wins(win rule) or wins(win rule, test)"),
     ("paid", "paid(win rule)"),
     ("hits", "hits(win rule)"),
     ("pays", "pays(win rule, symbol, count)"),
@@ -30,6 +35,8 @@ const FUNCTIONS: [(&str, &str); 17] = [
 enum NameArgument {
     None,
     Symbols(Vec<Symbol>),
+    /// A symbol that is worked out in play, such as that of the cell in hand.
+    Computed(Expr),
     Index(usize),
 }
 
@@ -42,8 +49,17 @@ impl Parser<'_> {
         };
         let (names, strings) = (self.names, |all: &'_ [String]| all.to_vec());
         let subject = match function {
-            "count" | "total" | "reels" | "landed" | "next" => NameArgument::Symbols(self.symbols()?),
-            "paid" | "hits" | "pays" => {
+            "total" | "next" => NameArgument::Symbols(self.symbols()?),
+            "count" | "reels" | "landed" => match self.symbolic(Self::or)? {
+                Term { kind: TermKind::Symbols(symbols), bytes } if symbols[..] == [BLANK] => {
+                    return Err(
+                        mistake(bytes, "a blank is no symbol").help("count blanks with `cells(symbol == blank)`")
+                    );
+                }
+                Term { kind: TermKind::Symbols(symbols), .. } => NameArgument::Symbols(symbols),
+                computed => NameArgument::Computed(self.one_symbol(computed)?),
+            },
+            "paid" | "hits" | "pays" | "wins" => {
                 self.one_of("win rule", names.win_rules.iter().map(|rule| rule.0.clone()).collect())?
             }
             "pot" => self.one_of("jackpot", strings(names.jackpots))?,
@@ -59,6 +75,7 @@ impl Parser<'_> {
         let whole = name.start..self.at;
         let kind = match subject {
             NameArgument::Symbols(symbols) => self.of_symbols(function, &symbols, &arguments, whole.clone())?,
+            NameArgument::Computed(symbol) => self.of_computed(function, symbol, &arguments, whole.clone())?,
             NameArgument::Index(index) => self.of_name(function, index, &arguments)?.map(TermKind::Number),
             NameArgument::None => self.of_values(function, &arguments)?,
         };
@@ -115,7 +132,7 @@ impl Parser<'_> {
                 let successor =
                     |symbol: Symbol| symbols.windows(2).find(|pair| pair[0] == symbol).map_or(symbol, |pair| pair[1]);
                 let index = combine(Arithmetic::Add, self.one_symbol(symbol.clone())?, Expr::Number(Ratio::ONE));
-                let all = (0..self.names.symbols.len() as Symbol).map(successor).chain([parsheet_model::BLANK]);
+                let all = (0..self.names.symbols.len() as Symbol).map(successor).chain([BLANK]);
                 return Ok(Some(TermKind::Symbol(Expr::Nth(
                     [index].into_iter().chain(all.map(|s| self.index_of(s))).collect(),
                 ))));
@@ -124,12 +141,34 @@ impl Parser<'_> {
         })))
     }
 
+    /// Builds a call on a symbol that is worked out in play, as a choice among the calls on every symbol. A blank comes
+    /// after them all, and gives 0.
+    fn of_computed(
+        &self,
+        function: &str,
+        symbol: Expr,
+        arguments: &[Term],
+        whole: Range<usize>,
+    ) -> Parsed<Option<TermKind>> {
+        let mut parts = vec![combine(Arithmetic::Add, symbol, Expr::Number(Ratio::ONE))];
+        for symbol in 0..self.names.symbols.len() as Symbol {
+            let Some(TermKind::Number(count)) = self.of_symbols(function, &[symbol], arguments, whole.clone())? else {
+                return Ok(None);
+            };
+            parts.push(count);
+        }
+        parts.push(Expr::Number(Ratio::ZERO));
+        Ok(Some(TermKind::Number(Expr::Nth(parts))))
+    }
+
     /// Builds a call whose first argument names a win rule, a jackpot or a variable. It gives `None` if the number of
     /// arguments is wrong.
     fn of_name(&self, function: &str, index: usize, arguments: &[Term]) -> Parsed<Option<Expr>> {
         Ok(match (function, arguments) {
             ("paid", []) => Some(Expr::Reading(Reading::Paid(index))),
             ("hits", []) => Some(Expr::Reading(Reading::Hits(index))),
+            ("wins", []) => Some(Expr::Sum(Over::Wins(index), Expr::Number(Ratio::ONE).into())),
+            ("wins", [test]) => Some(Expr::Sum(Over::Wins(index), test.clone().test()?.into())),
             ("pot", []) => Some(Expr::Reading(Reading::Pot(index))),
             ("taken", []) => self.names.vars.map(|vars| Expr::Var(vars.taken(index))),
             ("pays", [symbol, count]) => {
@@ -157,6 +196,8 @@ impl Parser<'_> {
                 let row = self.place(row, Some(&reel))?;
                 return Ok(Some(TermKind::Cell([reel, row].into())));
             }
+            ("cells", [test]) => Expr::Sum(Over::Cells, test.clone().test()?.into()),
+            ("sum", [number]) => Expr::Sum(Over::Cells, number.clone().number()?.into()),
             ("min", all) => Expr::Min(numbers(all)?),
             ("max", all) => Expr::Max(numbers(all)?),
             ("abs", [number]) => {

@@ -75,7 +75,7 @@ pub(super) type Parsed<T> = Result<T, Mistake>;
 const READINGS: [(&str, Expr); 4] =
     [("win", Expr::Win), ("drops", Expr::Drops), ("spin", Expr::Spin), ("empty", Expr::Empty)];
 /// The other built-in names. A name that the model declares hides any of these.
-const MORE_READINGS: [(&str, Reading, Type); 9] = [
+const MORE_READINGS: [(&str, Reading, Type); 18] = [
     ("round_win", Reading::RoundWin, Type::Number),
     ("respins", Reading::Respins, Type::Number),
     ("reel", Reading::Reel, Type::Number),
@@ -85,6 +85,15 @@ const MORE_READINGS: [(&str, Reading, Type); 9] = [
     ("mark", Reading::Mark, Type::Number),
     ("new", Reading::New, Type::Test),
     ("winning", Reading::Winning, Type::Test),
+    ("size", Reading::Size, Type::Number),
+    ("in_giant", Reading::InGiant, Type::Test),
+    ("first_cell", Reading::FirstCell, Type::Test),
+    ("in_win", Reading::InWin, Type::Test),
+    ("win_symbol", Reading::WinSymbol, Type::Symbol),
+    ("win_count", Reading::WinCount, Type::Number),
+    ("win_ways", Reading::WinWays, Type::Number),
+    ("win_line", Reading::WinLine, Type::Number),
+    ("win_pay", Reading::WinPay, Type::Number),
 ];
 const COMPARISONS: [(&str, Comparison); 6] = [
     ("==", Comparison::Equal),

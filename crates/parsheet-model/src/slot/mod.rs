@@ -1,13 +1,17 @@
 //! A compiled slot. Names have become indices, and reels and rows count from 0.
 
+mod cells;
 mod custom;
+mod operations;
 mod reels;
 mod rule;
 mod stage;
 mod uses;
 mod wins;
 
+pub use cells::*;
 pub use custom::*;
+pub use operations::*;
 pub use reels::*;
 pub use rule::*;
 pub use stage::*;
@@ -80,12 +84,30 @@ impl Jackpot {
 pub struct Value {
     pub amount: Ratio,
     pub label: Option<LabelId>,
+    /// How many symbols more than one a cell counts as.
+    pub added_size: u16,
+    /// A number from 1 that the cells of one giant share. It is 0 in any other cell.
+    pub giant: u8,
+}
+
+impl Value {
+    /// The number of symbols that a cell counts as.
+    #[inline]
+    pub fn size(&self) -> u32 {
+        1 + u32::from(self.added_size)
+    }
+
+    /// Returns a bit that stands for the cell's giant, or 0 if it is in none.
+    #[inline]
+    pub fn giant_bit(&self) -> u64 {
+        if self.giant == 0 { 0 } else { 1 << (self.giant - 1) }
+    }
 }
 
 impl From<Ratio> for Value {
     #[inline]
     fn from(amount: Ratio) -> Value {
-        Value { amount, label: None }
+        Value { amount, ..Value::default() }
     }
 }
 
@@ -248,6 +270,16 @@ impl Slot {
         let tables = symbols.flat_map(|symbol| self.tables_of(symbol)).chain(of_vars);
         let of_entries = tables.flat_map(|table| self.tables[table].possible()).filter_map(|(value, _)| value.label);
         pay.label.into_iter().chain(of_entries).collect()
+    }
+
+    /// Whether some rule makes a cell count as several symbols.
+    pub fn has_sizes(&self) -> bool {
+        self.stages.iter().flat_map(Stage::rules).filter_map(Rule::change).any(|change| change.size.is_some())
+    }
+
+    /// Whether a round of this mode may stake more than its cost.
+    pub fn has_stakes(&self, mode: &Mode) -> bool {
+        self.uses_of_mode(mode).does(Operation::Stake)
     }
 
     pub fn changes_cells(&self) -> bool {

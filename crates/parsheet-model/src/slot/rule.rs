@@ -1,7 +1,8 @@
 //! The rules of a stage. Each has a condition, says how often it runs, and has actions.
 
-use super::{Slot, Value};
-use crate::{Diagnostic, Fault, Formula, LabelId, Ratio, Scope, Span, StageId, Symbol, Table, TableId, Weights};
+use super::{Change, Selection, Slot, Value};
+use crate::{Diagnostic, Fault, Formula, LabelId, Ratio, Scope, Span, StageId, Symbol, TableId, Weights};
+use std::ops::Range;
 
 /// One rule of a stage. The fields and the actions are in the order in which they take effect.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +11,8 @@ pub struct Rule {
     pub when: Option<Formula>,
     pub chance: Option<RuleChance>,
     pub repeat: Option<Formula>,
+    /// The rule's `while`. The actions run again and again, as long as this holds.
+    pub repeat_while: Option<Formula>,
     /// The rule's `for`. The actions run once on each of these cells.
     pub cells: Option<Selection>,
     pub actions: Vec<Action>,
@@ -18,12 +21,18 @@ pub struct Rule {
 /// One thing that a rule does. A rule has at most one of each kind, except for `Draw` and `Take`.
 #[derive(Clone, Debug)]
 pub enum Action {
-    /// Draws a value for this variable from this table.
-    Draw(usize, TableId),
+    /// Draws a value for this variable from this table. The formulas are those of its weights, if they vary.
+    Draw(usize, TableId, Vec<Formula>),
     Take(Take),
     /// Assigns these variables. All the formulas are evaluated before any variable changes.
     Set(Vec<(usize, Formula)>),
     Change(Box<Change>),
+    /// Moves the strip of the reel in hand down by so many stops.
+    Nudge(Formula),
+    /// Keeps the reel in hand from spinning next time. Its position is saved in these variables, one for each reel.
+    Hold(Range<usize>),
+    /// Stakes so many more bets.
+    Stake(Formula),
     Pay(Pay),
     AddSpins(Formula),
     /// Sets the respin counter of hold and win.
@@ -40,16 +49,15 @@ impl Action {
     /// The formulas that this action evaluates itself. Those of nested rules are not included.
     pub fn formulas(&self) -> Vec<&Formula> {
         match self {
-            Action::Draw(..) | Action::Take(_) | Action::Do(_) | Action::End => Vec::new(),
+            Action::Take(_) | Action::Hold(_) | Action::Do(_) | Action::End => Vec::new(),
+            Action::Draw(.., weights) => weights.iter().collect(),
             Action::Set(sets) => sets.iter().map(|(_, value)| value).collect(),
-            Action::Change(change) => {
-                let Change { span: _, becomes, value, builds_on_value: _, mark, to_reel, to_row, keep: _ } = &**change;
-                let symbol = if let Some(Becomes::Symbol(symbol)) = becomes { Some(symbol) } else { None };
-                [value, mark, to_reel, to_row].into_iter().flatten().chain(symbol).collect()
-            }
+            Action::Change(change) => change.formulas(),
             Action::Pay(pay) => vec![&pay.amount],
-            Action::AddSpins(count) | Action::Respins(count) => vec![count],
-            Action::Play(Call { span: _, stage: _, spins, with }) => {
+            Action::AddSpins(number) | Action::Respins(number) | Action::Nudge(number) | Action::Stake(number) => {
+                vec![number]
+            }
+            Action::Play(Call { span: _, stage: _, spins, with, returns: _ }) => {
                 spins.iter().chain(with.iter().map(|(_, value)| value)).collect()
             }
             Action::Choose(choice) => choice.policy.iter().flat_map(|(_, test)| test).collect(),
@@ -76,20 +84,41 @@ impl Rule {
 
     /// The formulas that this rule evaluates itself, starting with its `when`. Nested rules are not included.
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
-        let of_cells = self.cells.iter().flat_map(|cells| [&cells.test, &cells.pick, &cells.order, &cells.limit]);
-        let gates = self.when.iter().chain(self.chance.iter().map(|chance| &chance.formula)).chain(&self.repeat);
-        gates.chain(of_cells.flatten()).chain(self.actions.iter().flat_map(Action::formulas))
+        let gates = self.when.iter().chain(self.chance.iter().map(|chance| &chance.formula));
+        let loops = self.repeat.iter().chain(&self.repeat_while).chain(self.cells.iter().flat_map(Selection::formulas));
+        gates.chain(loops).chain(self.actions.iter().flat_map(Action::formulas))
+    }
+
+    /// Whether the actions may run more than once.
+    pub fn loops(&self) -> bool {
+        self.repeat.is_some() || self.repeat_while.is_some() || self.cells.is_some()
     }
 
     /// The variables that this rule assigns itself. Nested rules are not included.
     pub fn assigned(&self) -> impl Iterator<Item = usize> {
-        self.drawn().map(|(var, _)| var).chain(self.sets().iter().map(|&(var, _)| var))
+        let returned = self.play().into_iter().flat_map(|call| &call.returns).map(|&(var, _)| var);
+        let named = self.drawn().map(|(var, _)| var).chain(self.sets().iter().map(|&(var, _)| var));
+        named.chain(returned).chain(self.hold().cloned().unwrap_or_default())
+    }
+
+    /// The name and the place of each choice that this rule gives the player: of a cell, or of an option.
+    pub fn choices(&self) -> impl Iterator<Item = (&str, Span)> {
+        let of_cell = self.cells.iter().flat_map(|cells| &cells.choice).map(|choice| (&*choice.name, choice.span));
+        of_cell.chain(self.choice().map(|choice| (&*choice.name, choice.span)))
+    }
+
+    pub fn hold(&self) -> Option<&Range<usize>> {
+        self.find(|action| if let Action::Hold(vars) = action { Some(vars) } else { None })
+    }
+
+    pub fn stake(&self) -> Option<&Formula> {
+        self.find(|action| if let Action::Stake(bets) = action { Some(bets) } else { None })
     }
 
     /// The variables that this rule draws or takes, each with its table.
     pub fn drawn(&self) -> impl Iterator<Item = (usize, TableId)> {
         self.actions.iter().filter_map(|action| match action {
-            Action::Draw(var, table) | Action::Take(Take { var, table, .. }) => Some((*var, *table)),
+            Action::Draw(var, table, _) | Action::Take(Take { var, table, .. }) => Some((*var, *table)),
             _ => None,
         })
     }
@@ -144,21 +173,6 @@ pub struct RuleChance {
     pub weights: Option<Weights>,
 }
 
-/// The cells of a `for`. They are chosen before any action runs.
-#[derive(Clone, Debug)]
-pub struct Selection {
-    /// The symbols that a cell may show to be chosen. `None` allows every cell.
-    pub symbols: Option<Vec<Symbol>>,
-    /// The test under `where`, which a cell must pass.
-    pub test: Option<Formula>,
-    /// The number of those cells to pick at random.
-    pub pick: Option<Formula>,
-    /// The key by which the cells are sorted, lowest first.
-    pub order: Option<Formula>,
-    /// The number of cells to keep after sorting.
-    pub limit: Option<Formula>,
-}
-
 /// A draw without replacement. The table's weights are the pieces in the deck.
 #[derive(Clone, Debug)]
 pub struct Take {
@@ -166,7 +180,7 @@ pub struct Take {
     pub var: usize,
     pub table: TableId,
     /// The unnamed variables that count how many pieces of each entry are gone.
-    pub gone: std::ops::Range<usize>,
+    pub gone: Range<usize>,
     /// The unnamed variable that `taken` reads. It counts the pieces that are gone of the entry that `var` last got.
     pub taken: usize,
 }
@@ -189,35 +203,6 @@ impl Take {
         (vars[self.gone.start + entry], vars[self.taken]) = (gone, gone);
         vars[self.var] = slot.tables[self.table].entries[entry];
     }
-}
-
-/// What a rule does to its cell. All the formulas are evaluated before the cell is changed.
-#[derive(Clone, Debug)]
-pub struct Change {
-    pub span: Span,
-    pub becomes: Option<Becomes>,
-    pub value: Option<Formula>,
-    /// Whether the new value is worked out from the old, and so keeps its label.
-    pub builds_on_value: bool,
-    /// The number to set on the cell's position, which stays there when cells fall.
-    pub mark: Option<Formula>,
-    pub to_reel: Option<Formula>,
-    pub to_row: Option<Formula>,
-    /// Whether the cell is laid over the visit's next spin.
-    pub keep: bool,
-}
-
-impl Change {
-    pub fn moves(&self) -> bool {
-        self.to_reel.is_some() || self.to_row.is_some()
-    }
-}
-
-/// The symbol that a rule's `become` puts in a cell.
-#[derive(Clone, Debug)]
-pub enum Becomes {
-    Symbol(Formula),
-    Drawn(Table<Symbol>),
 }
 
 /// A rule's `pay`, in bets.
@@ -244,6 +229,8 @@ pub struct Call {
     pub spins: Option<Formula>,
     /// Starting values that replace those of the called stage's variables.
     pub with: Vec<(usize, Formula)>,
+    /// Variables of the caller, each with the called stage's variable whose last value it takes.
+    pub returns: Vec<(usize, usize)>,
 }
 
 /// A decision that the player makes.

@@ -20,6 +20,8 @@ pub struct Stage {
     pub spins: u32,
     /// The most spins in a visit, retriggers included.
     pub max_spins: Option<u32>,
+    /// A visit that has paid fewer bets than this, with the stages that it played, is discarded and played again.
+    pub min_win: Option<Ratio>,
     pub start: Vec<Rule>,
     pub before_spin: Vec<Rule>,
     pub each_spin: Vec<Rule>,
@@ -46,6 +48,8 @@ pub struct Needs {
     pub marks: bool,
     /// A rule has `keep`.
     pub keeps: bool,
+    /// The first of the variables in which `hold` saves the reels' positions: those of the visit, and those of `state`.
+    pub holds: [Option<usize>; 2],
     /// A `start` or `finish` rule changes cells, so the visit needs its own copy of the caller's board.
     pub own_start_board: bool,
 }
@@ -74,15 +78,15 @@ impl Stage {
         nested(self.start.iter().chain(&self.before_spin).chain(on_board).chain(&self.each_spin).chain(&self.finish))
     }
 
-    /// All the formulas of this stage, which are those of its rules, its multipliers and its `open`.
+    /// All the formulas of this stage, which are those of its rules and of its own keys.
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
-        let own = match &self.kind {
-            StageKind::Spin(spin) => {
-                [spin.multiplier.as_ref(), spin.cascade.as_ref().and_then(|cascade| cascade.final_multiplier.as_ref())]
+        let own: Vec<&Formula> = match &self.kind {
+            StageKind::Spin(spin) => spin.multipliers().chain(spin.landing_formulas()).collect(),
+            StageKind::Hold(hold) => {
+                hold.open.iter().chain(hold.tables().flat_map(|table| table.weights.formulas())).collect()
             }
-            StageKind::Hold(hold) => [hold.open.as_ref(), None],
         };
-        self.rules().flat_map(Rule::formulas).chain(own.into_iter().flatten())
+        self.rules().flat_map(Rule::formulas).chain(own)
     }
 
     /// Whether this is a hold and win stage in which more than plain landings may change which cells are held or open.
@@ -132,6 +136,10 @@ pub struct SpinStage {
     pub wins: Vec<usize>,
     /// The stage's multiplier, which applies to what its win rules pay.
     pub multiplier: Option<Formula>,
+    /// A further multiplier of the same wins. It is read on the final board, if the spin paid.
+    pub final_multiplier: Option<Formula>,
+    /// The test that says whether a cell is on the board. Without it, every cell is.
+    pub open: Option<Formula>,
     pub modifiers: Vec<Modifier>,
     pub cascade: Option<Cascade>,
     /// The win rules among `wins` that pay on the board as it landed, before any modifier or rule.
@@ -141,12 +149,25 @@ pub struct SpinStage {
     pub on_land: Vec<Rule>,
     pub on_win: Vec<Rule>,
     pub on_drop: Vec<Rule>,
+    /// The rules for a board on which the cascade has no wins. If they change it, it is paid again.
+    pub on_settle: Vec<Rule>,
 }
 
 impl SpinStage {
     /// The rules that run inside a spin.
     pub fn board_rules(&self) -> impl Iterator<Item = &Rule> + Clone {
-        self.on_land.iter().chain(&self.on_win).chain(&self.on_drop)
+        self.on_land.iter().chain(&self.on_win).chain(&self.on_drop).chain(&self.on_settle)
+    }
+
+    /// The formulas that multiply what the win rules pay.
+    pub fn multipliers(&self) -> impl Iterator<Item = &Formula> + Clone {
+        let of_cascade = self.cascade.iter().flat_map(|cascade| [&cascade.final_multiplier, &cascade.board_multiplier]);
+        [&self.multiplier, &self.final_multiplier].into_iter().chain(of_cascade).flatten()
+    }
+
+    /// The formulas that decide which reel set lands, and in which cells.
+    pub fn landing_formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
+        self.reels.weights.formulas().iter().chain(&self.open)
     }
 
     /// The win rules that pay at every drop.
@@ -180,6 +201,8 @@ pub struct Cascade {
     pub remove: Vec<usize>,
     pub max_drops: u32,
     pub ladder: Ladder,
+    /// A multiplier that is read on each board that wins, in place of the ladder's.
+    pub board_multiplier: Option<Formula>,
     /// Whether the visit's next spin starts at the rung of the ladder that this one reached.
     pub keep_multiplier: bool,
     /// A multiplier of the whole chain's win. It is read on the final board, if the chain paid.
@@ -239,6 +262,11 @@ pub struct HoldStage {
 }
 
 impl HoldStage {
+    /// Every table from which a cell may draw on a respin.
+    pub fn tables(&self) -> impl Iterator<Item = &Table<Option<Symbol>>> {
+        self.lands.0.iter().flat_map(|(_, landing)| &landing.tables)
+    }
+
     #[inline]
     pub fn landing(&self, held: u32) -> Result<&Landing, Fault> {
         self.lands.at(held).ok_or_else(|| {

@@ -5,71 +5,11 @@
 //! then not until each engine has decided about it.
 
 use super::{
-    Action, Cascade, Change, Entry, HoldStage, Mode, Rule, Selection, Slot, SpinStage, Stage, StageKind, nested,
+    Action, Among, Becomes, Cascade, Change, Entry, HoldStage, Input, Mode, Operation, Rule, Selection, Slot,
+    SpinStage, Stage, StageKind, nested,
 };
-use crate::{BLANK, Expr, FIRST_SYMBOL_VAR, Formula, Reading, StageId, Symbol};
+use crate::{BLANK, Expr, FIRST_SYMBOL_VAR, Formula, Over, Reading, StageId, Symbol};
 use std::collections::BTreeSet;
-
-/// Something that a formula can read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Input {
-    /// A variable of the visit.
-    Variable,
-    /// A variable that is kept between rounds.
-    State,
-    /// A variable that says which symbol is counted or looked for.
-    SymbolInVariable,
-    /// The symbols on the board, as `count`, `reels` or `at` reads them.
-    Count,
-    Total,
-    Landed,
-    Win,
-    Paid,
-    Hits,
-    Drops,
-    Spin,
-    Empty,
-    Respins,
-    RoundWin,
-    Pot,
-    /// The `reel` or the `row` of the cell in hand.
-    CellPosition,
-    CellSymbol,
-    CellValue,
-    CellMark,
-    CellIsNew,
-    CellIsWinning,
-}
-
-/// Something that a rule can do. Most are named after their key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Operation {
-    Chance,
-    Repeat,
-    For,
-    Pick,
-    Order,
-    Limit,
-    Draw,
-    Take,
-    Set,
-    /// A `draw`, `take` or `set` assigns a variable that is kept between rounds.
-    ChangeState,
-    Become,
-    Value,
-    Mark,
-    Move,
-    Keep,
-    Pay,
-    AddSpins,
-    Respins,
-    Play,
-    Choose,
-    Do,
-    End,
-    /// A user's own code plays the round, and may do anything that it is offered.
-    CustomCode,
-}
 
 /// All that some part of a slot reads and does.
 #[derive(Clone, Debug, Default)]
@@ -101,9 +41,8 @@ impl Uses {
     }
 
     pub fn changes_cells(&self) -> bool {
-        [Operation::Become, Operation::Value, Operation::Mark, Operation::Move, Operation::Keep]
-            .iter()
-            .any(|&key| self.does(key))
+        use Operation::*;
+        [Become, Value, Size, Cover, Mark, Move, Keep, Nudge].iter().any(|&key| self.does(key))
     }
 
     /// Takes in what another stage uses. Of its variables, only the first `shared` are this stage's too.
@@ -129,6 +68,13 @@ impl Slot {
     pub fn uses_of_rules<'r>(&self, stage: StageId, rules: impl IntoIterator<Item = &'r Rule>) -> Uses {
         let mut reader = UsesReader::new(self, stage);
         reader.rules(rules);
+        reader.uses
+    }
+
+    /// Gives what a stage's own keys use, without its rules.
+    pub fn uses_of_keys(&self, stage: StageId) -> Uses {
+        let mut reader = UsesReader::new(self, stage);
+        reader.keys();
         reader.uses
     }
 
@@ -202,9 +148,9 @@ impl Slot {
         let mut reader = UsesReader::new(self, id);
         reader.formulas([given]);
         if reader.uses.reads(Input::Win) || reader.uses.reads(Input::Paid) {
-            reader.formulas(&spin.multiplier);
-            reader.formulas(spin.cascade.iter().flat_map(|cascade| &cascade.final_multiplier));
+            reader.formulas(spin.multipliers());
         }
+        reader.formulas(spin.landing_formulas());
         reader.rules(spin.board_rules());
         !is_certain && !before.vars_changed.is_disjoint(&reader.uses.vars_read)
     }
@@ -223,65 +169,43 @@ impl<'a> UsesReader<'a> {
     }
 
     fn stage(&mut self) {
-        let Stage {
-            name: _,
-            span: _,
-            kind,
-            grid: _,
-            var_names: _,
-            vars: _,
-            symbol_vars: _,
-            spins: _,
-            max_spins: _,
-            start,
-            before_spin,
-            each_spin,
-            finish,
-            needs: _,
-            jackpot,
-            custom,
-        } = self.stage;
-        if let Some(pot) = jackpot {
-            self.uses.pots_awarded.insert(*pot);
+        if let Some(pot) = self.stage.jackpot {
+            self.uses.pots_awarded.insert(pot);
             return self.note(Operation::Pay, true);
         }
-        self.note(Operation::CustomCode, custom.is_some());
-        self.rules([start, before_spin, each_spin, finish].into_iter().flatten());
-        match kind {
-            StageKind::Spin(spin) => self.spin(spin),
-            StageKind::Hold(HoldStage {
-                hold: _,
-                respins: _,
-                values: _,
-                lands: _,
-                lands_span: _,
-                passing: _,
-                open,
-            }) => {
-                self.formulas(open);
-            }
-        }
+        self.keys();
+        self.formulas(self.stage.formulas());
+        self.stage.rules().for_each(|rule| self.rule(rule));
     }
 
-    fn spin(&mut self, spin: &SpinStage) {
-        let SpinStage {
-            reels: _,
-            wins: _,
-            multiplier,
-            modifiers: _,
-            cascade,
-            pay_first: _,
-            credit_wins: _,
-            on_land,
-            on_win,
-            on_drop,
-        } = spin;
-        self.formulas(multiplier);
-        self.rules([on_land, on_win, on_drop].into_iter().flatten());
-        if let Some(Cascade { span: _, remove: _, max_drops: _, ladder: _, keep_multiplier: _, final_multiplier }) =
-            cascade
-        {
-            self.formulas(final_multiplier);
+    #[rustfmt::skip]
+    fn keys(&mut self) {
+        let Stage {
+            name: _, span: _, kind, grid: _, var_names: _, vars: _, symbol_vars: _, spins: _, max_spins: _, min_win,
+            start: _, before_spin: _, each_spin: _, finish: _, needs: _, jackpot: _, custom,
+        } = self.stage;
+        self.note(Operation::CustomCode, custom.is_some());
+        self.note(Operation::MinWin, min_win.is_some());
+        match kind {
+            StageKind::Spin(SpinStage {
+                reels, wins: _, multiplier: _, final_multiplier, open, modifiers: _, cascade, pay_first: _,
+                credit_wins: _, on_land: _, on_win: _, on_drop: _, on_settle,
+            }) => {
+                self.note(Operation::VaryLanding, reels.weights.vary());
+                self.note(Operation::FinalMultiplier, final_multiplier.is_some());
+                self.note(Operation::Open, open.is_some());
+                self.note(Operation::Settle, !on_settle.is_empty());
+                let Some(Cascade {
+                    span: _, remove: _, max_drops: _, ladder: _, board_multiplier, keep_multiplier: _, final_multiplier: _,
+                }) = cascade else { return };
+                self.note(Operation::BoardMultiplier, board_multiplier.is_some());
+            }
+            StageKind::Hold(stage @ HoldStage {
+                hold: _, respins: _, values: _, lands: _, lands_span: _, passing: _, open,
+            }) => {
+                self.note(Operation::VaryLanding, stage.tables().any(|table| table.weights.vary()));
+                self.note(Operation::Open, open.is_some());
+            }
         }
     }
 
@@ -290,11 +214,15 @@ impl<'a> UsesReader<'a> {
     }
 
     fn rule(&mut self, rule: &Rule) {
-        let Rule { span: _, when: _, chance, repeat, cells, actions } = rule;
+        let Rule { span: _, when: _, chance, repeat, repeat_while, cells, actions } = rule;
         self.formulas(rule.formulas());
         self.note(Operation::Chance, chance.is_some());
         self.note(Operation::Repeat, repeat.is_some());
-        if let Some(Selection { symbols, test: _, pick, order, limit }) = cells {
+        self.note(Operation::While, repeat_while.is_some());
+        if let Some(Selection { among, symbols, test: _, pick, order, limit, choice }) = cells {
+            self.note(Operation::ForOthers, *among != Among::Cells);
+            self.note(Operation::Choose, choice.is_some());
+            self.uses.inputs.extend(matches!(among, Among::Wins(_)).then_some(Input::SingleWins));
             symbols.iter().flatten().for_each(|&symbol| self.symbol(symbol));
             self.note(Operation::For, true);
             self.note(Operation::Pick, pick.is_some());
@@ -306,28 +234,48 @@ impl<'a> UsesReader<'a> {
 
     fn action(&mut self, action: &Action) {
         match action {
-            Action::Draw(var, _) => self.change_var(Operation::Draw, *var),
+            Action::Draw(var, _, weights) => {
+                self.change_var(Operation::Draw, *var);
+                self.note(Operation::VaryWeights, !weights.is_empty());
+            }
             Action::Take(deck) => {
                 deck.gone.clone().for_each(|var| self.read_var(var));
                 deck.gone.clone().chain([deck.var, deck.taken]).for_each(|var| self.change_var(Operation::Take, var));
             }
             Action::Set(sets) => sets.iter().for_each(|(var, _)| self.change_var(Operation::Set, *var)),
-            Action::Change(change) => {
-                let Change { span: _, becomes, value, builds_on_value: _, mark, to_reel, to_row, keep } = &**change;
-                self.note(Operation::Become, becomes.is_some());
-                self.note(Operation::Value, value.is_some());
-                self.note(Operation::Mark, mark.is_some());
-                self.note(Operation::Move, to_reel.is_some() || to_row.is_some());
-                self.note(Operation::Keep, *keep);
+            Action::Change(change) => self.change(change),
+            Action::Nudge(_) => self.note(Operation::Nudge, true),
+            Action::Hold(vars) => {
+                vars.clone().for_each(|var| self.read_var(var));
+                vars.clone().for_each(|var| self.change_var(Operation::Hold, var));
             }
+            Action::Stake(_) => self.note(Operation::Stake, true),
             Action::Pay(_) => self.note(Operation::Pay, true),
             Action::AddSpins(_) => self.note(Operation::AddSpins, true),
             Action::Respins(_) => self.note(Operation::Respins, true),
-            Action::Play(_) => self.note(Operation::Play, true),
+            Action::Play(call) => {
+                self.note(Operation::Play, true);
+                call.returns.iter().for_each(|&(var, _)| self.change_var(Operation::Returns, var));
+            }
             Action::Choose(_) => self.note(Operation::Choose, true),
             Action::Do(_) => self.note(Operation::Do, true),
             Action::End => self.note(Operation::End, true),
         }
+    }
+
+    #[rustfmt::skip]
+    fn change(&mut self, change: &Change) {
+        let Change {
+            span: _, becomes, value, builds_on_value: _, size, cover, mark, to_reel: _, to_row: _, to_neighbour: _, keep,
+        } = change;
+        self.note(Operation::Become, becomes.is_some());
+        self.note(Operation::VaryWeights, matches!(becomes, Some(Becomes::Drawn(table)) if table.weights.vary()));
+        self.note(Operation::Value, value.is_some());
+        self.note(Operation::Size, size.is_some());
+        self.note(Operation::Cover, cover.is_some());
+        self.note(Operation::Mark, mark.is_some());
+        self.note(Operation::Move, change.moves());
+        self.note(Operation::Keep, *keep);
     }
 
     fn note(&mut self, operation: Operation, is_present: bool) {
@@ -365,6 +313,8 @@ impl<'a> UsesReader<'a> {
                 Input::Count
             }
             Expr::Total(_) => Input::Total,
+            Expr::Sum(Over::Cells, _) => Input::EveryCell,
+            Expr::Sum(Over::Wins(_), _) => Input::SingleWins,
             Expr::Win => Input::Win,
             Expr::Drops => Input::Drops,
             Expr::Spin => Input::Spin,
@@ -406,6 +356,13 @@ impl<'a> UsesReader<'a> {
             Reading::Mark => Input::CellMark,
             Reading::New => Input::CellIsNew,
             Reading::Winning => Input::CellIsWinning,
+            Reading::Size | Reading::InGiant | Reading::FirstCell => Input::CellSize,
+            Reading::InWin
+            | Reading::WinSymbol
+            | Reading::WinCount
+            | Reading::WinWays
+            | Reading::WinLine
+            | Reading::WinPay => Input::SingleWins,
         }
     }
 }

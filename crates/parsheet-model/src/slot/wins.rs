@@ -20,6 +20,24 @@ pub struct WinRule {
     pub marks: Option<Combine>,
     /// Whether the stage's multiplier applies.
     pub multiplied: bool,
+    pub options: WinOptions,
+}
+
+/// The ways in which a win rule departs from the usual reading. By default it has none.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct WinOptions {
+    /// Whether wilds win for a symbol, with their multipliers, even where no cell shows that symbol.
+    pub wilds_need_no_symbol: bool,
+    /// Whether the wilds and marks of a symbol's ways multiply all of those ways once, and not each way on its own.
+    pub multiplies_whole_win: bool,
+    /// Whether only the higher pay of the two directions is paid. The left one wins a tie.
+    pub pays_better_side: bool,
+    /// Whether a line is paid for its first symbol that isn't wild, even if the wilds before it would pay more.
+    pub pays_first_symbol: bool,
+    /// Whether the shorter of two runs with equal pays is the line's win.
+    pub ties_to_shorter: bool,
+    /// The symbols that multiply a win without being part of it: from its payline, or else from anywhere on the board.
+    pub multipliers: Vec<(Symbol, WildMultiplier)>,
 }
 
 /// How symbols must lie on the board to win.
@@ -62,6 +80,8 @@ pub struct Combo {
     /// symbols that match, or `None` if any does.
     pub orders: Vec<Vec<Option<Vec<Symbol>>>>,
     pub pay: Ratio,
+    /// Whether the wilds in the combo multiply its pay.
+    pub multiplied: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -83,10 +103,15 @@ impl Wild {
     /// Returns this wild's multiplier on a cell that holds `value`, or `None` if it has no multiplier.
     #[inline]
     pub fn factor(&self, value: Ratio) -> Option<Ratio> {
-        self.multiplier.map(|multiplier| match multiplier {
-            WildMultiplier::Fixed(factor) => factor,
-            WildMultiplier::Value => value,
-        })
+        self.multiplier.map(|multiplier| multiplier.factor(value))
+    }
+}
+
+impl WildMultiplier {
+    /// Returns the multiplier on a cell that holds `value`.
+    #[inline]
+    pub fn factor(self, value: Ratio) -> Ratio {
+        if let WildMultiplier::Fixed(factor) = self { factor } else { value }
     }
 }
 
@@ -183,8 +208,26 @@ impl WinRule {
         of_symbols.chain(self.combos().iter().map(|combo| combo.pay))
     }
 
-    /// The wilds whose multiplier is their cell's value.
+    /// The wilds and the other multiplying symbols whose multiplier is their cell's value.
     pub fn value_wilds(&self) -> impl Iterator<Item = Symbol> {
-        self.wilds.iter().filter(|wild| wild.multiplier == Some(WildMultiplier::Value)).map(|wild| wild.symbol)
+        let wilds = self.wilds.iter().filter_map(|wild| Some((wild.symbol, wild.multiplier?)));
+        let all = wilds.chain(self.options.multipliers.iter().copied());
+        all.filter(|&(_, multiplier)| multiplier == WildMultiplier::Value).map(|(symbol, _)| symbol)
+    }
+
+    /// Returns the multiplier of a cell, if its symbol is one of the rule's `multipliers`.
+    pub fn multiplier_of(&self, shown: Symbol, value: Ratio) -> Option<Ratio> {
+        self.options.multipliers.iter().find(|(symbol, _)| *symbol == shown).map(|(_, of)| of.factor(value))
+    }
+
+    /// Compares the lengths of two runs whose pays are equal. The greater is the line's win.
+    #[inline]
+    pub fn order_of_ties(&self, one: u32, other: u32) -> std::cmp::Ordering {
+        if self.options.ties_to_shorter { other.cmp(&one) } else { one.cmp(&other) }
+    }
+
+    /// Whether the rule is read in the usual way, with none of the [`WinOptions`] and no combo that skips its wilds.
+    pub fn is_usual(&self) -> bool {
+        self.options == WinOptions::default() && self.combos().iter().all(|combo| combo.multiplied)
     }
 }

@@ -121,6 +121,7 @@ impl Kernel {
             (!rule.unit.is_zero() || stage.wins.len() <= 4)
                 && rule.multiplied
                 && rule.marks.is_none()
+                && rule.is_usual()
                 && rule.direction() != Some(Direction::Any)
         };
         let is_plain = stage.pay_first.is_empty()
@@ -167,14 +168,16 @@ impl Kernel {
         let has_room = slot.stages[id].as_spin().is_some_and(|spin| spin.wins.len() <= 4);
         let can_read = |input| match input {
             Variable | State | SymbolInVariable | Count | Total | Win | Drops | Spin | RoundWin | Pot => true,
-            CellPosition | CellSymbol | CellValue | CellMark => true,
+            CellPosition | CellSymbol | CellValue | CellMark | EveryCell => true,
             Hits => has_room,
-            Landed | Paid | Empty | Input::Respins | CellIsNew | CellIsWinning => false,
+            Landed | Paid | Empty | Input::Respins | CellIsNew | CellIsWinning | CellSize | SingleWins => false,
         };
         uses.is_within(can_read, |operation| match operation {
             Chance | Repeat | For | Pick | Order | Limit | Draw | Take | Set | ChangeState => true,
             Become | Value | Mark | Move | Pay | AddSpins | Play | Choose | Do | End => true,
-            Keep | Operation::Respins | CustomCode => false,
+            While | ForOthers | VaryWeights | Stake | Returns | MinWin => true,
+            Keep | Operation::Respins | CustomCode | Size | Cover | Nudge | Hold => false,
+            VaryLanding | Open | Settle | BoardMultiplier | FinalMultiplier => false,
         })
     }
 
@@ -222,7 +225,7 @@ impl Kernels {
 
     /// Returns only the win filters, with which every board and every choice is that of the plain rules.
     pub fn win_filters_only(slot: &Slot) -> Kernels {
-        let win_filters = slot.win_rules.iter().map(|rule| WinFilter::new(rule, slot.symbols.len())).collect();
+        let win_filters = slot.win_rules.iter().map(|rule| WinFilter::new(rule, slot)).collect();
         Kernels { win_filters, ..Kernels::none() }
     }
 

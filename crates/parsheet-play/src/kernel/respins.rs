@@ -14,7 +14,7 @@ pub(crate) struct Respins {
 }
 
 impl Respins {
-    /// Returns `None` unless every cell has the same table, and no rule runs between the respins.
+    /// Returns `None` unless every cell has the same fixed table, and no rule runs between the respins.
     pub fn new(stage: &Stage) -> Option<Respins> {
         let is_plain = stage.each_spin.is_empty() && stage.max_spins.is_none() && !stage.recounts();
         let hold = if is_plain { stage.as_hold()? } else { return None };
@@ -22,7 +22,7 @@ impl Respins {
             let [table] = &landing.tables[..] else { return None };
             let (blank, weights) = (table.entries.iter().position(Option::is_none)?, table.weights.as_slice());
             let first = weights[..blank].iter().sum();
-            (weights.len() > 1).then_some((*from, first..first + weights[blank]))
+            (weights.len() > 1 && !table.weights.vary()).then_some((*from, first..first + weights[blank]))
         });
         Some(Respins { blanks: Steps(steps.collect::<Option<_>>()?) })
     }

@@ -1,35 +1,32 @@
 //! A spin by the rules as they are written down: a board, loops, no tricks.
 
 mod award;
+mod lines;
+mod modifiers;
 mod ranking;
 mod reels;
 mod score;
+mod scorer;
 mod spin;
+mod ways;
 mod win_filter;
 
 pub use award::Award;
+pub use modifiers::{Kept, KeptCell};
+pub(crate) use reels::{StageReels, draw_value, held_position, reveal};
 pub use score::score;
+pub(crate) use score::score_everywhere;
 pub use spin::Spin;
 pub(crate) use win_filter::WinFilter;
 
-use score::{Candidate, Candidates, score_among};
+use score::{Candidates, score_among};
 
 use crate::visit::entry;
-use crate::{BLANK, Board, BoardChange, BoardSnapshot, Cells, Chance, Observer, Round, Site, Visit, run_within_spin};
-use parsheet_model::limits::{REELS, ROWS};
-use parsheet_model::{Diagnostic, Fault, Modifier, Ratio, Rule, Slot, SpinStage, StageId, Symbol, Value};
-
-/// The cells that a visit's `stick` modifiers keep.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Kept(pub Vec<KeptCell>);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct KeptCell {
-    pub reel: u8,
-    pub row: u8,
-    pub modifier: usize,
-    pub value: Value,
-}
+use crate::{
+    BLANK, Board, BoardChange, BoardSnapshot, Cells, Chance, Env, Layout, Observer, Round, Site, Visit, run_within_spin,
+};
+use parsheet_model::limits::{DROPS, ROWS};
+use parsheet_model::{Diagnostic, Fault, Ratio, Rule, Slot, SpinStage, StageId};
 
 /// What a spin is played on.
 pub struct SpinSetting<'s> {
@@ -39,6 +36,12 @@ pub struct SpinSetting<'s> {
     pub kept: &'s mut Kept,
 }
 
+impl SpinSetting<'_> {
+    fn snapshot(&self) -> BoardSnapshot<'_> {
+        BoardSnapshot { visit: self.visit, board: self.board, from_reels: true }
+    }
+}
+
 /// Plays the spins of one stage.
 pub struct Spinner<'a> {
     slot: &'a Slot,
@@ -46,33 +49,29 @@ pub struct Spinner<'a> {
     stage: &'a SpinStage,
     /// The filter of each win rule. The plain player has none at all.
     win_filters: &'a [Option<WinFilter>],
-    set: usize,
-    /// The topmost position that each reel's strip has shown so far. The last entry is for the top reel.
-    tops: [usize; REELS + 1],
-    /// What each modifier's mystery symbol is in this spin, once one has shown.
-    revealed: Vec<Option<Symbol>>,
 }
 
 impl<'a> Spinner<'a> {
     pub fn new(slot: &'a Slot, id: StageId, stage: &'a SpinStage) -> Spinner<'a> {
-        Spinner {
-            slot,
-            id,
-            stage,
-            win_filters: &[],
-            set: 0,
-            tops: [0; REELS + 1],
-            revealed: vec![None; stage.modifiers.len()],
-        }
+        Spinner { slot, id, stage, win_filters: &[] }
     }
 
     pub(crate) fn with_win_filters(self, win_filters: &'a [Option<WinFilter>]) -> Spinner<'a> {
         Spinner { win_filters, ..self }
     }
 
-    /// Plays one spin: it lands the reels, applies the modifiers and `on_land`, cascades, and pays the final board.
+    fn reels(&self) -> StageReels<'a> {
+        StageReels { slot: self.slot, id: self.id, stage: self.stage }
+    }
+
+    fn env<'e>(&'e self, scene: &'e SpinSetting) -> Env<'e> {
+        Env::new(self.slot, scene.round, scene.visit, scene.board)
+    }
+
+    /// Plays one spin: it lands the reels, applies the modifiers and `on_land`, cascades until `on_settle` leaves the
+    /// board alone, and pays the final board.
     pub fn spin(
-        &mut self,
+        &self,
         mut scene: SpinSetting,
         spin: &mut Spin,
         chance: &mut impl Chance,
@@ -80,6 +79,7 @@ impl<'a> Spinner<'a> {
     ) -> Result<(), Fault> {
         let stage = self.stage;
         spin.chain.clear();
+        spin.board_multipliers.clear();
         spin.by_rule.clear();
         (spin.once, spin.unmultiplied, spin.drops, scene.board.drops) = (Ratio::ZERO, Ratio::ZERO, 0, 0);
         scene.visit.latest.clear();
@@ -87,91 +87,153 @@ impl<'a> Spinner<'a> {
             scene.board.symbols.fill([BLANK; ROWS]);
             return Ok(());
         }
-        self.land(scene.board, chance);
-        observer.board(BoardChange::Landed, self.sight(&scene));
-        self.note_landing(scene.visit, scene.board);
+        self.land(&mut scene, chance, observer)?;
         self.pay(stage.pay_first.iter().copied(), &mut scene, spin, None, observer)?;
-        for ((reel, row), symbol, value) in scene.visit.carried.drain(..) {
-            scene.board.set(reel, row, symbol, value);
-            scene.visit.latest.new.remove(reel, row);
+        if !scene.visit.carried.is_empty() {
+            self.reels().lay_kept(scene.board, scene.visit);
         }
-        self.modify(scene.board, scene.kept, chance);
-        observer.board(BoardChange::Changed, self.sight(&scene));
+        self.reels().modify(scene.board, scene.kept, chance);
+        observer.board(BoardChange::Changed, scene.snapshot());
         self.run_and_fill(&stage.on_land, &mut scene, chance, observer)?;
         scene.visit.latest.winning = Cells::default();
-        while let Some(cascade) = &stage.cascade {
-            let mut gone = self.pay(cascade.remove.iter().copied(), &mut scene, spin, Some(spin.drops), observer)?;
-            if gone.is_empty() || spin.drops == cascade.max_drops {
-                break;
-            } else if !stage.on_win.is_empty() {
-                scene.visit.latest.changed = Cells::default();
-                run_within_spin(self.slot, scene.round, &stage.on_win, scene.visit, scene.board, chance, observer)?;
-                scene.visit.latest.changed.iter().for_each(|(reel, row)| _ = gone.remove(reel, row));
-                gone.extend(&scene.board.blanks());
+        let mut restarts = 0;
+        while self.cascade(&mut scene, spin, chance, observer)? && self.settle(&mut scene, chance, observer)? {
+            restarts += 1;
+            if restarts > DROPS {
+                let message = format!("`on_settle` changed the board more than {DROPS} times in one spin");
+                let help = "it runs again after each change, so its rules must use up whatever sets them off";
+                return Err(Diagnostic::error(stage.on_settle[0].span, message).help(help).into());
             }
-            self.fill(&gone, &mut scene, chance, observer);
-            scene.visit.latest.winning = Cells::default();
-            (spin.drops, scene.board.drops) = (spin.drops + 1, spin.drops + 1);
-            self.run_and_fill(&stage.on_drop, &mut scene, chance, observer)?;
         }
         self.pay(stage.paid_once(), &mut scene, spin, None, observer).map(|_| ())
     }
 
-    fn note_landing(&self, visit: &mut Visit, board: &Board) {
-        let needs = self.slot.stages[self.id].needs;
-        if needs.landed {
-            board
-                .cells()
-                .for_each(|(reel, row)| *entry(&mut visit.latest.landed, board.symbols[reel][row].into()) += 1);
-        }
+    fn land(
+        &self,
+        scene: &mut SpinSetting,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Result<(), Fault> {
+        let (reels, sets, needs) = (self.reels(), &self.stage.reels, self.slot.stages[self.id].needs);
+        let set = sets.entries[self.env(scene).pick(Site::ReelSet { stage: self.id }, &sets.weights, chance)?];
+        reels.start(scene.board, set, chance);
+        let held = if needs.holds == [None; 2] { 0 } else { reels.take_held(scene.board, scene.visit)? };
+        self.read_open(scene)?;
+        reels.land(scene.board, chance);
+        observer.board(BoardChange::Landed, scene.snapshot());
+        let (board, latest) = (&*scene.board, &mut scene.visit.latest);
         if needs.landed || needs.history {
-            visit.latest.new = board.all();
+            latest.new = board.all();
+            crate::board::bits(held.into()).for_each(|reel| latest.new.0[reel] = 0);
         }
+        if needs.landed {
+            latest.new.iter().for_each(|(reel, row)| *entry(&mut latest.landed, board.symbols[reel][row].into()) += 1);
+        }
+        Ok(())
     }
 
-    /// Runs the rules, and lets cells fall into whatever gaps they leave. That doesn't count as a drop.
-    fn run_and_fill(
-        &mut self,
+    /// Opens and closes cells as the stage's `open` now says. A cell that opens is a gap, and one that closes is lost.
+    #[inline]
+    fn read_open(&self, scene: &mut SpinSetting) -> Result<(), Fault> {
+        let Some(open) = &self.stage.open else { return Ok(()) };
+        let mut closed = Cells::default();
+        for cell @ (reel, row) in scene.board.grid().iter() {
+            if !open.holds(&self.env(scene).on(cell))? {
+                closed.insert(reel, row);
+                scene.board.symbols[reel][row] = BLANK;
+            }
+        }
+        scene.board.closed = closed;
+        Ok(())
+    }
+
+    /// Pays and refills until a board has no wins, and then returns `true`. Returns `false` if `max_drops` ends that.
+    #[inline]
+    fn cascade(
+        &self,
+        scene: &mut SpinSetting,
+        spin: &mut Spin,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Result<bool, Fault> {
+        let stage = self.stage;
+        while let Some(cascade) = &stage.cascade {
+            let mut gone = self.pay(cascade.remove.iter().copied(), scene, spin, Some(spin.drops), observer)?;
+            if gone.is_empty() {
+                break;
+            } else if let Some(multiplier) = &cascade.board_multiplier {
+                spin.board_multipliers.push(multiplier.amount(&self.env(scene))?);
+            }
+            if spin.drops == cascade.max_drops {
+                return Ok(false);
+            } else if !stage.on_win.is_empty() {
+                scene.visit.latest.changed = Cells::default();
+                self.run(&stage.on_win, scene, chance, observer)?;
+                gone = gone.without(&scene.visit.latest.changed).without(&scene.board.closed);
+                gone.extend(&scene.board.blanks());
+            }
+            self.fill(&gone, scene, chance, observer);
+            scene.visit.latest.winning = Cells::default();
+            (spin.drops, scene.board.drops) = (spin.drops + 1, spin.drops + 1);
+            self.run_and_fill(&stage.on_drop, scene, chance, observer)?;
+        }
+        Ok(true)
+    }
+
+    /// Runs `on_settle`, and says whether it changed the board. If it left gaps, they are filled and `on_drop` runs.
+    #[inline]
+    fn settle(
+        &self,
+        scene: &mut SpinSetting,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Result<bool, Fault> {
+        if self.stage.on_settle.is_empty() {
+            return Ok(false);
+        }
+        let before = Layout::of(scene.board);
+        if self.run_and_fill(&self.stage.on_settle, scene, chance, observer)? {
+            return self.run_and_fill(&self.stage.on_drop, scene, chance, observer).map(|_| true);
+        }
+        Ok(Layout::of(scene.board) != before)
+    }
+
+    fn run(
+        &self,
         rules: &[Rule],
         scene: &mut SpinSetting,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Result<(), Fault> {
-        if !rules.is_empty() {
-            run_within_spin(self.slot, scene.round, rules, scene.visit, scene.board, chance, observer)?;
-            let gaps = scene.board.blanks();
-            if !gaps.is_empty() {
-                self.fill(&gaps, scene, chance, observer);
-            }
-        }
-        Ok(())
+        run_within_spin(self.slot, scene.round, rules, scene.visit, scene.board, chance, observer)?;
+        self.read_open(scene)
     }
 
-    fn fill(&mut self, gaps: &Cells, scene: &mut SpinSetting, chance: &mut impl Chance, observer: &mut impl Observer) {
+    /// Runs the rules, lets cells fall into any gaps that they leave, and says whether there were any. That doesn't
+    /// count as a drop.
+    #[inline]
+    fn run_and_fill(
+        &self,
+        rules: &[Rule],
+        scene: &mut SpinSetting,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Result<bool, Fault> {
+        if rules.is_empty() {
+            return Ok(false);
+        }
+        self.run(rules, scene, chance, observer)?;
+        let gaps = scene.board.blanks();
+        if !gaps.is_empty() {
+            self.fill(&gaps, scene, chance, observer);
+        }
+        Ok(!gaps.is_empty())
+    }
+
+    fn fill(&self, gaps: &Cells, scene: &mut SpinSetting, chance: &mut impl Chance, observer: &mut impl Observer) {
         observer.removes(gaps);
-        scene.visit.latest.new = self.refill(scene.board, gaps, chance);
-        observer.board(BoardChange::Refilled, self.sight(scene));
-    }
-
-    fn sight<'s>(&'s self, scene: &'s SpinSetting) -> BoardSnapshot<'s> {
-        BoardSnapshot { visit: scene.visit, board: scene.board, strips: Some((self.set, &self.tops)) }
-    }
-
-    fn modify(&mut self, board: &mut Board, kept: &mut Kept, chance: &mut impl Chance) {
-        for (index, modifier) in self.stage.modifiers.iter().enumerate() {
-            match *modifier {
-                Modifier::Expand(symbol) => expand(board, symbol),
-                Modifier::Stick(symbol) => stick(board, symbol, index, kept),
-                Modifier::Reveal { symbol, .. } => {
-                    for (reel, row) in board.cells() {
-                        if board.symbols[reel][row] == symbol {
-                            let revealed = reveal(self.id, self.stage, index, symbol, &mut self.revealed, chance);
-                            self.enter(board, reel, row, revealed, chance);
-                        }
-                    }
-                }
-            }
-        }
+        scene.visit.latest.new = self.reels().refill(scene.board, gaps, chance);
+        observer.board(BoardChange::Refilled, scene.snapshot());
     }
 
     /// Adds what the rules pay to the spin, and returns their winning cells. `drop` is `None` for rules that pay once.
@@ -198,7 +260,7 @@ impl<'a> Spinner<'a> {
                     win_filter.candidates(rule, board, &mut candidates);
                     score_among(candidates.iter().copied(), rule, board, marks, round.saturates, &mut sink)
                 }
-                _ => score_among(Candidate::everywhere(rule), rule, board, marks, round.saturates, &mut sink),
+                _ => score_everywhere(rule, board, marks, round.saturates, &mut sink),
             };
             let amount = amount.ok_or_else(overflow)?;
             if amount.is_zero() {
@@ -220,48 +282,5 @@ impl<'a> Spinner<'a> {
         spin.chain.extend((drop.is_some() && !winning.is_empty()).then_some(cascading));
         scene.visit.latest.winning.extend(&winning);
         Ok(winning)
-    }
-}
-
-#[inline]
-pub(crate) fn draw_value(slot: &Slot, stage: StageId, table: Option<usize>, chance: &mut impl Chance) -> Value {
-    table.map_or_else(Value::default, |table| {
-        let values = &slot.tables[table];
-        values.entries[chance.pick(Site::Value { stage, table, multiplying: None }, &values.weights)]
-    })
-}
-
-/// Returns what modifier `index` makes of `shown`. A mystery is drawn when it first shows, and holds for the spin.
-pub(crate) fn reveal(
-    id: StageId,
-    stage: &SpinStage,
-    index: usize,
-    shown: Symbol,
-    revealed: &mut [Option<Symbol>],
-    chance: &mut impl Chance,
-) -> Symbol {
-    match &stage.modifiers[index] {
-        Modifier::Reveal { symbol, becomes } if *symbol == shown => *revealed[index].get_or_insert_with(|| {
-            becomes.entries[chance.pick(Site::Reveal { stage: id, modifier: index }, &becomes.weights)]
-        }),
-        _ => shown,
-    }
-}
-
-fn expand(board: &mut Board, symbol: Symbol) {
-    for reel in 0..board.reels {
-        if let Some(topmost) = board.rows(reel).find(|&row| board.symbols[reel][row] == symbol) {
-            let value = board.values[reel][topmost];
-            board.rows(reel).for_each(|row| board.set(reel, row, symbol, value));
-        }
-    }
-}
-
-fn stick(board: &mut Board, symbol: Symbol, modifier: usize, kept: &mut Kept) {
-    for cell in kept.0.extract_if(.., |cell| cell.modifier == modifier) {
-        board.set(cell.reel.into(), cell.row.into(), symbol, cell.value);
-    }
-    for (reel, row) in board.cells_of(symbol) {
-        kept.0.push(KeptCell { reel: reel as u8, row: row as u8, modifier, value: board.values[reel][row] });
     }
 }

@@ -3,7 +3,7 @@
 use super::Award;
 use crate::Board;
 use crate::amounts::join;
-use crate::visit::Cell;
+use crate::cells::Cell;
 use dashu_ratio::RBig;
 use parsheet_model::limits::ROWS;
 use parsheet_model::{Combine, Ratio, WinRule, Winner};
@@ -36,7 +36,7 @@ pub(super) fn saturated_better(
 ) -> Option<Award> {
     let by_factors = || order_of_products(factors(rule, board, marks, first)?, factors(rule, board, marks, second)?);
     let takes_second = match first.amount.known_order(second.amount).or_else(by_factors) {
-        Some(order) => order.then(first.count.cmp(&second.count)) == Ordering::Less,
+        Some(order) => order.then(rule.order_of_ties(first.count, second.count)) == Ordering::Less,
         // The same cells win either way, and they pay at least the saturated amount.
         None if first.cells == second.cells => second.amount > first.amount,
         None => return None,
@@ -54,7 +54,7 @@ fn factors(rule: &WinRule, board: &Board, marks: &[[Ratio; ROWS]], award: &Award
     };
     combine(
         rule.wild_multipliers,
-        award.cells.iter().filter_map(of_wild).collect(),
+        board.giants_once(award.cells.iter().filter(|&cell| of_wild(cell).is_some())).filter_map(of_wild).collect(),
         FactorSource::Wilds,
         &mut factors,
     )?;

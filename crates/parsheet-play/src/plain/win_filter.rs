@@ -4,7 +4,8 @@
 use super::score::{Candidate, Candidates};
 use crate::Board;
 use crate::bitboard::clustered;
-use parsheet_model::{Direction, Shape, WinRule};
+use parsheet_model::{Direction, Shape, Slot, WinRule};
+use std::ops::Range;
 
 /// The filter of one win rule. It may let a loser through, but it never holds back a win.
 pub(crate) struct WinFilter {
@@ -19,9 +20,14 @@ pub(crate) struct WinFilter {
 
 impl WinFilter {
     /// Returns `None` for a rule with combos or with runs that start anywhere, and for a pay-anywhere or cluster rule
-    /// in a game of more than 64 symbols.
-    pub fn new(rule: &WinRule, symbols: usize) -> Option<WinFilter> {
-        let fits = symbols <= 64 || !matches!(rule.shape, Shape::Anywhere | Shape::Cluster);
+    /// in a game of more than 64 symbols. Only ways can be filtered where a cell may count as several symbols.
+    pub fn new(rule: &WinRule, slot: &Slot) -> Option<WinFilter> {
+        let symbols = slot.symbols.len();
+        let fits = match rule.shape {
+            Shape::Ways { .. } => true,
+            Shape::Lines { .. } => !slot.has_sizes(),
+            Shape::Anywhere | Shape::Cluster => !slot.has_sizes() && symbols <= 64,
+        };
         (rule.combos().is_empty() && rule.direction() != Some(Direction::Any) && fits).then_some(())?;
         let (mut pays, mut entries) = (Vec::new(), [0; 256]);
         for (entry, (symbol, steps)) in rule.pays.iter().enumerate() {
@@ -35,15 +41,16 @@ impl WinFilter {
 
     /// Returns a bit for each entry whose run is long enough. `counting` gives the entries that a reel counts for.
     #[inline]
-    fn runs(&self, reels: usize, direction: Direction, shortest: usize, counting: impl Fn(usize) -> u64) -> u64 {
-        let run = |reels: std::ops::Range<usize>| reels.fold(u64::MAX, |running, reel| running & counting(reel));
-        let left = if direction.reads_left() { run(0..shortest) } else { 0 };
-        left | if direction.reads_right() { run(reels - shortest..reels) } else { 0 }
+    fn runs(&self, reels: &Range<usize>, direction: Direction, counting: impl Fn(usize) -> u64) -> u64 {
+        let shortest = self.shortest.max(1).min(reels.len());
+        let run = |reels: Range<usize>| reels.fold(u64::MAX, |running, reel| running & counting(reel));
+        let left = if direction.reads_left() { run(reels.start..reels.start + shortest) } else { 0 };
+        left | if direction.reads_right() { run(reels.end - shortest..reels.end) } else { 0 }
     }
 
     /// Adds to `found` every place on the board where the rule may win.
     pub fn candidates(&self, rule: &WinRule, board: &Board, found: &mut Candidates) {
-        let shortest = self.shortest.clamp(1, board.reels);
+        let reels = board.open_reels();
         let entries = |reel: usize, row: usize| self.entries[usize::from(board.symbols[reel][row])];
         let mut add = |line: usize, entries: u64| {
             if entries != 0 {
@@ -53,12 +60,12 @@ impl WinFilter {
         match &rule.shape {
             Shape::Lines { lines, direction, .. } => {
                 for (index, line) in lines.iter().enumerate() {
-                    add(index, self.runs(board.reels, *direction, shortest, |reel| entries(reel, line[reel].into())));
+                    add(index, self.runs(&reels, *direction, |reel| entries(reel, line[reel].into())));
                 }
             }
             Shape::Ways { direction } => {
                 let on_reel = |reel: usize| board.rows(reel).fold(0, |all, row| all | entries(reel, row));
-                add(0, self.runs(board.reels, *direction, shortest, on_reel));
+                add(0, self.runs(&reels, *direction, on_reel));
             }
             Shape::Anywhere | Shape::Cluster => found.push(self.groups(board, matches!(rule.shape, Shape::Cluster))),
         }

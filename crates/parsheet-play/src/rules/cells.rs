@@ -1,63 +1,18 @@
-//! Selects the cells of a `for`, and changes them.
+//! Changes and moves the cells of a `for`.
 
 use super::Target;
+use crate::cells::Cell;
 use crate::plain::draw_value;
-use crate::visit::Cell;
-use crate::{BLANK, Chance, Env, Site};
-use parsheet_model::{Becomes, Change, Diagnostic, Expr, Fault, Formula, Ratio, Reading, Selection, Symbol, Value};
+use crate::{BLANK, Cells, Chance, Env, Site};
+use parsheet_model::{Becomes, Change, Fault, Formula, Ratio, Symbol, Value, limits};
 use smallvec::SmallVec;
-use std::cmp::Ordering;
-
-/// Returns the cells that a `for` goes over, after its test, `pick`, `order` and `limit`.
-pub(super) fn select(selection: &Selection, env: Env, chance: &mut impl Chance) -> Result<SmallVec<[Cell; 16]>, Fault> {
-    let mut cells = SmallVec::<[Cell; 16]>::new();
-    // The commonest tests are sets of cells already.
-    let (among, test) = match selection.test.as_ref().map(|test| &test.expr) {
-        Some(Expr::Reading(Reading::Winning)) => (env.visit.latest.winning.iter(), None),
-        Some(Expr::Reading(Reading::New)) => (env.visit.latest.new.iter(), None),
-        _ => (env.board.cells(), selection.test.as_ref()),
-    };
-    for cell @ (reel, row) in among {
-        let shows = |&symbol: &Symbol| env.visit.resolve(env.slot, symbol) == env.board.symbols[reel][row];
-        if selection.symbols.as_ref().is_none_or(|symbols| symbols.iter().any(shows))
-            && test.map_or(Ok(true), |test| test.holds(&env.on(cell)))?
-        {
-            cells.push(cell);
-        }
-    }
-    if let Some(pick) = &selection.pick {
-        // Each in turn is taken with the chance that it is among those still wanted, so every set is equally likely.
-        let mut left = cells.len() as u64;
-        let mut wanted = left.min(pick.count_of("cells", &env)?.into());
-        cells.retain(|_| {
-            let is_taken = wanted == left || wanted > 0 && chance.among(&[wanted, left - wanted]) == 0;
-            (wanted, left) = (wanted - u64::from(is_taken), left - 1);
-            is_taken
-        });
-    }
-    if let Some(order) = &selection.order {
-        let keyed = cells.iter().map(|&cell| Ok((order.value(&env.on(cell))?, cell)));
-        let mut keyed = keyed.collect::<Result<SmallVec<[_; 16]>, Fault>>()?;
-        keyed.sort_unstable();
-        // Saturated amounts sort last, so the order is known if that of the last two is.
-        if let [.., (lower, _), (highest, _)] = keyed[..]
-            && highest.is_saturated()
-            && lower.known_order(highest) != Some(Ordering::Less)
-        {
-            return Err(Diagnostic::overflow(order.span));
-        }
-        cells = keyed.into_iter().map(|(_, cell)| cell).collect();
-    }
-    if let Some(limit) = &selection.limit {
-        cells.truncate(limit.count_of("cells", &env)? as usize);
-    }
-    Ok(cells)
-}
 
 /// A [`Change`], worked out for one cell.
 pub(super) struct Changes {
     symbol: Option<Symbol>,
-    value: Option<Value>,
+    value: Value,
+    /// The other cells that the cell covers as a giant.
+    covered: Option<Cells>,
     mark: Option<Ratio>,
     /// Where the cell moves, if it does. The inner `None` is off the board.
     to: Option<Option<Cell>>,
@@ -66,63 +21,115 @@ pub(super) struct Changes {
 
 impl Changes {
     pub fn read(change: &Change, env: Env, chance: &mut impl Chance) -> Result<Changes, Fault> {
-        let (slot, id, board, (reel, row)) = (env.slot, env.visit.stage, env.board, env.cell);
-        let read = |formula: &Option<Formula>| formula.as_ref().map(|formula| formula.value(&env)).transpose();
+        let site = Site::Become { stage: env.visit.stage, at: change.span.start };
         let symbol = match &change.becomes {
             Some(Becomes::Symbol(symbol)) => Some(symbol.value(&env)?.floor() as Symbol),
-            Some(Becomes::Drawn(table)) => {
-                Some(table.entries[chance.pick(Site::Become { stage: id, at: change.span.start }, &table.weights)])
-            }
+            Some(Becomes::Drawn(table)) => Some(table.entries[env.pick(site, &table.weights, chance)?]),
             None => None,
         };
-        let value = match (read(&change.value)?, symbol) {
-            // A jackpot that is doubled is still that jackpot.
-            (Some(amount), _) => {
-                let keeps_label = change.builds_on_value && board.symbols[reel][row] != BLANK;
-                let label = if keeps_label { board.values[reel][row].label } else { None };
-                Some(Value { amount, label })
-            }
-            (None, Some(BLANK)) => Some(Value::default()),
-            (None, Some(symbol)) => {
-                let tables = slot.stages[id].as_hold().map_or(&slot.values, |hold| &hold.values);
-                Some(draw_value(slot, id, tables[usize::from(symbol)], chance))
-            }
-            (None, None) => None,
-        };
-        if let Some((formula, value)) = change.value.as_ref().zip(value).filter(|(_, value)| value.amount.is_negative())
-            && slot.win_rules.iter().any(|rule| rule.value_wilds().next().is_some())
-        {
-            return Err(formula.fault(format!("this comes to {}, but a wild's value is a multiplier", value.amount)));
+        let mut value = new_value(change, symbol, env, chance)?;
+        if let Some(size) = &change.size {
+            value.added_size = extent(size, "a size", limits::SIZE, env)? as u16 - 1;
         }
-        let place = |to: &Option<Formula>, now: usize| -> Result<Option<usize>, Fault> {
-            let Some(formula) = to else { return Ok(Some(now)) };
-            let not_whole = || formula.fault("in some round, this is not a whole number");
-            let whole = formula.value(&env)?.as_whole().ok_or_else(not_whole)?;
-            Ok(usize::try_from(whole.saturating_sub(1)).ok())
-        };
-        let to = place(&change.to_reel, reel)?.zip(place(&change.to_row, row)?);
-        let to =
-            change.moves().then(|| to.filter(|&(reel, row)| reel < board.reels && board.rows(reel).contains(&row)));
-        Ok(Changes { symbol, value, mark: read(&change.mark)?, to, keep: change.keep })
+        let covered = change.cover.as_ref().map(|sides| cover(sides, &mut value, env)).transpose()?;
+        let to = if change.moves() { destination(change, env, chance)? } else { None };
+        let mark = change.mark.as_ref().map(|mark| mark.value(&env)).transpose()?;
+        Ok(Changes { symbol, value, covered, mark, to, keep: change.keep })
     }
 
     pub fn write(self, at: &mut Target) {
-        let (cell @ (reel, row), latest) = (at.cell, &mut at.visit.latest);
-        if let Some(symbol) = self.symbol {
+        self.write_on(at.cell, self.symbol, at);
+        if let Some(covered) = self.covered {
+            let symbol = at.board.symbols[at.cell.0][at.cell.1];
+            covered.iter().for_each(|cell| self.write_on(cell, Some(symbol), at));
+        }
+        at.visit.latest.moves.extend(self.to.map(|to| (at.cell, to)));
+    }
+
+    #[inline]
+    fn write_on(&self, (reel, row): Cell, symbol: Option<Symbol>, at: &mut Target) {
+        if let Some(symbol) = symbol {
             at.board.symbols[reel][row] = symbol;
-            latest.changed.insert(reel, row);
+            at.visit.latest.changed.insert(reel, row);
         }
-        if let Some(value) = self.value {
-            at.board.values[reel][row] = value;
-        }
+        at.board.values[reel][row] = self.value;
         if let Some((mark, marks)) = self.mark.zip(at.visit.marks.get_mut(reel)) {
             marks[row] = mark;
         }
         if self.keep {
-            latest.keeping.insert(reel, row);
+            at.visit.latest.keeping.insert(reel, row);
         }
-        latest.moves.extend(self.to.map(|to| (cell, to)));
     }
+}
+
+/// Returns what the cell holds after its `become` and `value`. It keeps its size, and its part in a giant.
+#[inline]
+fn new_value(change: &Change, symbol: Option<Symbol>, env: Env, chance: &mut impl Chance) -> Result<Value, Fault> {
+    let (slot, id, old) = (env.slot, env.visit.stage, env.board.value(env.cell));
+    match (&change.value, symbol) {
+        (Some(formula), _) => {
+            let amount = formula.value(&env)?;
+            if amount.is_negative() && slot.win_rules.iter().any(|rule| rule.value_wilds().next().is_some()) {
+                return Err(formula.fault(format!("this comes to {amount}, but a wild's value is a multiplier")));
+            }
+            // A jackpot that is doubled is still that jackpot.
+            Ok(Value { amount, label: old.label.filter(|_| change.builds_on_value), ..old })
+        }
+        (None, Some(BLANK)) => Ok(Value::default()),
+        (None, Some(symbol)) => {
+            let tables = slot.stages[id].as_hold().map_or(&slot.values, |hold| &hold.values);
+            let Value { amount, label, .. } = draw_value(slot, id, tables[usize::from(symbol)], chance);
+            Ok(Value { amount, label, ..old })
+        }
+        (None, None) => Ok(old),
+    }
+}
+
+/// Evaluates a size or a giant's side, which must be whole and from 1 to `most`.
+fn extent(formula: &Formula, what: &str, most: u32, env: Env) -> Result<usize, Fault> {
+    let number = formula.value(&env)?;
+    let whole = number.as_whole().filter(|whole| (1..=most.into()).contains(whole));
+    let refusal =
+        || formula.fault(format!("this comes to {number}, but {what} must be a whole number from 1 to {most}"));
+    whole.map(|whole| whole as usize).ok_or_else(refusal)
+}
+
+/// Makes `value` that of a new giant, and returns its other cells. The edge of the board cuts a giant off.
+fn cover(sides: &[Formula; 2], value: &mut Value, env: Env) -> Result<Cells, Fault> {
+    let side = |formula| extent(formula, "a giant's side", limits::ROWS as u32, env);
+    let (board, (left, top)) = (env.board, env.cell);
+    let (reels, rows) = (left..left + side(&sides[0])?, top..top + side(&sides[1])?);
+    let mut block: Cells = board.cells().filter(|(reel, row)| reels.contains(reel) && rows.contains(row)).collect();
+    let in_use = board.all().without(&block).iter().fold(0, |giants, cell| giants | board.value(cell).giant_bit());
+    block.remove(left, top);
+    value.giant = if block.is_empty() { 0 } else { in_use.trailing_ones() as u8 + 1 };
+    if value.giant > limits::GIANTS {
+        return Err(
+            sides[0].fault(format!("in some round, this makes more than {} giants on one board", limits::GIANTS))
+        );
+    }
+    Ok(block)
+}
+
+/// Returns where the cell moves, or `None` if it stays. The inner `None` is off the board.
+fn destination(change: &Change, env: Env, chance: &mut impl Chance) -> Result<Option<Option<Cell>>, Fault> {
+    if let Some(test) = &change.to_neighbour {
+        let is_taken = |cell: Cell| env.visit.latest.moves.iter().any(|&(_, to)| to == Some(cell));
+        let mut free = SmallVec::<[Cell; 4]>::new();
+        for cell in env.board.neighbours(env.cell).filter(|&cell| !is_taken(cell)) {
+            free.extend(test.holds(&env.on(cell))?.then_some(cell));
+        }
+        let index = if free.len() > 1 { chance.below(free.len() as u64) as usize } else { 0 };
+        return Ok(free.get(index).map(|&cell| Some(cell)));
+    }
+    let place = |to: &Option<Formula>, now: usize| -> Result<Option<usize>, Fault> {
+        let Some(formula) = to else { return Ok(Some(now)) };
+        let not_whole = || formula.fault("in some round, this is not a whole number");
+        let whole = formula.value(&env)?.as_whole().ok_or_else(not_whole)?;
+        Ok(usize::try_from(whole.saturating_sub(1)).ok())
+    };
+    let to = place(&change.to_reel, env.cell.0)?.zip(place(&change.to_row, env.cell.1)?);
+    Ok(Some(to.filter(|&cell| env.board.has(cell))))
 }
 
 /// Makes the moves of one `for` together, so that no cell is overwritten before it has left. The moves before index

@@ -1,10 +1,10 @@
-//! The actions that reach beyond a visit: paying, and playing other stages.
+//! The actions that reach beyond a visit: staking, paying, and playing other stages.
 
 use super::shares::shares;
 use super::{RuleRunner, Target};
 use crate::round::Flow;
 use crate::{Chance, Observer, Player, Round};
-use parsheet_model::{Call, Diagnostic, LabelId, Pay, Ratio, Slot, StageId};
+use parsheet_model::{Call, Diagnostic, Formula, LabelId, Pay, Ratio, Slot, StageId};
 
 impl<'a> RuleRunner<'a> for Player<'a> {
     #[inline]
@@ -28,6 +28,14 @@ impl<'a> RuleRunner<'a> for Player<'a> {
         self.pay(at.visit.stage, ticks, &shares, observer)
     }
 
+    fn stake(&mut self, bets: &Formula, at: &Target, observer: &mut impl Observer) -> Flow {
+        let overflow = || Diagnostic::overflow(bets.span);
+        let ticks = self.slot.to_ticks(bets.amount(&self.env(at))?).ok_or_else(overflow)?;
+        self.round.staked = self.round.staked.add(ticks).ok_or_else(overflow)?;
+        observer.stakes(at.visit.stage, ticks);
+        Ok(())
+    }
+
     #[inline]
     fn play_stage(
         &mut self,
@@ -39,12 +47,16 @@ impl<'a> RuleRunner<'a> for Player<'a> {
         let env = self.env(at);
         let (spins, with) = (call.spins.as_ref().map(|spins| spins.spins(&env)).transpose()?, env.values(&call.with)?);
         self.save_state(at.visit);
-        if observer.takes_over(call.stage, spins, &with, &self.state, at.board) {
+        if call.returns.is_empty() && observer.takes_over(call.stage, spins, &with, &self.state, at.board) {
             return Ok(());
         }
         let flow = self.visit(call.stage, spins, &with, None, at.board, chance, observer);
         for (var, &kept) in at.visit.vars.iter_mut().zip(&self.state).filter(|(var, kept)| var.amount != **kept) {
             *var = kept.into();
+        }
+        for &(var, source) in &call.returns {
+            let called = self.frames[call.stage].as_ref().expect("the visit is over");
+            at.visit.vars[var] = called.visit.vars[source].amount.into();
         }
         flow
     }

@@ -2,22 +2,31 @@
 
 mod cells;
 mod effects;
+mod selection;
 mod shares;
+mod strips;
 
+use crate::cells::Cell;
+use crate::env::FoundWin;
 use crate::round::{EarlyEnd, Flow};
-use crate::visit::Cell;
 use crate::{Board, BoardChange, BoardSnapshot, Chance, Env, Observer, Round, Site, Visit};
-use parsheet_model::{Action, Call, Choice, Diagnostic, Fault, Pay, Rule, RuleChance, Slot, Take, limits};
+use parsheet_model::{
+    Action, Among, Call, Choice, Diagnostic, Fault, Formula, Pay, Rule, RuleChance, Slot, Take, limits,
+};
 use smallvec::SmallVec;
 
 /// Whoever runs the rules, and sees to those actions that reach beyond the visit's variables and its board.
 pub(crate) trait RuleRunner<'a> {
     fn slot(&self) -> &'a Slot;
     fn round(&self) -> &Round;
-    /// Returns the count of the turns of `repeat` and `for`, which has a limit.
+    /// Returns the count of the turns of `repeat`, `while` and `for`, which has a limit.
     fn turns(&mut self) -> &mut u32;
     /// Carries out a `pay`.
     fn pay_rule(&mut self, _: &Pay, _: &Target, _: &mut impl Observer) -> Flow {
+        Ok(())
+    }
+    /// Carries out a `stake`.
+    fn stake(&mut self, _: &Formula, _: &Target, _: &mut impl Observer) -> Flow {
         Ok(())
     }
     /// Carries out a `play`.
@@ -30,15 +39,23 @@ pub(crate) trait RuleRunner<'a> {
     where
         'a: 'e,
     {
-        Env::new(self.slot(), self.round(), at.visit, at.board).on(at.cell)
+        Env { cell: at.cell, win: at.win, ..Env::new(self.slot(), self.round(), at.visit, at.board) }
     }
 }
 
-/// The visit, board and cell that rules read and change.
+/// The visit, board, cell and win that rules read and change.
 pub(crate) struct Target<'v> {
     pub visit: &'v mut Visit,
     pub board: &'v mut Board,
     pub cell: Cell,
+    pub win: Option<&'v FoundWin>,
+}
+
+impl<'v> Target<'v> {
+    #[inline]
+    pub fn new(visit: &'v mut Visit, board: &'v mut Board) -> Target<'v> {
+        Target { visit, board, cell: (0, 0), win: None }
+    }
 }
 
 /// Runs the rules before and inside a spin, which have no actions that reach beyond the visit.
@@ -62,7 +79,7 @@ impl<'a> RuleRunner<'a> for WithinSpin<'a> {
     }
 }
 
-/// Runs `before_spin`, `on_land`, `on_win` or `on_drop`.
+/// Runs `before_spin`, `on_land`, `on_win`, `on_drop` or `on_settle`.
 pub fn run_within_spin(
     slot: &Slot,
     round: &Round,
@@ -73,7 +90,7 @@ pub fn run_within_spin(
     observer: &mut impl Observer,
 ) -> Result<(), Fault> {
     let mut runner = WithinSpin { slot, round, turns: 0 };
-    match run(&mut runner, rules, &mut Target { visit, board, cell: (0, 0) }, chance, observer) {
+    match run(&mut runner, rules, &mut Target::new(visit, board), chance, observer) {
         Err(EarlyEnd::Fault(fault)) => Err(fault),
         Ok(_) | Err(EarlyEnd::Over) => Ok(()),
     }
@@ -112,31 +129,55 @@ fn fire<'a>(
         return Ok(false);
     }
     observer.fires(at.visit.stage, rule);
-    let times = rule.repeat.as_ref().map_or(Ok(1), |times| times.count_of("repeats", &env))?;
-    let cells = match &rule.cells {
-        Some(selection) => cells::select(selection, env, chance)?,
-        None if rule.repeat.is_none() => return act(runner, rule, at, chance, observer),
-        None => SmallVec::from_elem(at.cell, times as usize),
+    if !rule.loops() {
+        return act(runner, rule, at, chance, observer);
+    }
+    let Some(selection) = &rule.cells else {
+        let mut left = rule.repeat.as_ref().map_or(Ok(u32::MAX), |times| times.count_of("repeats", &env))?;
+        while left > 0 && rule.repeat_while.as_ref().map_or(Ok(true), |test| test.holds(&runner.env(at)))? {
+            if turn(runner, rule, at, chance, observer)? {
+                return Ok(true);
+            }
+            left -= 1;
+        }
+        return Ok(false);
     };
     let (outer_cell, outer_moves, mut ended) = (at.cell, at.visit.latest.moves.len(), false);
-    for cell in cells {
-        *runner.turns() += 1;
-        if *runner.turns() > limits::TURNS {
-            let message = format!("this rule, with others, runs more than {} times in one round", limits::TURNS);
-            return Err(EarlyEnd::Fault(Diagnostic::error(rule.span, message).into()));
+    if let Among::Wins(win_rule) = selection.among {
+        let found = env.wins(win_rule).ok_or_else(|| Diagnostic::overflow(rule.span))?;
+        for index in selection::wins(selection, &found, env, chance)? {
+            let mut at = Target { visit: at.visit, board: at.board, cell: outer_cell, win: Some(&found[index]) };
+            ended = ended || turn(runner, rule, &mut at, chance, observer)?;
         }
-        at.cell = cell;
-        ended = act(runner, rule, at, chance, observer)?;
-        if ended {
-            break;
+    } else {
+        for cell in selection::cells(selection, env, chance)? {
+            at.cell = cell;
+            ended = ended || turn(runner, rule, at, chance, observer)?;
         }
     }
     at.cell = outer_cell;
-    if rule.cells.is_some() {
-        cells::make_moves(at, outer_moves);
-        observer.board(BoardChange::Changed, BoardSnapshot { visit: at.visit, board: at.board, strips: None });
-    }
+    cells::make_moves(at, outer_moves);
+    observer.board(BoardChange::Changed, BoardSnapshot { visit: at.visit, board: at.board, from_reels: false });
     Ok(ended)
+}
+
+/// Carries out one turn of a `repeat`, a `while` or a `for`, and says whether an `end` was met.
+#[inline]
+fn turn<'a>(
+    runner: &mut impl RuleRunner<'a>,
+    rule: &Rule,
+    at: &mut Target,
+    chance: &mut impl Chance,
+    observer: &mut impl Observer,
+) -> Flow<bool> {
+    *runner.turns() += 1;
+    if *runner.turns() > limits::TURNS {
+        let message = format!("this rule, with others, runs more than {} times in one round", limits::TURNS);
+        let error = Diagnostic::error(rule.span, message);
+        let help = "a `while` goes on until its own actions make its test fail";
+        return Err(EarlyEnd::Fault(if rule.repeat_while.is_some() { error.help(help) } else { error }.into()));
+    }
+    act(runner, rule, at, chance, observer)
 }
 
 fn chance_holds(rule_chance: &RuleChance, env: &Env, chance: &mut impl Chance) -> Result<bool, Fault> {
@@ -164,15 +205,18 @@ fn act<'a>(
     for action in &rule.actions {
         let env = runner.env(at);
         match action {
-            &Action::Draw(var, table) => {
+            &Action::Draw(var, table, _) => {
                 let (site, values) = (Site::Draw { stage: at.visit.stage, table }, &slot.tables[table]);
-                at.visit.vars[var] = values.entries[chance.pick(site, &values.weights)];
+                at.visit.vars[var] = values.entries[env.pick(site, &values.weights, chance)?];
             }
             Action::Take(deck) => take(slot, deck, at.visit, chance)?,
             Action::Set(sets) => {
                 env.values(sets)?.into_iter().for_each(|(var, value)| at.visit.vars[var] = value.into())
             }
             Action::Change(change) => cells::Changes::read(change, env, chance)?.write(at),
+            Action::Nudge(stops) => strips::nudge(slot, stops, stops.value(&env)?, at, chance)?,
+            Action::Hold(vars) => strips::hold(vars, at),
+            Action::Stake(bets) => runner.stake(bets, at, observer)?,
             Action::Pay(pay) => runner.pay_rule(pay, at, observer)?,
             Action::AddSpins(spins) => at.visit.spins_left = at.visit.spins_left.saturating_add(spins.spins(&env)?),
             Action::Respins(respins) => at.visit.spins_left = respins.spins(&env)?,

@@ -190,13 +190,22 @@ struct DetailsRecorder<'a> {
     awards: Vec<(usize, Option<u32>, Award)>,
     /// What the round in progress has come to, sorted by key.
     round: Vec<(Key, f64)>,
+    /// What the round had come to when each try at a `min_win` that is in progress started.
+    before_tries: Vec<Vec<(Key, f64)>>,
     /// The number of spins and rounds so far, which measures the work done.
     work: u64,
 }
 
 impl DetailsRecorder<'_> {
     fn new(slot: &Slot) -> DetailsRecorder<'_> {
-        DetailsRecorder { slot, details: Details::default(), awards: Vec::new(), round: Vec::new(), work: 0 }
+        DetailsRecorder {
+            slot,
+            details: Details::default(),
+            awards: Vec::new(),
+            round: Vec::new(),
+            before_tries: Vec::new(),
+            work: 0,
+        }
     }
 
     fn add(&mut self, stage: StageId, quantity: Quantity, amount: f64) {
@@ -221,6 +230,16 @@ impl DetailsRecorder<'_> {
 }
 
 impl Observer for DetailsRecorder<'_> {
+    fn try_starts(&mut self, _: StageId) {
+        self.before_tries.push(self.round.clone());
+    }
+
+    fn try_ends(&mut self, _: StageId, is_kept: bool) {
+        if let Some(before) = self.before_tries.pop().filter(|_| !is_kept) {
+            self.round = before;
+        }
+    }
+
     fn spin_starts(&mut self) {
         self.awards.clear();
         self.work += 1;
@@ -234,7 +253,8 @@ impl Observer for DetailsRecorder<'_> {
         let rules = self.slot.stages[stage].as_spin().expect("only spin stages spin");
         while let Some((rule, drop, award)) = self.awards.pop() {
             let factors = [award.amount, self.slot.win_rules[rule].unit].into_iter();
-            let bets: f64 = factors.chain(multipliers.on(self.slot, rules, rule, drop)).map(Ratio::to_f64).product();
+            let bets: f64 =
+                factors.chain(multipliers.on(self.slot, rules, spin, rule, drop)).map(Ratio::to_f64).product();
             let combination = Combination { rule, winner: award.winner, count: award.step };
             self.add(stage, Quantity::Hits(combination), award.hits as f64);
             self.add(stage, Quantity::RuleHits(rule), award.hits as f64);

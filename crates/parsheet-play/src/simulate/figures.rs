@@ -297,6 +297,14 @@ impl Tally {
             }
             figures.labels.insert(name.clone(), self.label_figures(label, &prizes, cost));
         }
+        if slot.has_stakes(mode) {
+            let (staked, per_tick) = (&self.staked, self.bets(1));
+            let (sum, squares) = staked.paid_unrounded();
+            let mean =
+                Figure::sample_mean(sum, squares, self.rounds).with_least_error(1.0 / (per_tick * self.rounds as f64));
+            let mean = seldom_seen(mean.scaled(per_tick), &staked.paid, staked.rounds, self.rounds, per_tick);
+            figures.mean_stake = Some(Figure::simulated(cost + mean.value, mean.error()));
+        }
         if !slot.amounts_are_whole && self.ticks_per_bet < FINE_TICKS {
             let half_tick = self.bets(1) / 2.0;
             let of_stages = figures.stages.values_mut().map(|stage| &mut stage.rtp);

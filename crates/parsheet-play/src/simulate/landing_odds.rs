@@ -76,7 +76,9 @@ impl<'a> Landings<'a> {
         let spin = stage.as_spin().filter(|spin| !slot.is_bonus(spin))?;
         let is_changed = spin.cascade.is_some()
             || !spin.modifiers.is_empty()
-            || stage.rules().any(|rule| rule.change().is_some())
+            || slot.uses_of_stage(id, &[]).changes_cells()
+            || spin.open.is_some()
+            || stage.needs.holds != [None; 2]
             || spin.reels.possible().any(|(&set, _)| !slot.reel_sets[set].is_simple());
         Some(Landings { slot, grid: &stage.grid, spin, is_changed })
     }

@@ -91,6 +91,7 @@ impl WinOnlyRounds {
             || !stage.finish.is_empty()
             || !stage.before_spin.is_empty()
             || !rules.credit_wins
+            || stage.min_win.is_some()
             || slot.carries_state(mode)
         {
             return None;

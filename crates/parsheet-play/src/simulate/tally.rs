@@ -87,6 +87,19 @@ impl Count {
         (with(self.paid.sum, self.remainders.sum), with(self.paid.squares, self.remainders.squares))
     }
 
+    fn is_zero(&self) -> bool {
+        self.rounds == 0
+    }
+
+    /// Adds one round's amount, which may be any part of a tick.
+    #[inline]
+    fn add_unrounded(&mut self, ticks: Ratio, times: u32) -> Option<()> {
+        if ticks.as_whole().is_none() {
+            self.remainders.merge(&Remainders::of(ticks))?;
+        }
+        self.add(whole(ticks), times, 1)
+    }
+
     #[inline]
     fn add(&mut self, ticks: u64, times: u32, rounds: u64) -> Option<()> {
         self.rounds += rounds;
@@ -106,6 +119,9 @@ pub struct Tally {
     pub bands: [Count; bands::COUNT],
     pub stages: Vec<Count>,
     pub labels: Vec<Count>,
+    /// What rules staked on top of the mode's cost.
+    #[serde(default, skip_serializing_if = "Count::is_zero")]
+    pub staked: Count,
     /// The number of rounds in each [`Tally::bucket`].
     pub wins: FxHashMap<u64, u64>,
     /// The tally of each independent player, where rounds depend on those before them. Their spread gives the errors.
@@ -143,6 +159,7 @@ impl Tally {
             bands,
             stages,
             labels,
+            staked: Count::default(),
             wins,
             trajectories: Vec::new(),
             settling: None,
@@ -191,10 +208,10 @@ impl Tally {
             count.add(whole(paid), times, 1).ok_or_else(overflow)?;
         }
         for (count, &(paid, times)) in self.labels.iter_mut().zip(&round.labels).filter(|(_, (_, times))| *times > 0) {
-            count.add(whole(paid), times, 1).ok_or_else(overflow)?;
-            if paid.as_whole().is_none() {
-                count.remainders.merge(&Remainders::of(paid)).ok_or_else(overflow)?;
-            }
+            count.add_unrounded(paid, times).ok_or_else(overflow)?;
+        }
+        if !round.staked.is_zero() {
+            self.staked.add_unrounded(round.staked, 1).ok_or_else(overflow)?;
         }
         self.add_wins(whole(round.win), round.capped, 1)
     }
@@ -212,8 +229,10 @@ impl Tally {
         self.saw_largest(other.largest);
         self.trajectories.extend_from_slice(&other.trajectories);
         other.wins.iter().for_each(|(&bucket, rounds)| *self.wins.entry(bucket).or_default() += rounds);
-        let ours = self.bands.iter_mut().chain(&mut self.stages).chain(&mut self.labels);
-        for (ours, theirs) in ours.zip(other.bands.iter().chain(&other.stages).chain(&other.labels)) {
+        let ours = self.bands.iter_mut().chain(&mut self.stages).chain(&mut self.labels).chain([&mut self.staked]);
+        for (ours, theirs) in
+            ours.zip(other.bands.iter().chain(&other.stages).chain(&other.labels).chain([&other.staked]))
+        {
             ours.rounds += theirs.rounds;
             ours.remainders.merge(&theirs.remainders).ok_or_else(overflow)?;
             ours.paid.merge(&theirs.paid).and(ours.times.merge(&theirs.times)).ok_or_else(overflow)?;

@@ -25,6 +25,7 @@ pub(crate) use sheet::{Content, Sheet};
 use crate::number::Style;
 use parsheet_analysis::{CONFIDENCES, ParSheet};
 use parsheet_load::Model;
+use parsheet_model::Operation::{Cover, CustomCode, MinWin, Nudge, Returns, VaryLanding};
 use parsheet_model::{Game, Slot, Symbol, TableId};
 use parsheet_stats::Figure;
 use parsheet_stats::significance::z_of;
@@ -102,9 +103,13 @@ pub(crate) fn sheets(sheet: &ParSheet, model: &Model) -> Vec<Sheet> {
                 audit.write_inputs();
             }
             for (index, mode) in slot.modes.iter().enumerate() {
-                if let Some(figures) = sheet.analysis.modes.get(&mode.name) {
+                if let Some(figures) = sheet.analysis.modes.get(&mode.name).filter(|_| !slot.has_stakes(mode)) {
                     let has_own_slot = model.mode_slots.get(index).is_some_and(Option::is_some);
-                    let uncapped = if has_own_slot || slot.is_custom() { None } else { sheet.uncapped.get(&mode.name) };
+                    // These change how often a stage is visited, or on what board, in ways that no formula follows.
+                    let unfollowed = [CustomCode, MinWin, VaryLanding, Returns, Nudge, Cover]
+                        .iter()
+                        .any(|&key| slot.uses_of_mode(mode).does(key));
+                    let uncapped = if has_own_slot || unfollowed { None } else { sheet.uncapped.get(&mode.name) };
                     audit.mode(mode, figures, uncapped);
                 }
             }

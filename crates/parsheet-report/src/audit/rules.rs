@@ -60,7 +60,7 @@ pub(super) fn counted<'f>(
 /// Whether a rule has no action but `pay`, `add_spins` and `play`, and runs once with no chance of its own.
 pub(super) fn is_plain(rule: &Rule) -> bool {
     let is_plain = |action| matches!(action, &Action::Pay(_) | Action::AddSpins(_) | Action::Play(_));
-    rule.chance.is_none() && rule.repeat.is_none() && rule.cells.is_none() && rule.actions.iter().all(is_plain)
+    rule.chance.is_none() && !rule.loops() && rule.assigned().next().is_none() && rule.actions.iter().all(is_plain)
 }
 
 /// What one rule does in a spin, on average.

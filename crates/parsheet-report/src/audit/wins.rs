@@ -30,6 +30,8 @@ impl<'a> Audit<'a> {
                 stage.modifiers.is_empty() && stage.cascade.is_none() && stage.board_rules().next().is_none();
             is_plain
                 && !self.slot.stages[id].needs.keeps
+                && self.slot.stages[id].needs.holds == [None; 2]
+                && self.slot.uses_of_keys(id).is_within(|_| true, |_| false)
                 && stage.reels.entries.iter().all(has_cells)
                 && tests * (wilds + 1) <= MOST_WINDOW_TESTS
         })
@@ -69,6 +71,7 @@ impl<'a> Audit<'a> {
         let multiplies = of_rule.wilds.iter().any(|wild| wild.multiplier.is_some());
         (of_rule.value_wilds().next().is_none()
             && of_rule.marks.is_none()
+            && of_rule.is_usual()
             && of_rule.direction() != Some(Direction::Any))
         .then_some(())?;
         let rows = match of_rule.shape {

@@ -34,7 +34,11 @@ pub(super) fn outline(model: &Model) -> String {
             InstantKind::Outcomes(_) => "Pre-computed outcomes: a round is a row of its mode's lookup table, drawn by its weight. The figures are the tables'; the books were not read.".into(),
         },
     };
-    game + &cap
+    let own_cap = |(slot, (name, ..)): (&Option<Slot>, (&str, _, _))| {
+        let cap = slot.as_ref()?.max_win.filter(|&cap| Some(cap) != model.max_win())?;
+        Some(format!(" In mode {name}, a round pays at most {} bets.", plain(cap.to_f64())))
+    };
+    game + &cap + &model.mode_slots.iter().zip(model.modes()).filter_map(own_cap).collect::<String>()
 }
 
 fn slot_outline(slot: &Slot) -> String {
@@ -125,18 +129,16 @@ pub(super) fn pays(slot: &Slot) -> [Vec<Block>; 3] {
             .flat_map(|stage| stage.drawn().filter(|draw| draw.1 == id).map(|draw| &*stage.var_names[draw.0]));
         let mut users: Vec<&str> = symbols.chain(vars).collect();
         users.dedup();
-        let rows = table.possible().map(|(value, weight)| {
+        let rows = table.possible().enumerate().map(|(at, (value, weight))| {
             let label = value.label.map_or(Cell::Empty, |label| (&slot.labels[usize::from(label)]).into());
-            vec![
-                if slot.symbol_tables.contains(&id) {
-                    slot.name(value.amount.floor() as Symbol).into()
-                } else {
-                    number(value.amount)
-                },
-                label,
-                Cell::count(weight),
-                Cell::Number(weight as f64 / table.weights.total() as f64, Style::Percent(4)),
-            ]
+            let [weight, chance] = match table.weights.formulas().get(at) {
+                Some(formula) => [(&formula.text).into(), "varies".into()],
+                None => {
+                    [Cell::count(weight), Cell::Number(weight as f64 / table.weights.total() as f64, Style::Percent(4))]
+                }
+            };
+            let symbol = || slot.name(value.amount.floor() as Symbol).into();
+            vec![if slot.symbol_tables.contains(&id) { symbol() } else { number(value.amount) }, label, weight, chance]
         });
         let title = format!("Values of {}", users.join(", "));
         values.push(Table::new(title, &["Value", "Label", "Weight", "Chance"], rows).block());

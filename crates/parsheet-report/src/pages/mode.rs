@@ -42,8 +42,9 @@ pub(super) fn side_by_side(analysis: &Analysis) -> Table {
 pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) -> Table {
     const ODDS_OF_LARGEST: &str = "Odds of that win";
     type Pick = fn(&ModeFigures) -> Option<&Figure>;
-    let picks: [(&str, Pick, Style); 10] = [
+    let picks: [(&str, Pick, Style); 11] = [
         ("RTP", |all| all.rtp.as_ref(), RTP),
+        ("Mean stake, in bets", |all| all.mean_stake.as_ref(), Style::Fixed(4)),
         ("Hit rate per round", |all| all.hit_rate.as_ref(), RTP),
         ("Standard deviation", |all| all.std_dev.as_ref(), Style::Fixed(4)),
         ("Largest win, in bets", |all| all.max_win.as_ref(), Style::Plain),

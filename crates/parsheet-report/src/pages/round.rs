@@ -9,12 +9,14 @@ fn bets(amount: f64) -> String {
 }
 
 fn cell(shown: &TraceCell) -> String {
-    match (shown.symbol, shown.label, shown.value) {
-        (None, ..) => "·".into(),
+    let text = match (shown.symbol, shown.label, shown.value) {
+        (None, ..) => return if shown.closed { "" } else { "·" }.into(),
         (Some(symbol), Some(label), _) => format!("{symbol}:{label}"),
         (Some(symbol), None, Some(value)) => format!("{symbol}:{}", plain(value)),
         (Some(symbol), None, None) => symbol.into(),
-    }
+    };
+    let size = shown.size.map(|size| format!("×{size}")).unwrap_or_default();
+    text + &size + &shown.giant.map(|giant| format!("#{giant}")).unwrap_or_default()
 }
 
 /// Draws a board as lines of text, with the marked cells in brackets.
@@ -27,18 +29,19 @@ fn grid(reels: &[Vec<TraceCell>], is_marked: impl Fn(usize, usize) -> bool) -> V
         });
         format!("  {}", cells.collect::<Vec<_>>().join(" ").trim_end())
     };
-    (0..reels.iter().map(Vec::len).max().unwrap_or(0)).map(line).collect()
+    let is_open = |&row: &usize| reels.iter().any(|cells| cells.get(row).is_some_and(|cell| !cell.closed));
+    (0..reels.iter().map(Vec::len).max().unwrap_or(0)).filter(is_open).map(line).collect()
 }
 
 /// Draws the board that `steps` starts with, under a heading, and marks the cells that win or have just landed.
-/// `before` is the board before it, and `drops` counts the refills so far.
-fn board(steps: &[Step], before: &[Vec<TraceCell>], drops: usize) -> Vec<String> {
+/// `before` is the board before it, and `drop` is the number of the drop that led to it, if one did.
+fn board(steps: &[Step], before: &[Vec<TraceCell>], drop: Option<u32>) -> Vec<String> {
     let Step::Board { how, spin, spins_left, reels, .. } = &steps[0] else { return Vec::new() };
     let heading = match how {
         BoardChange::Landed if *spin == 1 && *spins_left == 0 => "The reels land".into(),
         BoardChange::Landed => format!("Spin {spin}, with {spins_left} left"),
         BoardChange::Changed => "The board changes".into(),
-        BoardChange::Refilled => format!("Drop {drops}"),
+        BoardChange::Refilled => drop.map_or("The gaps are filled".into(), |drop| format!("Drop {drop}")),
         BoardChange::Held => format!("Held, with {spins_left} respins"),
         BoardChange::Respun if reels == before => {
             return vec![format!("Respin {spin}: nothing lands, {spins_left} left")];
@@ -55,17 +58,17 @@ fn board(steps: &[Step], before: &[Vec<TraceCell>], drops: usize) -> Vec<String>
 }
 
 pub(super) fn block(round: &Trace) -> Block {
-    let (mut lines, mut depth, mut before, mut drops) = (Vec::new(), 0, &[][..], 0);
+    let (mut lines, mut depth, mut before, mut next_drop) = (Vec::new(), 0, &[][..], None);
     for (index, step) in round.steps.iter().enumerate() {
         depth -= usize::from(matches!(step, Step::End { .. }));
         let said = match step {
             Step::Visit { stage, .. } => vec![format!("Stage {stage}")],
             Step::Board { how, reels, .. } => {
-                drops =
-                    if *how == BoardChange::Landed { 0 } else { drops + usize::from(*how == BoardChange::Refilled) };
-                board(&round.steps[index..], std::mem::replace(&mut before, reels), drops)
+                let drop = next_drop.take_if(|_| *how != BoardChange::Changed);
+                board(&round.steps[index..], std::mem::replace(&mut before, reels), drop)
             }
-            Step::Win { rule, symbol, count, line, ways, pay, multiplier, .. } => {
+            Step::Win { rule, symbol, count, line, ways, pay, multiplier, source: (_, drop), .. } => {
+                next_drop = drop.map(|drop| drop + 1);
                 let place = line
                     .map(|line| format!("on line {line}"))
                     .or(ways.map(|ways| format!("in {ways} way{}", if ways == 1 { "" } else { "s" })));
@@ -88,6 +91,8 @@ pub(super) fn block(round: &Trace) -> Block {
                 vec![format!("Pays {}, with {}", bets(*win), labels.join(", "))]
             }
             Step::Pay { win, .. } if *win > 0.0 => vec![format!("Pays {}", bets(*win))],
+            Step::Stake { bets: staked } => vec![format!("Stakes {}", bets(*staked))],
+            Step::Discarded { win } => vec![format!("A try pays only {}, and is played again", bets(*win))],
             Step::End { stage, win } if depth > 0 => vec![format!("Stage {stage} has paid {}", bets(*win))],
             _ => Vec::new(),
         };
@@ -95,6 +100,7 @@ pub(super) fn block(round: &Trace) -> Block {
         depth += usize::from(matches!(step, Step::Visit { .. }));
     }
     lines.push(format!("The round wins {}{}.", bets(round.win), if round.capped { ", which is the cap" } else { "" }));
+    lines.extend(round.staked.map(|staked| format!("It has staked {} on top of its cost.", bets(staked))));
     if round.saturated {
         lines.push("Some amounts above were too large to hold, and are at least what is shown.".into());
     }

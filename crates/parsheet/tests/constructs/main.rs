@@ -8,12 +8,20 @@ mod cells;
 mod choices;
 mod custom;
 mod draws;
+mod giants_and_sizes;
+mod growing_boards;
 mod hold_and_win;
+mod misuse;
+mod nudges_and_holds;
 mod oracle;
 mod readings;
+mod single_wins;
+mod stakes_and_tries;
 mod state;
 mod strips;
 mod variants;
+mod varying_weights;
+mod win_options;
 mod wins;
 
 use oracle::{Law, STRIPS};
@@ -103,4 +111,26 @@ impl Run {
 #[track_caller]
 fn agrees(game: &Game, round: impl Fn(&mut oracle::Dice) -> f64) {
     Run::base(game).follows(&Law::of(round));
+}
+
+/// Asserts the credits that a board pays. Each reel is given by its letters from the top, and always lands so. `stage`
+/// has the keys of the one stage, beside its reels.
+#[track_caller]
+fn board_pays(reels: &[&str], yaml: &str, stage: &str, credits: f64) {
+    let reel = |reel: &&str| {
+        let (letters, weights) = (reel.chars().map(String::from), (0..reel.len()).map(|stop| u8::from(stop == 0)));
+        format!("{{strip: {:?}, weights: {:?}}}", Vec::from_iter(letters), Vec::from_iter(weights))
+    };
+    let game = model(&format!(
+        "grid: {{reels: {}, rows: {}, stop_row: 1}}\nreels: {{base: [{}]}}\n{}stages: {{base: {{reels: base, {stage}}}}}",
+        reels.len(),
+        reels[0].len(),
+        Vec::from_iter(reels.iter().map(reel)).join(", "),
+        dedented(yaml),
+    ));
+    let options = Options::new().threads(1).rounds(10);
+    for answer in [game.analyze(&options.clone().exact_only(true)), game.simulate(&options)] {
+        let paid = BET * answer.unwrap().figure(&["modes", "base", "rtp"]).unwrap().value;
+        assert!((paid - credits).abs() < 1e-9, "{reels:?} pays {paid} credits, not {credits}");
+    }
 }

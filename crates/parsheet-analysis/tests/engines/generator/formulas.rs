@@ -97,7 +97,11 @@ impl Writer {
             }
             .into();
         } else if place.moment != Moment::BeforeSpin && self.dice.one_in(8) {
-            return format!("at({}, 1) == {}", self.dice.from(1, 2), self.symbol());
+            return format!(
+                "at({}, 1) == {}",
+                self.dice.pick(&["1", "1", "2", "2", "1 + floor(3 * m)"]),
+                self.symbol()
+            );
         } else if self.uses(Topic::SymbolVariables, 8) {
             return "s == A".into();
         }

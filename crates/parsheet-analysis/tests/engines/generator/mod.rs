@@ -4,6 +4,7 @@
 //! by cell, and the exact engine's other methods would go untested.
 
 mod formulas;
+mod growing;
 mod reels;
 mod rules;
 mod stages;
@@ -47,10 +48,22 @@ enum Topic {
     Mistakes,
     Given,
     ModeOverrides,
+    WinOptions,
+    SizesAndGiants,
+    SingleWins,
+    Neighbours,
+    MovingStrips,
+    OpenCells,
+    Settling,
+    VaryingWeights,
+    LateMultipliers,
+    Returns,
+    Stakes,
+    MinWin,
 }
 
 /// Each topic comes with the percentage of models that have it.
-const TOPICS: [(Topic, u64); 26] = {
+const TOPICS: [(Topic, u64); 38] = {
     use Topic::*;
     [
         (Cap, 50),
@@ -79,6 +92,18 @@ const TOPICS: [(Topic, u64); 26] = {
         (Mistakes, 12),
         (Given, 50),
         (ModeOverrides, 25),
+        (WinOptions, 40),
+        (SizesAndGiants, 12),
+        (SingleWins, 12),
+        (Neighbours, 10),
+        (MovingStrips, 15),
+        (OpenCells, 10),
+        (Settling, 12),
+        (VaryingWeights, 15),
+        (LateMultipliers, 15),
+        (Returns, 15),
+        (Stakes, 25),
+        (MinWin, 10),
     ]
 };
 
@@ -99,6 +124,7 @@ struct Writer {
     /// A stage may play those that come after it here.
     stages: Vec<(&'static str, Kind)>,
     has_choice: bool,
+    has_choice_of_cell: bool,
 }
 
 /// The mode `buy` costs the parameter `price`.
@@ -109,6 +135,12 @@ pub fn model(seed: u64, size: Size) -> String {
     if topics.contains(&Topic::VaryingHeights) {
         topics.retain(|&topic| topic != Topic::OwnGrids);
     }
+    if topics.contains(&Topic::MovingStrips) || topics.contains(&Topic::State) || topics.contains(&Topic::Pots) {
+        topics.retain(|&topic| topic != Topic::Stakes);
+    }
+    if topics.contains(&Topic::MinWin) {
+        topics.retain(|&topic| topic != Topic::Given);
+    }
     let reels = if size == Size::Tiny { 2 + u64::from(dice.one_in(4)) } else { dice.from(3, 5) };
     let rows = if topics.contains(&Topic::Overlays) { 2 } else { dice.from(1, 2) };
     let mut features = vec![("free", Kind::Spin), ("extra", Kind::Spin), ("picks", Kind::Bonus), ("hold", Kind::Hold)];
@@ -116,7 +148,8 @@ pub fn model(seed: u64, size: Size) -> String {
     for _ in 0..[0, 1, 1, 1, 2, 2, 2, 3][dice.from(0, 7) as usize] {
         stages.push(features.remove(dice.from(0, features.len() as u64 - 1) as usize));
     }
-    Writer { dice, size, topics, reels: reels as usize, rows, stages, has_choice: false }.model()
+    Writer { dice, size, topics, reels: reels as usize, rows, stages, has_choice: false, has_choice_of_cell: false }
+        .model()
 }
 
 impl Writer {
@@ -152,12 +185,19 @@ impl Writer {
             text += &self.stage(index);
         }
         text += &self.modes();
-        if self.has_choice {
-            let policies = ["safe", "bold", "random", "{bold: m < 1, safe: otherwise}"];
-            let [first, second] = [(); 2].map(|()| self.dice.pick(&policies));
-            text += &format!("strategies: {{first: {{x: {first}}}, second: {{x: {second}}}}}\n");
+        if self.has_choice || self.has_choice_of_cell {
+            let [first, second] = [(); 2].map(|()| self.strategy());
+            text += &format!("strategies: {{first: {first}, second: {second}}}\n");
         }
         text
+    }
+
+    fn strategy(&mut self) -> String {
+        let of_option = self.dice.pick(&["x: safe", "x: bold", "x: random", "x: {bold: m < 1, safe: otherwise}"]);
+        let of_cell = self.dice.pick(&["y: random", "y: {highest: reel}", "y: {lowest: 'value - row'}"]);
+        let answers =
+            self.has_choice.then_some(of_option).into_iter().chain(self.has_choice_of_cell.then_some(of_cell));
+        format!("{{{}}}", Vec::from_iter(answers).join(", "))
     }
 
     fn tables(&mut self) -> String {
@@ -183,7 +223,11 @@ impl Writer {
     fn modes(&mut self) -> String {
         let mut keys = vec!["cost: price".to_owned()];
         if self.uses(Topic::ModeOverrides, 1) {
-            keys.push(self.dice.pick(&["parameters: {boost: 3}", "parameters: {top: 5}", "reels: {one: two}"]).into());
+            keys.push(
+                self.dice
+                    .pick(&["parameters: {boost: 3}", "parameters: {top: 5}", "reels: {one: two}", "max_win: 6"])
+                    .into(),
+            );
         }
         keys.push(if self.dice.one_in(3) {
             format!("entries: [{{weight: 1, {}}}, {{weight: 2, {}}}]", self.entry(), self.entry())

@@ -11,7 +11,8 @@ impl Writer {
         let stop_row = self.dice.from(1, rows);
         let mut text = format!("grid: {{reels: {reels}, rows: [{heights}], stop_row: {stop_row}}}\nreels:\n");
         for name in ["one", "two"] {
-            let all: Vec<String> = (0..reels).map(|reel| self.reel(reel, name == "two")).collect();
+            let all: Vec<String> =
+                (0..reels).map(|reel| self.reel(reel, name == "two" && !self.has(Topic::MovingStrips))).collect();
             text += &format!("  {name}: [{}]\n", all.join(", "));
         }
         if self.has(Topic::Overlays) {
@@ -75,6 +76,14 @@ impl Writer {
         }
         if wilds_alone {
             rule += ", wilds_alone: best";
+        } else if !wilds.is_empty() && self.uses(Topic::WinOptions, 3) {
+            rule += ", wilds_alone: multiplied";
+        }
+        if self.uses(Topic::WinOptions, 4) {
+            rule += self.dice.pick(&[", multipliers: {M: 3}", ", multipliers: {C: value, M: 2}"]);
+        }
+        if kind == "ways" && self.uses(Topic::WinOptions, 2) {
+            rule += ", multiply: whole_win";
         }
         rule += &if self.uses(Topic::UnusualWins, 4) {
             ", unit: none".into()
@@ -84,18 +93,27 @@ impl Writer {
         if pays_once && self.uses(Topic::UnusualWins, 3) {
             rule += ", multiplied: false";
         }
-        if kind != "ways" && (self.uses(Topic::BoardRules, 2) || self.uses(Topic::CellRules, 2)) {
+        if self.uses(Topic::BoardRules, 2) || self.uses(Topic::CellRules, 2) {
             rule += self.dice.pick(&[", marks: sum", ", marks: product", ", marks: max"]);
         }
-        if matches!(kind, "lines" | "ways") {
+        if matches!(kind, "lines" | "ways") && self.uses(Topic::WinOptions, 3) {
+            rule += ", direction: better";
+        } else if matches!(kind, "lines" | "ways") {
             rule += &self.dice.maybe(2, &[", direction: both", ", direction: right", ", direction: any"]);
         }
         if kind == "lines" {
+            rule.extend(self.uses(Topic::WinOptions, 2).then_some(", ties: shorter"));
+            let has_first = !rule.contains("direction: any");
+            rule.extend((has_first && self.uses(Topic::WinOptions, 2)).then_some(", paid_by: first_symbol"));
             let [first, second] = [(); 2].map(|()| self.dice.list(reels, |dice, _| dice.from(1, rows).to_string()));
             rule += &format!(", lines: [[{first}], [{second}]]");
             if self.dice.one_in(4) {
                 let places = self.dice.list(reels, |dice, _| dice.pick(&["any", "A", "[A, W]", "[B, C]"]).into());
-                rule += &format!(", combos: [{{match: [{places}], any_order: {}, pays: 4}}]", self.dice.one_in(2));
+                rule += &format!(
+                    ", combos: [{{match: [{places}], any_order: {}, pays: 4, multiplied: {}}}]",
+                    self.dice.one_in(2),
+                    !self.uses(Topic::WinOptions, 2)
+                );
             }
         }
         rule

@@ -7,7 +7,12 @@ impl Writer {
     /// Gives a list of from `least` to `most` rules, with those in `extra` among them.
     pub fn rules(&mut self, place: Place, (least, most): (u64, u64), extra: Vec<String>) -> String {
         let mut rules: Vec<String> = (0..self.dice.from(least, most)).map(|_| self.rule(place, 1)).collect();
-        for rule in extra {
+        let on_boards = if place.moment == Moment::BeforeSpin || place.moment == Moment::Finish {
+            Vec::new()
+        } else {
+            self.rules_on_boards(place)
+        };
+        for rule in extra.into_iter().chain(on_boards) {
             rules.insert(self.dice.from(0, rules.len() as u64) as usize, rule);
         }
         format!("[{}]", rules.join(", "))
@@ -29,6 +34,9 @@ impl Writer {
             keys += &format!(", with: {{m: '{}'}}", self.number(place, 0));
         } else if self.uses(Topic::SymbolVariables, 3) {
             keys += ", with: {s: B}";
+        }
+        if self.uses(Topic::Returns, 1) {
+            keys += self.dice.pick(&[", returns: {m: m}", ", returns: {n: m, s: s}"]);
         }
         keys
     }
@@ -134,15 +142,14 @@ impl Writer {
             let other = format!("min({}, 3)", self.number(place, 0));
             keys.push(format!("value: '{}'", self.dice.pick_owned(&["min(2 * value, 8)".into(), other])));
         }
-        let is_fixed = !self.has(Topic::VaryingHeights);
-        if is_fixed && self.dice.one_in(8) {
+        if self.dice.one_in(8) {
             keys.push("mark: 'min(mark + 2, 4)'".into());
         }
         if self.dice.one_in(10) {
             keys.push(format!("move: {}", self.dice.pick(&["left", "right", "down", "{reel: 1, row: 1}"])));
         }
         let may_keep = matches!(place.moment, Moment::Start | Moment::AfterSpin);
-        if is_fixed && may_keep && self.stages[place.stage].1 == Kind::Spin && self.dice.one_in(4) {
+        if may_keep && self.stages[place.stage].1 == Kind::Spin && self.dice.one_in(4) {
             keys.push("keep: true".into());
         }
         keys

@@ -51,6 +51,8 @@ impl Writer {
             let pay = self.dice.pick(&["{pay: total(C)}", "{pay: total(C) * (1 + count(A))}"]).into();
             let grand = "{when: empty == 0, pay: 6, label: Grand}".into();
             keys.push(format!("finish: {}", self.rules(at(Moment::Finish), (0, 1), vec![pay, grand])));
+        } else if stage > 0 && self.has(Topic::MinWin) {
+            keys.extend(["min_win: 1".into(), "finish: [{chance: 1/2, pay: 1}]".into()]);
         } else if self.dice.one_in(4) {
             keys.push(format!("finish: {}", self.rules(at(Moment::Finish), (1, 2), Vec::new())));
         }
@@ -61,6 +63,8 @@ impl Writer {
         let at = |moment| Place { stage, moment, on_cell: false };
         let reels = if self.uses(Topic::Overlays, 1) {
             self.dice.pick(&["twins", "topped", "giants"])
+        } else if self.uses(Topic::VaryingWeights, 2) {
+            self.dice.pick(&["'if(m > 0, two, one)'", "{one: 1, two: m + spin}"])
         } else {
             self.dice.pick(&["one", "one", "two", "{one: 2, two: 1}"])
         };
@@ -87,10 +91,12 @@ impl Writer {
             keys.push(format!("before_spin: {}", self.rules(at(Moment::BeforeSpin), (1, 2), Vec::new())));
         }
         for (key, applies) in [("on_land", true), ("on_win", cascades), ("on_drop", cascades)] {
-            if applies && self.uses(Topic::BoardRules, 2) {
-                keys.push(format!("{key}: {}", self.rules(at(Moment::InSpin), (1, 1), Vec::new())));
+            let count = u64::from(self.uses(Topic::BoardRules, 2));
+            if applies {
+                keys.push(format!("{key}: {}", self.rules(at(Moment::InSpin), (count, count), Vec::new())));
             }
         }
+        keys.extend(self.keys_of_boards(stage));
         keys
     }
 
@@ -102,7 +108,11 @@ impl Writer {
             ", multiplier: {start: 1, step: 0.5, max: 2}, keep_multiplier: true",
             ", multiplier: {start: 1, step: 1}",
         ];
-        let mut keys = format!("remove: [p], max_drops: {}{}", self.dice.from(0, 2), self.dice.pick(&ladders));
+        let ladder = match self.uses(Topic::LateMultipliers, 1) {
+            true => self.dice.pick(&[", multiplier: n + drops", ", multiplier: 1 + count(W)"]),
+            false => self.dice.pick(&ladders),
+        };
+        let mut keys = format!("remove: [p], max_drops: {}{ladder}", self.dice.from(0, 2));
         if self.dice.one_in(3) {
             let factor = self.number(Place { stage, moment: Moment::InSpin, on_cell: false }, 0);
             keys += &format!(", final_multiplier: '1 + {factor}'");
@@ -125,6 +135,7 @@ impl Writer {
                 let first = u64::from(self.uses(Topic::Mistakes, 2));
                 format!("{{by_held: {{{first}: {}, 2: {{C: 1, blank: 9}}}}}}", self.dice.pick(&tables))
             }
+            _ if self.has(Topic::VaryingWeights) => "{C: m + count(C), blank: 3}".into(),
             _ => self.dice.pick(&tables).into(),
         };
         let mut keys = vec![
@@ -134,7 +145,11 @@ impl Writer {
             format!("lands: {lands}"),
         ];
         // A rule that sets the counter or empties a cell could keep the visit going for ever.
-        if self.has(Topic::HoldExtras) || self.has(Topic::CellRules) || self.dice.one_in(2) {
+        if self.has(Topic::HoldExtras)
+            || self.has(Topic::CellRules)
+            || self.has(Topic::Neighbours)
+            || self.dice.one_in(2)
+        {
             keys.push(format!("max_spins: {}", self.dice.from(1, 2)));
         }
         keys.extend(self.dice.one_in(3).then(|| format!("values: {{C: {}}}", self.dice.pick(&["3", "wheel"]))));

@@ -31,8 +31,9 @@ impl Oracle {
         if self.slot.amounts_are_whole { 0.0 } else { 0.5 / self.slot.ticks as f64 }
     }
 
+    /// Gives the mean of all that a round stakes. A game with stakes has just one state.
     fn cost(&self) -> f64 {
-        self.mode.cost.to_f64()
+        self.mode.cost.to_f64() + mean(&self.in_state(0), |way| self.bets(way.round.staked))
     }
 
     fn stage(&self, name: &str) -> usize {
@@ -102,6 +103,7 @@ impl Oracle {
         let win = |way: &Way| self.bets(way.round.win);
         let value = match path[..] {
             ["rtp"] => self.rtp(&self.long_run()?)?,
+            ["mean_stake"] => self.cost(),
             ["rtp_uncapped"] => self.rtp(&self.before_cap()?)?,
             ["rtp_removed_by_cap"] => self.rtp(&self.before_cap()?)? - self.rtp(&self.long_run()?)?,
             ["cap_probability"] => mean(&self.long_run()?, |way| way.round.capped.into()),

@@ -122,7 +122,7 @@ impl Observer for Recorder<'_> {
         let mut note = |event, amount| self.events.push((stage, event, amount));
         note(Event::Spin, 1.0);
         for &(rule, drop, ref award) in &self.awards {
-            let multiplier = multipliers.on(self.slot, rules, rule, drop).unwrap();
+            let multiplier = multipliers.on(self.slot, rules, spin, rule, drop).unwrap();
             let bets = award.amount.to_f64() * self.slot.win_rules[rule].unit.to_f64() * multiplier.to_f64();
             let combination = Combination { rule, winner: award.winner, count: award.step };
             note(Event::Hits(combination), award.hits as f64);

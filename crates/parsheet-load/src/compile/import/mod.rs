@@ -202,7 +202,8 @@ fn shows_order(root: &Node) -> bool {
         rows.items().unwrap_or(std::slice::from_ref(rows)).iter().any(|height| height.text() != Some("1"))
     };
     let shows = |owner: &Node| {
-        owner.get("cascade").is_some() || owner.get("grid").and_then(|grid| grid.get("rows")).is_some_and(has_more_rows)
+        ["cascade", "on_settle"].iter().any(|key| owner.get(key).is_some())
+            || owner.get("grid").and_then(|grid| grid.get("rows")).is_some_and(has_more_rows)
     };
     stages.chain([root]).any(shows)
 }

@@ -10,7 +10,7 @@ use super::{Kernel, MOST_REELS, MOST_ROWS, Thresholds, Window};
 use crate::board::{EVERY_BYTE, bits, rows_of, showing};
 use crate::plain::{Spin, reveal};
 use crate::{Board, Chance, Rng, Site};
-use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, Stage, StageId, Symbol, Value};
+use parsheet_model::{Expr, Modifier, Ratio, Reel, Slot, SpinStage, Stage, StageId, Symbol, Value};
 
 /// Win-only spins are counted by their win in grains, if it is below this.
 pub(crate) const COUNTED_WINS: usize = 1 << 13;
@@ -51,11 +51,15 @@ fn paint(column: &mut u64, bytes: u64, symbol: Symbol) {
 impl<'a> KernelSpinner<'a> {
     pub fn new(slot: &'a Slot, id: StageId, stage: &'a SpinStage, kernel: &'a Kernel) -> KernelSpinner<'a> {
         let (mut window, grid) = (Window::default(), &slot.stages[id].grid);
-        // A `for` can read the value of any cell, so none may be left from an earlier spin.
+        // A `for` or a sum can read the value of any cell, so none may be left from an earlier spin.
         let rules = || slot.stages.iter().flat_map(Stage::rules);
         let has_values =
             !slot.tables.is_empty() || rules().any(|rule| rule.change().is_some_and(|change| change.value.is_some()));
-        let reads_cells = has_values && rules().any(|rule| rule.cells.is_some());
+        let mut parts = slot.stages.iter().flat_map(Stage::formulas).flat_map(|formula| formula.expr.parts());
+        let given = slot.modes.iter().flat_map(|mode| &mode.entries.entries).filter_map(|entry| entry.given.as_ref());
+        let is_sum = |part: &Expr| matches!(part, Expr::Sum(..));
+        let has_sum = parts.any(is_sum) || given.flat_map(|given| given.expr.parts()).any(is_sum);
+        let reads_cells = has_values && (has_sum || rules().any(|rule| rule.cells.is_some()));
         window.heights[..kernel.reels].copy_from_slice(&grid.sure_rows);
         KernelSpinner {
             slot,

@@ -2,14 +2,16 @@
 
 mod phrases;
 mod rules;
+mod wins;
 
 use crate::document::Block;
 use parsheet_model::{
-    Cascade, Combine, Direction, Entry, Grid, HoldStage, Ladder, Landing, Mode, Modifier, Ratio, Shape, Slot,
-    SpinStage, Stage, StageKind, WildMultiplier, WinRule,
+    Cascade, Entry, Grid, HoldStage, Ladder, Landing, Mode, Modifier, Ratio, Slot, SpinStage, Stage, StageKind,
 };
 use phrases::{Phrases, counted, listed, number};
 use rules::{Sentences, weighted};
+pub(super) use wins::wilds;
+use wins::win_rule;
 
 /// Returns lists of sentences on the round, the wins and each stage. `own_slots` holds, for each mode, the slot as it
 /// was compiled for that mode, if the mode has reels or parameters of its own.
@@ -87,7 +89,13 @@ fn mode(slot: &Slot, mode: &Mode, own: Option<&Slot>) -> String {
             let new = stage(own, ours).into_iter().filter(move |sentence| !usual.contains(sentence));
             new.map(|(_, text)| format!(" In {}: {text}", ours.name))
         });
-        [" It has reels or parameters of its own.".to_owned()].into_iter().chain(of_stages)
+        let cap = own
+            .max_win
+            .filter(|_| own.max_win != slot.max_win)
+            .map(|cap| format!(" Its cap is {}.", counted(number(cap), "bet")));
+        let has_others = cap.is_none() || of_stages.clone().next().is_some();
+        let others = has_others.then(|| " It has reels or parameters of its own.".to_owned());
+        cap.into_iter().chain(others).chain(of_stages)
     });
     format!(
         "Mode {} costs {}, and starts with {}.{}",
@@ -98,47 +106,6 @@ fn mode(slot: &Slot, mode: &Mode, own: Option<&Slot>) -> String {
     )
 }
 
-fn combined(how: Combine) -> &'static str {
-    match how {
-        Combine::Product => "multiply each other",
-        Combine::Sum => "add up",
-        Combine::Max => "count as the largest",
-    }
-}
-
-fn win_rule(slot: &Slot, rule: &WinRule) -> String {
-    let from = match rule.direction() {
-        Some(Direction::Right) => "from the right",
-        Some(Direction::Both) => "from the left and from the right",
-        Some(Direction::Any) => "from any reel",
-        _ => "from the left",
-    };
-    let mut words = format!(
-        "{} pays {}.",
-        rule.name,
-        match &rule.shape {
-            Shape::Lines { lines, .. } if rule.pays.is_empty() =>
-                format!("the best combo on each of {}", counted(lines.len(), "line")),
-            Shape::Lines { lines, combos, .. } => format!(
-                "the best run {from}{} on each of {}",
-                if combos.is_empty() { "" } else { ", or combo," },
-                counted(lines.len(), "line")
-            ),
-            Shape::Ways { .. } => format!("every way to take one cell of a symbol from each reel of a run {from}"),
-            Shape::Anywhere => "by how many of a symbol show anywhere".into(),
-            Shape::Cluster => "each group of a symbol whose cells touch by their sides".into(),
-        }
-    );
-    words.extend(rule.unit.is_zero().then_some(" Its wins count, but are worth no money."));
-    words += &wilds(slot, rule);
-    if rule.wilds.iter().any(|wild| wild.multiplier.is_some()) {
-        words += &format!(" The multipliers in one win {}.", combined(rule.wild_multipliers));
-    }
-    words.extend(rule.marks.map(|how| format!(" Marks above 1 under a win multiply it, and {}.", combined(how))));
-    words.extend((!rule.multiplied).then_some(" A stage's multiplier skips it."));
-    words
-}
-
 fn stage(slot: &Slot, stage: &Stage) -> Sentences {
     let phrases = Phrases { slot, stage };
     let mut facts = match &stage.kind {
@@ -147,6 +114,9 @@ fn stage(slot: &Slot, stage: &Stage) -> Sentences {
     };
     facts.extend((stage.grid != slot.grid).then(|| format!("Its board has {}.", grid(&stage.grid))));
     facts.extend(stage.max_spins.map(|most| format!("A visit has at most {}.", counted(most, "spin"))));
+    facts.extend(stage.min_win.map(|least| {
+        format!("A visit that pays less than {} is discarded and played again.", counted(number(least), "bet"))
+    }));
     let value = |var: usize| {
         if stage.symbol_vars.contains(&var) {
             phrases.symbol(stage.vars[var].floor() as u8)
@@ -164,6 +134,7 @@ fn stage(slot: &Slot, stage: &Stage) -> Sentences {
             ("As the reels land", &spin.on_land),
             ("When a board has paid, before its cells go", &spin.on_win),
             ("After each refill", &spin.on_drop),
+            ("When the board has settled, and again after each change that this makes", &spin.on_settle),
         ]
     });
     let after = [
@@ -193,10 +164,18 @@ fn spins(phrases: Phrases, spin: &SpinStage) -> Vec<String> {
     }
     let names = |rules: &[usize]| listed(rules.iter().map(|&rule| &slot.win_rules[rule].name), "and");
     let pays = if spin.wins.is_empty() { String::new() } else { format!(", and pays by {}", names(&spin.wins)) };
-    let mut facts = vec![format!(
-        "It spins the reels {}{pays}.{length}",
-        weighted(&spin.reels, |&set| slot.reel_sets[set].name.clone())
-    )];
+    // An `if` or an `nth` that gives the reel set is the text of every weight.
+    let reels = match spin.reels.weights.formulas() {
+        [first, second, ..] if first.span == second.span => format!("that {} gives", first.text),
+        _ => weighted(&spin.reels, |&set| slot.reel_sets[set].name.clone()),
+    };
+    let mut facts = vec![format!("It spins the reels {reels}{pays}.{length}")];
+    facts.extend(spin.open.iter().map(|open| {
+        format!(
+            "A cell is on the board only if {}. One that opens during a spin is filled at once.",
+            phrases.test(open)
+        )
+    }));
     facts.extend(
         (!spin.pay_first.is_empty())
             .then(|| format!("The board pays by {} as it lands, before anything changes it.", names(&spin.pay_first))),
@@ -213,6 +192,11 @@ fn spins(phrases: Phrases, spin: &SpinStage) -> Vec<String> {
     facts.extend(spin.cascade.iter().flat_map(|rules| cascade(phrases, rules, names(&rules.remove))));
     facts.extend(
         spin.multiplier.iter().map(|multiplier| format!("Its wins are multiplied by {}.", phrases.amount(multiplier))),
+    );
+    facts.extend(
+        spin.final_multiplier
+            .iter()
+            .map(|last| format!("On the final board, its wins are multiplied by {}.", phrases.amount(last))),
     );
     facts.extend((!spin.credit_wins).then(|| "The spin's win isn't credited, but left to the rules.".into()));
     facts
@@ -236,6 +220,12 @@ fn cascade(phrases: Phrases, cascade: &Cascade, removing: String) -> Vec<String>
             )
         }
     }));
+    facts.extend(
+        cascade
+            .board_multiplier
+            .iter()
+            .map(|each| format!("As each board pays, its wins are multiplied by {}.", phrases.amount(each))),
+    );
     if let Some(last) = &cascade.final_multiplier {
         facts.push(format!("On the final board, all of them are multiplied by {}.", phrases.amount(last)));
     }
@@ -275,22 +265,4 @@ fn respins(phrases: Phrases, hold: &HoldStage) -> Vec<String> {
     }));
     facts.extend(hold.open.iter().map(|open| format!("A cell is in play only if {}.", phrases.test(open))));
     facts
-}
-
-/// Returns a sentence on each of the rule's wilds. Each sentence starts with a space.
-pub(super) fn wilds(slot: &Slot, rule: &WinRule) -> String {
-    let sentences = rule.wilds.iter().map(|wild| {
-        let except = if wild.except.is_empty() {
-            String::new()
-        } else {
-            format!(", but not for {}", listed(wild.except.iter().map(|&symbol| slot.name(symbol)), "or"))
-        };
-        let multiplier = match wild.multiplier {
-            Some(WildMultiplier::Fixed(factor)) => format!(", and multiplies the win by {factor}"),
-            Some(WildMultiplier::Value) => ", and multiplies the win by its value".into(),
-            None => String::new(),
-        };
-        format!(" {} is wild{except}{multiplier}.", slot.name(wild.symbol))
-    });
-    sentences.collect()
 }

@@ -2,7 +2,7 @@
 
 use crate::number::plain;
 use parsheet_model::{
-    Arithmetic, BLANK, Comparison, Expr, FIRST_SYMBOL_VAR, Formula, Ratio, Reading, Slot, Stage, Symbol,
+    Arithmetic, BLANK, Comparison, Expr, FIRST_SYMBOL_VAR, Formula, Over, Ratio, Reading, Slot, Stage, Symbol,
 };
 
 /// Puts the symbols, formulas and rules of one stage into words.
@@ -101,6 +101,14 @@ impl Phrases<'_> {
             Expr::Reading(Reading::Mark) => "its mark".into(),
             Expr::Reading(Reading::Reel) => "its reel".into(),
             Expr::Reading(Reading::Row) => "its row".into(),
+            Expr::Reading(Reading::Size) => "the number of symbols that it counts as".into(),
+            Expr::Reading(Reading::WinCount) => "the win's count".into(),
+            Expr::Reading(Reading::WinWays) => "the win's ways".into(),
+            Expr::Reading(Reading::WinLine) => "the win's line".into(),
+            Expr::Reading(Reading::WinPay) => "the win's pay".into(),
+            Expr::Sum(Over::Wins(index), term) if term.as_number() == Some(Ratio::ONE) => {
+                format!("the number of wins by {}", rule(*index))
+            }
             Expr::Arithmetic(operation, sides) => {
                 let side = |side: &Expr| {
                     let words = self.of_number(side)?;
@@ -134,6 +142,9 @@ impl Phrases<'_> {
             }
             Expr::Reading(Reading::New) => "it has just landed".into(),
             Expr::Reading(Reading::Winning) => "it is part of a win".into(),
+            Expr::Reading(Reading::InWin) => "it is part of that win".into(),
+            Expr::Reading(Reading::InGiant) => "it is part of a giant".into(),
+            Expr::Reading(Reading::FirstCell) => "it is no later cell of a giant".into(),
             Expr::Shows(symbol, cell) => format!(
                 "reel {} shows {} in row {}",
                 number(cell[0].as_number()?),

@@ -1,7 +1,9 @@
 //! A stage's rules as sentences.
 
-use super::phrases::{Phrases, listed, number};
-use parsheet_model::{Action, Becomes, Call, Change, Formula, Pay, Ratio, Rule, Selection, Stage, Table, TableId};
+use super::phrases::{Phrases, counted, listed, number};
+use parsheet_model::{
+    Action, Among, Becomes, Call, Change, Formula, Pay, Ratio, Rule, Selection, Stage, Table, TableId,
+};
 
 /// A table with more entries than this is left to the section on pays.
 const MOST_ENTRIES: usize = 8;
@@ -13,6 +15,10 @@ pub(super) type Sentences = Vec<(u8, String)>;
 pub(super) fn weighted<T>(table: &Table<T>, name: impl Fn(&T) -> String) -> String {
     match table.only() {
         Some(only) => name(only),
+        None if table.weights.vary() => {
+            let entries = table.entries.iter().zip(table.weights.formulas());
+            listed(entries.map(|(entry, weight)| format!("{} (weight {})", name(entry), weight.text)), "or")
+        }
         None if table.weights.is_even() => format!("{}, equally likely", listed(table.entries.iter().map(name), "or")),
         None => listed(table.possible().map(|(entry, weight)| format!("{} (weight {weight})", name(entry))), "or"),
     }
@@ -30,6 +36,7 @@ impl Phrases<'_> {
                 }
             }));
             gates.extend(rule.repeat.iter().map(|times| self.so_many(times, "time")));
+            gates.extend(rule.repeat_while.iter().map(|test| format!("for as long as {}", self.test(test))));
             gates.extend(rule.cells.iter().map(|cells| self.selection(cells)));
             let goes_on = rule.choice().is_some() || !rule.inner().is_empty();
             let actions: Vec<String> = rule.actions.iter().filter_map(|action| self.action(action, goes_on)).collect();
@@ -51,14 +58,21 @@ impl Phrases<'_> {
     }
 
     fn selection(&self, cells: &Selection) -> String {
-        let mut words = cells
-            .symbols
-            .as_ref()
-            .map_or("for each cell".into(), |symbols| format!("for each cell of {}", self.symbols(symbols, "or")));
+        let mut words = match (cells.among, &cells.symbols) {
+            (Among::Cells, None) => "for each cell".into(),
+            (Among::Cells, Some(symbols)) => format!("for each cell of {}", self.symbols(symbols, "or")),
+            (Among::Reels, _) => "for each reel".into(),
+            (Among::Neighbours, _) => "for each cell beside it".into(),
+            (Among::Connected, _) => "for it, and each cell that is joined to it by cells".into(),
+            (Among::Wins(rule), _) => format!("for each win by {}", self.slot.win_rules[rule].name),
+        };
         words.extend(cells.test.iter().map(|test| format!(" where {}", self.test(test))));
         words.extend(cells.pick.iter().map(|count| format!(", of which {} are picked at random", self.amount(count))));
         words.extend(cells.order.iter().map(|key| format!(", from the lowest {}", key.text)));
         words.extend(cells.limit.iter().map(|count| format!(", but only the first {}", self.amount(count))));
+        words.extend(
+            cells.choice.iter().map(|choice| format!(", but only the one that the player chooses ({})", choice.name)),
+        );
         words
     }
 
@@ -82,13 +96,30 @@ impl Phrases<'_> {
         });
         let sets = [
             ("set its value to", &change.value),
+            ("make it count as this many symbols:", &change.size),
             ("mark its position with", &change.mark),
             ("move it to reel", &change.to_reel),
             ("move it to row", &change.to_row),
         ];
         let sets =
             sets.into_iter().filter_map(|(verb, formula)| Some(format!("{verb} {}", self.amount(formula.as_ref()?))));
-        becomes.chain(sets).chain(change.keep.then(|| "keep it for the next spin".into())).collect()
+        let cover = change.cover.iter().map(|[reels, rows]| {
+            format!(
+                "make it the top left of a giant of {} by {}",
+                self.so_many(reels, "reel"),
+                self.so_many(rows, "row")
+            )
+        });
+        let step = change
+            .to_neighbour
+            .iter()
+            .map(|test| format!("move it to a random cell beside it where {}", self.test(test)));
+        becomes
+            .chain(sets)
+            .chain(cover)
+            .chain(step)
+            .chain(change.keep.then(|| "keep it for the next spin".into()))
+            .collect()
     }
 
     /// Returns the phrase for an action. `goes_on` says that a choice or nested rules follow, in which case the caller
@@ -103,12 +134,21 @@ impl Phrases<'_> {
             listed(values.iter().map(phrase), "and")
         };
         Some(match action {
-            Action::Draw(var, table) => format!("draw {} from {}", names[*var], self.table(*table)),
+            Action::Draw(var, table, _) => format!("draw {} from {}", names[*var], self.table(*table)),
             Action::Take(take) => {
                 format!("take {} without replacement from {}", names[take.var], self.table(take.table))
             }
             Action::Set(sets) => format!("set {}", assignments(self.stage, sets, "to")),
             Action::Change(change) => listed(self.change(change), "and"),
+            Action::Nudge(stops) => match stops.expr.as_number().filter(|stops| stops.is_negative()) {
+                Some(up) => format!("move its strip up by {}", counted(-up.floor(), "stop")),
+                None => format!("move its strip down by {}", self.so_many(stops, "stop")),
+            },
+            Action::Hold(vars) if vars.start < slot.state.len() => {
+                "hold it for the next spin, even if that is in the next round".into()
+            }
+            Action::Hold(_) => "hold it for the next spin".into(),
+            Action::Stake(bets) => format!("stake {}", self.so_many(bets, "bet")),
             Action::Pay(Pay { amount, label, .. }) => {
                 let amount =
                     if amount.expr.as_number().is_some() { self.so_many(amount, "bet") } else { self.amount(amount) };
@@ -120,10 +160,14 @@ impl Phrases<'_> {
             Action::Play(call) if slot.stages[call.stage].jackpot.is_some() => {
                 format!("award the {} jackpot", slot.stages[call.stage].name)
             }
-            Action::Play(Call { stage, spins, with, .. }) => {
+            Action::Play(Call { stage, spins, with, returns, .. }) => {
                 let (stage, mut words) = (&slot.stages[*stage], format!("play {}", slot.stages[*stage].name));
                 words.extend(spins.iter().map(|spins| format!(" for {}", self.so_many(spins, "spin"))));
                 words.extend((!with.is_empty()).then(|| format!(", with {}", assignments(stage, with, "="))));
+                let returned = returns
+                    .iter()
+                    .map(|&(var, source)| format!("{} to its last {}", names[var], stage.var_names[source]));
+                words.extend((!returns.is_empty()).then(|| format!(", and set {}", listed(returned, "and"))));
                 words
             }
             Action::Choose(choice) => format!("the player chooses ({})", choice.name),
