@@ -359,7 +359,7 @@ impl Formula {
     pub fn amount(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
         match self.value(scope)? {
             amount if amount.is_negative() => {
-                Err(self.fault(format!("this comes to {amount}, but a pay or multiplier can't be negative")))
+                Err(self.fault(format!("this comes to {amount}, but a pay, stake or multiplier can't be negative")))
             }
             amount => Ok(amount),
         }

@@ -5,7 +5,7 @@ use super::reader::{Fields, all};
 use super::slot::{Compiler, names};
 use crate::formula::Type;
 use crate::read::Node;
-use parsheet_model::{Among, BLANK, Becomes, Change, Expr, Formula, Reading, Selection, Symbol, limits};
+use parsheet_model::{Among, BLANK, Becomes, Change, Diagnostic, Expr, Formula, Reading, Selection, Symbol, limits};
 
 /// Each direction of a `move`, with the coordinate that it changes and the formula for that coordinate.
 const STEPS: [(&str, (&str, &str)); 4] = [
@@ -37,6 +37,20 @@ impl Compiler<'_> {
         let is_declared = |name: &str| {
             self.group(name).is_some() || self.symbols.iter().chain(&outside.vars.names).any(|known| known == name)
         };
+        let is_win_rule = |word: &str| self.win_rules.iter().any(|rule| rule.name == word);
+        let help = match node.text().filter(|word| !is_declared(word)) {
+            Some("reel") => Some("write `for: reels`, and narrow that with `where: reel == 2`"),
+            Some(word)
+                if ["win", "wins"].contains(&word)
+                    || is_win_rule(word) && !OTHERS.iter().any(|other| other.0 == word) =>
+            {
+                Some("to go over the wins of a win rule, write `for: {win: rule}`")
+            }
+            _ => None,
+        };
+        if let Some(help) = help {
+            return self.report(Diagnostic::error(node.span, "this is no symbol, group or variable").help(help));
+        }
         let Some(&(word, among)) = OTHERS.iter().find(|(word, _)| node.text() == Some(word) && !is_declared(word))
         else {
             return Some(Among::Cells);

@@ -60,7 +60,7 @@ impl Compiler<'_> {
     pub fn amount(&self, node: &Node, site: RuleSite) -> Option<Formula> {
         let formula = self.formula(node, site, Type::Number)?;
         let negative = formula.expr.as_number().is_some_and(|number| number.is_negative());
-        self.require(!negative, node.span, "a pay or multiplier can't be negative").and(Some(formula))
+        self.require(!negative, node.span, "a pay, stake or multiplier can't be negative").and(Some(formula))
     }
 
     /// Compiles a count of spins, repeats or cells. A constant must be whole and within the limit.

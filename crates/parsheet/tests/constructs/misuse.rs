@@ -18,6 +18,8 @@ wins: {{w: {{type: ways, pays: {{A: {{2: 1}}}}}}}}\nstages:\n  base: {{vars: {{g
 fn a_key_in_the_wrong_place_says_where_it_belongs() {
     for (keys, words) in [
         ("reels: one, each_spin: [{nudge: 1}]", "needs `for: reels`"),
+        ("reels: one, each_spin: [{for: reel, nudge: 1}]", "write `for: reels`"),
+        ("reels: one, each_spin: [{for: w, pay: 1}]", "write `for: {win: rule}`"),
         ("reels: one, each_spin: [{for: reels, become: A}]", "needs a `for` over cells"),
         ("reels: one, each_spin: [{for: neighbours, become: A}]", "under the `do` of a `for`"),
         ("reels: one, each_spin: [{pay: win_pay}]", "add `for: {win: rule}`"),

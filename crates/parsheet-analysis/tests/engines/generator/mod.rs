@@ -107,6 +107,22 @@ const TOPICS: [(Topic, u64); 38] = {
     ]
 };
 
+/// A stage with one of these has no kernel, so most models that are meant for kernels leave them out.
+const WITHOUT_KERNEL: [Topic; 9] = {
+    use Topic::*;
+    [
+        WinOptions,
+        SizesAndGiants,
+        SingleWins,
+        Neighbours,
+        MovingStrips,
+        OpenCells,
+        Settling,
+        VaryingWeights,
+        LateMultipliers,
+    ]
+};
+
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Spin,
@@ -132,6 +148,9 @@ pub fn model(seed: u64, size: Size) -> String {
     let mut dice = Dice::new(seed);
     let topics = TOPICS.into_iter().filter(|&(_, percent)| dice.from(1, 100) <= percent).map(|(topic, _)| topic);
     let mut topics: Vec<Topic> = topics.collect();
+    if size == Size::ForKernels && !seed.is_multiple_of(4) {
+        topics.retain(|topic| !WITHOUT_KERNEL.contains(topic));
+    }
     if topics.contains(&Topic::VaryingHeights) {
         topics.retain(|&topic| topic != Topic::OwnGrids);
     }
