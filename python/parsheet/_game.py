@@ -33,6 +33,13 @@ def from_dict(model: Mapping[str, Any], folder: Path = ".") -> Game:
     return from_yaml(json.dumps(plain(model), indent=2, ensure_ascii=False), folder)
 
 
+def _rounds_of_cluster(rounds: float | None, *only_local: object) -> int:
+    count = whole(rounds, "rounds")
+    if count is None or any(option is not None for option in only_local):
+        raise ParsheetError("a cluster needs `rounds`, and takes no `threads`, `precision`, `checkpoint` or `shard`")
+    return count
+
+
 class Game:
     """A model that has been read and checked. It never changes, and it can be pickled with its files.
 
@@ -69,10 +76,21 @@ class Game:
         seed: int = 1,
         threads: int | None = None,
         effort: float = 1.0,
+        precision: Number | None = None,
+        checkpoint: Path | None = None,
+        shard: tuple[int, int] | None = None,
+        client: Client | None = None,
     ) -> Result:
-        """Exact figures. What is out of exact reach is simulated over `rounds`, and says so."""
-        terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads, "effort": effort}
-        return self._run("analyze", exact_only=exact_only, **terms)
+        """Exact figures. What is out of exact reach is sampled, with the effort of `rounds` or to a `precision`.
+
+        On a Dask `client`'s cluster, the result is the same as here.
+        """
+        terms = {"mode": mode, "seed": seed, "effort": effort}
+        if client is None or exact_only:
+            split = {"precision": exact(precision), "checkpoint": checkpoint, "shard": shard, "threads": threads}
+            return self._run("analyze", exact_only=exact_only, rounds=rounds, **split, **terms)
+        count = _rounds_of_cluster(rounds, threads, precision, checkpoint, shard)
+        return _cluster.analyze(self, client, count, terms)
 
     def simulate(
         self,
@@ -80,6 +98,7 @@ class Game:
         *,
         mode: str | None = None,
         seed: int = 1,
+        stream: int | None = None,
         threads: int | None = None,
         precision: Number | None = None,
         checkpoint: Path | None = None,
@@ -87,18 +106,15 @@ class Game:
         client: Client | None = None,
     ) -> Result:
         """Plays every round in full. On a Dask `client`'s cluster, the result is the same as here."""
+        terms = {"mode": mode, "seed": seed, "stream": stream}
         if client is None:
-            terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads}
-            return self._run("simulate", precision=exact(precision), checkpoint=checkpoint, shard=shard, **terms)
-        count = whole(rounds, "rounds")
-        if count is None or (threads, precision, checkpoint, shard) != (None,) * 4:
-            raise ParsheetError(
-                "a cluster needs `rounds`, and takes no `threads`, `precision`, `checkpoint` or `shard`"
-            )
-        return _cluster.simulate(self, client, count, mode, seed)
+            split = {"precision": exact(precision), "checkpoint": checkpoint, "shard": shard, "threads": threads}
+            return self._run("simulate", rounds=rounds, **split, **terms)
+        count = _rounds_of_cluster(rounds, threads, precision, checkpoint, shard)
+        return _cluster.simulate(self, client, count, terms)
 
     def merge(self, shards: Iterable[Path]) -> Result:
-        """What `simulate` would have given in one piece, from the files of all its shards."""
+        """What `simulate` or `analyze` would have given in one piece, from the files of all its shards."""
         return self._run("merge", shards=_several(shards))
 
     def focus(

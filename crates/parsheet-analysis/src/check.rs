@@ -1,9 +1,11 @@
 //! Design findings: things that the format allows and that are probably not meant.
 
-use crate::analyze::{FALLBACK_SPINS, fill_from, fill_state_and_choices, fill_tables, has_gaps};
+use crate::analyze::{FALLBACK_SPINS, fill_state_and_choices};
 use crate::finding::{Finding, RawFindings};
+use crate::gaps::{Effort, fill_by_sampling};
 use crate::lost_effects::wild_run;
 use crate::price::divergence;
+use crate::side_runs::fill_tables;
 use crate::targets::{has_limits, test_limits};
 use crate::{Engines, Identity, Limits};
 use dashu_ratio::RBig;
@@ -62,15 +64,12 @@ pub fn check(engines: &mut Engines, rounds: Option<u64>) -> Result<Check, Fault>
     let modes = engines.select(None)?;
     let mut all = engines.exact_figures(&modes, Wanted::Everything)?;
     for (&mode, figures) in modes.iter().zip(&mut all) {
-        let rounds = rounds
-            .unwrap_or_else(|| engines.rounds_for(mode, FALLBACK_SPINS / if has_limits(engines) { 1.0 } else { 10.0 }));
-        if has_gaps(figures) || engines.has_stakes(mode) && figures.mean_stake.is_none() {
-            fill_from(engines, mode, figures, &engines.tally(mode, rounds)?);
-        }
+        let effort = Effort::new(engines, mode, rounds, FALLBACK_SPINS / if has_limits(engines) { 1.0 } else { 10.0 });
+        let is_estimated = fill_by_sampling(engines, mode, figures, effort)?;
         if has_limits(engines) {
-            fill_tables(engines, mode, figures, rounds)?;
+            fill_tables(engines, mode, figures, effort, is_estimated)?;
         }
-        fill_state_and_choices(engines, mode, figures, Some(rounds))?;
+        fill_state_and_choices(engines, mode, figures, Some(effort))?;
     }
     let all = engines.all_as_shown(&modes, all);
     Ok(Check {

@@ -2,6 +2,8 @@
 
 use crate::Engines;
 use crate::engines::usage;
+use crate::gaps::{Effort, Sampling, fill_by_sampling};
+use crate::side_runs::side_effort;
 use parsheet_exact::Wanted;
 use parsheet_load::{Model, Overrides, compile};
 use parsheet_model::Fault;
@@ -16,13 +18,13 @@ fn headlines(figures: &ModeFigures) -> StrategyFigures {
     }
 }
 
-/// Fills in `figures.choices` if the mode offers a choice. With `rounds`, a strategy that is out of exact reach is
-/// simulated.
+/// Fills in `figures.choices` if the mode offers a choice. With an `effort`, a strategy that is out of exact reach is
+/// sampled.
 pub(crate) fn fill_choices(
     engines: &mut Engines,
     index: usize,
     figures: &mut ModeFigures,
-    rounds: Option<u64>,
+    effort: Option<Effort>,
 ) -> Result<(), Fault> {
     let (Some(slot), control) = (engines.model.slot_of(index), &engines.settings.control) else { return Ok(()) };
     let mode = &slot.modes[index];
@@ -42,7 +44,7 @@ pub(crate) fn fill_choices(
     }
     for (place, name) in slot.strategies.iter().enumerate() {
         let of_strategy =
-            if place == slot.strategy { headlines(figures) } else { strategy_figures(engines, index, name, rounds)? };
+            if place == slot.strategy { headlines(figures) } else { strategy_figures(engines, index, name, effort)? };
         figures.choices.strategies.insert(name.clone(), of_strategy);
     }
     figures.choices.strategy = Some(slot.strategies[slot.strategy].clone());
@@ -56,15 +58,24 @@ pub(crate) fn with_strategy(engines: &Engines, name: &str) -> Result<Model, Faul
     compile(&spec).map_err(|mistakes| usage("a strategy doesn't compile", mistakes.to_string()))
 }
 
-fn strategy_figures(engines: &Engines, mode: usize, name: &str, rounds: Option<u64>) -> Result<StrategyFigures, Fault> {
+fn strategy_figures(
+    engines: &Engines,
+    mode: usize,
+    name: &str,
+    effort: Option<Effort>,
+) -> Result<StrategyFigures, Fault> {
     let model = with_strategy(engines, name)?;
     let mut engines = Engines::new(&model, engines.settings);
-    let mut figures = headlines(&engines.exact_figures(&[mode], Wanted::Moments)?[0]);
+    let mut whole = engines.exact_figures(&[mode], Wanted::Moments)?.remove(0);
+    let mut figures = headlines(&whole);
     let has_gaps = [&figures.rtp, &figures.hit_rate, &figures.std_dev].iter().any(|figure| figure.is_none());
-    if (has_gaps || engines.has_stakes(mode) && figures.mean_stake.is_none())
-        && let Some(rounds) = rounds
-    {
-        figures.fill(&headlines(&engines.tally_figures(mode, &engines.tally(mode, rounds)?)));
+    match effort.filter(|_| has_gaps || engines.has_stakes(mode) && figures.mean_stake.is_none()) {
+        Some(effort) if matches!(Sampling::of(&engines, mode, &whole, effort.steps), Sampling::Estimate(..)) => {
+            fill_by_sampling(&engines, mode, &mut whole, side_effort(effort))?;
+            figures.fill(&headlines(&whole));
+        }
+        Some(effort) => figures.fill(&headlines(&engines.tally_figures(mode, &engines.tally(mode, effort.rounds)?))),
+        None => {}
     }
     Ok(figures)
 }

@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use parsheet_exact::{Exact, Wanted};
 use parsheet_load::Model;
 use parsheet_model::{Diagnostic, Entry, Fault, Game, Mode, Profile, Ratio, Slot, did_you_mean};
-use parsheet_play::Kernels;
 use parsheet_play::simulate::{Control, Prize, Run, Tally, simulate};
+use parsheet_play::{Kernel, Kernels};
 use parsheet_stats::ModeFigures;
 use serde::Serialize;
 use std::sync::Arc;
@@ -18,6 +18,8 @@ const PRIZES_EFFORT: f64 = 0.005;
 #[derive(Clone)]
 pub struct Settings {
     pub seed: u64,
+    /// The random stream, in place of the model's.
+    pub stream: Option<u32>,
     /// Multiplies the exact engine's budgets of work.
     pub effort: f64,
     /// The handle that reports progress and cancels the work.
@@ -28,7 +30,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { seed: 1, effort: 1.0, control: Control::default(), profiles: Vec::new() }
+        Settings { seed: 1, stream: None, effort: 1.0, control: Control::default(), profiles: Vec::new() }
     }
 }
 
@@ -49,6 +51,8 @@ pub struct Identity {
     pub strategy: Option<String>,
     pub version: &'static str,
     pub seed: u64,
+    /// The random stream, which decides what rounds a seed gives.
+    pub stream: u32,
     /// Whether the work was cancelled. The figures are then those that had been found by that time.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub interrupted: bool,
@@ -82,7 +86,8 @@ pub(crate) fn play(
 
 impl<'a> Engines<'a> {
     pub fn new(model: &'a Model, settings: &'a Settings) -> Engines<'a> {
-        Engines::of(model, settings, |slot| (Kernels::best(slot), Exact::new(slot, settings.effort)))
+        let stream = settings.stream.unwrap_or(model.stream);
+        Engines::of(model, settings, |slot| (Kernels::best(slot).on_stream(stream), Exact::new(slot, settings.effort)))
     }
 
     /// Builds an engine for a caller that won't simulate. With `only_means`, the exact engine seeks only the means.
@@ -196,6 +201,11 @@ impl<'a> Engines<'a> {
         self.model.modes()[mode].2
     }
 
+    /// Returns the random stream that whole rounds are simulated on.
+    pub fn stream(&self) -> u32 {
+        self.settings.stream.unwrap_or(self.model.stream)
+    }
+
     pub fn identity(&self) -> Identity {
         Identity {
             format: 1,
@@ -206,6 +216,7 @@ impl<'a> Engines<'a> {
             strategy: self.model.slot().and_then(|slot| slot.strategies.get(slot.strategy).cloned()),
             version: env!("CARGO_PKG_VERSION"),
             seed: self.settings.seed,
+            stream: self.stream(),
             interrupted: self.settings.control.is_cancelled(),
         }
     }
@@ -243,10 +254,23 @@ impl<'a> Engines<'a> {
         match &self.model.game {
             Game::Slot(slot) => {
                 let slot = self.model.slot_of(mode).unwrap_or(slot);
-                simulate(slot, &slot.modes[mode], self.kernels(mode), run, &control)
+                match self.on_second_stream(slot, mode) {
+                    Some(game) => parsheet_fast::simulate(&game, run, &control),
+                    None => simulate(slot, &slot.modes[mode], self.kernels(mode), run, &control),
+                }
             }
             Game::Instant(game) => parsheet_play::instant::simulate(game, mode, run, &control),
         }
+    }
+
+    /// Compiles the mode for the fast player, if that is to play its whole rounds. Kernels are faster where they play
+    /// the first stage in batches, unless most of a bought round is in a stage that they don't cover.
+    fn on_second_stream<'s>(&self, slot: &'s Slot, index: usize) -> Option<parsheet_fast::Game<'s>> {
+        let (mode, kernels) = (&slot.modes[index], self.kernels(index));
+        let is_batched = |(entry, _): (&Entry, u64)| kernels.of(entry.stage).is_some_and(Kernel::plays_batches);
+        let is_covered = || slot.stages_of(mode).into_iter().all(|stage| kernels.cover(slot, stage));
+        let suits_kernels = mode.entries.possible().all(is_batched) && (!self.is_bought(index) || is_covered());
+        if self.stream() == 1 || suits_kernels { None } else { parsheet_fast::Game::new(slot, mode) }
     }
 
     pub fn tally_figures(&self, mode: usize, tally: &Tally) -> ModeFigures {

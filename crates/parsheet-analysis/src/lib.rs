@@ -6,7 +6,7 @@
 //! The main job is the PAR sheet, which is made in this order:
 //!
 //! 1. The exact engine derives every figure that it can reach (`analyze.rs`).
-//! 2. Each mode is simulated, and the simulation fills the gaps (`analyze.rs`, `carry.rs`, `choices.rs`).
+//! 2. An estimate or a simulation fills the gaps (`gaps.rs`, `side_runs.rs`, `carry.rs`, `choices.rs`).
 //! 3. Volatility, sessions and prices are worked out from those figures (`volatility.rs`, `session`, `price`).
 //! 4. The design is checked for likely slips, and against its targets (`check.rs`, `targets.rs`).
 //! 5. The derived figures are tested against simulation (`reconcile`).
@@ -20,9 +20,11 @@ mod carry;
 mod check;
 mod choices;
 mod engines;
+mod estimate;
 mod figures_in_json;
 mod finding;
 mod focus;
+mod gaps;
 mod lost_effects;
 mod price;
 mod reconcile;
@@ -31,28 +33,30 @@ mod report;
 mod runs;
 mod session;
 mod sheet;
+mod side_runs;
 mod stream;
 mod strip_and_pay_findings;
 mod targets;
 mod volatility;
 
-pub use analyze::{Analysis, FALLBACK_SPINS, analyze, analyze_exactly, fill_from, has_gaps};
+pub use analyze::{Analysis, FALLBACK_SPINS, analyze, analyze_exactly};
 pub use check::{Check, check, findings_of};
 pub use engines::{Engines, Identity, Settings, usage};
 pub use figures_in_json::{JsonFigure, figures_in};
 pub use finding::Finding;
 pub use focus::{Focus, FocusRun, focus, shortfall};
+pub use gaps::{fill_from, has_gaps};
 pub use parsheet_play::simulate::{Control, Progress};
 pub use price::{BoughtAndNatural, PriceOption, Pricing, Reweighting, price};
 pub use reconcile::{Checked, Coverage, Reconciliation, Test, Verdict};
 pub use reference::*;
 pub use report::{MAIN_SPINS, report};
-pub use runs::{RunPlan, Simulation, merge_shards, simulate_as};
+pub use runs::{RunPlan, Simulation, analyze_as, merge_shards, simulate_as};
 pub use session::{
     Ledger, Session, SessionPlan, StakeRounding, Wait, WalletFigures, session, session_of_rounds, usual_session,
 };
 pub use sheet::{ComparedGame, ParSheet};
-pub use stream::{Stream, TestRun};
+pub use stream::{Estimated, Stream, TestRun};
 pub use strip_and_pay_findings::scatters;
 pub use targets::{LimitOutcome, LimitTest, Limits, modes_of_targets, test_targets};
 pub use volatility::{CONFIDENCES, Volatility};

@@ -1,11 +1,13 @@
 //! The PAR sheet: this analyzes, simulates and reconciles a game, and gathers all that the sheet shows.
 
-use crate::analyze::{exact_with_ladders, fill_from, fill_state_and_choices, fill_tables, with_reference_tables};
+use crate::analyze::{exact_with_ladders, fill_state_and_choices, with_reference_tables};
 use crate::check::findings_of;
 use crate::engines::play;
+use crate::gaps::{Effort, Sampling, fill_by_sampling, fill_from};
 use crate::price::price_from_figures;
 use crate::reconcile::reconcile;
 use crate::session::session_from;
+use crate::side_runs::fill_tables;
 use crate::targets::test_limits;
 use crate::volatility::convergence_path;
 use crate::{Analysis, Engines, ParSheet, Reconciliation, SessionPlan, Stream, Volatility};
@@ -46,11 +48,18 @@ pub(crate) fn report_playing(
     let tallies: Vec<_> = modes.iter().map(main_run).collect::<Result<_, _>>()?;
 
     let (mut all, mut simulation, mut sessions) = (exact, IndexMap::new(), IndexMap::new());
-    let (mut volatility, mut uncapped) = (IndexMap::new(), IndexMap::new());
+    let (mut volatility, mut uncapped, mut estimated) = (IndexMap::new(), IndexMap::new(), Vec::new());
     for ((&mode, figures), tally) in modes.iter().zip(&mut all).zip(&tallies) {
+        let effort = Effort { rounds: tally.rounds, ..Effort::new(engines, mode, rounds, MAIN_SPINS) };
+        let is_estimated = matches!(Sampling::of(engines, mode, figures, effort.steps), Sampling::Estimate(..));
+        if is_estimated {
+            fill_by_sampling(engines, mode, figures, effort)?;
+            estimated.push(mode);
+        }
+        // This fills what is left, which after an estimate is something only if that was interrupted.
         fill_from(engines, mode, figures, tally);
-        fill_tables(engines, mode, figures, tally.rounds)?;
-        fill_state_and_choices(engines, mode, figures, Some((tally.rounds / 5).max(1)))?;
+        fill_tables(engines, mode, figures, effort, is_estimated)?;
+        fill_state_and_choices(engines, mode, figures, Some(Effort { rounds: effort.part(5).rounds, ..effort }))?;
         simulation.insert(engines.name(mode).to_owned(), engines.as_shown(mode, engines.tally_figures(mode, tally)));
         // What follows takes every round to have the same price.
         if engines.has_stakes(mode) {
@@ -103,7 +112,7 @@ pub(crate) fn report_playing(
         uncapped,
     };
     // The wins and the stakes are tested apart, before the one is divided by the other.
-    let reconciliation = reconcile(engines, planted, modes, &sheet, &tallies)?;
+    let reconciliation = reconcile(engines, planted, (modes, &estimated), &sheet, &tallies)?;
     let modes = sheet.analysis.modes.keys().cloned().zip(shown).collect();
     Ok(ParSheet { reconciliation, analysis: Analysis { modes, ..sheet.analysis }, ..sheet })
 }

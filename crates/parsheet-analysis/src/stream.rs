@@ -15,6 +15,9 @@ pub enum Stream<'a> {
     Wallet,
     /// The search for a label, or for `max_win`.
     Focus(&'a str),
+    /// The pilot of an estimate, and its main run.
+    Pilot(Estimated),
+    Estimate(Estimated),
     StageTables,
     WithoutLadders,
     WithoutCap,
@@ -34,6 +37,24 @@ pub enum Stream<'a> {
     IndependentTest(TestRun<'a>),
     /// A feature that a reconciliation enters directly, by the name of its stage.
     Feature(&'a str),
+}
+
+/// What the estimator is run for.
+#[derive(Clone, Copy, Debug)]
+pub enum Estimated {
+    Rtp,
+    RtpWithoutLadders,
+    Cap,
+}
+
+impl Estimated {
+    fn key(self) -> &'static str {
+        match self {
+            Estimated::Rtp => "the RTP",
+            Estimated::RtpWithoutLadders => "the RTP without ladders",
+            Estimated::Cap => "the cap",
+        }
+    }
 }
 
 /// The runs that a reconciliation plays of one mode.
@@ -59,6 +80,8 @@ impl Stream<'_> {
             Stream::Sessions => format!("sessions of {mode}"),
             Stream::Wallet => format!("wallet of {mode}"),
             Stream::Focus(event) => format!("focusing on {event} in {mode}"),
+            Stream::Pilot(estimated) => format!("pilot for {} of {mode}", estimated.key()),
+            Stream::Estimate(estimated) => format!("estimating {} of {mode}", estimated.key()),
             Stream::StageTables => format!("watching {mode}"),
             Stream::WithoutLadders => format!("{mode} without ladders"),
             Stream::WithoutCap => format!("{mode} without the cap"),

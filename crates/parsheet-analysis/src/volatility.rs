@@ -96,8 +96,13 @@ impl Volatility {
             let derived = figures.bands.iter().filter(|band| band.from >= win).map(|band| &band.probability);
             let first = parsheet_stats::bands::index(win as u64, 1);
             let rounds = |part: &Tally| part.bands[first..].iter().map(|band| band.rounds).sum();
-            let probability = Some(Figure::sum(derived)).filter(|sum| is_within && !sum.is_simulated());
-            Some(AtLeast { win, probability: probability.or((tally.rounds > 0).then(|| tally.rare_share(rounds)))? })
+            let seen = (tally.rounds > 0).then(|| tally.rare_share(rounds));
+            let is_sharper =
+                |sum: &Figure| !sum.is_simulated() || seen.as_ref().is_none_or(|seen| sum.error() < seen.error());
+            Some(AtLeast {
+                win,
+                probability: Some(Figure::sum(derived)).filter(|sum| is_within && is_sharper(sum)).or(seen)?,
+            })
         };
         let mut true_limits =
             if in_full && !has_state { true_limits(figures, tally, &seen) } else { Vec::new() }.into_iter();

@@ -11,6 +11,8 @@ pub struct Model {
     pub name: String,
     pub game: Game,
     pub wallet: Option<WalletTerms>,
+    /// The random stream that `simulate` plays on, unless a run names another.
+    pub stream: u32,
     /// For each mode that overrides reels or parameters, the whole slot as that mode has it. Other modes have `None`.
     pub mode_slots: Vec<Option<Slot>>,
     pub targets: Vec<Target>,

@@ -202,6 +202,7 @@ definitions:
   marked: &marked {type: object, additionalProperties: *steps}
 properties:
   format: {const: 1}
+  stream: {enum: [1, 2], description: "The random stream of simulations. 2 is faster, and 1 is the default."}
   name: *name
   game: {enum: [slot, plinko, hilo, crash, custom]}
   parameters: {type: object, additionalProperties: *number, description: Named constants.}

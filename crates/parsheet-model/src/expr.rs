@@ -1,6 +1,6 @@
 //! The expressions of rules, and their exact evaluation.
 
-use crate::{Diagnostic, Fault, Ratio, Span, Steps, Symbol, limits};
+use crate::{Ratio, Steps, Symbol, limits};
 use std::sync::Arc;
 
 /// A parsed expression. Every value is a number: a test is 1 where it holds and otherwise 0, and a symbol is its index.
@@ -165,7 +165,7 @@ pub trait Scope {
     }
 }
 
-/// The reason why an expression has no value. [`Formula`] turns it into a message.
+/// The reason why an expression has no value. [`Formula`](crate::Formula) turns it into a message.
 #[derive(Clone, Copy)]
 pub enum EvalFailure {
     Overflow,
@@ -217,7 +217,7 @@ impl Expr {
         if let Expr::Number(number) = self { Some(*number) } else { None }
     }
 
-    /// Returns the value, or `None` where [`Formula::value`] would return a fault.
+    /// Returns the value, or `None` where [`Formula::value`](crate::Formula::value) would return a fault.
     pub fn try_value(&self, scope: &impl Scope) -> Option<Ratio> {
         self.value(scope).ok()
     }
@@ -229,10 +229,34 @@ impl Expr {
             Expr::Number(number) => Ok(*number),
             Expr::Var(index) => Ok(scope.var(*index)),
             Expr::Count(symbol) => Ok(scope.count(*symbol).into()),
+            _ => self.common_value(scope),
+        }
+    }
+
+    /// Evaluates arithmetic, comparisons and readings. They are kept apart from the rarer parts, which are slower to call.
+    #[inline(never)]
+    fn common_value(&self, scope: &impl Scope) -> Result<Ratio, EvalFailure> {
+        match self {
+            Expr::Reading(reading) => scope.reading(*reading).ok_or(EvalFailure::Overflow),
+            Expr::Arithmetic(operation, sides) => {
+                let (left, right) = (sides[0].value(scope)?, sides[1].value(scope)?);
+                match operation.apply(left, right) {
+                    Err(EvalFailure::Overflow) if scope.saturates() => operation.saturate(left, right),
+                    result => result,
+                }
+            }
+            Expr::Compare(comparison, sides) => {
+                let (left, right) = (sides[0].value(scope)?, sides[1].value(scope)?);
+                if (left.is_saturated() || right.is_saturated()) && left.known_order(right).is_none() {
+                    return Err(EvalFailure::Overflow);
+                }
+                Ok(Ratio::whole(comparison.holds(left, right).into()))
+            }
             _ => self.compound_value(scope),
         }
     }
 
+    #[inline(never)]
     fn compound_value(&self, scope: &impl Scope) -> Result<Ratio, EvalFailure> {
         let truth = |holds: bool| Ratio::whole(holds.into());
         let place = |expr: &Expr, count: usize| match expr.value(scope)?.as_whole() {
@@ -241,6 +265,7 @@ impl Expr {
         };
         Ok(match self {
             Expr::Number(_) | Expr::Var(_) | Expr::Count(_) => self.value(scope)?,
+            Expr::Reading(_) | Expr::Arithmetic(..) | Expr::Compare(..) => self.common_value(scope)?,
             Expr::CountOnReel(symbol, reel) => {
                 scope.count_on_reel(*symbol, place(reel, scope.sure_rows().len())?).into()
             }
@@ -257,26 +282,11 @@ impl Expr {
             Expr::Drops => scope.drops().into(),
             Expr::Spin => scope.spin().into(),
             Expr::Empty => scope.empty().into(),
-            Expr::Reading(reading) => scope.reading(*reading).ok_or(EvalFailure::Overflow)?,
             Expr::Pays(paytable, keys) => {
                 let (symbol, count) = (keys[0].value(scope)?, keys[1].value(scope)?.as_whole());
                 let count = count.and_then(|count| u32::try_from(count).ok()).ok_or(EvalFailure::Count)?;
                 let steps = paytable.iter().find(|&&(paid, _)| Ratio::whole(paid.into()) == symbol);
                 steps.and_then(|(_, steps)| steps.at(count)).copied().unwrap_or_default()
-            }
-            Expr::Arithmetic(operation, sides) => {
-                let (left, right) = (sides[0].value(scope)?, sides[1].value(scope)?);
-                match operation.apply(left, right) {
-                    Err(EvalFailure::Overflow) if scope.saturates() => operation.saturate(left, right)?,
-                    result => result?,
-                }
-            }
-            Expr::Compare(comparison, sides) => {
-                let (left, right) = (sides[0].value(scope)?, sides[1].value(scope)?);
-                if (left.is_saturated() || right.is_saturated()) && left.known_order(right).is_none() {
-                    return Err(EvalFailure::Overflow);
-                }
-                truth(comparison.holds(left, right))
             }
             Expr::Not(test) => truth(test.value(scope)?.is_zero()),
             Expr::And(tests) | Expr::Or(tests) => {
@@ -332,76 +342,5 @@ impl Arithmetic {
             Arithmetic::Divide => left.saturating_div(right),
         }
         .ok_or(EvalFailure::Overflow)
-    }
-}
-
-/// An expression as the model wrote it. Its faults point at it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Formula {
-    pub expr: Expr,
-    pub text: String,
-    pub span: Span,
-}
-
-impl Formula {
-    #[inline]
-    pub fn value(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
-        self.expr.value(scope).map_err(|failure| self.explain(failure))
-    }
-
-    #[inline]
-    pub fn holds(&self, scope: &impl Scope) -> Result<bool, Fault> {
-        Ok(!self.value(scope)?.is_zero())
-    }
-
-    /// Evaluates a pay or a multiplier, which must not be negative.
-    #[inline]
-    pub fn amount(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
-        match self.value(scope)? {
-            amount if amount.is_negative() => {
-                Err(self.fault(format!("this comes to {amount}, but a pay, stake or multiplier can't be negative")))
-            }
-            amount => Ok(amount),
-        }
-    }
-
-    pub fn probability(&self, scope: &impl Scope) -> Result<Ratio, Fault> {
-        match self.value(scope)? {
-            chance if (Ratio::ZERO..=Ratio::ONE).contains(&chance) => Ok(chance),
-            chance => Err(self.fault(format!("this comes to {chance}, but a chance must be from 0 to 1"))),
-        }
-    }
-
-    #[inline]
-    pub fn spins(&self, scope: &impl Scope) -> Result<u32, Fault> {
-        self.count_of("spins", scope)
-    }
-
-    /// Evaluates a count, which must be whole and at most [`limits::SPINS`]. `what` names it in the message.
-    pub fn count_of(&self, what: &str, scope: &impl Scope) -> Result<u32, Fault> {
-        let number = self.value(scope)?;
-        match number.as_whole().and_then(|whole| u32::try_from(whole).ok()) {
-            Some(spins) if spins <= limits::SPINS => Ok(spins),
-            _ => Err(self.fault(format!(
-                "this comes to {number}, but a count of {what} must be a whole number from 0 to {}",
-                limits::SPINS
-            ))),
-        }
-    }
-
-    #[cold]
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Diagnostic::error(self.span, message).into()
-    }
-
-    #[cold]
-    fn explain(&self, failure: EvalFailure) -> Fault {
-        match failure {
-            EvalFailure::Overflow => Diagnostic::overflow(self.span),
-            EvalFailure::DivisionByZero => self.fault("this divides by zero in some round"),
-            EvalFailure::Index => self.fault("in some round, the index of `nth` is not a whole number from 1"),
-            EvalFailure::Count => self.fault("in some round, the count of `pays` is not a whole number from 0"),
-            EvalFailure::OffGrid => self.fault("in some round, this reads a reel or row that the grid may not have"),
-        }
     }
 }

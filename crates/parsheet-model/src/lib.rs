@@ -8,6 +8,7 @@
 
 mod diagnostic;
 mod expr;
+mod formula;
 mod ids;
 mod instant;
 pub mod limits;
@@ -19,7 +20,8 @@ mod table;
 mod targets;
 
 pub use diagnostic::{Diagnostic, Fault, Severity, Span, did_you_mean, nearest_name};
-pub use expr::{Arithmetic, Comparison, EvalFailure, Expr, Formula, Over, Reading, Scope};
+pub use expr::{Arithmetic, Comparison, EvalFailure, Expr, Over, Reading, Scope};
+pub use formula::Formula;
 pub use ids::*;
 pub use instant::*;
 pub use money::{Rounding, WalletTerms, WinRounding};

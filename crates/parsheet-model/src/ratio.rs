@@ -5,7 +5,9 @@ mod saturated;
 use dashu_ratio::RBig;
 use num_integer::Integer;
 use rust_decimal::Decimal;
+use std::hash::{Hash, Hasher};
 use std::hint::select_unpredictable;
+use std::num::NonZeroU64;
 use std::{cmp::Ordering, fmt};
 
 /// A fraction in lowest terms. Arithmetic gives `None` where the result doesn't fit.
@@ -14,10 +16,17 @@ use std::{cmp::Ordering, fmt};
 ///
 /// In a round under a cap, an amount may also be [saturated](Ratio::is_saturated). It then sorts above all exact ones,
 /// and converts to other types as its lower limit.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Ratio {
     numerator: i64,
-    denominator: i64,
+    /// This is never 0, so an `Option` or a `Result` of a ratio fits in two registers. That speeds up all of play.
+    denominator_plus_one: NonZeroU64,
+}
+
+impl Hash for Ratio {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.numerator, self.denominator()).hash(state);
+    }
 }
 
 #[allow(clippy::should_implement_trait, reason = "these can fail, so they can't be the operators")]
@@ -27,7 +36,13 @@ impl Ratio {
 
     #[inline]
     pub const fn whole(numerator: i64) -> Ratio {
-        Ratio { numerator, denominator: 1 }
+        Ratio::of_parts(numerator, 1)
+    }
+
+    /// The parts must be in lowest terms, and the denominator not negative.
+    #[inline]
+    const fn of_parts(numerator: i64, denominator: i64) -> Ratio {
+        Ratio { numerator, denominator_plus_one: NonZeroU64::MIN.saturating_add(denominator as u64) }
     }
 
     pub fn new(numerator: i128, denominator: i128) -> Option<Ratio> {
@@ -39,17 +54,14 @@ impl Ratio {
         if let (Ok(numerator), Ok(denominator @ 1..)) = (i64::try_from(numerator), i64::try_from(denominator)) {
             if denominator & (denominator - 1) == 0 {
                 let shift = (numerator | denominator).trailing_zeros();
-                return Some(Ratio { numerator: numerator >> shift, denominator: denominator >> shift });
+                return Some(Ratio::of_parts(numerator >> shift, denominator >> shift));
             }
             // The denominator is mostly small, and then one division saves many steps.
             let common = (numerator % denominator).unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;
-            return Some(Ratio { numerator: numerator / common, denominator: denominator / common });
+            return Some(Ratio::of_parts(numerator / common, denominator / common));
         }
         let common = numerator.gcd(&denominator) * denominator.signum();
-        Some(Ratio {
-            numerator: (numerator / common).try_into().ok()?,
-            denominator: (denominator / common).try_into().ok()?,
-        })
+        Some(Ratio::of_parts((numerator / common).try_into().ok()?, (denominator / common).try_into().ok()?))
     }
 
     /// Reads `12`, `0.36`, `1e6`, `1/3` or `96.5%`.
@@ -80,7 +92,7 @@ impl Ratio {
     }
 
     pub fn to_big(self) -> RBig {
-        RBig::from_parts_signed(self.numerator.into(), self.lower_limit().denominator.into())
+        RBig::from_parts_signed(self.numerator.into(), self.lower_limit().denominator().into())
     }
 
     pub fn from_big(number: &RBig) -> Option<Ratio> {
@@ -89,7 +101,7 @@ impl Ratio {
 
     /// Returns the same number as a decimal, or `None` if its digits don't end or don't fit.
     pub fn to_decimal(self) -> Option<Decimal> {
-        let quotient = Decimal::from(self.numerator).checked_div(Decimal::from(self.denominator))?;
+        let quotient = Decimal::from(self.numerator).checked_div(Decimal::from(self.denominator()))?;
         (Ratio::from_decimal(quotient)? == self).then(|| quotient.normalize())
     }
 
@@ -100,13 +112,13 @@ impl Ratio {
 
     #[inline]
     pub fn denominator(self) -> i64 {
-        self.denominator
+        (self.denominator_plus_one.get() - 1) as i64
     }
 
     /// Returns the number as an integer, or `None` if it isn't whole.
     #[inline]
     pub fn as_whole(self) -> Option<i64> {
-        (self.denominator == 1).then_some(self.numerator)
+        (self.denominator() == 1).then_some(self.numerator)
     }
 
     #[inline]
@@ -119,23 +131,29 @@ impl Ratio {
         self.numerator < 0
     }
 
+    #[inline]
     pub fn to_f64(self) -> f64 {
-        self.numerator as f64 / self.lower_limit().denominator as f64
+        if self.denominator() <= 1 { self.numerator as f64 } else { self.numerator as f64 / self.denominator() as f64 }
     }
 
     pub fn floor(self) -> i64 {
-        self.numerator.div_euclid(self.lower_limit().denominator)
+        self.numerator.div_euclid(self.lower_limit().denominator())
     }
 
     pub fn ceil(self) -> i64 {
-        self.floor() + i64::from(self.denominator > 1)
+        self.floor() + i64::from(self.denominator() > 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(self, other: Ratio) -> Option<Ratio> {
-        if self.denominator == 1 && other.denominator == 1 {
+        if self.denominator() == 1 && other.denominator() == 1 {
             return self.numerator.checked_add(other.numerator).map(Ratio::whole);
         }
+        self.add_fractions(other)
+    }
+
+    #[inline(never)]
+    fn add_fractions(self, other: Ratio) -> Option<Ratio> {
         let ((a, b), (c, d)) = (self.wide(), other.wide());
         Ratio::new(a * d + c * b, b * d)
     }
@@ -146,8 +164,8 @@ impl Ratio {
         let (mut above, mut below) = (0i64, 1i64);
         for term in terms {
             // Whole terms and terms with the sum's denominator come in random order, so a branch would mispredict.
-            let is_alike = term.denominator == below;
-            let [ours, theirs] = [term.denominator, below].map(|scale| select_unpredictable(is_alike, 1, scale));
+            let is_alike = term.denominator() == below;
+            let [ours, theirs] = [term.denominator(), below].map(|scale| select_unpredictable(is_alike, 1, scale));
             let quickly = || {
                 Some((
                     above.checked_mul(ours)?.checked_add(term.numerator.checked_mul(theirs)?)?,
@@ -157,7 +175,7 @@ impl Ratio {
             (above, below) = match quickly() {
                 Some(sum) => sum,
                 None => {
-                    Ratio::new(above.into(), below.into())?.add(term).map(|sum| (sum.numerator, sum.denominator))?
+                    Ratio::new(above.into(), below.into())?.add(term).map(|sum| (sum.numerator, sum.denominator()))?
                 }
             };
         }
@@ -169,11 +187,16 @@ impl Ratio {
         self.add(Ratio { numerator: other.numerator.checked_neg()?, ..other })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mul(self, other: Ratio) -> Option<Ratio> {
-        if self.denominator == 1 && other.denominator == 1 {
+        if self.denominator() == 1 && other.denominator() == 1 {
             return self.numerator.checked_mul(other.numerator).map(Ratio::whole);
         }
+        self.mul_fractions(other)
+    }
+
+    #[inline(never)]
+    fn mul_fractions(self, other: Ratio) -> Option<Ratio> {
         let ((a, b), (c, d)) = (self.wide(), other.wide());
         Ratio::new(a * c, b * d)
     }
@@ -192,7 +215,7 @@ impl Ratio {
     /// The numerator and the denominator, in a type that holds the product of any two.
     #[inline]
     fn wide(self) -> (i128, i128) {
-        (self.numerator.into(), self.denominator.into())
+        (self.numerator.into(), self.denominator().into())
     }
 }
 
@@ -212,6 +235,9 @@ impl From<u32> for Ratio {
 impl Ord for Ratio {
     #[inline]
     fn cmp(&self, other: &Ratio) -> Ordering {
+        if self.denominator() == 1 && other.denominator() == 1 {
+            return self.numerator.cmp(&other.numerator);
+        }
         let ((a, b), (c, d)) = (self.wide(), other.wide());
         (a * d).cmp(&(c * b))
     }
@@ -229,7 +255,7 @@ impl fmt::Display for Ratio {
         match self.to_decimal() {
             Some(decimal) => decimal.fmt(f),
             None if self.is_saturated() => write!(f, "at least {}", self.numerator),
-            None => write!(f, "{}/{}", self.numerator, self.denominator),
+            None => write!(f, "{}/{}", self.numerator, self.denominator()),
         }
     }
 }

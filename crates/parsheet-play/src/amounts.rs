@@ -27,7 +27,7 @@ pub(crate) fn join(combine: Combine, so_far: Option<Ratio>, factor: Option<Ratio
 
 /// Does what [`Ladder::multiplier`] does, with a result that may be saturated.
 #[inline]
-pub(crate) fn rung(ladder: &Ladder, rung: u32) -> Option<Ratio> {
+pub fn rung(ladder: &Ladder, rung: u32) -> Option<Ratio> {
     ladder.multiplier(rung).or_else(|| {
         let Ladder::Rising { start, step, max } = *ladder else { return None };
         let reached = start.saturating_add(step.saturating_mul(rung.into())?)?;
@@ -37,23 +37,23 @@ pub(crate) fn rung(ladder: &Ladder, rung: u32) -> Option<Ratio> {
 
 /// These methods give a saturated result only in a round that has a cap.
 impl Round {
-    #[inline]
-    pub(crate) fn sum(&self, one: Ratio, other: Ratio) -> Option<Ratio> {
+    #[inline(always)]
+    pub fn sum(&self, one: Ratio, other: Ratio) -> Option<Ratio> {
         one.add(other).or_else(|| if self.saturates { one.saturating_add(other) } else { None })
     }
 
-    #[inline]
-    pub(crate) fn product(&self, one: Ratio, other: Ratio) -> Option<Ratio> {
+    #[inline(always)]
+    pub fn product(&self, one: Ratio, other: Ratio) -> Option<Ratio> {
         one.mul(other).or_else(|| if self.saturates { one.saturating_mul(other) } else { None })
     }
 
     #[inline]
-    pub(crate) fn in_ticks(&self, slot: &Slot, bets: Ratio) -> Option<Ratio> {
+    pub fn in_ticks(&self, slot: &Slot, bets: Ratio) -> Option<Ratio> {
         self.product(bets, Ratio::whole(slot.ticks))
     }
 
     #[inline]
-    pub(crate) fn in_bets(&self, slot: &Slot, ticks: Ratio) -> Option<Ratio> {
+    pub fn in_bets(&self, slot: &Slot, ticks: Ratio) -> Option<Ratio> {
         slot.to_bets(ticks)
             .or_else(|| if self.saturates { ticks.saturating_div(Ratio::whole(slot.ticks)) } else { None })
     }

@@ -11,7 +11,7 @@ fn sides(cells: u64) -> [u64; 4] {
 
 /// Returns the cluster of `cells` that holds the first of `seeds`.
 #[inline(always)]
-pub(crate) fn cluster_of(seeds: u64, cells: u64) -> u64 {
+pub fn cluster_of(seeds: u64, cells: u64) -> u64 {
     let mut group = seeds & seeds.wrapping_neg();
     loop {
         // The group grows three steps between tests. Most groups are whole by then, so the branch is predictable.
@@ -41,7 +41,7 @@ fn grow(group: u64, within: u64) -> u64 {
 
 /// Returns cells from which to grow clusters. Every cluster of `least` or more cells has at least one of them.
 #[inline(always)]
-pub(crate) fn seeds(cells: u64, least: u8) -> u64 {
+pub fn seeds(cells: u64, least: u8) -> u64 {
     /// The cells that have at least one, two and three neighbours among `of`.
     #[inline(always)]
     fn neighbours(of: u64) -> [u64; 3] {

@@ -6,7 +6,7 @@ use parsheet_model::{BLANK, Ratio, Symbol, Value};
 
 /// Returns the places of the bits that are set, from the lowest.
 #[inline(always)]
-pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let place = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
         mask &= mask - 1;

@@ -2,7 +2,7 @@
 
 use crate::cells::Cell;
 use crate::plain::{Award, score_everywhere};
-use crate::{Board, Chance, Round, Site, Visit};
+use crate::{Board, Chance, Round, Site, Visit, Without};
 use parsheet_model::{EvalFailure, Expr, Fault, Formula, Over, Ratio, Reading, Scope, Slot, Symbol, Weights, Winner};
 use smallvec::SmallVec;
 
@@ -17,20 +17,13 @@ pub struct Env<'a> {
     pub(crate) cell: Cell,
     /// The win that a `for` over wins has come to.
     pub(crate) win: Option<&'a FoundWin>,
-    pub(crate) without: Option<Without>,
+    pub(crate) without: Option<Without<Cell>>,
 }
 
 /// A win that a rule finds on the board as it stands.
 pub(crate) struct FoundWin {
     rule: usize,
     award: Award,
-}
-
-/// A labelled value that is taken as 0, to find its share of a pay.
-#[derive(Clone, Copy)]
-pub(crate) enum Without {
-    Var(usize),
-    Cell(Cell),
 }
 
 impl<'a> Env<'a> {
@@ -132,6 +125,7 @@ impl Scope for Env<'_> {
         self.visit.empty
     }
 
+    #[inline(never)]
     fn reading(&self, reading: Reading) -> Option<Ratio> {
         let (latest, (reel, row)) = (&self.visit.latest, self.cell);
         let is_blank = self.board.symbols[reel][row] == crate::BLANK;

@@ -14,8 +14,8 @@
 //! Start reading at [`Player::play`], and go on to `plain/mod.rs`. The kernels add speed only, so they can be read
 //! last.
 
-mod amounts;
-mod bitboard;
+pub mod amounts;
+pub mod bitboard;
 mod board;
 mod cells;
 mod chance;
@@ -36,10 +36,11 @@ mod rules;
 pub mod simulate;
 mod spins;
 mod stepwise;
+mod stops_given;
 mod visit;
 mod walk;
 
-pub use board::{Board, Strips};
+pub use board::{Board, Strips, bits};
 pub use cells::Cells;
 pub use chance::{Chance, RespinState, Site, SpinClass, only_possible, owner};
 pub use env::Env;
@@ -50,7 +51,8 @@ pub use parsheet_model::BLANK;
 pub use player::Player;
 pub use rng::Rng;
 pub use round::Round;
-pub use rules::run_within_spin;
+pub use rules::{Shares, Without, run_within_spin, shares, sorted_by};
 pub use stepwise::{Next, Pause};
+pub use stops_given::StopsGiven;
 pub use visit::Visit;
 pub use walk::{Fork, Walk};

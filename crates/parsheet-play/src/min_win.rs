@@ -39,8 +39,6 @@ impl Player<'_> {
             self.state.clone_from(&state);
             (self.outside_cap, self.spins, self.turns) = counts;
         }
-        let message = format!("`{}` didn't pay its `min_win` in millions of spins", stage.name);
-        let help = "lower `min_win`, or top the win up with a `pay` in `finish`";
-        Err(EarlyEnd::Fault(Diagnostic::error(stage.span, message).help(help).into()))
+        Err(EarlyEnd::Fault(stage.never_pays_enough()))
     }
 }

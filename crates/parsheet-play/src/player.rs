@@ -80,6 +80,8 @@ pub struct Player<'a> {
     pub(crate) state: Vec<Ratio>,
     /// Jackpots of this round that join its win only at the end, in ticks.
     pub(crate) outside_cap: Ratio,
+    /// What each round puts into each pot. It is `None` if that doesn't fit.
+    contributions: Vec<Option<Ratio>>,
     /// Whether a custom game has ever asked if its round is over, and been told that it has reached the cap.
     pub stopped_at_cap: Cell<bool>,
     /// Whether any table has a labelled entry, so that a pay may be shared among labels.
@@ -97,8 +99,6 @@ pub struct Player<'a> {
 impl<'a> Player<'a> {
     /// Stages that have no kernel among `kernels` are played by the plain rules.
     pub fn new(slot: &'a Slot, mode: &'a Mode, kernels: &'a Kernels) -> Player<'a> {
-        let (stages, labels) =
-            (vec![Default::default(); slot.stages.len()], vec![Default::default(); slot.labels.len()]);
         let opening = |entry: &'a Entry| {
             let given = entry.given.as_ref().map(|condition| Given::new(slot, entry.stage, condition));
             (given, Some(Board::blank(&slot.stages[entry.stage].grid.sure_rows).into()))
@@ -106,11 +106,12 @@ impl<'a> Player<'a> {
         let mut player = Player {
             slot,
             mode,
-            round: Round { stages, labels, saturates: slot.max_win.is_some(), ..Round::default() },
+            round: Round::new(slot),
             frames: (0..slot.stages.len()).map(|id| Some(Frame::new(slot, id, kernels).into())).collect(),
             cap: slot.cap(),
             state: Vec::new(),
             outside_cap: Ratio::ZERO,
+            contributions: slot.jackpots.iter().map(|jackpot| jackpot.contribution.mul(mode.cost)).collect(),
             stopped_at_cap: Cell::new(false),
             has_labelled_values: slot.tables.iter().flat_map(|table| &table.entries).any(|value| value.label.is_some()),
             spins: 0,
@@ -170,17 +171,30 @@ impl<'a> Player<'a> {
         match flow {
             Err(EarlyEnd::Fault(fault)) => Err(fault),
             _ if self.slot.jackpots.is_empty() => Ok(&self.round),
-            _ => self.update_jackpots().map(|()| &self.round).ok_or_else(|| Diagnostic::overflow(self.mode.span)),
+            _ => {
+                let won = self.round.win.add(std::mem::take(&mut self.outside_cap));
+                self.round.win = won.ok_or_else(|| Diagnostic::overflow(self.mode.span))?;
+                self.contribute(1).map(|()| &self.round)
+            }
         }
     }
 
-    /// Adds the jackpots outside the cap to the round's win, and the round's contribution to every pot.
-    fn update_jackpots(&mut self) -> Option<()> {
-        self.round.win = self.round.win.add(std::mem::take(&mut self.outside_cap))?;
-        for (pot, jackpot) in self.round.pots.iter_mut().zip(&self.slot.jackpots) {
-            *pot = pot.add(jackpot.contribution.mul(self.mode.cost)?)?;
+    /// Adds the contributions of so many rounds to every pot.
+    pub(crate) fn contribute(&mut self, rounds: i64) -> Result<(), Fault> {
+        for (pot, &contribution) in self.round.pots.iter_mut().zip(&self.contributions) {
+            let grown = contribution.and_then(|of_one| pot.add(of_one.mul(Ratio::whole(rounds))?));
+            *pot = grown.ok_or_else(|| Diagnostic::overflow(self.mode.span))?;
         }
-        Some(())
+        Ok(())
+    }
+
+    /// Returns the stage in which every round starts, if it starts with one natural spin and nothing before that.
+    pub(crate) fn stage_of_one_spin(&self) -> Option<StageId> {
+        let entry = self.mode.entries.only()?;
+        let stage = &self.slot.stages[entry.stage];
+        let has_nothing_before = stage.start.is_empty() && stage.before_spin.is_empty() && entry.given.is_none();
+        (has_nothing_before && entry.spins.unwrap_or(stage.spins) == 1 && stage.min_win.is_none())
+            .then_some(entry.stage)
     }
 
     pub(crate) fn kernel_spinner(&mut self, stage: StageId) -> Option<&mut KernelSpinner<'a>> {
@@ -269,7 +283,7 @@ impl<'a> Player<'a> {
         let caller = copy.as_deref_mut().unwrap_or(caller);
         match (&stage.kind, &stage.custom) {
             (StageKind::Hold(hold), _) => {
-                self.open_hold(&hold, frame, caller, chance, observer)?;
+                self.open_hold(hold, frame, caller, chance, observer)?;
                 return self.goes_on(stage, &mut frame.visit, &mut frame.board, chance, observer);
             }
             (StageKind::Spin(_), Some(custom)) => self.play_custom(custom, visit.stage, chance, observer)?,
@@ -291,8 +305,8 @@ impl<'a> Player<'a> {
     ) -> Flow<bool> {
         let stage = &self.slot.stages[frame.visit.stage];
         match &stage.kind {
-            StageKind::Spin(spin) => self.spin_with_rules(&spin, frame, given, chance, observer)?,
-            StageKind::Hold(hold) => self.respin(&hold, frame, chance, observer)?,
+            StageKind::Spin(spin) => self.spin_with_rules(spin, frame, given, chance, observer)?,
+            StageKind::Hold(hold) => self.respin(hold, frame, chance, observer)?,
         }
         self.goes_on(stage, &mut frame.visit, &mut frame.board, chance, observer)
     }

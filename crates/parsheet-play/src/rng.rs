@@ -3,7 +3,7 @@
 use rand_core::Rng as _;
 use rand_pcg::Pcg64Mcg;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rng(Pcg64Mcg);
 
 /// The finalizer of SplitMix64: a bijection in which every bit of the input affects every bit of the output.

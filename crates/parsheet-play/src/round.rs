@@ -1,6 +1,6 @@
 //! The result of a round, and the ways in which it can end early.
 
-use parsheet_model::{Fault, Ratio};
+use parsheet_model::{Fault, Ratio, Slot};
 
 /// What a round paid, in ticks, after the cap.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,10 +18,16 @@ pub struct Round {
     /// The size of each jackpot's pot, in bets.
     pub pots: Vec<Ratio>,
     /// Whether the round is played under a cap, so that amounts that don't fit may saturate on their way to it.
-    pub(crate) saturates: bool,
+    pub saturates: bool,
 }
 
 impl Round {
+    /// Returns a round of this slot in which nothing has been played. It has no pots yet.
+    pub fn new(slot: &Slot) -> Round {
+        let [stages, labels] = [slot.stages.len(), slot.labels.len()].map(|count| vec![Default::default(); count]);
+        Round { stages, labels, saturates: slot.max_win.is_some(), ..Round::default() }
+    }
+
     /// Returns the win in whole ticks, as it is tallied.
     pub fn whole_win(&self) -> u64 {
         whole(self.win)

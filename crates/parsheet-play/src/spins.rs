@@ -188,8 +188,6 @@ impl Player<'_> {
                 break;
             }
         }
-        let help = "a condition that can't hold is a mistake; one this rare is better bought with `play` and `with`";
-        let message = "this condition held in none of the millions of spins that were tried";
-        Err(EarlyEnd::Fault(Diagnostic::error(condition.span, message).help(help).into()))
+        Err(EarlyEnd::Fault(condition.never_holds()))
     }
 }

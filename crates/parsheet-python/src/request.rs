@@ -17,6 +17,10 @@ pub struct Request {
     mode: Option<String>,
     rounds: Option<u64>,
     seed: Option<u64>,
+    stream: Option<u32>,
+    precision: Option<String>,
+    checkpoint: Option<PathBuf>,
+    shard: Option<(u32, u32)>,
     threads: Option<usize>,
     effort: Option<f64>,
 }
@@ -26,9 +30,9 @@ pub struct Request {
 enum Command {
     Check,
     Analyze { exact_only: bool },
-    Simulate { precision: Option<String>, checkpoint: Option<PathBuf>, shard: Option<(u32, u32)> },
+    Simulate,
     Merge { shards: Vec<PathBuf> },
-    Focus { label: String, precision: String },
+    Focus { label: String },
     Report { out: PathBuf },
     Price { target_rtp: String, price: Option<String> },
     Session(Box<Session>),
@@ -77,6 +81,10 @@ impl Request {
         options = self.mode.as_deref().into_iter().fold(options, Options::mode);
         options = self.rounds.into_iter().fold(options, Options::rounds);
         options = self.seed.into_iter().fold(options, Options::seed);
+        options = self.stream.into_iter().fold(options, Options::stream);
+        options = number(&self.precision)?.into_iter().fold(options, Options::precision);
+        options = self.checkpoint.iter().fold(options, Options::checkpoint);
+        options = self.shard.iter().fold(options, |options, &(shard, shards)| options.shard(shard, shards));
         options = self.threads.into_iter().fold(options, Options::threads);
         options = self.effort.into_iter().fold(options, Options::effort);
         options = self
@@ -90,14 +98,12 @@ impl Request {
         let options = self.apply(options)?;
         match &self.command {
             Command::Check => game.check(&options),
-            Command::Analyze { exact_only } => game.analyze(&options.exact_only(*exact_only)),
-            Command::Simulate { precision, checkpoint, shard } => {
-                let options = number(precision)?.into_iter().fold(options, Options::precision);
-                let options = shard.iter().fold(options, |options, &(shard, shards)| options.shard(shard, shards));
-                game.simulate(&checkpoint.iter().fold(options, Options::checkpoint))
-            }
+            Command::Analyze { exact_only } => game.analyze_at_length(&options.exact_only(*exact_only)),
+            Command::Simulate => game.simulate(&options),
             Command::Merge { shards } => game.merge(shards, &options),
-            Command::Focus { label, precision } => game.focus(label, precision.parse()?, &options),
+            Command::Focus { label } => {
+                game.focus(label, self.precision.as_deref().unwrap_or_default().parse()?, &options)
+            }
             Command::Report { out } => game.report(out, &options),
             Command::Price { target_rtp, price } => game.price(target_rtp.parse()?, number(price)?, &options),
             Command::Session(session) => game.session(&session.plan()?, &options),

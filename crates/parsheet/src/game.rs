@@ -3,8 +3,8 @@
 use crate::error::{IntoError, require};
 use crate::{Answer, CustomGame, Error, Number, Options, SessionPlan};
 use parsheet_analysis::{
-    Check, ComparedGame, Engines, Limits, ParSheet, RunPlan, analyze, analyze_exactly, check, focus, merge_shards,
-    price, report, session, simulate_as, usual_session,
+    Check, ComparedGame, Engines, Limits, ParSheet, RunPlan, analyze, analyze_as, analyze_exactly, check, focus,
+    merge_shards, price, report, session, simulate_as, usual_session,
 };
 use parsheet_load::{Model, Overrides, Spec, compile, unwritable};
 use parsheet_model::{Fault, Ratio};
@@ -21,6 +21,14 @@ const PRECISION: &str = "the precision must be between 0 and 100%, as in `1%`";
 const MOST_FOCUSED_ROUNDS: u64 = 100_000_000;
 /// The stack of each worker thread. It is large because the exact engine follows long features by recursion.
 const STACK_BYTES: usize = 64 << 20;
+
+/// Refuses a precision or a shard that can't be played.
+fn require_sound(RunPlan { precision, shard, checkpoint, .. }: &RunPlan) -> Result<(), Error> {
+    require(precision.is_none_or(|width| width > 0.0 && width < 1.0), PRECISION)?;
+    require(shard.is_none_or(|(shard, shards)| (1..=shards).contains(&shard)), "shards count from 1/N to N/N")?;
+    require(shard.is_none() || precision.is_none(), "a shard needs a number of rounds, and not a precision")?;
+    require(shard.is_none() || checkpoint.is_some(), "a shard needs a checkpoint file to be saved in")
+}
 
 /// A model that has been read and validated. Its methods are the commands of the `parsheet` program.
 #[derive(Clone, Debug)]
@@ -89,25 +97,33 @@ impl Game {
     /// Works out the game's figures exactly. A figure that is out of the exact engine's reach is simulated, and its
     /// [`Method`](crate::Method) says so.
     pub fn analyze(&self, options: &Options) -> Result<Answer, Error> {
+        self.analyze_at_length(&Options { plan: RunPlan::default(), ..options.clone() })
+    }
+
+    /// Does what [`Game::analyze`] does, and also follows the options of a long run: a [precision](Options::precision),
+    /// a [checkpoint](Options::checkpoint) and a [shard](Options::shard). The answer fails if the precision wasn't met.
+    pub fn analyze_at_length(&self, options: &Options) -> Result<Answer, Error> {
+        require_sound(&options.plan)?;
         self.run(options, |engines, modes| {
-            let analysis = if options.exact_only {
-                analyze_exactly(engines, modes)
-            } else {
-                analyze(engines, modes, options.rounds)
-            }?;
-            Ok(Answer::new(&analysis, pages::analysis(&analysis, options.full), true))
+            if options.exact_only {
+                let analysis = analyze_exactly(engines, modes)?;
+                return Ok(Answer::new(&analysis, pages::analysis(&analysis, options.full), true));
+            }
+            let run =
+                analyze_as(engines, modes, &RunPlan { rounds: options.rounds.unwrap_or(0), ..options.plan.clone() })?;
+            Ok(Answer::new(&run, pages::simulation(&run, options.full), run.converged != Some(false)))
         })
     }
 
     /// Estimates the game's figures by playing whole rounds: ten million of each mode, unless the options say
     /// otherwise.
     pub fn simulate(&self, options: &Options) -> Result<Answer, Error> {
-        let RunPlan { precision, shard, checkpoint, .. } = &options.plan;
-        require(precision.is_none_or(|width| width > 0.0 && width < 1.0), PRECISION)?;
-        require(shard.is_none_or(|(shard, shards)| (1..=shards).contains(&shard)), "shards count from 1/N to N/N")?;
-        require(shard.is_none() || precision.is_none(), "a shard needs a number of rounds, and not a precision")?;
-        require(shard.is_none() || checkpoint.is_some(), "a shard needs a checkpoint file to be saved in")?;
-        let rounds = options.rounds.unwrap_or(if precision.is_some() { MOST_PRECISE_ROUNDS } else { SIMULATED_ROUNDS });
+        require_sound(&options.plan)?;
+        let rounds = options.rounds.unwrap_or(if options.plan.precision.is_some() {
+            MOST_PRECISE_ROUNDS
+        } else {
+            SIMULATED_ROUNDS
+        });
         self.run(options, |engines, modes| {
             let simulation = simulate_as(engines, modes, &RunPlan { rounds, ..options.plan.clone() })?;
             Ok(Answer::new(
@@ -118,8 +134,8 @@ impl Game {
         })
     }
 
-    /// Joins the checkpoint files of all the shards of a simulation. The figures are those that [`Game::simulate`]
-    /// would have given in one run.
+    /// Joins the checkpoint files of all the shards of a run. The figures are those that [`Game::simulate`] or
+    /// [`Game::analyze_at_length`] would have given in one run.
     pub fn merge(&self, shards: &[impl AsRef<Path>], options: &Options) -> Result<Answer, Error> {
         let shards: Vec<PathBuf> = shards.iter().map(|path| path.as_ref().into()).collect();
         self.run(options, |engines, _| {
@@ -240,6 +256,10 @@ impl Game {
             "the rounds must be from 1 to 1e15",
         )?;
         require((0.0..=1e6).contains(&options.settings.effort), "the effort must be from 0 to 1e6")?;
+        require(
+            options.settings.stream.is_none_or(|stream| (1..=2).contains(&stream)),
+            "the random stream must be 1 or 2",
+        )?;
         let is_overridden = options.overrides != Overrides::default();
         require(
             !is_overridden || !self.path.is_dir(),

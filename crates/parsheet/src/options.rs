@@ -107,21 +107,22 @@ impl Options {
         Options { rounds: Some(rounds), ..self }
     }
 
-    /// Has [`Game::simulate`] play until each RTP's 95% interval is within `precision` on either side.
-    /// [`Options::rounds`] is then the most rounds to play.
+    /// Has [`Game::simulate`] or [`Game::analyze_at_length`] play until each RTP's 95% interval is within `precision`
+    /// on either side. [`Options::rounds`] is then the most rounds to play.
     pub fn precision(mut self, precision: Number) -> Options {
         self.plan.precision = Some(precision.0.to_f64());
         self
     }
 
-    /// Has [`Game::simulate`] save its progress in this file, and resume from the file if it exists.
+    /// Has [`Game::simulate`] or [`Game::analyze_at_length`] save its progress in this file, and resume from it if it
+    /// exists.
     pub fn checkpoint(mut self, path: impl Into<PathBuf>) -> Options {
         self.plan.checkpoint = Some(path.into());
         self
     }
 
-    /// Has [`Game::simulate`] play only part number `shard` of `of` parts, counted from 1. A shard needs a
-    /// [checkpoint](Options::checkpoint), which is the file that [`Game::merge`] takes.
+    /// Has [`Game::simulate`] or [`Game::analyze_at_length`] play only part number `shard` of `of` parts, counted
+    /// from 1. A shard needs a [checkpoint](Options::checkpoint), which is the file that [`Game::merge`] takes.
     pub fn shard(mut self, shard: u32, of: u32) -> Options {
         self.plan.shard = Some((shard, of));
         self
@@ -130,6 +131,13 @@ impl Options {
     /// Sets the random seed. One seed gives one result, on any number of threads.
     pub fn seed(mut self, seed: u64) -> Options {
         self.settings.seed = seed;
+        self
+    }
+
+    /// Plays whole rounds on this random stream, in place of the model's. Stream 1 gives the rounds that release 0.1
+    /// gave, and stream 2 is faster on most games that have cascades or rules on cells.
+    pub fn stream(mut self, stream: u32) -> Options {
+        self.settings.stream = Some(stream);
         self
     }
 

@@ -8,6 +8,7 @@
 //! Every choice stays possible, so the mean is unbiased. Its error can be trusted only if no route is missed, so a note
 //! names any route that its pilot couldn't follow.
 
+mod cap;
 mod effort;
 mod estimate;
 mod find;
@@ -92,6 +93,7 @@ pub fn focus(
         let mut run = FocusRun::empty(mode.cost.to_f64());
         match label {
             Some(label) => run.add_label(&search, label)?,
+            None if run.add_cap_by_estimate(engines, (index, slot, mode), precision, most_rounds)? => {}
             None => run.add_max_win(&search)?,
         }
         if engines.has_stakes(index) && label.is_some() {

@@ -1,7 +1,8 @@
 //! Keeping a price, and moving the mode's entry weights until it meets its target.
 
-use crate::analyze::{FALLBACK_SPINS, fill_from};
+use crate::analyze::FALLBACK_SPINS;
 use crate::engines::usage;
+use crate::gaps::fill_from;
 use crate::{Engines, Stream};
 use parsheet_exact::Wanted;
 use parsheet_load::{Model, compile};

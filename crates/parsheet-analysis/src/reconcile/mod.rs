@@ -7,6 +7,7 @@
 mod claims;
 mod coverage;
 mod direct;
+mod estimate;
 mod limits;
 mod rounds;
 mod runs;
@@ -31,12 +32,12 @@ const FALSE_ALARMS: f64 = 1e-5;
 /// A run is weak if an RTP could be off by more than this and pass.
 const WEAK_FROM: f64 = 0.02;
 
-/// Tests the figures of `sheet`, which must be complete. `tallies` are its main runs. Only unit tests give a
-/// `planted` slot, which is played in place of the model's.
+/// Tests the figures of `sheet`, which must be complete. `tallies` are the main runs of its modes, of which some are
+/// `estimated`. Only unit tests give a `planted` slot, which is played in place of the model's.
 pub(crate) fn reconcile(
     engines: &mut Engines,
     planted: Option<&Slot>,
-    modes: &[usize],
+    (modes, estimated): (&[usize], &[usize]),
     sheet: &ParSheet,
     tallies: &[Tally],
 ) -> Result<Reconciliation, Fault> {
@@ -44,6 +45,9 @@ pub(crate) fn reconcile(
     let of_mode = |(&mode, tally): (&usize, &Tally)| runs.of_mode(mode, sheet, tally);
     let evidence: Vec<Evidence> = modes.iter().zip(tallies).map(of_mode).collect::<Result<_, _>>()?;
     runs.enter_features(modes, tallies)?;
+    for (&mode, tally) in modes.iter().zip(tallies).filter(|(mode, _)| estimated.contains(mode)) {
+        runs.estimate(mode, sheet, tally);
+    }
     let Runs { mut tests, mut notes, .. } = runs;
     let level = FALSE_ALARMS / tests.len().max(1) as f64;
     tests.iter_mut().for_each(|test| test.passed = test.p_value >= level);

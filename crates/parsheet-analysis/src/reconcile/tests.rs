@@ -96,3 +96,17 @@ fn the_tables_of_the_stages_are_tested_too() {
         assert!(failures.iter().any(|failure| failure.contains(by)), "{failures:?}");
     }
 }
+
+#[test]
+fn an_estimate_is_held_against_whole_rounds() {
+    let (model, idle) = (Model::from_text(GAME).unwrap(), Settings { effort: 0.0, ..Settings::default() });
+    let failed = |played: Slot| {
+        let sheet = report_playing(&mut Engines::new(&model, &idle), Some(&played), &[0], Some(500_000)).unwrap();
+        let mut tests = sheet.reconciliation.tests;
+        tests.retain(|test| test.run == "base, against the estimate");
+        assert!(tests.len() > 10, "{tests:?}");
+        tests.iter().filter(|test| !test.passed).count()
+    };
+    assert_eq!(failed(changed("Planted", "Sound")), 0);
+    assert!(failed(changed("[1, 2, 3, 5]", "[1, 1, 2, 3, 5]")) > 0);
+}

@@ -1,6 +1,7 @@
 //! A run on disk. A checkpoint and a shard are the same kind of file, and later releases must go on reading it.
 
 use crate::engines::usage;
+use parsheet_estimate::Group;
 use parsheet_load::Draft;
 use parsheet_model::Fault;
 use parsheet_play::simulate::Tally;
@@ -9,17 +10,21 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use std::io::Read;
 use std::path::Path;
+use std::time::Duration;
 
 const FORMAT: u32 = 1;
-/// The version of what a seed means. It must rise with any change to the draws, the batches or the names of the
-/// streams.
-pub(super) const STREAM_VERSION: u32 = 1;
+/// A checkpoint is saved about this often.
+pub(super) const SAVE_EVERY: Duration = Duration::from_secs(2);
 const MOST_BYTES: u64 = 256 << 20;
 
 /// Everything that decides which rounds are played.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct RunTerms {
+    /// The random stream. A change to the draws, the batches or the names of the streams makes a new one.
     pub stream_version: u32,
+    /// For a run of `analyze`, the effort of the exact engine, which decides what is sampled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub analyze: Option<f64>,
     pub model_hash: String,
     pub variant: Option<String>,
     /// The model's parameters by name, with their values written as exact fractions.
@@ -34,12 +39,15 @@ pub(super) struct RunTerms {
 }
 
 /// How far one mode has come.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct ModeProgress {
     /// The rounds of the whole run, which a precision may raise.
     pub goal: u64,
     pub next_batch: u64,
     pub tally: Option<Tally>,
+    /// The groups of an estimate, which stand in place of a tally. The goal is then in batches of each group.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
 }
 
 /// The contents of a checkpoint or a shard, with one part for each mode.
@@ -102,8 +110,11 @@ impl RunTerms {
                 })*
             };
         }
+        if self.analyze.is_some() != wanted.analyze.is_some() {
+            return Some(format!("been made by `{}`", if self.analyze.is_some() { "analyze" } else { "simulate" }));
+        }
         first_of!(
-            stream_version: "stream version", model_hash: "another model, of hash", variant: "variant", parameters: "parameters",
+            stream_version: "stream version", analyze: "effort", model_hash: "another model, of hash", variant: "variant", parameters: "parameters",
             strategy: "strategy", seed: "seed", modes: "modes", rounds: "rounds", precision: "precision", shard: "shard"
         );
         None

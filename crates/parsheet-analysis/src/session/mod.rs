@@ -13,7 +13,8 @@ pub(crate) use sample::{PlayedSession, play_sessions};
 pub use stakes::{StakeRounding, WalletFigures};
 pub use wallet::Ledger;
 
-use crate::analyze::{FALLBACK_SPINS, fill_from, has_gaps};
+use crate::analyze::FALLBACK_SPINS;
+use crate::gaps::{Effort, fill_by_sampling};
 use crate::session::sample::sample_sessions;
 use crate::session::stakes::wallet_figures;
 use crate::{Engines, Identity};
@@ -93,24 +94,26 @@ pub fn usual_session(engines: &Engines, mode: usize) -> SessionPlan {
 }
 
 pub fn session(engines: &mut Engines, mode: usize, plan: &SessionPlan) -> Result<Session, Fault> {
-    session_of_rounds(engines, mode, plan, engines.rounds_for(mode, FALLBACK_SPINS))
+    session_with(engines, mode, plan, Effort::new(engines, mode, None, FALLBACK_SPINS))
 }
 
-/// Returns the figures of a session. `rounds` rounds are simulated if the figures of one round are out of exact
-/// reach, and twice as many may be spent on simulated sessions.
+/// Returns the figures of a session. The effort of `rounds` rounds is spent if the figures of one round are out of
+/// exact reach, and twice as many may be spent on simulated sessions.
 pub fn session_of_rounds(
     engines: &mut Engines,
     mode: usize,
     plan: &SessionPlan,
     rounds: u64,
 ) -> Result<Session, Fault> {
+    session_with(engines, mode, plan, Effort::new(engines, mode, Some(rounds), FALLBACK_SPINS))
+}
+
+fn session_with(engines: &mut Engines, mode: usize, plan: &SessionPlan, effort: Effort) -> Result<Session, Fault> {
     engines.require_one_price(mode, "a session")?;
     plan.terms(engines.cost(mode))?;
     let mut figures = engines.exact_figures(&[mode], Wanted::Wins)?.remove(0);
-    if has_gaps(&figures) {
-        fill_from(engines, mode, &mut figures, &engines.tally(mode, rounds)?);
-    }
-    let session = session_from(engines, mode, plan, &figures, 2 * rounds)?;
+    fill_by_sampling(engines, mode, &mut figures, effort)?;
+    let session = session_from(engines, mode, plan, &figures, 2 * effort.rounds)?;
     Ok(Session { identity: Some(engines.identity()), ..session })
 }
 

@@ -233,3 +233,37 @@ fn instant_games_with_a_rare_top() {
 fn a_bundled_slot() {
     assert_covers(&bundled("lines-free-spins"), Command::Analyze, 20_000, &[]);
 }
+
+/// The estimator is used from this many rounds.
+const ESTIMATED_ROUNDS: u64 = 200_000;
+
+/// Free spins whose multiplier doubles at every scatter, so that rare rounds hold much of the variance.
+fn doubling(name: &str, cap: u32) -> Model {
+    model(&format!(
+        "{{format: 1, name: {name}, bet: 1, max_win: {cap}, grid: {{reels: 3, rows: 1}}, symbols: [A, B, S],
+          reels: {{base: {{cells: {{A: 4, B: 7, S: 1}}}}}}, wins: {{w: {{type: ways, pays: {{A: {{3: 5}}, B: {{3: 1}}}}}}}},
+          stages: {{base: {{reels: base, each_spin: [{{when: count(S) >= 2, chance: 1/8, play: free, spins: 12}}]}},
+            free: {{reels: base, vars: {{m: 1}}, multiplier: m, each_spin: [{{when: count(S) > 0, set: {{m: 2 * m}}}}]}}}}}}"
+    ))
+}
+
+#[test]
+fn the_estimator_on_a_heavy_tail_and_under_a_cap_that_bites() {
+    for game in [doubling("heavy tail", 5_000), doubling("low cap", 100)] {
+        let notes = &played(&game, Command::Analyze, ESTIMATED_ROUNDS, 1).modes[0].notes;
+        assert!(notes.iter().any(|note| note.contains("weighted rounds")), "{notes:?}");
+        assert_covers(&game, Command::Analyze, ESTIMATED_ROUNDS, &[]);
+    }
+}
+
+#[test]
+fn the_estimator_on_hold_and_win() {
+    assert_covers(&bundled("hold-and-win"), Command::Analyze, ESTIMATED_ROUNDS, &[]);
+}
+
+#[test]
+fn the_estimator_beats_whole_rounds_on_a_heavy_tail() {
+    let game = doubling("heavy tail", 5_000);
+    let error = |command| played(&game, command, ESTIMATED_ROUNDS, 1).modes[0].rtp.as_ref().unwrap().error();
+    assert!(4.0 * error(Command::Analyze) < error(Command::Simulate));
+}

@@ -11,8 +11,11 @@ use parsheet_analysis::{
     Engines, JsonFigure, SessionPlan, Settings, analyze, analyze_exactly, figures_in, focus, price, report,
     session_of_rounds,
 };
+use parsheet_estimate::{GROUPS, Goal, Group, learn, play_groups};
+use parsheet_fast::Game;
 use parsheet_load::{Model, Overrides, compile};
 use parsheet_model::{Fault, Ratio};
+use parsheet_play::simulate::{Control, Run};
 use serde::Serialize;
 use serde_json::Value;
 use std::cell::RefCell;
@@ -40,9 +43,10 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
-    /// Asks a question. Each multiple of the usual rounds has its own seed.
+    /// Asks a question. Each multiple of the usual rounds has its own seed, and the models take the streams in turn.
     fn ask<T>(&self, effort: f64, multiple: u64, question: impl FnOnce(&mut Engines) -> Result<T, Fault>) -> Option<T> {
-        let settings = Settings { seed: 100 * self.seed + multiple, effort, ..Settings::default() };
+        let stream = Some(1 + (self.seed / 2 % 2) as u32);
+        let settings = Settings { seed: 100 * self.seed + multiple, stream, effort, ..Settings::default() };
         question(&mut Engines::new(self.model, &settings)).map_err(|fault| self.mistakes.borrow_mut().push(fault)).ok()
     }
 
@@ -94,6 +98,26 @@ impl Case<'_> {
         let simulate = |multiple| self.ask(EFFORT, multiple + 1, |engines| simulate(engines, modes, multiple * ROUNDS));
         if card.compare("simulate", |multiple| Some(json(&simulate(multiple)?.modes[0])), truth).is_some() {
             card.count("simulations");
+        }
+    }
+
+    /// Runs the estimator itself, since `analyze` would play whole rounds for so short a run.
+    fn check_estimate(&self, card: &mut Scorecard) {
+        let slot = self.model.slot_of(self.mode).unwrap();
+        let (mode, goal) = (&slot.modes[self.mode], Goal::Rtp(vec![true; slot.stages.len()]));
+        let (game, control) = (Game::with_pauses(slot, mode).unwrap(), Control::default());
+        let estimate = |multiple: u64| {
+            self.ask(EFFORT, multiple, |engines| {
+                let run = |rounds, stream| Run::new(rounds, engines.settings.seed, stream);
+                let plan = learn(&game, goal.clone(), run(4 * ROUNDS, 0), &control)?;
+                let rounds = ((4 * multiple * ROUNDS / GROUPS as u64) as f64 / plan.steps_per_round).ceil() as u64;
+                let mut groups = vec![Group::new(slot); GROUPS];
+                play_groups(&game, &plan, (0, &mut groups), Run { batches: (0, 1), ..run(rounds, 1) }, 0, &control)?;
+                Ok(json(engines.as_shown(self.mode, parsheet_estimate::figures(slot, mode, &goal, &groups).0)))
+            })
+        };
+        if card.compare("estimate", estimate, |result, found| self.truth(result, found)).is_some() {
+            card.count("estimates");
         }
     }
 
@@ -242,6 +266,9 @@ fn check_mode(seed: u64, model: &Model, mode: usize, card: &mut Scorecard) {
     if plays {
         case.check_simulate(card);
     }
+    if plays && !slot.carries_state(&slot.modes[mode]) {
+        case.check_estimate(card);
+    }
     // A game that was neither written out nor solved may have a mistake, and so may one whose pots have grown.
     let is_sound = figures["rtp"].is_object() || case.oracle.as_ref().is_some_and(|oracle| !oracle.pots_change_play());
     let kind = dice.from(0, 39);
@@ -329,7 +356,7 @@ fn every_figure_of_every_command_is_true() {
     let share = |what: &str| card.counts.get(what).map_or(0.0, |&count| count as f64) / card.counts["models"] as f64;
     assert!(share("modes written out") > 1.0 && share("modes with a derived RTP") > 1.3, "{:?}", card.counts);
     assert!(
-        ["prices", "sessions", "focused runs", "sheets"].iter().all(|what| share(what) > 0.03),
+        ["estimates", "prices", "sessions", "focused runs", "sheets"].iter().all(|what| share(what) > 0.03),
         "{:?}",
         card.counts
     );

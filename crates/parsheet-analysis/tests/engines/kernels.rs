@@ -29,7 +29,7 @@ impl Chance for BySite {
     }
 }
 
-fn models(count: u64) -> impl Iterator<Item = (String, Model)> {
+pub fn models(count: u64) -> impl Iterator<Item = (String, Model)> {
     crate::seeds(count).map(|seed| {
         let mut dice = Dice::new(seed);
         let (reels, most_rows, most_stops) =
@@ -170,4 +170,47 @@ fn lines_and_cascades_in_lanes_tally_as_those_settled_one_by_one() {
             assert!(tally(&slot, &Kernels::for_level(&slot, level)) == expected, "on {level:?} in\n{text}");
         }
     }
+}
+
+#[test]
+fn rounds_that_are_known_tally_as_those_played_in_full() {
+    let mut compared = 0;
+    for text in crate::seeds(60).map(|seed| known_rounds_model(&mut Dice::new(seed))) {
+        let slot = Model::from_text(&text).unwrap_or_else(|mistakes| panic!("{mistakes}")).slot().unwrap().clone();
+        // A rule that reads one cell, and changes nothing, keeps every round from being known.
+        let in_full = text.replace("each_spin: [", "each_spin: [{when: 'count(S, 1) > 50', end: true}, ");
+        let [known, in_full] = [&slot, Model::from_text(&in_full).unwrap().slot().unwrap()].map(|slot| {
+            simulate(slot, &slot.modes[0], &Kernels::best(slot), Run::new(6_000, 1, 0), &Control::default())
+        });
+        compared += usize::from(known.is_ok());
+        assert!(known.ok() == in_full.ok(), "{text}");
+    }
+    assert_eq!(compared, crate::seeds(60).count());
+}
+
+/// A meter, a pot and a gamble in any combination, on reels that are scored in batches.
+fn known_rounds_model(dice: &mut Dice) -> String {
+    let strips =
+        dice.list(3, |dice, _| format!("[{}]", dice.list(12, |dice, _| dice.pick(&["A", "A", "B", "S", "C"]).into())));
+    let rules = [
+        "{set: {g: g + count(S)}}, {when: g >= 7, set: {g: g - 7}, play: free}",
+        "{when: count(C) >= 3, play: Pot}",
+        "{when: win > 0, play: gamble, with: {x: win}}",
+        "{when: count(B) == 2, pay: (1 + g) / 7, label: Pair}",
+        "{when: count(A) == 3, chance: 1/3, pay: total(C)}",
+        "{when: count(S) == 1 and win == 0, pay: total(C), label: Cash}",
+    ];
+    let rules =
+        Vec::from_iter(rules.into_iter().filter(|_| dice.one_in(2)).chain(["{when: count(S) > 5, pay: 1}"])).join(", ");
+    format!(
+        "{{format: 1, name: T, bet: 2, max_win: {}, grid: {{reels: 3, rows: 2}}, symbols: [A, B, S, C], reels: {{r: [{strips}]}},
+          values: {{C: {}}}, state: {{g: 0}}, jackpots: {{Pot: {{seed: 3, contribution: 1.5%, outside_cap: {}}}}},
+          wins: {{w: {{type: lines, lines: [[1, 1, 1], [2, 1, 2]], pays: {{A: {{2: 1, 3: 4}}, B: {{3: 9}}}}}}}},
+          stages: {{base: {{reels: r, {} each_spin: [{rules}]}}, free: {{reels: r, spins: 2}},
+            gamble: {{type: bonus, vars: {{x: 0}}, start: [{{when: x > 1, draw: {{x: {{0: 1, 6: 1}}}}}}], finish: [{{pay: x}}]}}}}}}",
+        dice.pick(&["4", "500"]),
+        dice.pick(&["2", "{1: 2, 5: 1}"]),
+        dice.one_in(2),
+        dice.pick(&["", "multiplier: 1 + g,", "credit_wins: false,", "cascade: {remove: [w], max_drops: 2},"]),
+    )
 }

@@ -6,6 +6,7 @@ use parsheet_model::Fault;
 mod census;
 mod combined;
 mod dice;
+mod fast_player;
 mod generator;
 mod kernels;
 mod oracle;

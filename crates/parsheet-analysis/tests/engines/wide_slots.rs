@@ -176,7 +176,7 @@ impl Dice {
         );
         text += &format!("  free:\n    vars: {{m: 0}}\n    max_spins: 9\n{}", self.spin(is_fixed, plain));
         text += &(self.rules("start", &[]) + &self.rules("each_spin", &["add_spins: 3"]) + &self.rules("finish", &[]));
-        let lands = self.pick(&["{C: 1, blank: 3}", "{by_held: {0: {C: 1, S: 1, blank: 2}, 2: {C: 1, blank: 9}}}"]);
+        let lands = self.pick(&["{C: 1, blank: 3}", "{by_held: {0: {S: 1, C: 1, blank: 2}, 2: {C: 1, blank: 9}}}"]);
         text += &format!(
             "  hold:\n    type: hold_and_win\n    hold: [C, S]\n    respins: {}\n    lands: {lands}\n    vars: {{m: 0}}\n",
             self.from(1, 2)

@@ -49,7 +49,7 @@ pub use tune::ordinary_symbols;
 
 const FORMAT: &str = "1";
 const COMMON_KEYS: &[&str] =
-    &["format", "name", "game", "parameters", "variants", "max_win", "wallet", "targets", "tune"];
+    &["format", "stream", "name", "game", "parameters", "variants", "max_win", "wallet", "targets", "tune"];
 const KINDS: [(&str, GameKind); 5] = [
     ("slot", GameKind::Slot),
     ("plinko", GameKind::Plinko),
@@ -153,6 +153,7 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
     fields.need("format");
     let name = fields.need("name").and_then(|name| reader.text(name, "a name"));
     let wallet = fields.optional("wallet", |wallet| reader.wallet(wallet));
+    let stream = fields.or("stream", 1, |stream| reader.choice(stream, "random stream", &[("1", 1), ("2", 2)]));
     let game = match kind {
         GameKind::Slot => Game::Slot(slot::compile(reader, spec, root, &fields, &[], &[])?.into()),
         GameKind::Plinko => Game::Instant(reader.plinko(&fields)?.into()),
@@ -181,6 +182,7 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
         name: name?.into(),
         game,
         wallet: wallet?,
+        stream: stream?,
         mode_slots,
         targets: targets?,
         parameters,

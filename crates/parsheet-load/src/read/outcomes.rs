@@ -107,6 +107,7 @@ impl Model {
             name: whole.file_name().unwrap_or_default().display().to_string(),
             game: Game::Instant(Instant { max_win: None, modes, kind: InstantKind::Outcomes(lookups) }.into()),
             wallet: None,
+            stream: 1,
             mode_slots: Vec::new(),
             targets: Vec::new(),
             parameters: Vec::new(),

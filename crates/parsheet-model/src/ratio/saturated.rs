@@ -13,20 +13,20 @@ impl Ratio {
 
     #[inline]
     pub fn is_saturated(self) -> bool {
-        self.denominator == 0
+        self.denominator() == 0
     }
 
     /// The least that the amount can be. That is the amount itself, unless it is saturated.
     #[inline]
     pub fn lower_limit(self) -> Ratio {
-        Ratio { denominator: self.denominator.max(1), ..self }
+        Ratio::of_parts(self.numerator, self.denominator().max(1))
     }
 
     /// Returns a saturated amount that is at least this fraction, or `None` if the fraction is below `LEAST_LIMIT`. The
     /// denominator must be above 0.
     fn at_least(numerator: i128, denominator: i128) -> Option<Ratio> {
         let limit = (numerator / denominator).min(i64::MAX.into());
-        (limit >= Ratio::LEAST_LIMIT).then_some(Ratio { numerator: limit as i64, denominator: 0 })
+        (limit >= Ratio::LEAST_LIMIT).then_some(Ratio::of_parts(limit as i64, 0))
     }
 
     #[cold]

@@ -272,6 +272,11 @@ impl Slot {
         pay.label.into_iter().chain(of_entries).collect()
     }
 
+    /// Whether some win rule takes a cell's value as a multiplier.
+    pub fn values_multiply(&self) -> bool {
+        self.win_rules.iter().any(|rule| rule.value_wilds().next().is_some())
+    }
+
     /// Whether some rule makes a cell count as several symbols.
     pub fn has_sizes(&self) -> bool {
         self.stages.iter().flat_map(Stage::rules).filter_map(Rule::change).any(|change| change.size.is_some())

@@ -1,7 +1,7 @@
 //! The rules of a stage. Each has a condition, says how often it runs, and has actions.
 
 use super::{Change, Selection, Slot, Value};
-use crate::{Diagnostic, Fault, Formula, LabelId, Ratio, Scope, Span, StageId, Symbol, TableId, Weights};
+use crate::{Diagnostic, Fault, Formula, LabelId, Ratio, Scope, Span, StageId, Symbol, TableId, Weights, limits};
 use std::ops::Range;
 
 /// One rule of a stage. The fields and the actions are in the order in which they take effect.
@@ -158,6 +158,15 @@ impl Rule {
 
     pub fn ends(&self) -> bool {
         matches!(self.actions.last(), Some(Action::End))
+    }
+
+    /// Returns the fault of a round in which this rule's loop has taken the last turn that is allowed.
+    #[cold]
+    pub fn runs_too_often(&self) -> Fault {
+        let message = format!("this rule, with others, runs more than {} times in one round", limits::TURNS);
+        let error = Diagnostic::error(self.span, message);
+        let help = "a `while` goes on until its own actions make its test fail";
+        if self.repeat_while.is_some() { error.help(help) } else { error }.into()
     }
 
     fn find<'r, T>(&'r self, part: impl Fn(&'r Action) -> Option<T>) -> Option<T> {

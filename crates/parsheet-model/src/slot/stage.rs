@@ -118,6 +118,14 @@ impl Stage {
         self.rules().filter_map(|rule| rule.play())
     }
 
+    /// Returns the fault of a stage whose tries all fall short of its `min_win`.
+    #[cold]
+    pub fn never_pays_enough(&self) -> Fault {
+        let message = format!("`{}` didn't pay its `min_win` in millions of spins", self.name);
+        let help = "lower `min_win`, or top the win up with a `pay` in `finish`";
+        Diagnostic::error(self.span, message).help(help).into()
+    }
+
     /// Returns the fault of a visit that goes on for ever. It points at the rule that keeps the visit going.
     #[cold]
     pub fn endless(&self, evidence: &str) -> Fault {
@@ -154,6 +162,14 @@ pub struct SpinStage {
 }
 
 impl SpinStage {
+    /// Returns the fault of a spin whose `on_settle` goes on changing the board.
+    #[cold]
+    pub fn never_settles(&self) -> Fault {
+        let message = format!("`on_settle` changed the board more than {} times in one spin", limits::DROPS);
+        let help = "it runs again after each change, so its rules must use up whatever sets them off";
+        Diagnostic::error(self.on_settle[0].span, message).help(help).into()
+    }
+
     /// The rules that run inside a spin.
     pub fn board_rules(&self) -> impl Iterator<Item = &Rule> + Clone {
         self.on_land.iter().chain(&self.on_win).chain(&self.on_drop).chain(&self.on_settle)

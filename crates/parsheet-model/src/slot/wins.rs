@@ -139,7 +139,7 @@ impl Combine {
 }
 
 /// The symbol or the combo that a win pays for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Winner {
     Symbol(Symbol),
     /// A combo, as an index into the rule's `combos`.
@@ -147,7 +147,7 @@ pub enum Winner {
 }
 
 /// A row of the combination table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Combination {
     pub rule: usize,
     pub winner: Winner,

@@ -85,9 +85,11 @@ impl Kernel {
 
     /// Sets the wins and flags of a batch from its stops. Where a batch would be of no use, they are left as they are.
     pub(super) fn score_batch(&self, thresholds: &Thresholds, wanted: Wanted, batch: &mut SpinBatch) {
-        if (self.can_batch || wanted == Wanted::Nothing && self.removing.is_empty())
-            && *thresholds != Thresholds::ALWAYS
-        {
+        let is_of_use = match wanted {
+            Wanted::Nothing => (self.can_batch || self.removing.is_empty()) && *thresholds != Thresholds::ALWAYS,
+            Wanted::Wins | Wanted::Chains(_) => self.can_batch,
+        };
+        if is_of_use {
             dispatch!(self.level, simd => self.score_batch_with(simd, thresholds, wanted, batch));
         }
     }
@@ -148,6 +150,9 @@ impl Kernel {
                     flags[spin] |= if wins[spin] > 0 { UNSCORED } else { 0 };
                 }
             }
+        }
+        if *thresholds == Thresholds::ALWAYS {
+            return flags.iter_mut().for_each(|flags| *flags |= AT_THRESHOLD);
         }
         for (symbol, &least) in (0..).zip(&thresholds.0).filter(|(_, least)| **least < u8::MAX) {
             let mut counts = [0; BATCH_SPINS];

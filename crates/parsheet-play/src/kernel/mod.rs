@@ -33,11 +33,13 @@ pub use sizes::{MOST_REELS, Stops};
 pub(crate) use spinner::{COUNTED_WINS, KernelSpinner};
 pub(crate) use thresholds::Thresholds;
 
-use crate::BLANK;
 use crate::plain::WinFilter;
+use crate::{BLANK, StopsGiven};
 use fearless_simd::Level;
-use parsheet_model::{Direction, Formula, Input, Modifier, Operation, Ratio, Slot, SpinStage, Stage, StageId, WinRule};
-use reels::PackedSet;
+use parsheet_model::{
+    Direction, Formula, Input, Modifier, Operation, Ratio, Reel, Slot, SpinStage, Stage, StageId, WinRule,
+};
+use reels::{PackedReel, PackedSet};
 use scorer::Scorer;
 
 /// A board as a kernel holds it, with what it has paid.
@@ -104,6 +106,8 @@ pub struct Kernel {
     pub stops_fix_spin: bool,
     /// Whether every rule can be scored for many spins at once.
     can_batch: bool,
+    /// Whether the stops for a `given` are drawn directly, as on stream 2, and not by trying spins until one fits.
+    draws_given_directly: bool,
 }
 
 impl Kernel {
@@ -147,6 +151,7 @@ impl Kernel {
         let most_grains: Option<f64> = removing.iter().chain(&once).map(Scorer::most_if_batched).sum();
         Some(Kernel {
             can_batch: most_grains.is_some_and(|most| most < u32::MAX.into()),
+            draws_given_directly: false,
             level,
             reels,
             rows,
@@ -200,6 +205,33 @@ impl Kernel {
         })
     }
 
+    /// Returns a way to draw among some spins that include all which reach the thresholds, if the stops fix the counts.
+    fn stops_given(&self, slot: &Slot, thresholds: &Thresholds) -> Option<StopsGiven> {
+        (self.stops_fix_spin && self.removing.is_empty()).then_some(())?;
+        let counted = |counts: &Counts| {
+            counts
+                .iter()
+                .zip(thresholds.0)
+                .filter(|(_, least)| *least < u8::MAX)
+                .map(|(&count, _)| usize::from(count))
+                .sum()
+        };
+        let of_reel = |(reel, packed): (&Reel, &PackedReel)| match reel {
+            Reel::Strip(strip) => {
+                Some(strip.weights.as_slice().iter().copied().zip(packed.counts.iter().map(counted)).collect())
+            }
+            Reel::Cells(_) => None,
+        };
+        let reels: Option<Vec<_>> =
+            slot.reel_sets[self.sets[0].set].reels.iter().zip(&self.sets[0].reels).map(of_reel).collect();
+        StopsGiven::new(&reels?, thresholds.0.into_iter().min()?.into())
+    }
+
+    /// Whether it scores its spins 256 at a time.
+    pub fn plays_batches(&self) -> bool {
+        self.stops_fix_spin && self.can_batch
+    }
+
     /// Builds the kernel for the best instruction set that this CPU has.
     pub fn best(slot: &Slot, stage: &SpinStage) -> Option<Kernel> {
         Kernel::new(slot, stage, Level::new())
@@ -243,6 +275,18 @@ impl Kernels {
             respins: slot.stages.iter().map(Respins::new).collect(),
             ..Kernels::win_filters_only(slot)
         }
+    }
+
+    /// Returns the same kernels for this random stream.
+    pub fn on_stream(mut self, stream: u32) -> Kernels {
+        self.kernels.iter_mut().flatten().for_each(|kernel| kernel.draws_given_directly = stream > 1);
+        self
+    }
+
+    /// Whether this stage has a fast path, or has no reels and so needs none.
+    pub fn cover(&self, slot: &Slot, id: StageId) -> bool {
+        let is_bonus = slot.stages[id].as_spin().is_some_and(|spin| slot.is_bonus(spin));
+        is_bonus || self.of(id).is_some() || self.respins.get(id).is_some_and(Option::is_some)
     }
 
     pub fn of(&self, stage: StageId) -> Option<&Kernel> {

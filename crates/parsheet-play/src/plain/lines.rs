@@ -8,10 +8,10 @@ use parsheet_model::{Combo, Direction, Symbol, Winner};
 use smallvec::SmallVec;
 
 impl PlainScorer<'_> {
-    pub fn line(
+    pub fn line<'c>(
         &self,
         rows: &[u8],
-        combos: &[Combo],
+        combos: impl Iterator<Item = (usize, &'c Combo)>,
         direction: Direction,
         paid: &mut impl FnMut(Award),
     ) -> Option<()> {
@@ -23,7 +23,7 @@ impl PlainScorer<'_> {
             Direction::Right => None,
             Direction::Left | Direction::Both => self.best_run(line)?,
         };
-        for (index, combo) in combos.iter().enumerate() {
+        for (index, combo) in combos {
             for positions in &combo.orders {
                 left = self.better(left, self.combo(index, combo, positions, &whole)?)?;
             }

@@ -1,6 +1,7 @@
 //! A spin by the rules as they are written down: a board, loops, no tricks.
 
 mod award;
+mod combo_filter;
 mod lines;
 mod modifiers;
 mod ranking;
@@ -13,13 +14,12 @@ mod win_filter;
 
 pub use award::Award;
 pub use modifiers::{Kept, KeptCell};
-pub(crate) use reels::{StageReels, draw_value, held_position, reveal};
+pub(crate) use reels::{StageReels, draw_value, reveal};
+pub use reels::{held_position, read_held_position};
 pub use score::score;
 pub(crate) use score::score_everywhere;
 pub use spin::Spin;
-pub(crate) use win_filter::WinFilter;
-
-use score::{Candidates, score_among};
+pub use win_filter::{WinFilter, score_filtered};
 
 use crate::visit::entry;
 use crate::{
@@ -100,9 +100,7 @@ impl<'a> Spinner<'a> {
         while self.cascade(&mut scene, spin, chance, observer)? && self.settle(&mut scene, chance, observer)? {
             restarts += 1;
             if restarts > DROPS {
-                let message = format!("`on_settle` changed the board more than {DROPS} times in one spin");
-                let help = "it runs again after each change, so its rules must use up whatever sets them off";
-                return Err(Diagnostic::error(stage.on_settle[0].span, message).help(help).into());
+                return Err(stage.never_settles());
             }
         }
         self.pay(stage.paid_once(), &mut scene, spin, None, observer).map(|_| ())
@@ -254,15 +252,8 @@ impl<'a> Spinner<'a> {
                 observer.award(index, drop, award);
             };
             let (round, board, marks) = (scene.round, &*scene.board, &scene.visit.marks);
-            let amount = match self.win_filters.get(index) {
-                Some(Some(win_filter)) => {
-                    let mut candidates = Candidates::new();
-                    win_filter.candidates(rule, board, &mut candidates);
-                    score_among(candidates.iter().copied(), rule, board, marks, round.saturates, &mut sink)
-                }
-                _ => score_everywhere(rule, board, marks, round.saturates, &mut sink),
-            };
-            let amount = amount.ok_or_else(overflow)?;
+            let filter = self.win_filters.get(index).and_then(Option::as_ref);
+            let amount = score_filtered(rule, filter, board, marks, round.saturates, &mut sink).ok_or_else(overflow)?;
             if amount.is_zero() {
                 continue;
             }

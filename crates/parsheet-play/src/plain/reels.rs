@@ -4,7 +4,7 @@ use crate::cells::Cell;
 use crate::visit::Latest;
 use crate::{BLANK, Board, Cells, Chance, Site, Visit};
 use parsheet_model::limits::{REELS, ROWS, STOPS};
-use parsheet_model::{Diagnostic, Fault, Modifier, Ratio, Reel, Slot, SpinStage, StageId, Strip, Symbol, Value};
+use parsheet_model::{Diagnostic, Fault, Modifier, Ratio, Reel, Slot, SpinStage, Stage, StageId, Strip, Symbol, Value};
 use smallvec::SmallVec;
 
 /// The top reel's place among the reels.
@@ -19,8 +19,28 @@ pub(crate) struct StageReels<'a> {
 }
 
 /// Returns the number that `hold` saves for a reel. It tells the reel set and the position, and is never 0.
-pub(crate) fn held_position(board: &Board, reel: usize) -> Ratio {
-    Ratio::whole((1 + board.strips.tops[reel] + STOPS * board.strips.sets[reel]) as i64)
+pub fn held_position(set: usize, top: usize) -> Ratio {
+    Ratio::whole((1 + top + STOPS * set) as i64)
+}
+
+/// Returns the reel set and the position that `hold` has saved for a reel, or `None` if the reel isn't held.
+pub fn read_held_position(
+    slot: &Slot,
+    stage: &Stage,
+    reel: usize,
+    saved: Ratio,
+) -> Result<Option<(usize, usize)>, Fault> {
+    let place = saved.as_whole().and_then(|saved| usize::try_from(saved - 1).ok());
+    let exists = |&(set, top): &(usize, usize)| {
+        let source = slot.reel_sets.get(set).and_then(|set| set.reels.get(reel));
+        matches!(source, Some(Reel::Strip(strip)) if top < strip.symbols.len())
+    };
+    let held = place.map(|place| (place / STOPS, place % STOPS)).filter(exists);
+    if held.is_none() && !saved.is_zero() {
+        let message = format!("reel {} is held at {saved}, which is no position of its strip", reel + 1);
+        return Err(Diagnostic::error(stage.span, message).help("only `hold` can hold a reel; 0 releases it").into());
+    }
+    Ok(held)
 }
 
 impl StageReels<'_> {
@@ -43,20 +63,7 @@ impl StageReels<'_> {
             stage.needs.holds.iter().flatten().flat_map(|&first| (0..board.reels).map(move |reel| (first, reel)))
         {
             let saved = std::mem::take(&mut visit.vars[first + reel]).amount;
-            if saved.is_zero() {
-                continue;
-            }
-            let place = saved.as_whole().and_then(|saved| usize::try_from(saved - 1).ok());
-            let exists = |&(set, top): &(usize, usize)| {
-                let source = self.slot.reel_sets.get(set).and_then(|set| set.reels.get(reel));
-                matches!(source, Some(Reel::Strip(strip)) if top < strip.symbols.len())
-            };
-            let Some((set, top)) = place.map(|place| (place / STOPS, place % STOPS)).filter(exists) else {
-                let message = format!("reel {} is held at {saved}, which is no position of its strip", reel + 1);
-                return Err(Diagnostic::error(stage.span, message)
-                    .help("only `hold` can hold a reel; 0 releases it")
-                    .into());
-            };
+            let Some((set, top)) = read_held_position(self.slot, stage, reel, saved)? else { continue };
             (board.strips.sets[reel], board.strips.landings[reel], held) = (set, Some(top as u32), held | 1 << reel);
         }
         Ok(held)

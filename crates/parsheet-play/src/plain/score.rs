@@ -17,13 +17,15 @@ pub(crate) struct Candidate {
     pub entries: u64,
     /// A bit for each cell, of eight reels of eight, that may be in a win. All ones rule nothing out.
     pub cells: u64,
+    /// The first combo that may match, and the one after the last.
+    pub combos: (u32, u32),
 }
 
 pub(crate) type Candidates = SmallVec<[Candidate; 8]>;
 
 impl Candidate {
     pub fn all(line: usize) -> Candidate {
-        Candidate { line, entries: u64::MAX, cells: u64::MAX }
+        Candidate { line, entries: u64::MAX, cells: u64::MAX, combos: (0, u32::MAX) }
     }
 }
 
@@ -54,7 +56,7 @@ pub(crate) fn score_among(
     sink: &mut dyn FnMut(&Award),
 ) -> Option<Ratio> {
     let mut total = Some(Ratio::ZERO);
-    for Candidate { line, entries, cells } in candidates {
+    for Candidate { line, entries, cells, combos: (first, end) } in candidates {
         let mut paid = |award: Award| {
             if !award.amount.is_zero() {
                 total = total.and_then(|total| sum(total, award.amount));
@@ -65,7 +67,10 @@ pub(crate) fn score_among(
         };
         let scorer = PlainScorer { rule, board, marks, entries, cells };
         match &rule.shape {
-            Shape::Lines { lines, combos, direction } => scorer.line(&lines[line], combos, *direction, &mut paid)?,
+            Shape::Lines { lines, combos, direction } => {
+                let combos = combos.iter().enumerate().take(end as usize).skip(first as usize);
+                scorer.line(&lines[line], combos, *direction, &mut paid)?
+            }
             Shape::Ways { direction } => scorer.pays().try_for_each(|pays| scorer.ways(pays, *direction, &mut paid))?,
             Shape::Anywhere => scorer.pays().try_for_each(|pays| scorer.anywhere(pays, &mut paid))?,
             Shape::Cluster => scorer.pays().try_for_each(|pays| scorer.clusters(pays, &mut paid))?,

@@ -29,7 +29,7 @@ impl Changes {
         };
         let mut value = new_value(change, symbol, env, chance)?;
         if let Some(size) = &change.size {
-            value.added_size = extent(size, "a size", limits::SIZE, env)? as u16 - 1;
+            value.added_size = size.size(&env)? as u16 - 1;
         }
         let covered = change.cover.as_ref().map(|sides| cover(sides, &mut value, env)).transpose()?;
         let to = if change.moves() { destination(change, env, chance)? } else { None };
@@ -68,10 +68,7 @@ fn new_value(change: &Change, symbol: Option<Symbol>, env: Env, chance: &mut imp
     let (slot, id, old) = (env.slot, env.visit.stage, env.board.value(env.cell));
     match (&change.value, symbol) {
         (Some(formula), _) => {
-            let amount = formula.value(&env)?;
-            if amount.is_negative() && slot.win_rules.iter().any(|rule| rule.value_wilds().next().is_some()) {
-                return Err(formula.fault(format!("this comes to {amount}, but a wild's value is a multiplier")));
-            }
+            let amount = formula.cell_value(|| slot.values_multiply(), &env)?;
             // A jackpot that is doubled is still that jackpot.
             Ok(Value { amount, label: old.label.filter(|_| change.builds_on_value), ..old })
         }
@@ -85,18 +82,9 @@ fn new_value(change: &Change, symbol: Option<Symbol>, env: Env, chance: &mut imp
     }
 }
 
-/// Evaluates a size or a giant's side, which must be whole and from 1 to `most`.
-fn extent(formula: &Formula, what: &str, most: u32, env: Env) -> Result<usize, Fault> {
-    let number = formula.value(&env)?;
-    let whole = number.as_whole().filter(|whole| (1..=most.into()).contains(whole));
-    let refusal =
-        || formula.fault(format!("this comes to {number}, but {what} must be a whole number from 1 to {most}"));
-    whole.map(|whole| whole as usize).ok_or_else(refusal)
-}
-
 /// Makes `value` that of a new giant, and returns its other cells. The edge of the board cuts a giant off.
 fn cover(sides: &[Formula; 2], value: &mut Value, env: Env) -> Result<Cells, Fault> {
-    let side = |formula| extent(formula, "a giant's side", limits::ROWS as u32, env);
+    let side = |formula: &Formula| formula.side_of_giant(&env);
     let (board, (left, top)) = (env.board, env.cell);
     let (reels, rows) = (left..left + side(&sides[0])?, top..top + side(&sides[1])?);
     let mut block: Cells = board.cells().filter(|(reel, row)| reels.contains(reel) && rows.contains(row)).collect();
@@ -122,12 +110,7 @@ fn destination(change: &Change, env: Env, chance: &mut impl Chance) -> Result<Op
         let index = if free.len() > 1 { chance.below(free.len() as u64) as usize } else { 0 };
         return Ok(free.get(index).map(|&cell| Some(cell)));
     }
-    let place = |to: &Option<Formula>, now: usize| -> Result<Option<usize>, Fault> {
-        let Some(formula) = to else { return Ok(Some(now)) };
-        let not_whole = || formula.fault("in some round, this is not a whole number");
-        let whole = formula.value(&env)?.as_whole().ok_or_else(not_whole)?;
-        Ok(usize::try_from(whole.saturating_sub(1)).ok())
-    };
+    let place = |to: &Option<Formula>, now: usize| to.as_ref().map_or(Ok(Some(now)), |formula| formula.position(&env));
     let to = place(&change.to_reel, env.cell.0)?.zip(place(&change.to_row, env.cell.1)?);
     Ok(Some(to.filter(|&cell| env.board.has(cell))))
 }

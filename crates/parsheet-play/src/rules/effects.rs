@@ -1,9 +1,8 @@
 //! The actions that reach beyond a visit: staking, paying, and playing other stages.
 
-use super::shares::shares;
-use super::{RuleRunner, Target};
+use super::{RuleRunner, Target, Without, shares};
 use crate::round::Flow;
-use crate::{Chance, Observer, Player, Round};
+use crate::{Chance, Env, Observer, Player, Round};
 use parsheet_model::{Call, Diagnostic, Formula, LabelId, Pay, Ratio, Slot, StageId};
 
 impl<'a> RuleRunner<'a> for Player<'a> {
@@ -23,7 +22,18 @@ impl<'a> RuleRunner<'a> for Player<'a> {
 
     #[inline]
     fn pay_rule(&mut self, pay: &Pay, at: &Target, observer: &mut impl Observer) -> Flow {
-        let (bets, shares) = shares(pay, self.env(at), self.has_labelled_values)?;
+        let (env, board) = (self.env(at), &*at.board);
+        let (bets, shares) = if self.has_labelled_values {
+            let of_vars = pay.vars.iter().filter_map(|&var| Some((at.visit.vars[var].label?, Without::Var(var))));
+            let cells = board.cells().take_while(|_| pay.reads_cell || !pay.totals.is_empty());
+            let of_cells = cells.filter_map(|cell @ (reel, row)| {
+                let is_read = pay.totals.contains(&board.symbols[reel][row]) || pay.reads_cell && cell == at.cell;
+                if is_read { Some((board.values[reel][row].label?, Without::Cell(cell))) } else { None }
+            });
+            shares(pay, of_vars.chain(of_cells), |without| Env { without, ..env })?
+        } else {
+            shares(pay, std::iter::empty(), |without| Env { without, ..env })?
+        };
         let ticks = self.round.in_ticks(self.slot, bets).ok_or_else(|| Diagnostic::overflow(pay.amount.span))?;
         self.pay(at.visit.stage, ticks, &shares, observer)
     }

@@ -6,6 +6,9 @@ mod selection;
 mod shares;
 mod strips;
 
+pub use selection::sorted_by;
+pub use shares::{Shares, Without, shares};
+
 use crate::cells::Cell;
 use crate::env::FoundWin;
 use crate::round::{EarlyEnd, Flow};
@@ -172,10 +175,7 @@ fn turn<'a>(
 ) -> Flow<bool> {
     *runner.turns() += 1;
     if *runner.turns() > limits::TURNS {
-        let message = format!("this rule, with others, runs more than {} times in one round", limits::TURNS);
-        let error = Diagnostic::error(rule.span, message);
-        let help = "a `while` goes on until its own actions make its test fail";
-        return Err(EarlyEnd::Fault(if rule.repeat_while.is_some() { error.help(help) } else { error }.into()));
+        return Err(rule.runs_too_often().into());
     }
     act(runner, rule, at, chance, observer)
 }
@@ -214,7 +214,7 @@ fn act<'a>(
                 env.values(sets)?.into_iter().for_each(|(var, value)| at.visit.vars[var] = value.into())
             }
             Action::Change(change) => cells::Changes::read(change, env, chance)?.write(at),
-            Action::Nudge(stops) => strips::nudge(slot, stops, stops.value(&env)?, at, chance)?,
+            Action::Nudge(stops) => strips::nudge(slot, stops.stops(&env)?, at, chance),
             Action::Hold(vars) => strips::hold(vars, at),
             Action::Stake(bets) => runner.stake(bets, at, observer)?,
             Action::Pay(pay) => runner.pay_rule(pay, at, observer)?,

@@ -3,7 +3,7 @@
 use crate::cells::Cell;
 use crate::env::FoundWin;
 use crate::{Cells, Chance, Env};
-use parsheet_model::{Among, Diagnostic, Expr, Fault, Formula, Reading, Selection, Symbol};
+use parsheet_model::{Among, Diagnostic, Expr, Fault, Formula, Reading, Scope, Selection, Symbol};
 use smallvec::SmallVec;
 use std::cmp::Ordering;
 
@@ -84,7 +84,7 @@ fn narrow<'e, T: Copy + Ord>(
         });
     }
     if let Some(order) = &selection.order {
-        items = sorted(&items, order, &at)?;
+        items = sorted_by(&items, order, &at)?;
     }
     if let Some(limit) = &selection.limit {
         items.truncate(limit.count_of("cells", &env)? as usize);
@@ -92,7 +92,7 @@ fn narrow<'e, T: Copy + Ord>(
     if let Some(choice) = selection.choice.as_ref().filter(|_| items.len() > 1) {
         let chosen = match (chance.decide(items.len()), &choice.lowest) {
             (Some(index), _) => items[index],
-            (None, Some(key)) => sorted(&items, key, &at)?[0],
+            (None, Some(key)) => sorted_by(&items, key, &at)?[0],
             (None, None) => items[chance.below(items.len() as u64) as usize],
         };
         items = SmallVec::from_elem(chosen, 1);
@@ -101,10 +101,10 @@ fn narrow<'e, T: Copy + Ord>(
 }
 
 /// Sorts the items by a key, lowest first. Those with equal keys are in the order of the board.
-fn sorted<'e, T: Copy + Ord>(
+pub fn sorted_by<T: Copy + Ord, S: Scope>(
     items: &[T],
     key: &Formula,
-    at: impl Fn(T) -> Env<'e>,
+    at: impl Fn(T) -> S,
 ) -> Result<SmallVec<[T; 16]>, Fault> {
     let keyed = items.iter().map(|&item| Ok((key.value(&at(item))?, item)));
     let mut keyed = keyed.collect::<Result<SmallVec<[_; 16]>, Fault>>()?;

@@ -1,14 +1,16 @@
 //! Counts what the tables of the mechanics are made from, by observing the plain player with the cap taken off.
 
 use super::memory::{StateMemory, Stretches};
+use super::sitting::{FirstStreamSitting, Sitting};
 use super::trajectories::{LEAST_WARM_UP, PLAYERS, shift};
 use super::{Control, Run, Tally};
 use crate::observer::Multipliers;
 use crate::plain::{Award, Spin};
 use crate::{Kernels, Observer, Player, Rng};
-use parsheet_model::{Combination, Fault, Mode, Ratio, Slot, StageId};
+use parsheet_model::{Cascade, Combination, Fault, Mode, Ratio, Slot, StageId};
 use parsheet_stats::bands;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -20,7 +22,7 @@ const ROUNDS_IN_BATCH: u64 = 5_000;
 const WARM_UP_PER_SPIN: u64 = 32;
 
 /// Something that a stage adds up over a round. Amounts are in bets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Quantity {
     Visits,
     /// The spins or respins.
@@ -51,6 +53,53 @@ pub enum Quantity {
 }
 
 impl Quantity {
+    /// Lists what one win adds to. `drop` is `None` for a rule that pays once.
+    #[inline]
+    pub fn of_award(
+        combination: Combination,
+        drop: Option<u32>,
+        hits: f64,
+        bets: f64,
+    ) -> impl Iterator<Item = (Quantity, f64)> {
+        use Quantity::*;
+        let rule = combination.rule;
+        let of_all =
+            [(Hits(combination), hits), (RuleHits(rule), hits), (Paid(combination), bets), (RulePaid(rule), bets)];
+        of_all.into_iter().chain(drop.map(|drop| (DropPaid(drop), bets)))
+    }
+
+    /// Lists what one spin of a stage that cascades adds to.
+    #[inline]
+    pub fn of_chain(cascade: &Cascade, first_rung: u32, drops: u32, boards_won: u32) -> [(Quantity, f64); 3] {
+        let at_top = cascade.ladder.top().is_some_and(|top| first_rung.saturating_add(drops) >= top);
+        [
+            (Quantity::Drops(drops), 1.0),
+            (Quantity::CutShort, (boards_won > drops).into()),
+            (Quantity::LadderTop, at_top.into()),
+        ]
+    }
+
+    /// Lists what one visit adds to, which has paid so many ticks with the stages that it played.
+    #[inline]
+    pub fn of_visit(
+        slot: &Slot,
+        stage: StageId,
+        spins: u32,
+        paid: Ratio,
+    ) -> impl Iterator<Item = (Quantity, f64)> + use<> {
+        use Quantity::*;
+        let ticks = paid.floor().max(paid.ceil().min(1)) as u64;
+        let (bets, band) = (paid.to_f64() / slot.ticks as f64, bands::index(ticks, slot.ticks as u64) as u32);
+        let of_all = [
+            (Visits, 1.0),
+            (Spins, spins.into()),
+            (VisitWin, bets),
+            (Band(band), 1.0),
+            (Won(Tally::bucket(ticks)), 1.0),
+        ];
+        of_all.into_iter().chain(slot.stages[stage].as_hold().map(|_| (Respins(spins), 1.0)))
+    }
+
     /// Returns what the quantity's mean is taken over, or `None` if that is a round.
     pub fn per(self) -> Option<Quantity> {
         use Quantity::*;
@@ -65,7 +114,7 @@ impl Quantity {
 type Key = (StageId, Quantity);
 
 /// Sums over the rounds of what a quantity came to in each.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct RoundSums {
     pub sum: f64,
     pub squares: f64,
@@ -78,7 +127,24 @@ pub struct RoundSums {
 }
 
 impl RoundSums {
-    fn merge(&mut self, other: &RoundSums) {
+    /// Returns the sums of one round. `per` is how many of what the quantity's mean is taken over that round had.
+    pub fn of_round(amount: f64, per: f64) -> RoundSums {
+        RoundSums { sum: amount, squares: amount * amount, products: amount * per, rounds: 1, most: amount }
+    }
+
+    /// Returns the sums that rounds would have in which the quantity is so many times as large.
+    pub fn scaled(self, factor: f64) -> RoundSums {
+        let RoundSums { sum, squares, products, rounds, most } = self;
+        RoundSums {
+            sum: sum * factor,
+            squares: squares * factor * factor,
+            products: products * factor,
+            rounds,
+            most: most * factor,
+        }
+    }
+
+    pub fn merge(&mut self, other: &RoundSums) {
         self.sum += other.sum;
         self.squares += other.squares;
         self.products += other.products;
@@ -107,26 +173,26 @@ pub fn details(slot: &Slot, mode: &Mode, kernels: &Kernels, run: Run, control: &
         (&Slot { max_win: None, ..slot.clone() }, Kernels::none(), slot.carries_state(mode));
     let spins = if carries { run.rounds.div_ceil(PLAYERS) } else { SPINS_IN_BATCH.min(run.rounds) }.max(1);
     let batch = |batch: u64| {
-        let (mut player, mut rng) = (Player::new(uncapped, mode, &plain), Rng::new(run.seed, run.stream, batch));
-        let mut recorder = DetailsRecorder::new(uncapped);
-        let mut capped_player = Player::new(slot, mode, kernels);
+        let (mut player, mut recorder) = (Player::new(uncapped, mode, &plain), DetailsRecorder::new(uncapped));
+        let rng = Rng::new(run.seed, run.stream, batch);
+        let mut capped = FirstStreamSitting::in_full(Player::new(slot, mode, kernels), rng);
         if carries {
-            let (played, memory) = play_warm_up(&mut capped_player, &mut rng, WARM_UP_PER_SPIN * spins, control)?;
+            let (played, memory) = play_warm_up(&mut capped, WARM_UP_PER_SPIN * spins, control)?;
             // A random shift puts the players out of step in any regular cycle.
             let shift = shift(run, batch, played);
             for _ in (0..shift).take_while(|_| !control.is_cancelled()) {
-                capped_player.play(&mut rng, &mut ())?;
+                capped.play(None)?;
             }
             (recorder.details.warm_up, recorder.details.stretches) = (played, memory.stretches());
-            player.take_state_of(&capped_player);
+            player.take_state_of(&capped.player);
         }
         while recorder.work < spins && !control.is_cancelled() {
             // The state goes on as it does under the cap, which may end a round before the round has changed it.
             if carries && slot.max_win.is_some() {
-                player.take_state_of(&capped_player);
-                capped_player.play(&mut rng, &mut ())?;
+                player.take_state_of(&capped.player);
+                capped.play(None)?;
             }
-            player.play(&mut rng, &mut recorder)?;
+            player.play(&mut capped.rng, &mut recorder)?;
             recorder.round_ends();
         }
         Ok(recorder.details)
@@ -158,21 +224,22 @@ pub fn details_of_rounds(slot: &Slot, mode: &Mode, run: Run, control: &Control) 
 
 /// Plays until the state has cycled several times and every growing pot has been won a few times, or for about `most`
 /// rounds. Returns the number of rounds played, and how the state moved in their course.
-fn play_warm_up(player: &mut Player, rng: &mut Rng, most: u64, control: &Control) -> Result<(u64, StateMemory), Fault> {
+fn play_warm_up(sitting: &mut FirstStreamSitting, most: u64, control: &Control) -> Result<(u64, StateMemory), Fault> {
     const WINS_OF_POT: u32 = 4;
-    let (slot, stages) = (player.slot, player.slot.stages_of(player.mode));
+    let (slot, mode) = (sitting.player.slot, sitting.player.mode);
+    let stages = slot.stages_of(mode);
     let growing = slot.jackpots.iter().filter(|pot| !pot.contribution.is_zero() && stages.contains(&pot.stage));
     let mut pot_wins: Vec<(StageId, u32)> = growing.map(|pot| (pot.stage, 0)).collect();
     let mut played = LEAST_WARM_UP / 2;
     for _ in (0..played).take_while(|_| !control.is_cancelled()) {
-        player.play(rng, &mut ())?;
+        sitting.play(None)?;
     }
-    let mut memory = StateMemory::starting_at(player);
+    let mut memory = StateMemory::starting_at(slot, mode, sitting);
     loop {
         for _ in (0..played).take_while(|_| !control.is_cancelled()) {
-            let round = player.play(rng, &mut ())?;
+            let round = sitting.player.play(&mut sitting.rng, &mut ())?;
             pot_wins.iter_mut().for_each(|(stage, wins)| *wins = wins.saturating_add(round.stages[*stage].1));
-            memory.follow(player);
+            memory.follow(sitting);
         }
         played *= 2;
         let is_warmed_up = memory.is_short_beside(played) && pot_wins.iter().all(|&(_, wins)| wins >= WINS_OF_POT);
@@ -221,8 +288,7 @@ impl DetailsRecorder<'_> {
         let total =
             |key: Key| self.round.binary_search_by_key(&key, |(key, _)| *key).map_or(0.0, |at| self.round[at].1);
         for &(key @ (stage, quantity), amount) in &self.round {
-            let products = amount * quantity.per().map_or(1.0, |per| total((stage, per)));
-            let of_round = RoundSums { sum: amount, squares: amount * amount, products, rounds: 1, most: amount };
+            let of_round = RoundSums::of_round(amount, quantity.per().map_or(1.0, |per| total((stage, per))));
             self.details.sums.entry(key).or_default().merge(&of_round);
         }
         self.round.clear();
@@ -256,32 +322,18 @@ impl Observer for DetailsRecorder<'_> {
             let bets: f64 =
                 factors.chain(multipliers.on(self.slot, rules, spin, rule, drop)).map(Ratio::to_f64).product();
             let combination = Combination { rule, winner: award.winner, count: award.step };
-            self.add(stage, Quantity::Hits(combination), award.hits as f64);
-            self.add(stage, Quantity::RuleHits(rule), award.hits as f64);
-            self.add(stage, Quantity::Paid(combination), bets);
-            self.add(stage, Quantity::RulePaid(rule), bets);
-            if let Some(drop) = drop {
-                self.add(stage, Quantity::DropPaid(drop), bets);
+            for (quantity, amount) in Quantity::of_award(combination, drop, award.hits as f64, bets) {
+                self.add(stage, quantity, amount);
             }
         }
-        if let Some(cascade) = &rules.cascade {
-            let at_top = cascade.ladder.top().is_some_and(|top| multipliers.first_rung + spin.drops >= top);
-            self.add(stage, Quantity::Drops(spin.drops), 1.0);
-            self.add(stage, Quantity::CutShort, (spin.chain.len() > spin.drops as usize).into());
-            self.add(stage, Quantity::LadderTop, at_top.into());
-        }
+        let of_chain =
+            |cascade| Quantity::of_chain(cascade, multipliers.first_rung, spin.drops, spin.chain.len() as u32);
+        rules.cascade.iter().flat_map(of_chain).for_each(|(quantity, amount)| self.add(stage, quantity, amount));
     }
 
     fn visit_ends(&mut self, stage: StageId, spins: u32, paid: Ratio) {
-        let ticks = paid.floor().max(paid.ceil().min(1)) as u64;
-        self.add(stage, Quantity::Visits, 1.0);
-        self.add(stage, Quantity::Spins, spins.into());
-        self.add(stage, Quantity::VisitWin, paid.to_f64() / self.slot.ticks as f64);
-        self.add(stage, Quantity::Band(bands::index(ticks, self.slot.ticks as u64) as u32), 1.0);
-        self.add(stage, Quantity::Won(Tally::bucket(ticks)), 1.0);
-        if self.slot.stages[stage].as_hold().is_some() {
-            self.add(stage, Quantity::Respins(spins), 1.0);
-        }
+        Quantity::of_visit(self.slot, stage, spins, paid)
+            .for_each(|(quantity, amount)| self.add(stage, quantity, amount));
     }
 
     fn hold_starts(&mut self, stage: StageId, held: u32) {
@@ -295,6 +347,13 @@ impl Observer for DetailsRecorder<'_> {
 }
 
 impl Details {
+    /// Gathers the sums of so many independent rounds. A quantity may come more than once.
+    pub fn of_sums(rounds: u64, sums: impl Iterator<Item = ((StageId, Quantity), RoundSums)>) -> Details {
+        let mut details = Details { rounds, ..Details::default() };
+        sums.for_each(|(key, more)| details.sums.entry(key).or_default().merge(&more));
+        details
+    }
+
     pub fn of(&self, stage: StageId, quantity: Quantity) -> RoundSums {
         self.sums.get(&(stage, quantity)).copied().unwrap_or_default()
     }

@@ -5,7 +5,7 @@
 //! in, `sum(length^2) / sum(length)`. That is about a cycle for a meter, the time between switches for a switch, and
 //! the whole run for a counter that only grows.
 
-use crate::Player;
+use super::sitting::Sitting;
 use parsheet_model::{Expr, Formula, Mode, Ratio, Rule, Slot, Stage};
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
@@ -50,10 +50,10 @@ impl Variable {
     }
 
     #[inline]
-    fn value(self, player: &Player) -> Ratio {
+    fn value(self, player: &impl Sitting) -> Ratio {
         match self {
-            Variable::State(var) => player.state[var],
-            Variable::Pot(pot) => player.round.pots[pot],
+            Variable::State(var) => player.state()[var],
+            Variable::Pot(pot) => player.pots()[pot],
         }
     }
 
@@ -118,18 +118,18 @@ struct StretchTracker {
 pub(super) struct StateMemory(Vec<StretchTracker>);
 
 impl StateMemory {
-    pub fn starting_at(player: &Player) -> StateMemory {
+    pub fn starting_at(slot: &Slot, mode: &Mode, player: &impl Sitting) -> StateMemory {
         let tracker = |variable: Variable| {
             let first = variable.value(player);
-            let finished = Stretches { had_moved: first != variable.at_reset(player.slot), ..Stretches::default() };
+            let finished = Stretches { had_moved: first != variable.at_reset(slot), ..Stretches::default() };
             StretchTracker { variable, first, side: Ordering::Equal, length: 0, finished }
         };
-        StateMemory(Variable::all(player.slot, player.mode).into_iter().map(tracker).collect())
+        StateMemory(Variable::all(slot, mode).into_iter().map(tracker).collect())
     }
 
     /// Takes note of the state that the latest round has left.
     #[inline]
-    pub fn follow(&mut self, player: &Player) {
+    pub fn follow(&mut self, player: &impl Sitting) {
         for tracker in &mut self.0 {
             let side = tracker.variable.value(player).cmp(&tracker.first);
             if side != tracker.side && tracker.length > 0 {

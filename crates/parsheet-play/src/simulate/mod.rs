@@ -7,6 +7,7 @@ mod batches;
 mod between_players;
 mod details;
 mod figures;
+mod known_rounds;
 mod landing_odds;
 mod memory;
 mod paired;
@@ -14,6 +15,7 @@ mod pots;
 mod prize;
 mod prizes;
 mod rare;
+mod sitting;
 mod tables;
 mod tally;
 mod trajectories;
@@ -22,11 +24,14 @@ pub use batches::{BATCH, Control, Progress, Run, in_batches};
 pub use details::{Details, Quantity, RoundSums, details, details_of_rounds};
 pub use paired::common_rounds;
 pub use prize::Prize;
+pub use rare::{MANY_HITS, MISSED_HITS};
+pub use sitting::Sitting;
 pub use tally::{Count, Sums, Tally};
-pub use trajectories::{PLAYERS, by_state};
+pub use trajectories::{PLAYERS, by_state, in_sittings};
 
 use crate::kernel::COUNTED_WINS;
 use crate::{Board, Env, Kernels, Player, Rng, Visit};
+use known_rounds::KnownRounds;
 use parsheet_model::{Fault, Mode, Ratio, Slot, StageId};
 
 /// Plays the rounds of a run, and tallies them.
@@ -64,6 +69,8 @@ struct Worker<'a> {
     player: Player<'a>,
     tally: Tally,
     win_only: Option<WinOnlyRounds>,
+    /// It is used only where `win_only` can't be, since that is faster.
+    known: Option<KnownRounds>,
 }
 
 /// Rounds of a single spin on which no rule can fire. The kernel counts them by their win, without the player.
@@ -83,17 +90,9 @@ impl WinOnlyRounds {
     /// Returns `None` unless every round of the mode starts as one natural spin that a kernel plays.
     fn new(player: &mut Player, mode: &Mode) -> Option<WinOnlyRounds> {
         let (slot, entry) = (player.slot, mode.entries.only()?);
-        let stage = &slot.stages[entry.stage];
+        let stage = &slot.stages[player.stage_of_one_spin()?];
         let rules = stage.as_spin()?;
-        if entry.given.is_some()
-            || entry.spins.unwrap_or(stage.spins) != 1
-            || !stage.start.is_empty()
-            || !stage.finish.is_empty()
-            || !stage.before_spin.is_empty()
-            || !rules.credit_wins
-            || stage.min_win.is_some()
-            || slot.carries_state(mode)
-        {
+        if !stage.finish.is_empty() || !rules.credit_wins || slot.carries_state(mode) {
             return None;
         }
         let mut visit = Visit { spin: 1, ..Visit::new(slot, entry.stage) };
@@ -126,7 +125,9 @@ impl WinOnlyRounds {
 impl<'a> Worker<'a> {
     fn new(slot: &'a Slot, mode: &'a Mode, kernels: &'a Kernels) -> Worker<'a> {
         let mut player = Player::new(slot, mode, kernels);
-        Worker { win_only: WinOnlyRounds::new(&mut player, mode), player, tally: Tally::of_slot(slot) }
+        let win_only = WinOnlyRounds::new(&mut player, mode);
+        let known = if win_only.is_none() { KnownRounds::new(&mut player) } else { None };
+        Worker { win_only, known, player, tally: Tally::of_slot(slot) }
     }
 
     fn play(&mut self, rng: &mut Rng, mut rounds: u64, control: &Control) -> Result<(), Fault> {
@@ -138,7 +139,10 @@ impl<'a> Worker<'a> {
                 (rounds, win_only.counted) = (rounds - played, win_only.counted + played);
             }
             if rounds > 0 {
-                self.tally.add_round(self.player.play(rng, &mut ())?)?;
+                match &mut self.known {
+                    Some(known) => known.play(&mut self.player, rng, Some(&mut self.tally))?,
+                    None => self.tally.add_round(self.player.play(rng, &mut ())?)?,
+                }
                 rounds -= 1;
             }
         }
@@ -152,6 +156,7 @@ impl<'a> Worker<'a> {
 
     fn finish(mut self) -> Result<Tally, Fault> {
         self.win_only.as_mut().map_or(Ok(()), |win_only| win_only.flush(&mut self.tally, self.player.cap))?;
+        self.known.as_mut().map_or(Ok(()), |known| known.flush(&mut self.tally))?;
         Ok(self.tally)
     }
 }

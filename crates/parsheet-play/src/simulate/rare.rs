@@ -5,9 +5,9 @@ use parsheet_stats::Figure;
 
 /// A count of k gets the error of k and so many more hits. Its 95% interval then reaches as high as Poisson's exact
 /// one.
-pub(super) const MISSED_HITS: f64 = 2.5;
+pub const MISSED_HITS: f64 = 2.5;
 /// From so many hits on, the sample's own error is good.
-pub(super) const MANY_HITS: f64 = 30.0;
+pub const MANY_HITS: f64 = 30.0;
 /// Prizes that may be missing are left out where all their worth is less than this share of the error.
 const NEGLIGIBLE: f64 = 0.2;
 

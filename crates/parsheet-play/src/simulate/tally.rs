@@ -68,10 +68,11 @@ impl Remainders {
     }
 
     #[cold]
-    fn of(ticks: Ratio) -> Remainders {
+    fn of(ticks: Ratio, rounds: u64) -> Option<Remainders> {
         let (true_ticks, tallied) = (ticks.to_f64(), whole(ticks) as f64);
         let parts = (true_ticks - tallied) * Self::PARTS_OF_TICK;
-        Remainders { sum: parts.round() as i128, squares: (parts * (true_ticks + tallied)).round() as i128 }
+        let of_all = |of_one: f64| (of_one.round() as i128).checked_mul(rounds.into());
+        Some(Remainders { sum: of_all(parts)?, squares: of_all(parts * (true_ticks + tallied))? })
     }
 
     fn merge(&mut self, other: &Remainders) -> Option<()> {
@@ -91,13 +92,13 @@ impl Count {
         self.rounds == 0
     }
 
-    /// Adds one round's amount, which may be any part of a tick.
+    /// Adds the amount of so many rounds, which may be any part of a tick.
     #[inline]
-    fn add_unrounded(&mut self, ticks: Ratio, times: u32) -> Option<()> {
+    fn add_unrounded(&mut self, ticks: Ratio, times: u32, rounds: u64) -> Option<()> {
         if ticks.as_whole().is_none() {
-            self.remainders.merge(&Remainders::of(ticks))?;
+            self.remainders.merge(&Remainders::of(ticks, rounds)?)?;
         }
-        self.add(whole(ticks), times, 1)
+        self.add(whole(ticks), times, rounds)
     }
 
     #[inline]
@@ -191,29 +192,30 @@ impl Tally {
         self.bands[bands::index(ticks, self.ticks_per_bet)].add(ticks, 1, rounds).ok_or_else(overflow)
     }
 
-    pub(super) fn add_single_spins(
-        &mut self,
-        stage: StageId,
-        win: Ratio,
-        capped: bool,
-        rounds: u64,
-    ) -> Result<(), Fault> {
+    /// Adds rounds that each visited only this stage, and won this without any label.
+    pub fn add_single_spins(&mut self, stage: StageId, win: Ratio, capped: bool, rounds: u64) -> Result<(), Fault> {
         self.stages[stage].add(whole(win), 1, rounds).ok_or_else(overflow)?;
         self.add_wins(whole(win), capped, rounds)
     }
 
     #[inline]
-    pub(super) fn add_round(&mut self, round: &Round) -> Result<(), Fault> {
+    pub fn add_round(&mut self, round: &Round) -> Result<(), Fault> {
+        self.add_rounds(round, 1)
+    }
+
+    /// Adds so many rounds that all went alike.
+    #[inline(always)]
+    pub(super) fn add_rounds(&mut self, round: &Round, rounds: u64) -> Result<(), Fault> {
         for (count, &(paid, times)) in self.stages.iter_mut().zip(&round.stages).filter(|(_, (_, times))| *times > 0) {
-            count.add(whole(paid), times, 1).ok_or_else(overflow)?;
+            count.add(whole(paid), times, rounds).ok_or_else(overflow)?;
         }
         for (count, &(paid, times)) in self.labels.iter_mut().zip(&round.labels).filter(|(_, (_, times))| *times > 0) {
-            count.add_unrounded(paid, times).ok_or_else(overflow)?;
+            count.add_unrounded(paid, times, rounds).ok_or_else(overflow)?;
         }
         if !round.staked.is_zero() {
-            self.staked.add_unrounded(round.staked, 1).ok_or_else(overflow)?;
+            self.staked.add_unrounded(round.staked, 1, rounds).ok_or_else(overflow)?;
         }
-        self.add_wins(whole(round.win), round.capped, 1)
+        self.add_wins(whole(round.win), round.capped, rounds)
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Rounds that depend on those before them, played as the long sittings of a few independent players.
 
 use super::memory::StateMemory;
+use super::sitting::{FirstStreamSitting, Sitting};
 use super::tally::Settling;
 use super::{BATCH, Control, Run, Tally};
 use crate::{Kernels, Player, Rng};
@@ -36,41 +37,48 @@ pub(super) fn simulate(
     run: Run,
     control: &Control,
 ) -> Result<Tally, Fault> {
+    let player = |slot| Player::new(slot, mode, kernels);
+    in_sittings(slot, mode, run, control, |rng| FirstStreamSitting::new(player(slot), counted.map(player), rng))
+}
+
+/// Plays and tallies the sittings that `start` makes, each from its generator.
+pub fn in_sittings<S: Sitting>(
+    slot: &Slot,
+    mode: &Mode,
+    run: Run,
+    control: &Control,
+    start: impl Fn(Rng) -> S + Sync,
+) -> Result<Tally, Fault> {
     let done = AtomicU64::new(run.batches.0 * (run.rounds / PLAYERS));
     let warm_up = warm_up(run.rounds.div_ceil(PLAYERS));
     let sitting = |index: u64| {
-        let (mut player, mut rng) = (Player::new(slot, mode, kernels), Rng::new(run.seed, run.stream, index));
+        let mut player = start(Rng::new(run.seed, run.stream, index));
         let rounds = (run.rounds + PLAYERS - 1 - index) / PLAYERS;
         for _ in (0..warm_up / 2).take_while(|_| !control.is_cancelled()) {
-            player.play(&mut rng, &mut ())?;
+            player.warm_up()?;
         }
-        let mut memory = StateMemory::starting_at(&player);
+        let mut memory = StateMemory::starting_at(slot, mode, &player);
         for _ in (warm_up / 2..warm_up).take_while(|_| !control.is_cancelled()) {
-            player.play(&mut rng, &mut ())?;
+            player.warm_up()?;
             memory.follow(&player);
         }
         let shift = shift(run, index, (SHIFT_SPAN * memory.rounds()).min(rounds.max(warm_up)));
         let [mut only_counted, mut both, mut only_shifted] = [(); 3].map(|()| Tally::of_slot(slot));
-        let mut other = counted.map(|slot| Player::new(slot, mode, kernels));
-        for played in (0..rounds + shift).take_while(|_| !control.is_cancelled()) {
-            let round = match &mut other {
-                None => player.play(&mut rng, &mut ())?,
-                Some(other) => {
-                    other.take_state_of(&player);
-                    player.play(&mut rng, &mut ())?;
-                    other.play(&mut rng, &mut ())?
+        let (sooner, later) = (shift.min(rounds), shift.max(rounds));
+        let middle = (shift < rounds).then_some(&mut both);
+        for (stretch, mut tally) in [
+            (0..sooner, Some(&mut only_counted)),
+            (sooner..later, middle),
+            (later..rounds + shift, Some(&mut only_shifted)),
+        ] {
+            for played in stretch.take_while(|_| !control.is_cancelled()) {
+                player.play(tally.as_deref_mut())?;
+                memory.follow(&player);
+                if played < rounds && (played + 1) % BATCH == 0 {
+                    control.report(done.fetch_add(BATCH, Relaxed) + BATCH, run.rounds);
                 }
-            };
-            match (played < rounds, played >= shift) {
-                (true, true) => both.add_round(round)?,
-                (true, false) => only_counted.add_round(round)?,
-                (false, true) => only_shifted.add_round(round)?,
-                (false, false) => {}
             }
-            memory.follow(&player);
-            if played < rounds && (played + 1) % BATCH == 0 {
-                control.report(done.fetch_add(BATCH, Relaxed) + BATCH, run.rounds);
-            }
+            tally.map_or(Ok(()), |tally| player.flush(tally))?;
         }
         let settling = Settling { shifted: only_shifted.merged(&both)?, stretches: memory.stretches() };
         Ok(Tally { settling: Some(settling.into()), ..only_counted.merged(&both)? })

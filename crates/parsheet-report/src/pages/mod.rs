@@ -31,8 +31,10 @@ use parsheet_load::Model;
 
 /// Starts a document with the model's name, its parameters and strategy, and a notice if the run was interrupted.
 fn titled(identity: &Identity) -> Document {
-    let subtitle =
-        format!("parsheet {} · seed {} · model SHA-256 {}", identity.version, identity.seed, identity.model_hash);
+    let subtitle = format!(
+        "parsheet {} · seed {} · stream {} · model SHA-256 {}",
+        identity.version, identity.seed, identity.stream, identity.model_hash
+    );
     let title =
         identity.variant.iter().fold(identity.name.clone(), |name, variant| format!("{name}, variant {variant}"));
     let mut document = Document { kind: "PAR sheet", title, subtitle, ..Document::default() };

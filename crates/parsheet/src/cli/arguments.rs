@@ -4,7 +4,7 @@ use super::subject::Subject;
 use super::values::{assignment, count, number, shard, values};
 use crate::{Error, Number, Options, Profile, SessionPlan, TunePlan};
 use clap::{Args, Parser, Subcommand};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Slot and feature math from a YAML model.
 #[derive(Parser)]
@@ -31,6 +31,9 @@ pub struct Arguments {
     /// One seed gives one result, on any number of threads
     #[arg(long, global = true, default_value_t = 1, display_order = 100)]
     seed: u64,
+    /// The random stream of whole rounds: 1 as in release 0.1, or 2, which is faster [default: the model's, or 1]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    stream: Option<u32>,
     /// [default: every core]
     #[arg(long, global = true, display_order = 100)]
     threads: Option<usize>,
@@ -56,8 +59,13 @@ pub enum Command {
         #[command(flatten)]
         of: Subject,
         /// Leave out what would have to be simulated, with the reason
-        #[arg(long, conflicts_with = "rounds")]
+        #[arg(long, conflicts_with_all = ["rounds", "precision", "checkpoint", "shard"])]
         exact_only: bool,
+        /// Go on until the RTP's 95% interval is within this, as in 0.01%
+        #[arg(long, value_parser = number)]
+        precision: Option<Number>,
+        #[command(flatten)]
+        saved: Saved,
         /// Show every table: win bands, combinations, hold and win, cascades
         #[arg(long)]
         full: bool,
@@ -67,23 +75,19 @@ pub enum Command {
         #[command(flatten)]
         of: Subject,
         /// Estimate a rare labelled pay, or `max_win`, by importance sampling
-        #[arg(long, value_name = "LABEL")]
+        #[arg(long, value_name = "LABEL", conflicts_with_all = ["checkpoint", "shard"])]
         focus: Option<String>,
         /// Go on until the RTP's 95% interval is within this, as in 0.01%; with --focus, the relative standard error at
         /// which that stops [default: 1%]
         #[arg(long, value_parser = number)]
         precision: Option<Number>,
-        /// Save the progress there, and go on from it if it exists
-        #[arg(long, value_name = "FILE", conflicts_with = "focus")]
-        checkpoint: Option<PathBuf>,
-        /// Play just this part of the rounds, as in 3/16, into --checkpoint [default: <model>.shard-3-of-16.json]
-        #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with_all = ["focus", "precision"])]
-        shard: Option<(u32, u32)>,
+        #[command(flatten)]
+        saved: Saved,
         /// Show the win bands too
         #[arg(long, conflicts_with = "focus")]
         full: bool,
     },
-    /// Join the shards of a simulation into the result of the whole run
+    /// Join the shards of `simulate` or `analyze` into the result of the whole run
     Merge {
         /// The YAML file
         model: PathBuf,
@@ -189,6 +193,26 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct Saved {
+    /// Save the progress there, and go on from it if it exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// Play just this part of the rounds, as in 3/16, into --checkpoint [default: <model>.shard-3-of-16.json]
+    #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "precision")]
+    shard: Option<(u32, u32)>,
+}
+
+impl Saved {
+    pub fn apply(&self, model: &Path, options: Options) -> Options {
+        let usual = |(shard, shards)| {
+            Path::new(model.file_name().unwrap_or_default()).with_extension(format!("shard-{shard}-of-{shards}.json"))
+        };
+        let options = self.checkpoint.clone().or(self.shard.map(usual)).into_iter().fold(options, Options::checkpoint);
+        self.shard.iter().fold(options, |options, &(shard, shards)| options.shard(shard, shards))
+    }
+}
+
+#[derive(Args)]
 pub struct Tune {
     #[command(flatten)]
     pub of: Subject,
@@ -277,6 +301,7 @@ impl Arguments {
         let options =
             self.threads.into_iter().fold(Options::new().seed(self.seed).effort(self.effort), Options::threads);
         let options = self.variant.as_deref().into_iter().fold(options, Options::variant);
+        let options = self.stream.into_iter().fold(options, Options::stream);
         let options = self.strategy.as_deref().into_iter().fold(options, Options::strategy);
         self.set.iter().fold(options, |options, (name, value)| options.set(name, *value))
     }

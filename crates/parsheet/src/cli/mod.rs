@@ -74,17 +74,12 @@ fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
         Command::Check { model, profiles, rounds } => {
             Game::load(model)?.check(&profiles.apply(rounds.iter().copied().fold(options, Options::rounds))?)
         }
-        Command::Analyze { of, exact_only, full } => {
-            Game::load(&of.model)?.analyze(&of.apply(options).exact_only(*exact_only).full(*full))
+        Command::Analyze { of, exact_only, precision, saved, full } => {
+            let options = precision.iter().copied().fold(saved.apply(&of.model, options), Options::precision);
+            Game::load(&of.model)?.analyze_at_length(&of.apply(options).exact_only(*exact_only).full(*full))
         }
-        Command::Simulate { of, focus: None, precision, checkpoint, shard, full } => {
-            let usual = |(shard, shards)| {
-                Path::new(of.model.file_name().unwrap_or_default())
-                    .with_extension(format!("shard-{shard}-of-{shards}.json"))
-            };
-            let options = checkpoint.clone().or(shard.map(usual)).into_iter().fold(options, Options::checkpoint);
-            let options = shard.iter().fold(options, |options, &(shard, shards)| options.shard(shard, shards));
-            let options = precision.iter().copied().fold(options, Options::precision);
+        Command::Simulate { of, focus: None, precision, saved, full } => {
+            let options = precision.iter().copied().fold(saved.apply(&of.model, options), Options::precision);
             Game::load(&of.model)?.simulate(&of.apply(options).full(*full))
         }
         Command::Simulate { of, focus: Some(label), precision, .. } => {

@@ -29,8 +29,10 @@ pub fn list() -> Answer {
 /// Copies a bundled model into `folder`, with its strip files and the schema. It fails if any of those files exists.
 pub fn init(folder: &Path, from: &str) -> Result<Answer, Error> {
     let text = bundled::find(MODELS, "bundled model", from)?;
+    let on_second_stream =
+        text.replacen("\nformat: 1\n", "\nformat: 1\nstream: 2\n", usize::from(!text.contains("\nstream:")));
     let mut files = vec![
-        ("game.yaml", format!("# yaml-language-server: $schema={SCHEMA_FILE}\n{text}")),
+        ("game.yaml", format!("# yaml-language-server: $schema={SCHEMA_FILE}\n{on_second_stream}")),
         (SCHEMA_FILE, schema().to_json() + "\n"),
     ];
     let named = MODELS.iter().filter(|(path, _)| path.contains('/') && text.contains(path));

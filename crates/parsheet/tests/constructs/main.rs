@@ -54,18 +54,18 @@ fn slot(rows: usize, yaml: &str) -> Game {
     slot_on(&STRIPS, rows, yaml)
 }
 
-/// One mode of a game, solved and played.
+/// One mode of a game, solved, and played on each random stream.
 struct Run {
     mode: &'static str,
     solved: Answer,
-    played: Answer,
+    played: [Answer; 2],
 }
 
 impl Run {
     fn new(game: &Game, mode: &'static str, options: Options) -> Run {
         let options = options.mode(mode).threads(1).rounds(ROUNDS);
         let solved = game.analyze(&options.clone().exact_only(true)).unwrap();
-        Run { mode, solved, played: game.simulate(&options).unwrap() }
+        Run { mode, solved, played: [1, 2].map(|stream| game.simulate(&options.clone().stream(stream)).unwrap()) }
     }
 
     fn base(game: &Game) -> Run {
@@ -88,9 +88,11 @@ impl Run {
 
     #[track_caller]
     fn plays(&self, path: &str, expected: f64) -> &Run {
-        let Some(figure) = self.played.figure(&self.keys(path)) else { panic!("no {path} in\n{}", self.played) };
-        let is_close = (figure.value - expected).abs() <= 5.0 * figure.error + 1e-9;
-        assert!(is_close, "the simulated {path} is {} ± {}, not {expected}", figure.value, figure.error);
+        for (played, stream) in self.played.iter().zip(1..) {
+            let Some(figure) = played.figure(&self.keys(path)) else { panic!("no {path} in\n{played}") };
+            let is_close = (figure.value - expected).abs() <= 5.0 * figure.error + 1e-9;
+            assert!(is_close, "on stream {stream}, {path} is {} ± {}, not {expected}", figure.value, figure.error);
+        }
         self
     }
 
@@ -129,7 +131,8 @@ fn board_pays(reels: &[&str], yaml: &str, stage: &str, credits: f64) {
         dedented(yaml),
     ));
     let options = Options::new().threads(1).rounds(10);
-    for answer in [game.analyze(&options.clone().exact_only(true)), game.simulate(&options)] {
+    let played = [1, 2].map(|stream| game.simulate(&options.clone().stream(stream)));
+    for answer in [game.analyze(&options.clone().exact_only(true))].into_iter().chain(played) {
         let paid = BET * answer.unwrap().figure(&["modes", "base", "rtp"]).unwrap().value;
         assert!((paid - credits).abs() < 1e-9, "{reels:?} pays {paid} credits, not {credits}");
     }

@@ -34,12 +34,13 @@ fn hash(text: &str) -> String {
 fn results(model: &Path) -> Vec<Value> {
     let (derived, simulated) =
         (json("analyze {} --exact-only", &[model]), json("simulate {} --rounds 3000 --seed 7", &[model]));
-    let mut lines = Vec::new();
+    let (second, mut lines) = (json("simulate {} --rounds 3000 --seed 7 --stream 2", &[model]), Vec::new());
     for mode in derived["modes"].as_object().unwrap().keys() {
         for (command, result) in [("analyze", &derived), ("simulate", &simulated)] {
             let kinds = condensed(&result["modes"][mode]).into_iter();
             lines.extend(kinds.map(|(kind, (count, sum))| json!([format!("{mode}, {command}: {kind}, {count}"), sum])));
         }
+        lines.push(json!([format!("{mode}, simulate on stream 2: rtp"), second["modes"][mode]["rtp"]["value"]]));
         // An instant game has no rounds to show.
         let played =
             command("play {} --rounds 20 --seed 7 --json --mode {}", &[model, Path::new(mode)]).output().unwrap();

@@ -5,10 +5,7 @@ use std::time::Duration;
 fn shards(folder: &Path, words: &str, count: u32) -> Vec<PathBuf> {
     let shard = |number: u32| {
         let file = folder.join(format!("{number}-of-{count}.json"));
-        json(
-            &format!("simulate {words} --shard {number}/{count} --threads {} --checkpoint {{}}", number % 2 + 1),
-            &[&file],
-        );
+        json(&format!("{words} --shard {number}/{count} --threads {} --checkpoint {{}}", number % 2 + 1), &[&file]);
         file
     };
     (1..=count).rev().map(shard).collect()
@@ -21,26 +18,31 @@ fn merge(model: &str, files: &[&PathBuf]) -> Ran {
 
 #[test]
 fn shards_merge_to_the_very_result_of_one_run() {
-    // The last has more shards than batches.
-    for (model, flags, count) in
-        [("hold-and-win", "--rounds 1e5", 3), ("meter", "--rounds 3e4", 3), ("plinko", "--rounds 7e4", 4)]
-    {
-        let (folder, words) = (tempfile::tempdir().unwrap(), format!("models/{model}.yaml {flags} --seed 5"));
+    for (command, model, flags, count) in [
+        ("simulate", "hold-and-win", "--rounds 1e5", 3),
+        ("simulate", "meter", "--rounds 3e4", 3),
+        // This has more shards than batches.
+        ("simulate", "plinko", "--rounds 7e4", 4),
+        ("simulate", "multiplier-spots", "--mode base --rounds 1e5 --stream 2", 3),
+        ("simulate", "fruit-machine", "--rounds 3e4 --stream 2", 2),
+        // The first is estimated, the second has state and so plays whole rounds, and the third is exact.
+        ("analyze", "multiplier-spots", "--mode base --rounds 2e5 --effort 0.01", 3),
+        ("analyze", "meter", "--rounds 3e4 --effort 0", 2),
+        ("analyze", "classic-stepper", "--rounds 1e4", 2),
+    ] {
+        let (folder, words) = (tempfile::tempdir().unwrap(), format!("{command} models/{model}.yaml {flags} --seed 5"));
         let files = shards(folder.path(), &words, count);
-        assert_eq!(
-            merge(model, &files.iter().collect::<Vec<_>>()).out,
-            run(&format!("simulate {words} --json"), &[]).out
-        );
+        assert_eq!(merge(model, &files.iter().collect::<Vec<_>>()).out, run(&format!("{words} --json"), &[]).out);
     }
 }
 
 #[test]
 fn merge_refuses_what_is_not_one_whole_run() {
     let [folder, other] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    let [two, one] = &shards(folder.path(), "models/plinko.yaml --rounds 1e5", 2)[..] else { panic!() };
+    let [two, one] = &shards(folder.path(), "simulate models/plinko.yaml --rounds 1e5", 2)[..] else { panic!() };
     let (reseeded, thirds) = (
-        shards(other.path(), "models/plinko.yaml --rounds 1e5 --seed 2", 2),
-        shards(other.path(), "models/plinko.yaml --rounds 1e5", 3),
+        shards(other.path(), "simulate models/plinko.yaml --rounds 1e5 --seed 2", 2),
+        shards(other.path(), "simulate models/plinko.yaml --rounds 1e5", 3),
     );
     let (edited, cut, text) = (other.path().join("edited"), other.path().join("cut"), fs::read_to_string(two).unwrap());
     fs::write(&edited, text.replacen("\"capped\":0", "\"capped\":1", 1)).unwrap();
@@ -89,4 +91,24 @@ fn a_precision_is_played_until_it_is_met() {
     );
     assert_eq!(*base, json(&format!("{words} --rounds {rounds}"), &[])["modes"]["base"]);
     assert_eq!(run(&format!("{words} --precision 0.01% --rounds 1e5"), &[]).status, 1);
+}
+
+#[test]
+fn an_estimate_is_played_to_its_precision_and_resumes_to_the_same_result() {
+    let folder = tempfile::tempdir().unwrap();
+    let words = "analyze models/adding-multipliers.yaml --mode base --effort 0.01 --precision 0.25%";
+    let (file, whole) = (folder.path().join("run.json"), json(words, &[]));
+    let half_width = 1.96 * whole["modes"]["base"]["rtp"]["std_error"].as_f64().unwrap();
+    assert!(whole["converged"] == true && (0.001..=0.0025).contains(&half_width), "{half_width}");
+
+    let resumable = format!("{words} --threads 1 --checkpoint {{}}");
+    let mut child = command(&resumable, &[&file]).stdout(std::process::Stdio::null()).spawn().unwrap();
+    while !fs::read_to_string(&file).is_ok_and(|text| text.contains("capped_paths")) {
+        assert!(child.try_wait().unwrap().is_none_or(|status| status.success()));
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    child.kill().and(child.wait()).unwrap();
+    assert_eq!(json(&resumable, &[&file]), whole);
+    assert_eq!(run(&resumable.replace("analyze", "simulate"), &[&file]).status, 2);
+    assert_eq!(run(&format!("{} --rounds 2e5", words.replace("0.25%", "0.001%")), &[]).status, 1);
 }

@@ -4,12 +4,12 @@ mod mode_figures;
 mod rounds;
 mod session_figures;
 
-pub use rounds::Unwritten;
+pub use rounds::{Unwritten, every_way};
 pub use session_figures::Sessions;
 
 use parsheet_model::{Mode, Ratio, Slot};
 use parsheet_play::Walk;
-use rounds::{Way, every_way};
+use rounds::Way;
 use std::cell::OnceCell;
 
 /// The truth is a range where it is a quantile that falls between two amounts. `None` says that it isn't known.

@@ -3,13 +3,13 @@
 mod pool;
 
 use super::batch::{SpinBatch, Wanted};
-use super::boards::BATCH_SPINS;
+use super::boards::{BATCH_SPINS, UNSCORED};
 use super::reels::cut;
 use super::single_spin::{Enter, FirstBoard};
-use super::{Kernel, MOST_REELS, MOST_ROWS, Thresholds, Window};
+use super::{Counts, Kernel, MOST_REELS, MOST_ROWS, Thresholds, Window};
 use crate::board::{EVERY_BYTE, bits, rows_of, showing};
 use crate::plain::{Spin, reveal};
-use crate::{Board, Chance, Rng, Site};
+use crate::{Board, Chance, Rng, Site, StopsGiven};
 use parsheet_model::{Expr, Modifier, Ratio, Reel, Slot, SpinStage, Stage, StageId, Symbol, Value};
 
 /// Win-only spins are counted by their win in grains, if it is below this.
@@ -33,6 +33,8 @@ pub(crate) struct KernelSpinner<'a> {
     tries: Box<SpinBatch>,
     /// The thresholds by which `tries` was flagged.
     tried_for: Thresholds,
+    /// How to draw the stops directly for the thresholds of each `given` that has come up, where that can be done.
+    stops_given: Vec<(Thresholds, Option<StopsGiven>)>,
     /// What each modifier's mystery symbol is in this spin, once one has shown.
     revealed: Vec<Option<Symbol>>,
     /// A mask of the bytes of the cells that have stuck, by modifier and reel.
@@ -75,6 +77,7 @@ impl<'a> KernelSpinner<'a> {
             batch: SpinBatch::new(&grid.sure_rows),
             tries: SpinBatch::new(&grid.sure_rows),
             tried_for: Thresholds::ALWAYS,
+            stops_given: Vec::new(),
             revealed: vec![None; stage.modifiers.len()],
             kept: vec![[0; MOST_REELS]; stage.modifiers.len()],
             valued: (0..slot.symbols.len() as Symbol)
@@ -158,11 +161,39 @@ impl<'a> KernelSpinner<'a> {
         (spins, ticks)
     }
 
+    /// Returns what each stop of each reel shows of these symbols, as a byte for each. Returns `None` if they are more
+    /// than eight, or if spins aren't scored in batches.
+    pub fn counts_by_stop(&self, symbols: &[Symbol]) -> Option<Vec<Vec<u64>>> {
+        let packed = |counts: &Counts| symbols.iter().fold(0, |all, &of| all << 8 | u64::from(counts[usize::from(of)]));
+        (self.kernel.plays_batches() && symbols.len() <= 8)
+            .then(|| self.kernel.sets[0].reels.iter().map(|reel| reel.counts.iter().map(packed).collect()).collect())
+    }
+
+    /// Returns the win of the next spin in grains, and the sum of its stops' `counts`, unless it cascades.
+    #[inline]
+    pub fn peek(&mut self, counts: &[Vec<u64>], rng: &mut Rng) -> Option<(u32, u64)> {
+        if self.batch.next == BATCH_SPINS {
+            self.kernel.draw_batch(rng, &self.thresholds, Wanted::Wins, &mut self.batch);
+        }
+        let SpinBatch { stops, wins, flags, next, .. } = &*self.batch;
+        let shown = counts.iter().zip(stops).map(|(counts, stops)| counts[stops[*next] as usize]);
+        (flags[*next] & UNSCORED == 0).then(|| (wins[*next], shown.sum()))
+    }
+
+    /// Drops the spin that has been peeked at.
+    #[inline]
+    pub fn pass_over(&mut self) {
+        self.batch.next += 1;
+    }
+
     /// Throws away up to `most` spins that don't reach the thresholds, and returns their number.
     pub fn skip(&mut self, thresholds: &Thresholds, most: u64, rng: &mut Rng) -> u64 {
         let mut done = 0;
         if std::mem::replace(&mut self.tried_for, *thresholds) != *thresholds && self.tries.next < BATCH_SPINS {
             self.kernel.score_batch(thresholds, Wanted::Nothing, &mut self.tries);
+        }
+        if self.kernel.draws_given_directly && self.land_given(thresholds, rng) {
+            return 0;
         }
         while done < most && self.pending.is_none() && self.kernel.stops_fix_spin {
             let tries = &mut *self.tries;
@@ -179,6 +210,19 @@ impl<'a> KernelSpinner<'a> {
             }
         }
         done.min(most)
+    }
+
+    /// Puts a spin in the window that shows enough of the thresholds' symbols, and says whether that could be done.
+    fn land_given(&mut self, thresholds: &Thresholds, rng: &mut Rng) -> bool {
+        if !self.stops_given.iter().any(|known| known.0 == *thresholds) {
+            self.stops_given.push((*thresholds, self.kernel.stops_given(self.slot, thresholds)));
+        }
+        let Some((_, Some(given))) = self.stops_given.iter().find(|known| known.0 == *thresholds) else { return false };
+        let mut stops = [0; MOST_REELS];
+        given.draw(rng, |reel, stop| stops[reel] = stop);
+        self.kernel.run(FirstBoard::Stops(&stops), thresholds, &mut self.window);
+        self.pending = Some(true);
+        true
     }
 
     /// Plays a spin, and says whether a rule may fire on it. The board is laid out only if something may read it, or if

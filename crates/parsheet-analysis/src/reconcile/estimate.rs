@@ -1,0 +1,55 @@
+//! Holds the estimator's figures against the plain rounds of the main run.
+
+use super::claims::{Pointer, RunTests, Test};
+use super::rounds::RunTally;
+use super::runs::Runs;
+use crate::ParSheet;
+use parsheet_play::simulate::Tally;
+use parsheet_stats::{Figure, ModeFigures};
+
+/// An estimate is taken to be within so many errors of the truth. Student's distribution over its groups leaves that
+/// range less than once in a hundred million times.
+const ERRORS_ALLOWED: f64 = 7.0;
+
+/// Returns the estimated figures that a tally can test, each as a bound, so that they are tested as derived ones are.
+fn as_bounds(figures: &ModeFigures) -> ModeFigures {
+    let bound = |figure: &Figure| {
+        Figure::within(figure.value, figure.error() * if figure.is_simulated() { ERRORS_ALLOWED } else { 1.0 })
+    };
+    let of = |figure: &Option<Figure>| figure.as_ref().filter(|figure| figure.is_simulated()).map(bound);
+    let mut bounds = ModeFigures {
+        cost: figures.cost,
+        mean_stake: of(&figures.mean_stake),
+        rtp: of(&figures.rtp),
+        hit_rate: of(&figures.hit_rate),
+        std_dev: of(&figures.std_dev),
+        cap_probability: of(&figures.cap_probability),
+        bands: figures.bands.clone(),
+        ..ModeFigures::default()
+    };
+    bounds.bands.iter_mut().for_each(|band| (band.probability, band.rtp) = (bound(&band.probability), of(&band.rtp)));
+    for (name, stage) in &figures.stages {
+        let own = bounds.stages.entry(name.clone()).or_default();
+        (own.rtp, own.visits, own.trigger_probability) =
+            (of(&stage.rtp), of(&stage.visits), of(&stage.trigger_probability));
+    }
+    for (name, label) in &figures.labels {
+        let own = bounds.labels.entry(name.clone()).or_default();
+        (own.rtp, own.hits) = (of(&label.rtp), of(&label.hits));
+    }
+    bounds
+}
+
+impl Runs<'_, '_> {
+    /// Tests the figures of an estimated mode against its main run.
+    pub fn estimate(&mut self, index: usize, sheet: &ParSheet, tally: &Tally) {
+        let (name, first) = (self.engines.name(index), self.tests.len());
+        let (slot, cost) = (self.engines.model.slot_of(index), self.engines.cost(index).to_f64());
+        let mut tests = RunTests::new(&format!("{name}, against the estimate"), tally.rounds, &mut self.tests);
+        let bounds = as_bounds(&sheet.analysis.modes[name]);
+        RunTally { slot, tally, cost }.test_all(&mut tests, &Pointer::UNPRINTED, &Pointer::UNPRINTED, &bounds);
+        for Test { expected, .. } in &mut self.tests[first..] {
+            *expected = Figure::simulated(expected.value, expected.bound() / ERRORS_ALLOWED);
+        }
+    }
+}
