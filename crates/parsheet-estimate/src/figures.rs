@@ -84,7 +84,7 @@ pub fn figures(slot: &Slot, mode: &Mode, goal: &Goal, groups: &[Group]) -> (Mode
         .filter(|skewness| skewness.value.is_finite());
     figures.cap_probability = slot.max_win.map(|_| run.share(|sums| sums.capped));
     figures.max_win = Some(Figure::simulated(means.bets(largest), 0.0));
-    figures.max_win_probability = Some(odds_of_largest(&groups, largest, ended(&run.whole)));
+    figures.max_win_probability = Some(odds_of_largest(&groups, largest));
     figures.mean_stake =
         slot.has_stakes(mode).then(|| run.per_round(|sums| means.bets(sums.staked), 1.0).plus(&Figure::exact(cost)));
     let band = |at: usize| {
@@ -174,10 +174,12 @@ fn tables(slot: &Slot, mode: &Mode, groups: &[&Group], counting: f64) -> ModeFig
     Details::of_sums(watching().map(|group| group.rounds).sum(), sums).figures(slot, mode)
 }
 
-fn odds_of_largest(groups: &[&Group], largest: f64, ended: f64) -> Figure {
-    let weights = groups.iter().map(|group| if group.largest.0 == largest { group.largest.1 } else { 0.0 });
-    let [sum, squares] = [1, 2].map(|power| weights.clone().map(|weight| weight.powi(power)).sum::<f64>());
-    let error = (squares - sum * sum / groups.len() as f64).max(0.0).sqrt()
-        * (1.0 + MISSED_HITS * squares / (sum * sum)).sqrt();
-    Figure::simulated(sum / ended, (error / ended).max(1e-12 * sum / ended))
+/// Returns the share of the paths that won the largest win. Its error comes from how far each group is from that share.
+fn odds_of_largest(groups: &[&Group], largest: f64) -> Figure {
+    let weight = |group: &&Group| if group.largest.0 == largest { group.largest.1 } else { 0.0 };
+    let [sum, squares] = [1, 2].map(|power| groups.iter().map(|group| weight(group).powi(power)).sum::<f64>());
+    let all: f64 = groups.iter().map(|group| ended(&group.sums)).sum();
+    let gaps: f64 = groups.iter().map(|group| (weight(group) - sum / all * ended(&group.sums)).powi(2)).sum();
+    let error = (gaps * (1.0 + MISSED_HITS * squares / (sum * sum))).sqrt();
+    Figure::simulated(sum / all, (error / all).max(1e-12 * sum / all))
 }

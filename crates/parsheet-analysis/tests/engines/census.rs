@@ -471,6 +471,7 @@ fn the_generator_writes_every_key_that_the_schema_has_for_a_slots_rules() {
     let other_definitions = ["source", "rounding", "range", "targets", "steps", "marked"];
     let other_keys = [
         "game",
+        "stream",
         "variants",
         "labels",
         "ranks",

@@ -18,7 +18,10 @@ fn every_bundled_model_reconciles_and_its_formulas_agree_with_the_engine() {
         let mut engine = Engines::new(&model, &settings);
         let sheet = report(&mut engine, &[model.base_mode()], Some(20_000)).unwrap();
         assert_ne!(sheet.reconciliation.verdict, Verdict::Failed, "{path:?}");
-        let returns = sheets(&sheet, &model).into_iter().find(|sheet| sheet.name == "Returns").unwrap().cells;
+        let returns = sheets(&sheet, &model).into_iter().find(|sheet| sheet.name == "Returns");
+        // The formulas take every round to have the same price.
+        assert_eq!(returns.is_none(), engine.has_stakes(model.base_mode()), "{path:?}");
+        let returns = returns.map_or(Vec::new(), |sheet| sheet.cells);
         let mut has_live_rtp = false;
         for cells in returns.windows(3) {
             if let [
