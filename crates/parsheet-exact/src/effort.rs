@@ -20,6 +20,9 @@ pub(crate) enum Obstacle {
     NeedsCells { stage: Option<StageId>, callee: Option<StageId> },
 }
 
+/// Counts of symbols aren't enough for the stage in hand.
+pub(crate) const NEEDS_CELLS: Obstacle = Obstacle::NeedsCells { stage: None, callee: None };
+
 impl From<Fault> for Obstacle {
     fn from(fault: Fault) -> Obstacle {
         Obstacle::Fault(fault)

@@ -60,6 +60,11 @@ pub(crate) struct Law {
 }
 
 impl Law {
+    /// Makes a law of which nothing else is known.
+    pub fn of_mean(mean: f64, variance: f64) -> Law {
+        Law { atoms: None, mean, variance, zero: f64::NAN, hit: f64::NAN, exact_mean: None }
+    }
+
     /// Makes a law from distinct numbers in rising order, each with its weight.
     pub fn new(weighted: Vec<(u64, f64)>, exact_mean: Option<RBig>) -> Law {
         let total: f64 = weighted.iter().map(|&(_, weight)| weight).sum();
@@ -154,15 +159,17 @@ pub(crate) struct Grammar {
     pub size: usize,
 }
 
-impl Grammar {
-    /// Mixtures are flattened up to this many options. That collapses chains in which nothing is paid on the way.
-    const FLAT: usize = 256;
-
-    pub fn new() -> Grammar {
+impl Default for Grammar {
+    fn default() -> Grammar {
         let (leaves, shared, spin_leaves, rule_leaves, stakes, mistakes) = Default::default();
         let (nodes, is_reserved) = (vec![Node::Nothing, Node::Cut], vec![false; 2]);
         Grammar { nodes, leaves, shared, is_reserved, spin_leaves, rule_leaves, stakes, mistakes, size: 0 }
     }
+}
+
+impl Grammar {
+    /// Mixtures are flattened up to this many options. That collapses chains in which nothing is paid on the way.
+    const FLAT: usize = 256;
 
     pub fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id as usize]
@@ -274,6 +281,15 @@ impl Grammar {
             self.spin_leaves.insert(key, node);
             node
         }))
+    }
+
+    /// Returns a node that pays as `node` does on average and as often, but whose distribution is unknown. `variance` is 0
+    /// if the node's own is right, and else NaN.
+    pub fn of_unknown_shape(&mut self, stage: StageId, variance: f64, node: NodeId) -> NodeId {
+        let law = Law { zero: 1.0, hit: 0.0, ..Law::of_mean(0.0, variance) }.into();
+        let unknown = self.leaf(Leaf { stage, law, scale: Ratio::ONE, offset: Ratio::ZERO, shares: Vec::new() });
+        // It comes first, so that what a cap leaves of the pays inside is unknown too.
+        self.then(unknown, node)
     }
 
     pub fn sure_pay(&mut self, stage: StageId, bets: Ratio) -> Reach<NodeId> {

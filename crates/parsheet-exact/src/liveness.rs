@@ -5,8 +5,12 @@
 
 use crate::odds::{Groups, Interner};
 use crate::support;
+use crate::value_loops::ValueLoop;
+use crate::variables::{has_one_spin, is_scratch};
 use parsheet_model::limits::{REELS, ROWS};
-use parsheet_model::{Call, Expr, Formula, Grid, HoldStage, Mode, Reading, Rule, Slot, Stage, StageId, Symbol, nested};
+use parsheet_model::{
+    Action, Call, Expr, Formula, Grid, HoldStage, Over, Reading, Rule, Slot, Stage, StageId, Symbol, nested,
+};
 use parsheet_play::{BLANK, Cells};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -32,14 +36,39 @@ impl Probe {
     }
 }
 
+/// A sum over the wins of the win rule with this index.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum WinMeasure {
+    Hits(usize),
+    Paid(usize),
+    /// It is the sum of a term that reads each win.
+    Sum(usize, Expr),
+}
+
+impl WinMeasure {
+    pub fn of(part: &Expr) -> Option<WinMeasure> {
+        match *part {
+            Expr::Reading(Reading::Hits(rule)) => Some(WinMeasure::Hits(rule)),
+            Expr::Reading(Reading::Paid(rule)) => Some(WinMeasure::Paid(rule)),
+            Expr::Sum(Over::Wins(rule), ref term) => Some(WinMeasure::Sum(rule, Expr::clone(term))),
+            _ => None,
+        }
+    }
+
+    pub fn rule(&self) -> usize {
+        let (WinMeasure::Hits(rule) | WinMeasure::Paid(rule) | WinMeasure::Sum(rule, _)) = self;
+        *rule
+    }
+}
+
 /// The parts of a board and its spin that some formulas read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct BoardInputs {
     pub probes: BTreeSet<ProbeId>,
     /// The symbols whose total value is read.
     pub totals: BTreeSet<Symbol>,
-    /// The win rules whose hits are read.
-    pub hits: BTreeSet<usize>,
+    /// The measures of the wins that are read, by their index.
+    pub of_wins: BTreeSet<usize>,
     pub win: bool,
     pub drops: bool,
     /// Whether single cells may be needed, as they are by a `for` or by a hold-and-win stage.
@@ -50,7 +79,7 @@ impl BoardInputs {
     pub fn extend(&mut self, other: &BoardInputs) {
         self.probes.extend(&other.probes);
         self.totals.extend(&other.totals);
-        self.hits.extend(&other.hits);
+        self.of_wins.extend(&other.of_wins);
         self.cells |= other.cells;
         self.win |= other.win;
         self.drops |= other.drops;
@@ -114,7 +143,7 @@ pub(crate) struct StageInputs {
     /// From this spin on, no rule can tell the spins apart by their number.
     pub last_distinct_spin: u32,
     pub hold: HoldInputs,
-    /// The variables that `on_land` reads, and whether it reads `spin`.
+    /// The variables that the rules and formulas inside a spin need, and whether those read `spin`.
     pub on_land: (BTreeSet<usize>, bool),
     /// Whether this stage, or a stage that it plays, reads or changes the model's state.
     pub uses_state: bool,
@@ -142,7 +171,10 @@ pub(crate) struct Zone {
 
 /// The analysis of a whole slot: its probes, and the inputs of every stage.
 pub(crate) struct Liveness<'a> {
-    slot: &'a Slot,
+    pub slot: &'a Slot,
+    /// The stages that are out of reach, which need nothing of their callers.
+    left_out: Vec<StageId>,
+    pub measures: Interner<WinMeasure>,
     pub probes: Interner<Probe>,
     /// The probe for each count that a formula names.
     pub named: FxHashMap<CountKey, ProbeId>,
@@ -152,7 +184,7 @@ pub(crate) struct Liveness<'a> {
 }
 
 impl<'a> Liveness<'a> {
-    pub fn new(slot: &'a Slot, modes: &[Mode]) -> Liveness<'a> {
+    pub fn new(slot: &'a Slot, left_out: Vec<StageId>) -> Liveness<'a> {
         let stages = vec![None; slot.stages.len()];
         let rows = (0..REELS)
             .filter_map(|reel| {
@@ -163,10 +195,11 @@ impl<'a> Liveness<'a> {
                     .max()
             })
             .collect();
-        let mut liveness = Liveness { slot, probes: Interner::default(), named: FxHashMap::default(), rows, stages };
+        let (measures, probes, named) = Default::default();
+        let mut liveness = Liveness { slot, left_out, measures, probes, named, rows, stages };
         (0..slot.stages.len()).for_each(|stage| liveness.analyze(stage));
         // The probes of each `given` are added here, so that `of_formula` finds all that it needs.
-        let entries = modes.iter().flat_map(|mode| &mode.entries.entries);
+        let entries = slot.modes.iter().flat_map(|mode| &mode.entries.entries);
         entries
             .filter_map(|entry| entry.given.as_ref())
             .for_each(|given| given.expr.parts().for_each(|part| liveness.intern(part)));
@@ -184,6 +217,9 @@ impl<'a> Liveness<'a> {
     /// Returns what a visit reads of its caller's board. `spins` is `None` where they aren't known ahead.
     pub fn of_visit(&self, id: StageId, spins: Option<u32>) -> BoardInputs {
         let (stage, of_stage) = (&self.slot.stages[id], self.stage(id));
+        if self.left_out.contains(&id) {
+            return BoardInputs::default();
+        }
         let mut inputs = of_stage.start.before.board.clone();
         if stage.as_spin().is_some()
             && (spins.is_none_or(|spins| spins == 0) || nested(&stage.start).any(|rule| rule.ends()))
@@ -191,22 +227,39 @@ impl<'a> Liveness<'a> {
             inputs.extend(&of_stage.finish.before.board);
         }
         // Hits and landed symbols refer to the stage's own spin, so the caller isn't asked for them.
-        inputs.hits.clear();
+        inputs.cells |= inputs.of_wins.iter().any(|&measure| matches!(self.measures[measure], WinMeasure::Sum(..)));
+        inputs.of_wins.clear();
         inputs.probes.retain(|&probe| !self.probe(probe).landed);
         inputs
     }
 
     pub fn of_formula(&self, formula: &Formula) -> Live {
+        self.of_parts(formula.expr.parts())
+    }
+
+    /// Returns the probes that one part of an expression may read.
+    pub fn probes_of(&self, part: &Expr) -> impl Iterator<Item = ProbeId> + use<'_> {
+        self.places(part).into_iter().filter_map(|place| self.named.get(&place).copied())
+    }
+
+    /// Returns the probe that a part of an expression is, if it is sure to be that one.
+    pub fn fixed_probe(&self, part: &Expr) -> Option<ProbeId> {
+        let is_fixed =
+            part.operands().iter().all(|place| place.as_number().and_then(|place| place.as_whole()).is_some());
+        self.probes_of(part).next().filter(|_| is_fixed)
+    }
+
+    fn of_parts<'e>(&self, parts: impl Iterator<Item = &'e Expr>) -> Live {
         let mut live = Live::default();
-        for part in formula.expr.parts() {
-            live.board.probes.extend(self.places(part).iter().map(|place| self.named[place]));
+        for part in parts {
+            live.board.probes.extend(self.probes_of(part));
+            live.board.of_wins.extend(WinMeasure::of(part).and_then(|measure| self.measures.get_index_of(&measure)));
             match *part {
                 Expr::Var(var) => _ = live.vars.insert(var),
                 Expr::Total(symbol) => _ = live.board.totals.insert(symbol),
                 Expr::Win => live.board.win = true,
-                Expr::Sum(..) => live.board.cells = true,
+                Expr::Sum(Over::Cells, _) => live.board.cells = true,
                 Expr::Drops => live.board.drops = true,
-                Expr::Reading(Reading::Hits(rule)) => _ = live.board.hits.insert(rule),
                 _ => {}
             }
         }
@@ -241,6 +294,7 @@ impl<'a> Liveness<'a> {
 
     /// Adds a probe for each count that this part of an expression may read.
     fn intern(&mut self, part: &Expr) {
+        self.measures.extend(WinMeasure::of(part));
         for place @ (symbol, on_reel, in_row, landed) in self.places(part) {
             let mut cells = Cells::default();
             let chosen =
@@ -260,10 +314,17 @@ impl<'a> Liveness<'a> {
         }
         stage.calls().for_each(|call| self.analyze(call.stage));
         let cascade = stage.as_spin().and_then(|spin| spin.cascade.as_ref());
-        let final_multiplier = cascade.and_then(|cascade| cascade.final_multiplier.as_ref());
-        let multipliers = stage.as_spin().and_then(|spin| spin.multiplier.as_ref()).into_iter().chain(final_multiplier);
+        let of_boards = cascade.and_then(|cascade| cascade.board_multiplier.as_ref());
+        let of_stage = stage.as_spin().and_then(|spin| spin.final_multiplier.as_ref());
+        let final_multipliers =
+            cascade.and_then(|cascade| cascade.final_multiplier.as_ref()).into_iter().chain(of_stage);
+        let is_of_boards = |formula: &&Formula| of_boards.is_some_and(|of_boards| std::ptr::eq(of_boards, *formula));
+        let of_keys = stage.formulas_of_keys().into_iter().filter(|formula| !is_of_boards(formula));
         let formulas = stage.formulas();
         formulas.clone().flat_map(|formula| formula.expr.parts()).for_each(|part| self.intern(part));
+        if stage.as_hold().is_some() {
+            stage.rules().filter_map(ValueLoop::of).flat_map(ValueLoop::counts).for_each(|count| self.intern(&count));
+        }
 
         // A variable that holds a symbol is read wherever that symbol is, and the state wherever a stage is played.
         let uses_state = support::uses_state(self.slot, id);
@@ -271,18 +332,22 @@ impl<'a> Liveness<'a> {
             (0..self.slot.state.len()).filter(|_| uses_state).chain(stage.symbol_vars.iter().copied()).collect();
         let at_end = Live { board: BoardInputs::default(), vars: always.clone() };
         let finish = self.of_list(&stage.finish, at_end.clone(), &at_end, &always);
-        let on_land = || nested(stage.as_spin().map_or(&[][..], |spin| &spin.on_land)).flat_map(Rule::formulas);
-        let on_land_vars: BTreeSet<usize> = on_land()
-            .flat_map(|formula| self.of_formula(formula).vars)
+        let landing_rules = || nested(stage.as_spin().map_or(&[][..], |spin| &spin.on_land));
+        let on_land = || landing_rules().flat_map(Rule::formulas).chain(of_boards);
+        // A variable that `on_land` may leave as it is must be known to it too.
+        let of_landing =
+            on_land().flat_map(|formula| self.of_formula(formula).vars).chain(landing_rules().flat_map(Rule::assigned));
+        let on_land_vars: BTreeSet<usize> = of_landing
             .chain(stage.symbol_vars.iter().copied())
+            .filter(|&var| !is_scratch(self.slot, id, var))
             .collect();
         let on_land = (on_land_vars, on_land().any(|formula| formula.expr.parts().any(|part| *part == Expr::Spin)));
         let mut of_spin = Live { board: BoardInputs::default(), vars: &always | &on_land.0 };
         let mut before_spin;
-        multipliers.for_each(|formula| of_spin.extend(&self.of_formula(formula)));
+        of_keys.for_each(|formula| of_spin.extend(&self.of_formula(formula)));
         // What a spin reads is live at the end of the spin before it, so go round until nothing is added.
         let mut after = finish.before.clone();
-        let mut hold = HoldInputs::default();
+        let (mut hold, has_one_spin) = (HoldInputs::default(), has_one_spin(self.slot, id));
         let each_spin = loop {
             let each_spin = self.of_list(&stage.each_spin, after.clone(), &finish.before, &always);
             of_spin.extend(&each_spin.before);
@@ -295,7 +360,7 @@ impl<'a> Liveness<'a> {
                 after.board.extend(&of_spin.board);
                 after.board.probes.extend(hold.from_caller.iter().map(|&(own, _)| own));
             }
-            if after == known {
+            if after == known || has_one_spin {
                 break each_spin;
             }
         };
@@ -309,10 +374,7 @@ impl<'a> Liveness<'a> {
         start.before.board.cells |= stage.as_hold().is_some();
         self.stages[id] = Some(StageInputs {
             last_distinct_spin: formulas.map(|formula| last_distinct_spin(&formula.expr)).max().unwrap_or(0),
-            final_multiplier_totals: final_multiplier
-                .iter()
-                .flat_map(|last| self.of_formula(last).board.totals)
-                .collect(),
+            final_multiplier_totals: final_multipliers.flat_map(|last| self.of_formula(last).board.totals).collect(),
             spin_vars: before_spin.before.vars.clone(),
             before_spin,
             on_land,
@@ -355,8 +417,12 @@ impl<'a> Liveness<'a> {
                 live.extend(&of(&mut nested([rule]).flat_map(Rule::formulas)));
                 nested([rule]).for_each(|rule| live.board.extend(&of_call(rule)));
                 live.board.cells |= nested([rule]).any(|rule| rule.cells.is_some());
+                let of_loops: Vec<Expr> =
+                    nested([rule]).filter_map(ValueLoop::of).flat_map(ValueLoop::counts).collect();
+                live.extend(&self.of_parts(of_loops.iter()));
                 let lists = rule.lists().map(|list| self.of_list(list, live.clone(), &live, always)).collect();
-                let action_totals = live.board.totals.iter().copied().collect();
+                let sees_all = rule.play().is_some() || nested([rule]).any(|rule| rule.choice().is_some());
+                let action_totals = if sees_all { &live } else { &actions }.board.totals.iter().copied().collect();
                 inputs.push(RuleInputs { when_totals, action_totals, call, after, inside: live.clone(), lists });
                 continue;
             } else if gates == 0 {
@@ -366,6 +432,8 @@ impl<'a> Liveness<'a> {
             let drawn: Vec<usize> =
                 rule.drawn().map(|draw| draw.0).chain(rule.takes().map(|take| take.taken)).collect();
             live.vars.retain(|var| !drawn.contains(var) || gates > 0 && after.vars.contains(var));
+            let draws = rule.actions.iter().filter(|action| matches!(action, Action::Draw(..)));
+            live.extend(&of(&mut draws.flat_map(Action::formulas)));
             live.vars.extend(always);
             live.extend(&when);
             live.board.extend(&call);
@@ -392,16 +460,22 @@ impl<'a> Liveness<'a> {
         let zones: Vec<Zone> = (alike.into_values())
             .map(|cells| Zone {
                 cells,
-                held: self.add_probe(symbols.clone(), cells),
+                held: self.add_probe(symbols.clone().filter(|symbol| !rules.passing.contains(symbol)), cells),
                 size: varies.then(|| self.add_probe(symbols.clone().chain([BLANK]), cells)),
             })
             .collect();
         let mut own = inputs.probes.clone();
         own.extend(zones.iter().flat_map(|zone| zone.size.into_iter().chain([zone.held])));
         let from_caller = own.into_iter().map(|own| {
-            let Probe { symbols, cells, .. } = self.probe(own).clone();
+            let Probe { symbols, cells, landed } = self.probe(own).clone();
             let is_size = symbols.contains(&BLANK);
-            (own, self.add_probe(symbols.into_iter().filter(|symbol| is_size || rules.hold.contains(symbol)), cells))
+            (
+                own,
+                self.add_probe(
+                    symbols.into_iter().filter(|symbol| is_size || !landed && rules.hold.contains(symbol)),
+                    cells,
+                ),
+            )
         });
         let totals = inputs.totals.iter().copied().filter(|symbol| rules.hold.contains(symbol)).collect();
         HoldInputs { from_caller: from_caller.collect(), zones, totals }

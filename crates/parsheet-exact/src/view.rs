@@ -1,12 +1,14 @@
 //! A board as the rules see it: just the counts and totals that they read.
 
 use crate::effort::{Budget, Reach, too_fine};
-use crate::liveness::{BoardInputs, Liveness, ProbeId};
+use crate::liveness::{BoardInputs, Liveness, ProbeId, WinMeasure};
 use crate::odds::{Interner, Mixture, Odds, add_to};
-use parsheet_model::{LabelId, Ratio, Reading, Scope, Slot, StageId, Symbol, TableId, Value};
+use parsheet_model::{
+    EvalFailure, Expr, Fault, LabelId, Over, Ratio, Reading, Scope, Slot, StageId, Symbol, TableId, Value, Weights,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::rc::Rc;
+use std::{cell::RefCell, cmp::Ordering, rc::Rc};
 
 /// The parts of a board and its spin that the rules can read. Boards with equal views are treated as one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,8 +20,12 @@ pub(crate) struct BoardView {
     /// The spin's win, in bets.
     pub win: Ratio,
     pub drops: u32,
-    /// The hits of each win rule, sorted by rule. Rules without hits are left out.
-    pub hits: SmallVec<[(u32, u32); 1]>,
+    /// Each measure of the wins that isn't 0, sorted by its index.
+    pub of_wins: Vec<(usize, Ratio)>,
+    /// The counter of hold and win, while its rules run.
+    pub respins: u32,
+    /// The symbol and the value of the cell that a `for` of hold and win has in hand.
+    pub in_hand: Option<(Symbol, Ratio)>,
 }
 
 /// Cells of one symbol whose values were drawn independently of all else. Their sum is drawn only when it is read.
@@ -30,6 +36,14 @@ pub(crate) struct ValueGroup {
     pub sum: Option<Ratio>,
     /// The draws that make up the sum. Once the sum is known, they are kept only if they may hold labelled values.
     pub bag: BagId,
+    /// What rules have multiplied the values by. It isn't part of the sum.
+    pub times: Ratio,
+}
+
+impl ValueGroup {
+    fn is_as_landed(&self) -> bool {
+        self.sum.is_none() && self.times == Ratio::ONE
+    }
 }
 
 impl BoardView {
@@ -47,11 +61,14 @@ impl BoardView {
 
     /// Adds cells whose values are still to be drawn.
     pub fn add_undrawn(&mut self, symbol: Symbol, table: TableId, cells: u32, bags: &mut Bags) {
-        match self.groups.iter_mut().find(|group| group.symbol == symbol && group.sum.is_none()) {
+        match self.groups.iter_mut().find(|group| group.symbol == symbol && group.is_as_landed()) {
             Some(group) => group.bag = bags.with(group.bag, table, cells),
-            None if cells > 0 => {
-                self.groups.push(ValueGroup { symbol, sum: None, bag: bags.with(EMPTY, table, cells) })
-            }
+            None if cells > 0 => self.groups.push(ValueGroup {
+                symbol,
+                sum: None,
+                bag: bags.with(EMPTY, table, cells),
+                times: Ratio::ONE,
+            }),
             None => {}
         }
         self.groups.sort_unstable();
@@ -61,20 +78,56 @@ impl BoardView {
     pub fn add_sum(&mut self, symbol: Symbol, more: Ratio) -> Reach<()> {
         match self.groups.iter_mut().find(|group| group.symbol == symbol && group.bag == EMPTY) {
             Some(group) => group.sum = Some(group.sum.and_then(|sum| sum.add(more)).ok_or_else(too_fine)?),
-            None if !more.is_zero() => self.groups.push(ValueGroup { symbol, sum: Some(more), bag: EMPTY }),
+            None if !more.is_zero() => {
+                self.groups.push(ValueGroup { symbol, sum: Some(more), bag: EMPTY, times: Ratio::ONE })
+            }
             None => {}
         }
         self.groups.sort_unstable();
         Ok(())
     }
 
+    /// Takes out one draw from this table that nothing has looked at or changed, and says whether there was one.
+    pub fn take_undrawn(&mut self, symbol: Symbol, table: TableId, bags: &mut Bags) -> bool {
+        let has_draw = |group: &ValueGroup| bags.bags[group.bag as usize].iter().any(|draws| draws.0 == table);
+        let found =
+            self.groups.iter().position(|group| group.symbol == symbol && group.is_as_landed() && has_draw(group));
+        let Some(at) = found else { return false };
+        self.groups[at].bag = bags.changed(self.groups[at].bag, table, -1);
+        self.groups.retain(|group| group.bag != EMPTY || group.sum.is_some());
+        self.groups.sort_unstable();
+        true
+    }
+
+    /// Multiplies the value of every cell of a symbol.
+    pub fn multiply(&mut self, symbol: Symbol, by: Ratio) -> Reach<()> {
+        self.groups.retain(|group| group.symbol != symbol || !by.is_zero());
+        for group in self.groups.iter_mut().filter(|group| group.symbol == symbol) {
+            let amount = if group.bag == EMPTY { group.sum.get_or_insert_default() } else { &mut group.times };
+            *amount = amount.mul(by).ok_or_else(too_fine)?;
+        }
+        self.groups.sort_unstable();
+        Ok(())
+    }
+
+    /// Forgets the counts of some probes and the values of some symbols.
+    pub fn forget(&mut self, is_gone: impl Fn(ProbeId) -> bool, symbols: &[Symbol]) {
+        self.counts.retain(|&mut (probe, _)| !is_gone(probe));
+        self.groups.retain(|group| !symbols.contains(&group.symbol));
+    }
+
     /// Forgets everything that isn't among `inputs`.
     pub fn keep(&mut self, inputs: &BoardInputs) {
         self.counts.retain(|(probe, _)| inputs.probes.contains(probe));
         self.groups.retain(|group| inputs.totals.contains(&group.symbol));
-        self.hits.retain(|(rule, _)| inputs.hits.contains(&(*rule as usize)));
+        self.of_wins.retain(|(measure, _)| inputs.of_wins.contains(measure));
         self.win = if inputs.win { self.win } else { Ratio::ZERO };
         self.drops = if inputs.drops { self.drops } else { 0 };
+    }
+
+    /// Returns the board as a stage sees it that is played on it and reads `inputs`.
+    pub fn handed_on(&self, inputs: &BoardInputs) -> BoardView {
+        BoardView { respins: 0, in_hand: None, ..self.kept(inputs) }
     }
 
     /// Returns a copy that has only what is among `inputs`.
@@ -136,11 +189,34 @@ impl<'a> Bags<'a> {
         Ok(self.sums.entry(bag).or_insert(law.into()).clone())
     }
 
-    /// Returns the view once for each result of drawing the totals of `symbols`, with the odds of that result.
-    pub fn draw(&mut self, view: &BoardView, symbols: &[Symbol], budget: &mut Budget) -> Reach<Vec<(Odds, BoardView)>> {
+    fn mean(&self, bag: BagId) -> Option<Ratio> {
+        self.bags[bag as usize].iter().try_fold(Ratio::ZERO, |sum, &(table, draws)| {
+            let table = &self.slot.tables[table];
+            table.possible().try_fold(sum, |sum, (value, weight)| {
+                sum.add(
+                    value
+                        .amount
+                        .mul(Ratio::new(i128::from(weight) * i128::from(draws), table.weights.total().into())?)?,
+                )
+            })
+        })
+    }
+
+    /// Returns the view once for each result of drawing the totals of `symbols`, with the odds of that result. The
+    /// totals of those that are `averaged` are taken to be their means.
+    pub fn draw(
+        &mut self,
+        view: &BoardView,
+        symbols: &[Symbol],
+        averaged: &[Symbol],
+        budget: &mut Budget,
+    ) -> Reach<Vec<(Odds, BoardView)>> {
         let mut views = vec![(Odds::ONE, view.clone())];
         for group in view.groups.iter().filter(|group| group.sum.is_none() && symbols.contains(&group.symbol)) {
-            let law = self.sum_law(group.bag, budget)?;
+            let law = match averaged.contains(&group.symbol) {
+                true => Mixture::from_iter([(self.mean(group.bag).ok_or_else(too_fine)?, Odds::ONE)]).into(),
+                false => self.sum_law(group.bag, budget)?,
+            };
             let mut tables = self.bags[group.bag as usize].iter().map(|&(table, _)| &self.slot.tables[table]);
             let labelled = tables.any(|table| table.possible().any(|(value, _)| value.label.is_some()));
             budget.spend(views.len() * law.len())?;
@@ -152,7 +228,10 @@ impl<'a> Bags<'a> {
                     if labelled {
                         view.groups.push(ValueGroup { sum: Some(sum), ..*group });
                     }
-                    view.add_sum(group.symbol, if labelled { Ratio::ZERO } else { sum })?;
+                    view.add_sum(
+                        group.symbol,
+                        if labelled { Ratio::ZERO } else { sum.mul(group.times).ok_or_else(too_fine)? },
+                    )?;
                     views.push((odds * of_sum, view));
                 }
             }
@@ -163,22 +242,37 @@ impl<'a> Bags<'a> {
     /// Returns each labelled value, with the number of cells that are expected to have it, given the group's sum `s`.
     ///
     /// One of `n` draws is `v` with chance `p(v) · P(the others sum to s − v) / P(all sum to s)`.
-    pub fn labelled(&mut self, group: &ValueGroup, budget: &mut Budget) -> Reach<SmallVec<[(LabelId, Ratio, f64); 4]>> {
+    pub fn labelled(
+        &mut self,
+        group: &ValueGroup,
+        is_averaged: bool,
+        budget: &mut Budget,
+    ) -> Reach<SmallVec<[(LabelId, Ratio, f64); 4]>> {
         let mut found = SmallVec::new();
         let (Some(sum), slot) = (group.sum, self.slot) else { return Ok(found) };
         for (id, draws) in self.bags[group.bag as usize].clone() {
             let (fewer, table) = (self.changed(group.bag, id, -1), &slot.tables[id]);
-            let (others, all) = (self.sum_law(fewer, budget)?, self.sum_law(group.bag, budget)?[&sum].value);
+            let laws = if is_averaged {
+                None
+            } else {
+                Some((self.sum_law(fewer, budget)?, self.sum_law(group.bag, budget)?[&sum].value))
+            };
             for (&Value { amount, label, .. }, weight) in table.possible() {
-                if let Some((label, rest)) = label.and_then(|label| Some((label, others.get(&sum.sub(amount)?)?))) {
-                    let cells = f64::from(draws) * weight as f64 / table.weights.total() as f64 * rest.value / all;
-                    found.push((label, amount, cells));
+                let given_sum = || {
+                    laws.as_ref().map_or(Some(1.0), |(others, all)| Some(others.get(&sum.sub(amount)?)?.value / all))
+                };
+                if let Some((label, times)) = label.and_then(|label| Some((label, given_sum()?))) {
+                    let cells = f64::from(draws) * weight as f64 / table.weights.total() as f64 * times;
+                    found.push((label, amount.mul(group.times).ok_or_else(too_fine)?, cells));
                 }
             }
         }
         Ok(found)
     }
 }
+
+/// While this holds a list, the result of every comparison is added to it.
+pub(crate) type Comparisons = RefCell<Option<Vec<Ordering>>>;
 
 /// The scope in which the exact engine evaluates a formula.
 #[derive(Clone, Copy)]
@@ -193,9 +287,20 @@ pub(crate) struct Env<'a> {
     pub empty: u32,
     /// A value taken off a symbol's total, to find its share of a pay.
     pub less: Option<(Symbol, Ratio)>,
+    pub comparisons: &'a Comparisons,
 }
 
 impl Env<'_> {
+    /// Returns the weights of a table as they now are.
+    pub fn weights(&self, weights: &Weights) -> Result<SmallVec<[u64; 8]>, Fault> {
+        if weights.vary() { weights.in_play(self) } else { Ok(weights.as_slice().into()) }
+    }
+
+    fn measure(&self, measure: &WinMeasure) -> Ratio {
+        let index = self.liveness.measures.get_index_of(measure);
+        self.view.of_wins.iter().find(|known| Some(known.0) == index).map_or(Ratio::ZERO, |known| known.1)
+    }
+
     fn probe(&self, symbol: Symbol, reel: Option<usize>, row: Option<usize>) -> u32 {
         self.view.count(self.liveness.named[&(symbol, reel, row, false)])
     }
@@ -224,8 +329,9 @@ impl Scope for Env<'_> {
 
     fn total(&self, symbol: Symbol) -> Option<Ratio> {
         let mut groups = self.view.groups.iter().filter(|group| group.symbol == symbol);
-        let total = groups
-            .try_fold(Ratio::ZERO, |total, group| total.add(group.sum.expect("a total is drawn before it is read")))?;
+        let total = groups.try_fold(Ratio::ZERO, |total, group| {
+            total.add(group.sum.expect("a total is drawn before it is read").mul(group.times)?)
+        })?;
         self.less.filter(|&(of, _)| of == symbol).map_or(Some(total), |(_, value)| total.sub(value))
     }
 
@@ -249,11 +355,21 @@ impl Scope for Env<'_> {
         Some(match reading {
             Reading::Pot(jackpot) => self.slot.jackpots[jackpot].seed,
             Reading::Landed(symbol) => self.view.count(self.liveness.named[&(symbol, None, None, true)]).into(),
-            Reading::Hits(rule) => {
-                self.view.hits.iter().find(|hits| hits.0 as usize == rule).map_or(0, |hits| hits.1).into()
-            }
+            Reading::Hits(rule) => self.measure(&WinMeasure::Hits(rule)),
+            Reading::Paid(rule) => self.measure(&WinMeasure::Paid(rule)),
+            Reading::Respins => self.view.respins.into(),
+            Reading::Value => self.view.in_hand?.1,
             _ => unreachable!("a stage that reads this is followed cell by cell"),
         })
+    }
+
+    fn sum(&self, over: Over, term: &Expr) -> Result<Ratio, EvalFailure> {
+        let Over::Wins(rule) = over else { unreachable!("a stage that sums over cells is followed cell by cell") };
+        Ok(self.measure(&WinMeasure::Sum(rule, term.clone())))
+    }
+
+    fn compares(&self, one: Ratio, other: Ratio) {
+        self.comparisons.borrow_mut().iter_mut().for_each(|results| results.push(one.cmp(&other)));
     }
 
     fn sure_rows(&self) -> &[u8] {

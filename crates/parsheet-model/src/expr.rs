@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 /// A parsed expression. Every value is a number: a test is 1 where it holds and otherwise 0, and a symbol is its index.
 /// The parser has made sure that these types don't mix.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
     Number(Ratio),
     /// A variable, as an index into the stage's `vars`.
@@ -43,7 +43,7 @@ pub enum Expr {
 }
 
 /// What a sum goes over. Each in turn is the cell or the win in hand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Over {
     Cells,
     /// The wins that the win rule with this index finds on the board as it stands.
@@ -105,7 +105,7 @@ impl Reading {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arithmetic {
     Add,
     Subtract,
@@ -113,7 +113,7 @@ pub enum Arithmetic {
     Divide,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Equal,
     NotEqual,
@@ -159,6 +159,9 @@ pub trait Scope {
     fn sum(&self, _: Over, _term: &Expr) -> Result<Ratio, EvalFailure> {
         Err(EvalFailure::OffGrid)
     }
+    /// Is told of each pair of amounts whose order decides something.
+    #[inline(always)]
+    fn compares(&self, _: Ratio, _: Ratio) {}
     /// Whether an amount that doesn't fit becomes [saturated](Ratio::is_saturated), rather than an error.
     fn saturates(&self) -> bool {
         false
@@ -188,6 +191,22 @@ impl Expr {
             If(three) => &three[..],
             And(all) | Or(all) | Min(all) | Max(all) | Nth(all) => all,
         }
+    }
+
+    /// Replaces each part for which `by` has something, starting from the outside.
+    pub fn replace(&mut self, by: &impl Fn(&Expr) -> Option<Expr>) {
+        use Expr::*;
+        if let Some(other) = by(self) {
+            return *self = other;
+        }
+        let operands: &mut [Expr] = match self {
+            Number(_) | Var(_) | Count(_) | Total(_) | Win | Drops | Spin | Empty | Reading(_) => &mut [],
+            CountOnReel(_, one) | Not(one) | Floor(one) | Sum(_, one) => std::slice::from_mut(one),
+            Shows(_, two) | Pays(_, two) | Arithmetic(_, two) | Compare(_, two) => &mut two[..],
+            If(three) => &mut three[..],
+            And(all) | Or(all) | Min(all) | Max(all) | Nth(all) => all,
+        };
+        operands.iter_mut().for_each(|operand| operand.replace(by));
     }
 
     /// This expression and all those inside it.
@@ -250,6 +269,7 @@ impl Expr {
                 if (left.is_saturated() || right.is_saturated()) && left.known_order(right).is_none() {
                     return Err(EvalFailure::Overflow);
                 }
+                scope.compares(left, right);
                 Ok(Ratio::whole(comparison.holds(left, right).into()))
             }
             _ => self.compound_value(scope),
@@ -300,7 +320,11 @@ impl Expr {
             }
             Expr::Min(all) | Expr::Max(all) => {
                 let choose = if matches!(self, Expr::Min(_)) { Ratio::saturating_min } else { Ratio::max };
-                all[1..].iter().try_fold(all[0].value(scope)?, |best, next| Ok(choose(best, next.value(scope)?)))?
+                all[1..].iter().try_fold(all[0].value(scope)?, |best, next| {
+                    let next = next.value(scope)?;
+                    scope.compares(best, next);
+                    Ok(choose(best, next))
+                })?
             }
             Expr::Floor(number) => match number.value(scope)? {
                 // The limit of a saturated amount is whole, and so holds for its floor too.

@@ -1,7 +1,7 @@
 //! Step tables.
 
 /// Entries by count, in rising order. The one with the largest count not above the actual one applies.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Steps<T>(pub Vec<(u32, T)>);
 
 impl<T> Steps<T> {

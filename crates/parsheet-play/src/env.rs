@@ -28,7 +28,7 @@ pub(crate) struct FoundWin {
 
 impl<'a> Env<'a> {
     #[inline]
-    pub(crate) fn new(slot: &'a Slot, round: &'a Round, visit: &'a Visit, board: &'a Board) -> Env<'a> {
+    pub fn new(slot: &'a Slot, round: &'a Round, visit: &'a Visit, board: &'a Board) -> Env<'a> {
         Env { slot, round, visit, board, cell: (0, 0), win: None, without: None }
     }
 

@@ -10,6 +10,7 @@ mod fast_player;
 mod generator;
 mod kernels;
 mod oracle;
+mod reductions;
 mod retriggers;
 mod scorecard;
 mod wide_slots;

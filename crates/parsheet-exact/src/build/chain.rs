@@ -8,9 +8,9 @@
 
 use super::rules::RuleState;
 use super::usage::SpinUse;
-use super::{At, Builder, Vars};
+use super::{Approach, At, Builder, Vars};
 use crate::effort::{Attempt, OutOfReach};
-use crate::grammar::{CUT, NodeId};
+use crate::grammar::{CUT, NOTHING, NodeId};
 use crate::liveness::Live;
 use crate::odds::{Groups, Interner, Odds};
 use crate::view::BoardView;
@@ -70,6 +70,8 @@ pub(super) struct ChainCache {
     steps: FxHashMap<usize, Rc<SpinStep>>,
     finishes: Groups<(u32, RuleState), Option<NodeId>>,
     states: FxHashMap<VisitState, NodeId>,
+    /// The plain spin and the retriggering one of each context whose spins are all alike.
+    pub alike: FxHashMap<usize, [NodeId; 2]>,
 }
 
 /// What can be reached from a position.
@@ -99,9 +101,11 @@ impl Builder<'_, '_> {
             start.keep_live(&Live::of_all(&stage.vars));
         }
         let mut options = Vec::new();
-        for (odds, paid, RuleState { vars, view, added, ended }) in
+        for (odds, paid, RuleState { mut vars, view, added, ended }) in
             self.run(at, &stage.start, &start, RuleState::new(vars, caller))?
         {
+            let to_total = self.take_total(id, &mut vars)?;
+            let paid = self.grammar().then(paid, to_total);
             let (context, left) = (SpinContext { vars, ..SpinContext::default() }, spins.saturating_add(added));
             let rest = match given {
                 Some(given) if !ended && left > 0 => self.conditioned(id, &context, left, given)?,
@@ -158,8 +162,18 @@ impl Builder<'_, '_> {
         Position { context: (!ended).then(|| cache.contexts.insert_full(context).0), finish: index }
     }
 
-    /// Returns the node of the `finish` rules from a position.
+    /// Returns a position from which only `finish` is left to run, without a board.
+    pub(super) fn finish_of(&mut self, id: StageId, vars: &Vars) -> Position {
+        self.position(id, SpinContext { vars: vars.clone(), ..SpinContext::default() }, BoardView::default(), true)
+    }
+
+    /// Returns what follows the last spin. A total that is solved apart has its `finish` apart too.
     pub(super) fn finish(&mut self, id: StageId, position: Position) -> Attempt<NodeId> {
+        if matches!(self.approaches[id], Approach::Total(_)) { Ok(NOTHING) } else { self.finish_rules(id, position) }
+    }
+
+    /// Returns the node of the `finish` rules from a position.
+    pub(super) fn finish_rules(&mut self, id: StageId, position: Position) -> Attempt<NodeId> {
         let ((spin, state), known) =
             self.stages[id].chain.finishes.get_index(position.finish).expect("positions are interned");
         if let Some(node) = known {
@@ -192,6 +206,11 @@ impl Builder<'_, '_> {
             {
                 return Ok(node);
             }
+        }
+        if let Some(most) = stage.max_spins
+            && let Some(node) = self.alike_spins(id, position, left.min(most - played), most - played)?
+        {
+            return Ok(node);
         }
         let (Some(context), true) = (position.context, retriggers && left > 0) else {
             return self.unroll(id, position, left, played, false);

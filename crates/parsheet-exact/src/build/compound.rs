@@ -1,12 +1,13 @@
-//! Rules that hold more than one action of each kind: `repeat`, `choose` and `do`.
+//! Rules that hold more than one action of each kind: `repeat`, `for`, `choose` and `do`.
 
 use super::rules::{Path, RuleState};
 use super::{At, Builder, Goal};
-use crate::effort::{Attempt, Obstacle};
+use crate::effort::{Attempt, NEEDS_CELLS};
 use crate::grammar::{NOTHING, NodeId};
 use crate::liveness::RuleInputs;
 use crate::odds::Odds;
-use parsheet_model::{Choice, Rule};
+use crate::value_loops::{ValueLoop, uses_own_value};
+use parsheet_model::{Choice, Rule, Scope};
 
 impl Builder<'_, '_> {
     /// Runs a compound rule. Its condition must hold, and every total that it reads must have been drawn.
@@ -15,12 +16,25 @@ impl Builder<'_, '_> {
         at: At,
         rule: &Rule,
         inputs: &RuleInputs,
-        state: RuleState,
+        mut state: RuleState,
     ) -> Attempt<Vec<Path>> {
         let env = self.env(at, &state.vars, &state.view);
-        let times = rule.repeat.as_ref().map_or(Ok(1), |times| times.count_of("repeats", &env))?;
+        let (times, new_cells) = match ValueLoop::of(rule) {
+            None => (rule.repeat.as_ref().map_or(Ok(1), |times| times.count_of("repeats", &env))?, None),
+            Some(ValueLoop::New(symbol)) => {
+                let landed = env.reading(parsheet_model::Reading::Landed(symbol)).unwrap_or_default();
+                (landed.floor() as u32, uses_own_value(rule).then_some(symbol))
+            }
+            Some(change) => {
+                self.change_all(at, change, &mut state)?;
+                (0, None)
+            }
+        };
         let mut paths = vec![(Odds::ONE, NOTHING, state)];
         for _ in 0..times {
+            if let Some(symbol) = new_cells {
+                paths = self.onwards(at, paths, |this, state| this.take_new_cell(at, symbol, state))?;
+            }
             paths = self.onwards(at, paths, |this, state| {
                 let mut outcomes = Default::default();
                 this.actions(at, rule, inputs, (Odds::ONE, &state), &inputs.inside, &mut outcomes)?;
@@ -32,6 +46,9 @@ impl Builder<'_, '_> {
             paths = self.onwards(at, paths, |this, state| {
                 let mut paths = this.run(at, rule.inner(), &inputs.lists[inputs.lists.len() - 1], state)?;
                 paths.iter_mut().for_each(|(.., state)| state.ended |= rule.ends());
+                if new_cells.is_some() {
+                    paths.iter_mut().for_each(|(.., state)| state.view.in_hand = None);
+                }
                 Ok(paths)
             })?;
         }
@@ -60,10 +77,10 @@ impl Builder<'_, '_> {
             return Ok(by_option.into_iter().flatten().map(|(odds, paid, next)| (each * odds, paid, next)).collect());
         }
         // A decision is a node of its own only if what follows it is the same whatever is decided.
-        let live = if rule.inner().is_empty() && rule.repeat.is_none() { &inputs.after } else { &inputs.inside };
+        let live = if rule.inner().is_empty() && !rule.loops() { &inputs.after } else { &inputs.inside };
         let next = by_option[0][0].2.clone().kept(live);
         if by_option.iter().flatten().any(|path| path.2.clone().kept(live) != next) {
-            return Err(Obstacle::NeedsCells { stage: None, callee: None });
+            return Err(NEEDS_CELLS);
         }
         let paid = |paths: Vec<Path>| self.grammar().mix(paths.into_iter().map(|(odds, paid, _)| (odds, paid))).1;
         let options = by_option.into_iter().map(paid).collect();

@@ -4,7 +4,8 @@
 //!
 //! `F(b, c) = P(nothing lands) · F(b, c − 1) + Σ P(b → b′) · F(b′, R)`
 //!
-//! with the `each_spin` rules run after every respin. Each respin fills a cell or lowers `c`, so there is no cycle.
+//! with the `each_spin` rules run after every respin. Each respin fills a cell or lowers `c`, so there is a cycle only
+//! where a rule sets the counter.
 
 use super::rules::RuleState;
 use super::{At, Builder, Vars};
@@ -27,6 +28,8 @@ pub(crate) struct HoldTables {
     pub final_counts: Vec<f64>,
     pub respins: Vec<f64>,
     pub full_board: f64,
+    /// Whether the visit can come back to where it has been. The lists are then incomplete.
+    pub has_cycle: bool,
 }
 
 impl HoldTables {
@@ -39,6 +42,7 @@ impl HoldTables {
             ours[shift..].iter_mut().zip(theirs).for_each(|(sum, chance)| *sum += weight * chance);
         }
         self.full_board += weight * other.full_board;
+        self.has_cycle |= other.has_cycle;
     }
 }
 
@@ -52,13 +56,21 @@ type Future = Rc<(NodeId, HoldTables)>;
 /// The variables and the board, and the respins played as far as they matter.
 type RespinState = (RuleState, u32);
 
+/// What a respin from one state can bring. None of it depends on the respins left.
+struct Landing {
+    /// The odds that a cell is filled, and the rest of the visit if one is.
+    lands: (Odds, Future),
+    /// The odds that none is, and the boards that the rules may then see.
+    misses: (Odds, Mixture<BoardView>),
+}
+
 #[derive(Default)]
 pub(super) struct HoldCache {
     /// The rest of the visit, for each state and count of respins left.
     futures: FxHashMap<(RespinState, u32), Future>,
-    /// The odds that something lands and that nothing does, and what follows a landing. None of these depends on the
-    /// respins left.
-    landings: FxHashMap<RespinState, (Odds, Odds, Future)>,
+    /// The states whose futures are being built, each with a node for it if a cycle has come back to it.
+    unfinished: FxHashMap<(RespinState, u32), Option<NodeId>>,
+    landings: FxHashMap<RespinState, Rc<Landing>>,
     finishes: FxHashMap<(u32, u32, RuleState), NodeId>,
 }
 
@@ -79,7 +91,12 @@ impl Builder<'_, '_> {
         At { stage: id, spin, empty: self.liveness.stage(id).hold.zones.iter().map(|zone| free(zone, view)).sum() }
     }
 
-    pub(super) fn hold_visit(&mut self, id: StageId, vars: Vars, caller: BoardView) -> Attempt<(NodeId, HoldTables)> {
+    pub(super) fn hold_visit(
+        &mut self,
+        id: StageId,
+        vars: Vars,
+        mut caller: BoardView,
+    ) -> Attempt<(NodeId, HoldTables)> {
         let (stage, inputs) = (&self.slot.stages[id], self.liveness.stage(id));
         let held_board = |caller: &BoardView| {
             let mut view = BoardView::default();
@@ -93,12 +110,13 @@ impl Builder<'_, '_> {
         if at.empty + starting == 0 {
             return Err(OutOfReach("it starts with no board, on reels whose heights vary".into()).into());
         }
-        let mut paths = self.run(at, &stage.start, &inputs.start, RuleState::new(vars, caller))?;
-        paths.iter_mut().for_each(|(.., current)| current.view = held_board(&current.view));
+        caller.respins = self.hold_rules(id).respins;
+        let paths = self.run(at, &stage.start, &inputs.start, RuleState::new(vars, caller))?;
         let (mut options, mut tables) =
             (Vec::new(), HoldTables { starting_counts: sure(starting), ..HoldTables::default() });
         for (odds, paid, current) in paths {
-            let future = self.future(id, (current, 0), self.hold_rules(id).respins, 0)?;
+            let (counter, view) = (current.view.respins, held_board(&current.view));
+            let future = self.future(id, (RuleState { view, ..current }, 0), counter, 0)?;
             options.push((odds, self.grammar().then(paid, future.0)));
             tables.add(&future.1, odds.value, 0);
         }
@@ -110,7 +128,11 @@ impl Builder<'_, '_> {
         let key = (state, counter);
         if let Some(future) = self.stages[id].hold.futures.get(&key) {
             return Ok(future.clone());
+        } else if let Some(node) = self.stages[id].hold.unfinished.get_mut(&key) {
+            let node = *node.get_or_insert_with(|| self.rounds.grammar.reserve());
+            return Ok(Rc::new((node, HoldTables { has_cycle: true, ..HoldTables::default() })));
         }
+        self.stages[id].hold.unfinished.insert(key.clone(), None);
         let (state @ (current, played), stage) = (&key.0, &self.slot.stages[id]);
         let at = self.hold_at(id, &current.view, *played);
         self.stages[id].budget.require(depth < MOST_RESPINS)?;
@@ -128,14 +150,16 @@ impl Builder<'_, '_> {
         {
             Rc::new((self.defer_mistake(fault.into())?, HoldTables::default()))
         } else {
-            let (lands, misses, landed) = self.landing(id, state, depth)?;
-            let miss = (misses.value > 0.0).then(|| (current.view.clone(), Odds::ONE));
-            let missed = self.respin(id, state, miss.into_iter().collect(), counter - 1, depth)?;
+            let Landing { lands: (lands, landed), misses: (misses, boards) } = &*self.landing(id, state, depth)?;
+            let (lands, misses, missed) = (*lands, *misses, self.respin(id, state, boards, counter - 1, depth)?);
             let mut tables = HoldTables::default();
             tables.add(&landed.1, lands.value, 0);
             tables.add(&missed.1, misses.value, 0);
             Rc::new((self.grammar().mix([(lands, landed.0), (misses, missed.0)]).1, tables))
         };
+        if let Some(Some(node)) = self.stages[id].hold.unfinished.remove(&key) {
+            self.grammar().define(node, future.0);
+        }
         self.stages[id].hold.futures.insert(key, future.clone());
         Ok(future)
     }
@@ -151,9 +175,8 @@ impl Builder<'_, '_> {
         Ok(node)
     }
 
-    /// Convolves the landing tables of the free cells. Returns the odds that something lands and that nothing does, and
-    /// the rest of the visit given a landing.
-    fn landing(&mut self, id: StageId, state: &RespinState, depth: usize) -> Attempt<(Odds, Odds, Future)> {
+    /// Convolves the landing tables of the free cells.
+    fn landing(&mut self, id: StageId, state: &RespinState, depth: usize) -> Attempt<Rc<Landing>> {
         if let Some(known) = self.stages[id].hold.landings.get(state) {
             return Ok(known.clone());
         }
@@ -164,10 +187,13 @@ impl Builder<'_, '_> {
         for zone in &inputs.hold.zones {
             let (reel, row) = zone.cells.iter().next().expect("a zone has cells");
             let table = &landing.tables[usize::from(landing.of_cell[reel][row])];
+            let weights = self.env(self.hold_at(id, view, state.1 + 1), &state.0.vars, view).weights(&table.weights)?;
+            let (possible, total) =
+                (table.entries.iter().zip(&weights).filter(|(_, weight)| **weight > 0), weights.iter().sum());
             for _ in 0..free(zone, view) {
                 self.spend(id, 2 * boards.len() * table.entries.len())?;
                 for (board, odds) in std::mem::take(&mut boards) {
-                    for (&symbol, weight) in table.possible() {
+                    for (&symbol, &weight) in possible.clone() {
                         let mut board = board.clone();
                         if let Some(symbol) = symbol {
                             let counting = |probe: &crate::liveness::Probe| {
@@ -185,15 +211,20 @@ impl Builder<'_, '_> {
                                 board.add_undrawn(symbol, values, 1, &mut self.bags);
                             }
                         }
-                        add_to(&mut boards, board, odds * Odds::new(weight, table.weights.total()));
+                        add_to(&mut boards, board, odds * Odds::new(weight, total));
                     }
                 }
             }
         }
-        let misses = boards.shift_remove(view).unwrap_or(Odds::ZERO);
-        let lands: Odds = boards.values().copied().sum();
-        boards.values_mut().for_each(|odds| *odds = *odds / lands);
-        let known = (lands, misses, self.respin(id, state, boards, rules.respins, depth)?);
+        let is_miss =
+            |(board, _): &(BoardView, Odds)| held(&inputs.hold.zones, board) == held(&inputs.hold.zones, view);
+        let (missed, landed): (Mixture<_>, Mixture<_>) = boards.into_iter().partition(is_miss);
+        let [misses, (lands, landed)] = [missed, landed].map(|mut boards| {
+            let all: Odds = boards.values().copied().sum();
+            boards.values_mut().for_each(|odds| *odds = *odds / all);
+            (all, boards)
+        });
+        let known = Rc::new(Landing { lands: (lands, self.respin(id, state, &landed, rules.respins, depth)?), misses });
         self.stages[id].hold.landings.insert(state.clone(), known.clone());
         Ok(known)
     }
@@ -203,19 +234,28 @@ impl Builder<'_, '_> {
         &mut self,
         id: StageId,
         (current, played): &RespinState,
-        boards: Mixture<BoardView>,
+        boards: &Mixture<BoardView>,
         counter: u32,
         depth: usize,
     ) -> Attempt<Future> {
         let (stage, inputs) = (&self.slot.stages[id], self.liveness.stage(id));
         let counted = if stage.max_spins.is_some() { played + 1 } else { (played + 1).min(inputs.last_distinct_spin) };
         let (mut options, mut tables) = (Vec::new(), HoldTables::default());
-        for (board, of_board) in boards {
-            let at = self.hold_at(id, &board, played + 1);
-            for (odds, paid, next) in
+        let passing = &stage.as_hold().expect("only hold-and-win stages respin").passing;
+        let liveness = self.liveness;
+        let is_gone = |probe| {
+            let probe = liveness.probe(probe);
+            probe.landed || probe.symbols.iter().all(|symbol| passing.contains(symbol))
+        };
+        for (board, &of_board) in boards {
+            let (at, mut board) = (self.hold_at(id, board, played + 1), board.clone());
+            board.respins = counter;
+            for (odds, paid, mut next) in
                 self.run(at, &stage.each_spin, &inputs.each_spin, RuleState::new(current.vars.clone(), board))?
             {
                 self.spend(id, 10)?;
+                next.view.forget(is_gone, passing);
+                let counter = std::mem::take(&mut next.view.respins);
                 let future = self.future(id, (next, counted), counter, depth + 1)?;
                 options.push((of_board * odds, self.grammar().then(paid, future.0)));
                 tables.add(&future.1, (of_board * odds).value, 1);

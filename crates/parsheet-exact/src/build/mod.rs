@@ -1,26 +1,33 @@
 //! Runs the rules on laws instead of boards, to write a round as a grammar.
 //!
 //! `Builder::visit` is the way in. It hands a visit to `chain` for a spin stage, to `hold` for a hold-and-win stage, or
-//! to `cells` where counts of symbols aren't enough.
+//! to `cells` where counts of symbols aren't enough. `approach` says which, and what is tried next if that fails.
 
+mod alike_spins;
+mod approach;
 mod branching;
 mod cells;
 mod chain;
 mod compound;
 mod hold;
+mod means;
 mod rules;
 mod spin;
+mod total;
 mod usage;
+mod values;
 
 use crate::effort::{Attempt, Budget, Obstacle, OutOfReach, Reach, too_fine};
 use crate::grammar::{Grammar, NOTHING, Node, NodeId};
 use crate::law::Laws;
 use crate::liveness::{BoardInputs, Liveness};
 use crate::odds::{Groups, Odds};
-use crate::support::{changes_state, is_by_counts};
-use crate::view::{Bags, BoardView, Env};
+use crate::simplify::simplified;
+use crate::support::changes_state;
+use crate::view::{Bags, BoardView, Comparisons, Env};
+use approach::{Approach, Approaches};
 pub(crate) use hold::HoldTables;
-use parsheet_model::{Entry, Fault, Formula, Mode, Ratio, Slot, StageId, StageKind, Value};
+use parsheet_model::{Entry, Fault, Formula, Mode, Ratio, Slot, StageId, StageKind, Symbol, Value};
 use parsheet_play::Layout;
 use parsheet_play::simulate::Control;
 use smallvec::SmallVec;
@@ -49,6 +56,7 @@ pub(crate) enum Goal {
 }
 
 /// The grammar of the rounds of some modes, with what the tables need to know of its nodes.
+#[derive(Default)]
 pub(crate) struct Rounds {
     pub grammar: Grammar,
     /// The node of a whole round, for each mode or, under `Goal::States`, for each state.
@@ -66,12 +74,14 @@ pub(crate) struct Rounds {
     pub endings: Groups<Vec<Ratio>, NodeId>,
     /// Whether a custom game's rounds were cut short at the cap, and so say nothing of the game without it.
     pub stops_at_cap: bool,
+    /// Whether the largest values of some total are stood in for by a few, so that the largest win is not the true one.
+    pub has_stand_ins: bool,
     /// The node of each of the player's decisions, keyed by the nodes of its options.
     pub decisions: Groups<Vec<NodeId>, NodeId>,
 }
 
-/// Builds the rounds of `modes`. A stage is followed by counts if it can be, and else cell by cell. Where that proves
-/// to be out of reach too, the build starts again with that stage's visits as `Node::Unknown`.
+/// Builds the rounds of `modes`. Whenever the approach to a stage fails, the build starts again with the next one. When
+/// none is left, that stage's visits are `Node::Unknown`.
 pub(crate) fn build(
     slot: &Slot,
     modes: &[Mode],
@@ -80,17 +90,18 @@ pub(crate) fn build(
     effort: f64,
     control: &Control,
 ) -> Result<Rounds, Fault> {
-    let liveness = Liveness::new(slot, modes);
-    let needs_cells: Vec<bool> = (0..slot.stages.len()).map(|id| !is_by_counts(slot, id, modes)).collect();
-    let (mut out_of_reach, mut by_cells, mut has_too_many_boards) =
-        (BTreeMap::new(), needs_cells.clone(), BTreeSet::new());
+    let slot = &simplified(slot, modes);
+    let (mut approaches, comparisons) = (Approaches::new(slot, goal), Comparisons::default());
     loop {
-        let budget = Budget::new(4e7 * effort, "its variables, values and kept cells take too many states");
-        let cache = |_| {
-            let (visits, chain, units, hold, cells) = Default::default();
-            StageCache { budget, visits, chain, units, hold, cells }
+        let (liveness, now) =
+            (Liveness::new(slot, approaches.out_of_reach.keys().copied().collect()), approaches.now());
+        let cache = |approach: &Approach| {
+            let share = if let Approach::Counts(share) = approach { *share } else { 1.0 };
+            StageCache::new(Budget::new(
+                4e7 * effort * share,
+                "its variables, values and kept cells take too many states",
+            ))
         };
-        let (roots, spins, holds, walked, played_out, endings, decisions) = Default::default();
         let mut builder = Builder {
             slot,
             mode: &modes[0],
@@ -99,50 +110,27 @@ pub(crate) fn build(
             liveness: &liveness,
             laws,
             control,
-            by_cells: &by_cells,
+            approaches: &now,
             changes_state: (0..slot.stages.len()).map(|id| goal == Goal::States && changes_state(slot, id)).collect(),
             bags: Bags::new(slot),
-            rounds: Rounds {
-                grammar: Grammar::new(),
-                roots,
-                spins,
-                holds,
-                out_of_reach,
-                by_cells: walked,
-                played_out,
-                endings,
-                stops_at_cap: false,
-                decisions,
-            },
-            stages: slot.stages.iter().map(cache).collect(),
+            comparisons: &comparisons,
+            pays_totals: false,
+            rounds: Rounds { out_of_reach: approaches.out_of_reach.clone(), ..Rounds::default() },
+            stages: now.iter().map(cache).collect(),
         };
-        let Err(obstacle) = builder.all_roots(modes) else { return Ok(builder.rounds) };
-        out_of_reach = builder.rounds.out_of_reach;
-        let (stage, reason) = match obstacle {
-            Obstacle::Fault(fault) => return Err(fault),
-            Obstacle::NeedsCells { stage: Some(stage), .. } if !has_too_many_boards.contains(&stage) => {
-                by_cells[stage] = true;
-                continue;
+        match builder.all_roots(modes) {
+            Ok(()) => return Ok(builder.rounds),
+            Err(Obstacle::Fault(fault)) => return Err(fault),
+            Err(Obstacle::NeedsCells { stage: Some(stage), callee }) => approaches.needs_cells(stage, callee),
+            Err(Obstacle::OutOfReach(Some(stage), reason)) => {
+                if approaches.fails(stage, reason, &liveness) {
+                    laws.start_again(stage);
+                }
             }
-            Obstacle::NeedsCells { stage: Some(stage), callee } => {
-                let reason = format!(
-                    "it needs the single cells of a board of stage `{}` (as `for`, `keep`, `at` or a large hold and win do), and those boards are too many",
-                    slot.stages[stage].name
-                );
-                (callee.unwrap_or(stage), OutOfReach(reason))
-            }
-            Obstacle::OutOfReach(Some(stage), _) if by_cells[stage] && !needs_cells[stage] => {
-                by_cells[stage] = false;
-                has_too_many_boards.insert(stage);
-                continue;
-            }
-            Obstacle::OutOfReach(Some(stage), reason) => (stage, reason),
-            Obstacle::OutOfReach(None, _) | Obstacle::NeedsCells { stage: None, .. } => {
+            Err(Obstacle::OutOfReach(None, _) | Obstacle::NeedsCells { stage: None, .. }) => {
                 unreachable!("all work is inside some visit")
             }
-        };
-        out_of_reach.insert(stage, reason);
-        by_cells.clone_from(&needs_cells);
+        }
     }
 }
 
@@ -153,13 +141,15 @@ struct Builder<'a, 'l> {
     goal: Goal,
     effort: f64,
     liveness: &'a Liveness<'a>,
-    laws: &'a mut Laws<'l>,
+    laws: &'l mut Laws,
     control: &'a Control,
-    /// For each stage, whether it is followed cell by cell.
-    by_cells: &'a [bool],
+    approaches: &'a [Approach],
     /// For each stage, whether its visits can change the state. All are false unless the goal is `Goal::States`.
     changes_state: Vec<bool>,
     bags: Bags<'a>,
+    comparisons: &'a Comparisons,
+    /// Whether what is added to a total that is solved apart is built as pays.
+    pays_totals: bool,
     rounds: Rounds,
     stages: Vec<StageCache>,
 }
@@ -173,6 +163,14 @@ struct StageCache {
     units: branching::UnitCache,
     hold: hold::HoldCache,
     cells: cells::PauseCache,
+    totals: total::TotalCache,
+}
+
+impl StageCache {
+    fn new(budget: Budget) -> StageCache {
+        let (visits, chain, units, hold, cells, totals) = Default::default();
+        StageCache { budget, visits, chain, units, hold, cells, totals }
+    }
 }
 
 /// The board that a visit starts on.
@@ -233,7 +231,13 @@ impl<'a> Builder<'a, '_> {
             spin: at.spin,
             empty: at.empty,
             less: None,
+            comparisons: self.comparisons,
         }
+    }
+
+    /// Returns the symbols whose values a stage replaces by their means.
+    fn averaged(&self, id: StageId) -> &'a [Symbol] {
+        if let Approach::MeanValues(symbols) = &self.approaches[id] { symbols } else { &[] }
     }
 
     fn all_roots(&mut self, modes: &'a [Mode]) -> Attempt<()> {
@@ -291,7 +295,8 @@ impl<'a> Builder<'a, '_> {
         let mut vars: Vars = stage.vars.iter().copied().map(Value::from).collect();
         with.iter().for_each(|&(var, value)| vars[var] = value.into());
         // The means of a visit out of reach are tried for its first few kinds of call only.
-        let has_means = is_open && given.is_none() && stage.rules().next().is_none() && !self.by_cells[id];
+        let is_by_cells = self.approaches[id] == Approach::Cells;
+        let has_means = is_open && given.is_none() && !is_by_cells && means::has_only_means(self.slot, id);
         let key = match (is_open, has_means) {
             (false, _) => (spins, vars.clone(), caller.clone()),
             (true, true) => (spins, vars.clone(), Caller::Nobody),
@@ -309,18 +314,25 @@ impl<'a> Builder<'a, '_> {
             }
             (_, Caller::Cells(layout)) => self.visit_by_cells(id, spins, with, Some(&layout), given),
             (_, Caller::Counts(_))
-                if self.by_cells[id] && self.liveness.of_visit(id, Some(spins)) != BoardInputs::default() =>
+                if is_by_cells && self.liveness.of_visit(id, Some(spins)) != BoardInputs::default() =>
             {
                 return Err(Obstacle::NeedsCells { stage: None, callee: Some(id) });
             }
-            _ if self.by_cells[id] => self.visit_by_cells(id, spins, with, None, given),
+            _ if is_by_cells => self.visit_by_cells(id, spins, with, None, given),
             (kind, caller) => {
                 let view = if let Caller::Counts(view) = caller { view } else { BoardView::default() };
-                match kind {
-                    StageKind::Spin(_) => self.spin_visit(id, spins, vars, view, given),
-                    StageKind::Hold(_) => self.hold_visit(id, vars, view).map(|(body, tables)| {
+                match (kind, &self.approaches[id]) {
+                    (StageKind::Spin(_), &Approach::Total(var)) => {
+                        self.total_visit((id, var), spins, vars, view, given)
+                    }
+                    (StageKind::Spin(_), _) => self.spin_visit(id, spins, vars, view, given),
+                    (StageKind::Hold(_), approach) => self.hold_visit(id, vars, view).map(|(body, tables)| {
                         hold_tables = Some(tables);
-                        body
+                        if matches!(approach, Approach::MeanValues(_)) {
+                            self.grammar().of_unknown_shape(id, f64::NAN, body)
+                        } else {
+                            body
+                        }
                     }),
                 }
             }

@@ -113,7 +113,7 @@ impl Builder<'_, '_> {
         view: &BoardView,
         symbols: &[Symbol],
     ) -> Reach<Vec<(Odds, BoardView)>> {
-        self.bags.draw(view, symbols, &mut self.stages[at.stage].budget)
+        self.bags.draw(view, symbols, self.averaged(at.stage), &mut self.stages[at.stage].budget)
     }
 
     /// Runs one rule from one state, and returns the paths on which it fires and those on which it doesn't.
@@ -160,7 +160,7 @@ impl Builder<'_, '_> {
         live: &Live,
         outcomes: &mut PaysByState,
     ) -> Attempt<()> {
-        let draws = self.draw_vars(at, rule, &state.vars)?;
+        let draws = self.draw_vars(at, rule, state)?;
         self.spend(at.stage, 2 * draws.len())?;
         for (of_vars, vars) in draws {
             let mut next = RuleState {
@@ -186,20 +186,21 @@ impl Builder<'_, '_> {
     }
 
     /// Returns the variables after each result of the rule's `draw` and `take`, with its odds.
-    fn draw_vars(&mut self, at: At, rule: &Rule, vars: &Vars) -> Attempt<Vec<(Odds, Vars)>> {
-        let mut draws = vec![(Odds::ONE, vars.clone())];
+    fn draw_vars(&mut self, at: At, rule: &Rule, state: &RuleState) -> Attempt<Vec<(Odds, Vars)>> {
+        let mut draws = vec![(Odds::ONE, state.vars.clone())];
         for action in &rule.actions {
             let &Action::Draw(var, table, _) = action else { continue };
             let table = &self.slot.tables[table];
             self.stages[at.stage].budget.require(draws.len() * table.entries.len() < 1_000_000)?;
-            let extend = |(odds, vars): (Odds, Vars)| {
-                table.possible().map(move |(&value, weight)| {
+            for (odds, vars) in std::mem::take(&mut draws) {
+                let weights = self.env(at, &vars, &state.view).weights(&table.weights)?;
+                let total = weights.iter().sum();
+                for (&value, &weight) in table.entries.iter().zip(&weights).filter(|(_, weight)| **weight > 0) {
                     let mut vars = vars.clone();
                     vars[var] = value;
-                    (odds * Odds::new(weight, table.weights.total()), vars)
-                })
-            };
-            draws = draws.into_iter().flat_map(extend).collect();
+                    draws.push((odds * Odds::new(weight, total), vars));
+                }
+            }
         }
         for take in rule.takes() {
             self.stages[at.stage].budget.require(draws.len() * take.gone.len() < 1_000_000)?;
@@ -226,6 +227,7 @@ impl Builder<'_, '_> {
         for (var, value) in values(rule.sets(), self.env(at, &state.vars, &state.view))? {
             state.vars[var] = value.into();
         }
+        rule.change().map(|change| self.change_in_hand(at, change, state)).transpose()?;
         let env = self.env(at, &state.vars, &state.view);
         let bets = rule.stake().map_or(Ok(Ratio::ZERO), |bets| bets.amount(&env))?;
         let staked = self.rounds.grammar.stake(self.slot, at.stage, bets);
@@ -242,17 +244,22 @@ impl Builder<'_, '_> {
         Ok((amount, shares, [staked, called]))
     }
 
-    /// Runs `add_spins` and `play`, and gives the visit that is played.
+    /// Runs `add_spins`, `respins` and `play`, and gives the visit that is played.
     fn act_after_pay(&mut self, at: At, rule: &Rule, inputs: &RuleInputs, state: &mut RuleState) -> Attempt<NodeId> {
         let (env, mut called) = (self.env(at, &state.vars, &state.view), NOTHING);
-        let added = rule.add_spins().map_or(Ok(0), |spins| spins.spins(&env))?;
+        let respins =
+            rule.actions.iter().find_map(|action| if let Action::Respins(count) = action { Some(count) } else { None });
+        let (added, respins) =
+            (rule.add_spins().map_or(Ok(0), |spins| spins.spins(&env))?, respins.map(|count| count.spins(&env)));
+        state.view.respins = respins.transpose()?.unwrap_or(state.view.respins);
         if let Some(call) = rule.play() {
+            let env = self.env(at, &state.vars, &state.view);
             let spins =
                 call.spins.as_ref().map_or(Ok(self.slot.stages[call.stage].spins), |spins| spins.spins(&env))?;
             let shared = if self.liveness.stage(call.stage).uses_state { self.slot.state.len() } else { 0 };
             let carried = state.vars[..shared].iter().map(|var| var.amount).enumerate();
             let with: SmallVec<[_; 4]> = carried.chain(values(&call.with, env)?).collect();
-            called = self.visit(call.stage, spins, &with, Caller::Counts(state.view.kept(&inputs.call)), None)?;
+            called = self.visit(call.stage, spins, &with, Caller::Counts(state.view.handed_on(&inputs.call)), None)?;
         }
         state.added = state.added.saturating_add(added);
         Ok(called)
@@ -279,7 +286,11 @@ impl Builder<'_, '_> {
             }
         }
         for group in env.view.groups.iter().filter(|group| pay.totals.contains(&group.symbol)) {
-            for (label, value, cells) in self.bags.labelled(group, &mut self.stages[at.stage].budget)? {
+            for (label, value, cells) in self.bags.labelled(
+                group,
+                self.averaged(at.stage).contains(&group.symbol),
+                &mut self.stages[at.stage].budget,
+            )? {
                 add(label, cells, Env { less: Some((group.symbol, value)), ..env });
             }
         }

@@ -3,13 +3,13 @@
 use super::chain::{Branch, Position, SpinContext, SpinStep};
 use super::rules::RuleState;
 use super::usage::SpinUse;
-use super::{At, Builder};
-use crate::effort::{Attempt, Obstacle, OutOfReach, too_fine};
-use crate::grammar::{Law, NOTHING, NodeId};
-use crate::law::{Class, Combinations, LawRequest};
-use crate::liveness::Live;
+use super::{At, Builder, Vars};
+use crate::effort::{Attempt, NEEDS_CELLS, Obstacle, OutOfReach, too_fine};
+use crate::grammar::{NOTHING, NodeId};
+use crate::law::{Class, Combinations, LawRequest, SpinCounts};
+use crate::liveness::{Live, WinMeasure};
 use crate::odds::{Groups, Odds};
-use crate::view::BoardView;
+use crate::view::{BoardView, Env};
 use parsheet_model::{Diagnostic, Formula, Ladder, Ratio, SpinStage, StageId, Value};
 
 /// A spin with its rules, from one outcome of `before_spin`.
@@ -83,8 +83,11 @@ impl Builder<'_, '_> {
         let no_board = BoardView::default();
         let multiplier =
             rules.multiplier.as_ref().map_or(Ok(Ratio::ONE), |m| m.amount(&self.env(at, &context.vars, &no_board)))?;
-        let request = LawRequest { id, inputs: &inputs, vars: &context.vars, spin: at.spin, multiplier };
-        let law = self.laws.of_spin(&request, &context.kept, self.liveness, self.control)?;
+        let sets = &rules.reels.weights;
+        let sets = sets.vary().then(|| self.env(at, &context.vars, &no_board).weights(sets)).transpose()?;
+        let (liveness, vars, sets) = (self.liveness, &context.vars, sets.as_deref());
+        let request = LawRequest { liveness, id, inputs: &inputs, given, sets, vars, spin: at.spin, multiplier };
+        let law = self.laws.of_spin(&request, &context.kept, self.control)?;
         let is_long = stage.max_spins.is_none_or(|most| most > 2);
         if is_long && context.kept.0.is_empty() && !self.laws.can_follow_sticking(&law) {
             return Err(OutOfReach("its sticky cells can lie in too many ways".into()).into());
@@ -92,12 +95,17 @@ impl Builder<'_, '_> {
         let totals: Vec<_> = of_stage.final_multiplier_totals.iter().chain(&of_given.totals).copied().collect();
 
         // The rules run once for each thing that they can see, and pays that lead the same way are mixed.
-        let mut by_view: Groups<(BoardView, u32, &[_]), Vec<_>> = Groups::default();
+        let mut by_view: Groups<(BoardView, u32, &[_], Vars), Vec<_>> = Groups::default();
         let mut classes = vec![(0.0, 0.0); law.classes.len()];
         for (class, (chance, multiplied)) in law.classes.iter().zip(&mut classes) {
             let view = class.tally.view(self.slot, &inputs, &mut self.bags)?;
+            let context = SpinContext {
+                vars: after_landing(&context.vars, &class.tally),
+                rung: context.rung,
+                ..Default::default()
+            };
             for (of_totals, view) in self.draw_totals(at, &view, &totals)? {
-                for outcome in self.outcomes(at, rules, context, class, multiplier, view, inputs.win)? {
+                for outcome in self.outcomes(at, rules, &context, class, multiplier, view, inputs.win)? {
                     self.spend(id, 4)?;
                     if given.map_or(Ok(true), |given| given.holds(&self.env(at, &context.vars, &outcome.view)))? {
                         let odds = class.odds * of_totals * outcome.odds;
@@ -105,7 +113,12 @@ impl Builder<'_, '_> {
                             (*chance + odds.value, *multiplied + odds.value * outcome.final_multiplier.to_f64());
                         let view = outcome.view.kept(&of_stage.each_spin.before.board);
                         by_view
-                            .entry((view, next_rung(rules, context.rung, class), &class.tally.kept))
+                            .entry((
+                                view,
+                                next_rung(rules, context.rung, class),
+                                &class.tally.kept,
+                                context.vars.clone(),
+                            ))
                             .or_default()
                             .push((odds, if rules.credit_wins { outcome.paid } else { NOTHING }));
                     }
@@ -118,11 +131,13 @@ impl Builder<'_, '_> {
         let total: Odds =
             if given.is_some() { by_view.values().flatten().map(|&(odds, _)| odds).sum() } else { Odds::ONE };
         let mut leads: Groups<(NodeId, u32, Position), Vec<(Odds, NodeId)>> = Groups::default();
-        for ((view, rung, kept), pays) in by_view {
+        for ((view, rung, kept, vars), pays) in by_view {
             let (odds, paid) = self.grammar().mix(pays);
-            for (of_rules, by_rules, next) in
-                self.run(at, &stage.each_spin, &of_stage.each_spin, RuleState::new(context.vars.clone(), view))?
+            for (of_rules, by_rules, mut next) in
+                self.run(at, &stage.each_spin, &of_stage.each_spin, RuleState::new(vars, view))?
             {
+                let to_total = self.take_total(id, &mut next.vars)?;
+                let by_rules = self.grammar().then(by_rules, to_total);
                 let context = SpinContext {
                     vars: next.vars,
                     spin: at.spin.min(of_stage.last_distinct_spin),
@@ -149,47 +164,17 @@ impl Builder<'_, '_> {
 
         classes.iter_mut().for_each(|class| *class = (class.0 / total.value, class.1 / total.value));
         self.rounds.grammar.size += 16 * classes.len();
-        let swept = law.combinations.is_some() && !of_given.win;
+        let swept = law.combinations.is_some() && !of_given.win && of_given.of_wins.is_empty();
         let combinations = given.map(|given| {
             swept
                 .then(|| self.combinations_given(&LawRequest { inputs: &of_given, ..request }, given, total).ok())
                 .flatten()
         });
+        let combinations =
+            if rules.final_multiplier.is_some() && law.combinations.is_some() { Some(None) } else { combinations };
         let (classes, multiplier) = ((!of_given.win).then_some(classes), multiplier.to_f64());
         let usage = SpinUse { stage: id, share: 1.0, law, multiplier, rung: context.rung, classes, combinations };
         Ok(Some(SpinBranches { meets_given: total, branches, usage }))
-    }
-
-    /// Builds a visit that is out of reach from pays of which only the means are known. The stage must have no rules.
-    pub(super) fn means_of_visit(&mut self, id: StageId, spins: u32, vars: &[Value]) -> Option<NodeId> {
-        let stage = Some(&self.slot.stages[id]).filter(|stage| stage.rules().next().is_none())?;
-        let (rules, laws) =
-            (stage.as_spin()?, self.laws.means_in_turn(id, spins.min(stage.max_spins.unwrap_or(spins)))?);
-        let (mut visit, no_board) = (NOTHING, BoardView::default());
-        for (law, spin) in laws.into_iter().zip(1..) {
-            let env = self.env(At { stage: id, spin, empty: 0 }, vars, &no_board);
-            let multiplier = rules.multiplier.as_ref().map_or(Ok(Ratio::ONE), |formula| formula.amount(&env)).ok()?;
-            // The law is in ticks, since the solvers take a pay to be at least its unit.
-            let (tick, mean) = (
-                self.slot.to_bets(multiplier)?,
-                law.combinations.as_ref()?.values().map(|(_, bets)| bets).sum::<f64>(),
-            );
-            let pay = Law {
-                atoms: None,
-                mean: mean * self.slot.ticks as f64,
-                variance: f64::NAN,
-                zero: f64::NAN,
-                hit: f64::NAN,
-                exact_mean: None,
-            };
-            let (paid, node) =
-                (self.grammar().spin_pay(id, &pay.into(), tick, Ratio::ZERO).ok()?, self.grammar().reserve());
-            self.grammar().define(node, paid);
-            visit = self.grammar().then(visit, node);
-            let usage = SpinUse { law: law.into(), multiplier: multiplier.to_f64(), ..SpinUse::untabled(id) };
-            self.rounds.spins.push((node, usage.into()));
-        }
-        Some(visit)
     }
 
     /// Returns the class as one outcome, or as one for each win if that is read.
@@ -201,7 +186,7 @@ impl Builder<'_, '_> {
         context: &SpinContext,
         class: &Class,
         multiplier: Ratio,
-        view: BoardView,
+        mut view: BoardView,
         by_win: bool,
     ) -> Attempt<Vec<SpinOutcome>> {
         let flat = Ladder::flat();
@@ -212,7 +197,19 @@ impl Builder<'_, '_> {
             Some(last) if class.has_chain() => last.amount(&self.env(at, &context.vars, &view))?,
             _ => Ratio::ONE,
         };
+        let may_pay = law.mean > 0.0 && !final_multiplier.is_zero() || !class.once.is_zero();
+        let of_stage = match &rules.final_multiplier {
+            Some(last) if may_pay => last.amount(&self.env(at, &context.vars, &view)).map_err(|_| NEEDS_CELLS)?,
+            _ => Ratio::ONE,
+        };
+        let multiplier = multiplier.mul(of_stage).ok_or_else(too_fine)?;
+        for (measure, value) in &mut view.of_wins {
+            if matches!(self.liveness.measures[*measure], WinMeasure::Paid(_)) {
+                *value = value.mul(multiplier).ok_or_else(too_fine)?;
+            }
+        }
         let scale = unit.mul(final_multiplier).and_then(|scale| scale.mul(multiplier)).ok_or_else(too_fine)?;
+        let final_multiplier = final_multiplier.mul(of_stage).ok_or_else(too_fine)?;
         let offset = class.once.mul(multiplier).ok_or_else(too_fine)?;
         if !by_win {
             let paid = self.grammar().spin_pay(at.stage, &law, scale, offset)?;
@@ -232,18 +229,26 @@ impl Builder<'_, '_> {
 
     /// Returns the combination table under a condition, by weighting each tally with `P(given | tally) / P(given)`.
     fn combinations_given(&mut self, request: &LawRequest, given: &Formula, total: Odds) -> Attempt<Combinations> {
-        let LawRequest { id: stage, inputs, vars, .. } = *request;
-        let (slot, liveness, totals) = (self.slot, self.liveness, Vec::from_iter(inputs.totals.iter().copied()));
+        let LawRequest { id: stage, inputs, vars, liveness, .. } = *request;
+        let (slot, comparisons, totals) = (self.slot, self.comparisons, Vec::from_iter(inputs.totals.iter().copied()));
         let (bags, budget) = (&mut self.bags, &mut self.stages[stage].budget);
-        self.laws.weighted_combinations(request, liveness, |tally| {
+        self.laws.weighted_combinations(request, |tally| {
             let (view, mut chance) = (tally.view(slot, inputs, bags)?, 0.0);
-            for (odds, view) in bags.draw(&view, &totals, budget)? {
-                let env = crate::view::Env { slot, liveness, stage, vars, view: &view, spin: 1, empty: 0, less: None };
+            for (odds, view) in bags.draw(&view, &totals, &[], budget)? {
+                let vars = &after_landing(vars, tally);
+                let env = Env { slot, liveness, stage, vars, view: &view, spin: 1, empty: 0, less: None, comparisons };
                 chance += odds.value * f64::from(given.holds(&env)?);
             }
             Ok(chance / total.value)
         })
     }
+}
+
+/// Returns the variables with what `on_land` has made of them.
+fn after_landing(vars: &[Value], tally: &SpinCounts) -> Vars {
+    let mut vars = Vars::from_slice(vars);
+    tally.set_vars.iter().for_each(|&(var, value)| vars[var] = value);
+    vars
 }
 
 pub(super) fn never_met(given: &Formula) -> Obstacle {

@@ -11,7 +11,10 @@ impl Solution<'_> {
     pub(super) fn extents(&self) -> Vec<RoundExtents> {
         let of_root = |&root: &NodeId| {
             let at = root as usize;
-            let most = if let Largest::Exactly(most) = self.largest[at] { most.to_f64() } else { f64::INFINITY };
+            let most = match self.largest[at] {
+                Largest::Exactly(most) if !self.rounds.has_stand_ins => most.to_f64(),
+                _ => f64::INFINITY,
+            };
             let win = Extent::new(most, self.moments.variances[at] + self.moments.means[at].powi(2));
             RoundExtents { win, stages: Vec::new() }
         };
@@ -65,7 +68,7 @@ impl Solution<'_> {
             own[*node as usize] = 1.0;
         }
         for (node, _, tables) in self.rounds.holds.iter().filter(|(_, id, _)| *id == stage) {
-            own[*node as usize] = tables.respins.len() as f64;
+            own[*node as usize] = if tables.has_cycle { f64::INFINITY } else { tables.respins.len() as f64 };
         }
         let is_played_out = self.rounds.played_out.contains(&stage);
         for (id, node) in self.graph.nodes() {

@@ -25,7 +25,7 @@ pub use plan::Wanted;
 /// The exact engine for one slot. It keeps the laws of the spins, so further questions cost little.
 pub struct Exact<'a> {
     slot: &'a Slot,
-    laws: Laws<'a>,
+    laws: Laws,
     effort: f64,
     /// Whether the figures get their `extents`, which only a reconciliation needs.
     pub finds_extents: bool,
@@ -48,12 +48,12 @@ struct Solution<'a> {
 impl<'a> Exact<'a> {
     /// `effort` multiplies every budget of work; 1 allows some seconds a stage.
     pub fn new(slot: &'a Slot, effort: f64) -> Exact<'a> {
-        Exact { slot, laws: Laws::new(slot, effort), effort, finds_extents: false }
+        Exact { slot, laws: Laws::new(effort, false), effort, finds_extents: false }
     }
 
     /// Makes an engine that seeks no joint law where the means alone can be had, which is many times quicker.
     pub fn of_means(slot: &'a Slot, effort: f64) -> Exact<'a> {
-        Exact { slot, laws: Laws::of_means(slot, effort), effort, finds_extents: false }
+        Exact { slot, laws: Laws::new(effort, true), effort, finds_extents: false }
     }
 
     /// Returns the figures of each mode. What is out of reach is missing from them, and their notes say why. The modes

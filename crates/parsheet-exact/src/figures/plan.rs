@@ -1,7 +1,7 @@
 //! Chooses the lattices on which the distributions are affordable.
 
 use crate::grammar::NodeId;
-use crate::solve::{Accounts, Distributions, Graph, Largest, Lattice, Rounding};
+use crate::solve::{Accounts, Descent, Distributions, Graph, Largest, Lattice, Rounding};
 use parsheet_model::{Ratio, Slot};
 use parsheet_stats::bands::EDGES;
 
@@ -51,8 +51,7 @@ impl Passes {
         if cap.is_none() && wanted == Wanted::Moments {
             return passes;
         }
-        let no_descents = vec![0.0; graph.size()];
-        let affordable = |lattice: &Lattice, descents: &[f64], budget: f64| {
+        let affordable = |lattice: &Lattice, descents: &[Descent], budget: f64| {
             let cost = lattice.cost(graph, descents);
             cost.multiplications <= budget * effort && cost.numbers <= MOST_NUMBERS * effort.max(1.0)
         };
@@ -83,9 +82,8 @@ impl Passes {
         let budget = |horizon: Ratio| {
             if horizon <= USUAL_HORIZON.into() || wanted == Wanted::Wins { FOR_BANDS } else { FOR_MORE }
         };
-        let chosen = choices.find(|(lattice, horizon)| {
-            wanted != Wanted::Moments && affordable(lattice, &no_descents, budget(*horizon))
-        });
+        let chosen =
+            choices.find(|(lattice, horizon)| wanted != Wanted::Moments && affordable(lattice, &[], budget(*horizon)));
         passes.exact = chosen.map(|(lattice, _)| Distributions::new(graph, lattice, roots));
 
         let usual = top.map_or(USUAL_HORIZON.into(), |top| top.min(USUAL_HORIZON.into()));

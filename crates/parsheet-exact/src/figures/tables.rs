@@ -64,9 +64,9 @@ impl Solution<'_> {
                 tables.add(of_entry, starts[*node as usize] / visits, 0);
             }
             let respins: f64 = (0..).zip(&tables.respins).map(|(respins, chance)| f64::from(respins) * chance).sum();
-            stage.mean_spins = known(spin_count / visits + respins);
+            stage.mean_spins = known(spin_count / visits + respins).filter(|_| !tables.has_cycle);
             match slot.stages[id].as_spin() {
-                _ if self.rounds.by_cells.contains(&id) => {}
+                _ if self.rounds.by_cells.contains(&id) || tables.has_cycle => {}
                 Some(rules) => {
                     let cost = mode.cost.to_f64();
                     stage.wins = self.wins(rules, &spins, spin_count, cost).into_iter().flatten().collect();

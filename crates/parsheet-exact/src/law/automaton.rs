@@ -14,9 +14,19 @@ use std::{hash::Hash, rc::Rc};
 pub(super) struct Award {
     pub combination: Combination,
     pub hits: u64,
+    /// The length of its run, or its cells.
+    pub length: u32,
     /// The pay in the win rule's own unit. It ranks the wins of a line, even if they are worth no money.
     pub amount: Ratio,
     pub bets: Ratio,
+}
+
+impl Award {
+    /// Adds it to a table so many times.
+    pub fn add_to(&self, combinations: &mut Combinations, times: f64) {
+        let (hits, bets) = combinations.entry(self.combination).or_default();
+        (*hits, *bets) = (*hits + times * self.hits as f64, *bets + times * self.bets.to_f64());
+    }
 }
 
 pub(super) type Awards = SmallVec<[Award; 1]>;
@@ -62,35 +72,36 @@ pub(super) struct Tracker {
     pub automaton: Rc<Automaton>,
     /// The letter for each reel and column.
     pub letters: Vec<Vec<u32>>,
+    /// The number of its payline from 1, or else 0.
+    pub line: u32,
 }
 
 impl Tracker {
     /// Adds the tracker's expected hits and pays, by carrying the chance of each state forward over the reels.
     ///
-    /// With `weighted`, the state includes the tally, and each award counts by the expected weight of the final tally.
+    /// The state includes the tally, and each award counts by the weight that is expected `ahead` of it.
     pub fn add_combinations(
         &self,
         scenario: &Scenario,
-        weighted: Option<(&Tallies, &[Vec<f64>])>,
+        tallies: &Tallies,
+        ahead: &[Vec<f64>],
         combinations: &mut Combinations,
     ) {
         let mut reached: Groups<(u32, u32), f64> = Groups::from_iter([((0, 0), scenario.odds.value)]);
         for (reel, steps) in self.automaton.reels.iter().enumerate() {
             let mut chances: Groups<(u32, u32), f64> = Groups::default();
             for (column, chance) in scenario.chances(reel).into_iter().enumerate() {
-                let tally = weighted.map_or(0, |(tallies, _)| tallies.reels[reel].letters[column]);
+                let tally = tallies.reels[reel].letters[column];
                 *chances.entry((self.letters[reel][column], tally)).or_default() += chance;
             }
             for ((state, tally), so_far) in std::mem::take(&mut reached) {
                 for (&(letter, tally_letter), chance) in &chances {
                     let (next, awards) = &steps[state as usize][letter as usize];
-                    let tally = weighted.map_or(0, |(tallies, _)| tallies.reels[reel].next(tally, tally_letter));
+                    let Some(tally) = tallies.reels[reel].next(tally, tally_letter) else { continue };
                     *reached.entry((*next, tally)).or_default() += so_far * chance;
-                    let weight = so_far * chance * weighted.map_or(1.0, |(_, ahead)| ahead[reel][tally as usize]);
-                    for award in awards {
-                        let (hits, bets) = combinations.entry(award.combination).or_default();
-                        (*hits, *bets) = (*hits + weight * award.hits as f64, *bets + weight * award.bets.to_f64());
-                    }
+                    awards
+                        .iter()
+                        .for_each(|award| award.add_to(combinations, so_far * chance * ahead[reel][tally as usize]));
                 }
             }
         }

@@ -14,4 +14,6 @@ pub(super) struct Column {
     pub landed: Vec<Cell>,
     /// The cells that stick on this reel for the next spin.
     pub kept: Vec<KeptCell>,
+    /// What this reel adds to each of the sums over the board that the `on_land` rules depend on.
+    pub parts: Vec<Ratio>,
 }

@@ -1,21 +1,24 @@
 //! The counts and totals of a spin that matter afterwards.
 
 use super::column::Cell;
+use super::open_tests::find_tests;
 use crate::effort::{Reach, too_fine};
-use crate::liveness::{BoardInputs, Liveness, Probe, ProbeId};
+use crate::liveness::{BoardInputs, Liveness, Probe, ProbeId, WinMeasure};
 use crate::view::{Bags, BoardView};
-use parsheet_model::{BLANK, FIRST_SYMBOL_VAR, Ratio, Slot, Symbol};
+use parsheet_model::{BLANK, Expr, FIRST_SYMBOL_VAR, Formula, Ratio, Rule, Slot, StageId, Symbol, Value, nested};
 use parsheet_play::plain::KeptCell;
 use smallvec::SmallVec;
 
 /// What goes into the [`SpinCounts`].
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct CountsWanted {
     pub probes: Vec<Probe>,
-    totals: Vec<Symbol>,
+    pub totals: Vec<Symbol>,
     /// The symbols whose values are enumerated with the spin.
     pub tied: Vec<Symbol>,
-    pub hits: Vec<usize>,
+    pub measures: Vec<WinMeasure>,
+    /// All that the rules can tell of the counts, with a variable for each probe. If it is empty, they tell everything.
+    pub tests: Vec<Expr>,
 }
 
 impl CountsWanted {
@@ -32,12 +35,30 @@ impl CountsWanted {
             probe
         };
         let probes = inputs.probes.iter().map(resolved).chain(of_totals).collect();
-        CountsWanted {
-            probes,
-            totals: inputs.totals.iter().copied().collect(),
-            tied,
-            hits: inputs.hits.iter().copied().collect(),
-        }
+        CountsWanted { probes, totals: inputs.totals.iter().copied().collect(), tied, ..CountsWanted::default() }
+    }
+
+    /// Lists the tests that a stage and a mode's condition make of the counts. A count that they use in any other way is a
+    /// test itself.
+    pub fn with_tests(
+        self,
+        liveness: &Liveness,
+        id: StageId,
+        inputs: &BoardInputs,
+        given: Option<&Formula>,
+    ) -> CountsWanted {
+        let (stage, mut tests) = (&liveness.slot.stages[id], Vec::new());
+        let index = |probe: ProbeId| inputs.probes.iter().position(|&known| known == probe);
+        let count = |part: &Expr| index(liveness.fixed_probe(part)?).map(Expr::Var);
+        let rules = nested(stage.each_spin.iter().chain(&stage.finish));
+        let formulas = rules.clone().flat_map(Rule::formulas).chain(stage.formulas_of_keys()).chain(given);
+        formulas.clone().for_each(|formula| find_tests(&formula.expr, &count, &mut tests));
+        let parts =
+            formulas.flat_map(|formula| formula.expr.parts()).filter(|part| liveness.fixed_probe(part).is_none());
+        let of_calls = rules.filter_map(Rule::play).flat_map(|call| liveness.of_visit(call.stage, None).probes);
+        let whole = parts.flat_map(|part| liveness.probes_of(part)).chain(of_calls).filter_map(index);
+        tests.extend(whole.chain(inputs.probes.len()..self.probes.len()).map(Expr::Var));
+        CountsWanted { tests, ..self }
     }
 
     /// Tallies some cells, each given with its reel and row. `landed` are the cells that first landed there.
@@ -66,7 +87,7 @@ impl CountsWanted {
     }
 }
 
-/// The counts, totals, sticky cells, drops and hits of a spin, as far as they matter afterwards.
+/// The counts, totals, sticky cells, drops and wins of a spin, as far as they matter afterwards.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct SpinCounts {
     /// The count of each probe that is read, in order, and then the cells of each symbol whose total is read.
@@ -76,8 +97,12 @@ pub(crate) struct SpinCounts {
     /// The cells that stick for the next spin.
     pub kept: Vec<KeptCell>,
     pub drops: u32,
-    /// The hits of each win rule whose hits are read, in order.
-    pub(super) hits: SmallVec<[u16; 4]>,
+    /// Each measure of the wins that is read, in order. `paid` is taken before the stage's multipliers.
+    pub(super) of_wins: SmallVec<[Ratio; 1]>,
+    /// The sum of each of the columns' `parts`.
+    pub(super) parts: Vec<Ratio>,
+    /// The variables that `on_land` has changed, with their new values.
+    pub set_vars: Vec<(usize, Value)>,
 }
 
 impl SpinCounts {
@@ -85,8 +110,8 @@ impl SpinCounts {
     pub fn view(&self, slot: &Slot, inputs: &BoardInputs, bags: &mut Bags) -> Reach<BoardView> {
         let mut view = BoardView::default();
         view.drops = self.drops;
-        let winning = inputs.hits.iter().zip(&self.hits).filter(|(_, hits)| **hits > 0);
-        view.hits.extend(winning.map(|(&rule, &hits)| (rule as u32, hits.into())));
+        let measures = inputs.of_wins.iter().copied().zip(self.of_wins.iter().copied());
+        view.of_wins.extend(measures.filter(|(_, value)| !value.is_zero()));
         let (of_probes, of_totals) = self.counts.split_at(inputs.probes.len());
         inputs.probes.iter().zip(of_probes).for_each(|(&probe, &count)| view.add_count(probe, count.into()));
         for ((&symbol, &cells), sum) in inputs.totals.iter().zip(of_totals).zip(&self.sums) {
@@ -110,6 +135,7 @@ impl SpinCounts {
             counts: self.counts.iter().zip(&other.counts).map(|(one, other)| one + other).collect(),
             sums: sums.collect::<Option<_>>()?,
             kept: [&self.kept[..], &other.kept].concat(),
+            parts: self.parts.iter().zip(&other.parts).map(|(one, other)| one.add(*other)).collect::<Option<_>>()?,
             ..SpinCounts::default()
         })
     }

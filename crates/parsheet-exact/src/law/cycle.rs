@@ -1,16 +1,18 @@
 //! Cascades and clusters tie the reels together, so their law comes from playing every spin of the cycle.
 
-use super::board_rules::with_values_of;
-use super::counts::{CountsWanted, SpinCounts};
+use super::board_pay::{BoardPay, round_fine_pays};
+use super::class::{Chain, Class, SpinLaw};
+use super::counts::SpinCounts;
+use super::key::{LawKey, with_values_of};
+use super::lister::odds_of;
 use super::scan::{MOST_FOLLOWED, MOST_OUTCOMES, PackedSpin, Scan, interrupted, too_varied};
-use super::scenario::{draws_of_spin, odds_of};
-use super::{Chain, Class, SpinLaw, TotalWeight};
-use crate::effort::{Attempt, Budget, OutOfReach, too_fine};
+use super::scenario::{TotalWeight, draws_of_spin};
+use crate::effort::{Attempt, Budget, NEEDS_CELLS, OutOfReach, too_fine};
 use crate::odds::{Groups, Odds};
-use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, StageId, Strip, Table};
+use parsheet_model::{Modifier, Ratio, Reel, Slot, SpinStage, Strip, Table};
 use parsheet_play::plain::{Kept, Spin, SpinSetting, Spinner};
 use parsheet_play::simulate::Control;
-use parsheet_play::{Board, Kernel, Round, Visit, Walk};
+use parsheet_play::{Board, Kernel, Round, Walk};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -23,22 +25,23 @@ const ENDLESS_SHOWN: usize = 10;
 /// Plays every spin, with a kernel if one fits and else with the plain player. `allowance` is in spins of a kernel.
 pub(super) fn enumerate(
     slot: &Slot,
-    id: StageId,
-    spec: &CountsWanted,
+    terms: &LawKey,
     kept: &Kept,
     allowance: &mut f64,
     control: &Control,
 ) -> Attempt<SpinLaw> {
+    let LawKey { id, ref spec, .. } = *terms;
     let stage = slot.stages[id].as_spin().expect("only spin stages spin");
     let landings = landings(slot, stage);
-    let cycles = if landings <= *allowance && spec.tied.is_empty() && Kernel::serves(slot, id) {
+    let has_room_for_hits = spec.measures.is_empty() || stage.wins.len() <= Kernel::MOST_COUNTED_RULES;
+    let cycles = if landings <= *allowance && spec.tied.is_empty() && has_room_for_hits {
         Cycle::all(slot, stage)
     } else {
         None
     };
     let Some(cycles) = cycles else {
         return if landings * PLAIN_COST <= *allowance {
-            walk(slot, id, spec, kept, allowance, control)
+            walk(slot, terms, kept, allowance, control)
         } else {
             Err(too_long(landings).into())
         };
@@ -47,7 +50,7 @@ pub(super) fn enumerate(
     let mut law = SpinLaw { endless: Some(0.0), ..SpinLaw::default() };
     let (control, done) = (control.doing(format!("enumerating {}", slot.stages[id].name)), AtomicU64::new(0));
     for cycle in &cycles {
-        cycle.add_to(&mut law, spec, &|spins| {
+        cycle.add_to(&mut law, slot, terms, &|spins| {
             control.report(done.fetch_add(spins, Relaxed) + spins, landings as u64);
             !control.is_cancelled()
         })?;
@@ -102,16 +105,10 @@ fn chain_and_rest(cascades: bool, chain: Chain, once: u64) -> (Chain, u64) {
 }
 
 /// Derives the law of any kind of spin, by running the plain player on every sequence of random draws.
-fn walk(
-    slot: &Slot,
-    id: StageId,
-    spec: &CountsWanted,
-    kept: &Kept,
-    allowance: &mut f64,
-    control: &Control,
-) -> Attempt<SpinLaw> {
+fn walk(slot: &Slot, terms: &LawKey, kept: &Kept, allowance: &mut f64, control: &Control) -> Attempt<SpinLaw> {
+    let LawKey { id, ref spec, .. } = *terms;
     let slot = with_values_of(slot, &spec.tied);
-    let (round, mut visit) = (Round::default(), Visit::new(&slot, id));
+    let (round, mut visit) = (Round::default(), terms.setting.visit(&slot, id));
     let stage = slot.stages[id].as_spin().expect("only spin stages spin");
     let (spinner, mut board) = (Spinner::new(&slot, id, stage), Board::blank(&slot.grid.sure_rows));
     let (mut walk, mut spin) = (Walk::default(), Spin::default());
@@ -131,8 +128,12 @@ fn walk(
             .cells()
             .map(|(reel, row)| (reel, row, (board.symbols[reel][row], board.values[reel][row].amount)))
             .collect();
-        let hits = spec.hits.iter().map(|&rule| visit.latest.hits.get(rule).map_or(0, |&hits| hits as u16)).collect();
-        let tally = SpinCounts { drops: spin.drops, hits, ..spec.measure(cells.iter().copied(), &[], &kept.0)? };
+        let of_wins =
+            spec.measures.iter().map(|of| visit.latest.hits.get(of.rule()).copied().unwrap_or(0).into()).collect();
+        let tally = SpinCounts { drops: spin.drops, of_wins, ..spec.measure(cells.iter().copied(), &[], &kept.0)? };
+        for (pay, times) in spin.chain.iter_mut().zip(&spin.board_multipliers) {
+            *pay = pay.mul(*times).ok_or_else(too_fine)?;
+        }
         unit = spin.chain.iter().chain([&spin.once]).try_fold(unit, |unit, &pay| unit.gcd(pay)).ok_or_else(too_fine)?;
         *found.entry((tally, spin.once, spin.chain.clone())).or_default() += walk.probability();
         *allowance -= PLAIN_COST * f64::from(1 + spin.drops);
@@ -161,8 +162,8 @@ struct Cycle {
     kernel: Kernel,
     strips: Vec<Strip>,
     heights: Vec<u8>,
-    /// The size in bets of the kernel's unit of pay, its grain.
-    unit: Ratio,
+    /// If the kernel's pays are rounded, this is the least that one of those has become, in ticks.
+    unsure_from: Option<u64>,
     cascades: bool,
 }
 
@@ -198,14 +199,14 @@ impl Cycle {
                 modifiers: stage.modifiers[mysteries..].into(),
                 ..stage.clone()
             };
+            let unsure_from = round_fine_pays(&mut fixed, &stage).and_then(|least| slot.to_ticks(least));
             let kernel = Kernel::best(&fixed, &stage).filter(|kernel| kernel.stops_fix_spin)?;
-            let unit = slot.to_bets(Ratio::whole(kernel.grain))?;
             Some(Cycle {
                 odds: *of_draw * *of_grid,
                 kernel,
                 strips,
                 heights: rows.clone(),
-                unit,
+                unsure_from: unsure_from.map(|ticks| ticks.floor() as u64),
                 cascades: stage.cascade.is_some(),
             })
         };
@@ -213,15 +214,29 @@ impl Cycle {
     }
 
     /// Adds this cycle's classes to `law`. `progress` takes a number of spins, and says whether to go on.
-    fn add_to(&self, law: &mut SpinLaw, spec: &CountsWanted, progress: &(dyn Fn(u64) -> bool + Sync)) -> Attempt<()> {
+    fn add_to(
+        &self,
+        law: &mut SpinLaw,
+        slot: &Slot,
+        terms: &LawKey,
+        progress: &(dyn Fn(u64) -> bool + Sync),
+    ) -> Attempt<()> {
+        let LawKey { id, ref spec, ref setting, .. } = *terms;
+        let pay = Some(BoardPay { slot, id, setting, heights: &self.heights, unsure_from: self.unsure_from });
+        let pay = pay.filter(BoardPay::is_needed);
+        // Pays are in the kernel's grains, unless boards are paid apart from it. They are then in ticks.
+        let (unit, in_grain) = if pay.is_some() { (1, self.kernel.grain as u64) } else { (self.kernel.grain, 1) };
         let total = TotalWeight::of_whole(self.strips.iter().map(|strip| strip.weights.total() as f64).product());
         let firsts: Vec<u32> = (0..self.strips[0].symbols.len() as u32).collect();
         let mut merged: Groups<PackedSpin, f64> = Groups::default();
-        let scan = Scan::new(&self.kernel, &self.strips, &self.heights, spec);
+        let scan = Scan::new(&self.kernel, &self.strips, &self.heights, spec, pay);
         // Only a few stops of the first reel are scanned at a time, which bounds the memory.
         for firsts in firsts.chunks(8) {
             for part in firsts.par_iter().map(|&first| scan.part(first, progress)).collect::<Vec<_>>() {
                 let part = part?;
+                if part.has_mistake {
+                    return Err(NEEDS_CELLS);
+                }
                 part.outcomes.into_iter().for_each(|(outcome, weight)| *merged.entry(outcome).or_default() += weight);
                 law.endless = if part.cut_short.len() <= MOST_FOLLOWED { law.endless } else { None };
                 for (stops, weight) in part.cut_short {
@@ -245,17 +260,22 @@ impl Cycle {
         let (mut outcomes, blank) = (ChainsByTally::new(), spec.measure(std::iter::empty(), &[], &[])?);
         for (outcome, weight) in merged {
             let (counts, rest) = outcome.split_at(spec.probes.len());
-            let (hits, rest) = rest.split_at(spec.hits.len());
+            let (hits, rest) = rest.split_at(spec.measures.len());
             let tally = SpinCounts {
-                hits: hits.iter().map(|&hits| hits as u16).collect(),
+                of_wins: hits.iter().map(|&hits| Ratio::whole(hits as i64)).collect(),
                 counts: counts.iter().map(|&count| count as u16).collect(),
                 drops: rest[0] as u32,
                 ..blank.clone()
             };
-            let (chain, once) = chain_and_rest(self.cascades, rest[2..].into(), rest[1]);
+            let (chain, once) = chain_and_rest(self.cascades, rest[2..].into(), rest[1] * in_grain);
             outcomes.entry((tally, once)).or_default().push((chain, weight));
         }
-        law.classes.extend(classes(outcomes, self.odds, total, self.unit)?);
+        law.classes.extend(classes(
+            outcomes,
+            self.odds,
+            total,
+            slot.to_bets(Ratio::whole(unit)).ok_or_else(too_fine)?,
+        )?);
         Ok(())
     }
 }

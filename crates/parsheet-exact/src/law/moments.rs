@@ -3,10 +3,11 @@
 //! With `W = Σ Wᵢ` over the trackers, `E[W²] = Σ E[Wᵢ Wⱼ]`. Each `Wᵢ` is `paid + factor · residual`, so a pair needs
 //! only the four sums of `paid` or `factor` of one times `paid` or `factor` of the other.
 
+use super::class::{Class, ClassPays};
 use super::residuals::{PayStep, Residuals};
 use super::scenario::Scenario;
+use super::sweep;
 use super::tally::Tallies;
-use super::{Budgets, Class, ClassPays, sweep};
 use crate::effort::{Budget, Reach};
 use crate::grammar::Law;
 use crate::odds::{Groups, Odds};
@@ -15,18 +16,26 @@ use parsheet_model::Ratio;
 /// Stands in for the residual of a tracker that can pay no more.
 const CLOSED: u32 = u32::MAX;
 
+/// The steps for the means, the mean squares and the hit rates that stand in for a joint law.
+pub(super) struct MomentBudgets {
+    pub means: Budget,
+    pub squares: Budget,
+    pub hits: Budget,
+}
+
 /// Returns a class for each final tally. Pairs with the constant 1 give its chance `E[1 · 1]` and its sum `E[W · 1]`.
 pub(super) fn classes(
     scenario: &Scenario,
     residuals: &Residuals,
     tallies: &Tallies,
-    budgets: &mut Budgets,
+    for_chances: &mut Budget,
+    budgets: &mut MomentBudgets,
 ) -> Reach<Vec<Class>> {
     let (one, starts) = (PayStep { pay: 1, ..PayStep::default() }, &residuals.starts);
     let pair_sums = |pairs: &mut dyn Iterator<Item = (PayStep, PayStep)>, budget| {
         products(scenario, residuals, tallies, pairs, budget)
     };
-    let chances = products(scenario, residuals, tallies, &mut [(one, one)].into_iter(), &mut budgets.reels)?;
+    let chances = products(scenario, residuals, tallies, &mut [(one, one)].into_iter(), for_chances)?;
     let sums = pair_sums(&mut starts.iter().map(|&start| (start, one)), &mut budgets.means)?;
     let mut pairs = starts.iter().flat_map(|&first| starts.iter().map(move |&second| (first, second)));
     let squares = pair_sums(&mut pairs, &mut budgets.squares).ok();
@@ -98,7 +107,9 @@ fn products(
             };
             for (column, &chance) in chances.iter().enumerate() {
                 let steps = (step(first, column), step(second, column));
-                add(&mut states, &sums, steps, tallies.next(tally, tallies.letters[column]), chance);
+                if let Some(tally) = tallies.next(tally, tallies.letters[column]) {
+                    add(&mut states, &sums, steps, tally, chance);
+                }
             }
         }
     }

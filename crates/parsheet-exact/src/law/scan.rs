@@ -1,11 +1,12 @@
 //! Plays every spin of a cycle with a kernel. Spins are scored in batches, and one by one where that isn't enough, as
 //! when they cascade.
 
+use super::board_pay::BoardPay;
 use super::counts::CountsWanted;
 use crate::effort::OutOfReach;
 use crate::odds::Groups;
 use parsheet_model::{BLANK, Strip};
-use parsheet_play::{BatchScorer, Kernel, MOST_REELS, Stops, Window};
+use parsheet_play::{BatchScorer, Board, Kernel, MOST_REELS, Stops, Visit, Window};
 use smallvec::SmallVec;
 
 pub(super) const MOST_OUTCOMES: usize = 1_500_000;
@@ -26,6 +27,8 @@ pub(super) struct ScanPart {
     pub outcomes: Groups<PackedSpin, f64>,
     /// The stops and weights of the spins whose cascade was cut short.
     pub cut_short: Vec<(Stops, f64)>,
+    /// Whether some board's pay couldn't be worked out.
+    pub has_mistake: bool,
 }
 
 /// The tables that are shared by the scans of all the first reel's stops.
@@ -34,6 +37,7 @@ pub(super) struct Scan<'a> {
     strips: &'a [Strip],
     heights: &'a [u8],
     spec: &'a CountsWanted,
+    pay: Option<BoardPay<'a>>,
     /// For each probe, a mask of its rows on each reel, and whether it counts each symbol.
     probes: Vec<(Vec<u16>, [bool; 256])>,
     /// The first reel of the tail.
@@ -45,7 +49,13 @@ pub(super) struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(kernel: &'a Kernel, strips: &'a [Strip], heights: &'a [u8], spec: &'a CountsWanted) -> Scan<'a> {
+    pub fn new(
+        kernel: &'a Kernel,
+        strips: &'a [Strip],
+        heights: &'a [u8],
+        spec: &'a CountsWanted,
+        pay: Option<BoardPay<'a>>,
+    ) -> Scan<'a> {
         let reels = strips.len();
         let probe = |probe: &crate::liveness::Probe| {
             let counts = std::array::from_fn(|symbol| symbol < BLANK.into() && probe.symbols.contains(&(symbol as u8)));
@@ -55,7 +65,7 @@ impl<'a> Scan<'a> {
             |reel: usize| strips[reel..].iter().fold(1usize, |cycle, strip| cycle.saturating_mul(strip.symbols.len()));
         let split = (1..reels).find(|&reel| cycle_from(reel) <= LONGEST_TAIL).unwrap_or(reels - 1);
         let (probes, tail_stops) = (spec.probes.iter().map(probe).collect(), vec![Vec::new(); reels - split]);
-        let mut scan = Scan { kernel, strips, heights, spec, probes, split, tail_stops, tails: Vec::new() };
+        let mut scan = Scan { kernel, strips, heights, spec, pay, probes, split, tail_stops, tails: Vec::new() };
         let mut stops: Stops = [0; MOST_REELS];
         loop {
             let tail = scan.landing(&stops, split..reels);
@@ -102,7 +112,7 @@ impl<'a> Scan<'a> {
         let (mut lanes, mut stops) = (BatchScorer::new(self.kernel, self.heights), [0; MOST_REELS]);
         let (mut scorer, mut batched, mut spins) = (SpinScorer::default(), WeightsByKey::<(u64, u32)>::default(), 0);
         // A batch doesn't say which rule has won, so where hits are read it serves only for spins that lose.
-        let most_batched = if self.spec.hits.is_empty() { u32::MAX } else { 0 };
+        let most_batched = if self.spec.measures.is_empty() { u32::MAX } else { 0 };
         stops[0] = first;
         loop {
             let (before, counts) = self.landing(&stops, 0..self.split);
@@ -138,9 +148,9 @@ impl<'a> Scan<'a> {
             let counts = counts.to_le_bytes().into_iter().take(self.probes.len()).map(u64::from);
             scorer
                 .outcomes
-                .add(&counts.chain(self.spec.hits.iter().map(|_| 0)).chain([0, win.into()]).collect(), weight);
+                .add(&counts.chain(self.spec.measures.iter().map(|_| 0)).chain([0, win.into()]).collect(), weight);
         }
-        Ok(ScanPart { outcomes: scorer.outcomes.all, cut_short: scorer.cut_short })
+        Ok(ScanPart { outcomes: scorer.outcomes.all, cut_short: scorer.cut_short, has_mistake: scorer.has_mistake })
     }
 }
 
@@ -171,22 +181,37 @@ struct SpinScorer {
     cut_short: Vec<(Stops, f64)>,
     window: Window,
     outcome: PackedSpin,
+    scene: Option<(Visit, Board)>,
+    has_mistake: bool,
 }
 
 impl SpinScorer {
     fn score(&mut self, scan: &Scan, stops: &Stops, weight: f64) {
         let SpinScorer { window, outcome, .. } = self;
+        if scan.pay.is_some() {
+            window.winning_boards.get_or_insert_default().clear();
+        }
         scan.kernel.spin_at(stops, window);
         outcome.clear();
         for probe in 0..scan.probes.len() {
             outcome.push((0..scan.strips.len()).map(|reel| scan.count(probe, reel, window.columns[reel])).sum());
         }
-        for &rule in &scan.spec.hits {
+        for rule in scan.spec.measures.iter().map(crate::liveness::WinMeasure::rule) {
             outcome.push(scan.kernel.hits(window).find(|hits| hits.0 == rule).map_or(0, |hits| hits.1.into()));
         }
         outcome.push(window.drops.into());
         outcome.push(window.once);
-        window.chain.iter().for_each(|&pay| outcome.push(pay));
+        match scan.pay.as_ref().zip(window.winning_boards.as_ref()) {
+            Some((pay, boards)) => {
+                let scene = self.scene.get_or_insert_with(|| pay.scene());
+                for ((columns, grains), drop) in boards.iter().zip(&window.chain).zip(0..) {
+                    let ticks = pay.ticks(columns, drop, grains * scan.kernel.grain as u64, scene);
+                    self.has_mistake |= ticks.is_none();
+                    outcome.push(ticks.unwrap_or(0));
+                }
+            }
+            None => window.chain.iter().for_each(|&pay| outcome.push(pay)),
+        }
         self.outcomes.add(outcome, weight);
         if window.is_cut_short() && self.cut_short.len() <= MOST_FOLLOWED {
             self.cut_short.push((*stops, weight));

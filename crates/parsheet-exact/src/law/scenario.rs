@@ -1,15 +1,18 @@
 //! Splits a spin into scenarios in which the reels are independent, and lists what each reel can show in them.
 
-use super::LawKey;
-use super::board_rules::{on_reel, with_values_of};
 use super::column::{Cell, Column};
+use super::key::{LawKey, with_values_of};
+use super::lister::{ColumnLister, odds_of};
+use super::on_land::{Case, Lander};
 use crate::effort::{Attempt, Budget, Reach};
-use crate::odds::{Mixture, Odds, WHOLE_LIMIT, add_to};
+use crate::odds::{Interner, Mixture, Odds, WHOLE_LIMIT, add_to};
+use crate::variables::is_scratch;
 use num_integer::Integer;
-use parsheet_model::{Modifier, Ratio, Reel, ReelSet, Slot, SpinStage, Symbol, Table};
+use parsheet_model::{Modifier, Ratio, Reel, ReelSet, Slot, SpinStage, Symbol, Value};
 use parsheet_play::plain::{Kept, KeptCell};
 
 /// One draw of the reel set, the mysteries and the stops that reels share. Given those, the reels are independent.
+#[derive(Clone)]
 pub(super) struct Scenario {
     pub odds: Odds,
     /// The distinct columns of each reel.
@@ -17,11 +20,16 @@ pub(super) struct Scenario {
     /// The weight of each column of each reel. They are whole numbers if `total` says so, and else probabilities.
     pub weights: Vec<Vec<f64>>,
     pub total: TotalWeight,
+    /// The cases of the `on_land` rules that end with these reels.
+    pub cases: Vec<EndedCase>,
+    /// The limit on each of the columns' `parts`.
+    pub limits: Vec<Option<Ratio>>,
 }
 
-pub(super) fn odds_of<T>(table: &Table<T>) -> impl Iterator<Item = (&T, Odds)> + Clone {
-    table.possible().map(|(entry, weight)| (entry, Odds::new(weight, table.weights.total())))
-}
+/// The odds of a case, the totals of the columns' `parts` that it stands for, and the variables that it sets.
+pub(super) type EndedCase = (Odds, Vec<Ratio>, Vec<(usize, Value)>);
+/// For each way in which a reel's sticky cells can lie, every column with its chance and the way that it leaves.
+pub(super) type StuckColumns = Vec<Vec<(Column, f64, usize)>>;
 
 /// Lists each reel set with each choice of what the modifiers reveal, and the odds of that draw.
 pub(super) fn draws_of_spin(stage: &SpinStage, budget: &mut Budget) -> Reach<Vec<(Odds, usize, Vec<Symbol>)>> {
@@ -65,7 +73,7 @@ fn shared_stops(set: &ReelSet, budget: &mut Budget) -> Reach<Vec<(Odds, Vec<usiz
 impl Scenario {
     pub fn all(slot: &Slot, terms: &LawKey, kept: &Kept, budget: &mut Budget) -> Attempt<Vec<Scenario>> {
         let (stage, tied) = (slot.stages[terms.id].as_spin().expect("only spin stages spin"), &terms.spec.tied);
-        let keeps_landed = !stage.pay_first.is_empty() || terms.spec.probes.iter().any(|probe| probe.landed);
+        let keeps_landed = !stage.pay_first.is_empty() || slot.stages[terms.id].needs.landed;
         let for_rules = (!stage.on_land.is_empty()).then(|| with_values_of(slot, tied));
         let mut scenarios = Vec::new();
         for (of_draws, set, revealed) in draws_of_spin(stage, budget)? {
@@ -85,16 +93,104 @@ impl Scenario {
                             .map(|(column, odds)| (Column { landed: column.cells.clone(), ..column }, odds))
                             .collect();
                     }
-                    columns = lister.modify_all(columns, reel, stage, &revealed, kept)?;
-                    reels.push(match &for_rules {
-                        Some(slot) => on_reel(slot, terms.id, &terms.setting, reel, columns, budget)?,
-                        None => columns,
-                    });
+                    reels.push(lister.modify_all(columns, reel, stage, &revealed, kept)?);
                 }
-                scenarios.push(Scenario::new(of_draws * of_stops, reels));
+                match &for_rules {
+                    Some(slot) => {
+                        scenarios.extend(Scenario::after_rules(slot, terms, of_draws * of_stops, reels, budget)?)
+                    }
+                    None => scenarios.push(Scenario::new(of_draws * of_stops, &reels)),
+                }
             }
         }
         Ok(scenarios)
+    }
+
+    /// Runs the `on_land` rules, and returns a scenario for each set of reels that they can end with.
+    fn after_rules(
+        slot: &Slot,
+        terms: &LawKey,
+        odds: Odds,
+        reels: Vec<Mixture<Column>>,
+        budget: &mut Budget,
+    ) -> Attempt<Vec<Scenario>> {
+        let (id, before) = (terms.id, terms.setting.visit(slot, terms.id).vars);
+        let rules = &slot.stages[id].as_spin().expect("only spin stages spin").on_land;
+        let assigned = slot.uses_of_rules(id, rules).vars_changed;
+        let lasting: Vec<usize> = assigned.into_iter().filter(|&var| !is_scratch(slot, id, var)).collect();
+        let mut lander = Lander { slot, id, spin: terms.setting.spin, budget };
+        let (mut firsts, mut scenarios): (Vec<Case>, Vec<Scenario>) = Default::default();
+        for case in lander.run(rules, (0, 0), Case::new(before, reels))? {
+            let set_vars = lasting.iter().map(|&var| (var, case.vars[var])).collect();
+            let ended = (case.odds, case.totals.clone(), set_vars);
+            budget.spend(10 * firsts.len())?;
+            match firsts.iter().position(|first| first.limits == case.limits && first.reels == case.reels) {
+                Some(alike) => scenarios[alike].cases.push(ended),
+                None => {
+                    let reels: Vec<Mixture<Column>> = case.reels.iter().map(|reel| Mixture::clone(reel)).collect();
+                    scenarios.push(Scenario {
+                        cases: vec![ended],
+                        limits: case.limits.clone(),
+                        ..Scenario::new(odds, &reels)
+                    });
+                    firsts.push(case);
+                }
+            }
+        }
+        Ok(scenarios)
+    }
+
+    /// Lists what each reel can show from each way in which its cells can have stuck. The result is `None` unless the
+    /// reels are then independent.
+    ///
+    /// Values that each cell has drawn for itself are left out of a way, and are drawn again for each spin. That changes no
+    /// mean, since nothing but the wins reads them.
+    pub fn by_sticking(
+        slot: &Slot,
+        stage: &SpinStage,
+        tied: &[Symbol],
+        budget: &mut Budget,
+    ) -> Reach<Option<Vec<StuckColumns>>> {
+        let [(_, set, revealed)] = &draws_of_spin(stage, budget)?[..] else { return Ok(None) };
+        if !slot.reel_sets[*set].is_simple() {
+            return Ok(None);
+        }
+        let shares_value = |cell: &KeptCell| stage.modifiers.contains(&Modifier::Expand(revealed[cell.modifier]));
+        let (mut lister, mut reels) = (ColumnLister { slot, tied, budget }, Vec::new());
+        for (reel, source) in slot.reel_sets[*set].reels.iter().enumerate() {
+            let landed = lister.land(reel, source, None, None)?;
+            let (mut ways, mut by_way) = (Interner::<Vec<KeptCell>>::from_iter([Vec::new()]), Vec::new());
+            while let Some(way) = ways.get_index(by_way.len()).cloned() {
+                let mut valued = vec![(Vec::new(), Odds::ONE)];
+                for cell in way {
+                    let values = match shares_value(&cell) {
+                        true => vec![((0, cell.value.amount), Odds::ONE)],
+                        false => lister.entering(revealed[cell.modifier], Odds::ONE),
+                    };
+                    lister.budget.spend(20 * landed.len() * valued.len() * values.len())?;
+                    let with = |(before, odds): (Vec<KeptCell>, Odds)| {
+                        let with = move |&((_, value), of_value): &(Cell, Odds)| {
+                            ([&before[..], &[KeptCell { value: value.into(), ..cell }]].concat(), odds * of_value)
+                        };
+                        values.iter().map(with)
+                    };
+                    valued = valued.into_iter().flat_map(with).collect();
+                }
+                let mut columns = Vec::new();
+                for (kept, of_kept) in valued {
+                    for (mut column, odds) in lister.modify_all(landed.clone(), reel, stage, revealed, &Kept(kept))? {
+                        let mut next = std::mem::take(&mut column.kept);
+                        next.iter_mut()
+                            .filter(|cell| !shares_value(cell))
+                            .for_each(|cell| cell.value = Value::default());
+                        columns.push((column, (of_kept * odds).value, ways.insert_full(next).0));
+                    }
+                }
+                by_way.push(columns);
+            }
+            reels.push(by_way);
+        }
+        Ok(Some(reels))
     }
 
     /// Returns a scenario for each spin in turn, averaged over whatever may have stuck before it.
@@ -129,10 +225,10 @@ impl Scenario {
                 reels.push(columns);
             }
         }
-        Ok(Some(by_spin.into_iter().map(|reels| Scenario::new(Odds::ONE, reels)).collect()))
+        Ok(Some(by_spin.into_iter().map(|reels| Scenario::new(Odds::ONE, &reels)).collect()))
     }
 
-    fn new(odds: Odds, reels: Vec<Mixture<Column>>) -> Scenario {
+    pub fn new(odds: Odds, reels: &[Mixture<Column>]) -> Scenario {
         let whole: Option<Vec<Vec<f64>>> = reels.iter().map(whole_weights).collect();
         let total = |weights: &Vec<Vec<f64>>| {
             TotalWeight::of_whole(weights.iter().map(|reel| reel.iter().sum::<f64>()).product())
@@ -144,7 +240,8 @@ impl Scenario {
                 reels.iter().map(|reel| reel.values().map(|odds| odds.value).collect()).collect(),
             ),
         };
-        Scenario { odds, columns: reels.into_iter().map(|reel| reel.into_keys().collect()).collect(), weights, total }
+        let columns = reels.iter().map(|reel| reel.keys().cloned().collect()).collect();
+        Scenario { odds, columns, weights, total, cases: vec![(Odds::ONE, Vec::new(), Vec::new())], limits: Vec::new() }
     }
 
     /// Returns the scenario with each column showing what it did as it landed.
@@ -152,7 +249,7 @@ impl Scenario {
         let landed = |columns: &Vec<Column>| {
             columns.iter().map(|column| Column { cells: column.landed.clone(), ..Column::default() }).collect()
         };
-        Scenario { columns: self.columns.iter().map(landed).collect(), weights: self.weights.clone(), ..*self }
+        Scenario { columns: self.columns.iter().map(landed).collect(), ..self.clone() }
     }
 
     /// Returns the probability of each column of a reel.
@@ -171,145 +268,6 @@ fn whole_weights(columns: &Mixture<Column>) -> Option<Vec<f64>> {
         fractions.iter().try_fold(1u64, |common, (_, below)| (common / common.gcd(below)).checked_mul(*below))?;
     ((common as f64) < WHOLE_LIMIT)
         .then(|| fractions.iter().map(|(above, below)| (above * (common / below)) as f64).collect())
-}
-
-/// Lists the columns of a reel, as they land and after each modifier.
-struct ColumnLister<'a> {
-    slot: &'a Slot,
-    tied: &'a [Symbol],
-    budget: &'a mut Budget,
-}
-
-impl ColumnLister<'_> {
-    const MOST_COLUMNS: usize = 300_000;
-
-    /// Lists the cells that a symbol can be as it enters the board, which is one for each value if those are tied.
-    fn entering(&self, symbol: Symbol, odds: Odds) -> Vec<(Cell, Odds)> {
-        match self.slot.values[usize::from(symbol)] {
-            Some(table) if self.tied.contains(&symbol) => odds_of(&self.slot.tables[table])
-                .map(|(value, of_value)| ((symbol, value.amount), odds * of_value))
-                .collect(),
-            _ => vec![((symbol, Ratio::ZERO), odds)],
-        }
-    }
-
-    /// Adds every column that takes one option for each row.
-    fn add_each(
-        &mut self,
-        columns: &mut Mixture<Column>,
-        rows: &[Vec<(Cell, Odds)>],
-        like: &Column,
-        odds: Odds,
-    ) -> Reach<()> {
-        let count = rows.iter().fold(1usize, |count, options| count.saturating_mul(options.len()));
-        self.budget.require(count.saturating_add(columns.len()) < Self::MOST_COLUMNS)?;
-        self.budget.spend(count * 20)?;
-        for mut digits in 0..count {
-            let (mut column, mut odds) = (Column { cells: Vec::new(), ..like.clone() }, odds);
-            for options in rows {
-                let (cell, of_cell) = options[digits % options.len()];
-                (digits, odds) = (digits / options.len(), odds * of_cell);
-                column.cells.push(cell);
-            }
-            add_to(columns, column, odds);
-        }
-        Ok(())
-    }
-
-    /// Lists the columns that can land. `known` is the stop if that is shared, and `on_top` is the top reel's symbol if
-    /// one lies over this reel.
-    fn land(
-        &mut self,
-        reel: usize,
-        source: &Reel,
-        known: Option<usize>,
-        on_top: Option<Symbol>,
-    ) -> Reach<Mixture<Column>> {
-        let (mut columns, grid, blank) = (Mixture::default(), &self.slot.grid, Column::default());
-        for (&height, of_height) in odds_of(&grid.heights[reel]) {
-            match source {
-                Reel::Strip(strip) => {
-                    let (weights, total) = (strip.weights.as_slice(), strip.weights.total());
-                    let stops = weights.iter().map(|&weight| Odds::new(weight, total)).enumerate();
-                    for (stop, odds) in
-                        stops.filter(|&(stop, odds)| odds.value > 0.0 && known.is_none_or(|known| known == stop))
-                    {
-                        let shown =
-                            on_top.into_iter().chain(strip.downwards(strip.top(stop, grid))).take(height.into());
-                        let rows: Vec<_> = shown.map(|symbol| self.entering(symbol, Odds::ONE)).collect();
-                        let odds = if known.is_some() { of_height } else { of_height * odds };
-                        self.add_each(&mut columns, &rows, &blank, odds)?;
-                    }
-                }
-                Reel::Cells(table) => {
-                    let options =
-                        Vec::from_iter(odds_of(table).flat_map(|(&symbol, odds)| self.entering(symbol, odds)));
-                    let top = on_top.map(|symbol| self.entering(symbol, Odds::ONE));
-                    let rows = top.into_iter().chain(std::iter::repeat(options));
-                    self.add_each(&mut columns, &Vec::from_iter(rows.take(height.into())), &blank, of_height)?;
-                }
-            }
-        }
-        Ok(columns)
-    }
-
-    fn modify_all(
-        &mut self,
-        landed: Mixture<Column>,
-        reel: usize,
-        stage: &SpinStage,
-        revealed: &[Symbol],
-        kept: &Kept,
-    ) -> Reach<Mixture<Column>> {
-        let mut modifiers = stage.modifiers.iter().enumerate();
-        modifiers.try_fold(landed, |columns, (index, modifier)| {
-            self.modify(columns, reel, index, modifier, revealed[index], kept)
-        })
-    }
-
-    fn modify(
-        &mut self,
-        columns: Mixture<Column>,
-        reel: usize,
-        index: usize,
-        modifier: &Modifier,
-        revealed: Symbol,
-        kept: &Kept,
-    ) -> Reach<Mixture<Column>> {
-        let mut modified = Mixture::default();
-        for (mut column, odds) in columns {
-            match *modifier {
-                Modifier::Expand(symbol) => {
-                    if let Some(&topmost) = column.cells.iter().find(|cell| cell.0 == symbol) {
-                        column.cells.fill(topmost);
-                    }
-                }
-                Modifier::Stick(symbol) => {
-                    for cell in kept.0.iter().filter(|cell| cell.modifier == index && usize::from(cell.reel) == reel) {
-                        column.cells[usize::from(cell.row)] = (symbol, cell.value.amount);
-                    }
-                    for (row, &(_, value)) in column.cells.iter().enumerate().filter(|(_, cell)| cell.0 == symbol) {
-                        column.kept.push(KeptCell {
-                            reel: reel as u8,
-                            row: row as u8,
-                            modifier: index,
-                            value: value.into(),
-                        });
-                    }
-                }
-                Modifier::Reveal { symbol, .. } => {
-                    let options = |&cell: &Cell| {
-                        if cell.0 == symbol { self.entering(revealed, Odds::ONE) } else { vec![(cell, Odds::ONE)] }
-                    };
-                    let rows: Vec<_> = column.cells.iter().map(options).collect();
-                    self.add_each(&mut modified, &rows, &column, odds)?;
-                    continue;
-                }
-            }
-            add_to(&mut modified, column, odds);
-        }
-        Ok(modified)
-    }
 }
 
 /// What the weights of a scenario's outcomes add up to.

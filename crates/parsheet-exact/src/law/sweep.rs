@@ -7,11 +7,14 @@
 //!
 //! In every state, the spin's whole win is `win + Σ factor · residual(remaining reels)`, over the open residuals.
 
+use super::class::{Chain, Class};
+use super::counts::SpinCounts;
+use super::measures::measured;
 use super::residuals::{PayStep, Residuals};
 use super::scenario::Scenario;
 use super::tally::Tallies;
-use super::{Chain, Class};
 use crate::effort::{Budget, Reach};
+use crate::liveness::WinMeasure;
 use crate::odds::{Groups, Interner};
 use parsheet_model::Ratio;
 use rustc_hash::FxHashMap;
@@ -21,7 +24,7 @@ const MOST_STATES: usize = 3_000_000;
 const MOST_GROUPS: usize = 1_000_000;
 
 /// The residuals that may still pay, sorted, each with its factor.
-type Open = SmallVec<[(u32, u64); 4]>;
+pub(super) type Open = SmallVec<[(u32, u64); 4]>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct SweepState {
@@ -38,15 +41,24 @@ pub(super) fn joint_law(
     scenario: &Scenario,
     residuals: &Residuals,
     tallies: &Tallies,
+    measures: &[WinMeasure],
     budget: &mut Budget,
 ) -> Reach<Vec<Class>> {
-    let states = sweep(scenario, residuals, tallies, false, budget)?;
-    let class = |states: &[(SweepState, f64)]| {
-        let chains = states.iter().map(|&(state, weight)| (Chain::from_elem(state.win, 1), weight)).collect();
-        let tally = tallies.ends[states[0].0.tally as usize].clone();
-        Class::of_chains(scenario.odds, scenario.total, tally, Ratio::ZERO, residuals.unit, chains)
-    };
-    Ok(states.chunk_by(|one, other| one.0.tally == other.0.tally).map(class).collect())
+    let mut by_digits: Groups<(u32, u64), Vec<(Chain, f64)>> = Groups::default();
+    for (state, weight) in sweep(scenario, residuals, tallies, false, budget)? {
+        let (digits, pay) = residuals.split(state.win);
+        by_digits.entry((state.tally, digits)).or_default().push((Chain::from_elem(pay, 1), weight));
+    }
+    let mut by_tally: Groups<SpinCounts, Vec<(Chain, f64)>> = Groups::default();
+    for ((tally, digits), chains) in by_digits {
+        by_tally
+            .entry(measured(&tallies.ends[tally as usize], measures, residuals, digits)?)
+            .or_default()
+            .extend(chains);
+    }
+    let class =
+        |(tally, chains)| Class::of_chains(scenario.odds, scenario.total, tally, Ratio::ZERO, residuals.unit, chains);
+    Ok(by_tally.into_iter().map(class).collect())
 }
 
 /// Returns the states after the last reel, in order, with their weights. With `only_hits`, a win is 0 or 1, and far
@@ -86,7 +98,7 @@ pub(super) fn sweep(
             budget.require(after.len() < MOST_STATES && groups.len() < MOST_GROUPS)?;
             for (step, of_step) in &moves {
                 for (state, weight) in alike {
-                    let tally = tallies.next(state.tally, step.tally);
+                    let Some(tally) = tallies.next(state.tally, step.tally) else { continue };
                     let next = SweepState { open: step.open, tally, win: state.win + step.win };
                     *after.entry(next).or_insert(0.0) += weight * of_step;
                 }
@@ -100,7 +112,7 @@ pub(super) fn sweep(
 
 /// Takes a step in each residual. Fills `open` with those that go on, and returns what is paid.
 #[inline(always)]
-fn advance(open: &mut Open, steps: impl Iterator<Item = (PayStep, u64)>, only_hits: bool) -> u64 {
+pub(super) fn advance(open: &mut Open, steps: impl Iterator<Item = (PayStep, u64)>, only_hits: bool) -> u64 {
     open.clear();
     let mut win = 0;
     for (step, factor) in steps {

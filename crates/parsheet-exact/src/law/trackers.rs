@@ -8,43 +8,51 @@ use crate::odds::Interner;
 use parsheet_model::{Combination, Combine, Direction, Ratio, Shape, Slot, SpinStage, Symbol, WinRule, Winner};
 use std::{collections::BTreeMap, hash::Hash, rc::Rc};
 
-/// Returns a tracker for each payline, and for each symbol (and direction of ways) of the other rules.
+/// Returns the trackers of all the stage's win rules.
 pub(super) fn of_stage(
     slot: &Slot,
     stage: &SpinStage,
     scenario: &Scenario,
     budget: &mut Budget,
 ) -> Reach<Vec<Tracker>> {
-    let mut trackers = Vec::new();
-    let landed = (!stage.pay_first.is_empty()).then(|| scenario.as_landed());
-    for &index in &stage.wins {
-        let scenario = if stage.pay_first.contains(&index) { landed.as_ref().unwrap_or(scenario) } else { scenario };
-        let reader = WinReader { index, rule: &slot.win_rules[index], reels: slot.grid.reels() };
-        let symbols = reader.rule.pays.iter().map(|&(symbol, _)| symbol);
-        match reader.rule.shape {
-            Shape::Lines { ref lines, direction, .. } => {
-                trackers.extend(reader.lines(lines, direction, scenario, budget)?)
-            }
-            Shape::Ways { direction } => {
-                for (symbol, from_right) in symbols.flat_map(|symbol| [(symbol, false), (symbol, true)]) {
-                    if if from_right {
-                        direction.reads_right() || direction == Direction::Any
-                    } else {
-                        direction.reads_left()
-                    } {
-                        trackers.push(reader.ways(symbol, from_right, direction, scenario, budget)?);
-                    }
-                }
-            }
-            Shape::Anywhere => {
-                for symbol in symbols {
-                    trackers.push(reader.anywhere(symbol, scenario, budget)?);
-                }
-            }
-            Shape::Cluster => unreachable!("clusters are enumerated"),
-        }
+    let of_rules = stage.wins.iter().map(|&rule| as_paid(slot, stage, rule, scenario, budget));
+    Ok(of_rules.collect::<Reach<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// Returns the trackers of a win rule on the board on which the stage pays it, and none if it doesn't.
+pub(super) fn as_paid(
+    slot: &Slot,
+    stage: &SpinStage,
+    rule: usize,
+    scenario: &Scenario,
+    budget: &mut Budget,
+) -> Reach<Vec<Tracker>> {
+    if stage.pay_first.contains(&rule) {
+        of_rule(slot, rule, &scenario.as_landed(), budget)
+    } else if stage.wins.contains(&rule) {
+        of_rule(slot, rule, scenario, budget)
+    } else {
+        Ok(Vec::new())
     }
-    Ok(trackers)
+}
+
+/// Returns a tracker for each payline, or else for each symbol and each direction of its ways.
+pub(super) fn of_rule(slot: &Slot, index: usize, scenario: &Scenario, budget: &mut Budget) -> Reach<Vec<Tracker>> {
+    let reader = WinReader { index, rule: &slot.win_rules[index], reels: slot.grid.reels() };
+    let symbols = reader.rule.pays.iter().map(|&(symbol, _)| symbol);
+    match reader.rule.shape {
+        Shape::Lines { ref lines, direction, .. } => reader.lines(lines, direction, scenario, budget),
+        Shape::Ways { direction } => {
+            let is_read = |&(_, from_right): &(Symbol, bool)| match from_right {
+                true => direction.reads_right() || direction == Direction::Any,
+                false => direction.reads_left(),
+            };
+            let sides = symbols.flat_map(|symbol| [(symbol, false), (symbol, true)]).filter(is_read);
+            sides.map(|(symbol, from_right)| reader.ways(symbol, from_right, direction, scenario, budget)).collect()
+        }
+        Shape::Anywhere => symbols.map(|symbol| reader.anywhere(symbol, scenario, budget)).collect(),
+        Shape::Cluster => unreachable!("clusters are enumerated"),
+    }
 }
 
 /// Builds the trackers of one win rule. Its arithmetic gives `None` on overflow.
@@ -115,7 +123,7 @@ fn tracker<Letter: Hash + Eq, State: Hash + Eq>(
         letters.push(columns.iter().map(|column| alphabet.insert_full(letter(column)).0 as u32).collect());
         alphabets.push(alphabet);
     }
-    Ok(Tracker { automaton: Automaton::explore(&alphabets, start, budget, step)?.into(), letters })
+    Ok(Tracker { automaton: Automaton::explore(&alphabets, start, budget, step)?.into(), letters, line: 0 })
 }
 
 impl WinReader<'_> {
@@ -130,10 +138,10 @@ impl WinReader<'_> {
         Some(Run { length: one.length + other.length, has_real: one.has_real || other.has_real, factor })
     }
 
-    fn award(&self, winner: Winner, count: u32, hits: u64, pay: Ratio, times: Ratio) -> Option<Award> {
+    fn award(&self, winner: Winner, (count, length): (u32, u32), hits: u64, pay: Ratio, times: Ratio) -> Option<Award> {
         let combination = Combination { rule: self.index, winner, count };
         let amount = pay.mul(times)?;
-        Some(Award { combination, hits, amount, bets: amount.mul(self.rule.unit)? })
+        Some(Award { combination, hits, length, amount, bets: amount.mul(self.rule.unit)? })
     }
 
     /// Returns what a whole run pays. The outer `None` is an overflow.
@@ -142,7 +150,7 @@ impl WinReader<'_> {
         let (Some(&(count, pay)), true) = (step, run.has_real || self.rule.options.wilds_need_no_symbol) else {
             return Some(None);
         };
-        self.award(Winner::Symbol(symbol), count, 1, pay, run.factor.unwrap_or(Ratio::ONE)).map(Some)
+        self.award(Winner::Symbol(symbol), (count, run.length), 1, pay, run.factor.unwrap_or(Ratio::ONE)).map(Some)
     }
 
     /// Keeps the better of two wins in `best`: the higher pay, then the length that the rule prefers, then the one listed
@@ -206,7 +214,11 @@ impl WinReader<'_> {
             };
             line.iter().zip(&scenario.columns).zip(&alphabets).map(on_reel).collect()
         };
-        Ok(lines.iter().map(|line| Tracker { automaton: automaton.clone(), letters: letters(line) }).collect())
+        Ok(lines
+            .iter()
+            .zip(1..)
+            .map(|(rows, line)| Tracker { automaton: automaton.clone(), letters: letters(rows), line })
+            .collect())
     }
 
     /// Takes a payline over one more cell. Its best win is awarded once no run or combo is left that could beat it.
@@ -266,8 +278,13 @@ impl WinReader<'_> {
                 } else {
                     factor.unwrap_or(Ratio::ONE)
                 };
-                let award =
-                    self.award(Winner::Combo(combo), self.reels as u32, 1, self.rule.combos()[combo].pay, times)?;
+                let award = self.award(
+                    Winner::Combo(combo),
+                    (self.reels as u32, self.reels as u32),
+                    1,
+                    self.rule.combos()[combo].pay,
+                    times,
+                )?;
                 self.contest(&mut next.best, Some(award), self.reels as u32, true);
             }
             for (symbol, run) in std::mem::take(&mut next.right) {
@@ -357,7 +374,7 @@ impl WinReader<'_> {
         }
         let beside_real = ways.whole[1].filter(|_| ways.real_reels > 1 || self.rule.options.wilds_need_no_symbol);
         let whole = self.rule.wild_multipliers.join(ways.whole[0], beside_real)?.unwrap_or(Ratio::ONE);
-        self.award(Winner::Symbol(symbol), count, hits, pay, times.mul(whole)?).map(Some)
+        self.award(Winner::Symbol(symbol), (count, ways.length), hits, pay, times.mul(whole)?).map(Some)
     }
 
     /// Builds the tracker of a scatter, which counts its cells on all the reels and pays after the last.

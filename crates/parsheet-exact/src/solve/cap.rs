@@ -3,9 +3,11 @@
 //! Under a cap that depends on order. So the grammar is run forwards: each node gets the expected number of times that
 //! it starts with each total so far. A pay of `x` that starts with `r` left under the cap is credited `min(x, r)`.
 
+use super::arrivals::{Arrivals, Payee};
 use super::circuit::{self, Gate};
-use super::{Distributions, Graph, Rounding};
+use super::{Descent, Distributions, Graph, Rounding};
 use crate::grammar::{Leaf, Node, NodeId, label_of_stakes};
+use crate::odds::Groups;
 use parsheet_model::{Slot, StageId};
 use parsheet_stats::series::Series;
 
@@ -16,15 +18,6 @@ pub(crate) struct Accounts {
     pub stages: Vec<(f64, f64)>,
     /// What is paid under each label, and its hits. The last entry is that of `label_of_stakes`.
     pub labels: Vec<(f64, f64)>,
-}
-
-/// Whom a node pays.
-#[derive(Clone, Copy, PartialEq)]
-enum Payee {
-    Nobody,
-    /// The node pays only this stage, without labels or visits. Order then doesn't matter, and it counts as one pay.
-    Stage(StageId),
-    Several,
 }
 
 fn payees(graph: &Graph, rounding: Rounding) -> Vec<Payee> {
@@ -57,12 +50,13 @@ impl Accounts {
         Accounts { stages: vec![(0.0, 0.0); slot.stages.len()], labels: vec![(0.0, 0.0); slot.labels.len() + 1] }
     }
 
-    /// Counts, for each node, from how many of `roots` [`Accounts::capped`] would follow it.
-    pub fn descents(graph: &Graph, roots: &[NodeId], rounding: Rounding) -> Vec<f64> {
-        let (payees, mut descents) = (payees(graph, rounding), vec![0.0; graph.size()]);
-        for reached in roots.iter().map(|&root| graph.reached(root)) {
-            (0..graph.size())
-                .for_each(|node| descents[node] += f64::from(reached[node] && payees[node] == Payee::Several));
+    /// Returns the work that [`Accounts::capped`] would have at each node, for all these roots.
+    pub fn descents(graph: &Graph, roots: &[NodeId], rounding: Rounding) -> Vec<Descent> {
+        let (payees, mut descents) = (payees(graph, rounding), vec![Descent::default(); graph.size()]);
+        for &root in roots {
+            for (sum, more) in descents.iter_mut().zip(Arrivals::new(graph, &payees, root, |_| Gate::Unknown).work) {
+                (sum.convolutions, sum.terms) = (sum.convolutions + more.convolutions, sum.terms + more.terms);
+            }
         }
         descents
     }
@@ -84,48 +78,36 @@ impl Accounts {
 
     /// Returns the accounts with the horizon of `distributions` as the cap.
     ///
-    /// A node's *arrivals* are a series: its expected starts at each total below the cap. The root arrives once, at 0.
-    /// An option of a mixture gets its parent's arrivals times its odds. The first part of a sequence gets its parent's
-    /// arrivals, and the second gets those convolved with the distribution of the first.
-    ///
     /// Where pays are rounded, each keeps its true amount, and only the part that the cap lets through comes from the
     /// lattice. That part falls as any pay rises, so rounding down and up gives bounds.
     pub fn capped(slot: &Slot, graph: &Graph, distributions: &Distributions, root: NodeId) -> Accounts {
-        let (lattice, size) = (distributions.lattice, graph.size());
-        let (mut payees, reached) = (payees(graph, lattice.rounding), graph.reached(root));
+        let (lattice, mut payees) = (distributions.lattice, payees(graph, distributions.lattice.rounding));
         for (id, _) in graph.nodes().filter(|&(id, _)| distributions.series(id).is_none() && graph.leaf(id).is_none()) {
             payees[id as usize] = Payee::Several;
         }
-        let mut sources: Vec<Vec<(u32, f64)>> = vec![Vec::new(); size];
-        let mut extra = vec![Gate::Fixed(Series::one().into())];
-        sources[root as usize].push((size as u32, 1.0));
-        for (id, node) in graph.nodes().filter(|&(id, _)| reached[id as usize] && payees[id as usize] == Payee::Several)
-        {
-            for (at, (child, odds)) in
-                node.children().enumerate().filter(|(_, (child, _))| payees[*child as usize] != Payee::Nobody)
-            {
-                let mut source = id;
-                if let (&Node::Then(first, _), 1) = (node, at) {
-                    extra.push(distributions.series(first).map_or(Gate::Unknown, |series| Gate::Fixed(series.clone())));
-                    extra.push(Gate::Convolution(id, (size + extra.len() - 1) as u32));
-                    source = (size + extra.len() - 1) as u32;
-                }
-                sources[child as usize].push((source, odds));
-            }
-        }
+        let distribution = |id| distributions.series(id).map_or(Gate::Unknown, |series| Gate::Fixed(series.clone()));
+        let Arrivals { gates, terms, .. } = Arrivals::new(graph, &payees, root, distribution);
         let is_account = |id: NodeId, node: &Node| {
             !matches!(node, Node::Mix(_) | Node::Then(..)) || payees[id as usize] != Payee::Several
         };
         let accounted: Vec<_> =
-            graph.nodes().filter(|&(id, node)| !sources[id as usize].is_empty() && is_account(id, node)).collect();
-        let gates: Vec<Gate> = sources.into_iter().map(Gate::Sum).chain(extra).collect();
-        let arrivals = circuit::solve(&gates, accounted.iter().map(|&(id, _)| id), lattice.limit);
+            graph.nodes().filter(|&(id, node)| !terms[id as usize].is_empty() && is_account(id, node)).collect();
+        let wanted = || accounted.iter().flat_map(|&(id, _)| terms[id as usize].keys().copied());
+        let (arrivals, mut credits) = (circuit::solve(&gates, wanted(), lattice.limit), Groups::default());
+        for gate in wanted() {
+            credits
+                .entry(gate)
+                .or_insert_with(|| arrivals[gate as usize].as_deref().map(|of| Credit::new(of, lattice.limit)));
+        }
 
         let mut accounts = Accounts::new(slot);
-        for (id, node) in accounted {
-            let credit = arrivals[id as usize].as_deref().map(|arrivals| Credit::new(arrivals, lattice.limit));
-            let starts = credit.as_ref().map_or(f64::NAN, |credit| credit.starts);
-            let share = |place: usize| credit.as_ref().map_or(f64::NAN, |credit| credit.share(place));
+        for &(id, node) in &accounted {
+            let own: Vec<_> =
+                terms[id as usize].iter().map(|(gate, &weight)| (credits[gate].as_ref(), weight)).collect();
+            let share = |place: usize| -> f64 {
+                own.iter().map(|(credit, weight)| credit.map_or(f64::NAN, |credit| weight * credit.share(place))).sum()
+            };
+            let starts = share(0);
             match (node, payees[id as usize]) {
                 (&Node::Visit(stage, _), _) => accounts.stages[stage].1 += starts,
                 (&Node::Unknown(stage), _) => accounts.leave_open(slot, stage),

@@ -40,6 +40,14 @@ pub(crate) struct Cost {
     pub numbers: f64,
 }
 
+/// The work at one node of following the starts of a round up to the cap.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Descent {
+    pub convolutions: f64,
+    /// The series that are added up there.
+    pub terms: f64,
+}
+
 /// What is known of a series before it is worked out.
 #[derive(Clone, Copy, Default)]
 struct Outline {
@@ -90,9 +98,9 @@ impl Lattice {
         })
     }
 
-    /// Estimates the work of solving on this lattice. `descents` is how many times each node's start must be followed
-    /// up to the cap, to split what is paid among stages and labels.
-    pub fn cost(&self, graph: &Graph, descents: &[f64]) -> Cost {
+    /// Estimates the work of solving on this lattice. `descents` has each node's work of splitting what is paid under
+    /// the cap among stages and labels, or is empty if that isn't wanted.
+    pub fn cost(&self, graph: &Graph, descents: &[Descent]) -> Cost {
         let (mut outlines, mut cost) = (vec![Outline::default(); graph.size()], Cost::default());
         let (last, limit) = (self.limit - 1, self.limit as f64);
         for component in graph.components() {
@@ -100,10 +108,11 @@ impl Lattice {
             let children = component.members.iter().flat_map(|&id| graph.grammar.node(id).children());
             let stride = children.fold(0, |stride: usize, (child, _)| stride.gcd(&outlines[child as usize].stride));
             for &id in component.members.iter().filter(|_| cyclic) {
-                outlines[id as usize] = Outline { stride, last, atoms: limit };
+                // A cycle that pays nothing stays at place 0.
+                outlines[id as usize] = Outline { stride, last: if stride == 0 { 0 } else { last }, atoms: limit };
             }
             for &id in &component.members {
-                let node = graph.grammar.node(id);
+                let (node, descent) = (graph.grammar.node(id), descents.get(id as usize).copied().unwrap_or_default());
                 let parts = node.children().map(|(child, _)| outlines[child as usize]);
                 let mut outline = match *node {
                     Node::Pay(leaf) => {
@@ -120,7 +129,7 @@ impl Lattice {
                         cost.multiplications +=
                             if cyclic { 1.5 * one.places(stride) * other.places(stride) } else { 0.6 * sparse };
                         let shifted = if cyclic { 1.5 * limit } else { 0.6 * one.atoms };
-                        cost.multiplications += descents[id as usize] * shifted * limit;
+                        cost.multiplications += descent.convolutions * shifted * limit;
                         Outline { stride, last: (one.last + other.last).min(last), atoms: one.atoms * other.atoms }
                     }
                     _ => Outline {
@@ -131,15 +140,15 @@ impl Lattice {
                 };
                 outline = if cyclic { outlines[id as usize] } else { outline };
                 outline.atoms = outline.atoms.min(outline.places(outline.stride));
-                let followed = descents[id as usize] * limit;
                 // Adding runs at the speed of memory, far below that of convolving.
-                cost.multiplications += 8.0 * parts.map(|part| part.places(part.stride) + followed).sum::<f64>();
+                cost.multiplications +=
+                    8.0 * (parts.map(|part| part.places(part.stride)).sum::<f64>() + descent.terms * limit);
                 cost.numbers += if graph.leaf(id).is_some() {
                     outline.atoms
                 } else {
                     outline.places(outline.stride) * (1.0 + f64::from(cyclic))
                 };
-                cost.numbers += descents[id as usize].min(1.0) * limit;
+                cost.numbers += (descent.convolutions + descent.terms).min(1.0) * limit;
                 outlines[id as usize] = outline;
             }
         }

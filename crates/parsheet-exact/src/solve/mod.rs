@@ -3,6 +3,7 @@
 //! Each quantity has an equation for each kind of node. Nodes are solved children first, and a cycle as one system.
 //! Start with `graph` and `moments`, which are the simplest. `lattice` gives distributions, and `cap` applies the cap.
 
+mod arrivals;
 mod cap;
 mod circuit;
 mod counts;
@@ -20,7 +21,7 @@ pub(crate) use counts::count_extents;
 pub(crate) use extremes::{Largest, hit_rates, largest_wins, trigger_rates};
 pub(crate) use fraction::{MOST_BITS, exact_means};
 pub(crate) use graph::Graph;
-pub(crate) use lattice::{Distributions, Lattice, Rounding};
+pub(crate) use lattice::{Descent, Distributions, Lattice, Rounding};
 pub(crate) use markov::{advantages, stationary};
 pub(crate) use mistakes::refuse_mistakes;
 pub(crate) use moments::{Moments, moments, third_moments};

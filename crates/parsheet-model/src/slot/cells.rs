@@ -48,6 +48,11 @@ impl Selection {
         let Selection { among: _, symbols: _, test, pick, order, limit, choice } = self;
         [test, pick, order, limit].into_iter().flatten().chain(choice.iter().flat_map(|choice| &choice.lowest))
     }
+
+    pub(super) fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
+        let Selection { among: _, symbols: _, test, pick, order, limit, choice } = self;
+        [test, pick, order, limit].into_iter().flatten().chain(choice.iter_mut().flat_map(|choice| &mut choice.lowest))
+    }
 }
 
 /// What a rule does to its cell. All the formulas are evaluated before the cell is changed.
@@ -98,6 +103,13 @@ impl Change {
         };
         let single = [value, size, mark, to_reel, to_row, to_neighbour].into_iter().flatten();
         single.chain(of_symbol).chain(cover.iter().flatten()).collect()
+    }
+
+    pub(super) fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
+        let Change { becomes, value, size, cover, mark, to_reel, to_row, to_neighbour, .. } = self;
+        let of_symbol = if let Some(Becomes::Symbol(symbol)) = becomes { Some(symbol) } else { None };
+        let single = [value, size, mark, to_reel, to_row, to_neighbour].into_iter().flatten();
+        single.chain(of_symbol).chain(cover.iter_mut().flatten())
     }
 }
 

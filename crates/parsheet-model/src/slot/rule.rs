@@ -89,6 +89,35 @@ impl Rule {
         gates.chain(loops).chain(self.actions.iter().flat_map(Action::formulas))
     }
 
+    /// The same lists as [`Rule::lists`], to be changed.
+    pub fn lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Rule>> {
+        self.actions.iter_mut().flat_map(|action| match action {
+            Action::Choose(choice) => choice.options.iter_mut().map(|option| &mut option.rules).collect(),
+            Action::Do(rules) => vec![rules],
+            _ => Vec::new(),
+        })
+    }
+
+    /// The same formulas as [`Rule::formulas`], to be changed. Those of weights that vary are left out.
+    pub fn formulas_mut(&mut self) -> Vec<&mut Formula> {
+        let Rule { span: _, when, chance, repeat, repeat_while, cells, actions } = self;
+        let mut all: Vec<&mut Formula> = [when, repeat, repeat_while].into_iter().flatten().collect();
+        all.extend(chance.iter_mut().map(|chance| &mut chance.formula));
+        all.extend(cells.iter_mut().flat_map(Selection::formulas_mut));
+        for action in actions {
+            match action {
+                Action::Draw(..) | Action::Take(_) | Action::Hold(_) | Action::Do(_) | Action::End => {}
+                Action::Set(sets) => all.extend(sets.iter_mut().map(|(_, value)| value)),
+                Action::Change(change) => all.extend(change.formulas_mut()),
+                Action::Pay(Pay { amount: one, .. }) | Action::AddSpins(one) | Action::Respins(one) => all.push(one),
+                Action::Nudge(one) | Action::Stake(one) => all.push(one),
+                Action::Play(call) => all.extend(call.spins.iter_mut().chain(call.with.iter_mut().map(|(_, to)| to))),
+                Action::Choose(choice) => all.extend(choice.policy.iter_mut().flat_map(|(_, test)| test)),
+            }
+        }
+        all
+    }
+
     /// Whether the actions may run more than once.
     pub fn loops(&self) -> bool {
         self.repeat.is_some() || self.repeat_while.is_some() || self.cells.is_some()

@@ -80,13 +80,17 @@ impl Stage {
 
     /// All the formulas of this stage, which are those of its rules and of its own keys.
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
-        let own: Vec<&Formula> = match &self.kind {
+        self.rules().flat_map(Rule::formulas).chain(self.formulas_of_keys())
+    }
+
+    /// The formulas of the stage's own keys, without those of its rules.
+    pub fn formulas_of_keys(&self) -> Vec<&Formula> {
+        match &self.kind {
             StageKind::Spin(spin) => spin.multipliers().chain(spin.landing_formulas()).collect(),
             StageKind::Hold(hold) => {
                 hold.open.iter().chain(hold.tables().flat_map(|table| table.weights.formulas())).collect()
             }
-        };
-        self.rules().flat_map(Rule::formulas).chain(own)
+        }
     }
 
     /// Whether this is a hold and win stage in which more than plain landings may change which cells are held or open.

@@ -52,6 +52,8 @@ pub struct Window {
     /// What the other rules paid on the final board, in grains.
     pub once: u64,
     pub drops: u32,
+    /// If this is set, each board that wins in a cascade is added to it, as `columns` had it.
+    pub winning_boards: Option<Vec<[u64; MOST_REELS]>>,
     /// The number of boards on which each of the first four scorers won, in sixteen bits each.
     hits: u64,
     heights: [u8; MOST_REELS],
@@ -76,6 +78,7 @@ impl Default for Window {
             chain: Vec::new(),
             once: 0,
             drops: 0,
+            winning_boards: None,
             hits: 0,
             heights: [0; MOST_REELS],
             tops: [0; MOST_REELS],
@@ -111,6 +114,9 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// A window has room for the hits of so many win rules.
+    pub const MOST_COUNTED_RULES: usize = 4;
+
     /// Returns `None` if the stage's grid, modifiers or win rules don't fit a kernel.
     pub fn new(slot: &Slot, stage: &SpinStage, level: Level) -> Option<Kernel> {
         let reels = slot.grid.reels();
@@ -169,8 +175,7 @@ impl Kernel {
     pub fn serves(slot: &Slot, id: StageId) -> bool {
         use {Input::*, Operation::*};
         let uses = slot.uses_of_stage(id, &slot.modes);
-        // A window has room for the hits of four win rules.
-        let has_room = slot.stages[id].as_spin().is_some_and(|spin| spin.wins.len() <= 4);
+        let has_room = slot.stages[id].as_spin().is_some_and(|spin| spin.wins.len() <= Kernel::MOST_COUNTED_RULES);
         let can_read = |input| match input {
             Variable | State | SymbolInVariable | Count | Total | Win | Drops | Spin | RoundWin | Pot => true,
             CellPosition | CellSymbol | CellValue | CellMark | EveryCell => true,

@@ -155,6 +155,9 @@ impl Kernel {
                 return view.totals;
             } else if won {
                 window.chain.push(paid);
+                if let Some(boards) = &mut window.winning_boards {
+                    boards.push(window.columns);
+                }
             }
             cascading = won && window.drops < self.max_drops;
             if cascading {
