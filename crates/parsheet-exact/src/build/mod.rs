@@ -115,10 +115,12 @@ pub(crate) fn build(
             bags: Bags::new(slot),
             comparisons: &comparisons,
             pays_totals: false,
+            is_apart: false,
+            open_visits: Groups::default(),
             rounds: Rounds { out_of_reach: approaches.out_of_reach.clone(), ..Rounds::default() },
             stages: now.iter().map(cache).collect(),
         };
-        match builder.all_roots(modes) {
+        match builder.all_roots(modes).and_then(|()| builder.close_visits()) {
             Ok(()) => return Ok(builder.rounds),
             Err(Obstacle::Fault(fault)) => return Err(fault),
             Err(Obstacle::NeedsCells { stage: Some(stage), callee }) => approaches.needs_cells(stage, callee),
@@ -150,6 +152,10 @@ struct Builder<'a, 'l> {
     comparisons: &'a Comparisons,
     /// Whether what is added to a total that is solved apart is built as pays.
     pays_totals: bool,
+    /// Whether what is being built has a grammar of its own.
+    is_apart: bool,
+    /// The visits of such totals that are yet to be built, by the node that is reserved for each.
+    open_visits: Groups<NodeId, total::OpenVisit>,
     rounds: Rounds,
     stages: Vec<StageCache>,
 }
@@ -273,6 +279,19 @@ impl<'a> Builder<'a, '_> {
         Ok(self.grammar().mix(options).1)
     }
 
+    /// Puts an obstacle down to the stage in whose visit it was met, unless it has a stage already.
+    fn inside(&self, id: StageId, obstacle: Obstacle) -> Obstacle {
+        match obstacle {
+            Obstacle::OutOfReach(None, reason) => Obstacle::OutOfReach(Some(id), reason),
+            // In play, the cap may end the round first, or make the amount's size no matter.
+            Obstacle::Fault(fault) if fault.is_overflow && self.slot.max_win.is_some() => {
+                Obstacle::OutOfReach(Some(id), too_fine())
+            }
+            Obstacle::NeedsCells { stage: None, callee } => Obstacle::NeedsCells { stage: Some(id), callee },
+            other => other,
+        }
+    }
+
     /// Returns the node that follows the `finish` rules of a visit that ends in `state`.
     fn ending(&mut self, id: StageId, state: Vec<Ratio>) -> NodeId {
         if self.changes_state[id] {
@@ -337,15 +356,7 @@ impl<'a> Builder<'a, '_> {
                 }
             }
         };
-        let body = body.map_err(|obstacle| match obstacle {
-            Obstacle::OutOfReach(None, reason) => Obstacle::OutOfReach(Some(id), reason),
-            // In play, the cap may end the round first, or make the amount's size no matter.
-            Obstacle::Fault(fault) if fault.is_overflow && self.slot.max_win.is_some() => {
-                Obstacle::OutOfReach(Some(id), too_fine())
-            }
-            Obstacle::NeedsCells { stage: None, callee } => Obstacle::NeedsCells { stage: Some(id), callee },
-            other => other,
-        })?;
+        let body = body.map_err(|obstacle| self.inside(id, obstacle))?;
         let node = self.grammar().push(Node::Visit(id, body), true);
         self.rounds.holds.extend(hold_tables.map(|tables| (node, id, tables)));
         if given.is_none() {

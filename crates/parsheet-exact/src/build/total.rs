@@ -10,13 +10,14 @@
 use super::rules::RuleState;
 use super::{At, Builder, Goal, Rounds, Vars};
 use crate::effort::{Attempt, OutOfReach, Reach, too_fine};
-use crate::grammar::{Grammar, Leaf, NOTHING, NodeId};
+use crate::grammar::{Grammar, Leaf, NOTHING, Node, NodeId};
 use crate::linear::pays_in_pieces;
 use crate::liveness::BoardInputs;
 use crate::odds::{Groups, Odds};
 use crate::solve::{Distributions, Graph, Largest, Lattice, Rounding, largest_wins, moments};
 use crate::view::BoardView;
 use parsheet_model::{Formula, Ratio, StageId};
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 /// The law of a total has at most so many places, and takes at most so many multiplications.
@@ -28,9 +29,24 @@ const FAR: Ratio = Ratio::whole(1 << 32);
 /// The values of a total, each with its chance, and whether the pays that follow have their true distribution.
 type TotalLaw = (Vec<(Ratio, f64)>, bool);
 
-/// For each number of spins, variables and caller's board, the node of the spins and the law of what they add.
+/// The node of a visit's spins, and the law of what they add.
+type Additions = Rc<(NodeId, TotalLaw)>;
+
+/// A visit whose `finish` is yet to be built.
+#[derive(Clone)]
+pub(super) struct OpenVisit {
+    /// The stage, and the variable that holds its total.
+    total: (StageId, usize),
+    additions: Additions,
+    /// The variables, without the total.
+    vars: Vars,
+    /// The total that it starts with.
+    first: Ratio,
+}
+
+/// The additions for each number of spins, variables and caller's board.
 #[derive(Default)]
-pub(super) struct TotalCache(Groups<(u32, Vars, BoardView), Rc<(NodeId, TotalLaw)>>);
+pub(super) struct TotalCache(Groups<(u32, Vars, BoardView), Additions>);
 
 impl Builder<'_, '_> {
     pub(super) fn total_visit(
@@ -57,17 +73,89 @@ impl Builder<'_, '_> {
             }
         };
         self.stages[id].totals.0.extend(given.is_none().then(|| (key, known.clone())));
-        let (spun, (totals, is_whole)) = &*known;
-        let mut options = Vec::new();
-        for &(added, chance) in totals {
+        let visit = OpenVisit { total: (id, var), additions: known, vars, first };
+        if self.is_apart {
+            return self.close(&visit, &[(1.0, first)]);
+        }
+        let body = self.grammar().reserve();
+        self.open_visits.insert(body, visit);
+        Ok(body)
+    }
+
+    /// Builds the body of a visit that starts with one of these totals, each with its chance.
+    fn close(&mut self, visit: &OpenVisit, firsts: &[(f64, Ratio)]) -> Attempt<NodeId> {
+        let ((id, var), (spun, (additions, is_whole))) = (visit.total, &*visit.additions);
+        let unit = firsts.iter().map(|first| first.1).chain(additions.iter().map(|added| added.0));
+        let unit = { unit }.try_fold(Ratio::ZERO, Ratio::gcd).ok_or_else(too_fine)?;
+        let units = |amount: Ratio| if unit.is_zero() { Some(0) } else { amount.div(unit)?.as_whole() };
+        let added: Option<Vec<(i64, f64)>> =
+            additions.iter().map(|&(amount, chance)| Some((units(amount)?, chance))).collect();
+        let (added, mut totals) = (added.ok_or_else(too_fine)?, Groups::<i64, f64>::default());
+        for &(odds, first) in firsts {
+            self.spend(id, added.len() / 8)?;
+            let first = units(first).ok_or_else(too_fine)?;
+            for &(more, chance) in &added {
+                *totals.entry(first.checked_add(more).ok_or_else(too_fine)?).or_default() += odds * chance;
+            }
+        }
+        let (mut vars, mut options) = (visit.vars.clone(), Vec::new());
+        for (total, chance) in totals {
             self.spend(id, 2)?;
-            vars[var] = first.add(added).ok_or_else(too_fine)?.into();
+            vars[var] = unit.mul(Ratio::whole(total)).ok_or_else(too_fine)?.into();
             let position = self.finish_of(id, &vars);
             options.push((Odds::float(chance), self.finish_rules(id, position)?));
         }
         let paid = self.grammar().mix(options).1;
         let paid = if *is_whole { paid } else { self.grammar().of_unknown_shape(id, 0.0, paid) };
         Ok(self.grammar().then(*spun, paid))
+    }
+
+    /// Builds the visits that were left open. Those options of a mixture that differ only in their first total become
+    /// one visit, which has a node for each last total, and not for each pair of a first and a last.
+    pub(super) fn close_visits(&mut self) -> Attempt<()> {
+        let (mut seen, mut next) = (FxHashSet::default(), self.rounds.roots.clone());
+        let mut decisions = 0;
+        while !self.open_visits.is_empty() {
+            next.extend(self.rounds.decisions.keys().skip(decisions).flatten());
+            decisions = self.rounds.decisions.len();
+            let Some(node) = next.pop() else { break };
+            if !seen.insert(node) {
+                continue;
+            } else if let Some(visit) = self.open_visits.swap_remove(&node) {
+                let body = self
+                    .close(&visit, &[(1.0, visit.first)])
+                    .map_err(|obstacle| self.inside(visit.total.0, obstacle))?;
+                self.grammar().point(node, body);
+            } else if let Node::Mix(options) = self.rounds.grammar.node(node).clone() {
+                self.rounds.grammar.nodes[node as usize] = Node::Mix(self.merge_open(&options)?.into());
+            }
+            next.extend(self.rounds.grammar.node(node).children().map(|(child, _)| child));
+        }
+        Ok(())
+    }
+
+    fn merge_open(&mut self, options: &[(Odds, NodeId)]) -> Attempt<Vec<(Odds, NodeId)>> {
+        let (mut merged, mut alike) = (Vec::new(), Groups::<_, Vec<(Odds, NodeId, OpenVisit)>>::default());
+        for &(odds, node) in options {
+            match *self.rounds.grammar.node(node) {
+                Node::Visit(_, body) if let Some(visit) = self.open_visits.get(&body) => {
+                    let key = (Rc::as_ptr(&visit.additions), visit.vars.clone());
+                    alike.entry(key).or_default().push((odds, node, visit.clone()));
+                }
+                _ => merged.push((odds, node)),
+            }
+        }
+        for visits in alike.into_values() {
+            let ((_, only, visit), all) = (&visits[0], visits.iter().map(|(odds, ..)| *odds).sum::<Odds>());
+            if visits.len() == 1 {
+                merged.push((all, *only));
+                continue;
+            }
+            let firsts: Vec<_> = visits.iter().map(|(odds, _, visit)| (odds.value / all.value, visit.first)).collect();
+            let body = self.close(visit, &firsts).map_err(|obstacle| self.inside(visit.total.0, obstacle))?;
+            merged.push((all, self.grammar().push(Node::Visit(visit.total.0, body), true)));
+        }
+        Ok(merged)
     }
 
     /// Takes what the rules have added out of a visit's total, and returns it as a pay if that is being built.
@@ -84,7 +172,9 @@ impl Builder<'_, '_> {
         let caches = self.stages.iter().map(|cache| super::StageCache::new(cache.budget)).collect();
         let (rounds, caches) =
             (std::mem::replace(&mut self.rounds, fresh), std::mem::replace(&mut self.stages, caches));
+        let was_apart = std::mem::replace(&mut self.is_apart, true);
         let built = build(self);
+        self.is_apart = was_apart;
         std::mem::replace(&mut self.stages, caches)
             .iter()
             .zip(&mut self.stages)
