@@ -147,10 +147,18 @@ class Game:
         return self._run("report", out=out, profiles=_several(profiles), **terms)
 
     def price(
-        self, mode: str, target_rtp: Number, *, price: Number | None = None, rounds: float | None = None, seed: int = 1
+        self,
+        mode: str,
+        target_rtp: Number,
+        *,
+        price: Number | None = None,
+        parameter: str | None = None,
+        rounds: float | None = None,
+        seed: int = 1,
     ) -> Result:
-        """Prices a bought mode. With `price`, it keeps that and solves the mode's entry weights."""
-        return self._run("price", mode=mode, target_rtp=exact(target_rtp), price=exact(price), rounds=rounds, seed=seed)
+        """Prices a bought mode. With `price`, it keeps that and solves the mode's entry weights, or a `parameter`."""
+        kept = {"price": exact(price), "parameter": parameter}
+        return self._run("price", mode=mode, target_rtp=exact(target_rtp), rounds=rounds, seed=seed, **kept)
 
     def session(
         self,
@@ -193,15 +201,21 @@ class Game:
         targets: Mapping[str, Number] | None = None,
         mode: str | None = None,
         overwrite: bool = False,
+        versions: Number | Iterable[Number] = (),
+        time: float | None = None,
         rounds: float | None = None,
         seed: int = 1,
         threads: int | None = None,
     ) -> Result:
-        """Writes the model to `out`, with what it marks moved until these targets hold, or else its own."""
+        """Writes the model to `out`, with what it marks moved until these targets hold, or else its own.
+
+        Each of `versions` is an RTP to add a variant for. After `time` seconds, the best design so far is written.
+        """
         rtps = [exact(each) for each in _several(rtp)]
         aims = [f"{figure}={exact(value)}" for figure, value in (targets or {}).items()]
         terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads}
-        return self._run("tune", out=out, rtps=rtps, targets=aims, overwrite=overwrite, **terms)
+        more = {"versions": [exact(each) for each in _several(versions)], "seconds": time}
+        return self._run("tune", out=out, rtps=rtps, targets=aims, overwrite=overwrite, **more, **terms)
 
     def sweep(
         self,

@@ -74,7 +74,7 @@ pub fn check(engines: &mut Engines, rounds: Option<u64>) -> Result<Check, Fault>
     let all = engines.all_as_shown(&modes, all);
     Ok(Check {
         findings: findings_of(engines, &modes, &all),
-        limits: test_limits(engines, &modes, &all),
+        limits: test_limits(engines, &modes, &all, rounds)?,
         identity: engines.identity(),
         reels: engines.model.slot().map(reel_counts).unwrap_or_default(),
         left_out: engines.model.table_notes().left_out,

@@ -8,7 +8,7 @@
 //! 1. The exact engine derives every figure that it can reach (`analyze.rs`).
 //! 2. An estimate or a simulation fills the gaps (`gaps.rs`, `side_runs.rs`, `carry.rs`, `choices.rs`).
 //! 3. Volatility, sessions and prices are worked out from those figures (`volatility.rs`, `session`, `price`).
-//! 4. The design is checked for likely slips, and against its targets (`check.rs`, `targets.rs`).
+//! 4. The design is checked for likely slips, and against its targets (`check.rs`, `targets`).
 //! 5. The derived figures are tested against simulation (`reconcile`).
 //!
 //! Apart from the sheet, `focus` estimates the odds of rare pays, and `runs` plays long simulations.
@@ -26,6 +26,7 @@ mod finding;
 mod focus;
 mod gaps;
 mod lost_effects;
+mod paired;
 mod price;
 mod reconcile;
 mod reference;
@@ -46,6 +47,7 @@ pub use figures_in_json::{JsonFigure, figures_in};
 pub use finding::Finding;
 pub use focus::{Focus, FocusRun, focus, shortfall};
 pub use gaps::{fill_from, has_gaps};
+pub use paired::{Paired, error_of_parts, paired};
 pub use parsheet_play::simulate::{Control, Progress};
 pub use price::{BoughtAndNatural, PriceOption, Pricing, Reweighting, price};
 pub use reconcile::{Checked, Coverage, Reconciliation, Test, Verdict};
@@ -58,5 +60,5 @@ pub use session::{
 pub use sheet::{ComparedGame, ParSheet};
 pub use stream::{Estimated, Stream, TestRun};
 pub use strip_and_pay_findings::scatters;
-pub use targets::{LimitOutcome, LimitTest, Limits, modes_of_targets, test_targets};
+pub use targets::{LimitOutcome, LimitTest, Limits, Tester, fill_for_targets, fill_sessions_roughly, modes_of_target};
 pub use volatility::{CONFIDENCES, Volatility};

@@ -96,7 +96,7 @@ pub(crate) fn report_playing(
             prices.insert(engines.name(mode).to_owned(), pricing);
         }
     }
-    let (findings, limits) = (findings_of(engines, modes, &shown), test_limits(engines, modes, &shown));
+    let (findings, limits) = (findings_of(engines, modes, &shown), test_limits(engines, modes, &shown, rounds)?);
     let (analysis, others, reconciliation) =
         (with_reference_tables(engines, modes, all), Vec::new(), Reconciliation::default());
     let sheet = ParSheet {

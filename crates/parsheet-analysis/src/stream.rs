@@ -29,7 +29,8 @@ pub enum Stream<'a> {
     Price,
     /// A mode that is priced with the entries in this YAML.
     Entries(&'a str),
-    Design,
+    /// The rounds that a target needs beyond the analysis.
+    Targets,
     PairedDesigns,
     /// A run of a reconciliation, of the mode as it is.
     Test(TestRun<'a>),
@@ -91,7 +92,7 @@ impl Stream<'_> {
             Stream::Path(rounds) => format!("the path of {mode} to {rounds}"),
             Stream::Price => format!("pricing {mode}"),
             Stream::Entries(yaml) => format!("pricing {yaml}"),
-            Stream::Design => "trying a design".into(),
+            Stream::Targets => format!("targets of {mode}"),
             Stream::PairedDesigns => "comparing designs".into(),
             Stream::Test(run) => format!("{mode}{}", run.key()),
             Stream::IndependentTest(run) => format!("{mode}, independent rounds{}", run.key()),

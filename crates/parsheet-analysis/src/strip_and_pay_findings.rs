@@ -2,7 +2,7 @@
 
 use crate::finding::RawFindings;
 use parsheet_load::ordinary_symbols;
-use parsheet_model::{Becomes, Modifier, Reel, Shape, Slot, Symbol};
+use parsheet_model::{Becomes, Direction, Modifier, Reel, Shape, Slot, Symbol, WinRule};
 use parsheet_stats::{Figure, ModeFigures};
 
 /// Adds the findings on symbols, pays and scatters. `all` holds the figures of the modes that were analyzed, and
@@ -12,6 +12,7 @@ pub(crate) fn of_slot(slot: &Slot, all: &[ModeFigures], is_every_mode: bool, fou
         of_symbols(slot, found);
         of_pays(slot, all, is_every_mode, found);
         of_scatters(slot, found);
+        of_dead_sets(slot, found);
     }
 }
 
@@ -85,6 +86,40 @@ fn of_symbols(slot: &Slot, found: &mut RawFindings) {
                 format!("`{name}` lands, but it has no pay and no rule reads it"),
                 "give it its pays; one that is meant as a blank may be named `BLANK`",
             ));
+        }
+    }
+}
+
+/// Flags a reel set on which the stage's lines or ways can never pay, since no symbol lies on enough reels in a row.
+fn of_dead_sets(slot: &Slot, found: &mut RawFindings) {
+    for (stage, spin) in slot.stages.iter().filter_map(|stage| Some((stage, stage.as_spin()?))) {
+        let rules = || spin.wins.iter().map(|&rule| &slot.win_rules[rule]).filter(|rule| rule.direction().is_some());
+        let reveals = spin.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Reveal { .. }));
+        let can_tell =
+            !reveals && stage.rules().all(|rule| rule.cells.is_none()) && rules().all(|rule| rule.combos().is_empty());
+        for set in
+            spin.reels.entries.iter().map(|&set| &slot.reel_sets[set]).filter(|set| can_tell && set.top.is_none())
+        {
+            let can_win = |rule: &WinRule| {
+                rule.pays.iter().any(|(symbol, steps)| {
+                    let counts = |shown: &Symbol| shown == symbol || rule.stand_in(*shown, *symbol).is_some();
+                    let shows: Vec<bool> = set.reels.iter().map(|reel| reel.symbols().iter().any(counts)).collect();
+                    let runs: Vec<usize> = shows.split(|shows| !shows).map(<[_]>::len).collect();
+                    let longest = match rule.direction() {
+                        Some(Direction::Left) => runs[0],
+                        Some(Direction::Right) => runs[runs.len() - 1],
+                        Some(Direction::Both) => runs[0].max(runs[runs.len() - 1]),
+                        _ => runs.into_iter().max().unwrap_or(0),
+                    };
+                    steps.0.first().is_some_and(|&(count, _)| longest >= count as usize)
+                })
+            };
+            if let Some(rule) = rules().next().filter(|_| !set.reels.is_empty() && !rules().any(can_win)) {
+                let message =
+                    format!("in stage `{}`, reel set `{}` can never win by `{}`", stage.name, set.name, rule.name);
+                let help = "no symbol lies on enough reels in a row; players and labs may take such spins for rigged, so consider weaker strips that can win";
+                found.push(("reel-set-cannot-win", set.span, message, help));
+            }
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Building strips from counts, stacks and spacing.
 
-use crate::tune::shuffle;
 use parsheet_load::{StripRequest, StripRules};
 use parsheet_model::Symbol;
 use parsheet_play::Rng;
@@ -24,9 +23,7 @@ pub struct BuiltStrips {
 pub fn build_strips(order: &StripRequest, seed: u64) -> BuiltStrips {
     let (mut strips, mut obstacles) = (Vec::new(), Vec::new());
     for (rules, reel) in order.reels.iter().zip(1..) {
-        match obstacle(rules, &order.symbols)
-            .map_or_else(|| arrange(rules, &order.symbols, &mut Rng::new(seed, 0, reel)), Err)
-        {
+        match build_strip(rules, &order.symbols, &mut Rng::new(seed, 0, reel)) {
             Ok(strip) => {
                 strips.push(strip.into_iter().map(|symbol| order.symbols[usize::from(symbol)].clone()).collect())
             }
@@ -35,6 +32,15 @@ pub fn build_strips(order: &StripRequest, seed: u64) -> BuiltStrips {
     }
     strips.retain(|_| obstacles.is_empty());
     BuiltStrips { format: 1, seed, strips, obstacles }
+}
+
+/// Builds one strip, with the least count of each symbol that the rules allow, or says why it can't.
+pub(crate) fn build_strip(rules: &StripRules, names: &[String], rng: &mut Rng) -> Result<Vec<Symbol>, String> {
+    obstacle(rules, names).map_or_else(|| arrange(rules, names, rng), Err)
+}
+
+fn shuffle<T>(items: &mut [T], rng: &mut Rng) {
+    (1..items.len()).rev().for_each(|last| items.swap(last, rng.below(last as u64 + 1) as usize));
 }
 
 fn count(rules: &StripRules, symbol: usize) -> usize {

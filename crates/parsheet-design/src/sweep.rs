@@ -1,13 +1,19 @@
 //! What a parameter, a pay or a stop is worth.
 
-use crate::evaluator::{Evaluator, play_paired};
+use crate::changes::{PairedModes, by_keys, change_between};
+use crate::means::{before_cap, is_slow_to_solve};
 use indexmap::IndexMap;
-use parsheet_analysis::{Analysis, Engines, Identity, analyze, usage};
+use parsheet_analysis::{Analysis, Engines, Identity, analyze, error_of_parts, paired, usage};
+use parsheet_exact::Wanted;
 use parsheet_load::{Model, compile_one, stacks_of};
 use parsheet_model::{Fault, Game, Ratio, Reel, Slot, Strip, Symbol, Weights, did_you_mean};
 use parsheet_stats::Figure;
 use rayon::prelude::*;
 use serde::Serialize;
+
+/// The work of each change whose worth is simulated, in base spins of a kernel, and the parts that it is played in.
+const WORTH_SPINS: f64 = 4e5;
+const WORTH_PARTS: u64 = 20;
 
 /// The game analyzed at each of several values of one parameter.
 #[derive(Clone, Debug, Serialize)]
@@ -17,6 +23,8 @@ pub struct Sweep {
     pub parameter: String,
     /// One analysis for each value. Its identity holds that value of the parameter.
     pub points: Vec<Analysis>,
+    /// For each point and mode, the change in the RTP, the hit rate and the deviation since the first point.
+    pub changes: Vec<IndexMap<String, IndexMap<String, Figure>>>,
 }
 
 /// What a small change to each pay and each strip is worth. Each figure is a change in the mode's RTP.
@@ -71,7 +79,7 @@ pub fn sweep(
     if known.clone().all(|name| name != parameter) {
         return Err(usage(format!("the model has no parameter `{parameter}`"), did_you_mean(parameter, known)));
     }
-    let mut points = Vec::new();
+    let (mut points, mut changes, mut first) = (Vec::<Analysis>::new(), Vec::new(), None);
     for &value in values.iter().take_while(|_| !engines.settings.control.is_cancelled()) {
         let mut overrides = engines.model.spec.overrides.clone();
         overrides.parameters.push((parameter.into(), value));
@@ -83,11 +91,24 @@ pub fn sweep(
         };
         let model = compile_one(&engines.model.spec.with(overrides))
             .map_err(|mut mistakes| at_value(mistakes.diagnostics.remove(0)))?;
-        points.push(
-            analyze(&mut Engines::new(&model, engines.settings), modes, rounds).map_err(|fault| at_value(*fault))?,
-        );
+        let analysis =
+            analyze(&mut Engines::new(&model, engines.settings), modes, rounds).map_err(|fault| at_value(*fault))?;
+        let own = PairedModes::play(&model, engines.settings, &analysis, rounds).map_err(|fault| at_value(*fault))?;
+        let paired = first.as_ref().map(|first: &PairedModes| first.changes_to(&own)).unwrap_or_default();
+        let [was, is] = [points.first().unwrap_or(&analysis), &analysis].map(|point| by_keys(&point.modes));
+        let of_mode = |mode: &String| {
+            let of_key = |key: &str| {
+                let keys = vec![mode.clone(), key.into()];
+                let change = change_between(was.get(&keys)?, is.get(&keys)?, paired.get(&keys));
+                Some((key.into(), if points.is_empty() { Figure::exact(0.0) } else { change }))
+            };
+            (mode.clone(), ["rtp", "hit_rate", "std_dev"].into_iter().filter_map(of_key).collect())
+        };
+        changes.push(analysis.modes.keys().map(of_mode).collect());
+        first = first.or(Some(own));
+        points.push(analysis);
     }
-    Ok(Sweep { identity: engines.identity(), parameter: parameter.into(), points })
+    Ok(Sweep { identity: engines.identity(), parameter: parameter.into(), points, changes })
 }
 
 /// Measures the change in RTP from raising each pay, and from adding a stop of each symbol to each reel.
@@ -98,29 +119,29 @@ pub fn worth(engines: &Engines, mode: usize, rounds: Option<u64>) -> Result<Wort
     let slot = engines.model.slot_of(mode).filter(|slot| !slot.is_custom());
     let slot = slot.ok_or_else(|| usage("only a slot has pays and stops to weigh", "name a parameter to vary"))?;
     engines.require_one_price(mode, "the worth of each pay and stop")?;
-    let (own, settings, cost) = (engines.model, engines.settings, engines.cost(mode).to_f64());
-    let rtp_by = |evaluator: Evaluator, model: &Model| {
-        Ok::<_, Fault>(evaluator.figures(model, settings, &[mode])?.remove(0).rtp)
+    let (own, settings) = (engines.model, engines.settings);
+    let rtp_by = |is_before_cap: bool, model: &Model| {
+        let with_cap = || Engines::without_kernels(model, settings, false).exact_figures(&[mode], Wanted::Moments);
+        if is_before_cap { before_cap(model, settings, &[mode], true) } else { with_cap() }.ok()?.remove(0).rtp
     };
-    let mut evaluators = Evaluator::for_changes(own, rounds)
-        .into_iter()
-        .filter(|evaluator| matches!(evaluator, Evaluator::Means | Evaluator::Exact));
-    let exact = evaluators.find_map(|evaluator| Some((evaluator, rtp_by(evaluator, own).ok()??)));
+    let mut methods = [true, false].into_iter().filter(|_| !is_slow_to_solve(own));
+    let exact = methods.find_map(|is_before_cap| Some((is_before_cap, rtp_by(is_before_cap, own)?)));
+    let rounds = rounds.unwrap_or_else(|| engines.rounds_for(mode, WORTH_SPINS));
     let parts_of = |model: &Model| {
-        let parts = play_paired(&Engines::new(model, settings), mode, rounds)?;
-        Ok::<Vec<f64>, Fault>(parts.iter().map(|part| part.mean_win().value / cost).collect())
+        let parts = paired(&Engines::new(model, settings), mode, rounds, WORTH_PARTS, false)?.parts;
+        Ok::<Vec<f64>, Fault>(parts.iter().map(|part| part.rtp.as_ref().map_or(0.0, |rtp| rtp.value)).collect())
     };
     let before = if exact.is_some() { Vec::new() } else { parts_of(own)? };
     let change = |edit: &(dyn Fn(&mut Slot) + Sync)| {
         let mut edited = Box::new(slot.clone());
         edit(&mut edited);
         let model = own.clone().with_game(Game::Slot(edited));
-        if let Some((evaluator, before)) = &exact {
-            return Some(rtp_by(*evaluator, &model).ok()??.minus(before));
+        if let Some((is_before_cap, before)) = &exact {
+            return Some(rtp_by(*is_before_cap, &model)?.minus(before));
         }
         let gains: Vec<f64> =
             parts_of(&model).ok()?.iter().zip(&before).map(|(after, before)| after - before).collect();
-        Some(Figure::sample_mean(gains.iter().sum(), gains.iter().map(|gain| gain * gain).sum(), gains.len() as u64))
+        Some(Figure::simulated(gains.iter().sum::<f64>() / gains.len() as f64, error_of_parts(&gains)))
     };
     let spins: Vec<_> =
         slot.stages_of(&slot.modes[mode]).into_iter().filter_map(|id| slot.stages[id].as_spin()).collect();
@@ -163,6 +184,6 @@ pub fn worth(engines: &Engines, mode: usize, rounds: Option<u64>) -> Result<Wort
         };
         stops.extend((!set.reels.is_empty()).then(|| (set.name.clone(), shown.map(by_reel).collect())));
     }
-    let before_cap = slot.max_win.is_some() && exact.is_some_and(|(evaluator, _)| evaluator == Evaluator::Means);
+    let before_cap = slot.max_win.is_some() && exact.is_some_and(|(is_before_cap, _)| is_before_cap);
     Ok(Worth { identity: engines.identity(), mode: engines.name(mode).into(), before_cap, pays, stops })
 }

@@ -45,8 +45,9 @@ impl<'p> WeightedDraws<'p> {
             drawn: Vec::new(),
             records: false,
             watches,
-            // Leaving out the rounds that fail a `given` would change the shares of several entries.
-            retries: game.mode.entries.only().is_none(),
+            // Leaving out the rounds that fail a `given` would change the shares of several entries, and of whatever
+            // is drawn before the spin.
+            retries: game.mode.entries.only().is_none_or(|entry| !game.slot.stages[entry.stage].start.is_empty()),
         }
     }
 
@@ -168,14 +169,7 @@ impl Host for WeightedDraws<'_> {
 
     #[inline(always)]
     fn tell(&mut self, event: Event) {
-        let Pending { events, tries } = &mut self.pending;
-        match event {
-            Event::TryStarts => tries.push(events.len()),
-            Event::TryEnds { is_kept } => {
-                tries.pop().filter(|_| !is_kept).into_iter().for_each(|start| events.truncate(start))
-            }
-            _ => events.push(event),
-        }
+        self.pending.add(event);
     }
 
     #[inline(always)]
@@ -190,6 +184,18 @@ impl Host for WeightedDraws<'_> {
 }
 
 impl Pending {
+    #[inline(always)]
+    pub fn add(&mut self, event: Event) {
+        let Pending { events, tries } = self;
+        match event {
+            Event::TryStarts => tries.push(events.len()),
+            Event::TryEnds { is_kept } => {
+                tries.pop().filter(|_| !is_kept).into_iter().for_each(|start| events.truncate(start))
+            }
+            _ => events.push(event),
+        }
+    }
+
     #[inline]
     pub fn copy_from(&mut self, other: &Pending) {
         if self.events.len() + self.tries.len() + other.events.len() + other.tries.len() > 0 {

@@ -44,7 +44,9 @@ impl Means<'_> {
         let won: f64 = sums.bands.iter().map(|band| band[1]).sum();
         let [mean, second, third] = [won, sums.squares, sums.cubes].map(|sum| sum / ended(sums));
         let variance = (second - mean * mean).max(0.0);
-        [self.bets(variance.sqrt()), (third - 3.0 * mean * variance - mean.powi(3)) / variance.powf(1.5)]
+        // A variance that is only rounding has no skewness.
+        let spread = if variance > 1e-10 * second { variance.powf(1.5) } else { f64::NAN };
+        [self.bets(variance.sqrt()), (third - 3.0 * mean * variance - mean.powi(3)) / spread]
     }
 }
 

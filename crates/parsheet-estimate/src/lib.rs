@@ -10,12 +10,15 @@
 //! A [`Plan`] says how far to go in each. A pilot run learns it (`pilot/`), and its rounds are then thrown away. The
 //! main run is played in independent groups (`run.rs`), whose spread gives the errors (`figures.rs`).
 //!
+//! `paired.rs` plays plain rounds into such groups, on draws that two designs share.
+//!
 //! Start reading at `paths.rs`.
 
 mod draws;
 mod figures;
 mod jackknife;
 mod odds;
+mod paired;
 mod paths;
 mod pilot;
 mod plan;
@@ -24,6 +27,7 @@ mod sums;
 mod worth;
 
 pub use figures::figures;
+pub use paired::play_paired;
 pub use pilot::learn;
 pub use plan::{Goal, Plan};
 pub use run::{GROUPS, play_groups};

@@ -35,7 +35,7 @@ const MOST_COPIES: f32 = 4096.0;
 /// No path is split while so many splits have copies waiting.
 const MOST_WAITING: usize = 1000;
 /// A round that has played so many spins past its cap is taken to have no other end.
-const MOST_SPINS_PAST_CAP: u32 = 20_000;
+pub(crate) const MOST_SPINS_PAST_CAP: u32 = 20_000;
 
 /// What follows the paths of a round, for a pilot to learn from.
 pub(crate) trait Recorder {

@@ -80,8 +80,9 @@ pub(crate) fn obstacle_to_counts(slot: &Slot, id: StageId, is_left_out: &dyn Fn(
         }
     };
     let in_list = |name: &str, rules: &[Rule], place: Place, more: &dyn Fn(&Rule) -> Option<Cause>| {
-        // A rule that `simplify` has added has the place of its stage, and no number.
-        rules.iter().filter(|rule| rule.span != stage.span).zip(1..).find_map(|(rule, number)| {
+        rules.iter().enumerate().find_map(|(at, rule)| {
+            // A rule that the engine has added has the place of its stage, and isn't counted.
+            let number = 1 + rules[..at].iter().filter(|rule| rule.span != stage.span).count();
             let cause = refused(&slot.uses_of_rules(id, [rule]), place).or_else(|| more(rule));
             Some((format!("rule {number} of `{name}`"), cause.or_else(|| nested([rule]).find_map(of_callee))?))
         })

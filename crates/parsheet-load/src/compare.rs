@@ -5,6 +5,11 @@ mod order;
 use crate::Model;
 use crate::read::{Node, NodeKind};
 use parsheet_model::Ratio;
+use std::hash::Hash;
+use std::ops::Range;
+
+/// Strips that differ in more places than this are compared stop by stop, since aligning them takes too long.
+const MOST_ALIGNED: usize = 10_000;
 
 /// The value of one key in each of two models. A side is `None` if that model doesn't have the key.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -26,6 +31,25 @@ fn shown(node: &Node) -> String {
     }
 }
 
+/// Lists the stops in which two strips differ, so that one that is put in or taken out is one change. Each has its
+/// place in the later strip, or in the earlier one if it is taken out.
+pub fn changed_stops<'s, T: Ord + Hash>(before: &'s [T], after: &'s [T]) -> Vec<(usize, Option<&'s T>, Option<&'s T>)> {
+    let side_by_side = |old: Range<usize>, new: Range<usize>| {
+        let pairs = (0..old.len().max(new.len())).map(move |at| {
+            let [was, is] = [&before[old.clone()], &after[new.clone()]].map(|part| part.get(at));
+            (at + if is.is_some() { new.start } else { old.start }, was, is)
+        });
+        pairs.filter(|(_, was, is)| was != is)
+    };
+    let in_place: Vec<_> = side_by_side(0..before.len(), 0..after.len()).collect();
+    if in_place.len() > MOST_ALIGNED {
+        return in_place;
+    }
+    let parts = similar::capture_diff_slices(similar::Algorithm::Myers, before, after);
+    let aligned: Vec<_> = parts.iter().flat_map(|part| side_by_side(part.old_range(), part.new_range())).collect();
+    if aligned.len() < in_place.len() { aligned } else { in_place }
+}
+
 /// Adds the differences under `key` to `found`. Two spellings of one number, such as `0.5` and `1/2`, are equal.
 fn compare(key: String, before: Option<&Node>, after: Option<&Node>, found: &mut Vec<Difference>) {
     let below = |name: &str| if key.is_empty() { name.into() } else { format!("{key}.{name}") };
@@ -42,9 +66,17 @@ fn compare(key: String, before: Option<&Node>, after: Option<&Node>, found: &mut
                 );
             }
         }
-        (Some(NodeKind::List(ours)), Some(NodeKind::List(theirs)))
-            if ours.iter().any(|item| item.text().is_none()) || key.ends_with(".stop") =>
-        {
+        (Some(NodeKind::List(ours)), Some(NodeKind::List(theirs))) if key.ends_with(".stop") => {
+            let [ours, theirs] = [ours, theirs].map(|stops| stops.iter().map(shown).collect::<Vec<_>>());
+            for (stop, before, after) in changed_stops(&ours, &theirs) {
+                found.push(Difference {
+                    key: below(&(stop + 1).to_string()),
+                    before: before.cloned(),
+                    after: after.cloned(),
+                });
+            }
+        }
+        (Some(NodeKind::List(ours)), Some(NodeKind::List(theirs))) if ours.iter().any(|item| item.text().is_none()) => {
             (0..ours.len().max(theirs.len()))
                 .for_each(|at| compare(below(&(at + 1).to_string()), ours.get(at), theirs.get(at), found));
         }

@@ -8,7 +8,7 @@
 
 mod compare;
 mod compile;
-mod copy;
+mod edit;
 mod formula;
 mod model;
 mod read;
@@ -17,12 +17,12 @@ mod sources;
 mod tunable;
 mod write;
 
-pub use compare::Difference;
+pub use compare::{Difference, changed_stops};
 pub use compile::{
     LeftOutRow, TableNotes, TableWarning, compile, compile_one, compile_profile, compile_strip_request, compile_target,
     ordinary_symbols,
 };
-pub use copy::{as_yaml, is_same_file};
+pub use edit::{NewKey, as_yaml, is_same_file};
 pub use model::Model;
 pub use read::{IndexedMode, Overrides, Spec, decode, read_file, read_index};
 pub use schema::schema;

@@ -1,7 +1,7 @@
 //! A compiled game, together with the files that it came from.
 
 use crate::read::Node;
-use crate::{Mistakes, Spec, compile};
+use crate::{Mistakes, Orders, Spec, compile};
 use parsheet_model::{Game, Ratio, Slot, Span, Target, WalletTerms};
 use std::sync::Arc;
 
@@ -18,6 +18,8 @@ pub struct Model {
     pub targets: Vec<Target>,
     /// The parameters, each with the value that is in force.
     pub parameters: Vec<(String, Ratio)>,
+    /// The reel sets and paytables that are yet to be written. The game has stand-ins for them.
+    pub orders: Orders,
     /// The tables that came from a file or were pasted. Each is given by its kind (`strips`, `pays`, `lines` or
     /// `table`) and by the name of the reel set, win rule or table that it belongs to.
     pub imported: Vec<(&'static str, String)>,

@@ -52,9 +52,14 @@ definitions:
       - {type: object, additionalProperties: false, properties: {cells: *table}}
       - type: object
         additionalProperties: false
-        required: [strips]
+        anyOf: [{required: [strips]}, {required: [length]}]
         properties:
           strips: {$ref: "#/definitions/reels"}
+          length: &length {type: [number, string, object, array], description: "The stops of each strip, or their range. Without `strips`, `parsheet tune` writes those."}
+          symbols: *names
+          counts: {type: object}
+          stacks: {type: object}
+          apart: {type: array}
           linked: {type: array, items: {type: array}, description: Lists of reels that share a stop.}
           giant:
             anyOf:
@@ -88,6 +93,11 @@ definitions:
       ties: {enum: [longer, shorter]}
       marks: *combine
       multiplied: *flag
+      pay_order:
+        description: The symbols from the best down, and the counts that pay. Without `pays`, `parsheet tune` writes those.
+        type: object
+        additionalProperties: false
+        properties: {symbols: {type: array}, counts: {type: array, items: *number}, step: *number, top: *number}
       pays:
         description: For each symbol, its pay from each count up.
         anyOf: [{$ref: "#/definitions/source"}, {type: object, additionalProperties: {type: object, additionalProperties: *number}}]
@@ -183,7 +193,7 @@ definitions:
       finish: *rules
   entry: {properties: &entry {play: *name, spins: *number, with: *assignments, given: *expression}}
   rounding: &rounding {type: object, additionalProperties: false, properties: {down: *number, nearest: *number}}
-  range: &range {type: object, additionalProperties: false, properties: {at_least: *number, at_most: *number, below: *number, near: *number, within: *number}}
+  range: &range {type: object, additionalProperties: false, properties: {at_least: *number, at_most: *number, below: *number, near: *number, within: *number, times: *name, above: *name}}
   targets:
     type: object
     additionalProperties: false
@@ -192,12 +202,26 @@ definitions:
       reset_rtp: *range
       hit_rate: *range
       std_dev: *range
+      median_win: *range
       max_win: *range
       max_win_probability: *range
       top_award_probability: *range
       rarest_award_probability: *range
-      stages: {type: object, additionalProperties: {type: object, additionalProperties: false, properties: {rtp: *range, rtp_share: *range, trigger_probability: *range}}}
-      labels: {type: object, additionalProperties: {type: object, additionalProperties: false, properties: {rtp: *range, rtp_share: *range, hits: *range}}}
+      bands: {type: object, additionalProperties: {type: object, additionalProperties: false, properties: {rtp: *range, rtp_share: *range, probability: *range}}}
+      stages:
+        type: object
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          properties:
+            {rtp: *range, rtp_share: *range, trigger_probability: *range, mean_win: *range, mean_spins: *range, median_win: *range, percentiles: {type: object, additionalProperties: *range}}
+      labels: &shares {type: object, additionalProperties: {type: object, additionalProperties: false, properties: {rtp: *range, rtp_share: *range, hits: *range}}}
+      symbols: *shares
+      wins: *shares
+      session:
+        type: object
+        additionalProperties: false
+        properties: {bankroll: *number, rounds: *number, median_rounds: *range, ruin_probability: *range, profit_probability: *range}
   steps: &steps {type: object, additionalProperties: false, properties: {step: *number, at_least: *number, at_most: *number, only: *names}}
   marked: &marked {type: object, additionalProperties: *steps}
 properties:
@@ -270,8 +294,10 @@ properties:
         additionalProperties:
           type: object
           additionalProperties: false
-          properties: {symbols: *names, locked_reels: *names, counts: {type: object}, stacks: {type: object}, apart: {type: array}, weights: *steps}
+          properties: {symbols: *names, locked_reels: *names, length: *length, counts: {type: object}, stacks: {type: object}, apart: {type: array}, weights: *steps}
       pays: *marked
       tables: *marked
       parameters: *marked
       prices: *marked
+      versions: {type: array, items: *number, description: "The RTPs to make variants for."}
+      same: {type: object, additionalProperties: *number, description: "The figures that the versions share with the base game, each with the share by which it may differ."}

@@ -6,26 +6,49 @@ use std::{fmt, sync::Arc};
 
 const BOM: &str = "\u{feff}";
 
-/// The texts that spans point into. The first field holds each file's name and text, and the second lists the files
-/// that came with a byte order mark (BOM).
+/// The texts that spans point into.
 #[derive(Clone, Debug, Default)]
-pub struct Sources(Vec<(String, Arc<str>)>, Vec<u32>);
+pub struct Sources(Vec<SourceText>);
+
+#[derive(Clone, Debug)]
+struct SourceText {
+    name: String,
+    text: Arc<str>,
+    /// Whether it came with a byte order mark.
+    has_bom: bool,
+    /// Whether it has been edited since it was read.
+    is_changed: bool,
+}
 
 impl Sources {
     /// Adds a file without its BOM, and returns its index.
     pub(crate) fn add(&mut self, name: &str, text: &str) -> u32 {
-        self.1.extend(text.starts_with(BOM).then_some(self.0.len() as u32));
-        self.0.push((name.into(), text.trim_start_matches(BOM).into()));
+        let has_bom = text.starts_with(BOM);
+        self.0.push(SourceText {
+            name: name.into(),
+            text: text.trim_start_matches(BOM).into(),
+            has_bom,
+            is_changed: false,
+        });
         self.0.len() as u32 - 1
     }
 
     pub fn text(&self, file: u32) -> &str {
-        &self.0[file as usize].1
+        &self.0[file as usize].text
+    }
+
+    /// Returns the name of the model's own file.
+    pub fn model_name(&self) -> &str {
+        self.0.first().map_or("", |source| &source.name)
+    }
+
+    pub(crate) fn is_changed(&self, file: u32) -> bool {
+        self.0[file as usize].is_changed
     }
 
     /// Returns a file's text as UTF-8, with a BOM if it came with one.
     pub(crate) fn bytes(&self, file: u32) -> Vec<u8> {
-        [if self.1.contains(&file) { BOM } else { "" }, self.text(file)].concat().into()
+        [if self.0[file as usize].has_bom { BOM } else { "" }, self.text(file)].concat().into()
     }
 
     /// Returns a copy in which each span is replaced by its text. Different spans must not overlap.
@@ -39,21 +62,22 @@ impl Sources {
                 new.extend([&old[from..span.start as usize], text]);
                 from = span.end as usize;
             }
-            edited.0[edits[0].0.file as usize].1 = (new + &old[from..]).into();
+            let source = &mut edited.0[edits[0].0.file as usize];
+            (source.text, source.is_changed) = ((new + &old[from..]).into(), true);
         }
         edited
     }
 
     /// Returns the next place of `word`, if it lies within the 400 bytes after `span`.
     pub(crate) fn find_after(&self, span: Span, word: &str) -> Option<Span> {
-        let (text, from) = (&self.0[span.file as usize].1, span.end as usize);
+        let (text, from) = (self.text(span.file), span.end as usize);
         let start = from + text.get(from..text.floor_char_boundary(from + 400))?.find(word)?;
         Some(Span::new(span.file, start..start + word.len()))
     }
 
     /// Returns the name of the span's file, and the line and column at which it starts. Both count from 1.
     pub fn place(&self, span: Span) -> (&str, usize, usize) {
-        let (name, text) = &self.0[span.file as usize];
+        let SourceText { name, text, .. } = &self.0[span.file as usize];
         let before = &text[..text.floor_char_boundary(span.start as usize)];
         let column = before.rsplit('\n').next().unwrap_or("").chars().count();
         (name, before.matches('\n').count() + 1, column + 1)
@@ -64,7 +88,7 @@ impl Sources {
         let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&diagnostic.message));
         if let Some(span) = diagnostic.span {
-            let (name, text) = &self.0[span.file as usize];
+            let SourceText { name, text, .. } = &self.0[span.file as usize];
             let [start, end] = [span.start, span.end].map(|at| text.floor_char_boundary(at as usize));
             let underline = AnnotationKind::Primary.span(start..end.max(start));
             group = group.element(Snippet::source(&**text).path(name).annotation(underline));

@@ -1,12 +1,16 @@
 //! What `tune` may change in a model, by its place in the model's files, and the rules that strips must keep.
 
-use parsheet_model::{Ratio, Span, Symbol};
+use parsheet_model::{Diagnostic, Ratio, Span, Symbol};
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tunables {
     pub strips: Vec<TunableStrip>,
     pub numbers: Vec<TunableNumber>,
+    /// The RTPs of the versions that are to be made as variants.
+    pub versions: Vec<Ratio>,
+    /// The figures that those must share with the base game, each with its relative tolerance, if the model lists them.
+    pub same: Option<Vec<(String, Ratio)>>,
 }
 
 /// A reel strip that `tune` may change.
@@ -14,6 +18,13 @@ pub struct Tunables {
 pub struct TunableStrip {
     /// The strip's name in messages, such as "reel 2 of base".
     pub name: String,
+    /// The name of its reel set.
+    pub set: String,
+    pub reel: usize,
+    /// The numbers of stops that it may have.
+    pub length: RangeInclusive<usize>,
+    /// If its length may change and it comes from a file, these are all the strips of that file.
+    pub whole_file: Option<Vec<Vec<Symbol>>>,
     /// The words in which the strip is written. Each has its place, its symbol and its number of stops.
     pub words: Vec<(Span, Symbol, usize)>,
     /// The text between two words, which is a space, or a comma in a list.
@@ -22,6 +33,8 @@ pub struct TunableStrip {
     pub is_pasted: bool,
     /// The weight of each stop.
     pub weights: Vec<u64>,
+    /// Whether those differ.
+    pub is_weighted: bool,
     /// The symbols that `tune` may add to the strip or take off it.
     pub movable: Vec<Symbol>,
     pub rules: StripRules,
@@ -48,8 +61,58 @@ pub struct TunableNumber {
     pub step: Ratio,
     pub at_least: Ratio,
     pub at_most: Option<Ratio>,
-    /// If the number is a pay, this holds its win rule, its symbol and its count, by which the pays are kept in order.
-    pub pay: Option<(usize, Symbol, u32)>,
+    pub kind: NumberKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NumberKind {
+    /// A pay, with its win rule, its symbol and its count, by which the pays are kept in order.
+    Pay(usize, Symbol, u32),
+    /// A weight, with the place of the table that it is in.
+    Weight(Span),
+    Parameter,
+    Price,
+}
+
+/// The reel sets and the paytables that a model gives only by their rules, for `tune` to write.
+#[derive(Clone, Debug, Default)]
+pub struct Orders {
+    pub sets: Vec<SetOrder>,
+    pub paytables: Vec<PayOrder>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SetOrder {
+    pub name: String,
+    pub span: Span,
+    /// The numbers of stops that each reel may have, and its rules.
+    pub reels: Vec<(RangeInclusive<usize>, StripRules)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PayOrder {
+    /// The name of the win rule.
+    pub name: String,
+    pub span: Span,
+    /// The symbols from the best down. Those in one list start with the same pays.
+    pub ranks: Vec<Vec<Symbol>>,
+    pub counts: Vec<u32>,
+    pub step: Ratio,
+    /// The largest pay, if that is fixed.
+    pub top: Option<Ratio>,
+}
+
+impl Orders {
+    /// Returns the mistake of asking anything but `tune` of a model that has such an order.
+    pub fn refusal(&self) -> Option<Diagnostic> {
+        let sets = self.sets.iter().map(|set| (set.span, format!("reel set `{}` has no strips yet", set.name)));
+        let rules = self.paytables.iter().map(|rule| (rule.span, format!("win rule `{}` has no pays yet", rule.name)));
+        let (span, message) = sets.chain(rules).next()?;
+        Some(
+            Diagnostic::error(span, message)
+                .help("`parsheet tune MODEL --out FILE` writes them; ask this of that file"),
+        )
+    }
 }
 
 /// A request for the strips that the `strips` command is to build.

@@ -6,9 +6,30 @@ use crate::{Ratio, Span};
 #[derive(Clone, Debug)]
 pub struct Target {
     pub span: Span,
+    /// The keys under which it is written, as in `base_mode`, `stages`, `free`, `rtp`.
+    pub keys: Vec<String>,
     pub modes: Modes,
     pub measure: Measure,
+    /// If this is given, the range is of the figure in relation to another.
+    pub relation: Option<Relation>,
     pub range: Range,
+}
+
+/// The figure that a target's own is taken in relation to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Relation {
+    pub kind: Relative,
+    /// Its mode, if that isn't the target's.
+    pub mode: Option<String>,
+    pub measure: Measure,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Relative {
+    /// The range is of one figure divided by the other.
+    Times,
+    /// The range is of one figure less the other.
+    Above,
 }
 
 /// The modes to which a target applies.
@@ -37,19 +58,76 @@ pub enum Measure {
     RarestAward,
     Stage(String, Part),
     Label(String, Part),
+    /// The wins of a symbol by all win rules, before the cap.
+    Symbol(String, Part),
+    /// The wins of a win rule in all stages, before the cap.
+    WinRule(String, Part),
+    /// The rounds that pay, and whose win is at least the first number of bets and below the second.
+    Band(Ratio, Option<Ratio>, Part),
+    /// The median win of the rounds that pay.
+    MedianWin,
+    /// A figure of one visit of a stage, before the cap.
+    Visit(String, VisitPart),
+    Session(SessionWish, SessionPart),
     /// The widest gap between a mode's RTP and the base game's.
     ModeSpread,
     /// The number of modes, other than the base game, that cost five bets or more or start with a feature.
     BoughtModes,
 }
 
-/// The figure of a stage or a label that a target limits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum VisitPart {
+    MeanWin,
+    MeanSpins,
+    /// The win at this level, in percent.
+    Percentile(u32),
+}
+
+/// The session that a target is about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SessionWish {
+    /// In bets.
+    pub bankroll: Ratio,
+    pub rounds: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SessionPart {
+    MedianRounds,
+    Ruin,
+    Profit,
+}
+
+impl Measure {
+    /// Whether the figure is how often something happens in a round, and so is told as odds.
+    pub fn is_odds(&self) -> bool {
+        use Measure::*;
+        match self {
+            Stage(_, part) | Label(_, part) | Symbol(_, part) | WinRule(_, part) | Band(.., part) => {
+                *part == Part::Odds
+            }
+            other => matches!(other, MaxWinProbability | TopAward | RarestAward),
+        }
+    }
+
+    /// Whether the figure is told in percent.
+    pub fn is_percent(&self) -> bool {
+        use Measure::*;
+        let is_amount = matches!(
+            self,
+            StdDev | MaxWin | BoughtModes | MedianWin | Visit(..) | Session(_, SessionPart::MedianRounds)
+        );
+        !is_amount && !self.is_odds()
+    }
+}
+
+/// The figure of some part of a game that a target limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part {
     Rtp,
     /// Its share of the mode's RTP.
     Share,
-    /// A stage's trigger probability, or a label's hits per round.
+    /// A stage's trigger probability, a band's chance, or the hits per round of anything else.
     Odds,
 }
 

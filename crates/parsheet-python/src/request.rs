@@ -29,15 +29,37 @@ pub struct Request {
 #[serde(tag = "command", rename_all = "snake_case")]
 enum Command {
     Check,
-    Analyze { exact_only: bool },
+    Analyze {
+        exact_only: bool,
+    },
     Simulate,
-    Merge { shards: Vec<PathBuf> },
-    Focus { label: String },
-    Report { out: PathBuf },
-    Price { target_rtp: String, price: Option<String> },
+    Merge {
+        shards: Vec<PathBuf>,
+    },
+    Focus {
+        label: String,
+    },
+    Report {
+        out: PathBuf,
+    },
+    Price {
+        target_rtp: String,
+        price: Option<String>,
+        parameter: Option<String>,
+    },
     Session(Box<Session>),
-    Tune { out: PathBuf, rtps: Vec<String>, targets: Vec<String>, overwrite: bool },
-    Sweep { parameter: String, values: Vec<String> },
+    Tune {
+        out: PathBuf,
+        rtps: Vec<String>,
+        targets: Vec<String>,
+        overwrite: bool,
+        versions: Vec<String>,
+        seconds: Option<f64>,
+    },
+    Sweep {
+        parameter: String,
+        values: Vec<String>,
+    },
 }
 
 #[derive(Deserialize)]
@@ -105,11 +127,17 @@ impl Request {
                 game.focus(label, self.precision.as_deref().unwrap_or_default().parse()?, &options)
             }
             Command::Report { out } => game.report(out, &options),
-            Command::Price { target_rtp, price } => game.price(target_rtp.parse()?, number(price)?, &options),
+            Command::Price { target_rtp, price, parameter } => game.price(
+                target_rtp.parse()?,
+                number(price)?,
+                &parameter.iter().fold(options, |options, name| options.move_parameter(name)),
+            ),
             Command::Session(session) => game.session(&session.plan()?, &options),
-            Command::Tune { out, rtps, targets, overwrite } => {
+            Command::Tune { out, rtps, targets, overwrite, versions, seconds } => {
                 let mut plan = TunePlan::new(out);
                 (plan.rtps, plan.targets, plan.overwrite) = (numbers(rtps)?, targets.clone(), *overwrite);
+                plan.versions = numbers(versions)?;
+                plan.time = seconds.map(|seconds| std::time::Duration::from_secs_f64(seconds.max(0.0).min(1e9)));
                 game.tune(&plan, &options)
             }
             Command::Sweep { parameter, values } => game.sweep(parameter, &numbers(values)?, &options),

@@ -65,6 +65,17 @@ impl Distribution {
         Some(Figure::simulated(middle?, (high? - middle?).max(middle? - low?) / z))
     }
 
+    /// Returns the wins in a coarser step. Each is shared between the multiples beside it, so that the mean stays.
+    pub fn in_steps_of(&self, step: (u64, u64)) -> Distribution {
+        let mut chances = std::collections::BTreeMap::<u64, f64>::new();
+        for (steps, chance) in self.clipped() {
+            let place = self.bets(steps) * step.1 as f64 / step.0 as f64;
+            *chances.entry(place as u64).or_default() += chance * (1.0 - place.fract());
+            *chances.entry(place as u64 + 1).or_default() += chance * place.fract();
+        }
+        Distribution { step, atoms: chances.into_iter().filter(|atom| atom.1 > 0.0).collect(), tail: None }
+    }
+
     /// Returns a central moment of the win in bets. The distribution must have no tail.
     pub fn moment(&self, power: i32) -> f64 {
         let mean: f64 = self.atoms.iter().map(|&(steps, chance)| chance * self.bets(steps)).sum();

@@ -2,6 +2,7 @@
 //!
 //! A figure that an engine can't give is `None`, and a table that it can't give is empty.
 
+use crate::session::SessionFigures;
 use crate::{Distribution, Figure, RoundExtents};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -96,6 +97,12 @@ figures! {
         notes: Vec<String>,
         #[serde(skip)]
         distribution: Option<Distribution>,
+        /// The wins of rounds that were played for a target which the bands don't settle.
+        #[serde(skip)]
+        sample: Option<Sample>,
+        /// The sessions that targets are about, each with its bankroll and its rounds.
+        #[serde(skip)]
+        sessions: Vec<((f64, u64), SessionFigures)>,
         /// The limits that significance tests need. The exact engine gives them only where it is asked to.
         #[serde(skip)]
         extents: Option<RoundExtents>,
@@ -225,6 +232,14 @@ figures! {
         hit_rate: Option<Figure>,
         std_dev: Option<Figure>,
     }
+}
+
+/// The wins of some rounds, each cut to four significant digits of its steps.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    pub wins: Distribution,
+    /// The number of independent rounds that they are worth.
+    pub rounds: u64,
 }
 
 /// The levels at which the percentiles of a visit's win are given.

@@ -3,11 +3,12 @@
 use crate::error::{IntoError, require};
 use crate::{Answer, Error, Game, Number, Options};
 use parsheet_analysis::analyze;
-use parsheet_design::{DesignRequest, Diff, sweep, tune, worth};
+use parsheet_design::{DesignRequest, Diff, TuneLimits, sweep, tune, worth};
 use parsheet_load::{Overrides, compile_target, is_same_file};
 use parsheet_model::Ratio;
 use parsheet_report::pages;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// The most values that one sweep may have.
 const MOST_POINTS: usize = 1_000;
@@ -25,6 +26,11 @@ pub struct TunePlan {
     pub targets: Vec<String>,
     /// Whether `out` may be the model itself, whose strip files are then changed too.
     pub overwrite: bool,
+    /// The RTPs to make variants for in the one tuned model, besides those under the model's `tune`. They don't go with
+    /// `rtps` or `targets`.
+    pub versions: Vec<Number>,
+    /// The time after which the search stops, and the best design so far is written.
+    pub time: Option<Duration>,
 }
 
 impl TunePlan {
@@ -37,10 +43,16 @@ impl TunePlan {
 impl Game {
     /// Changes the values that the model marks as tunable until the targets hold, and writes the tuned model.
     ///
-    /// The answer's figures come from reading that file back and measuring it. The answer passes if every tuned model
-    /// meets its targets.
+    /// With the model's own targets, each variant is tuned too. If the work is cancelled, the best design so far is
+    /// written. The answer passes if every tuned game meets its targets.
     pub fn tune(&self, plan: &TunePlan, options: &Options) -> Result<Answer, Error> {
-        plan.rtps.iter().try_for_each(|rtp| rtp.require_rtp("an RTP"))?;
+        plan.rtps.iter().chain(&plan.versions).try_for_each(|rtp| rtp.require_rtp("an RTP"))?;
+        require(
+            plan.versions.is_empty()
+                || plan.rtps.is_empty() && plan.targets.is_empty() && options.overrides.variant.is_none(),
+            "versions are made from the model's own targets, so they don't go with `--rtp`, `--target` or `--variant`",
+        )?;
+        let options = &Options { takes_orders: true, ..options.clone() };
         let mode = self.run_one(options, |engines, mode| Ok(engines.name(mode).to_owned()))?;
         let request = |rtp: Option<&Number>| {
             let texts = rtp.map(|rtp| format!("rtp={}", rtp.0)).into_iter().chain(plan.targets.iter().cloned());
@@ -56,6 +68,11 @@ impl Game {
             )?;
             Ok(DesignRequest {
                 targets: targets.map_err(IntoError::into_error)?,
+                has_usual_tolerance: (rtp.is_some() || !plan.targets.is_empty())
+                    && !plan.targets.iter().any(|text| {
+                        text.trim_start().starts_with("rtp") && (text.contains('±') || text.contains("+-"))
+                    }),
+                versions: plan.versions.iter().map(|rtp| rtp.0).collect(),
                 is_version: rtp.is_some() && plan.targets.is_empty(),
                 out,
             })
@@ -63,7 +80,7 @@ impl Game {
         let rtps = plan.rtps.iter().map(Some).chain(plan.rtps.is_empty().then_some(None));
         let requests = rtps.map(request).collect::<Result<Vec<_>, Error>>()?;
         self.run(options, |engines, _| {
-            let tuning = tune(engines, &self.path, &requests, options.rounds)?;
+            let tuning = tune(engines, &self.path, &requests, &TuneLimits { rounds: options.rounds, time: plan.time })?;
             Ok(Answer::new(&tuning, pages::tuning(&tuning), tuning.designs.iter().all(|design| design.met)))
         })
     }
@@ -94,7 +111,8 @@ impl Game {
         };
         let (old, before) = analyzed(self, &Options { overrides: Overrides::default(), ..options.clone() })?;
         let (new, after) = analyzed(other, options)?;
-        let diff = Diff::new([&old, &new], before, after);
+        let diff = other
+            .run(options, |engines, _| Diff::new([&old, &new], [before, after], engines.settings, options.rounds))?;
         Ok(Answer::new(&diff, pages::diff(&diff, options.full), true))
     }
 }

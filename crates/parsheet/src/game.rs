@@ -204,13 +204,20 @@ impl Game {
 
     /// Finds the price at which a bought mode returns `target_rtp`. The options must name the mode.
     ///
-    /// With `keep_price`, in bets, it also solves the mode's entry weights so that this price meets the target.
+    /// With `keep_price`, in bets, it also solves the mode's entry weights so that this price meets the target,
+    /// or the [parameter](Options::move_parameter) that the options name.
     pub fn price(&self, target_rtp: Number, keep_price: Option<Number>, options: &Options) -> Result<Answer, Error> {
         require(options.mode.is_some(), "a price needs a mode")?;
         target_rtp.require_rtp("the target RTP")?;
         require(keep_price.is_none_or(|price| price.0 > Ratio::ZERO), "a price must be above 0")?;
         self.run(options, |engines, modes| {
-            let pricing = price(engines, modes[0], target_rtp.0, keep_price.map(|price| price.0), options.rounds)?;
+            let pricing = price(
+                engines,
+                modes[0],
+                target_rtp.0,
+                keep_price.map(|price| (price.0, options.moved_parameter.as_deref())),
+                options.rounds,
+            )?;
             Ok(Answer::new(
                 &pricing,
                 pages::price(&pricing),
@@ -267,6 +274,10 @@ impl Game {
         )?;
         let model = is_overridden.then(|| compile(&self.model.spec.with(options.overrides.clone()))).transpose();
         let model = model.map_err(IntoError::into_error)?;
+        if let Some(refusal) = model.as_ref().unwrap_or(&self.model).orders.refusal().filter(|_| !options.takes_orders)
+        {
+            return Err(self.model.spec.mistake(refusal).into_error());
+        }
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0)).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Error::new(format!("cannot start the threads: {error}")))?;

@@ -48,6 +48,9 @@ pub struct Progress<'a> {
     pub done: u64,
     /// The rounds to play in all, as far as that is known.
     pub total: u64,
+    /// Whether the task is a result on the way, as [`Game::tune`] reports after each step. `done` and `total` are then
+    /// the targets that are within their limits, and all of them.
+    pub is_milestone: bool,
 }
 
 /// The options that the commands share, set by chaining: `Options::new().mode("base").seed(7)`.
@@ -58,6 +61,9 @@ pub struct Options {
     pub(crate) mode: Option<String>,
     pub(crate) rounds: Option<u64>,
     pub(crate) threads: Option<usize>,
+    /// Whether the model may lack strips or pays, as only `tune` allows.
+    pub(crate) takes_orders: bool,
+    pub(crate) moved_parameter: Option<String>,
     pub(crate) exact_only: bool,
     pub(crate) full: bool,
     pub(crate) overrides: Overrides,
@@ -164,9 +170,16 @@ impl Options {
 
     /// Sets a function that is told of the work's progress. It is called often, and from any thread.
     pub fn on_progress(mut self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Options {
-        let forward =
-            move |at: parsheet_analysis::Progress| listener(Progress { task: at.task, done: at.done, total: at.total });
+        let forward = move |at: parsheet_analysis::Progress| {
+            listener(Progress { task: at.task, done: at.done, total: at.total, is_milestone: at.is_milestone })
+        };
         self.settings.control.listener = Some(Arc::new(forward));
+        self
+    }
+
+    /// Has [`Game::price`] keep a price by moving this parameter in that mode, and not the weights of its entries.
+    pub fn move_parameter(mut self, name: &str) -> Options {
+        self.moved_parameter = Some(name.into());
         self
     }
 

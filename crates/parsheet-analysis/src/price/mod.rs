@@ -1,6 +1,7 @@
 //! Pricing a bought mode, and comparing it with the base game and with the naturally triggered feature.
 
 mod curve;
+mod parameter;
 mod reweight;
 
 pub use reweight::Reweighting;
@@ -97,12 +98,12 @@ fn round_prices(price: f64) -> Vec<f64> {
 }
 
 /// Finds the price at which the mode returns `target`. With `fixed_price`, it also solves for the entry weights
-/// that meet the target at that price.
+/// that meet the target at that price, or for the value of the `parameter` that is given with it.
 pub fn price(
     engines: &mut Engines,
     mode: usize,
     target: Ratio,
-    fixed_price: Option<Ratio>,
+    fixed_price: Option<(Ratio, Option<&str>)>,
     rounds: Option<u64>,
 ) -> Result<Pricing, Fault> {
     if engines.model.slot().is_none() {
@@ -118,8 +119,11 @@ pub fn price(
     let rounds_at_each_price = rounds.unwrap_or_else(|| engines.rounds_for(mode, FALLBACK_SPINS));
     let (bought, base) = (&all[engines.name(mode)], &all[engines.name(base)]);
     let mut pricing = price_from_figures(engines, mode, target.to_f64(), bought, base, rounds_at_each_price)??;
-    pricing.reweighting =
-        fixed_price.map(|price| reweight(engines, mode, target.to_f64(), price, rounds)).transpose()?;
+    pricing.reweighting = match fixed_price {
+        None => None,
+        Some((price, None)) => Some(reweight(engines, mode, target.to_f64(), price, rounds)?),
+        Some((price, Some(name))) => Some(parameter::solve(engines, mode, name, target.to_f64(), price, rounds)?),
+    };
     Ok(Pricing { identity: Some(engines.identity()), ..pricing })
 }
 

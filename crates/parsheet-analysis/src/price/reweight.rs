@@ -2,8 +2,8 @@
 
 use crate::analyze::FALLBACK_SPINS;
 use crate::engines::usage;
-use crate::gaps::fill_from;
-use crate::{Engines, Stream};
+use crate::gaps::{Effort, fill_by_sampling};
+use crate::{Engines, Settings, Stream};
 use parsheet_exact::Wanted;
 use parsheet_load::{Model, compile};
 use parsheet_model::{Comparison, Entry, Expr, Fault, Ratio, Slot};
@@ -14,8 +14,9 @@ use serde::Serialize;
 const TOTAL_WEIGHT: f64 = 1e6;
 /// The most steps from a mode's only entry at which richer or poorer neighbours are tried.
 const MOST_STEPS: i64 = 200;
+const MOST_CORRECTIONS: u32 = 20;
 
-/// The entry weights that make a mode meet its target RTP at a fixed price.
+/// The entry weights, or the value of a parameter, that make a mode meet its target RTP at a fixed price.
 #[derive(Clone, Debug, Serialize)]
 pub struct Reweighting {
     pub price: f64,
@@ -48,13 +49,15 @@ pub(super) fn reweight(
     rounds: Option<u64>,
 ) -> Result<Reweighting, Fault> {
     let slot = engines.model.slot().expect("only slots are priced");
-    if engines.slot_number(mode) != 0 || engines.carries_state(mode) {
-        let help = "leave out `--price`, and move a parameter with `--set` until the RTP fits";
-        return Err(usage("entries can't be weighed for a mode with its own reels or parameters, or with state", help));
-    }
+    let slot = engines.model.slot_of(mode).unwrap_or(slot);
     let (entries, wanted) = (&slot.modes[mode].entries, target * price.to_f64());
+    let yaml = |weighted: &[(u64, &str)]| {
+        let lines = weighted.iter().map(|(weight, keys)| format!("      - {{weight: {weight}, {keys}}}\n"));
+        let replaced = ["entries", "play", "spins", "with", "given"];
+        engines.model.mode_as_yaml(mode, price, &replaced, None) + "    entries:\n" + &lines.collect::<String>()
+    };
     let choice = |keys: String, weight: u64| {
-        let mean = rtp_with(engines, mode, &yaml(engines.name(mode), Ratio::ONE, &[(1, &keys)]), rounds)?.value;
+        let mean = rtp_with(engines, mode, &yaml(&[(1, &keys)]), rounds)?.value * price.to_f64();
         Ok::<_, Fault>(WeightedEntry { keys, weight: weight as f64, mean })
     };
     let mut choices: Vec<WeightedEntry> =
@@ -78,22 +81,29 @@ pub(super) fn reweight(
     let Some(weights) = tilt(&choices, wanted) else {
         let nearest = tried.into_iter().min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs()));
         let note = format!(
-            "No weights can give {wanted:.2} bets: the nearest entry is worth {:.2}. Add a {} one to the mode's `entries`, or change the price.",
+            "No weights can give {wanted:.2} bets: the nearest entry is worth {:.2}. Add a {} one to the mode's `entries`, name a `--parameter` to move, or change the price.",
             nearest.unwrap_or(0.0),
             if nearest < Some(wanted) { "richer" } else { "poorer" }
         );
         return Ok(Reweighting { price: price.to_f64(), yaml: None, verified_rtp: None, meets_target: false, note });
     };
-    let weighted: Vec<(u64, &str)> = weights
-        .iter()
-        .zip(&choices)
-        .map(|(share, choice)| ((share * TOTAL_WEIGHT).round() as u64, &*choice.keys))
-        .collect();
-    let yaml = yaml(engines.name(mode), price, &weighted);
-    let rtp = rtp_with(engines, mode, &yaml, rounds)?;
+    let tried = |shares: &[f64]| {
+        let weighted =
+            shares.iter().zip(&choices).map(|(share, choice)| ((share * TOTAL_WEIGHT).round() as u64, &*choice.keys));
+        let yaml = yaml(&weighted.collect::<Vec<_>>());
+        rtp_with(engines, mode, &yaml, rounds).map(|rtp| (yaml, rtp))
+    };
     let rounding =
         choices.iter().map(|choice| (choice.mean - wanted).abs()).sum::<f64>() / TOTAL_WEIGHT / price.to_f64();
-    let meets_target = (rtp.value - target).abs() <= rounding + 1e-9 + 6.0 * rtp.error();
+    let meets = |rtp: &Figure| (rtp.value - target).abs() <= rounding + 1e-9 + 6.0 * rtp.error();
+    let ((mut yaml, mut rtp), mut aim) = (tried(&weights)?, wanted);
+    // With state between rounds the RTP isn't linear in the weights, so the aim is moved by what is still missed.
+    for _ in 0..MOST_CORRECTIONS {
+        aim += (target - rtp.value) * price.to_f64();
+        let Some(shares) = tilt(&choices, aim).filter(|_| !meets(&rtp)) else { break };
+        (yaml, rtp) = tried(&shares)?;
+    }
+    let meets_target = meets(&rtp);
     Ok(Reweighting {
         price: price.to_f64(),
         yaml: Some(yaml),
@@ -104,17 +114,18 @@ pub(super) fn reweight(
 }
 
 /// Returns the mode's RTP after `yaml` is patched into the model. It is derived if possible, and else simulated.
-fn rtp_with(engines: &Engines, mode: usize, yaml: &str, rounds: Option<u64>) -> Result<Figure, Fault> {
+pub(super) fn rtp_with(engines: &Engines, mode: usize, yaml: &str, rounds: Option<u64>) -> Result<Figure, Fault> {
     let model: Result<Model, _> = engines.model.spec.with_modes(yaml).and_then(|spec| compile(&spec));
     let model = model.map_err(|mistakes| usage("the changed mode doesn't compile", mistakes.to_string()))?;
-    let mut engines = Engines::new(&model, engines.settings);
+    // Each trial has rounds of its own, so that the one which is chosen isn't chosen for its luck.
+    let settings = Settings { seed: engines.settings.seed ^ Stream::Entries(yaml).id(""), ..engines.settings.clone() };
+    let mut engines = Engines::new(&model, &settings);
     // The fault's place would be in the patch, which the caller doesn't have.
     let unplaced = |fault: Fault| usage(fault.message, format!("this is in the changed mode:\n{yaml}"));
     let mut figures = engines.exact_figures(&[mode], Wanted::Moments).map_err(unplaced)?.remove(0);
     if figures.rtp.is_none() {
-        let rounds = rounds.unwrap_or_else(|| engines.rounds_for(mode, FALLBACK_SPINS));
-        let tally = engines.tally_run(mode, engines.run(mode, Stream::Entries(yaml), "pricing an entry", rounds));
-        fill_from(&engines, mode, &mut figures, &tally.map_err(unplaced)?);
+        fill_by_sampling(&engines, mode, &mut figures, Effort::new(&engines, mode, rounds, FALLBACK_SPINS))
+            .map_err(unplaced)?;
     }
     figures.rtp.ok_or_else(super::interrupted)
 }
@@ -167,12 +178,6 @@ fn keys(slot: &Slot, entry: &Entry) -> String {
         entry.given.as_ref().map(|given| format!("given: {}", quoted(&given.text))),
     ];
     keys.into_iter().flatten().collect::<Vec<_>>().join(", ")
-}
-
-fn yaml(mode: &str, cost: Ratio, entries: &[(u64, &str)]) -> String {
-    let entries: String =
-        entries.iter().map(|(weight, keys)| format!("      - {{weight: {weight}, {keys}}}\n")).collect();
-    format!("modes:\n  {}:\n    cost: {cost}\n    entries:\n{entries}", quoted(mode))
 }
 
 /// Returns the shares with mean `wanted` that are nearest to the given weights by relative entropy, or `None` if

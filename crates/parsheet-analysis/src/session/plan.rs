@@ -51,7 +51,7 @@ impl SessionPlan {
     }
 
     /// Checks that the plan is in range, and converts it to the terms that `parsheet_stats` takes.
-    pub(super) fn terms(&self, cost: Ratio) -> Result<SessionTerms, Fault> {
+    pub(crate) fn terms(&self, cost: Ratio) -> Result<SessionTerms, Fault> {
         let require = |holds: bool, what: &str, range: &str| {
             if holds { Ok(()) } else { Err(usage(format!("{what} is out of range"), format!("it must be {range}"))) }
         };

@@ -29,15 +29,16 @@ fn solved_weights_meet_the_target_once_pasted() {
     for (mode, factor) in [(1, 1.5), (1, 0.7), (2, 1.1), (2, 0.97), (3, 1.3), (3, 0.8)] {
         let now = worth(&game, mode);
         let price = number(&format!("{:.2}", value(&now.rtp) * now.cost.unwrap() * factor / 0.96));
-        let solved =
-            ask(&game, |engines| parsheet_analysis::price(engines, mode, number("96%"), Some(price), None).unwrap())
-                .reweighting
-                .unwrap();
+        let solved = ask(&game, |engines| {
+            parsheet_analysis::price(engines, mode, number("96%"), Some((price, None)), None).unwrap()
+        })
+        .reweighting
+        .unwrap();
         assert!(solved.meets_target, "{solved:?}");
         let pasted = model(&format!("{}{}", &SMALL[..SMALL.find("modes:").unwrap()], solved.yaml.unwrap()));
         assert!((value(&worth(&pasted, 0).rtp) - 0.96).abs() < 1e-5);
     }
-    let beyond = ask(&game, |engines| price(engines, 3, number("96%"), Some(number("1000")), None).unwrap())
+    let beyond = ask(&game, |engines| price(engines, 3, number("96%"), Some((number("1000"), None)), None).unwrap())
         .reweighting
         .unwrap();
     assert!(!beyond.meets_target && beyond.yaml.is_none() && beyond.note.contains("richer"));

@@ -492,6 +492,8 @@ fn the_generator_writes_every_key_that_the_schema_has_for_a_slots_rules() {
     keys.extend(
         schema["properties"].as_object().unwrap().keys().filter(|key| !other_keys.contains(&key.as_str())).cloned(),
     );
+    // These order strips and pays from `tune`, and are no part of the game that is then played.
+    keys.retain(|key| !["length", "counts", "stacks", "apart", "pay_order", "step"].contains(&key.as_str()));
     let texts: String = (0..MODELS).map(|seed| generator::model(seed, Size::Tiny)).collect();
     let written: BTreeSet<&str> =
         texts.split(|letter| " \n{[".contains(letter)).filter_map(|word| word.strip_suffix(':')).collect();

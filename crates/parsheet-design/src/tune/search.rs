@@ -1,315 +1,409 @@
 //! The search that leads from the model as it stands to a design that meets the targets.
 //!
-//! It minimizes the miss, which is 0 when every figure lies in the range that it aims at:
+//! 1. While the design is far off, it measures the effects, plans for all goals at once, and takes that step.
+//! 2. Near the targets, it tries a few single moves at a time.
 //!
-//! ```text
-//! miss = Σ over the targets of (distance of the figure from that range / size of the figure)²
-//! ```
-//!
-//! Each turn measures the moves with a cheap evaluator, makes plans by adding up their effects, and tries the best
-//! plans with the accurate evaluator. The next turn makes up for what the addition left out.
+//! Trials are *screened* by the exact means before the cap, with the other figures predicted from the effects. Only a
+//! design that is kept is measured in full, which adds the cap and corrects those predictions.
 
-use super::estimate::{GoalValues, MoveEstimate};
-use super::space::{Design, DesignSpace, Move};
-use crate::evaluator::Evaluator;
-use parsheet_analysis::{Engines, LimitTest, Settings, modes_of_targets, test_targets};
-use parsheet_load::{Model, compile_one};
-use parsheet_model::{Fault, Measure, Symbol, Target};
-use parsheet_play::Rng;
+use super::coarse_goals;
+use super::effects::Effects;
+use super::goals::{Source, distance, miss, missed};
+use super::linear_plan::LinearPlan;
+use super::measure::{Figures, Measurer};
+use super::small_moves::SmallMoves;
+use super::space::Design;
+use parsheet_analysis::Engines;
 use rayon::prelude::*;
+use std::collections::HashSet;
 
-const MOST_TURNS: u64 = 60;
-/// The search ends after this many turns in a row that gain next to nothing.
-const PATIENCE: u32 = 3;
-/// A search that is stuck within this relative distance of the targets takes a few random steps and goes on.
-const NEAR: f64 = 0.01;
-/// A miss must shrink by this much to be more than rounding.
-const GAIN: f64 = 1.0 - 1e-7;
-/// Plans aim at this much of each tolerance, since their effects are only nearly known.
-const AIM: f64 = 0.7;
+const MOST_STEPS: usize = 24;
+/// A tunable first moves by up to this share at once.
+const FIRST_REACH: f64 = 0.6;
+/// Below this miss, the effects that have been measured serve to the end.
+const NEAR: f64 = 0.05;
+/// The most designs that are screened, and the most that are measured in full, among the single moves.
+const MOST_SCREENED: usize = 800;
+const MOST_MEASURED: usize = 60;
+/// The work of one trial on paired rounds, in spins, where the figures are exact and where they are simulated.
+const PAIRED_SPINS: [u64; 2] = [60_000, 240_000];
+/// The work of measuring a simulated design on the way, in spins.
+const MEASURED_SPINS: u64 = 1_200_000;
+/// A bought round is taken to have so many spins.
+const SPINS_OF_BUY: u64 = 20;
 
-/// What the search wants of one figure.
-struct TuningGoal {
-    /// The values that count as meeting the target.
-    range: (f64, f64),
-    /// The slightly narrower range that plans aim at.
-    aim: (f64, f64),
-    /// Misses are taken relative to this.
-    size: f64,
+/// A design with what is known of it.
+#[derive(Clone)]
+pub(super) struct Point {
+    pub design: Design,
+    pub values: Vec<f64>,
+    /// The values by the exact means alone, of the goals that have those as their source.
+    means: Vec<f64>,
+    /// The figures of the last design on the way here that was measured in full.
+    pub figures: Figures,
+    /// Whether that is this one.
+    pub is_measured: bool,
 }
 
-/// The search for one design.
-pub(super) struct DesignSearch<'a> {
-    pub space: DesignSpace<'a>,
-    pub ordinary: Vec<Symbol>,
-    settings: &'a Settings,
-    targets: &'a [Target],
-    modes: Vec<usize>,
-    goals: Vec<TuningGoal>,
-    /// The cheap evaluator, which measures the effects of moves.
-    pub for_changes: Evaluator,
-    /// The accurate evaluator, which judges whole designs.
-    pub for_designs: Evaluator,
+pub(super) struct Search<'a> {
+    pub measurer: Measurer<'a>,
+    pub effects: Effects,
+    pub now: Point,
+    /// The tunables that are left alone, since they hold a goal that is hard to meet again.
+    pub locked: Vec<bool>,
+    /// For each mode, the rounds of a trial, and those of a design that is measured in full.
+    pub paired_rounds: Vec<u64>,
+    pub rounds: Vec<u64>,
+    /// The goals that [`coarse_goals`] has had its try at.
+    coarse_tried: Vec<usize>,
+    /// The number of designs that have been measured in full. Each gets a seed of its own.
+    measured: u64,
+    /// What progress reports call this design.
+    name: String,
 }
 
-fn goal(test: &LimitTest) -> TuningGoal {
-    let (least, most) =
-        (test.at_least.unwrap_or(f64::NEG_INFINITY), test.at_most.or(test.below).unwrap_or(f64::INFINITY));
-    let (value, error) = test
-        .value
-        .as_ref()
-        .map_or((0.0, 0.0), |figure| (figure.value, if figure.is_simulated() { figure.error() } else { 0.0 }));
-    let size = [most, least, value, 1.0].into_iter().find(|size| size.is_finite() && *size > 0.0).unwrap_or(1.0);
-    // A gap between RTPs is measured on the scale of an RTP, which is about 1.
-    let size = if test.measure == Measure::ModeSpread { 1.0 } else { size };
-    let margin = (1.0 - AIM) * ((most - least) / 2.0).min(0.003 * size);
-    // A simulation can't tell designs apart more finely than its error.
-    let slack = ((error - (most - least)) / 2.0).max(0.0);
-    TuningGoal { range: (least - slack, most + slack), aim: (least + margin, most - margin), size }
-}
-
-impl<'a> DesignSearch<'a> {
-    /// Sets up the goals, and chooses the cheapest evaluators that give the targets' figures for this model.
-    pub fn new(
-        space: DesignSpace<'a>,
-        settings: &'a Settings,
-        targets: &'a [Target],
-        rounds: Option<u64>,
-    ) -> Result<DesignSearch<'a>, Fault> {
-        let model = space.model;
-        let modes = modes_of_targets(&Engines::without_kernels(model, settings, false), targets);
-        let ordinary = model.slot().map(parsheet_load::ordinary_symbols).unwrap_or_default();
-        let mut search = DesignSearch {
-            space,
-            ordinary,
-            settings,
-            targets,
-            modes,
-            goals: Vec::new(),
-            for_changes: Evaluator::Exact,
-            for_designs: Evaluator::Exact,
+impl<'a> Search<'a> {
+    /// No design is played for more than `most_rounds`.
+    pub fn new(measurer: Measurer<'a>, name: String, most_rounds: Option<u64>) -> Search<'a> {
+        let engines = Engines::without_kernels(measurer.space.model, measurer.settings, true);
+        let rounds_of = |spins: u64| {
+            let of_mode = |mode: usize| {
+                (spins / if engines.is_bought(mode) { SPINS_OF_BUY } else { 1 }).min(most_rounds.unwrap_or(u64::MAX))
+            };
+            (0..engines.model.modes().len()).map(of_mode).collect()
         };
-        let is_known = |tests: &[LimitTest]| {
-            tests.iter().all(|test| test.value.as_ref().is_some_and(|figure| figure.error() <= 1e-5 * figure.value))
+        let paired_rounds = rounds_of(PAIRED_SPINS[usize::from(measurer.goals.iter().any(|goal| goal.is_simulated))]);
+        let figures: Figures = measurer.goals.iter().map(|goal| goal.test.value.clone()).collect();
+        let values = measurer.goals.iter().zip(&figures).map(|(goal, figure)| goal.value(figure.as_ref())).collect();
+        let now =
+            Point { design: measurer.space.original.clone(), values, means: Vec::new(), figures, is_measured: true };
+        let (effects, locked, rounds) =
+            (Effects::new(&measurer), vec![false; measurer.space.tunables.len()], rounds_of(MEASURED_SPINS));
+        let mut search = Search {
+            measurer,
+            effects,
+            now,
+            locked,
+            paired_rounds,
+            rounds,
+            coarse_tried: Vec::new(),
+            measured: 0,
+            name,
         };
-        let mut tests = search.tests(model, Evaluator::Exact)?;
-        if !is_known(&tests) {
-            search.for_designs = Evaluator::Simulated(rounds);
-            tests = search.tests(model, search.for_designs)?;
+        search.now.means = search.means_of(&search.now.design).unwrap_or(vec![0.0; search.now.values.len()]);
+        search.aim(1.5);
+        search
+    }
+
+    /// Sets the aims from the present figures, and reports how far they are.
+    pub fn aim(&mut self, errors_of_slack: f64) {
+        self.measurer
+            .goals
+            .iter_mut()
+            .zip(&self.now.figures)
+            .for_each(|(goal, figure)| goal.aim_from(figure.as_ref(), errors_of_slack));
+    }
+
+    pub fn report(&self) {
+        let goals = || self.measurer.goals.iter().zip(&self.now.values).filter(|(goal, _)| !goal.is_wish);
+        let off: Vec<String> = goals()
+            .filter(|(goal, value)| distance(goal.limits, **value) > 1e-12)
+            .map(|(goal, &value)| goal.distance_in_words(value))
+            .collect();
+        let (all, within) = (goals().count(), goals().count() - off.len());
+        let text = format!(
+            "{}: {within} of {all} within their limits{}{}",
+            self.name,
+            if off.is_empty() { "" } else { ". Off: " },
+            off.join("; ")
+        );
+        self.measurer.settings.control.report_milestone(&text, within as u64, all as u64);
+    }
+
+    pub fn missed(&self, point: &Point) -> Vec<usize> {
+        missed(&self.measurer.goals, &point.values)
+    }
+
+    /// Ranks a point: lower is better, and one that is good enough comes before any other.
+    fn rank(&self, point: &Point) -> f64 {
+        if self.missed(point).is_empty() { 0.0 } else { miss(&self.measurer.goals, &point.values) }
+    }
+
+    fn means_of(&self, design: &Design) -> Option<Vec<f64>> {
+        let goals = self.measurer.goals_of(Source::Means);
+        let figures = if goals.is_empty() {
+            vec![None; self.measurer.goals.len()]
+        } else {
+            self.measurer.means(design, &goals)?
+        };
+        goals.iter().all(|&goal| figures[goal].is_some()).then_some(())?;
+        Some(self.measurer.goals.iter().zip(&figures).map(|(goal, figure)| goal.value(figure.as_ref())).collect())
+    }
+
+    pub fn steps_between(&self, from: &Design, to: &Design) -> Vec<f64> {
+        let [from, to] = [from, to].map(|design| self.measurer.space.positions(design));
+        to.iter().zip(from).map(|(to, from)| to - from).collect()
+    }
+
+    pub fn predicted(&self, from: &Point, design: Design) -> Point {
+        let values = self.effects.predicted(&from.values, &self.steps_between(&from.design, &design));
+        Point { is_measured: from.is_measured && design == from.design, design, values, ..from.clone() }
+    }
+
+    /// Returns `None` if the design doesn't compile or can't be solved.
+    pub fn screened(&self, from: &Point, design: Design) -> Option<Point> {
+        let mut point = Point { means: self.means_of(&design)?, ..self.predicted(from, design) };
+        for goal in self.measurer.goals_of(Source::Means) {
+            point.values[goal] = from.values[goal] + point.means[goal] - from.means[goal];
         }
-        let needs_cap =
-            targets.iter().any(|target| matches!(target.measure, Measure::MaxWin | Measure::MaxWinProbability));
-        let serves = |evaluator: &Evaluator| match evaluator {
-            Evaluator::Paired(_) => true,
-            Evaluator::Exact => search.for_designs == Evaluator::Exact,
-            _ => !needs_cap && search.tests(model, *evaluator).is_ok_and(|tests| is_known(&tests)),
+        Some(point)
+    }
+
+    /// Measures in full the goals that screening only predicts.
+    pub fn measured(&mut self, mut point: Point) -> Option<Point> {
+        let goals = &self.measurer.goals;
+        let wanted: Vec<usize> =
+            (0..goals.len()).filter(|&goal| goals[goal].source != Source::Means || goals[goal].is_simulated).collect();
+        self.measured += 1;
+        let seed = self.measurer.settings.seed.wrapping_add(self.measured);
+        let figures = if wanted.is_empty() {
+            Vec::new()
+        } else {
+            self.measurer.in_full(&point.design, &wanted, &self.rounds, seed)?
         };
-        let for_changes = Evaluator::for_changes(model, rounds.map(|rounds| rounds.div_ceil(100)))
-            .into_iter()
-            .find(serves)
-            .unwrap_or(Evaluator::Exact);
-        Ok(DesignSearch { goals: tests.iter().map(goal).collect(), for_changes, ..search })
+        for (goal, figure) in
+            figures.into_iter().enumerate().filter(|(goal, figure)| figure.is_some() || wanted.contains(goal))
+        {
+            (point.values[goal], point.figures[goal]) = (goals[goal].value(figure.as_ref()), figure);
+        }
+        Some(Point { is_measured: true, ..point })
     }
 
-    fn tests(&self, model: &Model, evaluator: Evaluator) -> Result<Vec<LimitTest>, Fault> {
-        let unreported = Settings {
-            control: parsheet_analysis::Control { listener: None, ..self.settings.control.clone() },
-            ..self.settings.clone()
-        };
-        let figures = evaluator.figures(model, &unreported, &self.modes)?;
-        Ok(test_targets(&Engines::without_kernels(model, &unreported, false), self.targets, &self.modes, &figures))
-    }
-
-    /// Compiles a design and returns its figures. Returns `None` if it doesn't compile, if this evaluator can't give
-    /// its figures, or if the work is cancelled.
-    fn values(&self, design: &Design, evaluator: Evaluator) -> Option<GoalValues> {
-        (!self.settings.control.is_cancelled()).then_some(())?;
-        let model = compile_one(&self.space.model.spec.edited(&self.space.edits(design)).ok()?).ok()?;
-        let value = |test: &LimitTest| Some(test.value.as_ref()?.value.min(1e18));
-        let values: GoalValues = self.tests(&model, evaluator).ok()?.iter().map(value).collect::<Option<_>>()?;
-        (values.len() == self.goals.len()).then_some(values)
-    }
-
-    /// Measures what each move alone does to the figures, whether or not the rules allow it.
-    pub fn effects(&self, design: &Design, steps: &[Move], evaluator: Evaluator) -> Vec<Option<GoalValues>> {
-        let before = self.values(design, evaluator);
-        let effect = |step: &Move| {
-            let after = self.values(&self.space.forced(design, step)?, evaluator)?;
-            Some(after.iter().zip(before.as_ref()?).map(|(after, before)| after - before).collect())
-        };
-        steps.par_iter().map(effect).collect()
-    }
-
-    /// Returns the miss of `values + effect`.
-    #[inline]
-    pub fn miss_with(&self, values: &GoalValues, effect: &[f64]) -> f64 {
-        let of_goal = |((goal, value), more): ((&TuningGoal, &f64), &f64)| {
-            ((goal.aim.0 - value - more).max(value + more - goal.aim.1).max(0.0) / goal.size).powi(2)
-        };
-        self.goals.iter().zip(values).zip(effect).map(of_goal).sum()
-    }
-
-    pub fn miss(&self, values: &GoalValues) -> f64 {
-        self.miss_with(values, &vec![0.0; values.len()])
-    }
-
-    /// Returns the size of an effect: the sum of its changes, each relative to its figure.
-    pub fn size(&self, effect: &GoalValues) -> f64 {
-        self.goals.iter().zip(effect).map(|(goal, part)| part.abs() / goal.size).sum()
-    }
-
-    fn is_met(&self, values: &GoalValues) -> bool {
-        self.goals.iter().zip(values).all(|(goal, value)| (goal.range.0..=goal.range.1).contains(value))
-    }
-
-    /// Returns the closest design that was found, and the rules that keep it from coming closer.
-    pub fn solve(&self) -> (Design, Vec<String>) {
-        let (mut design, mut rng) = (self.space.original.clone(), Rng::new(self.settings.seed, 0, 0));
-        let Some(mut now) = self.values(&design, self.for_designs) else { return (design, Vec::new()) };
-        let (mut moves, mut idle, control) = (Vec::new(), 0, self.settings.control.doing("tuning"));
-        let mut closest = (design.clone(), now.clone());
-        for turn in 0..MOST_TURNS {
-            if idle > 0 && self.is_cheap() && !self.is_met(&now) && self.miss(&closest.1) < NEAR * NEAR {
-                (design, now, idle) = self
-                    .perturbed(&design, &moves, &mut rng)
-                    .map_or((design, now, idle), |(design, now)| (design, now, 0));
+    /// Corrects the effects by what a step has really done to the goals that are `chosen`.
+    fn learn(&mut self, from: &Point, to: &Point, chosen: impl Fn(Source) -> bool) {
+        let steps = self.steps_between(&from.design, &to.design);
+        for (at, expected) in self.effects.predicted(&from.values, &steps).into_iter().enumerate() {
+            let goal = &self.measurer.goals[at];
+            if chosen(goal.source) {
+                self.effects.learn(
+                    at,
+                    &steps,
+                    to.values[at] - expected,
+                    goal.error(from.figures[at].as_ref()).hypot(goal.error(to.figures[at].as_ref())),
+                );
             }
-            if self.is_met(&now) || idle == PATIENCE || control.is_cancelled() {
+        }
+    }
+
+    /// Measures the effects on these goals, but for slow ones that aren't missed.
+    pub fn measure_effects(&mut self, goals: &[usize]) {
+        let missed = self.missed(&self.now);
+        let goals: Vec<usize> = goals
+            .iter()
+            .copied()
+            .filter(|goal| !self.measurer.goals[*goal].is_slow() || missed.contains(goal))
+            .collect();
+        self.effects.measure(&self.measurer, &self.now.design, &goals, &self.locked, &self.paired_rounds);
+    }
+
+    pub fn measure_new_effects(&mut self) {
+        let new: Vec<usize> = (0..self.now.values.len()).filter(|goal| !self.effects.measured.contains(goal)).collect();
+        self.measure_effects(&new);
+    }
+
+    fn small_moves<'s>(&'s self, point: &'s Point) -> SmallMoves<'s> {
+        SmallMoves {
+            measurer: &self.measurer,
+            effects: &self.effects,
+            design: &point.design,
+            values: &point.values,
+            locked: &self.locked,
+        }
+    }
+
+    /// Returns the design that the effects say is best within this reach.
+    pub fn planned(&self, from: &Point, reach: f64) -> Point {
+        let plan = LinearPlan::new(&self.measurer, &self.effects, (&from.design, &from.values), &self.locked, reach);
+        let rounded = self.predicted(from, plan.whole_steps().unwrap_or(from.design.clone()));
+        let mut point = if self.rank(&rounded) < self.rank(from) { rounded } else { from.clone() };
+        for _ in 0..3 {
+            let is_near = self.rank(&point) > 0.0 && self.rank(&point) < NEAR;
+            let next = is_near.then(|| self.small_moves(&point).best(None, 1, |_| true).pop()).flatten();
+            let Some(next) =
+                next.map(|design| self.predicted(&point, design)).filter(|next| self.rank(next) < self.rank(&point))
+            else {
+                break;
+            };
+            point = next;
+        }
+        point
+    }
+
+    /// Searches until the goals are met, or it gets no nearer. The best design is then in `now`.
+    pub fn run(&mut self) {
+        self.report();
+        self.approach();
+        if self.missed(&self.now).iter().any(|&goal| !self.measurer.goals[goal].is_simulated) {
+            self.try_small_moves();
+        }
+    }
+
+    fn approach(&mut self) {
+        let (mut best, mut reach, mut stale, mut idle) = (self.now.clone(), FIRST_REACH, Vec::new(), 0);
+        for _ in 0..MOST_STEPS {
+            if self.rank(&self.now) == 0.0 || idle == 4 || self.measurer.is_cancelled() {
                 break;
             }
-            control.report(turn, MOST_TURNS);
-            moves = self.estimates(&design, &mut rng);
-            let trials = self.trials(&design, &now, &moves, idle > 0, &mut rng);
-            let miss = self.miss(&now);
-            if let Some(best) =
-                self.best_of(trials).filter(|(_, values)| self.is_met(values) || self.miss(values) < GAIN * miss)
+            self.measure_effects(&std::mem::take(&mut stale));
+            self.measure_new_effects();
+            let (from, missed_before) = (self.now.clone(), self.rank(&self.now));
+            let Some((expected, point)) = self.step(reach) else {
+                (reach, idle) = (reach / 2.0, idle + 1);
+                continue;
+            };
+            if point.design == from.design {
+                break;
+            }
+            let Some(point) = self.measured(point) else {
+                (reach, idle) = (reach / 2.0, idle + 1);
+                continue;
+            };
+            self.learn(&from, &point, |source| source != Source::Means);
+            // A goal whose step went far otherwise than planned has its effects measured again.
+            for (at, goal) in self.measurer.goals.iter().enumerate() {
+                let noise = 3.0 * goal.error(point.figures[at].as_ref()) + 3.0 * goal.error(from.figures[at].as_ref());
+                let surprise = (point.values[at] - expected.values[at]).abs() - noise;
+                if goal.weight * surprise.min(distance(goal.aim, point.values[at])) > NEAR.max(0.1 * missed_before) {
+                    stale.extend(if goal.is_slow() { vec![at] } else { self.measurer.goals_of(goal.source) });
+                }
+            }
+            stale.sort_unstable();
+            stale.dedup();
+            self.now = point;
+            self.aim(1.5);
+            self.report();
+            let is_worse = self.rank(&self.now) > 0.9 * self.rank(&best);
+            (reach, idle) = if is_worse { (reach / 2.0, idle + 1) } else { (reach, 0) };
+            if is_worse && idle == 2 && self.rank(&best) > NEAR {
+                stale = (0..best.values.len()).collect();
+            }
+            if self.rank(&self.now) < self.rank(&best) {
+                best = self.now.clone();
+            } else if self.rank(&self.now) > 2.0 * self.rank(&best) + NEAR {
+                self.now = best.clone();
+            }
+            if is_worse && self.rank(&best) < NEAR / 5.0 {
+                break;
+            }
+        }
+        self.now = best;
+        self.aim(1.5);
+    }
+
+    /// Plans a step, and corrects it for as long as screening shows a gain. Returns the first plan as it was predicted,
+    /// and the design that it has come to.
+    fn step(&mut self, reach: f64) -> Option<(Point, Point)> {
+        let from = self.now.clone();
+        let expected = self.planned(&from, reach);
+        let mut point = self.screened(&from, expected.design.clone())?;
+        self.learn(&from, &point, |source| source == Source::Means);
+        for _ in 0..if self.measurer.goals_of(Source::Means).is_empty() { 0 } else { 3 } {
+            point = self.with_coarse_goals(point);
+            // While the plan itself was far off, a correction would only be the next step, taken blind.
+            if self.rank(&point) == 0.0 || self.rank(&expected) > 4.0 * NEAR {
+                break;
+            }
+            let next = self.screened(&point, self.planned(&point, reach / 3.0).design);
+            next.iter().for_each(|next| self.learn(&point, next, |source| source == Source::Means));
+            let Some(next) = next.filter(|next| self.rank(next) < self.rank(&point)) else { break };
+            point = next;
+        }
+        Some((expected, point))
+    }
+
+    /// Meets each coarse goal that is within about a step, and locks the tunables of those that are met.
+    fn with_coarse_goals(&mut self, mut point: Point) -> Point {
+        for goal in 0..point.values.len() {
+            let Some(moving) = coarse_goals::tunables_of(&self.measurer, &self.effects, goal, &self.locked) else {
+                continue;
+            };
+            let (gap, largest) = (
+                distance(self.measurer.goals[goal].enough, point.values[goal]),
+                moving.iter().map(|&index| self.effects.per_step[index][goal].abs()).fold(0.0, f64::max),
+            );
+            if gap > 0.0 && gap < 1.5 * largest && !self.coarse_tried.contains(&goal) {
+                self.coarse_tried.push(goal);
+                let met = coarse_goals::meet(
+                    &self.measurer,
+                    &self.effects,
+                    (&point.design, point.values[goal]),
+                    goal,
+                    &moving,
+                );
+                point = met.and_then(|design| self.screened(&point, design)).unwrap_or(point);
+            }
+            if !self.missed(&point).contains(&goal) && !self.measurer.goals[goal].is_wish {
+                moving.into_iter().for_each(|index| self.locked[index] = true);
+            }
+        }
+        point
+    }
+
+    /// Tries the best few small plans in each turn. Every other turn keeps to one strip, whose effects are measured afresh.
+    fn try_small_moves(&mut self) {
+        self.measure_new_effects();
+        let plan =
+            LinearPlan::new(&self.measurer, &self.effects, (&self.now.design, &self.now.values), &self.locked, 0.3);
+        let left = plan.solve(&plan.aims(), 0.01).map(|steps| self.effects.predicted(&self.now.values, &steps));
+        // If fractions of steps can't meet the goals, whole ones can at best come a little nearer.
+        let is_hopeless = left.is_none_or(|values| !missed(&self.measurer.goals, &values).is_empty());
+        let (strips, mut best, mut tried) =
+            (self.now.design.strips.len(), self.now.clone(), HashSet::from([self.now.design.clone()]));
+        let (mut screened, mut measured, mut idle) = (0, 0, 0);
+        for turn in 0..if is_hopeless { 3 } else { 200 } {
+            if self.rank(&best) == 0.0 && best.is_measured
+                || screened > MOST_SCREENED
+                || measured > MOST_MEASURED
+                || self.measurer.is_cancelled()
             {
-                (design, now) = best;
+                break;
             }
-            idle = if self.miss(&now) < 0.9 * miss { 0 } else { idle + 1 };
-            if self.miss(&now) < GAIN * self.miss(&closest.1) {
-                closest = (design.clone(), now.clone());
+            let (strip, of_means) =
+                ((turn % 2 == 1 && strips > 0).then(|| turn / 2 % strips), self.measurer.goals_of(Source::Means));
+            if let Some(strip) = strip.filter(|_| !of_means.is_empty()) {
+                let mut groups = self.measurer.space.groups(false);
+                groups.retain(|group| self.measurer.space.tunables[group[0]].strip() == Some(strip));
+                self.effects.measure_groups(&self.measurer, &self.now.design, &of_means, &groups, &[]);
+                screened += groups.len();
+            }
+            let (from, can_screen) =
+                (self.now.clone(), self.missed(&self.now).iter().all(|goal| of_means.contains(goal)));
+            let designs =
+                self.small_moves(&from).best(strip, if can_screen { 6 } else { 1 }, |design| !tried.contains(design));
+            tried.extend(designs.iter().cloned());
+            screened += designs.len();
+            let points: Vec<Point> =
+                designs.into_par_iter().filter_map(|design| self.screened(&from, design)).collect();
+            let mut point = points.into_iter().min_by(|one, other| self.rank(one).total_cmp(&self.rank(other)));
+            if let Some(promising) = point.take_if(|point| !can_screen || self.rank(point) == 0.0) {
+                (point, measured) = (self.measured(promising), measured + 1);
+                point
+                    .iter()
+                    .filter(|_| from.is_measured)
+                    .for_each(|point| self.learn(&from, point, |source| source != Source::Means));
+            }
+            // After a whole round of turns without a gain, a worse design is taken, to try again from somewhere else.
+            let is_stuck = idle > strips.min(4);
+            match point.filter(|point| self.rank(point) < self.rank(&from) || is_stuck) {
+                Some(point) => (self.now, idle) = (point, 0),
+                None if idle > 2 * strips + 2 => break,
+                None => idle += 1,
+            }
+            if self.rank(&self.now) < self.rank(&best) {
+                best = self.now.clone();
+                self.report();
             }
         }
-        if self.is_met(&now) {
-            return (self.simplified(design, |values| self.is_met(values)), Vec::new());
-        }
-        let moves = if design == closest.0 { moves } else { self.estimates(&closest.0, &mut rng) };
-        let is_as_close = |values: &GoalValues| self.miss(values) * GAIN <= self.miss(&closest.1);
-        (self.simplified(closest.0.clone(), is_as_close), self.binding(&closest.1, &moves))
-    }
-
-    /// Takes back changes for as long as `serves` accepts the figures. It does so only if designs are cheap to try.
-    fn simplified(&self, mut design: Design, serves: impl Fn(&GoalValues) -> bool) -> Design {
-        while self.is_cheap()
-            && let Some((smaller, _)) = self.best_of(self.space.undoings(&design)).filter(|(_, values)| serves(values))
-        {
-            design = smaller;
-        }
-        design
-    }
-
-    /// Applies up to three random allowed moves. Returns `None` if that changes nothing, or gives no figures.
-    fn perturbed(&self, design: &Design, moves: &[MoveEstimate], rng: &mut Rng) -> Option<(Design, GoalValues)> {
-        let mut open: Vec<&MoveEstimate> = moves.iter().filter(|estimate| estimate.blocked.is_none()).collect();
-        super::shuffle(&mut open, rng);
-        let step =
-            |design: Design, estimate: &&MoveEstimate| self.space.moved(&design, &estimate.step).unwrap_or(design);
-        let perturbed = open.iter().take(3).fold(design.clone(), step);
-        let values = self.values(&perturbed, self.for_designs)?;
-        if perturbed == *design { None } else { Some((perturbed, values)) }
-    }
-
-    /// Whether a design can be tried as often as wanted.
-    fn is_cheap(&self) -> bool {
-        self.for_designs == Evaluator::Exact && !matches!(self.for_changes, Evaluator::Paired(_))
-    }
-
-    /// Returns the designs worth judging in this turn: points along the greedy path, and the best short plans.
-    fn trials(
-        &self,
-        design: &Design,
-        now: &GoalValues,
-        moves: &[MoveEstimate],
-        has_stalled: bool,
-        rng: &mut Rng,
-    ) -> Vec<Design> {
-        let path = self.greedy_path(design, now, moves, rng);
-        let shares: &[usize] = if self.is_cheap() { &[1, 2, 3, 4] } else { &[3, 4] };
-        let mut trials: Vec<Design> = shares
-            .iter()
-            .map(|share| path[(path.len() - 1) * share / 4].clone())
-            .filter(|trial| trial != design)
-            .collect();
-        // An exchange's effect is only estimated, so those that the best plans use are measured before one is chosen.
-        let mut used: Vec<usize> = self
-            .plans(design, now, moves, if self.is_cheap() { 24 } else { 6 })
-            .into_iter()
-            .flat_map(|(plan, _)| plan)
-            .collect();
-        used.sort_unstable();
-        used.dedup();
-        // The remaining distance may be smaller than the cheap evaluator can resolve.
-        let evaluator =
-            if has_stalled && self.for_designs == Evaluator::Exact { Evaluator::Exact } else { self.for_changes };
-        let is_measured = |estimate: &MoveEstimate| estimate.is_measured && evaluator == self.for_changes;
-        used.retain(|&at| !is_measured(&moves[at]));
-        let effects =
-            self.effects(design, &used.iter().map(|&at| moves[at].step.clone()).collect::<Vec<_>>(), evaluator);
-        let measured = used
-            .iter()
-            .zip(effects)
-            .filter_map(|(&at, effect)| Some(MoveEstimate { effect: effect?, ..moves[at].clone() }));
-        let measured: Vec<MoveEstimate> =
-            measured.chain(moves.iter().filter(|estimate| is_measured(estimate)).cloned()).collect();
-        trials.extend(
-            self.plans(design, now, &measured, if self.is_cheap() { 12 } else { 2 })
-                .into_iter()
-                .map(|(_, design)| design),
-        );
-        trials.dedup();
-        trials
-    }
-
-    /// Judges the designs, and returns the least changed of those that meet the targets, or else the closest.
-    fn best_of(&self, designs: Vec<Design>) -> Option<(Design, GoalValues)> {
-        let tried: Vec<_> = designs
-            .into_par_iter()
-            .filter_map(|design| Some((self.values(&design, self.for_designs)?, design)))
-            .collect();
-        let rank = |(values, design): &(GoalValues, Design)| {
-            if self.is_met(values) { -1.0 / (1.0 + self.space.distance(design)) } else { self.miss(values) }
-        };
-        tried
-            .into_iter()
-            .min_by(|one, other| rank(one).total_cmp(&rank(other)))
-            .map(|(values, design)| (design, values))
-    }
-
-    /// Returns up to five reasons why the targets are missed, which are mostly the rules that forbid the best moves.
-    fn binding(&self, now: &GoalValues, moves: &[MoveEstimate]) -> Vec<String> {
-        let helps = |estimate: &&MoveEstimate| self.miss_with(now, &estimate.effect) < self.miss(now);
-        let mut blocked: Vec<&MoveEstimate> =
-            moves.iter().filter(helps).filter(|estimate| estimate.blocked.is_some()).collect();
-        blocked.sort_by(|one, other| self.miss_with(now, &one.effect).total_cmp(&self.miss_with(now, &other.effect)));
-        let mut rules: indexmap::IndexSet<String> =
-            blocked.iter().filter_map(|estimate| estimate.blocked.clone()).filter(|rule| !rule.is_empty()).collect();
-        let is_stuck = |goal: usize| {
-            let (least, most) = self.goals[goal].range;
-            !(least..=most).contains(&now[goal])
-                && moves.iter().all(|estimate| estimate.effect[goal].abs() <= 1e-9 * self.goals[goal].size)
-        };
-        if (0..now.len()).any(is_stuck) {
-            rules.shift_insert(
-                0,
-                "nothing that may be changed moves one of the missed figures; mark more under `tune`".into(),
-            );
-        } else if rules.is_empty() {
-            rules.insert(
-                "every allowed step goes too far, or spoils another target; mark finer steps, or widen a tolerance"
-                    .into(),
-            );
-        }
-        rules.into_iter().take(5).collect()
+        self.now = best;
     }
 }

@@ -10,6 +10,8 @@ use parsheet_stats::bands::EDGES;
 const FOR_CAP: f64 = 1.5e11;
 const FOR_BANDS: f64 = 1e10;
 const FOR_MORE: f64 = 4e8;
+/// The share of those budgets that rough figures get.
+const ROUGH: f64 = 0.006;
 const MOST_NUMBERS: f64 = 6e7;
 const MOST_PLACES: i64 = 1 << 24;
 /// The win, in bets, up to which the bands get the larger budget.
@@ -44,6 +46,8 @@ impl Passes {
         wanted: Wanted,
         effort: f64,
     ) -> Passes {
+        let (wanted, effort) =
+            if wanted == Wanted::RoughMoments { (Wanted::Moments, ROUGH * effort) } else { (wanted, effort) };
         let capped: Vec<NodeId> =
             roots.iter().copied().filter(|&root| cap_matters(slot, largest[root as usize]).is_some()).collect();
         let cap = if capped.is_empty() { None } else { slot.max_win };
@@ -118,4 +122,6 @@ pub enum Wanted {
     Moments,
     /// The distribution is wanted as far up as can be afforded.
     Wins,
+    /// As `Moments`, but the cap gets so little work that its figures are mostly wide bounds.
+    RoughMoments,
 }

@@ -11,12 +11,14 @@ mod actions;
 mod cells;
 mod choices;
 mod custom;
+mod figures;
 mod formulas;
 mod hold;
 mod import;
 mod instant;
 mod modes;
 mod needs;
+mod orders;
 mod overlays;
 mod overrides;
 mod parameters;
@@ -34,6 +36,7 @@ mod tables;
 mod targets;
 mod ticks;
 mod tune;
+mod tune_strips;
 mod varying;
 mod wallet;
 mod wins;
@@ -97,8 +100,14 @@ impl Model {
     pub fn tunables(&self) -> Tunables {
         let (mut reader, root) = (NodeReader::default(), &*self.written_out);
         reader.parameters.clone_from(&self.parameters);
-        let tune_reader =
-            tune::TuneReader { reader: &reader, spec: &self.spec, root, imported: &self.imported, slot: self.slot() };
+        let tune_reader = tune::TuneReader {
+            reader: &reader,
+            spec: &self.spec,
+            root,
+            imported: &self.imported,
+            game: &self.game,
+            slot: self.slot(),
+        };
         tune_reader.tunables(root.get("tune")).unwrap_or_default()
     }
 
@@ -175,9 +184,14 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
     let targets = fields.or("targets", Vec::new(), |targets| reader.targets(targets, Some(&game)));
     let (parameters, slot) =
         (reader.parameters.clone(), if let Game::Slot(slot) = &game { Some(&**slot) } else { None });
-    fields.optional("tune", |node| {
-        tune::TuneReader { reader, spec, root, imported: &imported, slot }.tunables(Some(node))
-    })?;
+    let tune_reader = tune::TuneReader { reader, spec, root, imported: &imported, game: &game, slot };
+    let orders = tune_reader.orders()?;
+    let has_rules = |set: &(Node, Node)| set.1.get("length").is_some();
+    if fields.get("tune").is_some()
+        || root.get("reels").and_then(Node::entries).unwrap_or_default().iter().any(has_rules)
+    {
+        tune_reader.tunables(fields.get("tune"))?;
+    }
     Some(Model {
         name: name?.into(),
         game,
@@ -186,6 +200,7 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
         mode_slots,
         targets: targets?,
         parameters,
+        orders,
         imported,
         written_out,
         spec: spec.clone(),

@@ -67,7 +67,7 @@ fn is_replaced_whole(base: &Node, patch: &Node, path: &[&str]) -> bool {
 /// Returns the keys that can't stay beside those of the patch, since they say the same thing in another form.
 fn keys_of_other_forms(base: &Node, patch: &Node, path: &[&str]) -> Vec<&'static str> {
     let forms: &[[&[&str]; 2]] = match path {
-        ["targets", .., "stages" | "labels" | "modes"] => &[],
+        ["targets", .., "stages" | "labels" | "symbols" | "wins" | "modes"] => &[],
         ["targets", ..] => &[[&["near", "within"], &["at_least", "at_most", "below"]], [&["at_most"], &["below"]]],
         ["round_odds" | "round_payout" | "round_point"] => &[[&["down"], &["nearest"]]],
         ["modes", _] => &[[&["entries"], &["play", "spins", "with", "given"]]],

@@ -1,10 +1,13 @@
 //! The grid and the reel sets.
 
+use super::orders;
 use super::reader::{Named, all};
 use super::slot::Compiler;
 use crate::Spec;
 use crate::read::{Node, NodeKind};
 use parsheet_model::{Diagnostic, Grid, Reel, ReelSet, Span, Strip, Symbol, Table, Weights, limits};
+
+pub(super) const OF_LAID_SET: [&str; 4] = ["strips", "linked", "giant", "top"];
 
 impl Compiler<'_> {
     pub fn read_grid(&self, node: &Node) -> Option<Grid> {
@@ -55,11 +58,19 @@ impl Compiler<'_> {
     ///
     /// `depth` counts the sets whose `strips` have led here.
     fn laid_set(&self, node: &Node, depth: usize) -> Option<ReelSet> {
+        let of_reels = |reels| ReelSet { name: String::new(), span: node.span, reels, linked: Vec::new(), top: None };
         let reels = match &node.kind {
             NodeKind::List(_) => self.by_reel(node, "this reel set", |_, reel| self.reel(reel))?,
             NodeKind::Map(_) if node.get("cells").is_some() => vec![self.reel(node)?; self.grid()?.reels()],
             NodeKind::Map(_) => {
-                let fields = self.fields(node, "a reel set", &["strips", "linked", "giant", "top"])?;
+                let fields = self.fields(node, "a reel set", &[&OF_LAID_SET[..], &orders::OF_SET].concat())?;
+                if fields.get("length").is_none() {
+                    orders::OF_SET[1..].iter().for_each(|key| fields.refuse(key, "needs `length`"));
+                } else if fields.get("strips").is_none() {
+                    // Every symbol once stands in for the strips that `tune` is to write.
+                    let reels = vec![even_strip((0..self.symbols.len() as Symbol).collect()); self.grid()?.reels()];
+                    return self.lay_strips(&fields, of_reels(reels));
+                }
                 let strips = fields.need("strips")?;
                 self.require(depth < limits::NESTING, strips.span, "these strips lead back to this reel set")?;
                 let other = self.reel_sets.iter().find(|set| Some(set.name) == strips.text());
@@ -67,7 +78,7 @@ impl Compiler<'_> {
             }
             NodeKind::Text(_) => return self.expected(node, "a list of reels, or the path of a CSV or XLSX file"),
         };
-        Some(ReelSet { name: String::new(), span: node.span, reels, linked: Vec::new(), top: None })
+        Some(of_reels(reels))
     }
 
     fn reel(&self, node: &Node) -> Option<Reel> {

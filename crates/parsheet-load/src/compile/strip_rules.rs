@@ -82,18 +82,17 @@ impl NodeReader {
         }
         for (key, least, ranges) in [("counts", 0, &mut rules.counts), ("stacks", 1, &mut rules.stacks)] {
             for entry in fields.or(key, Vec::new(), |entries| self.filled_map(entries, "symbols"))? {
-                let node = entry.value.items().map_or(Some(entry.value), |by_reel| {
-                    self.require(
-                        by_reel.len() == reels,
-                        entry.value.span,
-                        format!("this needs an entry for each of {reels} reels"),
-                    )?;
-                    by_reel.get(reel)
-                })?;
-                ranges[usize::from(symbol(entry.key)?)] = self.sizes(node, least)?;
+                ranges[usize::from(symbol(entry.key)?)] = self.sizes_on(entry.value, (reel, reels), least)?;
             }
         }
         Some(rules)
+    }
+
+    /// Reads the range of sizes for one reel, which may be given for all reels or in a list by reel.
+    pub fn sizes_on(&self, node: &Node, (reel, reels): (usize, usize), least: u32) -> Option<RangeInclusive<usize>> {
+        let Some(by_reel) = node.items() else { return self.sizes(node, least) };
+        self.require(by_reel.len() == reels, node.span, format!("this needs an entry for each of {reels} reels"))?;
+        self.sizes(&by_reel[reel], least)
     }
 
     /// Reads a number, or a map of `at_least` and `at_most`, as a range that starts at `least` or above.

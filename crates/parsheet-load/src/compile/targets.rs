@@ -1,20 +1,10 @@
 //! A model's `targets`, and profiles of limits.
 
+use super::figures::{MOST_SESSION_ROUNDS, NamedFigure, OF_ROUND};
 use super::reader::{Named, NodeReader, all};
 use crate::read::Node;
 use crate::{Mistakes, Sources, Spec};
-use parsheet_model::{Game, Measure, Modes, Part, Profile, Range, Ratio, Span, Target};
-
-const OF_MODE: [(&str, Measure); 8] = [
-    ("rtp", Measure::Rtp),
-    ("reset_rtp", Measure::ResetRtp),
-    ("hit_rate", Measure::HitRate),
-    ("std_dev", Measure::StdDev),
-    ("max_win", Measure::MaxWin),
-    ("max_win_probability", Measure::MaxWinProbability),
-    ("top_award_probability", Measure::TopAward),
-    ("rarest_award_probability", Measure::RarestAward),
-];
+use parsheet_model::{Game, Measure, Modes, Part, Profile, Range, Ratio, Relation, Relative, Span, Target};
 
 pub fn compile_profile(spec: &Spec) -> Result<Profile, Mistakes> {
     let reader = NodeReader::outside_model();
@@ -42,12 +32,8 @@ pub fn compile_target(text: &str, mode: &str, game: &Game) -> Result<Target, Mis
             .split_once('±')
             .or(value.split_once("+-"))
             .map_or((value, None), |(value, tolerance)| (value, Some(tolerance)));
-        let keys: Vec<&str> =
-            match figure.trim().split_once('.').and_then(|(kind, rest)| Some((kind, rest.rsplit_once('.')?))) {
-                Some((kind, (name, part))) => vec![kind, name, part],
-                None => vec![figure.trim()],
-            };
-        let near = reader.limit(&node(value))?;
+        let keys = keys_of(figure);
+        let near = reader.limit(&node(value), false)?;
         let usual = if keys == ["rtp"] { Ratio::new(1, 20_000) } else { near.div(Ratio::whole(100)) };
         let range = Node::of_entries(
             [
@@ -56,11 +42,32 @@ pub fn compile_target(text: &str, mode: &str, game: &Game) -> Result<Target, Mis
             ],
             span,
         );
-        let figures = keys.iter().rev().fold(range, |inner, key| Node::of_entries([(*key, inner)], span));
-        reader.of_modes(&figures, &Modes::Named(mode.into()), Some(game))?.pop()
+        reader.of_modes(&under_keys(&keys, range), &["modes", mode], &Modes::Named(mode.into()), Some(game))?.pop()
     };
     let target = target();
     target.ok_or_else(|| Mistakes { diagnostics: reader.into_mistakes(), sources })
+}
+
+/// Splits a figure such as `stages.free.rtp` into its keys. The name in the middle may have dots of its own.
+fn keys_of(figure: &str) -> Vec<&str> {
+    let Some((kind, rest)) = figure.trim().split_once('.') else { return vec![figure.trim()] };
+    match (rest.rsplit_once(".percentiles."), rest.rsplit_once('.')) {
+        (Some((name, level)), _) => vec![kind, name, "percentiles", level],
+        (None, Some((name, part))) => vec![kind, name, part],
+        (None, None) => vec![kind, rest],
+    }
+}
+
+fn under_keys(keys: &[&str], node: Node) -> Node {
+    let span = node.span;
+    keys.iter().rev().fold(node, |inner, key| Node::of_entries([(*key, inner)], span))
+}
+
+fn mode_names(game: &Game) -> Vec<&String> {
+    match game {
+        Game::Slot(slot) => slot.modes.iter().map(|mode| &mode.name).collect(),
+        Game::Instant(game) => game.modes.iter().map(|(name, _)| name).collect(),
+    }
 }
 
 impl NodeReader {
@@ -78,23 +85,21 @@ impl NodeReader {
         let keys = ["modes", "every_mode", "base_mode", "mode_spread", "bought_modes"];
         self.filled_map(node, "targets")?;
         let fields = self.fields(node, "the targets", &keys[usize::from(game.is_none())..])?;
-        let together = |entry: &Named, measure| Some(vec![self.range(entry, Modes::Together, measure)?]);
+        let together = |entry: &Named, measure: Measure| {
+            let figure =
+                NamedFigure { keys: vec![entry.name.into()], span: entry.key.span, measure, range: entry.value };
+            Some(vec![self.target_of(figure, &Modes::Together, game)?])
+        };
         let groups = fields.entries.iter().map(|entry| match entry.name {
-            "every_mode" => self.of_modes(entry.value, &Modes::Every, game),
-            "base_mode" => self.of_modes(entry.value, &Modes::Base, game),
+            "every_mode" => self.of_modes(entry.value, &[entry.name], &Modes::Every, game),
+            "base_mode" => self.of_modes(entry.value, &[entry.name], &Modes::Base, game),
             "mode_spread" => together(entry, Measure::ModeSpread),
             "bought_modes" => together(entry, Measure::BoughtModes),
             _ => {
-                let known: Vec<&String> = match game? {
-                    Game::Slot(slot) => slot.modes.iter().map(|mode| &mode.name).collect(),
-                    Game::Instant(game) => game.modes.iter().map(|(name, _)| name).collect(),
-                };
                 let of_mode = |mode: &Named| {
-                    self.find(mode.key, "mode", &known).and(self.of_modes(
-                        mode.value,
-                        &Modes::Named(mode.name.into()),
-                        game,
-                    ))
+                    let targets =
+                        self.of_modes(mode.value, &["modes", mode.name], &Modes::Named(mode.name.into()), game);
+                    self.find(mode.key, "mode", &mode_names(game?)).and(targets)
                 };
                 Some(all(self.filled_map(entry.value, "modes")?.iter().map(of_mode))?.concat())
             }
@@ -102,86 +107,109 @@ impl NodeReader {
         Some(all(groups)?.concat())
     }
 
-    /// Reads a map from figures to ranges, as targets that apply to these `modes`.
-    fn of_modes(&self, node: &Node, modes: &Modes, game: Option<&Game>) -> Option<Vec<Target>> {
-        let slot = if let Some(Game::Slot(slot)) = game { Some(slot) } else { None };
-        let keys: Vec<&str> =
-            OF_MODE.iter().map(|(key, _)| *key).chain(slot.into_iter().flat_map(|_| ["stages", "labels"])).collect();
-        self.filled_map(node, "figures")?;
-        let groups = self.fields(node, "a mode's targets", &keys)?.entries.into_iter().map(|entry| {
-            if let Some((_, measure)) = OF_MODE.iter().find(|(key, _)| *key == entry.name) {
-                return Some(vec![self.range(&entry, modes.clone(), measure.clone())?]);
-            }
-            let (what, odds, known, measure): (_, _, Vec<&String>, fn(_, _) -> _) = match entry.name {
-                "stages" => (
-                    "stage",
-                    "trigger_probability",
-                    slot?.stages.iter().map(|stage| &stage.name).collect(),
-                    Measure::Stage,
-                ),
-                _ => ("label", "hits", slot?.labels.iter().collect(), Measure::Label),
-            };
-            let parts = [("rtp", Part::Rtp), ("rtp_share", Part::Share), (odds, Part::Odds)];
-            let of_one = |one: &Named| {
-                self.find(one.key, what, &known)?;
-                all(self.filled_map(one.value, "figures")?.iter().map(|figure| {
-                    self.range(
-                        figure,
-                        modes.clone(),
-                        measure(one.name.into(), self.choice(figure.key, "figure", &parts)?),
-                    )
-                }))
-            };
-            Some(all(self.filled_map(entry.value, entry.name)?.iter().map(of_one))?.concat())
-        });
-        Some(all(groups)?.concat())
+    /// Reads a map from figures to ranges, as targets that apply to these `modes`. `keys` lead to that map.
+    fn of_modes(&self, node: &Node, keys: &[&str], modes: &Modes, game: Option<&Game>) -> Option<Vec<Target>> {
+        all(self.named_figures(node, game)?.into_iter().map(|mut figure| {
+            figure.keys.splice(..0, keys.iter().map(|key| (*key).into()));
+            self.target_of(figure, modes, game)
+        }))
     }
 
-    fn range(&self, entry: &Named, modes: Modes, measure: Measure) -> Option<Target> {
-        if entry.value.entries().is_none_or(<[_]>::is_empty) {
-            return self.expected(entry.value, "a range, such as `{at_least: 85%}` or `{near: 96%, within: 0.1%}`");
+    /// Reads a figure that is written with dots, as in `stages.free.rtp`.
+    pub fn dotted_figure(&self, text: &str, span: Span, game: Option<&Game>) -> Option<Measure> {
+        let node = under_keys(&keys_of(text), Node::from_text("", span));
+        Some(self.named_figures(&node, game)?.pop()?.measure)
+    }
+
+    /// Reads what `times` or `above` names: a mode, a figure, or a mode and a figure with a dot between them.
+    fn relation(&self, kind: Relative, node: &Node, own: &Measure, game: Option<&Game>) -> Option<Relation> {
+        let (text, modes) = (self.text(node, "a mode or a figure")?, game.map(mode_names).unwrap_or_default());
+        if modes.iter().any(|mode| *mode == text) {
+            return Some(Relation { kind, mode: Some(text.into()), measure: own.clone() });
         }
-        let fields = self.fields(entry.value, "a range", &["at_least", "at_most", "below", "near", "within"])?;
-        let [at_least, at_most, below] =
-            ["at_least", "at_most", "below"].map(|key| fields.optional(key, |limit| self.limit(limit)));
+        let of_mode = |mode: &&String| Some((Some((*mode).clone()), text.strip_prefix(&format!("{mode}."))?));
+        let (mode, figure) = modes.iter().find_map(of_mode).unwrap_or((None, text));
+        if !text.contains('.') {
+            let figures = OF_ROUND.iter().map(|(key, _)| *key);
+            self.find(
+                node,
+                "mode or figure",
+                &modes.iter().map(|mode| mode.as_str()).chain(figures).collect::<Vec<_>>(),
+            )?;
+        }
+        Some(Relation { kind, mode, measure: self.dotted_figure(figure, node.span, game)? })
+    }
+
+    fn target_of(&self, figure: NamedFigure, modes: &Modes, game: Option<&Game>) -> Option<Target> {
+        let NamedFigure { keys, span, mut measure, range: node } = figure;
+        if node.entries().is_none_or(<[_]>::is_empty) {
+            return self.expected(node, "a range, such as `{at_least: 85%}` or `{near: 96%, within: 0.1%}`");
+        }
+        let known = ["at_least", "at_most", "below", "near", "within", "times", "above"];
+        let fields = self.fields(node, "a range", &known[..if *modes == Modes::Together { 5 } else { 7 }])?;
+        let relations = [("times", Relative::Times), ("above", Relative::Above)];
+        let [times, above] =
+            relations.map(|(key, kind)| fields.optional(key, |other| self.relation(kind, other, &measure, game)));
+        let (times, above) = (times?, above?);
+        self.require(times.is_none() || above.is_none(), node.span, "give `times` or `above`, and not both")?;
+        let limit = |node: &Node| self.limit(node, above.is_some());
+        let [at_least, at_most, below] = ["at_least", "at_most", "below"].map(|key| fields.optional(key, limit));
         let mut range = Range { at_least: at_least?, at_most: at_most?, below: below? };
         if fields.get("near").or(fields.get("within")).is_some() {
             ["at_least", "at_most", "below"].iter().for_each(|key| fields.refuse(key, "doesn't go with `near`"));
-            let [near, within] = ["near", "within"].map(|key| fields.need(key).and_then(|limit| self.limit(limit)));
-            let (near, within) = near.zip(within)?;
-            (range.at_least, range.at_most) = (near.sub(within), near.add(within));
-            self.require(
-                range.at_least.and(range.at_most).is_some(),
-                entry.value.span,
-                "these are too finely divided",
-            )?;
+            let within = fields.need("within").and_then(|within| self.tolerance(within));
+            let (near, (within, is_relative)) = fields.need("near").and_then(limit).zip(within)?;
+            let within = if is_relative { within.mul(near.max(Ratio::ZERO.sub(near)?)) } else { Some(within) };
+            (range.at_least, range.at_most) =
+                (within.and_then(|within| near.sub(within)), within.and_then(|within| near.add(within)));
+            self.require(range.at_least.and(range.at_most).is_some(), node.span, "these are too finely divided")?;
         }
+        let largest = [range.at_least, range.at_most, range.below].into_iter().flatten().max();
+        let largest =
+            largest.or_else(|| self.error(node.span, "this range needs a limit, such as `near` with `within`"))?;
         let is_possible = range.at_least.is_none_or(|least| {
             range.at_most.is_none_or(|most| least <= most) && range.below.is_none_or(|below| least < below)
         });
-        self.require(
-            is_possible,
-            entry.value.span,
-            "nothing lies in this range; note that 1 in 100 is more than 1 in 200",
-        )?;
+        self.require(is_possible, node.span, "nothing lies in this range; note that 1 in 100 is more than 1 in 200")?;
         // A lower limit above this bound probably lacks its `%` or its `1 in`.
         let most = match measure {
-            Measure::Rtp | Measure::ResetRtp | Measure::Stage(_, Part::Rtp) | Measure::Label(_, Part::Rtp) => 10,
-            Measure::HitRate | Measure::MaxWinProbability | Measure::Stage(..) | Measure::Label(_, Part::Share) => 1,
+            _ if times.is_some() => i64::MAX,
+            Measure::HitRate
+            | Measure::MaxWinProbability
+            | Measure::Stage(_, Part::Odds)
+            | Measure::Band(.., Part::Odds) => 1,
+            _ if keys.last().is_some_and(|key| key == "rtp_share") => 1,
+            Measure::Session(..) if measure.is_percent() => 1,
+            _ if measure.is_percent() => 10,
             _ => i64::MAX,
         };
         self.require(
             range.at_least.is_none_or(|least| least <= Ratio::whole(most)),
-            entry.value.span,
+            node.span,
             "this is far too high; write a share like `30%` or `0.3`, and odds like `1 in 150`",
         )?;
-        Some(Target { span: entry.key.span, modes, measure, range })
+        // Without `rounds`, a session is followed until well past the median that is asked for.
+        if let Measure::Session(wish, _) = &mut measure
+            && wish.rounds == 0
+        {
+            wish.rounds = (largest.ceil().saturating_mul(3) / 2).clamp(10, MOST_SESSION_ROUNDS.into()) as u64;
+        }
+        Some(Target { span, keys, modes: modes.clone(), measure, relation: times.or(above), range })
+    }
+
+    /// Reads a tolerance, and says whether it is relative, as `2% of it` is.
+    fn tolerance(&self, node: &Node) -> Option<(Ratio, bool)> {
+        match node.text().and_then(|text| text.strip_suffix("of it")) {
+            Some(share) => Some((self.at_least_zero(&Node::from_text(share.trim(), node.span), "a tolerance")?, true)),
+            None => Some((self.limit(node, false)?, false)),
+        }
     }
 
     /// Reads a number, or odds such as `1 in 250`.
-    fn limit(&self, node: &Node) -> Option<Ratio> {
+    fn limit(&self, node: &Node, may_be_negative: bool) -> Option<Ratio> {
         match node.text().and_then(|text| text.strip_prefix("1 in")) {
             Some(rounds) => Ratio::ONE.div(self.above_zero(&Node::from_text(rounds.trim(), node.span), "the odds")?),
+            None if may_be_negative => self.number(node),
             None => self.at_least_zero(node, "a limit"),
         }
     }

@@ -26,6 +26,7 @@ const KEYS: &[&str] = &[
     "marks",
     "multiplied",
     "pays",
+    "pay_order",
 ];
 
 type Pays = Vec<(Symbol, Steps<Ratio>)>;
@@ -56,7 +57,13 @@ impl Compiler<'_> {
         let ways_to_combine = [("product", Combine::Product), ("sum", Combine::Sum), ("max", Combine::Max)];
         let wild_multipliers =
             fields.or("wild_multipliers", Combine::Product, |how| self.choice(how, "way to combine", &ways_to_combine));
+        let order = fields.optional("pay_order", |order| self.pay_order(rule.name, order, &self.symbols))?;
         let pays = match fields.get("pays") {
+            // One step for every win stands in for the pays that `tune` is to write.
+            None if let Some(order) = order => {
+                let steps = Steps(order.counts.iter().map(|&count| (count, order.step)).collect());
+                Some(order.ranks.concat().into_iter().map(|symbol| (symbol, steps.clone())).collect())
+            }
             None if fields.get("combos").is_some() || fields.misspelt("combos") => Some(Vec::new()),
             _ => fields.need("pays").and_then(|pays| self.pays(pays)),
         };

@@ -108,6 +108,7 @@ impl Model {
             game: Game::Instant(Instant { max_win: None, modes, kind: InstantKind::Outcomes(lookups) }.into()),
             wallet: None,
             stream: 1,
+            orders: Default::default(),
             mode_slots: Vec::new(),
             targets: Vec::new(),
             parameters: Vec::new(),

@@ -35,6 +35,8 @@ pub struct Progress<'a> {
     pub done: u64,
     /// Rounds or spins in all, as far as that is known.
     pub total: u64,
+    /// Whether the task is a result on the way that is worth keeping in sight. The numbers are then of targets met.
+    pub is_milestone: bool,
 }
 
 type Listener = dyn Fn(Progress) + Send + Sync;
@@ -60,8 +62,12 @@ impl Control {
 
     pub fn report(&self, done: u64, total: u64) {
         if let Some(listener) = &self.listener {
-            listener(Progress { task: &self.task, done, total });
+            listener(Progress { task: &self.task, done, total, is_milestone: false });
         }
+    }
+
+    pub fn report_milestone(&self, text: &str, done: u64, total: u64) {
+        self.listener.iter().for_each(|listener| listener(Progress { task: text, done, total, is_milestone: true }));
     }
 }
 

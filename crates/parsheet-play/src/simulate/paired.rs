@@ -5,9 +5,6 @@ use crate::{Chance, Kernels, Player, Rng, Site};
 use parsheet_model::{Fault, Mode, Slot, Weights};
 use rayon::prelude::*;
 
-/// The spread of a difference between so many parts gives its error.
-const PARTS: u64 = 20;
-
 /// The generator of one round. It offers no bulk draws, so no spin is drawn in advance.
 struct OneRound(Rng);
 
@@ -29,16 +26,17 @@ pub fn common_rounds(
     mode: &Mode,
     kernels: &Kernels,
     run: Run,
+    parts: u64,
     control: &Control,
 ) -> Result<Vec<Tally>, Fault> {
     let part = |part: u64| {
         let (mut player, mut tally) = (Player::new(slot, mode, kernels), Tally::of_slot(slot));
-        for round in (0..run.rounds.div_ceil(PARTS)).take_while(|&round| round == 0 || !control.is_cancelled()) {
+        for round in (0..run.rounds.div_ceil(parts)).take_while(|&round| round == 0 || !control.is_cancelled()) {
             tally.add_round(
-                player.play(&mut OneRound(Rng::new(run.seed, run.stream, round * PARTS + part)), &mut ())?,
+                player.play(&mut OneRound(Rng::new(run.seed, run.stream, round * parts + part)), &mut ())?,
             )?;
         }
         Ok(tally)
     };
-    (0..PARTS).into_par_iter().map(part).collect::<Vec<_>>().into_iter().collect()
+    (0..parts).into_par_iter().map(part).collect::<Vec<_>>().into_iter().collect()
 }

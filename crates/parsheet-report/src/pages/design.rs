@@ -4,62 +4,124 @@ use super::mode::{RTP, headline_cells};
 use super::{limits, titled};
 use crate::document::{Block, Cell, Chart, Document, Marks, Scale, Series, Table, Tone, led_by};
 use crate::number::Style;
-use parsheet_analysis::{Analysis, LimitOutcome};
-use parsheet_design::{Sweep, Tuned, Tuning, Worth};
+use parsheet_analysis::{Analysis, LimitOutcome, LimitTest};
+use parsheet_design::{Conflict, Sweep, Tuned, Tuning, Worth};
 use parsheet_stats::{Figure, ModeFigures};
 
-fn tuned(before: &Analysis, design: &Tuned) -> Vec<Block> {
-    let targets = design.targets.iter().map(|row| {
-        let (test, style) = (&row.after, limits::style(&row.after.measure));
-        let outcome = if test.outcome == LimitOutcome::Undecided && design.met {
-            "within its error"
-        } else {
-            limits::outcome(test.outcome)
-        };
-        let mode = test.mode.as_ref().map_or(Cell::Empty, Cell::from);
+/// With more changed stops than this, only the changed counts are shown.
+const MOST_STOPS: usize = 30;
+
+fn mode_of(test: &LimitTest) -> Cell {
+    test.mode.as_ref().map_or(Cell::Empty, Cell::from)
+}
+
+fn conflict(targets: &[Conflict]) -> Block {
+    let row = |Conflict { target, nearest }: &Conflict| {
+        let style =
+            if let Style::Percent(_) = limits::style(target) { Style::Percent(2) } else { limits::style(target) };
+        let nearest = format!("{nearest:.3e}").parse().unwrap_or(*nearest);
         vec![
-            mode,
+            mode_of(target),
+            (&target.figure).into(),
+            limits::range(target).into(),
+            format!("about {}", Cell::Number(nearest, style).text()).into(),
+        ]
+    };
+    let (title, column, note) = match targets {
+        [_] => ("This target is out of reach", "The marks allow", "Mark more under `tune`, or ease it."),
+        _ => ("These targets conflict", "If the others hold", "Easing any one of them to that would do."),
+    };
+    let note = format!("{note} The last column is estimated from small changes to this design.");
+    Table::new(title, &["Mode", "Figure", "Target", column], targets.iter().map(row)).note(note).block()
+}
+
+fn tuned(design: &Tuned) -> Vec<Block> {
+    let targets = design.targets.iter().map(|row| {
+        let (test, style) = (&row.after, limits::style(&row.after));
+        let outcome = limits::outcome(test.outcome).into();
+        vec![
+            mode_of(test),
             (&test.figure).into(),
             Cell::of(&row.before, style),
             limits::range(test).into(),
             Cell::of(&test.value, style),
-            outcome.into(),
+            outcome,
         ]
     });
-    let files: Vec<String> = design.files.iter().map(|path| path.display().to_string()).collect();
-    let mut blocks = vec![
-        super::diff::changes(&design.changes, usize::MAX),
-        super::diff::headlines(before, &design.analysis),
-        Table::new("Targets", &["Mode", "Figure", "Before", "Target", "After", "Outcome"], targets).block(),
-    ];
-    blocks.extend(design.missed_own_targets.iter().map(|test| {
-        let mode = test.mode.iter().map(|mode| format!(" in mode {mode}")).collect::<String>();
+    let is_simulated = design.targets.iter().any(|row| row.after.value.as_ref().is_some_and(Figure::is_simulated));
+    let note = if is_simulated {
+        "A simulated figure is met only if its 95% interval, of 1.96 errors on either side, is inside the target."
+    } else {
+        ""
+    };
+    let (stops, mut changes): (Vec<_>, Vec<_>) =
+        design.changes.iter().cloned().partition(|change| change.key.starts_with("stop "));
+    let many = (stops.len() > MOST_STOPS).then(|| {
+        Block::Text(format!("In all, {} stops have changed. `parsheet diff --full` lists them.", stops.len()))
+    });
+    changes.extend(stops.into_iter().filter(|_| many.is_none()));
+    let mut blocks = Vec::from_iter(
+        (!changes.is_empty() || design.notes.is_empty()).then(|| super::diff::changes(&changes, usize::MAX)),
+    );
+    blocks.extend(many);
+    blocks.push(super::diff::headlines_of(&design.before, &design.analysis));
+    blocks.push(
+        Table::new("Targets", &["Mode", "Figure", "Before", "Target", "After", "Outcome"], targets).note(note).block(),
+    );
+    blocks.extend(design.let_go.iter().map(|test| {
+        let (mode, value) = (
+            test.mode.iter().map(|mode| format!(" in mode {mode}")).collect::<String>(),
+            Cell::of(&test.value, limits::style(test)).text(),
+        );
+        let outcome = match test.outcome {
+            LimitOutcome::Met => "still holds",
+            LimitOutcome::Missed => "is now missed",
+            LimitOutcome::Undecided => "may be missed",
+        };
         Block::Notice(
             Tone::Warning,
-            format!("The model's own `targets` now miss: {}{mode} is to be {}.", test.figure, limits::range(test)),
+            format!(
+                "This target was let go, and {outcome}: {}{mode} is {value}, for {}.",
+                test.figure,
+                limits::range(test)
+            ),
         )
     }));
     blocks.extend(design.findings.iter().map(super::finding));
     blocks.extend(design.notes.iter().map(|note| Block::Notice(Tone::Warning, note.clone())));
     if !design.met {
         blocks.push(Block::Notice(Tone::Bad, "This is the closest design that was found.".into()));
+        blocks.extend(design.conflicts.iter().map(|targets| conflict(targets)));
         blocks.extend(
             (!design.binding.is_empty()).then(|| {
                 Block::List("What binds".into(), design.binding.iter().map(|rule| (0, rule.clone())).collect())
             }),
         );
     }
-    blocks.push(Block::Text(format!("Wrote {}, and read that back for these figures.", files.join(", "))));
     blocks
 }
 
 /// Shows each tuned design: what changed, and its targets before and after.
 pub fn tuning(tuning: &Tuning) -> Document {
     let mut document = Document { kind: "Tuning", ..titled(&tuning.identity) };
-    tuning
-        .designs
-        .iter()
-        .for_each(|design| document.add(design.files[0].display().to_string(), tuned(&tuning.before, design)));
+    for of_file in tuning.designs.chunk_by(|one, other| one.files == other.files) {
+        let files: Vec<String> = of_file[0].files.iter().map(|path| path.display().to_string()).collect();
+        for (design, number) in of_file.iter().zip(1..) {
+            let mut blocks = tuned(design);
+            if number == of_file.len() {
+                let stopped = format!("The search was stopped. To go on from here, tune {} in the same way.", files[0]);
+                blocks.extend(
+                    (tuning.out_of_time || tuning.identity.interrupted)
+                        .then_some(Block::Notice(Tone::Warning, stopped)),
+                );
+                blocks.push(Block::Text(format!("Wrote {}.", files.join(", "))));
+            }
+            document.add(
+                design.variant.iter().fold(files[0].clone(), |file, variant| format!("{file}, variant {variant}")),
+                blocks,
+            );
+        }
+    }
     document
 }
 
@@ -70,18 +132,32 @@ pub fn sweep(sweep: &Sweep) -> Document {
     let mut document = Document { kind: "Sweep", ..titled(&fixed) };
     let value = |point: &Analysis| point.identity.parameters[&sweep.parameter];
     let modes: Vec<&String> = sweep.points.first().into_iter().flat_map(|point| point.modes.keys()).collect();
+    let change = |at: usize, mode: &str, key: &str| sweep.changes[at].get(mode).and_then(|changes| changes.get(key));
     let table = |mode: &&String| {
-        let row =
-            |point: &Analysis| led_by(Cell::Number(value(point), Style::Plain), headline_cells(&point.modes[*mode]));
-        let columns = [&*sweep.parameter, "Cost", "RTP", "Hit rate", "Deviation", "Largest win", "Its odds"];
-        Table::new(format!("Mode {mode}"), &columns, sweep.points.iter().map(row)).block()
+        let row = |(at, point): (usize, &Analysis)| {
+            let mut cells = led_by(Cell::Number(value(point), Style::Plain), headline_cells(&point.modes[*mode]));
+            cells.insert(3, Cell::of(change(at, mode, "rtp").filter(|_| at > 0), Style::Points));
+            cells
+        };
+        let columns =
+            [&*sweep.parameter, "Cost", "RTP", "Its change", "Hit rate", "Deviation", "Largest win", "Its odds"];
+        let is_simulated = (0..sweep.points.len()).any(|at| change(at, mode, "rtp").is_some_and(Figure::is_simulated));
+        let note = if is_simulated {
+            "Each change is from the first row, on rounds that both share. The charts follow those changes."
+        } else {
+            ""
+        };
+        Table::new(format!("Mode {mode}"), &columns, sweep.points.iter().enumerate().map(row)).note(note).block()
     };
-    let chart = |title: &str, y: Scale, pick: fn(&ModeFigures) -> &Option<Figure>| {
+    let chart = |title: &str, y: Scale, key: &str, pick: fn(&ModeFigures) -> &Option<Figure>| {
         let line = |mode: &&String| {
-            Series::new(
-                *mode,
-                sweep.points.iter().filter_map(|point| Some((value(point), pick(&point.modes[*mode]).as_ref()?.value))),
-            )
+            let first = pick(&sweep.points[0].modes[*mode]).as_ref();
+            let points = sweep
+                .points
+                .iter()
+                .enumerate()
+                .filter_map(|(at, point)| Some((value(point), first?.value + change(at, mode, key)?.value)));
+            Series::new(*mode, points)
         };
         Chart::block(
             format!("{title} by {}", sweep.parameter),
@@ -92,8 +168,8 @@ pub fn sweep(sweep: &Sweep) -> Document {
         )
     };
     let charts = [
-        chart("RTP", Scale::Percent("RTP"), |figures| &figures.rtp),
-        chart("Deviation", Scale::Linear("Standard deviation"), |figures| &figures.std_dev),
+        chart("RTP", Scale::Percent("RTP"), "rtp", |figures| &figures.rtp),
+        chart("Deviation", Scale::Linear("Standard deviation"), "std_dev", |figures| &figures.std_dev),
     ];
     document.add(format!("Varying {}", sweep.parameter), charts.into_iter().chain(modes.iter().map(table)));
     document

@@ -13,12 +13,8 @@ use parsheet_stats::{Figure, ModeFigures};
 const MOST_CHANGES: usize = 40;
 
 pub(super) fn changes(changes: &[Difference], most: usize) -> Block {
-    let shown = |text: &Option<String>| {
-        text.as_ref().map_or("–".into(), |text| {
-            if text.len() > 70 { format!("{}…", &text[..text.floor_char_boundary(70)]) } else { text.clone() }
-        })
-    };
-    // Changed stops go last, since a shifted strip would crowd out everything else.
+    let shown = |text: &Option<String>| text.clone().unwrap_or("–".into());
+    // Changed stops go last, since new strips would crowd out everything else.
     let mut changes: Vec<&Difference> = changes.iter().collect();
     changes.sort_by_key(|change| change.key.contains(".stop."));
     let rows = changes
@@ -28,39 +24,65 @@ pub(super) fn changes(changes: &[Difference], most: usize) -> Block {
     match changes.len() {
         0 => Block::Text("Nothing in the model has changed.".into()),
         count => Table::new("Changes", &["What", "Before", "After"], rows)
-            .note(if count > most { format!("And {} more.", count - most) } else { String::new() })
+            .note(if count > most { format!("And {} more; --full lists them.", count - most) } else { String::new() })
             .block(),
     }
 }
 
-fn row(name: String, before: Option<&Figure>, after: Option<&Figure>, style: Style) -> Vec<Cell> {
-    let gap = before
-        .zip(after)
-        .map(|(before, after)| after.minus(before))
-        .filter(|gap| gap.value.is_finite() && style != Style::OneIn);
-    let gap = Cell::of(&gap, if matches!(style, Style::Percent(_)) { Style::Points } else { style });
-    vec![name.into(), Cell::of(before, style), Cell::of(after, style), gap]
+const COLUMNS: [&str; 4] = ["Figure", "Before", "After", "Change"];
+
+/// Where a change is sharper than the figures, the later one is shown as the earlier plus that change.
+fn row(name: String, FigureChange { before, after, change, .. }: &FigureChange, style: Style) -> Vec<Cell> {
+    let follows = |(before, change): (&Figure, &Figure)| {
+        Figure::simulated(before.value + change.value, before.error().hypot(change.error()))
+    };
+    let paired = before
+        .as_ref()
+        .zip(change.as_ref())
+        .filter(|(before, change)| change.is_simulated() && change.error() < before.error());
+    let gap = Cell::of(
+        change.as_ref().filter(|_| style != Style::OneIn),
+        if matches!(style, Style::Percent(_)) { Style::Points } else { style },
+    );
+    vec![name.into(), Cell::of(before, style), Cell::of(&paired.map(follows).or(after.clone()), style), gap]
 }
 
-pub(super) fn headlines(before: &Analysis, after: &Analysis) -> Block {
-    type Pick = fn(&ModeFigures) -> Option<&Figure>;
-    let picks: [(&str, Pick, Style); 3] = [
-        ("RTP", |all| all.rtp.as_ref(), RTP),
-        ("hit rate", |all| all.hit_rate.as_ref(), RTP),
-        ("deviation", |all| all.std_dev.as_ref(), Style::Fixed(4)),
-    ];
-    let modes = before.modes.keys().chain(after.modes.keys().filter(|mode| !before.modes.contains_key(*mode)));
-    let rows = modes.flat_map(|mode| {
-        picks.map(|(name, pick, style)| {
-            row(
-                format!("{mode}: {name}"),
-                before.modes.get(mode).and_then(pick),
-                after.modes.get(mode).and_then(pick),
-                style,
-            )
+fn headlines(changes: &[FigureChange]) -> Table {
+    let of_change = |change: &FigureChange| {
+        let (name, style) = match &*change.keys[1] {
+            "rtp" => ("RTP", RTP),
+            "hit_rate" => ("hit rate", RTP),
+            _ => ("deviation", Style::Fixed(4)),
+        };
+        row(format!("{}: {name}", change.keys[0]), change, style)
+    };
+    Table::new("Headlines", &COLUMNS, changes.iter().map(of_change))
+}
+
+fn paired_headlines(diff: &Diff) -> Block {
+    let is_simulated = diff.headlines.iter().any(|row| row.change.as_ref().is_some_and(Figure::is_simulated));
+    let note = "A simulated change comes from rounds that both models share, where that is sharper, and After is then Before plus that change.";
+    headlines(&diff.headlines).note(if is_simulated { note } else { "" }).block()
+}
+
+/// Sets the headline figures of two analyses of the same modes side by side.
+pub(super) fn headlines_of(before: &Analysis, after: &Analysis) -> Block {
+    let of_mode = |((mode, before), after): ((&String, &ModeFigures), &ModeFigures)| {
+        let pairs = [
+            ("rtp", &before.rtp, &after.rtp),
+            ("hit_rate", &before.hit_rate, &after.hit_rate),
+            ("std_dev", &before.std_dev, &after.std_dev),
+        ];
+        pairs.map(|(key, before, after)| {
+            let change = before
+                .as_ref()
+                .zip(after.as_ref())
+                .map(|(before, after)| after.minus(before))
+                .filter(|change| change.value.is_finite());
+            FigureChange { keys: vec![mode.clone(), key.into()], before: before.clone(), after: after.clone(), change }
         })
-    });
-    Table::new("Headlines", &["Figure", "Before", "After", "Change"], rows).block()
+    };
+    headlines(&before.modes.iter().zip(after.modes.values()).flat_map(of_mode).collect::<Vec<_>>()).block()
 }
 
 fn figures<'a>(title: &str, changes: impl Iterator<Item = &'a FigureChange>) -> Table {
@@ -70,9 +92,9 @@ fn figures<'a>(title: &str, changes: impl Iterator<Item = &'a FigureChange>) -> 
             key if key.contains("probability") || ["hits", "full_board"].contains(&key) => Style::OneIn,
             _ => Style::Plain,
         };
-        row(change.keys.join(" · ").replace('_', " "), change.before.as_ref(), change.after.as_ref(), style)
+        row(change.keys.join(" · ").replace('_', " "), change, style)
     };
-    Table::new(title, &["Figure", "Before", "After", "Change"], changes.map(of_change))
+    Table::new(title, &COLUMNS, changes.map(of_change))
 }
 
 /// Whether a changed figure belongs in the short table: it is of a round, a stage or a label, and is neither a headline
@@ -94,10 +116,19 @@ pub fn diff(diff: &Diff, full: bool) -> Document {
         diff.figures.len()
     );
     let main = figures("Other figures", diff.figures.iter().filter(|change| is_main(change))).note(note).block();
-    document.add("The model", [changes(&diff.changes, if full { usize::MAX } else { MOST_CHANGES })]);
+    let [before, after] = [(&diff.files[0], &diff.before), (&diff.files[1], &diff.after)].map(|(file, analysis)| {
+        analysis.identity.variant.iter().fold(file.clone(), |file, variant| format!("{file}, variant {variant}"))
+    });
+    document.add(
+        "The model",
+        [
+            Block::Text(format!("Before: {before}. After: {after}.")),
+            changes(&diff.changes, if full { usize::MAX } else { MOST_CHANGES }),
+        ],
+    );
     let tables = if full { vec![every.block()] } else { vec![main, every.folded().block()] };
     let charts = super::others::charts(&[("before".into(), &diff.before), ("after".into(), &diff.after)]);
-    document.add("Its figures", [headlines(&diff.before, &diff.after)].into_iter().chain(charts).chain(tables));
+    document.add("Its figures", [paired_headlines(diff)].into_iter().chain(charts).chain(tables));
     document
 }
 
@@ -105,7 +136,7 @@ pub fn diff(diff: &Diff, full: bool) -> Document {
 pub fn since_last_save(mut document: Document, diff: Option<&Diff>) -> Document {
     if let Some(diff) = diff {
         let others = figures("Every figure that has changed", diff.figures.iter()).folded();
-        let mut blocks = vec![changes(&diff.changes, 12), headlines(&diff.before, &diff.after)];
+        let mut blocks = vec![changes(&diff.changes, 12), paired_headlines(diff)];
         blocks.extend((!others.rows.is_empty()).then(|| others.block()));
         document.sections.insert(0, Section { title: "Since the last save".into(), blocks });
     }

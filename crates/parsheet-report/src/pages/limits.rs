@@ -3,17 +3,14 @@
 use crate::document::{Block, Cell, Table, Tone};
 use crate::number::Style;
 use parsheet_analysis::{LimitOutcome, LimitTest, Limits};
-use parsheet_model::{Measure, Part};
+use parsheet_model::Relative;
 
-pub(super) fn style(measure: &Measure) -> Style {
-    match measure {
-        Measure::MaxWinProbability
-        | Measure::TopAward
-        | Measure::RarestAward
-        | Measure::Stage(_, Part::Odds)
-        | Measure::Label(_, Part::Odds) => Style::OneIn,
-        Measure::StdDev | Measure::MaxWin | Measure::BoughtModes => Style::Plain,
-        _ => Style::Percent(4),
+pub(super) fn style(test: &LimitTest) -> Style {
+    match test.relation {
+        Some(Relative::Times) => Style::Fixed(4),
+        None if test.measure.is_odds() => Style::OneIn,
+        _ if test.measure.is_percent() || test.measure.is_odds() => Style::Percent(4),
+        _ => Style::Plain,
     }
 }
 
@@ -27,8 +24,9 @@ pub(super) fn outcome(outcome: LimitOutcome) -> &'static str {
 
 /// Puts the limits of a test in words, as in "at least 85%".
 pub(super) fn range(test: &LimitTest) -> String {
-    let shown = |limit: f64| match style(&test.measure) {
+    let shown = |limit: f64| match style(test) {
         Style::Percent(_) => format!("{}%", crate::number::plain(100.0 * limit)),
+        Style::Fixed(_) => crate::number::plain(limit),
         style => Cell::Number(limit, style).text(),
     };
     if let Some((least, most)) = test.at_least.zip(test.at_most) {
@@ -47,7 +45,7 @@ pub(super) fn blocks(all: &[Limits]) -> impl Iterator<Item = Block> {
             vec![
                 test.mode.as_ref().map_or(Cell::Empty, Cell::from),
                 (&test.figure).into(),
-                Cell::of(&test.value, style(&test.measure)),
+                Cell::of(&test.value, style(test)),
                 range(test).into(),
                 outcome(test.outcome).into(),
             ]

@@ -182,6 +182,14 @@ pub fn derive(wins: &Distribution, mean_win: Option<&Figure>, terms: &SessionTer
     figures
 }
 
+/// Derives only how sessions end: ahead or ruined, and after how many rounds.
+pub fn endings(wins: &Distribution, terms: &SessionTerms, effort: f64) -> SessionFigures {
+    let Some(game) = LatticeRound::new(wins, terms) else { return SessionFigures::default() };
+    let mut figures = bankroll::survival(&game, terms, effort).unwrap_or_default();
+    totals::add_profit(&game, terms, &mut figures);
+    figures
+}
+
 /// Returns a probability between these bounds, or `None` if they are too far apart to be of use.
 fn chance_between(low: f64, high: f64) -> Option<Figure> {
     (high - low < 2.0 * WIDEST_BOUND).then(|| Figure::between(low.clamp(0.0, 1.0), high.clamp(0.0, 1.0)))

@@ -122,6 +122,9 @@ pub enum Command {
         /// Keep this price, in bets, and solve the entry weights that meet the target
         #[arg(long, value_name = "BETS", value_parser = number)]
         price: Option<Number>,
+        /// Keep the price by moving this parameter in that mode instead
+        #[arg(long, value_name = "NAME", requires = "price")]
+        parameter: Option<String>,
     },
     /// What a number of rounds feels like, to the player and to the house
     Session(Box<Session>),
@@ -219,7 +222,13 @@ pub struct Tune {
     /// The tuned model; with several RTPs, each is added to its name
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// As in 96%, or 88%,94%,96% for a family. Alone, it exchanges only ordinary symbols
+    /// Add a variant for each of these RTPs, as in 94%,92%, with the same feel and every mode solved again
+    #[arg(long, value_name = "RTPS", value_parser = number, value_delimiter = ',', conflicts_with_all = ["rtp", "target"])]
+    versions: Vec<Number>,
+    /// Stop after this long, as in 90s, 5m or 1h, and write the best design so far
+    #[arg(long, value_parser = super::values::duration)]
+    time: Option<std::time::Duration>,
+    /// In place of the model's targets: as in 96%, or 88%,94% for a model each. Alone, it exchanges only ordinary symbols
     #[arg(long, value_parser = number, value_delimiter = ',')]
     rtp: Vec<Number>,
     /// As in hit_rate=30%, std_dev=8+-0.5 or "stages.free.trigger_probability=1 in 150"; may be repeated
@@ -238,6 +247,8 @@ impl Tune {
             rtps: self.rtp.clone(),
             targets: self.target.clone(),
             overwrite: self.overwrite,
+            versions: self.versions.clone(),
+            time: self.time,
         }
     }
 }

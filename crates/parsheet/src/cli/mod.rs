@@ -94,7 +94,8 @@ fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
                 out.clone().unwrap_or_else(|| Path::new("reports").join(of.model.file_stem().unwrap_or_default()));
             Game::load(&of.model)?.report(folder, &of.apply(options))
         }
-        Command::Price { of, target_rtp, price } => {
+        Command::Price { of, target_rtp, price, parameter } => {
+            let options = parameter.iter().fold(options, |options, name| options.move_parameter(name));
             Game::load(&of.model)?.price(*target_rtp, *price, &of.apply(options))
         }
         Command::Tune(tune) => Game::load(&tune.of.model)?.tune(&tune.plan(), &tune.of.apply(options)),

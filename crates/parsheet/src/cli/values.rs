@@ -51,3 +51,14 @@ pub fn count(text: &str) -> Result<u64, &'static str> {
         text.replace('_', "").parse::<f64>().ok().filter(|count| count.fract() == 0.0 && (1.0..=1e15).contains(count));
     count.map(|count| count as u64).ok_or("write a whole number from 1 to 1e15, like 5000 or 2.5e8")
 }
+
+/// Parses a time in seconds, or in minutes or hours with their letter.
+pub fn duration(text: &str) -> Result<std::time::Duration, &'static str> {
+    let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
+    let seconds =
+        units.into_iter().find_map(|(letter, seconds)| Some(text.strip_suffix(letter)?.parse::<f64>().ok()? * seconds));
+    seconds
+        .filter(|seconds| *seconds > 0.0 && *seconds < 1e9)
+        .map(std::time::Duration::from_secs_f64)
+        .ok_or("write it like 90s, 5m or 1h")
+}

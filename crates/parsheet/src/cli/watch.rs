@@ -94,8 +94,14 @@ pub fn watch(path: &Path, port: u16, options: &Options) -> Result<Answer, Error>
 /// and then with the whole PAR sheet.
 fn refresh_page(game: &Game, options: &Options, shared: &SharedPage) -> Result<(), Error> {
     let earlier = shared.lock().figures.clone();
-    let show = |document: Document, model: Model, analysis: Analysis| {
-        let diff = earlier.as_ref().map(|(old, before)| Diff::new([old, &model], before.clone(), analysis.clone()));
+    let show = |document: Document, model: Model, analysis: Analysis, rounds: Option<u64>| {
+        let changes = |(old, before): &(Model, Analysis)| {
+            game.run(options, |engines, _| {
+                Diff::new([old, &model], [before.clone(), analysis.clone()], engines.settings, rounds)
+            })
+            .ok()
+        };
+        let diff = earlier.as_ref().and_then(changes);
         let page = pages::since_last_save(document, diff.as_ref()).to_html().map_err(Error::new)?;
         shared.update(options, |state| {
             (state.page, state.figures, state.mistake) = (page, Some((model, analysis)), None)
@@ -108,7 +114,7 @@ fn refresh_page(game: &Game, options: &Options, shared: &SharedPage) -> Result<(
         let (model, analysis) =
             game.run(&options, |engines, modes| Ok((engines.model.clone(), analyze(engines, modes, options.rounds)?)))?;
         let is_final = analysis.modes.values().all(|figures| figures.rounds.is_none());
-        show(pages::preview(&analysis, &model), model, analysis)?;
+        show(pages::preview(&analysis, &model), model, analysis, options.rounds)?;
         if is_final || options.settings.control.is_cancelled() {
             break;
         }
@@ -118,7 +124,7 @@ fn refresh_page(game: &Game, options: &Options, shared: &SharedPage) -> Result<(
     if options.settings.control.is_cancelled() {
         Ok(())
     } else {
-        show(pages::par_page(&sheet, &model), model, sheet.analysis)
+        show(pages::par_page(&sheet, &model), model, sheet.analysis, options.rounds)
     }
 }
 

@@ -1,16 +1,10 @@
 //! Prepares the files of a changed copy of a model. All that isn't changed stays as it was written.
 
+use super::as_yaml;
 use crate::Spec;
 use crate::read::{named_in, sheets_without_file};
 use parsheet_model::{Diagnostic, Fault, Span};
 use std::path::{Path, PathBuf};
-
-/// Returns the text as a YAML value. It is put in quotes unless YAML would take it as it is anywhere.
-pub fn as_yaml(text: &str) -> String {
-    let is_plain = text.starts_with(char::is_alphanumeric)
-        && text.chars().all(|letter| letter.is_alphanumeric() || "_-./*".contains(letter));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', "''")) }
-}
 
 impl Spec {
     /// Returns the edit that replaces a value, and any quotes round it, with `text`. The text must already be quoted as
@@ -22,21 +16,16 @@ impl Spec {
         (if is_quoted { Span { start: span.start - 1, end: span.end + 1, ..span } } else { span }, text)
     }
 
-    /// Returns the paths and contents of the files that save this model, with these edits, as `out`. That file comes
+    /// Returns the paths and contents of the files that save this edited model as `out`. That file comes
     /// last. The model was read from `input`.
     ///
     /// Unless `input` and `out` are one file, a table that has changed or that `out` couldn't find gets a copy beside
     /// `out`. A changed sheet of a workbook always gets one, as CSV.
-    pub fn files_of_copy(
-        &self,
-        edits: &[(Span, String)],
-        input: &Path,
-        out: &Path,
-    ) -> Result<Vec<(PathBuf, Vec<u8>)>, Fault> {
-        let (mut edits, mut files) = (edits.to_vec(), Vec::<(PathBuf, Vec<u8>)>::new());
-        let (edited, in_place) = (self.sources.edited(&edits), is_same_file(input, out));
+    pub fn files_of_copy(&self, input: &Path, out: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Fault> {
+        let (mut edits, mut files) = (Vec::new(), Vec::<(PathBuf, Vec<u8>)>::new());
+        let in_place = is_same_file(input, out);
         let stays = is_same_file(&input.with_file_name("."), &out.with_file_name("."));
-        let changes_workbook = self.sheet_facts.keys().any(|&file| edited.text(file) != self.sources.text(file));
+        let changes_workbook = self.sheet_facts.keys().any(|&file| self.sources.is_changed(file));
         if let Some(sheet) = sheets_without_file(&self.root).first()
             && changes_workbook
         {
@@ -46,11 +35,11 @@ impl Spec {
         let mut copies = Vec::new();
         for (source, node) in named_in(&self.root) {
             let Some(Ok(file)) = self.sheets.get(&source) else { continue };
-            let (is_changed, old) = (edited.text(*file) != self.sources.text(*file), Path::new(&source.path));
+            let (is_changed, old) = (self.sources.is_changed(*file), Path::new(&source.path));
             if !is_changed && (stays || old.is_absolute()) {
                 continue;
             }
-            let bytes = if is_changed { edited.bytes(*file) } else { self.files[&source.path].to_vec() };
+            let bytes = if is_changed { self.sources.bytes(*file) } else { self.files[&source.path].to_vec() };
             let is_converted = is_changed && source.is_workbook();
             if in_place && !is_converted {
                 files.push((input.with_file_name("").join(old), bytes));

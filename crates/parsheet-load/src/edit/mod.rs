@@ -1,0 +1,21 @@
+//! Changes a model's text. All that isn't changed stays as it was written, with its comments.
+//!
+//! `values` replaces strips and numbers, `keys` adds entries to maps, `variant` moves changes into a variant, `mode`
+//! writes one mode anew, and `copy` prepares the files that save the result.
+
+mod copy;
+mod keys;
+mod mode;
+mod values;
+mod variant;
+
+pub use copy::is_same_file;
+pub use keys::NewKey;
+
+/// Returns the text as a YAML value. It is put in quotes unless YAML would take it as it is anywhere.
+pub fn as_yaml(text: &str) -> String {
+    let is_plain = text.starts_with(char::is_alphanumeric)
+        && !text.ends_with(' ')
+        && text.chars().all(|letter| letter.is_alphanumeric() || " _-./*%".contains(letter));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', "''")) }
+}
