@@ -82,6 +82,8 @@ impl<'p> WeightedDraws<'p> {
 }
 
 impl Host for WeightedDraws<'_> {
+    const WANTS_LUCK: bool = true;
+
     #[inline(always)]
     fn rng(&mut self) -> &mut Rng {
         &mut self.natural.rng

@@ -70,11 +70,9 @@ impl Jackknife {
     /// Returns the share of the paths that have ended in some way.
     pub fn share(&self, paths: impl Fn(&Sums) -> f64) -> Figure {
         let is_most = 2.0 * paths(&self.whole) > ended(&self.whole);
-        self.rare(
-            |sums| if is_most { (ended(sums) - paths(sums)).max(0.0) } else { paths(sums) },
-            1.0,
-            |sums| paths(sums) / ended(sums),
-        )
+        let fewer = |sums: &Sums| if is_most { (ended(sums) - paths(sums)).max(0.0) } else { paths(sums) };
+        let error = self.rare(fewer, 1.0, |sums| fewer(sums) / ended(sums)).error();
+        self.figure(|sums| paths(sums) / ended(sums)).with_least_error(error)
     }
 }
 

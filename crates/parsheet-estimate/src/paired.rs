@@ -22,6 +22,8 @@ struct PairedDraws<'g> {
 }
 
 impl Host for PairedDraws<'_> {
+    const WANTS_LUCK: bool = true;
+
     fn rng(&mut self) -> &mut Rng {
         &mut self.rng
     }

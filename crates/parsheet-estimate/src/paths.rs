@@ -29,6 +29,8 @@ const SPLIT_ABOVE: f32 = 1.6;
 const DROP_BELOW: f32 = 0.6;
 /// The judged worth is taken to be off by this share, which a dropped path adds to the noise.
 const MISJUDGED: f32 = 0.3;
+/// A pilot leaves out only this share of the luck of values, so that it still looks for the largest wins.
+const LUCK_LEFT_OUT: f64 = 0.7;
 /// Surviving never takes a path's weight above this, or multiplies it by more, so that every outcome is still sampled.
 const MOST_WEIGHT: f64 = 8.0;
 const MOST_COPIES: f32 = 4096.0;
@@ -174,11 +176,14 @@ impl<'a> Paths<'a> {
     fn count_events(&mut self, weight: f64) -> f64 {
         let mut won = 0.0;
         for &event in &self.draws.pending.events {
-            self.group.add(event, weight);
-            if let Event::Paid { stage, ticks } = event {
-                won +=
-                    if matches!(&self.plan.goal, Goal::Rtp(unknown) if !unknown[stage]) { 0.0 } else { ticks.to_f64() };
+            let is_sought = |stage: usize| !matches!(&self.plan.goal, Goal::Rtp(unknown) if !unknown[stage]);
+            match event {
+                Event::Paid { stage, ticks } if is_sought(stage) => won += ticks.to_f64(),
+                Event::Luck { stage, .. } if !is_sought(stage) || matches!(self.plan.goal, Goal::Cap) => continue,
+                Event::Luck { bets, .. } => won -= LUCK_LEFT_OUT * bets * self.game.slot.ticks as f64,
+                _ => {}
             }
+            self.group.add(event, weight);
         }
         self.draws.pending.events.clear();
         won

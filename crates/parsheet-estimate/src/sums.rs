@@ -88,6 +88,7 @@ impl Group {
                 sums.stages[stage].first_visits += if is_first { weight } else { 0.0 };
             }
             Event::Paid { stage, ticks } => sums.stages[stage].paid += weight * ticks.to_f64(),
+            Event::Luck { stage, bets } => sums.stages[stage].correction -= weight * bets,
             Event::Label { label, ticks } => {
                 let [hits, paid] = &mut sums.labels[usize::from(label)];
                 (*hits, *paid) = (*hits + weight, *paid + weight * ticks.to_f64());

@@ -6,7 +6,7 @@ use crate::program::{Program, Tables};
 use crate::score::Scorer;
 use crate::{Measure, Table, TableId};
 use fearless_simd::Level;
-use parsheet_model::{Input, Mode, Operation, Ratio, Slot, StageId};
+use parsheet_model::{Expr, Input, Mode, Operation, Ratio, Slot, StageId};
 use parsheet_play::Round;
 
 /// An index into the pauses of a [`Game`].
@@ -48,6 +48,8 @@ pub struct Game<'a> {
     pub(crate) fresh_round: Round,
     /// Whether any table has a labelled entry, so that a pay may be shared among labels.
     pub(crate) has_labelled_values: bool,
+    /// Whether no `given` or `min_win` undoes a spin for what it has come to.
+    pub(crate) keeps_every_spin: bool,
 }
 
 impl<'a> Game<'a> {
@@ -88,6 +90,15 @@ impl<'a> Game<'a> {
             programs,
             cap: slot.cap(),
             fresh_round,
+            keeps_every_spin: slot.stages.iter().all(|stage| stage.min_win.is_none())
+                && mode.entries.entries.iter().all(|entry| {
+                    entry.given.as_ref().is_none_or(|given| {
+                        given
+                            .expr
+                            .parts()
+                            .all(|part| !matches!(part, Expr::Total(_) | Expr::Win | Expr::Reading(_) | Expr::Sum(..)))
+                    })
+                }),
             has_labelled_values: slot.tables.iter().flat_map(|table| &table.entries).any(|value| value.label.is_some()),
         })
     }

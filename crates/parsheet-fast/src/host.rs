@@ -18,6 +18,11 @@ pub enum Event {
         stage: StageId,
         ticks: Ratio,
     },
+    /// A part of the next pay that has a mean of 0. It is reported only to a host that [wants it](Host::WANTS_LUCK).
+    Luck {
+        stage: StageId,
+        bets: f64,
+    },
     /// A label's share of a pay.
     Label {
         label: LabelId,
@@ -42,6 +47,9 @@ pub enum Event {
 
 /// The source of a round's draws, and the receiver of its events.
 pub trait Host {
+    /// Whether it wants to be told of [`Event::Luck`].
+    const WANTS_LUCK: bool = false;
+
     /// Returns the generator, for the choices whose odds vary in play.
     fn rng(&mut self) -> &mut Rng;
 

@@ -7,6 +7,8 @@ use std::ops::RangeInclusive;
 pub struct Tunables {
     pub strips: Vec<TunableStrip>,
     pub numbers: Vec<TunableNumber>,
+    /// Lists of symbols that pay alike, each with its win rule.
+    pub alike: Vec<(usize, Vec<Symbol>)>,
     /// The RTPs of the versions that are to be made as variants.
     pub versions: Vec<Ratio>,
     /// The figures that those must share with the base game, each with its relative tolerance, if the model lists them.
@@ -94,7 +96,7 @@ pub struct PayOrder {
     /// The name of the win rule.
     pub name: String,
     pub span: Span,
-    /// The symbols from the best down. Those in one list start with the same pays.
+    /// The symbols from the best down. Those in one list have the same pays.
     pub ranks: Vec<Vec<Symbol>>,
     pub counts: Vec<u32>,
     pub step: Ratio,

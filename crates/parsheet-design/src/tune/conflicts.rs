@@ -39,6 +39,7 @@ impl Search<'_> {
         let mut open: Vec<usize> =
             (0..self.now.values.len()).filter(|&goal| !self.measurer.goals[goal].is_wish).collect();
         self.locked.fill(false);
+        self.effects.measured.clear();
         self.measure_effects(&open);
         let (goals, mut found) = (&self.measurer.goals, Vec::new());
         let conflict = |chosen: &[usize]| {

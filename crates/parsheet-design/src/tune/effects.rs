@@ -17,7 +17,7 @@ use parsheet_load::NumberKind;
 use parsheet_model::Symbol;
 use rayon::prelude::*;
 
-/// With more tunables on strips than this, a symbol is first tried on all reels of its set at once.
+/// With more tunables on strips than this, an ordinary symbol is first tried on all reels of its set at once.
 const MOST_SINGLE_TRIALS: usize = 45;
 const PARTS: u64 = 5;
 /// An effect that was measured on all reels at once is taken to be off by this share on each.
@@ -65,12 +65,12 @@ impl Space<'_> {
         *length != (self.original.strips[strip].len()..=self.original.strips[strip].len())
     }
 
-    /// Returns each tunable alone, or with those of the same symbol on the other reels of its set.
-    pub fn groups(&self, by_set: bool) -> Vec<Vec<usize>> {
+    /// Returns each tunable alone, or with those of the same symbol on the other reels of its set if that `is_grouped`.
+    pub fn groups(&self, is_grouped: impl Fn(Symbol) -> bool) -> Vec<Vec<usize>> {
         let mut groups = indexmap::IndexMap::<_, Vec<usize>>::new();
         for (index, &tunable) in self.tunables.iter().enumerate() {
             let key = match tunable {
-                Tunable::Count(strip, symbol) | Tunable::Stacking(strip, symbol) if by_set => (
+                Tunable::Count(strip, symbol) | Tunable::Stacking(strip, symbol) if is_grouped(symbol) => (
                     Some((&self.marks.strips[strip].set, symbol, std::mem::discriminant(&tunable))),
                     usize::from(self.filler_index(index) == Some(index)),
                 ),
@@ -144,7 +144,10 @@ impl Effects {
         for source in [Source::Means, Source::Paired, Source::RoughlyExact] {
             let own: Vec<usize> = goals.iter().copied().filter(|&goal| measurer.goals[goal].source == source).collect();
             let is_noisy = own.iter().any(|&goal| measurer.goals[goal].is_simulated) && source == Source::Paired;
-            let mut groups = space.groups(is_large || is_noisy || source == Source::RoughlyExact);
+            // A wild or a trigger is worth far more on some reels than on others.
+            let mut groups = space.groups(|symbol| {
+                is_noisy || source == Source::RoughlyExact || is_large && space.ordinary.contains(&symbol)
+            });
             groups.retain(|group| {
                 group.iter().any(|&index| {
                     !locked[index] && space.room(design, index) != (0.0, 0.0)
@@ -178,7 +181,16 @@ impl Effects {
         rounds: &[u64],
     ) {
         let Some(source) = goals.first().map(|&goal| measurer.goals[goal].source) else { return };
+
         let (space, positions) = (&measurer.space, measurer.space.positions(design));
+        // What has been seen to do nothing to these goals isn't tried again.
+        let may_matter = |&index: &usize| {
+            let is_idle = |&goal: &usize| {
+                self.measured.contains(&goal) && self.per_step[index][goal] == 0.0 && self.errors[index][goal] == 0.0
+            };
+            !goals.iter().all(is_idle) || space.filler_index(index) == Some(index)
+        };
+        let groups: Vec<&Vec<usize>> = groups.iter().filter(|group| group.iter().any(may_matter)).collect();
         let exactly = |whole: Figures| PairedFigures { whole, parts: Vec::new() };
         let figures_of = |design: &Design| match source {
             Source::Means => measurer.means(design, goals).map(exactly),
@@ -186,7 +198,7 @@ impl Effects {
             Source::Paired => measurer.paired(design, goals, rounds, PARTS),
         };
         let Some(before) = figures_of(design) else { return };
-        let tried = |group: &Vec<usize>| {
+        let tried = |group: &&Vec<usize>| {
             let is_at_top =
                 group.iter().all(|&index| space.room(design, index).1 < 1.0 && space.room(design, index).0 <= -1.0);
             if is_at_top { [-1, 1] } else { [1, -1] }.into_iter().find_map(|direction| {
@@ -228,7 +240,7 @@ impl Effects {
                     .filter(|&filler| filler != index)
                     .map(|filler| (index, self.per_step[filler][goal]))
             };
-            let added: Vec<(usize, f64)> = groups.iter().flatten().copied().filter_map(of_fillers).collect();
+            let added: Vec<(usize, f64)> = groups.iter().copied().flatten().copied().filter_map(of_fillers).collect();
             added.into_iter().for_each(|(index, effect)| self.per_step[index][goal] += effect);
             self.measured.extend((!self.measured.contains(&goal)).then_some(goal));
         }

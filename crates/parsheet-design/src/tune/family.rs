@@ -144,7 +144,11 @@ impl Run<'_> {
         let is_draft = model.orders.refusal().is_some();
         let model = if is_draft { first_draft(&model, self.finishing, &targets)? } else { model };
         let is_own = is_of_family.then(|| model.own_values()).transpose().map_err(as_fault)?;
-        let marks = self.marks(&model, is_own.as_ref().map(|is_own| is_own as &dyn Fn(_) -> _))?;
+        let mut marks = self.marks(&model, is_own.as_ref().map(|is_own| is_own as &dyn Fn(_) -> _))?;
+        // Another length would move the odds of every feature.
+        for strip in marks.strips.iter_mut().filter(|_| version.is_some()) {
+            strip.length = strip.weights.len()..=strip.weights.len();
+        }
         let before =
             known.cloned().map_or_else(|| analyzed(&model, self.finishing, &targets, self.limits.rounds), Ok)?;
         let widening =

@@ -146,6 +146,11 @@ impl Goal {
         is_of_tail || self.test.measure.is_odds() && self.test.relation.is_none() && self.size < RARE
     }
 
+    /// Whether its figure is one of a single stage or label, which most tunables leave as it is.
+    pub fn is_of_feature(&self) -> bool {
+        matches!(self.test.measure, Measure::Stage(..) | Measure::Label(..) | Measure::Visit(..))
+    }
+
     /// Whether measuring its effects is slow, and so waits until it is missed.
     pub fn is_slow(&self) -> bool {
         self.source == Source::RoughlyExact || matches!(self.test.measure, Measure::Session(..))

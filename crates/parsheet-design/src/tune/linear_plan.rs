@@ -8,6 +8,7 @@
 //! Each cost is convex, and is given as a few straight pieces.
 
 use super::effects::Effects;
+use super::goals::Goal;
 use super::measure::Measurer;
 use super::pays::nearest_round;
 use super::space::{Design, Steps, Tunable};
@@ -18,6 +19,8 @@ use parsheet_load::NumberKind;
 pub(super) const PENALTY: f64 = 5_000.0;
 /// What an error of 1 in a predicted value costs.
 const PER_ERROR: f64 = 100.0;
+/// The same where the value is simulated, and so is slow to correct.
+const PER_SIMULATED_ERROR: f64 = 0.2 * PENALTY;
 /// What it costs to break a limit that rounding has left no way to keep, for each step.
 const PER_BREACH: f64 = 1e6;
 /// A count moves by no more stops than this at once.
@@ -71,7 +74,9 @@ impl<'p> LinearPlan<'p> {
             let risk: f64 = aims
                 .iter()
                 .map(|&(goal, ..)| {
-                    PER_ERROR * self.measurer.goals[goal].weight.min(1.0) * self.effects.errors[index][goal]
+                    let Goal { is_simulated, weight, .. } = self.measurer.goals[goal];
+                    self.effects.errors[index][goal]
+                        * if is_simulated { PER_SIMULATED_ERROR * weight } else { PER_ERROR * weight.min(1.0) }
                 })
                 .sum();
             let mut pieces = Vec::new();
@@ -162,7 +167,8 @@ impl<'p> LinearPlan<'p> {
     }
 
     /// Solves and rounds by turns, so that finer tunables make up for the rounding of coarser ones. Returns the design.
-    pub fn whole_steps(mut self) -> Option<Design> {
+    /// If it `goes_further`, a coarse number that moves at all moves by a whole step, for finer ones to take some back.
+    pub fn whole_steps(mut self, goes_further: bool) -> Option<Design> {
         let (space, aims) = (&self.measurer.space, self.aims());
         let turn_of = |index: usize| match space.tunables[index] {
             Tunable::Count(_, symbol) if space.ordinary.contains(&symbol) && space.unit(index) == 1 => 1,
@@ -174,6 +180,9 @@ impl<'p> LinearPlan<'p> {
         let mut steps = self.solve(&aims, 1.0)?;
         for (turn, pass) in (0..4).flat_map(|turn| (0..3).map(move |pass| (turn, pass))) {
             let mut whole: Vec<f64> = (0..steps.len()).map(|index| self.rounded(index, steps[index])).collect();
+            for index in (0..space.marks.numbers.len()).filter(|&index| goes_further && turns[index] == 0) {
+                whole[index] = self.rounded(index, steps[index] + 0.499 * steps[index].signum());
+            }
             if (turn, pass) == (1, 2) {
                 (0..self.design.strips.len()).for_each(|strip| self.keep_length(strip, &steps, &mut whole, &turns));
             }

@@ -2,7 +2,7 @@
 //!
 //! 1. `first_draft` writes any strips and pays that are given only by their rules.
 //! 2. `job` tunes one game. `space` says which designs are allowed, `goals` what is wanted of them, and `effects` what
-//!    each change does. `search` plans with `linear_plan`, `coarse_goals` and `small_moves`, and `layout` puts the counts
+//!    each change does. `search` and `finish` plan with `linear_plan`, `coarse_goals` and `small_moves`, and `layout` puts the counts
 //!    on the strips. `sharpen` settles simulated figures, and `conflicts` explains what stays missed.
 //! 3. `versions` adds a variant for each further RTP, and `family` tunes each variant in its turn.
 //!
@@ -12,12 +12,14 @@ mod coarse_goals;
 mod conflicts;
 mod effects;
 mod family;
+mod finish;
 mod first_draft;
 mod goals;
 mod job;
 mod layout;
 mod linear_plan;
 mod measure;
+mod paired_change;
 mod pays;
 mod search;
 mod sharpen;

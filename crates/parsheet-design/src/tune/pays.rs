@@ -10,9 +10,7 @@ pub(super) fn is_round(pay: Ratio) -> bool {
     while digits >= 10 && digits % 10 == 0 {
         digits /= 10;
     }
-    digits <= 12
-        || digits < 100 && (digits % 5 == 0 || digits < 50 && digits % 2 == 0)
-        || digits < 400 && digits % 25 == 0
+    digits <= 12 || [14, 15, 16, 18, 24, 35, 45].contains(&digits) || digits < 200 && digits % 25 == 0
 }
 
 /// Returns the number of steps nearest to `position` that makes a round pay, unless that is over an eighth away.
@@ -67,6 +65,14 @@ impl PayOrder {
                 ));
             }
         }
+        for (rule, symbols) in &marks.alike {
+            let own = || pays.iter().filter(|pay| pay.1 == *rule && symbols.contains(&pay.2));
+            for one in own() {
+                let equal =
+                    own().filter(|other| other.0 != one.0 && other.3 == one.3 && value(other.0) == value(one.0));
+                pairs.extend(equal.map(|other| (one.0, other.0, 0.0)));
+            }
+        }
         let mut limits = vec![(f64::NEG_INFINITY, f64::INFINITY); marks.numbers.len()];
         for &(at, rule, symbol, count) in &pays {
             let rows = model.slot().iter().flat_map(|slot| &slot.win_rules[rule].pays).collect::<Vec<_>>();
@@ -102,10 +108,10 @@ mod tests {
         let pay = |wanted: f64, step: i64| step as f64 * nearest_round(wanted / step as f64, Ratio::whole(step));
         assert_eq!(
             [pay(1236.0, 5), pay(37.2, 1), pay(7.4, 1), pay(131.0, 5), pay(57.0, 2)],
-            [1250.0, 38.0, 7.0, 125.0, 60.0]
+            [1250.0, 35.0, 7.0, 125.0, 60.0]
         );
         assert!(
-            ["0.4", "2.25", "750"].iter().all(|pay| is_round(Ratio::parse(pay).unwrap()))
+            ["0.4", "1.25", "750"].iter().all(|pay| is_round(Ratio::parse(pay).unwrap()))
                 && !is_round(Ratio::whole(1235))
         );
     }

@@ -1,7 +1,7 @@
 //! The search that leads from the model as it stands to a design that meets the targets.
 //!
 //! 1. While the design is far off, it measures the effects, plans for all goals at once, and takes that step.
-//! 2. Near the targets, it tries a few single moves at a time.
+//! 2. When such steps stop gaining, `finish` goes on with one reel at a time, and then with a few single moves.
 //!
 //! Trials are *screened* by the exact means before the cap, with the other figures predicted from the effects. Only a
 //! design that is kept is measured in full, which adds the cap and corrects those predictions.
@@ -14,17 +14,12 @@ use super::measure::{Figures, Measurer};
 use super::small_moves::SmallMoves;
 use super::space::Design;
 use parsheet_analysis::Engines;
-use rayon::prelude::*;
-use std::collections::HashSet;
 
 const MOST_STEPS: usize = 24;
 /// A tunable first moves by up to this share at once.
 const FIRST_REACH: f64 = 0.6;
 /// Below this miss, the effects that have been measured serve to the end.
 const NEAR: f64 = 0.05;
-/// The most designs that are screened, and the most that are measured in full, among the single moves.
-const MOST_SCREENED: usize = 800;
-const MOST_MEASURED: usize = 60;
 /// The work of one trial on paired rounds, in spins, where the figures are exact and where they are simulated.
 const PAIRED_SPINS: [u64; 2] = [60_000, 240_000];
 /// The work of measuring a simulated design on the way, in spins.
@@ -125,7 +120,7 @@ impl<'a> Search<'a> {
     }
 
     /// Ranks a point: lower is better, and one that is good enough comes before any other.
-    fn rank(&self, point: &Point) -> f64 {
+    pub fn rank(&self, point: &Point) -> f64 {
         if self.missed(point).is_empty() { 0.0 } else { miss(&self.measurer.goals, &point.values) }
     }
 
@@ -180,7 +175,7 @@ impl<'a> Search<'a> {
     }
 
     /// Corrects the effects by what a step has really done to the goals that are `chosen`.
-    fn learn(&mut self, from: &Point, to: &Point, chosen: impl Fn(Source) -> bool) {
+    pub fn learn(&mut self, from: &Point, to: &Point, chosen: impl Fn(Source) -> bool) {
         let steps = self.steps_between(&from.design, &to.design);
         for (at, expected) in self.effects.predicted(&from.values, &steps).into_iter().enumerate() {
             let goal = &self.measurer.goals[at];
@@ -211,7 +206,7 @@ impl<'a> Search<'a> {
         self.measure_effects(&new);
     }
 
-    fn small_moves<'s>(&'s self, point: &'s Point) -> SmallMoves<'s> {
+    pub fn small_moves<'s>(&'s self, point: &'s Point) -> SmallMoves<'s> {
         SmallMoves {
             measurer: &self.measurer,
             effects: &self.effects,
@@ -223,8 +218,15 @@ impl<'a> Search<'a> {
 
     /// Returns the design that the effects say is best within this reach.
     pub fn planned(&self, from: &Point, reach: f64) -> Point {
-        let plan = LinearPlan::new(&self.measurer, &self.effects, (&from.design, &from.values), &self.locked, reach);
-        let rounded = self.predicted(from, plan.whole_steps().unwrap_or(from.design.clone()));
+        let with_rounding = |goes_further: bool| {
+            let plan =
+                LinearPlan::new(&self.measurer, &self.effects, (&from.design, &from.values), &self.locked, reach);
+            self.predicted(from, plan.whole_steps(goes_further).unwrap_or(from.design.clone()))
+        };
+        let nearest = with_rounding(false);
+        let further = (self.rank(&nearest) > 0.0).then(|| with_rounding(true));
+        let rounded = further.filter(|further| self.rank(further) < 0.8 * self.rank(&nearest)).unwrap_or(nearest);
+
         let mut point = if self.rank(&rounded) < self.rank(from) { rounded } else { from.clone() };
         for _ in 0..3 {
             let is_near = self.rank(&point) > 0.0 && self.rank(&point) < NEAR;
@@ -242,10 +244,42 @@ impl<'a> Search<'a> {
     /// Searches until the goals are met, or it gets no nearer. The best design is then in `now`.
     pub fn run(&mut self) {
         self.report();
+        if self.lock_what_is_right() {
+            self.approach_and_finish();
+            self.locked.fill(false);
+            self.effects.measured.clear();
+        }
+        self.approach_and_finish();
+    }
+
+    fn approach_and_finish(&mut self) {
         self.approach();
+        self.go_reel_by_reel();
         if self.missed(&self.now).iter().any(|&goal| !self.measurer.goals[goal].is_simulated) {
             self.try_small_moves();
         }
+    }
+
+    /// Locks the tunables that move a feature whose figures are right already, if others can move each missed goal.
+    /// Says whether it has.
+    fn lock_what_is_right(&mut self) -> bool {
+        let missed = self.missed(&self.now);
+        let is_right = |at: &usize| self.measurer.goals[*at].is_of_feature() && !missed.contains(at);
+        let right: Vec<usize> = self.measurer.goals_of(Source::Means).into_iter().filter(is_right).collect();
+        if right.is_empty() || missed.is_empty() {
+            return false;
+        }
+        self.measure_effects(&self.measurer.goals_of(Source::Means));
+        let locked: Vec<bool> =
+            self.effects.per_step.iter().map(|effects| right.iter().any(|&goal| effects[goal].abs() > 1e-7)).collect();
+        let can_move = |goal: &usize| {
+            !self.effects.measured.contains(goal)
+                || self.effects.per_step.iter().zip(&locked).any(|(effects, locked)| effects[*goal] != 0.0 && !locked)
+        };
+        if missed.iter().all(can_move) {
+            self.locked = locked;
+        }
+        self.locked.contains(&true)
     }
 
     fn approach(&mut self) {
@@ -273,7 +307,8 @@ impl<'a> Search<'a> {
             for (at, goal) in self.measurer.goals.iter().enumerate() {
                 let noise = 3.0 * goal.error(point.figures[at].as_ref()) + 3.0 * goal.error(from.figures[at].as_ref());
                 let surprise = (point.values[at] - expected.values[at]).abs() - noise;
-                if goal.weight * surprise.min(distance(goal.aim, point.values[at])) > NEAR.max(0.1 * missed_before) {
+                let least = if goal.is_simulated { 4.0 * NEAR } else { NEAR };
+                if goal.weight * surprise.min(distance(goal.aim, point.values[at])) > least.max(0.1 * missed_before) {
                     stale.extend(if goal.is_slow() { vec![at] } else { self.measurer.goals_of(goal.source) });
                 }
             }
@@ -284,6 +319,10 @@ impl<'a> Search<'a> {
             self.report();
             let is_worse = self.rank(&self.now) > 0.9 * self.rank(&best);
             (reach, idle) = if is_worse { (reach / 2.0, idle + 1) } else { (reach, 0) };
+            let is_simulated = self.measurer.goals.iter().any(|goal| goal.is_simulated);
+            if is_worse && is_simulated && self.rank(&best).min(self.rank(&self.now)) < 2.0 * NEAR {
+                idle = 4;
+            }
             if is_worse && idle == 2 && self.rank(&best) > NEAR {
                 stale = (0..best.values.len()).collect();
             }
@@ -292,7 +331,8 @@ impl<'a> Search<'a> {
             } else if self.rank(&self.now) > 2.0 * self.rank(&best) + NEAR {
                 self.now = best.clone();
             }
-            if is_worse && self.rank(&best) < NEAR / 5.0 {
+            let can_go_by_reel = (idle == 2 || self.rank(&best) < 4.0 * NEAR) && !self.turns().is_empty();
+            if is_worse && (can_go_by_reel || self.rank(&best) < NEAR / 5.0) {
                 break;
             }
         }
@@ -302,7 +342,7 @@ impl<'a> Search<'a> {
 
     /// Plans a step, and corrects it for as long as screening shows a gain. Returns the first plan as it was predicted,
     /// and the design that it has come to.
-    fn step(&mut self, reach: f64) -> Option<(Point, Point)> {
+    pub fn step(&mut self, reach: f64) -> Option<(Point, Point)> {
         let from = self.now.clone();
         let expected = self.planned(&from, reach);
         let mut point = self.screened(&from, expected.design.clone())?;
@@ -347,63 +387,5 @@ impl<'a> Search<'a> {
             }
         }
         point
-    }
-
-    /// Tries the best few small plans in each turn. Every other turn keeps to one strip, whose effects are measured afresh.
-    fn try_small_moves(&mut self) {
-        self.measure_new_effects();
-        let plan =
-            LinearPlan::new(&self.measurer, &self.effects, (&self.now.design, &self.now.values), &self.locked, 0.3);
-        let left = plan.solve(&plan.aims(), 0.01).map(|steps| self.effects.predicted(&self.now.values, &steps));
-        // If fractions of steps can't meet the goals, whole ones can at best come a little nearer.
-        let is_hopeless = left.is_none_or(|values| !missed(&self.measurer.goals, &values).is_empty());
-        let (strips, mut best, mut tried) =
-            (self.now.design.strips.len(), self.now.clone(), HashSet::from([self.now.design.clone()]));
-        let (mut screened, mut measured, mut idle) = (0, 0, 0);
-        for turn in 0..if is_hopeless { 3 } else { 200 } {
-            if self.rank(&best) == 0.0 && best.is_measured
-                || screened > MOST_SCREENED
-                || measured > MOST_MEASURED
-                || self.measurer.is_cancelled()
-            {
-                break;
-            }
-            let (strip, of_means) =
-                ((turn % 2 == 1 && strips > 0).then(|| turn / 2 % strips), self.measurer.goals_of(Source::Means));
-            if let Some(strip) = strip.filter(|_| !of_means.is_empty()) {
-                let mut groups = self.measurer.space.groups(false);
-                groups.retain(|group| self.measurer.space.tunables[group[0]].strip() == Some(strip));
-                self.effects.measure_groups(&self.measurer, &self.now.design, &of_means, &groups, &[]);
-                screened += groups.len();
-            }
-            let (from, can_screen) =
-                (self.now.clone(), self.missed(&self.now).iter().all(|goal| of_means.contains(goal)));
-            let designs =
-                self.small_moves(&from).best(strip, if can_screen { 6 } else { 1 }, |design| !tried.contains(design));
-            tried.extend(designs.iter().cloned());
-            screened += designs.len();
-            let points: Vec<Point> =
-                designs.into_par_iter().filter_map(|design| self.screened(&from, design)).collect();
-            let mut point = points.into_iter().min_by(|one, other| self.rank(one).total_cmp(&self.rank(other)));
-            if let Some(promising) = point.take_if(|point| !can_screen || self.rank(point) == 0.0) {
-                (point, measured) = (self.measured(promising), measured + 1);
-                point
-                    .iter()
-                    .filter(|_| from.is_measured)
-                    .for_each(|point| self.learn(&from, point, |source| source != Source::Means));
-            }
-            // After a whole round of turns without a gain, a worse design is taken, to try again from somewhere else.
-            let is_stuck = idle > strips.min(4);
-            match point.filter(|point| self.rank(point) < self.rank(&from) || is_stuck) {
-                Some(point) => (self.now, idle) = (point, 0),
-                None if idle > 2 * strips + 2 => break,
-                None => idle += 1,
-            }
-            if self.rank(&self.now) < self.rank(&best) {
-                best = self.now.clone();
-                self.report();
-            }
-        }
-        self.now = best;
     }
 }

@@ -9,9 +9,9 @@
 //!
 //! The two terms come from different rounds, so their variances add.
 
-use super::goals::{ERRORS, distance};
+use super::goals::{ERRORS, distance, miss};
 use super::search::{Point, Search};
-use parsheet_analysis::error_of_parts;
+
 use parsheet_stats::Figure;
 use std::time::Instant;
 
@@ -25,8 +25,21 @@ const GROWTH: f64 = 16.0;
 /// Without a limit from the user, no run is more than so many times as long as the first. If it would have to be, the
 /// runs stop at the second multiple.
 const MOST_GROWTH: [f64; 2] = [2_500.0, 40.0];
-const PARTS: u64 = 32;
-const MOST_CORRECTIONS: usize = 4;
+/// The corrections between two runs, and those after the last.
+const MOST_CORRECTIONS: [usize; 2] = [4, 10];
+/// The times that the runs are lengthened if a figure is within its limits but not sure, and by how much.
+const MOST_TRIES: usize = 3;
+const GROWTH_OF_TRY: f64 = 2.5;
+
+/// What limits the runs.
+#[derive(Clone)]
+struct Runs {
+    /// The rounds of each mode's first run.
+    first: Vec<u64>,
+    most_rounds: Option<u64>,
+    deadline: Option<Instant>,
+    seconds_of_last: Option<f64>,
+}
 
 impl Search<'_> {
     fn simulated(&self) -> Vec<usize> {
@@ -38,6 +51,16 @@ impl Search<'_> {
         let goal = &self.measurer.goals[at];
         let error = ERRORS * goal.error(point.figures[at].as_ref());
         distance((goal.limits.0 + error, goal.limits.1 - error), point.values[at]) == 0.0
+    }
+
+    fn unsure(&self, point: &Point) -> usize {
+        self.simulated().into_iter().filter(|&at| !self.measurer.goals[at].is_wish && !self.is_sure(point, at)).count()
+    }
+
+    /// Counts the targets whose figures are outside their limits.
+    fn outside(&self, point: &Point) -> usize {
+        let goals = self.measurer.goals.iter().zip(&point.values);
+        goals.filter(|(goal, value)| !goal.is_wish && distance(goal.limits, **value) > 0.0).count()
     }
 
     /// Returns, for each mode, how many times longer a run it needs.
@@ -69,10 +92,29 @@ impl Search<'_> {
 
     /// Returns the rounds that would settle the targets, if it had to stop short of those.
     pub fn sharpen(&mut self, most_rounds: Option<u64>, deadline: Option<Instant>) -> Option<u64> {
-        let (first, mut last_run, mut lacking) = (self.rounds.clone(), None::<f64>, None);
+        let mut runs = Runs { first: self.rounds.clone(), most_rounds, deadline, seconds_of_last: None };
         // The analysis that the search started from may have had any length.
-        let mut needed =
-            if self.now.design == self.measurer.space.original { Vec::new() } else { self.growth_needed() };
+        let mut needed = if self.now.design == self.measurer.space.original { Vec::new() } else { self.growth_needed() };
+        for _ in 0..MOST_TRIES {
+            let (before, lacking) = (self.rounds.clone(), self.lengthen_runs(&mut runs, needed.clone()));
+            if self.rounds == before && needed.iter().any(|&growth| growth > 1.0) && runs.seconds_of_last.is_some() {
+                return lacking;
+            }
+            self.correct_by_pairs(true);
+            if lacking.is_some() || self.unsure(&self.now) == 0 || self.outside(&self.now) > 0 {
+                return lacking;
+            }
+            // Other targets may keep a figure from the middle of its range. It then needs a smaller error.
+            needed = vec![1.0; before.len()];
+            let unsure: Vec<usize> = self.simulated().into_iter().filter(|&at| !self.is_sure(&self.now, at)).collect();
+            self.measurer.modes_of(&unsure).into_iter().for_each(|mode| needed[mode] = GROWTH_OF_TRY);
+        }
+        None
+    }
+
+    /// Plays longer and longer runs, until each mode's has grown by what is `needed`. Returns the rounds that it lacks.
+    fn lengthen_runs(&mut self, runs: &mut Runs, mut needed: Vec<f64>) -> Option<u64> {
+        let (Runs { first, most_rounds, deadline, .. }, mut lacking) = (runs.clone(), None);
         while !self.simulated().is_empty() && (needed.is_empty() || needed.iter().any(|&growth| growth > 1.0)) {
             let is_last = needed.iter().all(|&growth| growth <= 1.5 * GROWTH);
             let mut rounds = self.rounds.clone();
@@ -89,7 +131,7 @@ impl Search<'_> {
             let work = |rounds: &[u64]| {
                 rounds.iter().zip(&first).map(|(rounds, first)| *rounds as f64 / *first as f64).sum::<f64>()
             };
-            if let Some((deadline, seconds)) = deadline.zip(last_run) {
+            if let Some((deadline, seconds)) = deadline.zip(runs.seconds_of_last) {
                 let share = 0.7 * deadline.saturating_duration_since(Instant::now()).as_secs_f64()
                     / (seconds * work(&rounds) / work(&self.rounds));
                 rounds.iter_mut().for_each(|rounds| *rounds = (*rounds as f64 * share.min(1.0)) as u64);
@@ -98,85 +140,74 @@ impl Search<'_> {
                 break;
             }
             self.rounds = rounds;
-            let (point, started) = (self.centred(), Instant::now());
-            self.now = point.and_then(|point| self.measured(point))?;
-            last_run = Some(started.elapsed().as_secs_f64());
+            self.correct_by_pairs(false);
+            let started = Instant::now();
+            self.now = self.measured(self.now.clone())?;
+            runs.seconds_of_last = Some(started.elapsed().as_secs_f64());
             self.report();
             needed = self.growth_needed();
         }
-        self.correct_by_pairs();
         lacking.filter(|_| needed.iter().any(|&growth| growth > 1.0))
     }
 
-    fn correct_by_pairs(&mut self) {
-        let (goals, long_run) = (self.simulated(), self.now.clone());
-        let unsure = |search: &Self, point: &Point| {
-            goals.iter().filter(|&&at| !search.measurer.goals[at].is_wish && !search.is_sure(point, at)).count()
-        };
-        let (mut best, mut rounds, mut before) =
-            (long_run.clone(), self.paired_rounds.iter().map(|rounds| 2 * rounds).collect::<Vec<u64>>(), None);
-        for _ in 0..MOST_CORRECTIONS {
-            let Some(point) = (unsure(self, &best) > 0)
-                .then(|| self.centred())
-                .flatten()
-                .filter(|point| point.design != long_run.design)
-            else {
-                break;
-            };
-            let mut changed = None;
-            for _ in 0..2 {
-                before = before.or_else(|| self.measurer.paired(&long_run.design, &goals, &rounds, PARTS));
-                let Some((before_now, after)) =
-                    before.as_ref().zip(self.measurer.paired(&point.design, &goals, &rounds, PARTS))
-                else {
-                    break;
-                };
-                let (mut point, mut growth) = (point.clone(), vec![1.0f64; rounds.len()]);
-                for &at in &goals {
-                    let goal = &self.measurer.goals[at];
-                    let change = |before: &[Option<Figure>], after: &[Option<Figure>]| {
-                        Some(after[at].as_ref()?.value - before[at].as_ref()?.value)
-                    };
-                    let parts: Option<Vec<f64>> = before_now
-                        .parts
-                        .iter()
-                        .zip(&after.parts)
-                        .map(|(before, after)| change(before, after))
-                        .collect();
-                    let known = change(&before_now.whole, &after.whole)
-                        .zip(parts)
-                        .zip(long_run.figures[at].as_ref())
-                        .filter(|_| !goal.is_rare());
-                    point.figures[at] = known.map(|((change, parts), first)| {
-                        let of_change = goal.error(Some(&Figure::simulated(first.value, error_of_parts(&parts))));
-                        let more = (of_change / (OF_CHANGE * goal.half_width())).powi(2);
-                        self.measurer
-                            .modes_of(&[at])
-                            .into_iter()
-                            .filter(|_| !goal.is_wish)
-                            .for_each(|mode| growth[mode] = growth[mode].max(more));
-                        Figure::simulated(first.value + change, first.error().hypot(error_of_parts(&parts)))
-                    });
-                    point.values[at] =
-                        point.figures[at].as_ref().map_or(point.values[at], |figure| goal.value(Some(figure)));
-                }
-                let is_sharp = growth.iter().all(|&growth| growth < 1.3) || unsure(self, &point) == 0;
-                changed = Some(point);
-                if is_sharp {
-                    break;
-                }
-                // The change gets no more rounds than the long run had.
-                (0..rounds.len()).for_each(|mode| {
-                    rounds[mode] =
-                        rounds[mode].max(((1.3 * growth[mode] * rounds[mode] as f64) as u64).min(self.rounds[mode]))
+    /// Returns a design near the `run` with its figures, which are the run's plus the paired change. The `rounds` grow once
+    /// if that is too noisy.
+    fn beside(&self, run: &Point, mut point: Point, rounds: &mut [u64], is_last: bool) -> Option<Point> {
+        for _ in 0..2 {
+            let changes = self.measurer.paired_change(&run.design, &point.design, &self.simulated(), rounds)?;
+            let mut growth = vec![1.0f64; rounds.len()];
+            for at in self.simulated() {
+                let (goal, known) = (&self.measurer.goals[at], run.figures[at].as_ref().zip(changes[at].as_ref()));
+                point.figures[at] = known.map(|(first, change)| {
+                    Figure::simulated(first.value + change.value, first.error().hypot(change.error()))
                 });
-                before = None;
+                let Some((first, change)) = known else { continue };
+                point.values[at] = goal.value(point.figures[at].as_ref());
+                let allowed =
+                    (OF_CHANGE * goal.half_width()).max(goal.error(Some(first)) * if is_last { 0.3 } else { 0.6 });
+                let more = (goal.error(Some(&Figure::simulated(first.value, change.error()))) / allowed).powi(2);
+                let modes = self.measurer.modes_of(&[at]).into_iter().filter(|_| !goal.is_wish);
+                modes.for_each(|mode| growth[mode] = growth[mode].max(more));
             }
-            let Some(point) = changed else { break };
+            if growth.iter().all(|&growth| growth < 1.3) || self.unsure(&point) == 0 {
+                break;
+            }
+            // A change gets only a part of the rounds that a run has.
+            for (mode, rounds) in rounds.iter_mut().enumerate().filter(|(mode, _)| growth[*mode] >= 1.3) {
+                *rounds = (*rounds).max(((1.3 * growth[mode] * *rounds as f64) as u64).min(self.rounds[mode] / 8));
+            }
+        }
+        Some(point)
+    }
+
+    /// Moves the design of the latest run to the middle of its aims. After the last run, it goes on until they are sure.
+    fn correct_by_pairs(&mut self, is_last: bool) {
+        let (run, mut best) = (self.now.clone(), self.now.clone());
+        let mut rounds: Vec<u64> = self.paired_rounds.iter().map(|rounds| 2 * rounds).collect();
+        for _ in 0..MOST_CORRECTIONS[usize::from(is_last)] {
+            let is_near = |&at: &usize| {
+                let goal = &self.measurer.goals[at];
+                goal.is_wish
+                    || self.is_sure(&best, at)
+                    || goal.error(run.figures[at].as_ref()) > JUST_ENOUGH * goal.half_width()
+                        && distance(goal.aim, best.values[at]) < 0.5 * goal.error(run.figures[at].as_ref())
+            };
+            if self.simulated().iter().all(is_near) {
+                break;
+            }
+            let Some(planned) = self.centred().filter(|point| point.design != self.now.design) else { break };
+            let Some(point) = self.beside(&run, planned.clone(), &mut rounds, is_last) else { break };
+            let steps = self.steps_between(&self.now.design, &point.design);
+            for at in self.simulated() {
+                let [of_run, in_all] =
+                    [&run, &point].map(|point| self.measurer.goals[at].error(point.figures[at].as_ref()));
+                let noise = (in_all * in_all - of_run * of_run).max(0.0).sqrt();
+                self.effects.learn(at, &steps, point.values[at] - planned.values[at], noise);
+            }
             self.now = point;
             self.report();
-            let off = |point: &Point| super::goals::miss(&self.measurer.goals, &point.values);
-            if (unsure(self, &self.now), off(&self.now)) < (unsure(self, &best), off(&best)) {
+            let rank = |point: &Point| (self.outside(point), self.unsure(point), miss(&self.measurer.goals, &point.values));
+            if rank(&self.now) < rank(&best) {
                 best = self.now.clone();
             }
         }

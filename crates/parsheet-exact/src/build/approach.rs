@@ -26,6 +26,8 @@ pub(super) enum Approach {
 pub(super) struct Approaches<'a> {
     slot: &'a Slot,
     goal: Goal,
+    /// Whether only means are wanted, so that values needn't be followed one by one.
+    only_means: bool,
     /// For each stage, how many of its approaches have failed.
     failed: Vec<usize>,
     /// The stages whose cells have turned out to be needed, and those for which that has proved too much.
@@ -37,11 +39,12 @@ pub(super) struct Approaches<'a> {
 }
 
 impl<'a> Approaches<'a> {
-    pub fn new(slot: &'a Slot, goal: Goal) -> Approaches<'a> {
+    pub fn new(slot: &'a Slot, goal: Goal, only_means: bool) -> Approaches<'a> {
         let (needs_cells, has_too_many_boards, spared, out_of_reach) = Default::default();
         Approaches {
             slot,
             goal,
+            only_means,
             failed: vec![0; slot.stages.len()],
             needs_cells,
             has_too_many_boards,
@@ -68,6 +71,9 @@ impl<'a> Approaches<'a> {
         } else if let Some(symbols) =
             stage.as_hold().filter(|_| self.goal != Goal::Choices).and_then(|_| averaged_symbols(slot, id))
         {
+            if self.only_means && slot.max_win.is_none() {
+                return vec![Approach::MeanValues(symbols)];
+            }
             let changes_values = stage.rules().any(|rule| rule.change().is_some());
             vec![if changes_values { Approach::Counts(5.0 * BRIEF) } else { whole }, Approach::MeanValues(symbols)]
         } else {

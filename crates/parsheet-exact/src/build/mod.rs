@@ -91,7 +91,7 @@ pub(crate) fn build(
     control: &Control,
 ) -> Result<Rounds, Fault> {
     let slot = &simplified(slot, modes);
-    let (mut approaches, comparisons) = (Approaches::new(slot, goal), Comparisons::default());
+    let (mut approaches, comparisons) = (Approaches::new(slot, goal, laws.only_means), Comparisons::default());
     loop {
         let (liveness, now) =
             (Liveness::new(slot, approaches.out_of_reach.keys().copied().collect()), approaches.now());

@@ -52,7 +52,7 @@ use std::rc::Rc;
 /// none.
 pub(crate) struct Laws {
     effort: f64,
-    only_means: bool,
+    pub only_means: bool,
     /// For each stage, its sweeps, and its allowance for playing every spin, counted in spins of a kernel.
     work: FxHashMap<StageId, (Sweeper, f64)>,
     known: FxHashMap<(LawKey, Kept), Reach<Rc<SpinLaw>>>,

@@ -5,6 +5,7 @@ mod given;
 mod hold;
 mod landing;
 mod loops;
+mod luck;
 mod modifiers;
 mod money;
 mod refill;

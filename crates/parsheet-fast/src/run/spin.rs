@@ -69,7 +69,7 @@ impl<'a, H: Host> Run<'_, 'a, H> {
 
     /// Evaluates a multiplier that may read the board.
     #[inline]
-    fn board_multiplier(&mut self, formula: &Formula) -> Result<Ratio, Fault> {
+    pub(super) fn board_multiplier(&mut self, formula: &Formula) -> Result<Ratio, Fault> {
         self.draw_values_of(self.program.read_by_multipliers);
         self.multiplier(formula)
     }
@@ -231,13 +231,13 @@ impl<'a, H: Host> Run<'_, 'a, H> {
         if self.frame.spin.pays.boards_won > 0 {
             let mut chain = Some(self.frame.spin.pays.chain);
             if let Some(formula) = &self.cascade().final_multiplier {
-                self.frame.spin.pays.of_chain = self.board_multiplier(formula)?;
+                self.frame.spin.pays.of_chain = self.final_multiplier(formula, self.frame.spin.pays.chain)?;
                 chain = self.progress.round.product(self.frame.spin.pays.chain, self.frame.spin.pays.of_chain);
             }
             win = chain.and_then(|chain| self.progress.round.sum(chain, win)).ok_or_else(|| self.overflow())?;
         }
         if let Some(formula) = stage.final_multiplier.as_ref().filter(|_| !win.is_zero()) {
-            let last = self.board_multiplier(formula)?;
+            let last = self.final_multiplier(formula, win)?;
             self.frame.spin.pays.multiplier =
                 self.progress.round.product(self.frame.spin.pays.multiplier, last).ok_or_else(|| self.overflow())?;
         }

@@ -108,6 +108,8 @@ impl TuneReader<'_> {
                 found.numbers.len(),
             );
             self.pays(&Named { name, key, value: &range }, index, rule, &mut found)?;
+            let ranks = self.reader.pay_order(name, order, &self.slot?.symbols)?.ranks;
+            found.alike.extend(ranks.into_iter().map(|symbols| (index, symbols)));
             let top = order.get("top").and_then(|top| self.reader.number(top));
             let best = (first..found.numbers.len()).rev().max_by_key(|&at| found.numbers[at].value);
             for (at, number) in found.numbers.iter_mut().enumerate().skip(first) {

@@ -52,9 +52,9 @@ fn differences(keys: &[&str], before: &Node, after: &Node, found: &mut Vec<NewKe
     }
 }
 
-fn add_places(node: &Node, places: &mut HashSet<(u32, u32)>) {
+fn add_places(node: &Node, places: &mut HashSet<(u32, u32, u32)>) {
     match &node.kind {
-        NodeKind::Text(_) => _ = places.insert((node.span.file, node.span.start)),
+        NodeKind::Text(_) => _ = places.insert((node.span.file, node.span.start, node.span.end)),
         NodeKind::List(items) => items.iter().for_each(|item| add_places(item, places)),
         NodeKind::Map(entries) => {
             let own = entries.iter().filter(|(key, _)| key.text() != Some("variants"));
@@ -71,11 +71,13 @@ impl Model {
         others.map(|variant| compile_one(&spec.with(Overrides { variant, ..self.spec.overrides.clone() }))).collect()
     }
 
-    /// Returns a test of whether the value that starts at a span is read by this variant alone.
+    /// Returns a test of whether all that lies in a span is read by this variant alone.
     pub fn own_values(&self) -> Result<impl Fn(Span) -> bool + use<>, Mistakes> {
         let mut shared = HashSet::new();
         self.siblings(&self.spec)?.iter().for_each(|other| add_places(&other.written_out, &mut shared));
-        Ok(move |span: Span| !shared.contains(&(span.file, span.start)))
+        Ok(move |span: Span| {
+            !shared.iter().any(|&(file, start, end)| file == span.file && start < span.end && span.start < end)
+        })
     }
 
     /// Returns the model in which this variant is what all these edits would make it. `own` are those of them that change

@@ -32,7 +32,7 @@ pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
             return if usage.use_stderr() { BAD_INPUT } else { 0 };
         }
     };
-    let (cancel, bar) = (Arc::new(AtomicBool::new(false)), Arc::new(Bar::new()));
+    let (cancel, bar) = (Arc::new(AtomicBool::new(false)), Arc::new(Bar::new(!arguments.json)));
     let (flag, shown) = (cancel.clone(), bar.clone());
     // The first Ctrl-C cancels the work, and a second one exits. If the handler can't be set, the first one exits.
     _ = ctrlc::set_handler(move || {

@@ -11,6 +11,7 @@ mod report;
 mod runs;
 mod tables;
 mod targets;
+mod tuning;
 mod tutorial;
 mod typed_results;
 

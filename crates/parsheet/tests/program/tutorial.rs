@@ -1,4 +1,4 @@
-//! The tutorial's commands are run, its edits are made, and what it shows of their output is looked for.
+//! The tutorial's model is written, its commands are run, its edits are made, and what it shows of their output is looked for.
 
 use super::*;
 use std::fs;
@@ -6,26 +6,26 @@ use std::fs;
 #[test]
 fn the_tutorial_can_be_followed() {
     let (folder, text) = (tempfile::tempdir().unwrap(), fs::read_to_string(root().join("docs/tutorial.md")).unwrap());
-    let (mut place, mut output, mut commands) = (folder.path().to_owned(), String::new(), 0);
+    let (place, mut output, mut commands) = (folder.path(), String::new(), 0);
     let squeezed = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
     for (kind, block) in text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
         let side =
             |sign: char| block.lines().filter_map(|line| line.strip_prefix([sign, ' '])).collect::<Vec<_>>().join("\n");
         match kind {
+            "yaml" => {
+                let model = fs::read_to_string(place.join("game.yaml")).unwrap_or_default();
+                fs::write(place.join("game.yaml"), model + block).unwrap();
+            }
             "diff" => {
-                let model = fs::read_to_string(place.join("game.yaml")).unwrap();
+                let model = fs::read_to_string(place.join("tuned.yaml")).unwrap();
                 assert!(model.contains(&side('-')), "{block}");
-                fs::write(place.join("game.yaml"), model.replacen(&side('-'), &side('+'), 1)).unwrap();
+                fs::write(place.join("tuned.yaml"), model.replacen(&side('-'), &side('+'), 1)).unwrap();
             }
             "sh" => {
                 for line in block.lines().filter(|line| !line.contains("watch")) {
                     let (line, remark) = line.split_once('#').unwrap_or((line, ""));
-                    if let Some(inner) = line.strip_prefix("cd ") {
-                        place.push(inner.trim());
-                        continue;
-                    }
                     let ran = command(line.strip_prefix("parsheet ").unwrap().trim(), &[])
-                        .current_dir(&place)
+                        .current_dir(place)
                         .output()
                         .unwrap();
                     (output, commands) = (String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap(), commands + 1);
@@ -37,5 +37,5 @@ fn the_tutorial_can_be_followed() {
             }
         }
     }
-    assert!(commands >= 7 && place.join("reports/tuned/par.xlsx").is_file());
+    assert!(commands >= 7 && place.join("reports/final/par.xlsx").is_file());
 }
