@@ -5,7 +5,7 @@ name: Firefly Marsh
 bet: 16
 max_win: 10000
 
-parameters: {scatters: 61}
+parameters: {scatters: 62.6, ante_scatters: 72.5}
 grid: {reels: 7, rows: 7}
 symbols: [S, FIREFLY, W, HERON, OTTER, FROG, NEWT, LILY, REED, MOSS, PEBBLE]
 groups:
@@ -21,11 +21,11 @@ wins:
     type: cluster
     wilds: {W: {}, FIREFLY: {multiplier: value}}
     pays:
-      HERON: {5: 40, 6: 60, 7: 100, 9: 200, 12: 600, 15: 2000}
+      HERON: {5: 40, 6: 50, 7: 90, 9: 200, 12: 600, 15: 2000}
       OTTER: {5: 30, 6: 40, 7: 60, 9: 120, 12: 400, 15: 1000}
       FROG:  {5: 20, 6: 30, 7: 40, 9: 80, 12: 200, 15: 600}
       NEWT:  {5: 15, 6: 20, 7: 30, 9: 60, 12: 150, 15: 400}
-      LOW:   {5: 10, 6: 15, 7: 20, 9: 40, 12: 80, 15: 200}
+      LOW:   {5: 10, 6: 15, 7: 20, 9: 50, 12: 80, 15: 200}
 
 stages:
   base:
@@ -60,5 +60,10 @@ stages:
 
 modes:
   base: {}
-  ante: {cost: 1.25, parameters: {scatters: 72}}
-  buy: {cost: 118, play: free}
+  ante: {cost: 1.25, parameters: {scatters: ante_scatters}}
+  buy: {cost: 117, play: free}
+
+tune:
+  parameters: {scatters: {step: 0.1}, ante_scatters: {step: 0.1}}
+  pays: {cluster: {step: 5}}
+  prices: {buy: {step: 1}}

@@ -5,6 +5,7 @@ name: Last Orders
 bet: 5
 max_win: 5000
 
+parameters: {nudge_chance: 0.08}
 grid: {reels: 4, rows: 3, stop_row: 2}
 symbols: [W, STAR, SEVEN, BAR1, BAR2, BELL, PLUM, LEMON, CHERRY, X1, X2, X5, X10]
 groups:
@@ -43,7 +44,7 @@ stages:
     vars: {nudges: 0}
     on_land:
       - when: wins(line) == 0
-        chance: 1/12
+        chance: nudge_chance
         draw: {nudges: {1: 4, 2: 3, 3: 2, 4: 1}}
         do:
           - while: nudges > 0 and wins(line) == 0
@@ -73,3 +74,7 @@ strategies:
 modes:
   base: {}
   buy: {cost: 96, play: top}
+
+tune:
+  parameters: {nudge_chance: {step: 0.005, at_most: 1}}
+  prices: {buy: {step: 1}}

@@ -5,7 +5,7 @@ name: Beanstalk Terraces
 bet: 40
 max_win: 10000
 
-parameters: {scatters: 24.8}
+parameters: {scatters: 24.4, ante_scatters: 33.7}
 tables:
   heights: {2: 1, 3: 4, 4: 4, 5: 1}
   usual: {S: scatters, W: 10, HARP: 60, GOOSE: 80, AXE: 100, POD: 110, A: 130, K: 140, Q: 160, J: 180}
@@ -27,8 +27,8 @@ wins:
     marks: product          # each way is multiplied by the marks under it
     pays:                   # a step table: 6 also covers 7 to 10
       HARP:  {3: 20, 4: 30, 5: 40, 6: 60}
-      GOOSE: {3: 12, 4: 16, 5: 24, 6: 36}
-      AXE:   {3: 8, 4: 10, 5: 15, 6: 20}
+      GOOSE: {3: 12, 4: 16, 5: 20, 6: 35}
+      AXE:   {3: 9, 4: 10, 5: 16, 6: 20}
       POD:   {3: 6, 4: 8, 5: 10, 6: 15}
       A:     {3: 3, 4: 4, 5: 6, 6: 8}
       K:     {3: 3, 4: 4, 5: 6, 6: 8}
@@ -57,5 +57,10 @@ stages:
 
 modes:
   base: {}
-  ante: {cost: 1.5, parameters: {scatters: 32.6}}
-  buy: {cost: 91, play: free}
+  ante: {cost: 1.5, parameters: {scatters: ante_scatters}}
+  buy: {cost: 93, play: free}
+
+tune:
+  parameters: {scatters: {step: 0.1}, ante_scatters: {step: 0.1}}
+  prices: {buy: {step: 1}}
+  pays: {ways: {step: 1}}

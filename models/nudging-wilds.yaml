@@ -64,4 +64,8 @@ stages:
 modes:
   base: {}
   ante: {cost: 1.5, reels: {base: ante}}
-  buy: {cost: 112, play: free, spins: 8}
+  buy: {cost: 108, play: free, spins: 8}
+
+tune:
+  strips: {base: {}, ante: {symbols: [S, PAYING]}}
+  prices: {buy: {step: 1}}

@@ -9,7 +9,7 @@ grid: {reels: 5, rows: 5}
 symbols: [NUMBER, DAUB]
 tables:
   balls: {1: 20, 2: 20, 3: 20, 4: 20, 5: 20, 0: 223, 6: 14}        # 1 to 5 are the card's rows, 0 isn't on the card, and 6 is a joker
-  tombola: {1: 700, 2: 200, 5: 75, 20: 22, 200: 3}
+  tombola: {1: 646, 2: 384, 5: 91, 20: 22, 200: 3}
 reels:
   card: {cells: {NUMBER: 1}}
 
@@ -52,3 +52,6 @@ strategies:
     extra_spin: {buy: lines >= 3, collect: otherwise}
   thrifty: {joker: *best, extra_spin: collect}
   careless: {joker: random, extra_spin: random}
+
+tune:
+  tables: {tombola: {only: [1, 2, 5]}}

@@ -5,7 +5,7 @@ name: Saltpetre Quarry
 bet: 100
 max_win: 20000
 
-parameters: {scatters: 12.7}
+parameters: {scatters: 12.8, ante_scatters: 15}
 grid: {reels: 6, rows: 4}
 symbols: [S, KEG, SAW, GEODE, MULE, CART, LAMP, BOOT, A, K, Q, J, T]
 groups:
@@ -24,12 +24,12 @@ wins:
     type: ways
     wilds: [KEG]
     pays:
-      MULE: {3: 75, 4: 125, 5: 250, 6: 500}
+      MULE: {3: 75, 4: 140, 5: 250, 6: 400}
       CART: {3: 40, 4: 75, 5: 150, 6: 300}
       LAMP: {3: 30, 4: 60, 5: 100, 6: 200}
-      BOOT: {3: 25, 4: 50, 5: 80, 6: 150}
+      BOOT: {3: 25, 4: 60, 5: 80, 6: 150}
       A:    {3: 15, 4: 25, 5: 40, 6: 80}
-      K:    {3: 15, 4: 25, 5: 40, 6: 80}
+      K:    {3: 15, 4: 25, 5: 40, 6: 75}
       Q:    {3: 10, 4: 20, 5: 30, 6: 60}
       J:    {3: 10, 4: 15, 5: 25, 6: 50}
       T:    {3: 10, 4: 15, 5: 25, 6: 50}
@@ -72,6 +72,11 @@ stages:
 
 modes:
   base: {}
-  ante: {cost: 1.25, parameters: {scatters: 14.9}}
+  ante: {cost: 1.25, parameters: {scatters: ante_scatters}}
   buy: {cost: 100, play: free, spins: 12}
   super_buy: {cost: 430, max_win: 40000, play: free, spins: 12, with: {times: 20}}
+
+tune:
+  parameters: {scatters: {step: 0.1}, ante_scatters: {step: 0.1}}
+  prices: {super_buy: {step: 1}}
+  pays: {ways: {step: 5}}

@@ -13,10 +13,10 @@ groups:
 
 tables:
   coins:                    # value in bets: weight
-    1: 5500
-    2: 2600
-    3: 1100
-    5: 650
+    1: 5550
+    2: 2520
+    3: 1110
+    5: 640
     Mini: {value: 15, weight: 110}
     Minor: {value: 50, weight: 34}
     Major: {value: 500, weight: 6}
@@ -81,4 +81,9 @@ stages:
 modes:
   base: {}
   ante: {cost: 1.25, reels: {base: ante}}
-  buy: {cost: 80, given: count(COIN) >= 7}
+  buy: {cost: 82, given: count(COIN) >= 7}
+
+tune:
+  strips: {base: {}, ante: {}}
+  tables: {coins: {step: 10, only: [1, 2, 3, 5]}}
+  prices: {buy: {step: 1}}

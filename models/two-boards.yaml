@@ -68,3 +68,7 @@ modes:
   base: {}
   ante: {cost: 1.25, reels: {base: ante}}
   buy: {cost: 82, play: free, spins: 8}
+
+tune:
+  strips: {base: {}, ante: {}}
+  prices: {buy: {step: 1}}

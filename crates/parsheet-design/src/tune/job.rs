@@ -13,6 +13,8 @@ use std::time::Instant;
 
 /// The search goes on from its design so many times, if the cap turns out to have moved a figure past a limit.
 const MOST_PASSES: usize = 3;
+/// A search that was stopped has its design described on no more rounds than these.
+const ROUNDS_AFTER_STOP: u64 = 300_000;
 
 pub(super) struct Job<'j> {
     pub model: &'j Model,
@@ -141,8 +143,10 @@ impl Job<'_> {
     pub fn result(&self, found: Found, tuned: &Model, settings: &Settings) -> Result<Tuned, Fault> {
         // The search has favoured what did well on its own rounds, so these are others.
         let settings = Settings { seed: settings.seed.wrapping_sub(1), ..settings.clone() };
-        let mut analysis =
-            found.analysis.map_or_else(|| analyzed(tuned, &settings, self.targets, self.limits.rounds), Ok)?;
+        let short = self.settings.control.is_cancelled().then_some(ROUNDS_AFTER_STOP);
+        let rounds = self.limits.rounds.into_iter().chain(short).min();
+        let known = found.analysis.or_else(|| found.edits.is_empty().then(|| self.before.clone()));
+        let mut analysis = known.map_or_else(|| analyzed(tuned, &settings, self.targets, rounds), Ok)?;
         let (engines, earlier) =
             (Engines::without_kernels(tuned, &settings, true), Engines::without_kernels(self.model, &settings, true));
         analysis.identity = parsheet_analysis::Identity { seed: analysis.identity.seed, ..engines.identity() };

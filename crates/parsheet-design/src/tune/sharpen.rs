@@ -25,6 +25,8 @@ const GROWTH: f64 = 16.0;
 /// Without a limit from the user, no run is more than so many times as long as the first. If it would have to be, the
 /// runs stop at the second multiple.
 const MOST_GROWTH: [f64; 2] = [2_500.0, 40.0];
+/// A correction moves a tunable by up to this share.
+const REACH: f64 = 0.15;
 /// The corrections between two runs, and those after the last.
 const MOST_CORRECTIONS: [usize; 2] = [4, 10];
 /// The times that the runs are lengthened if a figure is within its limits but not sure, and by how much.
@@ -81,20 +83,21 @@ impl Search<'_> {
     }
 
     /// Returns the design that is predicted to be centred on the aims, screened where that can be done.
-    fn centred(&mut self) -> Option<Point> {
+    fn centred(&mut self, reach: f64) -> Option<Point> {
         self.aim(0.0);
         if self.missed(&self.now).is_empty() {
             return Some(self.now.clone());
         }
         self.measure_new_effects();
-        self.screened(&self.now, self.planned(&self.now, 0.15).design)
+        self.screened(&self.now, self.planned(&self.now, reach).design)
     }
 
     /// Returns the rounds that would settle the targets, if it had to stop short of those.
     pub fn sharpen(&mut self, most_rounds: Option<u64>, deadline: Option<Instant>) -> Option<u64> {
         let mut runs = Runs { first: self.rounds.clone(), most_rounds, deadline, seconds_of_last: None };
         // The analysis that the search started from may have had any length.
-        let mut needed = if self.now.design == self.measurer.space.original { Vec::new() } else { self.growth_needed() };
+        let mut needed =
+            if self.now.design == self.measurer.space.original { Vec::new() } else { self.growth_needed() };
         for _ in 0..MOST_TRIES {
             let (before, lacking) = (self.rounds.clone(), self.lengthen_runs(&mut runs, needed.clone()));
             if self.rounds == before && needed.iter().any(|&growth| growth > 1.0) && runs.seconds_of_last.is_some() {
@@ -182,7 +185,7 @@ impl Search<'_> {
 
     /// Moves the design of the latest run to the middle of its aims. After the last run, it goes on until they are sure.
     fn correct_by_pairs(&mut self, is_last: bool) {
-        let (run, mut best) = (self.now.clone(), self.now.clone());
+        let (run, mut best, mut reach) = (self.now.clone(), self.now.clone(), REACH);
         let mut rounds: Vec<u64> = self.paired_rounds.iter().map(|rounds| 2 * rounds).collect();
         for _ in 0..MOST_CORRECTIONS[usize::from(is_last)] {
             let is_near = |&at: &usize| {
@@ -195,7 +198,7 @@ impl Search<'_> {
             if self.simulated().iter().all(is_near) {
                 break;
             }
-            let Some(planned) = self.centred().filter(|point| point.design != self.now.design) else { break };
+            let Some(planned) = self.centred(reach).filter(|point| point.design != self.now.design) else { break };
             let Some(point) = self.beside(&run, planned.clone(), &mut rounds, is_last) else { break };
             let steps = self.steps_between(&self.now.design, &point.design);
             for at in self.simulated() {
@@ -206,9 +209,12 @@ impl Search<'_> {
             }
             self.now = point;
             self.report();
-            let rank = |point: &Point| (self.outside(point), self.unsure(point), miss(&self.measurer.goals, &point.values));
+            let rank =
+                |point: &Point| (self.outside(point), self.unsure(point), miss(&self.measurer.goals, &point.values));
             if rank(&self.now) < rank(&best) {
                 best = self.now.clone();
+            } else if rank(&self.now).2 > 2.0 * rank(&best).2 {
+                (self.now, reach) = (best.clone(), reach / 2.0);
             }
         }
         self.now = best;

@@ -15,6 +15,9 @@ use rustc_hash::FxHashMap;
 
 /// The steps of the budget that one path through a spin takes.
 const STEPS_OF_PATH: usize = 40;
+/// A visit is given up once its waiting pauses, each as cheap as the cheapest so far, would take so many budgets.
+const HOPELESS: f64 = 10.0;
+const TOO_MANY_WAYS: &str = "it must be played out in every way that it can go, and those are too many";
 
 /// The node of the rest of a visit, for each pause between spins.
 #[derive(Default)]
@@ -144,7 +147,9 @@ impl Builder<'_, '_> {
                 player.first_step(id, spins, with, caller, walk, recorder)
             })?
             .1;
+        let mut least_work = f64::INFINITY;
         while let Some((node, pause, given)) = walker.waiting.pop() {
+            let left = self.stages[id].budget.left() as f64;
             let (odds, mut step) =
                 self.walk(&mut walker, None, |player, walk, recorder| player.next_step(&pause, given, walk, recorder))?;
             if let Some(given) = given
@@ -154,6 +159,10 @@ impl Builder<'_, '_> {
             }
             self.grammar().define(node, step);
             self.rounds.spins.push((node, SpinUse::untabled(id).into()));
+            least_work = least_work.min(left - self.stages[id].budget.left() as f64);
+            if least_work * walker.waiting.len() as f64 > HOPELESS * left {
+                return Err(OutOfReach(TOO_MANY_WAYS.into()).into());
+            }
         }
         self.rounds.stops_at_cap |= walker.player.stopped_at_cap.get();
         Ok(first)
@@ -213,10 +222,7 @@ impl Builder<'_, '_> {
             let steps =
                 STEPS_OF_PATH + walk.forks().len() * if decides { 4 } else { 1 } + 4 * walker.recorder.events.len();
             if walk.has_overrun() || self.spend(walker.id, steps).is_err() {
-                return Err(OutOfReach(
-                    "it must be played out in every way that it can go, and those are too many".into(),
-                )
-                .into());
+                return Err(OutOfReach(TOO_MANY_WAYS.into()).into());
             }
             if let Some(sequel) = sequel {
                 let events = walker.recorder.events.clone();

@@ -86,7 +86,10 @@ impl<'s> Scoring<'s> {
             };
             let win = self.group(entry, run)?;
             let is_better = |best: EntryWin| {
-                win.ticks.cmp(&best.ticks).then(self.scorer.rule.order_of_ties(win.count, best.count)).is_gt()
+                let comes_first =
+                    |cells: CellSet| self.scorer.rule.options.pays_first_symbol && cells & !self.wilds != 0;
+                let by_pay = (comes_first(win.cells), win.ticks).cmp(&(comes_first(best.cells), best.ticks));
+                by_pay.then(self.scorer.rule.order_of_ties(win.count, best.count)).is_gt()
             };
             if !win.ticks.is_zero() && best.is_none_or(is_better) {
                 best = Some(win);

@@ -101,7 +101,7 @@ impl<'a> Scorer<'a> {
         let entries: Option<Vec<Entry>> = entries.collect();
         let method = match &rule.shape {
             _ if entries.is_none() || rule.direction() == Some(Direction::Any) => Method::Plain,
-            Shape::Lines { lines, combos, .. } if combos.is_empty() && !rule.options.pays_first_symbol => {
+            Shape::Lines { lines, combos, .. } if combos.is_empty() => {
                 Paylines::new(lines, layout).map_or(Method::Plain, Method::Lines)
             }
             Shape::Ways { .. } => Method::Ways,

@@ -64,9 +64,9 @@ impl TuneReader<'_> {
         let (reader, slot) = (self.reader, self.slot?);
         let fields = reader.fields(set, "a reel set", &[&super::reels::OF_LAID_SET[..], &OF_SET].concat())?;
         let reels = slot.reel_sets.iter().find(|set| Some(&*set.name) == key.text())?.reels.len();
-        let shown = fields
-            .or("symbols", (0..slot.symbols.len()).collect(), |list| reader.find_each(list, "symbol", &slot.symbols))?;
-        let counts = (0..slot.symbols.len()).map(|symbol| if shown.contains(&symbol) { 1..=usize::MAX } else { 0..=0 });
+        let shown = fields.or("symbols", (0..slot.symbols.len() as Symbol).collect(), |list| self.symbols_in(list))?;
+        let counts = (0..slot.symbols.len())
+            .map(|symbol| if shown.contains(&(symbol as Symbol)) { 1..=usize::MAX } else { 0..=0 });
         let usual = StripRules { counts: counts.collect(), stacks: vec![1..=1; slot.symbols.len()], apart: Vec::new() };
         let of_reel = |reel: usize| {
             let length = reader.sizes_on(fields.get("length")?, (reel, reels), 1)?;

@@ -7,6 +7,17 @@ use crate::{NumberKind, StripRules, TunableStrip, Tunables, stacks_of};
 use parsheet_model::{Reel, Slot, Span, Symbol, limits};
 
 impl TuneReader<'_> {
+    /// Reads a list of symbols and groups, or one group.
+    pub(super) fn symbols_in(&self, list: &Node) -> Option<Vec<Symbol>> {
+        let symbols = &self.slot?.symbols;
+        let members = |name: &Node| self.root.get("groups")?.get(name.text()?);
+        let of_item = |item: &Node| match members(item) {
+            Some(members) => self.symbols_in(members),
+            None => Some(vec![self.reader.find(item, "symbol", symbols)? as Symbol]),
+        };
+        Some(self.reader.list_of(members(list).unwrap_or(list), "symbols", of_item)?.concat())
+    }
+
     /// Adds the strips of a reel set to `found`, and its weights too if `item` has the key `weights`.
     pub(super) fn reel_set(&self, name: &str, item: &Node, found: &mut Tunables) -> Option<()> {
         let (reader, slot) = (self.reader, self.slot?);
@@ -32,14 +43,13 @@ impl TuneReader<'_> {
         let locked = fields.or("locked_reels", Vec::new(), |list| {
             reader.list_of(list, "reels", |reel| reader.whole(reel, "a reel", 1..=reels as u32))
         })?;
-        let listed = |list: &Node| {
-            Some(reader.find_each(list, "symbol", &slot.symbols)?.into_iter().map(|symbol| symbol as Symbol).collect())
-        };
         let (ordinary, weights) =
             (ordinary_symbols(slot), fields.optional("weights", |range| self.range_of(range, &[]))?);
         let every_symbol: Vec<Symbol> = (0..slot.symbols.len() as Symbol).collect();
         let movable: Vec<Symbol> =
-            fields.or("symbols", if is_ordered { every_symbol.clone() } else { ordinary.clone() }, listed)?;
+            fields.or("symbols", if is_ordered { every_symbol.clone() } else { ordinary.clone() }, |list| {
+                self.symbols_in(list)
+            })?;
         let strips = || {
             set.reels.iter().filter_map(|reel| if let Reel::Strip(strip) = reel { Some(&strip.symbols) } else { None })
         };
