@@ -5,7 +5,7 @@ name: Last Orders
 bet: 5
 max_win: 5000
 
-parameters: {nudge_chance: 0.08}
+parameters: {nudge_chance: 0.07}
 grid: {reels: 4, rows: 3, stop_row: 2}
 symbols: [W, STAR, SEVEN, BAR1, BAR2, BELL, PLUM, LEMON, CHERRY, X1, X2, X5, X10]
 groups:

@@ -101,8 +101,10 @@ impl Search<'_> {
             }
             let (from, can_screen) =
                 (self.now.clone(), self.missed(&self.now).iter().all(|goal| of_means.contains(goal)));
+            // After a whole round of turns without a gain, a worse design is taken, to try again from somewhere else.
+            let (is_stuck, count) = (idle > strips.min(4), if can_screen { 6 } else { 1 });
             let designs =
-                self.small_moves(&from).best(strip, if can_screen { 6 } else { 1 }, |design| !tried.contains(design));
+                self.small_moves(&from).best(strip, count, !(is_stuck && can_screen), |design| !tried.contains(design));
             tried.extend(designs.iter().cloned());
             screened += designs.len();
             let points: Vec<Point> =
@@ -115,8 +117,6 @@ impl Search<'_> {
                     .filter(|_| from.is_measured)
                     .for_each(|point| self.learn(&from, point, |source| source != Source::Means));
             }
-            // After a whole round of turns without a gain, a worse design is taken, to try again from somewhere else.
-            let is_stuck = idle > strips.min(4);
             match point.filter(|point| self.rank(point) < self.rank(&from) || is_stuck) {
                 Some(point) => (self.now, idle) = (point, 0),
                 None if idle > 2 * strips + 2 => break,

@@ -157,12 +157,15 @@ impl<'p> LinearPlan<'p> {
             return (steps / space.unit(index) as f64).round() * space.unit(index) as f64;
         };
         let (number, plain) = (&space.marks.numbers[at], (position + steps).round() - position);
+        let fits = |choice: &f64| (down - 1e-6..=up + 1e-6).contains(choice);
         let round = if matches!(number.kind, NumberKind::Pay(..)) {
-            nearest_round(position + steps, number.step) - position
+            // The nearest round pay may lie beyond the room, and then one that falls short serves.
+            let round_at = |share: f64| nearest_round(position + share * steps, number.step) - position;
+            [1.0, 0.8, 0.6].into_iter().map(round_at).find(fits).unwrap_or(0.0)
         } else {
             plain
         };
-        let choices = [round, 0.0].into_iter().filter(|choice| (down - 1e-6..=up + 1e-6).contains(choice));
+        let choices = [round, 0.0].into_iter().filter(fits);
         choices.min_by(|one, other| (one - steps).abs().total_cmp(&(other - steps).abs())).unwrap_or(0.0)
     }
 

@@ -16,8 +16,9 @@ use super::space::Design;
 use parsheet_analysis::Engines;
 
 const MOST_STEPS: usize = 24;
-/// A tunable first moves by up to this share at once.
+/// A tunable first moves by up to this share at once, and never by more than the second.
 const FIRST_REACH: f64 = 0.6;
+const MOST_REACH: f64 = 2.4;
 /// Below this miss, the effects that have been measured serve to the end.
 const NEAR: f64 = 0.05;
 /// The work of one trial on paired rounds, in spins, where the figures are exact and where they are simulated.
@@ -230,7 +231,7 @@ impl<'a> Search<'a> {
         let mut point = if self.rank(&rounded) < self.rank(from) { rounded } else { from.clone() };
         for _ in 0..3 {
             let is_near = self.rank(&point) > 0.0 && self.rank(&point) < NEAR;
-            let next = is_near.then(|| self.small_moves(&point).best(None, 1, |_| true).pop()).flatten();
+            let next = is_near.then(|| self.small_moves(&point).best(None, 1, true, |_| true).pop()).flatten();
             let Some(next) =
                 next.map(|design| self.predicted(&point, design)).filter(|next| self.rank(next) < self.rank(&point))
             else {
@@ -317,7 +318,13 @@ impl<'a> Search<'a> {
             self.now = point;
             self.aim(1.5);
             self.report();
-            let is_worse = self.rank(&self.now) > 0.9 * self.rank(&best);
+            let (gain, planned_gain) = (self.rank(&best) - self.rank(&self.now), missed_before - self.rank(&expected));
+            let is_slow = gain < 0.1 * self.rank(&best);
+            // Far from the targets, a small gain that went as planned was held back by the reach alone.
+            let is_held_back =
+                is_slow && self.rank(&best) > 1.0 && gain > (0.02 * self.rank(&best)).max(0.7 * planned_gain);
+            let is_worse = is_slow && !is_held_back;
+            reach = if is_held_back { (2.0 * reach).min(MOST_REACH) } else { reach };
             (reach, idle) = if is_worse { (reach / 2.0, idle + 1) } else { (reach, 0) };
             let is_simulated = self.measurer.goals.iter().any(|goal| goal.is_simulated);
             if is_worse && is_simulated && self.rank(&best).min(self.rank(&self.now)) < 2.0 * NEAR {

@@ -140,11 +140,18 @@ impl SmallMoves<'_> {
             .collect()
     }
 
-    /// Returns up to `count` designs that are predicted to miss by less, best first, of those that `is_new` accepts.
+    /// Returns up to `count` designs, best first, of those that `is_new` accepts. With `must_gain`, each is predicted to
+    /// miss by less than this one.
     ///
     /// It is a beam search that takes a plan's effect as the sum of its moves' effects. On one strip that is exact, so
     /// plans there may be longer.
-    pub fn best(&self, only_strip: Option<usize>, count: usize, is_new: impl Fn(&Design) -> bool) -> Vec<Design> {
+    pub fn best(
+        &self,
+        only_strip: Option<usize>,
+        count: usize,
+        must_gain: bool,
+        is_new: impl Fn(&Design) -> bool,
+    ) -> Vec<Design> {
         let (goals, mut moves) = (&self.measurer.goals, self.moves(only_strip));
         let miss_with = |values: &[f64], effect: &[f64]| {
             goals
@@ -198,7 +205,7 @@ impl SmallMoves<'_> {
         all.extend(starts);
         let none = vec![0.0; goals.len()];
         // Where a miss is all but nothing, meeting the goals still comes before any saving.
-        all.retain(|plan| miss_with(&plan.values, &none) < 0.95 * miss_with(self.values, &none));
+        all.retain(|plan| !must_gain || miss_with(&plan.values, &none) < 0.95 * miss_with(self.values, &none));
         keep_best(&mut all, 10 * count + 20);
         let mut found = Vec::new();
         for design in all.iter().filter_map(|plan| self.design_after(plan.moves.iter().map(|&at| &moves[at]))) {

@@ -217,8 +217,8 @@ impl Scenario {
                 let mut columns = Mixture::default();
                 for (kept, of_kept) in std::mem::take(&mut stuck) {
                     lister.budget.spend(20 * landed.len())?;
-                    for (column, odds) in lister.modify_all(landed.clone(), reel, stage, revealed, &kept)? {
-                        add_to(&mut stuck, Kept(column.kept.clone()), of_kept * odds);
+                    for (mut column, odds) in lister.modify_all(landed.clone(), reel, stage, revealed, &kept)? {
+                        add_to(&mut stuck, Kept(std::mem::take(&mut column.kept)), of_kept * odds);
                         add_to(&mut columns, column, of_kept * odds);
                     }
                 }

@@ -82,7 +82,7 @@ fn rules_alone_become_a_family_whose_features_stay_the_same() {
     let pays = ["H", "M", "A", "K", "Q"].map(|symbol| model["wins"]["line"]["pays"][symbol][3].as_u64().unwrap());
     assert!(pays.is_sorted_by(|one, other| one >= other) && pays[0] == 200 && pays[2] == pays[3], "{pays:?}");
     for (strip, wilds) in model["reels"]["base"]["strips"].as_sequence().unwrap().iter().zip([0, 1, 1]) {
-        let strip = strip.as_str().unwrap().replace(' ', "");
+        let strip = strip.as_str().unwrap().replace("W*2", "WW").replace(' ', "");
         let around = format!("{strip}{}", &strip[..1]);
         assert!((40..=60).contains(&strip.len()) && strip.matches('W').count() == 2 * wilds, "{strip}");
         assert!(around.matches("WW").count() == wilds && !around.contains("SS"), "{strip}");
@@ -132,8 +132,10 @@ fn a_paired_change_covers_the_exact_one_with_a_far_smaller_error() {
     let mut covered = 0;
     for seed in 1..=40 {
         let diff = json(&format!("diff {{}} {{}} --effort 0 --rounds 1e4 --seed {seed}"), &[&game, &other]);
-        let [change, after] = ["change", "after"].map(|key| diff["headlines"][0][key]["std_error"].as_f64().unwrap());
-        assert!(change < after / 20.0, "{change} and {after}");
+        let [change, before, after] =
+            ["change", "before", "after"].map(|key| diff["headlines"][0][key]["std_error"].as_f64().unwrap());
+        let unpaired = before.hypot(after);
+        assert!(change < unpaired / 20.0, "{change} and {unpaired}");
         covered += u32::from((value(&diff, "/headlines/0/change") - exact).abs() <= 1.96 * change);
     }
     assert!(exact < 0.0 && covered >= 34, "{covered}");
