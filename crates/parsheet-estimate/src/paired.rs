@@ -56,15 +56,18 @@ impl Host for PairedDraws<'_> {
     }
 }
 
-/// Plays `run.rounds` rounds in so many groups, of a game that has pauses and no state. Each group comes with the number
-/// of its rounds by their win, in buckets of ticks. If it `watches`, the groups gather the tables of the stages too.
+/// The number of rounds by their win, in buckets of ticks.
+type RoundsByWin = FxHashMap<u64, u64>;
+
+/// Plays `run.rounds` rounds in so many groups, of a game that has pauses and no state. If it `watches`, the groups
+/// gather the tables of the stages too.
 pub fn play_paired(
     game: &Game,
     run: Run,
     groups: u64,
     watches: bool,
     control: &Control,
-) -> Result<Vec<(Group, FxHashMap<u64, u64>)>, Fault> {
+) -> Result<Vec<(Group, RoundsByWin)>, Fault> {
     let play = |number: u64| {
         let (mut group, mut wins, mut player) = (Group::new(game.slot), FxHashMap::default(), Player::new(game));
         let mut draws =

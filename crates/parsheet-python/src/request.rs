@@ -137,7 +137,7 @@ impl Request {
                 let mut plan = TunePlan::new(out);
                 (plan.rtps, plan.targets, plan.overwrite) = (numbers(rtps)?, targets.clone(), *overwrite);
                 plan.versions = numbers(versions)?;
-                plan.time = seconds.map(|seconds| std::time::Duration::from_secs_f64(seconds.max(0.0).min(1e9)));
+                plan.time = seconds.map(|seconds| std::time::Duration::from_secs_f64(seconds.clamp(0.0, 1e9)));
                 game.tune(&plan, &options)
             }
             Command::Sweep { parameter, values } => game.sweep(parameter, &numbers(values)?, &options),

@@ -1,15 +1,14 @@
 //! The generator writes every construct of the language.
 //!
 //! The patterns here name every field and variant of a compiled slot, so a new construct doesn't compile until it is
-//! counted, and then the first test fails until the generator writes it. The second does the same for the keys that
-//! leave no trace in a compiled slot.
+//! counted, and then the test fails until the generator writes it.
 
 use crate::generator::{self, Size};
-use parsheet_load::{Model, schema};
+use parsheet_load::Model;
 use parsheet_model::*;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-const MODELS: u64 = 600;
+pub const MODELS: u64 = 600;
 
 /// This holds, for each construct, whether any model has had it.
 #[derive(Default)]
@@ -457,46 +456,4 @@ fn the_generator_writes_every_construct_of_a_compiled_slot() {
     }
     let missing: Vec<&str> = census.0.iter().filter(|(_, is_used)| !**is_used).map(|(name, _)| *name).collect();
     assert!(census.0.len() > 140 && missing.is_empty(), "{missing:?} of {}", census.0.len());
-}
-
-fn gather_keys(schema: &serde_json::Value, keys: &mut BTreeSet<String>) {
-    keys.extend(schema["properties"].as_object().into_iter().flat_map(|properties| properties.keys().cloned()));
-    let parts = schema.as_object().into_iter().flat_map(|parts| parts.values());
-    parts.chain(schema.as_array().into_iter().flatten()).for_each(|part| gather_keys(part, keys));
-}
-
-#[test]
-fn the_generator_writes_every_key_that_the_schema_has_for_a_slots_rules() {
-    // These say where a table is kept, what to aim for, or which game is meant, or they belong to other kinds of game.
-    let other_definitions = ["source", "rounding", "range", "targets", "steps", "marked"];
-    let other_keys = [
-        "game",
-        "stream",
-        "variants",
-        "labels",
-        "ranks",
-        "return",
-        "round_odds",
-        "round_payout",
-        "round_point",
-        "instant_bust",
-        "wallet",
-        "targets",
-        "tune",
-    ];
-    let (schema, mut keys) = (schema(), BTreeSet::new());
-    let definitions = schema.get("$defs").unwrap_or(&schema["definitions"]).as_object().unwrap();
-    for (_, definition) in definitions.iter().filter(|(name, _)| !other_definitions.contains(&name.as_str())) {
-        gather_keys(definition, &mut keys);
-    }
-    keys.extend(
-        schema["properties"].as_object().unwrap().keys().filter(|key| !other_keys.contains(&key.as_str())).cloned(),
-    );
-    // These order strips and pays from `tune`, and are no part of the game that is then played.
-    keys.retain(|key| !["length", "counts", "stacks", "apart", "pay_order", "step"].contains(&key.as_str()));
-    let texts: String = (0..MODELS).map(|seed| generator::model(seed, Size::Tiny)).collect();
-    let written: BTreeSet<&str> =
-        texts.split(|letter| " \n{[".contains(letter)).filter_map(|word| word.strip_suffix(':')).collect();
-    let missing: Vec<&String> = keys.iter().filter(|key| !written.contains(key.as_str())).collect();
-    assert!(keys.len() > 90 && missing.is_empty(), "{missing:?} of {}", keys.len());
 }

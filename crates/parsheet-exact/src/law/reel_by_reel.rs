@@ -25,8 +25,10 @@ pub(super) struct Sweeper {
     pub joint: Budget,
     moments: MomentBudgets,
     /// The variables that `on_land` reads often leave the reels the same, so such sweeps are kept.
-    known: FxHashMap<SweepKey, Rc<(Vec<Class>, Vec<Tracker>)>>,
+    known: FxHashMap<SweepKey, Rc<Swept>>,
 }
+
+type Swept = (Vec<Class>, Vec<Tracker>);
 
 /// What is counted, the skipped multiplier, and the odds, columns, weights and limits of a scenario.
 type SweepKey = (CountsWanted, Ratio, Odds, Vec<Vec<Column>>, Vec<u64>, Vec<Option<Ratio>>);
