@@ -264,13 +264,17 @@ impl<'a> Engines<'a> {
     }
 
     /// Compiles the mode for the fast player, if that is to play its whole rounds. Kernels are faster where they play
-    /// the first stage in batches, unless most of a bought round is in a stage that they don't cover.
+    /// the first stage in batches, unless most of a bought round is in a stage that they don't cover. The fast player
+    /// is also the slower one where it must score the base game by the plain rules.
     fn on_second_stream<'s>(&self, slot: &'s Slot, index: usize) -> Option<parsheet_fast::Game<'s>> {
         let (mode, kernels) = (&slot.modes[index], self.kernels(index));
         let is_batched = |(entry, _): (&Entry, u64)| kernels.of(entry.stage).is_some_and(Kernel::plays_batches);
         let is_covered = || slot.stages_of(mode).into_iter().all(|stage| kernels.cover(slot, stage));
         let suits_kernels = mode.entries.possible().all(is_batched) && (!self.is_bought(index) || is_covered());
-        if self.stream() == 1 || suits_kernels { None } else { parsheet_fast::Game::new(slot, mode) }
+        let game = (self.stream() != 1 && !suits_kernels).then(|| parsheet_fast::Game::new(slot, mode))??;
+        let is_slower =
+            !self.is_bought(index) && mode.entries.possible().all(|(entry, _)| game.scores_plainly(entry.stage));
+        (!is_slower).then_some(game)
     }
 
     pub fn tally_figures(&self, mode: usize, tally: &Tally) -> ModeFigures {

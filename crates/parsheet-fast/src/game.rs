@@ -68,6 +68,13 @@ impl<'a> Game<'a> {
         Game { level, ..self }
     }
 
+    /// Whether a win rule of this stage has no method on bit masks, so that each board is copied for the plain rules.
+    pub fn scores_plainly(&self, stage: StageId) -> bool {
+        self.slot.stages[stage]
+            .as_spin()
+            .is_some_and(|spin| spin.wins.iter().any(|&rule| self.scorers[rule].is_plain()))
+    }
+
     fn compile(slot: &'a Slot, mode: &'a Mode, has_pauses: bool) -> Option<Game<'a>> {
         let layout = Layout::new(slot).filter(|_| slot.symbols.len() <= EMPTY.into() && is_known(slot, mode))?;
         let scorers: Vec<Scorer> = (0..slot.win_rules.len()).map(|rule| Scorer::new(slot, rule, &layout)).collect();

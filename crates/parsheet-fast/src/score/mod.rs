@@ -131,6 +131,10 @@ impl<'a> Scorer<'a> {
         }
     }
 
+    pub fn is_plain(&self) -> bool {
+        matches!(self.method, Method::Plain)
+    }
+
     /// Scores a board, and adds its single wins to `wins` in the order of the plain rules. Returns `None` if an amount
     /// doesn't fit.
     #[inline(always)]
