@@ -20,6 +20,7 @@ mod layout;
 mod measures;
 mod player;
 mod program;
+mod progress;
 mod run;
 mod score;
 mod simulate;

@@ -1,9 +1,10 @@
 //! A round in progress: the visits that are under way, and how they start and end.
 
 use crate::frame::{Frame, Visit, copy_list};
+use crate::progress::{Progress, RoundCounts};
 use crate::run::{Exit, Memory, Run};
 use crate::{Event, Game, Host, PauseId};
-use parsheet_model::{Diagnostic, Fault, Formula, Ratio, StageId, limits};
+use parsheet_model::{Diagnostic, Fault, Ratio, StageId, limits};
 use parsheet_play::Round;
 use parsheet_play::simulate::Quantity;
 use std::rc::Rc;
@@ -26,53 +27,6 @@ pub struct Position<'a> {
     pub(crate) frames: Vec<Frame>,
     /// How things stood at the start of each try at a `min_win` that is under way.
     tries: Vec<Rc<(Progress<'a>, Frame)>>,
-}
-
-/// The part of a [`Position`] that all its visits share.
-#[derive(Clone)]
-pub(crate) struct Progress<'a> {
-    pub round: Round,
-    /// The model's `state`, as the latest visit to start, call or end has left it.
-    pub state: Vec<Ratio>,
-    pub counts: RoundCounts<'a>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct RoundCounts<'a> {
-    /// The cap in ticks, unless it has been lifted.
-    pub cap: Option<Ratio>,
-    /// Jackpots of this round that join its win only at the end, in ticks.
-    pub outside_cap: Ratio,
-    /// What the cap has cut from the pay that reached it.
-    pub cut_off: Ratio,
-    /// The mode's `given`, until a spin has met it.
-    pub given: Option<&'a Formula>,
-    /// Whether the round has only visited the stage that all rounds start in, and has had no label or stake.
-    pub is_simple: bool,
-    pub failed_tries: u32,
-    pub spins: u32,
-    /// The spins in tries that fell short of a `min_win`.
-    pub discarded_spins: u32,
-    /// The turns of loops outside spins, and of those since the latest landing or drop.
-    pub turns: [u32; 2],
-}
-
-impl<'a> Progress<'a> {
-    #[inline]
-    fn copy_from(&mut self, other: &Progress<'a>) {
-        let (round, from) = (&mut self.round, &other.round);
-        (round.win, round.staked, round.capped, round.void) = (from.win, from.staked, from.capped, from.void);
-        copy_list(&mut round.stages, &from.stages);
-        copy_list(&mut round.labels, &from.labels);
-        copy_list(&mut round.pots, &from.pots);
-        copy_list(&mut self.state, &other.state);
-        self.counts = other.counts;
-    }
-
-    /// Returns all that the round has won, in ticks.
-    pub fn won(&self) -> Option<Ratio> {
-        self.round.win.add(self.counts.outside_cap)
-    }
 }
 
 impl<'a> Position<'a> {

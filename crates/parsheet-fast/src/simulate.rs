@@ -1,6 +1,6 @@
 //! Plays and tallies the whole rounds of random stream 2.
 
-use crate::player::Progress;
+use crate::progress::Progress;
 use crate::{Draws, Game, Player};
 use parsheet_model::{Fault, Ratio};
 use parsheet_play::Rng;

@@ -3,72 +3,11 @@
 //! A figure that an engine can't give is `None`, and a table that it can't give is empty.
 
 use crate::session::SessionFigures;
-use crate::{Distribution, Figure, RoundExtents};
+use crate::{Distribution, Figure, Gaps, RoundExtents, struct_of_figures};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-/// Declares a struct of figures. What is missing is left out of the JSON, and can be filled in from another source.
-#[macro_export]
-macro_rules! figures {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $kind:ty,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
-        pub struct $name {
-            $($(#[$about])* #[serde(skip_serializing_if = "Gaps::is_missing")] pub $field: $kind,)*
-        }
-
-        impl Gaps for $name {
-            fn is_missing(&self) -> bool {
-                $(self.$field.is_missing())&&*
-            }
-
-            fn fill(&mut self, other: &Self) {
-                $(self.$field.fill(&other.$field);)*
-            }
-        }
-    };
-}
-
-/// Figures of which some may be missing, and can be filled in from another source.
-pub trait Gaps {
-    fn is_missing(&self) -> bool;
-    /// Takes from `other` whatever is missing here.
-    fn fill(&mut self, other: &Self);
-}
-
-impl<T: Clone> Gaps for Option<T> {
-    fn is_missing(&self) -> bool {
-        self.is_none()
-    }
-
-    fn fill(&mut self, other: &Self) {
-        *self = self.take().or_else(|| other.clone());
-    }
-}
-
-impl<T: Clone> Gaps for Vec<T> {
-    fn is_missing(&self) -> bool {
-        self.is_empty()
-    }
-
-    fn fill(&mut self, other: &Self) {
-        if self.is_empty() {
-            self.clone_from(other);
-        }
-    }
-}
-
-impl<T: Gaps + Default> Gaps for IndexMap<String, T> {
-    fn is_missing(&self) -> bool {
-        self.values().all(T::is_missing)
-    }
-
-    fn fill(&mut self, other: &Self) {
-        other.iter().for_each(|(name, figures)| self.entry(name.clone()).or_default().fill(figures));
-    }
-}
-
-figures! {
+struct_of_figures! {
     /// The figures of one mode. Wins are in bets, and RTPs and the standard deviation are divided by the mode's cost.
     /// Every figure is after the cap, unless it says otherwise.
     ModeFigures {
@@ -109,7 +48,7 @@ figures! {
     }
 }
 
-figures! {
+struct_of_figures! {
     /// The figures of one stage. From `mean_spins` on, they describe the mechanics, and so are taken before the cap.
     StageFigures {
         rtp: Option<Figure>,
@@ -131,7 +70,7 @@ figures! {
     }
 }
 
-figures! {
+struct_of_figures! {
     /// The figures of one win rule in one stage.
     WinFigures {
         rtp: Option<Figure>,
@@ -141,7 +80,7 @@ figures! {
     }
 }
 
-figures! {
+struct_of_figures! {
     LabelFigures {
         rtp: Option<Figure>,
         /// The mean number of pays above zero in a round.
@@ -149,7 +88,7 @@ figures! {
     }
 }
 
-figures! {
+struct_of_figures! {
     /// The figures of a hold and win stage. Probabilities are per visit.
     HoldFigures {
         starting_counts: Vec<CountChance>,
@@ -159,7 +98,7 @@ figures! {
     }
 }
 
-figures! {
+struct_of_figures! {
     /// The figures of a stage's cascade. Probabilities are per spin.
     CascadeFigures {
         /// The chance of each number of refills.
@@ -177,7 +116,7 @@ figures! {
     }
 }
 
-figures! {
+struct_of_figures! {
     /// The effect of the cascades' multiplier ladders, measured against the same game with every rung at 1.
     LadderFigures {
         rtp_without: Option<Figure>,
@@ -187,7 +126,7 @@ figures! {
     }
 }
 
-figures! {
+struct_of_figures! {
     /// The figures of a mode whose rounds depend on those before them. Its other figures are those of the long run.
     StateFigures {
         /// The RTP of one round that starts from a reset.
@@ -202,7 +141,7 @@ figures! {
     }
 }
 
-figures! {
+struct_of_figures! {
     JackpotFigures {
         /// The mean size of the pot when it is won, in bets.
         mean_pot: Option<Figure>,
@@ -211,7 +150,7 @@ figures! {
     }
 }
 
-figures! {
+struct_of_figures! {
     /// The figures of a mode in which the player makes choices.
     ChoiceFigures {
         /// The strategy that the mode's other figures are for.
@@ -225,7 +164,7 @@ figures! {
     }
 }
 
-figures! {
+struct_of_figures! {
     StrategyFigures {
         mean_stake: Option<Figure>,
         rtp: Option<Figure>,

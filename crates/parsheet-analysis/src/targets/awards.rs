@@ -1,6 +1,6 @@
 //! The largest and the rarest pay that a game shows.
 
-use super::measures::{Measured, ModeMeasurer};
+use super::measured::Measured;
 use crate::Engines;
 use parsheet_stats::{Figure, ModeFigures};
 
@@ -14,10 +14,7 @@ struct Award {
 
 /// Returns the odds of the largest award if `is_top`, and else of the rarest one. The span reaches down to the odds
 /// of any other award that might truly be the one.
-pub(super) fn award_odds(
-    &ModeMeasurer { engines, mode, figures, errors, .. }: &ModeMeasurer,
-    is_top: bool,
-) -> Measured {
+pub(super) fn award_odds(engines: &Engines, mode: usize, figures: &ModeFigures, errors: f64, is_top: bool) -> Measured {
     let (awards, which) = (awards_of(engines, mode, figures), if is_top { "top" } else { "rarest" });
     let odds = |award: &Award| award.hits.as_ref().map_or(-1.0, |hits| hits.value);
     let rarer = |one: &&Award, other: &&Award| odds(one).total_cmp(&odds(other));

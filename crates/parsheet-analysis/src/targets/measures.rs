@@ -1,28 +1,11 @@
 //! Looks up the figure of one mode that a target names.
 
 use super::awards::award_odds;
+use super::measured::Measured;
 use super::wins::{band, median_win};
 use crate::Engines;
 use parsheet_model::{Measure, Part, Ratio, SessionPart, SessionWish, VisitPart};
 use parsheet_stats::{Figure, ModeFigures};
-
-/// A named figure, with the least and the most that its true value may be.
-pub(super) struct Measured {
-    pub name: String,
-    pub figure: Option<Figure>,
-    pub span: (f64, f64),
-}
-
-impl Measured {
-    /// A simulated figure counts as known to within so many `errors`.
-    pub fn of(name: impl Into<String>, figure: Option<Figure>, errors: f64) -> Measured {
-        let span = |figure: &Figure| {
-            let error = figure.error() * if figure.is_simulated() { errors } else { 1.0 };
-            (if figure.is_cut_off { figure.value } else { figure.value - error }, figure.value + error)
-        };
-        Measured { name: name.into(), span: figure.as_ref().map_or((f64::NEG_INFINITY, f64::INFINITY), span), figure }
-    }
-}
 
 pub(super) struct ModeMeasurer<'m> {
     pub engines: &'m Engines<'m>,
@@ -63,7 +46,9 @@ impl ModeMeasurer<'_> {
             Measure::StdDev => self.named("Standard deviation", figures.std_dev.clone()),
             Measure::MedianWin => self.named("Median win", median_win(figures, self.is_smoothed)),
             Measure::MaxWin | Measure::MaxWinProbability => self.largest_win(*measure == Measure::MaxWin),
-            Measure::TopAward | Measure::RarestAward => award_odds(self, *measure == Measure::TopAward),
+            Measure::TopAward | Measure::RarestAward => {
+                award_odds(self.engines, self.mode, self.figures, self.errors, *measure == Measure::TopAward)
+            }
             Measure::Stage(name, part) => {
                 let own = figures.stages.get(name).map(|stage| [stage.rtp.clone(), stage.trigger_probability.clone()]);
                 self.part(&format!("stage {name}"), *part, own.unwrap_or(never))

@@ -5,13 +5,15 @@
 
 mod awards;
 mod fill;
+mod measured;
 mod measures;
 mod wins;
 
 pub use fill::{fill_for_targets, fill_sessions_roughly};
 
 use crate::Engines;
-use measures::{Measured, ModeMeasurer};
+use measured::Measured;
+use measures::ModeMeasurer;
 use parsheet_model::{Measure, Modes, Profile, Ratio, Relative, Target};
 use parsheet_stats::{Figure, ModeFigures};
 use serde::Serialize;

@@ -10,8 +10,9 @@
 //! Where a strip's length may change, the filler's own effect is that of one more stop, and is added to all the others.
 
 use super::goals::Source;
+use super::layout::count_of;
 use super::measure::{Figures, Measurer, PairedFigures};
-use super::space::{Design, Space, Steps, Tunable, count_of};
+use super::space::{Design, Space, Steps, Tunable};
 use parsheet_analysis::error_of_parts;
 use parsheet_load::NumberKind;
 use parsheet_model::Symbol;

@@ -1,11 +1,14 @@
 //! Changes the counts and stacks on a strip as a designer would: in few stops, and keeping each symbol evenly spread.
 
-use super::space::count_of;
 use parsheet_load::{StripRules, TunableStrip, stacks_of};
 use parsheet_model::Symbol;
 
 /// So many of the best places for one change are tried against the rules.
 const MOST_PLACES: usize = 200;
+
+pub(super) fn count_of(stops: &[Symbol], symbol: Symbol) -> usize {
+    stops.iter().filter(|&&shown| shown == symbol).count()
+}
 
 pub(super) struct Layout<'a> {
     strip: &'a TunableStrip,

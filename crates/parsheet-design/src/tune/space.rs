@@ -1,6 +1,6 @@
 //! The designs that a model's marks allow, as points whose coordinates are the things that can be tuned.
 
-use super::layout::Layout;
+use super::layout::{Layout, count_of};
 use super::pays::{PayOrder, is_round};
 use parsheet_load::{Difference, Model, NumberKind, Tunables, changed_stops, stacks_of};
 use parsheet_model::{Ratio, Symbol};
@@ -41,10 +41,6 @@ impl Tunable {
     pub fn strip(self) -> Option<usize> {
         if let Tunable::Count(strip, _) | Tunable::Stacking(strip, _) = self { Some(strip) } else { None }
     }
-}
-
-pub(super) fn count_of(stops: &[Symbol], symbol: Symbol) -> usize {
-    stops.iter().filter(|&&shown| shown == symbol).count()
 }
 
 impl<'a> Space<'a> {

@@ -5,8 +5,7 @@
 
 use super::automaton::{Award, Tracker};
 use super::counts::SpinCounts;
-use super::residuals::{Residuals, Scoring};
-use super::sweep::{Open, advance};
+use super::residuals::{Open, Residuals, Scoring, advance};
 use super::tally::{MOST_TRANSITIONS, ReelTallies, Tallies, VOID};
 use crate::effort::{Budget, Reach, too_fine};
 use crate::liveness::WinMeasure;

@@ -13,6 +13,7 @@ use crate::effort::{Budget, Reach, too_fine};
 use crate::odds::Interner;
 use num_integer::Integer;
 use parsheet_model::Ratio;
+use smallvec::SmallVec;
 
 /// A transition that pays `pay` at once, and later `factor` times `residual`. The factor is 0 where nothing follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -151,4 +152,28 @@ fn normalize(mut steps: Vec<PayStep>, residuals: &mut Interner<Vec<PayStep>>) ->
         steps.iter_mut().for_each(|step| (step.pay, step.factor) = (step.pay / factor, step.factor / factor));
     }
     PayStep { residual: if factor == 0 { 0 } else { residuals.insert_full(steps).0 as u32 }, factor, pay }
+}
+
+/// The residuals that may still pay, sorted, each with its factor.
+pub(super) type Open = SmallVec<[(u32, u64); 4]>;
+
+/// Takes a step in each residual. Fills `open` with those that go on, and returns what is paid.
+#[inline(always)]
+pub(super) fn advance(open: &mut Open, steps: impl Iterator<Item = (PayStep, u64)>, only_hits: bool) -> u64 {
+    open.clear();
+    let mut win = 0;
+    for (step, factor) in steps {
+        win += step.pay * factor;
+        if step.factor > 0 {
+            match open.binary_search_by_key(&step.residual, |&(residual, _)| residual) {
+                Ok(at) => open[at].1 += step.factor * factor,
+                Err(at) => open.insert(at, (step.residual, step.factor * factor)),
+            }
+        }
+    }
+    if only_hits {
+        open.truncate(if win > 0 { 0 } else { open.len() });
+        open.iter_mut().for_each(|(_, factor)| *factor = 1);
+    }
+    if only_hits { win.min(1) } else { win }
 }

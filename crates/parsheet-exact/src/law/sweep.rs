@@ -10,7 +10,7 @@
 use super::class::{Chain, Class};
 use super::counts::SpinCounts;
 use super::measures::measured;
-use super::residuals::{PayStep, Residuals};
+use super::residuals::{Open, PayStep, Residuals, advance};
 use super::scenario::Scenario;
 use super::tally::Tallies;
 use crate::effort::{Budget, Reach};
@@ -22,9 +22,6 @@ use smallvec::SmallVec;
 
 const MOST_STATES: usize = 3_000_000;
 const MOST_GROUPS: usize = 1_000_000;
-
-/// The residuals that may still pay, sorted, each with its factor.
-pub(super) type Open = SmallVec<[(u32, u64); 4]>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct SweepState {
@@ -108,25 +105,4 @@ pub(super) fn sweep(
         states.sort_unstable_by_key(|&(state, _)| state);
     }
     Ok(states)
-}
-
-/// Takes a step in each residual. Fills `open` with those that go on, and returns what is paid.
-#[inline(always)]
-pub(super) fn advance(open: &mut Open, steps: impl Iterator<Item = (PayStep, u64)>, only_hits: bool) -> u64 {
-    open.clear();
-    let mut win = 0;
-    for (step, factor) in steps {
-        win += step.pay * factor;
-        if step.factor > 0 {
-            match open.binary_search_by_key(&step.residual, |&(residual, _)| residual) {
-                Ok(at) => open[at].1 += step.factor * factor,
-                Err(at) => open.insert(at, (step.residual, step.factor * factor)),
-            }
-        }
-    }
-    if only_hits {
-        open.truncate(if win > 0 { 0 } else { open.len() });
-        open.iter_mut().for_each(|(_, factor)| *factor = 1);
-    }
-    if only_hits { win.min(1) } else { win }
 }

@@ -1,8 +1,7 @@
 //! What each stage needs of its spins, and the mistakes that only the whole slot shows.
 
 use super::reader::{NodeReader, all};
-use super::strips::refuse_unfit_reels;
-use parsheet_model::{Diagnostic, Expr, Input, Needs, Operation, Reading, Slot, Stage, nested};
+use parsheet_model::{Action, Diagnostic, Expr, Input, Needs, Operation, Reading, Reel, Slot, Stage, nested};
 
 /// Fills in the `needs` of every stage, and runs the checks that need the whole slot.
 pub(super) fn find(reader: &NodeReader, slot: &mut Slot) -> Option<()> {
@@ -90,4 +89,24 @@ fn refuse_stakes_with_state(reader: &NodeReader, slot: &Slot) -> Option<()> {
         }
         _ => Some(()),
     }
+}
+
+/// Reports a `nudge` or a `hold` in a stage whose reels can't take it.
+fn refuse_unfit_reels(reader: &NodeReader, slot: &Slot, stage: &Stage) -> Option<()> {
+    let sets = || stage.as_spin().into_iter().flat_map(|spin| &spin.reels.entries).map(|&set| &slot.reel_sets[set]);
+    let has_cells = sets().flat_map(|set| &set.reels).any(|reel| matches!(reel, Reel::Cells(_)));
+    for rule in stage.rules() {
+        let nudges = rule.actions.iter().any(|action| matches!(action, Action::Nudge(_)));
+        let (message, help) = if !nudges && rule.hold().is_none() {
+            continue;
+        } else if sets().any(|set| set.reels.is_empty()) {
+            ("a bonus stage has no reels to nudge or hold", "put this rule in the stage that spins them")
+        } else if rule.hold().is_some() && (has_cells || !stage.grid.is_fixed() || sets().any(|set| !set.is_simple())) {
+            ("`hold` needs reels of fixed heights, each with a strip of its own", "keep the reel's cells with `keep`")
+        } else {
+            continue;
+        };
+        return reader.report(Diagnostic::error(rule.span, message).help(help));
+    }
+    Some(())
 }

@@ -8,6 +8,8 @@ use crate::read::Node;
 use crate::{Orders, PayOrder, SetOrder, StripRules};
 use parsheet_model::{Ratio, Symbol, limits};
 
+/// The keys of a reel set that has its strips.
+pub(super) const OF_LAID_SET: [&str; 4] = ["strips", "linked", "giant", "top"];
 /// The keys by which a reel set states its rules.
 pub(super) const OF_SET: [&str; 5] = ["length", "symbols", "counts", "stacks", "apart"];
 
@@ -62,7 +64,7 @@ impl TuneReader<'_> {
 
     fn set_order(&self, key: &Node, set: &Node) -> Option<SetOrder> {
         let (reader, slot) = (self.reader, self.slot?);
-        let fields = reader.fields(set, "a reel set", &[&super::reels::OF_LAID_SET[..], &OF_SET].concat())?;
+        let fields = reader.fields(set, "a reel set", &[&OF_LAID_SET[..], &OF_SET].concat())?;
         let reels = slot.reel_sets.iter().find(|set| Some(&*set.name) == key.text())?.reels.len();
         let shown = fields.or("symbols", (0..slot.symbols.len() as Symbol).collect(), |list| self.symbols_in(list))?;
         let counts = (0..slot.symbols.len())

@@ -7,8 +7,6 @@ use crate::Spec;
 use crate::read::{Node, NodeKind};
 use parsheet_model::{Diagnostic, Grid, Reel, ReelSet, Span, Strip, Symbol, Table, Weights, limits};
 
-pub(super) const OF_LAID_SET: [&str; 4] = ["strips", "linked", "giant", "top"];
-
 impl Compiler<'_> {
     pub fn read_grid(&self, node: &Node) -> Option<Grid> {
         let fields = self.fields(node, "the grid", &["reels", "rows", "stop_row"])?;
@@ -63,7 +61,7 @@ impl Compiler<'_> {
             NodeKind::List(_) => self.by_reel(node, "this reel set", |_, reel| self.reel(reel))?,
             NodeKind::Map(_) if node.get("cells").is_some() => vec![self.reel(node)?; self.grid()?.reels()],
             NodeKind::Map(_) => {
-                let fields = self.fields(node, "a reel set", &[&OF_LAID_SET[..], &orders::OF_SET].concat())?;
+                let fields = self.fields(node, "a reel set", &[&orders::OF_LAID_SET[..], &orders::OF_SET].concat())?;
                 if fields.get("length").is_none() {
                     orders::OF_SET[1..].iter().for_each(|key| fields.refuse(key, "needs `length`"));
                 } else if fields.get("strips").is_none() {

@@ -4,7 +4,7 @@ use super::formulas::RuleSite;
 use super::reader::NodeReader;
 use super::slot::{Compiler, names};
 use crate::read::{Node, NodeKind};
-use parsheet_model::{Action, Diagnostic, Reel, Slot, Stage, limits};
+use parsheet_model::{Action, limits};
 
 /// The value of `hold` that lasts from one round to the next.
 const ACROSS_ROUNDS: &str = "across_rounds";
@@ -58,24 +58,4 @@ impl Compiler<'_> {
         };
         Some(vec![Action::Hold(first..first + reels)])
     }
-}
-
-/// Reports a `nudge` or a `hold` in a stage whose reels can't take it.
-pub(super) fn refuse_unfit_reels(reader: &NodeReader, slot: &Slot, stage: &Stage) -> Option<()> {
-    let sets = || stage.as_spin().into_iter().flat_map(|spin| &spin.reels.entries).map(|&set| &slot.reel_sets[set]);
-    let has_cells = sets().flat_map(|set| &set.reels).any(|reel| matches!(reel, Reel::Cells(_)));
-    for rule in stage.rules() {
-        let nudges = rule.actions.iter().any(|action| matches!(action, Action::Nudge(_)));
-        let (message, help) = if !nudges && rule.hold().is_none() {
-            continue;
-        } else if sets().any(|set| set.reels.is_empty()) {
-            ("a bonus stage has no reels to nudge or hold", "put this rule in the stage that spins them")
-        } else if rule.hold().is_some() && (has_cells || !stage.grid.is_fixed() || sets().any(|set| !set.is_simple())) {
-            ("`hold` needs reels of fixed heights, each with a strip of its own", "keep the reel's cells with `keep`")
-        } else {
-            continue;
-        };
-        return reader.report(Diagnostic::error(rule.span, message).help(help));
-    }
-    Some(())
 }

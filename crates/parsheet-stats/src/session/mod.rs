@@ -15,7 +15,7 @@ pub use streak::{LONGEST_MEDIAN_STREAK, median_longest_streak, streak_probabilit
 
 pub use tails::{StakedRounds, tails};
 
-use crate::{Distribution, Figure, Gaps, figures};
+use crate::{Distribution, Figure, Gaps, struct_of_figures};
 use num_integer::Integer;
 use serde::Serialize;
 
@@ -27,7 +27,7 @@ const MOST_STEPS: u64 = 1 << 22;
 /// A probability with a wider bound than this is better simulated.
 const WIDEST_BOUND: f64 = 1e-3;
 
-figures! {
+struct_of_figures! {
     /// The figures of a session. Money is in bets, and a result is what was won less what was staked.
     ///
     /// Up to and including `fan`, funds are unlimited and every round is played. From `ruin_probability` to `survival`,
