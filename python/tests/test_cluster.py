@@ -36,7 +36,9 @@ def test_a_game_with_state_and_a_variant_is_the_same_too(client, command, tmp_pa
 def test_an_estimate_is_the_same_too(client, command, tmp_path):
     command("init", tmp_path, "--from", "adding-multipliers", check=True)
     game = parsheet.load(tmp_path / "game.yaml")
-    far, near = (game.analyze(rounds=2e5, mode="base", effort=0.001, client=where).to_dict() for where in (client, None))
+    far, near = (
+        game.analyze(rounds=2e5, mode="base", effort=0.001, client=where).to_dict() for where in (client, None)
+    )
     assert far == near
     assert any("weighted rounds" in note for note in far["modes"]["base"]["notes"])
 
