@@ -12,10 +12,15 @@ impl TuneReader<'_> {
         let symbols = &self.slot?.symbols;
         let members = |name: &Node| self.root.get("groups")?.get(name.text()?);
         let of_item = |item: &Node| match members(item) {
-            Some(members) => self.symbols_in(members),
-            None => Some(vec![self.reader.find(item, "symbol", symbols)? as Symbol]),
+            Some(members) => self.reader.find_each(members, "symbol", symbols),
+            None => Some(vec![self.reader.find(item, "symbol", symbols)?]),
         };
-        Some(self.reader.list_of(members(list).unwrap_or(list), "symbols", of_item)?.concat())
+        let found = if members(list).is_some() {
+            of_item(list)?
+        } else {
+            self.reader.list_of(list, "symbols", of_item)?.concat()
+        };
+        Some(found.into_iter().map(|symbol| symbol as Symbol).collect())
     }
 
     /// Adds the strips of a reel set to `found`, and its weights too if `item` has the key `weights`.

@@ -156,3 +156,20 @@ fn every_bundled_model_starts_a_project_and_fits_the_schema() {
     assert_eq!(run("init {}", &[&folder.path().join("ways")]).status, 2);
     assert!(run("completions bash", &[]).out.contains("--target-rtp"));
 }
+
+#[test]
+fn a_group_may_be_marked_but_may_not_name_itself() {
+    for marked in ["LOW", "[LOW, Q]"] {
+        let marks = format!("tune: {{strips: {{base: {{symbols: {marked}}}}}}}\n");
+        let (_folder, game, out) = project(&format!("groups: {{LOW: [M, A, K]}}\n{marks}"));
+        json("tune {} --target rtp=100%+-1% --out {}", &[&game, &out]);
+        let [before, after] = [&game, &out].map(|path| fs::read_to_string(path).unwrap());
+        let changed: String =
+            before.chars().zip(after.chars()).filter(|(old, new)| old != new).map(|(old, _)| old).collect();
+        assert!(!changed.is_empty() && changed.chars().all(|old| "MAKQ".contains(old)), "{changed}");
+
+        let (_folder, game, _) = project(&format!("groups: {{LOW: [LOW, A]}}\n{marks}"));
+        let ran = run("check {}", &[&game]);
+        assert!(ran.status == 2 && ran.err.contains("unknown symbol `LOW`"), "{}", ran.err);
+    }
+}
