@@ -18,7 +18,11 @@ const MOST_MEASURED: usize = 60;
 
 impl Search<'_> {
     /// Returns, for each reel that has something left to move, the tunables that are locked during its turn.
+    /// There are no turns where a goal is simulated.
     pub fn turns(&self) -> Vec<Vec<bool>> {
+        if self.measurer.has_simulated_goal() {
+            return Vec::new();
+        }
         let (space, strips) = (&self.measurer.space, &self.measurer.space.marks.strips);
         let reel_of = |strip: usize| strips[strip].reel;
         let reels: Vec<Option<usize>> = space.tunables.iter().map(|tunable| tunable.strip().map(reel_of)).collect();
@@ -26,12 +30,7 @@ impl Search<'_> {
         let of_reel = |reel: usize| {
             reels.iter().zip(&self.locked).map(|(own, &locked)| locked || own.is_some_and(|own| own != reel)).collect()
         };
-        let is_exact = self.measurer.goals.iter().all(|goal| !goal.is_simulated);
-        (0..=reels.iter().flatten().copied().max().unwrap_or(0))
-            .filter(|_| is_exact)
-            .filter(is_free)
-            .map(of_reel)
-            .collect()
+        (0..=reels.iter().flatten().copied().max().unwrap_or(0)).filter(is_free).map(of_reel).collect()
     }
 
     pub fn go_reel_by_reel(&mut self) {

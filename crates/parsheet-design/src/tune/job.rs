@@ -78,10 +78,8 @@ impl Job<'_> {
             Measurer::new(Space::new(self.model, marks, is_draft), self.goals(&engines), self.settings, self.before);
         let (mut search, mut found, mut analyzed_design) =
             (Search::new(measurer, name, self.limits.rounds), Found::default(), None::<Design>);
-        let (every_goal, is_simulated) = (
-            (0..search.now.values.len()).collect::<Vec<_>>(),
-            search.measurer.goals.iter().any(|goal| goal.is_simulated),
-        );
+        let (every_goal, is_simulated) =
+            ((0..search.now.values.len()).collect::<Vec<_>>(), search.measurer.has_simulated_goal());
         for _ in 0..MOST_PASSES {
             search.run();
             if is_simulated {

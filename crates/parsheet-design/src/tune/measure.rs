@@ -95,6 +95,10 @@ impl<'a> Measurer<'a> {
         (0..self.goals.len()).filter(|&goal| self.goals[goal].source == source).collect()
     }
 
+    pub fn has_simulated_goal(&self) -> bool {
+        self.goals.iter().any(|goal| goal.is_simulated)
+    }
+
     pub fn modes_of(&self, goals: &[usize]) -> Vec<usize> {
         let all = goals.iter().flat_map(|&goal| <[usize; 2]>::from(self.goals[goal].modes));
         all.collect::<std::collections::BTreeSet<_>>().into_iter().collect()

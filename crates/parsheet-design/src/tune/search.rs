@@ -68,7 +68,7 @@ impl<'a> Search<'a> {
             };
             (0..engines.model.modes().len()).map(of_mode).collect()
         };
-        let paired_rounds = rounds_of(PAIRED_SPINS[usize::from(measurer.goals.iter().any(|goal| goal.is_simulated))]);
+        let paired_rounds = rounds_of(PAIRED_SPINS[usize::from(measurer.has_simulated_goal())]);
         let figures: Figures = measurer.goals.iter().map(|goal| goal.test.value.clone()).collect();
         let values = measurer.goals.iter().zip(&figures).map(|(goal, figure)| goal.value(figure.as_ref())).collect();
         let now =
@@ -326,8 +326,8 @@ impl<'a> Search<'a> {
             let is_worse = is_slow && !is_held_back;
             reach = if is_held_back { (2.0 * reach).min(MOST_REACH) } else { reach };
             (reach, idle) = if is_worse { (reach / 2.0, idle + 1) } else { (reach, 0) };
-            let is_simulated = self.measurer.goals.iter().any(|goal| goal.is_simulated);
-            if is_worse && is_simulated && self.rank(&best).min(self.rank(&self.now)) < 2.0 * NEAR {
+            if is_worse && self.measurer.has_simulated_goal() && self.rank(&best).min(self.rank(&self.now)) < 2.0 * NEAR
+            {
                 idle = 4;
             }
             if is_worse && idle == 2 && self.rank(&best) > NEAR {
