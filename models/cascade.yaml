@@ -64,3 +64,6 @@ stages:
 modes:
   base: {}
   buy: {cost: 20, play: free, spins: 10}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

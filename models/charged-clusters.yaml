@@ -67,3 +67,6 @@ tune:
   parameters: {scatters: {step: 0.1}, ante_scatters: {step: 0.1}}
   pays: {cluster: {step: 5}}
   prices: {buy: {step: 1}}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

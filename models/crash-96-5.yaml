@@ -14,3 +14,6 @@ modes:
   moon: {cash_out_at: 5000}
 
 wallet: {stakes: [1, 10], coin: 0.01, rounding: down}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

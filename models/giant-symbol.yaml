@@ -56,3 +56,6 @@ stages:
         spins: 7
   free:
     reels: giants
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

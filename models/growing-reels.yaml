@@ -64,3 +64,6 @@ tune:
   parameters: {scatters: {step: 0.1}, ante_scatters: {step: 0.1}}
   prices: {buy: {step: 1}}
   pays: {ways: {step: 1}}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

@@ -18,3 +18,6 @@ modes:
   safe_100: {button: 12, cash_out_at: 100}    # that takes sixty calls
   even_ten: {button: 7, calls: 10}
   same_three: {button: 1, calls: 3}           # 13/1 needs no rounding, so the edge stays at 1%
+
+variants:
+  stake: {round_win: {down: 1}}         # Stake Engine takes only wins in tenths of the bet

@@ -50,3 +50,6 @@ stages:
 modes:
   base: {}
   buy: {cost: 50, play: free, spins: 12}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

@@ -69,3 +69,6 @@ modes:
 tune:
   strips: {base: {}, ante: {symbols: [S, PAYING]}}
   prices: {buy: {step: 1}}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

@@ -55,3 +55,7 @@ strategies:
 
 tune:
   tables: {tombola: {only: [1, 2, 5]}}
+
+variants:
+  # Stake Engine takes one bet for a round, and only wins in tenths of it. So no extra spin is bought.
+  stake: {round_win: {nearest: 1}, strategies: {keen: {extra_spin: collect}}}

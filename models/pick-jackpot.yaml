@@ -60,3 +60,4 @@ variants:                   # the model as it stands is level 1
         Minor: {value: 50, weight: 7}
         Major: {value: 150, weight: 4}
         Grand: {value: 500, weight: 3}
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

@@ -17,3 +17,6 @@ wallet:
   rounding: carry           # 5 coins at 0.36 is 1.80: 1 is credited, and 0.80 waits in the reserve
   balance: 1000
   reset_below: 5
+
+variants:
+  stake: {round_win: {down: 1}}         # Stake Engine takes only wins in tenths of the bet

@@ -89,3 +89,6 @@ stages:
 modes:
   base: {}
   buy: {cost: 50, given: count(PEARL) >= 6}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

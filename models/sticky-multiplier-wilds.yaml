@@ -63,3 +63,6 @@ stages:
 modes:
   base: {}
   buy: {cost: 55, play: free, spins: 8}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

@@ -87,3 +87,6 @@ tune:
   strips: {base: {}, ante: {}}
   tables: {coins: {step: 10, only: [1, 2, 3, 5]}}
   prices: {buy: {step: 1}}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

@@ -59,3 +59,6 @@ modes:
   base: {}
   ante: {cost: 1.25, play: ante}
   buy: {cost: 100, given: count(S) >= 4}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

@@ -55,3 +55,6 @@ stages:
 modes:
   base: {}
   buy: {cost: 40, play: free, spins: 14}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

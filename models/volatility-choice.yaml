@@ -58,3 +58,6 @@ strategies:
   steady: {route: ridge}
   bold: {route: cliff}
   undecided: {route: random}
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

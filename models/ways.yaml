@@ -43,3 +43,6 @@ stages:
     each_spin:
       - when: count(S) >= 3
         add_spins: 10
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

@@ -75,3 +75,6 @@ stages:
     spins: 12
     vars: {times: 1}
     multiplier: 5 * times
+
+variants:
+  stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

@@ -4,7 +4,7 @@ use crate::carry::fill_carry;
 use crate::choices::fill_choices;
 use crate::gaps::{Effort, fill_by_sampling};
 use crate::side_runs::{compare_ladder, fill_tables, has_ladder};
-use crate::{Engines, Identity, ReferenceTables};
+use crate::{Engines, Family, Identity, ReferenceTables};
 use indexmap::IndexMap;
 use parsheet_exact::Wanted;
 use parsheet_model::Fault;
@@ -23,6 +23,8 @@ pub struct Analysis {
     pub modes: IndexMap<String, ModeFigures>,
     #[serde(flatten)]
     pub reference: Option<ReferenceTables>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub family: Option<Family>,
 }
 
 pub(crate) fn analysis_of_tallies(engines: &Engines, modes: &[usize], tallies: &[Tally]) -> Analysis {
@@ -75,12 +77,14 @@ pub(crate) fn fill_state_and_choices(
 }
 
 pub(crate) fn with_reference_tables(engines: &Engines, modes: &[usize], figures: Vec<ModeFigures>) -> Analysis {
-    Analysis { reference: ReferenceTables::of(engines.model), ..analysis_of(engines, modes, figures) }
+    let analysis = analysis_of(engines, modes, figures);
+    let family = engines.model.instant().and_then(|game| Family::of(game, &analysis.modes));
+    Analysis { reference: ReferenceTables::of(engines.model), family, ..analysis }
 }
 
 fn analysis_of(engines: &Engines, modes: &[usize], figures: Vec<ModeFigures>) -> Analysis {
     let modes = modes.iter().map(|&mode| engines.name(mode).to_owned()).zip(figures).collect();
-    Analysis { identity: engines.identity(), modes, reference: None }
+    Analysis { identity: engines.identity(), modes, reference: None, family: None }
 }
 
 /// Derives all figures. For a mode with a ladder of cascade multipliers, it also derives what the ladder adds.

@@ -12,7 +12,7 @@ use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use parsheet_exact::{Wanted, instant::reaching};
 use parsheet_load::LeftOutRow;
-use parsheet_model::{Crash, Expr, Fault, Game, InstantKind, Ratio, Reel, Shape, Slot, Span, Symbol};
+use parsheet_model::{Crash, Expr, Fault, Game, Instant, InstantKind, Ratio, Reel, Shape, Slot, Span, Symbol};
 use parsheet_stats::{Figure, ModeFigures};
 use serde::Serialize;
 
@@ -87,7 +87,7 @@ pub fn findings_of(engines: &Engines, modes: &[usize], all: &[ModeFigures]) -> V
     let mut found = RawFindings::new();
     let base = modes.iter().position(|&mode| mode == engines.base_mode()).and_then(|at| all[at].rtp.as_ref());
     for (&mode, figures) in modes.iter().zip(all) {
-        let (name, span, _) = engines.model.modes()[mode];
+        let (name, span, _) = engines.model.mode(mode);
         of_player(name, span, figures, &mut found);
         let Some(rtp) = &figures.rtp else { continue };
         let error =
@@ -127,6 +127,7 @@ pub fn findings_of(engines: &Engines, modes: &[usize], all: &[ModeFigures]) -> V
             if let InstantKind::Crash(rules, _) = &game.kind {
                 of_returns(rules, &mut found);
             }
+            of_instant_pays(game, &mut found);
         }
     }
     found.sort();
@@ -282,6 +283,42 @@ fn of_returns(rules: &Crash, found: &mut RawFindings) {
                 message,
                 "offer fixed targets only, each priced on its own, or let the return rise in smaller steps",
             ));
+        }
+    }
+}
+
+/// Flags a cash-out that pays no more than the one before it, and a pay for an outcome that can't happen.
+fn of_instant_pays(game: &Instant, found: &mut RawFindings) {
+    for (mode, (name, span)) in game.modes.iter().enumerate() {
+        match &game.kind {
+            InstantKind::Ladders(ladders) if found.iter().all(|known| known.0 != "step-gains-nothing") => {
+                let (ladder, steps) = (&ladders[mode], ladders[mode].steps(game.max_win));
+                let before = if steps > 1 { game.paid(&ladder.pays[steps - 2]) } else { RBig::ONE };
+                if game.paid(&ladder.pays[steps - 1]) <= before {
+                    let message = format!(
+                        "in mode `{name}`, step {steps} can be lost, and pays no more than the player had before it"
+                    );
+                    found.push((
+                        "step-gains-nothing",
+                        *span,
+                        message,
+                        "round the pays more finely, or end the round before that step",
+                    ));
+                }
+            }
+            InstantKind::Draws(draws) => {
+                let (pays, chances) = (&draws[mode].pays, draws[mode].odds.chances());
+                if let Some(outcome) = (0..pays.len()).find(|&at| chances[at].is_zero() && !pays[at].is_zero()) {
+                    let message = format!("in mode `{name}`, no round can win the pay of {}", pays[outcome]);
+                    found.push((
+                        "pay-never-reached",
+                        *span,
+                        message,
+                        "make it 0, since a game must not show a prize that can't be won",
+                    ));
+                }
+            }
+            _ => {}
         }
     }
 }

@@ -193,12 +193,12 @@ impl<'a> Engines<'a> {
     }
 
     pub fn name(&self, mode: usize) -> &'a str {
-        self.model.modes()[mode].0
+        self.model.mode(mode).0
     }
 
     /// Returns the price of one round of the mode, in bets.
     pub fn cost(&self, mode: usize) -> Ratio {
-        self.model.modes()[mode].2
+        self.model.mode(mode).2
     }
 
     /// Returns the random stream that whole rounds are simulated on.
@@ -316,11 +316,17 @@ impl<'a> Engines<'a> {
         })
     }
 
+    /// Returns the number of modes that share the work of one run. The settings of a family share that of ten runs.
+    pub fn settings_per_run(&self) -> f64 {
+        let family = self.model.instant().filter(|game| game.is_family());
+        family.map_or(1.0, |game| (game.modes.len() as f64 / 10.0).ceil())
+    }
+
     /// Returns how many rounds of this mode take about as long as `spins` base spins of a kernel. That is judged from
     /// the model and not by a clock, so that one seed gives one result.
     pub fn rounds_for(&self, mode: usize, spins: f64) -> u64 {
         let work = match self.model.slot_of(mode) {
-            None => 10.0,
+            None => 10.0 * self.settings_per_run(),
             Some(slot) => {
                 let (kernels, is_bought, mode) = (self.kernels(mode), self.is_bought(mode), &slot.modes[mode]);
                 let has_reels = |stage: usize| slot.stages[stage].as_spin().is_some_and(|spin| !slot.is_bonus(spin));

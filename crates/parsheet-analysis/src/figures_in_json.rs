@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 /// The keys of these maps are names from the model.
-const MAPS_BY_NAME: [&str; 12] = [
+const MAPS_BY_NAME: [&str; 13] = [
+    "outcomes",
     "modes",
     "simulation",
     "prices",

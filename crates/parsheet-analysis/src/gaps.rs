@@ -4,7 +4,7 @@ use crate::Engines;
 use crate::estimate::{Estimate, Estimator, FEWEST_STEPS, can_estimate};
 use crate::stream::Estimated;
 use parsheet_estimate::Goal;
-use parsheet_model::{Fault, Slot};
+use parsheet_model::{Fault, Rounding, Slot};
 use parsheet_play::simulate::Tally;
 use parsheet_stats::{Figure, Gaps, ModeFigures};
 
@@ -51,7 +51,13 @@ impl<'a> Sampling<'a> {
     /// Chooses the estimator wherever the RTP is missing or loose, if it can play the mode and has steps enough.
     pub fn of(engines: &Engines<'a>, mode: usize, figures: &ModeFigures, steps: u64) -> Sampling<'a> {
         let is_unknown = |rtp: &Option<Figure>| rtp.as_ref().is_none_or(is_loose);
-        let slot = engines.model.slot_of(mode).filter(|_| is_unknown(&figures.rtp) && steps >= FEWEST_STEPS);
+        // Where only the rounding of wins is unknown, whole rounds give that closely.
+        let lacks_only_rounding =
+            engines.model.round_win().is_some() && !figures.stages.values().any(|stage| is_unknown(&stage.rtp));
+        let slot = engines
+            .model
+            .slot_of(mode)
+            .filter(|_| is_unknown(&figures.rtp) && steps >= FEWEST_STEPS && !lacks_only_rounding);
         if let Some(slot) = slot.filter(|slot| can_estimate(slot, &slot.modes[mode])) {
             let of_stages = slot
                 .stages
@@ -67,6 +73,11 @@ impl<'a> Sampling<'a> {
         let lacks_stake = engines.has_stakes(mode) && figures.mean_stake.is_none();
         if has_gaps(figures) || lacks_stake { Sampling::WholeRounds } else { Sampling::Nothing }
     }
+}
+
+/// Fills the gaps in a mode's main figures, with the effort of a default `analyze`.
+pub fn fill_main_figures(engines: &Engines, mode: usize, figures: &mut ModeFigures) -> Result<(), Fault> {
+    fill_by_sampling(engines, mode, figures, Effort::new(engines, mode, None, crate::FALLBACK_SPINS)).map(drop)
 }
 
 /// Fills the gaps in a mode's main figures, and says whether the estimator did that.
@@ -106,7 +117,7 @@ pub(crate) fn fill_from_estimate(
         let known: Vec<&Figure> =
             known.filter_map(|(stage, _)| figures.stages.get(&stage.name)?.rtp.as_ref()).collect();
         if !known.is_empty() {
-            let rtp = Figure::sum(known).plus(&of_unknown);
+            let rtp = Figure::sum(known.into_iter().chain(&simulated.rtp_added_by_rounding)).plus(&of_unknown);
             let scale = if whole.value > 0.0 { rtp.value / whole.value } else { 1.0 };
             simulated.bands.iter_mut().filter_map(|band| band.rtp.as_mut()).for_each(|rtp| *rtp = rtp.scaled(scale));
             let removed = simulated.rtp_removed_by_cap.clone().or(slot.max_win.is_none().then(|| Figure::exact(0.0)));
@@ -146,7 +157,8 @@ pub fn fill_from(engines: &Engines, mode: usize, figures: &mut ModeFigures, tall
         }
         let parts: Vec<&Figure> = figures.stages.values().filter_map(|stage| stage.rtp.as_ref()).collect();
         if parts.iter().any(|part| !part.is_simulated()) {
-            simulated.rtp = Some(sum_of_stages(&parts, simulated.rtp.as_ref()));
+            let of_stages = sum_of_stages(&parts, simulated.rtp.as_ref());
+            simulated.rtp = Some(simulated.rtp_added_by_rounding.iter().fold(of_stages, |rtp, added| rtp.plus(added)));
         }
         if slot.max_win.is_none() {
             simulated.rtp_uncapped = simulated.rtp.clone();
@@ -178,6 +190,12 @@ fn settle_largest_win(engines: &Engines, mode: usize, figures: &ModeFigures, sim
     // The frequency of the largest win seen says nothing about the odds of a different largest win.
     match (&figures.max_win, &simulated.cap_probability) {
         (None, _) => {}
+        // Rounding may lift a win to the largest one, so only the wins that were paid tell its odds.
+        (Some(most), _) if matches!(engines.model.round_win(), Some(Rounding::Nearest(_))) => {
+            simulated
+                .max_win_probability
+                .take_if(|_| simulated.max_win.as_ref().is_none_or(|seen| seen.value != most.value));
+        }
         (Some(most), Some(capped)) if cap.is_some_and(|cap| cap.to_f64() == most.value) => {
             simulated.max_win_probability = Some(capped.clone());
         }

@@ -46,11 +46,11 @@ pub use engines::{Engines, Identity, Settings, usage};
 pub use figures_in_json::{JsonFigure, figures_in};
 pub use finding::Finding;
 pub use focus::{Focus, FocusRun, focus, shortfall};
-pub use gaps::{fill_from, has_gaps};
+pub use gaps::{fill_from, fill_main_figures, has_gaps};
 pub use paired::{Paired, error_of_parts, paired};
 pub use parsheet_play::simulate::{Control, Progress};
 pub use price::{BoughtAndNatural, PriceOption, Pricing, Reweighting, price};
-pub use reconcile::{Checked, Coverage, Reconciliation, Test, Verdict};
+pub use reconcile::{Checked, Coverage, Reconciliation, Test, Verdict, WEAK_FROM};
 pub use reference::*;
 pub use report::{MAIN_SPINS, report};
 pub use runs::{RunPlan, Simulation, analyze_as, merge_shards, simulate_as};
@@ -60,5 +60,7 @@ pub use session::{
 pub use sheet::{ComparedGame, ParSheet};
 pub use stream::{Estimated, Stream, TestRun};
 pub use strip_and_pay_findings::scatters;
-pub use targets::{LimitOutcome, LimitTest, Limits, Tester, fill_for_targets, fill_sessions_roughly, modes_of_target};
+pub use targets::{
+    LimitOutcome, LimitTest, Limits, RiskCheck, Tester, fill_for_targets, fill_sessions_roughly, modes_of_target,
+};
 pub use volatility::{CONFIDENCES, Volatility};

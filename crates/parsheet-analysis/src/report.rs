@@ -47,6 +47,7 @@ pub(crate) fn report_playing(
     };
     let tallies: Vec<_> = modes.iter().map(main_run).collect::<Result<_, _>>()?;
 
+    let featured = featured_modes(engines, modes, &exact);
     let (mut all, mut simulation, mut sessions) = (exact, IndexMap::new(), IndexMap::new());
     let (mut volatility, mut uncapped, mut estimated) = (IndexMap::new(), IndexMap::new(), Vec::new());
     for ((&mode, figures), tally) in modes.iter().zip(&mut all).zip(&tallies) {
@@ -62,7 +63,7 @@ pub(crate) fn report_playing(
         fill_state_and_choices(engines, mode, figures, Some(Effort { rounds: effort.part(5).rounds, ..effort }))?;
         simulation.insert(engines.name(mode).to_owned(), engines.as_shown(mode, engines.tally_figures(mode, tally)));
         // What follows takes every round to have the same price.
-        if engines.has_stakes(mode) {
+        if engines.has_stakes(mode) || !featured.contains(&mode) {
             continue;
         }
         let in_full = volatility.len() < MOST_SESSIONS;
@@ -117,16 +118,30 @@ pub(crate) fn report_playing(
     Ok(ParSheet { reconciliation, analysis: Analysis { modes, ..sheet.analysis }, ..sheet })
 }
 
+/// Returns the modes whose volatility and sessions are shown. Of a family, those are the settings with the least, the
+/// median and the largest deviation.
+fn featured_modes(engines: &Engines, modes: &[usize], all: &[ModeFigures]) -> Vec<usize> {
+    if !engines.model.instant().is_some_and(|game| game.is_family()) {
+        return modes.into();
+    }
+    let deviation = |figures: &ModeFigures| figures.std_dev.as_ref().map_or(f64::INFINITY, |deviation| deviation.value);
+    let mut ranked: Vec<(f64, usize)> = all.iter().map(deviation).zip(modes.iter().copied()).collect();
+    ranked.sort_by(|one, other| one.0.total_cmp(&other.0));
+    [0, ranked.len() / 2, ranked.len() - 1].map(|place| ranked[place].1).into()
+}
+
 /// Returns the mode's figures without the cap. Returns `None` if they would need another simulation, or if the
 /// rounds aren't independent.
 fn figures_without_cap(engines: &mut Engines, mode: usize, figures: &ModeFigures) -> Option<ModeFigures> {
     let slot = engines.model.slot_of(mode)?;
     if engines.carries_state(mode) {
         return None;
-    } else if slot.max_win.is_none() {
+    } else if slot.max_win.is_none() && slot.round_win.is_none() {
         return Some(figures.clone());
     }
     let control = &engines.settings.control;
-    figures.rtp_uncapped.as_ref().filter(|rtp| !rtp.is_simulated())?;
+    let of_stages = || figures.stages.values().all(|stage| stage.rtp.as_ref().is_some_and(|rtp| !rtp.is_simulated()));
+    let is_derived = figures.rtp_uncapped.as_ref().is_some_and(|rtp| !rtp.is_simulated());
+    (is_derived || slot.round_win.is_some() && of_stages()).then_some(())?;
     engines.exact(mode).without_cap(&slot.modes[mode], control).ok()
 }

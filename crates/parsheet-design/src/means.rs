@@ -14,7 +14,7 @@ pub(crate) fn is_slow_to_solve(model: &Model) -> bool {
     })
 }
 
-/// Returns the moments of these modes without the cap. With `only_means`, no joint law is sought, which is far quicker.
+/// Returns the moments of these modes without the cap or the rounding of wins. With `only_means`, no joint law is sought, which is far quicker.
 pub(crate) fn before_cap(
     model: &Model,
     settings: &Settings,
@@ -23,7 +23,12 @@ pub(crate) fn before_cap(
 ) -> Result<Vec<ModeFigures>, Fault> {
     let mut model = model.clone();
     if let Game::Slot(slot) = &mut model.game {
-        model.mode_slots.iter_mut().flatten().chain([&mut **slot]).for_each(|slot| slot.max_win = None);
+        model
+            .mode_slots
+            .iter_mut()
+            .flatten()
+            .chain([&mut **slot])
+            .for_each(|slot| (slot.max_win, slot.round_win) = (None, None));
     }
     let mut engines = Engines::without_kernels(&model, settings, only_means);
     let all = engines.exact_figures(modes, Wanted::Moments)?;

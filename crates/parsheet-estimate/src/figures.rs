@@ -35,6 +35,15 @@ impl Means<'_> {
         stages.iter().map(|&id| self.of_stage(sums, id)).sum()
     }
 
+    fn added_by_rounding(&self, sums: &Sums) -> f64 {
+        if sums.rounded == 0.0 { 0.0 } else { self.bets(sums.rounded) / ended(sums) }
+    }
+
+    /// Returns what a round of all these stages is paid.
+    fn of_round(&self, sums: &Sums, stages: &[StageId]) -> f64 {
+        self.of_stages(sums, stages) + self.added_by_rounding(sums)
+    }
+
     fn past_cap(&self, sums: &Sums, stages: &[StageId]) -> f64 {
         self.bets(stages.iter().map(|&id| sums.stages[id].paid_past_cap).sum()) / sums.rounds
     }
@@ -79,7 +88,8 @@ pub fn figures(slot: &Slot, mode: &Mode, goal: &Goal, groups: &[Group]) -> (Mode
     let rtp_of = |stages: &[StageId]| {
         run.rare(|sums| paid(sums, stages), 1.0 / cost, |sums| means.of_stages(sums, stages) / cost)
     };
-    figures.rtp = Some(rtp_of(&stages));
+    figures.rtp_added_by_rounding = slot.round_win.map(|_| run.figure(|sums| means.added_by_rounding(sums) / cost));
+    figures.rtp = Some(run.rare(|sums| paid(sums, &stages), 1.0 / cost, |sums| means.of_round(sums, &stages) / cost));
     figures.hit_rate = Some(run.share(|sums| ended(sums) - sums.bands[0][0]));
     figures.std_dev = Some(run.rare(|sums| sums.squares, 0.0, |sums| means.shape(sums)[0] / cost));
     figures.skewness = Some(run.rare(|sums| sums.cubes, 0.0, |sums| means.shape(sums)[1]))
@@ -92,7 +102,7 @@ pub fn figures(slot: &Slot, mode: &Mode, goal: &Goal, groups: &[Group]) -> (Mode
     let band = |at: usize| {
         // The bands share out the RTP, which is known better than their own sum.
         let rtp = |sums: &Sums| {
-            means.of_stages(sums, &stages) / cost * sums.bands[at][1]
+            means.of_round(sums, &stages) / cost * sums.bands[at][1]
                 / sums.bands.iter().map(|band| band[1]).sum::<f64>().max(f64::MIN_POSITIVE)
         };
         (
@@ -141,7 +151,7 @@ fn before_cap(mode: &Mode, means: &Means, run: &Jackknife, figures: &mut ModeFig
     let (slot, cost, stages) = (means.slot, mode.cost.to_f64(), means.slot.stages_of(mode));
     let removed = |stages: &[StageId]| run.per_round(|sums| means.past_cap(sums, stages) * sums.rounds, 0.0);
     figures.rtp_uncapped = Some(
-        run.figure(|sums| means.of_stages(sums, &stages) + means.past_cap(sums, &stages))
+        run.figure(|sums| means.of_round(sums, &stages) + means.past_cap(sums, &stages))
             .with_least_error(removed(&stages).error())
             .scaled(1.0 / cost),
     );

@@ -1,7 +1,7 @@
 //! The weighted sums of one group of rounds. Checkpoints store these fields by their names.
 
 use parsheet_fast::Event;
-use parsheet_model::{Slot, StageId};
+use parsheet_model::{Ratio, Slot, StageId};
 use parsheet_play::simulate::{Quantity, RoundSums};
 use parsheet_stats::bands;
 use rustc_hash::FxHashMap;
@@ -44,6 +44,9 @@ pub(crate) struct Sums {
     pub cubes: f64,
     pub capped: f64,
     pub staked: f64,
+    /// What the rounding of wins has added.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub rounded: f64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -57,10 +60,14 @@ pub(crate) struct StageSums {
     pub correction: f64,
 }
 
+fn is_zero(sum: &f64) -> bool {
+    *sum == 0.0
+}
+
 impl Sums {
     /// Goes over all the sums, in a fixed order.
     pub fn each(&mut self) -> impl Iterator<Item = &mut f64> {
-        let Sums { stages, labels, bands, rounds, squares, cubes, capped, staked } = self;
+        let Sums { stages, labels, bands, rounds, squares, cubes, capped, staked, rounded } = self;
         let of_stages = stages.iter_mut().flat_map(|stage| {
             let StageSums { paid, paid_past_cap, visits, visits_past_cap, first_visits, correction } = stage;
             [paid, paid_past_cap, visits, visits_past_cap, first_visits, correction]
@@ -68,7 +75,7 @@ impl Sums {
         of_stages
             .chain(labels.as_flattened_mut())
             .chain(bands.as_flattened_mut())
-            .chain([rounds, squares, cubes, capped, staked])
+            .chain([rounds, squares, cubes, capped, staked, rounded])
     }
 }
 
@@ -110,7 +117,11 @@ impl Group {
 
     /// Adds a path that has ended with this win.
     #[inline(always)]
-    pub(crate) fn add_outcome(&mut self, slot: &Slot, ticks: f64, is_capped: bool, weight: f64) {
+    pub(crate) fn add_outcome(&mut self, slot: &Slot, mut ticks: f64, is_capped: bool, weight: f64) {
+        if slot.round_win.is_some() && ticks > 0.0 {
+            let paid = slot.paid(Ratio::new((2.0 * ticks) as i128, 2).unwrap_or_default()).to_f64();
+            (self.sums.rounded, ticks) = (self.sums.rounded + weight * (paid - ticks), paid);
+        }
         if ticks >= self.largest.0 {
             self.largest = (ticks, weight + if ticks == self.largest.0 { self.largest.1 } else { 0.0 });
         }

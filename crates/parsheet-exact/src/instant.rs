@@ -4,7 +4,7 @@ use crate::odds::{Groups, Interner};
 use crate::solve::MOST_BITS;
 use dashu_int::{UBig, ops::BitTest};
 use dashu_ratio::RBig;
-use parsheet_model::{Crash, HiLo, HiLoBet, Instant, InstantKind, Pegs, Ratio, Rounding};
+use parsheet_model::{Crash, HiLo, HiLoBet, Instant, InstantKind, Ratio, Rounding, paid};
 use parsheet_stats::{Distribution, Figure, ModeFigures, bands};
 use std::collections::BTreeMap;
 
@@ -39,7 +39,7 @@ pub fn figures(game: &Instant, mode: usize, effort: f64) -> ModeFigures {
     figures.skewness = Some(moment(3) / moment(2).powf(1.5)).filter(|skewness| skewness.is_finite()).map(Figure::exact);
     figures.rtp_uncapped = figures.rtp.clone();
     if let Some(cap) = game.max_win {
-        let uncapped = self::outcomes(&Instant { max_win: None, ..game.clone() }, mode, effort).map(|all| mean(&all));
+        let uncapped = outcomes_under(game, None, mode, effort).map(|all| mean(&all));
         figures.rtp_uncapped = uncapped.as_ref().map(figure);
         figures.rtp_removed_by_cap = uncapped.map(|uncapped| figure(&(uncapped - mean(&outcomes))));
         figures.cap_probability = Some(figure(outcomes.get(&cap.to_big()).unwrap_or(&RBig::ZERO)));
@@ -49,13 +49,22 @@ pub fn figures(game: &Instant, mode: usize, effort: f64) -> ModeFigures {
 
 /// Returns the wins of a mode after the cap, with their chances, or `None` if they are out of reach.
 pub fn outcomes(game: &Instant, mode: usize, effort: f64) -> Option<Outcomes> {
-    let wins = match &game.kind {
-        InstantKind::Plinko(boards) => {
-            boards[mode].pays.iter().map(|&pay| game.capped(pay).to_big()).zip(bucket_chances(&boards[mode])).collect()
+    outcomes_under(game, game.max_win, mode, effort)
+}
+
+/// Returns the wins that the mode would have under this cap.
+fn outcomes_under(game: &Instant, cap: Option<Ratio>, mode: usize, effort: f64) -> Option<Outcomes> {
+    let wins: Vec<(RBig, RBig)> = match &game.kind {
+        InstantKind::Draws(draws) => {
+            draws[mode].pays.iter().map(|pay| pay.to_big()).zip(draws[mode].odds.chances()).collect()
         }
-        InstantKind::HiLo(rules, bets) => hilo_wins(rules, bets[mode], game.max_win, effort)?,
+        InstantKind::Ladders(ladders) => {
+            let (ladder, steps) = (&ladders[mode], ladders[mode].steps(cap));
+            vec![(ladder.pays[steps - 1].clone(), ladder.hazard.chances(steps).pop()?)]
+        }
+        InstantKind::HiLo(rules, bets) => hilo_wins(rules, bets[mode], cap, effort)?,
         InstantKind::Crash(rules, targets) => {
-            let target = game.capped(targets[mode]);
+            let target = cap.map_or(targets[mode], |cap| cap.min(targets[mode]));
             vec![(target.to_big(), reaching(rules, target)?)]
         }
         InstantKind::Outcomes(lookups) => {
@@ -65,7 +74,7 @@ pub fn outcomes(game: &Instant, mode: usize, effort: f64) -> Option<Outcomes> {
             wins.iter().map(|&(win, weight)| (share(win, 100), share(weight, total))).collect()
         }
     };
-    Some(with_losses(wins))
+    Some(with_losses(wins.into_iter().map(|(win, chance)| (paid(&win, cap, game.round_win), chance)).collect()))
 }
 
 /// Merges equal wins, and gives whatever chance they leave to a win of nothing.
@@ -76,19 +85,6 @@ pub fn with_losses(wins: Vec<(RBig, RBig)>) -> Outcomes {
         *outcomes.entry(win).or_default() += chance;
     }
     outcomes
-}
-
-/// Returns the chance of each Plinko bucket. For bucket `k` under `n` rows it is `C(n, k) · pᵏ · (1 − p)ⁿ⁻ᵏ`, where `p`
-/// is the chance of a bounce to the right.
-pub fn bucket_chances(board: &Pegs) -> Vec<RBig> {
-    let (rows, right) = (board.pays.len() - 1, board.right.to_big());
-    let mut paths = RBig::ONE;
-    let chance = |bucket: usize| {
-        let chance = &paths * right.pow(bucket as isize) * (RBig::ONE - &right).pow((rows - bucket) as isize);
-        paths *= RBig::from(rows - bucket) / RBig::from(bucket + 1);
-        chance
-    };
-    (0..=rows).map(chance).collect()
 }
 
 /// Returns the chance that the crash point is at least `target`, or `None` below the table of returns.

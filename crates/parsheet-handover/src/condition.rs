@@ -7,6 +7,20 @@ use parsheet_model::{Fault, Ratio, did_you_mean, nearest_name};
 
 const HELP: &str = "join with `and` any of: `cap`, a stage, a label, or a comparison of `win`, `drops`, `retriggers`, `spins`, `spins(stage)`, `visits(stage)` or `hits(label)` with a number";
 
+/// Returns the numbers that stand in this comparison to `value`. With `is_count`, only whole ones are meant.
+pub(crate) fn range(comparison: &str, value: f64, is_count: bool) -> Option<std::ops::RangeInclusive<f64>> {
+    let (above, below) =
+        if is_count { (value.floor() + 1.0, value.ceil() - 1.0) } else { (value.next_up(), value.next_down()) };
+    Some(match comparison {
+        ">=" => value..=f64::INFINITY,
+        ">" => above..=f64::INFINITY,
+        "<=" => f64::NEG_INFINITY..=value,
+        "<" => f64::NEG_INFINITY..=below,
+        "=" | "==" => value..=value,
+        _ => return None,
+    })
+}
+
 impl ModeSetup<'_> {
     /// Parses a condition into its terms, all of which must hold.
     pub(super) fn wants(&self, condition: &str) -> Result<Vec<Want>, Fault> {
@@ -25,19 +39,7 @@ impl ModeSetup<'_> {
         let (fact, number) = (self.fact(term[..at].trim())?, term[at..].trim_start_matches(['<', '>', '=']));
         let unreadable = || usage(format!("cannot read the condition `{term}`"), HELP);
         let value = Ratio::parse(number).ok_or_else(unreadable)?.to_f64();
-        let (above, below) = if fact == Fact::Win {
-            (value.next_up(), value.next_down())
-        } else {
-            (value.floor() + 1.0, value.ceil() - 1.0)
-        };
-        let range = match &term[at..term.len() - number.len()] {
-            ">=" => value..=f64::INFINITY,
-            ">" => above..=f64::INFINITY,
-            "<=" => f64::NEG_INFINITY..=value,
-            "<" => f64::NEG_INFINITY..=below,
-            "=" | "==" => value..=value,
-            _ => return Err(unreadable()),
-        };
+        let range = range(&term[at..term.len() - number.len()], value, fact != Fact::Win).ok_or_else(unreadable)?;
         Ok(Want { fact, range })
     }
 

@@ -1,6 +1,9 @@
 //! Finding rounds that meet a condition: by natural play, by hill climbing, or by subset simulation.
 
-use crate::choices::{ChoiceName, GivenChoices, KINDS, LoggedChance, Pick};
+use crate::choices::Pick;
+use crate::given::{ChoiceName, Given};
+use crate::instant::InstantSetup;
+use crate::logged_chance::LoggedChance;
 use crate::mode_setup::{ModeSetup, set_up_mode};
 use crate::nearness::Aim;
 use crate::tape::{Recorder, Tape};
@@ -61,6 +64,13 @@ pub struct PlayedRounds<'a> {
 type Candidate = (f64, Tape);
 
 pub fn play_rounds<'a>(engines: &Engines<'a>, mode: usize, request: &RoundRequest) -> Result<PlayedRounds<'a>, Fault> {
+    if let Some(setup) = InstantSetup::of(engines, mode) {
+        if !request.stops.is_empty() {
+            return Err(usage("an instant game has no stops", "ask for a win, as in `--find \"win >= 100\"`"));
+        }
+        let (found, rounds) = setup.find(request.count as usize, request.condition.as_deref())?.into_iter().unzip();
+        return Ok(PlayedRounds { identity: engines.identity(), wanted: request.count, found, rounds });
+    }
     let setup = set_up_mode(engines, mode, "shown")?;
     let mut rounds: Vec<(HowFound, Vec<Pick>)> = Vec::new();
     if request.stops.is_empty() {
@@ -88,9 +98,9 @@ pub fn play_rounds<'a>(engines: &Engines<'a>, mode: usize, request: &RoundReques
 impl ModeSetup<'_> {
     /// Plays a round that starts with these stops, and draws its other choices at random.
     fn forced(&self, stops: &[Vec<u32>], round: u64) -> Result<Vec<Pick>, Fault> {
-        let (mut given, kind) = (GivenChoices::default(), KINDS.iter().position(|kind| *kind == "stops").unwrap_or(0));
-        given[kind] = stops.iter().flatten().map(|&stop| stop.into()).collect();
-        let mut chance = LoggedChance::new(self, given, 1, self.rng(0, round));
+        let given = Given::default().with("stops", stops.iter().flatten().copied());
+        let mut rng = self.rng(0, round);
+        let mut chance = LoggedChance::new(self, given, 1, &mut rng);
         let is_void = self.player().play(&mut chance, &mut ())?.void;
         let choices = self.choices(&chance.picks);
         let played = choices
@@ -107,7 +117,7 @@ impl ModeSetup<'_> {
             Some((spin, (given, Some(reels)))) => {
                 format!("spin {} takes {reels} stops, and not {}", spin + 1, given.len())
             }
-            _ if chance.mistake.is_some() => chance.mistake.unwrap_or_default(),
+            _ if chance.given.mistake.is_some() => chance.given.mistake.unwrap_or_default(),
             _ if is_void => "these stops don't meet the mode's `given`".into(),
             Some((spin, _)) => format!("the round has only {spin} spin{} with stops", if spin == 1 { "" } else { "s" }),
             None => return Ok(chance.picks),

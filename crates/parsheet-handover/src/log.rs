@@ -60,6 +60,11 @@ impl Lines {
         Ok(Lines { name: path.display().to_string(), reader, number: 0, text: String::new() })
     }
 
+    /// Makes a log of one line, which is its latest. Messages call it `name`.
+    pub fn of_one(name: &str, text: &str) -> Lines {
+        Lines { name: name.into(), reader: Box::new(io::empty()), number: 1, text: text.into() }
+    }
+
     /// Moves on to the next line that has more than spaces, commas and semicolons. Returns `false` at the end.
     pub fn advance(&mut self) -> Result<bool, Fault> {
         loop {

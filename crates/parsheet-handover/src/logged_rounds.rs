@@ -1,9 +1,11 @@
 //! The rounds of a server's log, from JSON Lines or from CSV. Any part of the log that isn't read is either refused or
 //! named in the result.
 
-use crate::choices::{GivenChoices, KINDS, number_in};
+use crate::given::{Given, OF_INSTANT_GAMES, OF_SLOTS, number_in};
 use crate::log::{Csv, Lines};
+use crate::state::NamedState;
 use indexmap::IndexSet;
+use parsheet_load::Model;
 use parsheet_model::{Fault, did_you_mean, limits};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::{Value, value::RawValue};
@@ -11,7 +13,7 @@ use std::path::Path;
 
 const HELP: &str = "each line is like {\"stops\": [[3, 17, 5, 22, 9]], \"win\": 2.5}";
 /// The keys under which vectors and books describe a round. They all follow from its choices, so they are skipped.
-const DESCRIPTIONS: [&str; 5] = ["covers", "capped", "steps", "found", "events"];
+const DESCRIPTIONS: [&str; 7] = ["covers", "capped", "staked", "saturated", "steps", "found", "events"];
 const MOST_UNREAD: usize = 50;
 
 /// One round as the log gives it.
@@ -26,7 +28,14 @@ pub(super) struct LoggedRound {
     pub is_in_bets: bool,
     /// Whether it has a key or a column for stops, even an empty one.
     pub names_stops: bool,
-    pub given: GivenChoices,
+    /// Whether it was picked out, as a vector or a book is, so that its choices don't follow their odds.
+    pub is_chosen: bool,
+    /// Who played it, where the log says. Each player has a state of their own.
+    pub player: Option<String>,
+    /// The state and the pots at its start and at its end, as far as the log gives them.
+    pub state: NamedState,
+    pub state_after: NamedState,
+    pub given: Given,
 }
 
 /// The names of the keys and columns that weren't read.
@@ -48,14 +57,32 @@ impl Unread {
 /// A callback that is given each round, and says whether to go on.
 type Each<'a> = &'a mut dyn FnMut(LoggedRound) -> Result<bool, Fault>;
 
-pub(super) fn read(path: &Path, unread: &mut Unread, each: Each) -> Result<(), Fault> {
+/// The kind of game that a log is of, which decides what its keys mean.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LogKind {
+    Slot,
+    SlotWithState,
+    Instant,
+}
+
+impl LogKind {
+    pub fn of(model: &Model) -> LogKind {
+        match model.slot() {
+            None => LogKind::Instant,
+            Some(slot) if slot.state.is_empty() && slot.jackpots.is_empty() => LogKind::Slot,
+            Some(_) => LogKind::SlotWithState,
+        }
+    }
+}
+
+pub(super) fn read(path: &Path, kind: LogKind, unread: &mut Unread, each: Each) -> Result<(), Fault> {
     let mut lines = Lines::open(path)?;
     if !lines.advance()? {
         return Err(lines.mistake("the log is empty", "it needs JSON Lines, or CSV with a header"));
     } else if !lines.text.trim_start().starts_with('{') {
-        return read_csv(Csv::under(lines), unread, each);
+        return read_csv(Csv::under(lines), kind != LogKind::Instant, unread, each);
     }
-    while each(of_json(&lines, unread)?)? && lines.advance()? {}
+    while each(of_json(&lines, kind, unread)?)? && lines.advance()? {}
     Ok(())
 }
 
@@ -125,13 +152,21 @@ fn add_choices(kind: &str, value: Value, list: &mut Vec<Value>, lines: &Lines) -
     }
     let whole = number_in(&value).filter(|number| *number >= 0.0 && number.fract() == 0.0);
     let (choice, expected) = match (kind, &value) {
-        ("entry" | "heights" | "stops" | "others", _) => {
-            (value.as_u64().or(whole.map(|whole| whole as u64)).map(Value::from), "whole numbers")
+        ("bounces", Value::String(path)) if path.chars().all(|side| "LRlr".contains(side)) => {
+            list.extend(path.to_uppercase().chars().map(|side| side.to_string().into()));
+            return Ok(());
         }
-        ("chances", Value::String(text)) => {
+        ("bounces", _) => (None, "`L` or `R`"),
+        ("point", _) => (number_in(&value).filter(|point| *point >= 0.0).map(Value::from), "multipliers, such as 2.5"),
+        (
+            "entry" | "heights" | "stops" | "others" | "picks" | "balls" | "roll" | "number" | "hazards" | "turned"
+            | "cards" | "buttons",
+            _,
+        ) => (value.as_u64().or(whole.map(|whole| whole as u64)).map(Value::from), "whole numbers"),
+        ("chances" | "lanes" | "bust", Value::String(text)) => {
             (text.to_lowercase().parse::<bool>().ok().map(Value::from), "`true` or `false`")
         }
-        ("chances", _) => (value.as_bool().map(Value::from), "`true` or `false`"),
+        ("chances" | "lanes" | "bust", _) => (value.as_bool().map(Value::from), "`true` or `false`"),
         (_, Value::String(_) | Value::Number(_)) | ("cells" | "reveals" | "lands" | "becomes", Value::Null) => {
             list.push(value);
             return Ok(());
@@ -143,7 +178,7 @@ fn add_choices(kind: &str, value: Value, list: &mut Vec<Value>, lines: &Lines) -
     Ok(())
 }
 
-fn of_json(lines: &Lines, unread: &mut Unread) -> Result<LoggedRound, Fault> {
+pub(super) fn of_json(lines: &Lines, kind: LogKind, unread: &mut Unread) -> Result<LoggedRound, Fault> {
     let mut keys: JsonEntries = parse(&lines.text, lines)?;
     let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), String::from);
     let mut round = LoggedRound {
@@ -151,11 +186,21 @@ fn of_json(lines: &Lines, unread: &mut Unread) -> Result<LoggedRound, Fault> {
         id: keys.value("id", lines)?.map(text),
         mode: keys.value("mode", lines)?.map(text),
         stake: keys.amount(&["stake", "bet", "wager"], lines)?,
+        player: keys.value("player", lines)?.map(text),
+        is_chosen: keys.0.iter().any(|(key, _)| key == "covers" || key == "payoutMultiplier"),
         ..LoggedRound::default()
     };
     if round.stake == Some(0.0) {
         return Err(zero_stake(lines));
     }
+    // In any other game, these keys are the server's own.
+    for (key, state) in [("state", &mut round.state), ("state_after", &mut round.state_after)]
+        .into_iter()
+        .filter(|_| kind == LogKind::SlotWithState)
+    {
+        *state = keys.take(key, lines)?.map_or(Ok(NamedState::new()), |json| parse(json, lines))?;
+    }
+    let is_of_slot = kind != LogKind::Instant;
     (round.win, round.is_in_bets) = match keys.amount(&["win"], lines)? {
         Some(win) => (win, false),
         None => match keys.amount(&["payoutMultiplier"], lines)? {
@@ -165,20 +210,25 @@ fn of_json(lines: &Lines, unread: &mut Unread) -> Result<LoggedRound, Fault> {
         },
     };
     let mut choices = keys.take("choices", lines)?.map_or(Ok(JsonEntries(Vec::new())), |json| parse(json, lines))?;
-    for (kind, given) in KINDS.into_iter().zip(&mut round.given) {
-        let beside_choices = if kind == "stops" { keys.value(kind, lines)? } else { None };
-        for (at, value) in choices.value(kind, lines)?.into_iter().chain(beside_choices).enumerate() {
-            let mut list = Vec::new();
-            add_choices(kind, value, &mut list, lines)?;
-            if at > 0 && *given != list {
-                return Err(lines.mistake("its `stops` differ from those under its `choices`", "give them once"));
-            }
-            *given = list.into();
+    let kinds: &[&str] = if is_of_slot { &OF_SLOTS } else { &OF_INSTANT_GAMES };
+    for &kind in kinds {
+        let beside_choices = if kind == "stops" || !is_of_slot { keys.value(kind, lines)? } else { None };
+        let mut lists = Vec::new();
+        for value in choices.value(kind, lines)?.into_iter().chain(beside_choices) {
+            lists.push(Vec::new());
+            add_choices(kind, value, lists.last_mut().expect("one was just added"), lines)?;
             round.names_stops |= kind == "stops";
+        }
+        if lists.first() != lists.last() {
+            return Err(lines.mistake(&format!("its `{kind}` differ from those under its `choices`"), "give them once"));
+        } else if let Some(list) = lists.pop().filter(|list| !list.is_empty()) {
+            round.given.list(kind).extend(list);
         }
     }
     if let Some((name, _)) = choices.0.first() {
-        return Err(lines.mistake(&format!("`{name}` is no kind of choice"), &did_you_mean(name, KINDS)));
+        return Err(
+            lines.mistake(&format!("`{name}` is no kind of choice"), &did_you_mean(name, kinds.iter().copied()))
+        );
     }
     keys.0.iter().filter(|(name, _)| !DESCRIPTIONS.contains(&name.as_str())).for_each(|(name, _)| unread.note(name));
     Ok(round)
@@ -209,11 +259,19 @@ fn stop_in(text: &str) -> Option<u64> {
 }
 
 /// Reads the rounds of a CSV log. Consecutive rows with one id are the spins of one round, whose wins add up.
-fn read_csv(mut csv: Csv, unread: &mut Unread, each: Each) -> Result<(), Fault> {
-    let stops = stop_columns(&csv)?;
+fn read_csv(mut csv: Csv, is_of_slot: bool, unread: &mut Unread, each: Each) -> Result<(), Fault> {
+    let stops = if is_of_slot { stop_columns(&csv)? } else { Vec::new() };
+    let kinds = OF_INSTANT_GAMES.into_iter().filter(|_| !is_of_slot);
+    let kinds: Vec<(&str, usize)> = kinds.filter_map(|kind| Some((kind, csv.column(&[kind])?))).collect();
     let (win, id) = (csv.need(&["win", "payout", "paid"])?, csv.column(&["round", "roundid", "id"]));
+    let player = csv.column(&["player"]);
     let (mode, stake) = (csv.column(&["mode"]), csv.column(&["stake", "bet", "wager"]));
-    let read: Vec<usize> = [Some(win), id, mode, stake].into_iter().flatten().chain(stops.iter().copied()).collect();
+    let read: Vec<usize> = [Some(win), id, mode, stake, player]
+        .into_iter()
+        .flatten()
+        .chain(stops.iter().copied())
+        .chain(kinds.iter().map(|kind| kind.1))
+        .collect();
     for (column, title) in csv.header.iter().enumerate() {
         if read.iter().any(|&other| other != column && csv.header[other] == *title) {
             return Err(
@@ -225,8 +283,10 @@ fn read_csv(mut csv: Csv, unread: &mut Unread, each: Each) -> Result<(), Fault> 
     }
     // In a reel's own column, a comma can only be a decimal mark.
     let marks: &[char] = if stops.len() == 1 { &[' ', '|', '[', ']', ','] } else { &[' ', '|', '[', ']'] };
-    let kind = KINDS.iter().position(|kind| *kind == "stops").unwrap_or(0);
+
+    let mut choices = 0;
     let add_row = |csv: &Csv, open: Option<LoggedRound>| {
+        choices = if open.is_some() { choices } else { 0 };
         let text =
             |column: Option<usize>| column.map(|column| csv.text(column).to_owned()).filter(|text| !text.is_empty());
         let mut round = match open {
@@ -247,15 +307,27 @@ fn read_csv(mut csv: Csv, unread: &mut Unread, each: Each) -> Result<(), Fault> 
                     return Err(zero_stake(&csv.lines));
                 }
                 let (line, id, mode) = (csv.lines.number, text(id), text(mode));
-                LoggedRound { line, id, mode, stake, names_stops: true, ..LoggedRound::default() }
+                LoggedRound { line, id, mode, stake, player: text(player), names_stops: true, ..LoggedRound::default() }
             }
         };
         round.win += csv.amount(win)?;
         for stop in stops.iter().flat_map(|&column| csv.text(column).split(marks)).filter(|stop| !stop.is_empty()) {
             let mistake = || csv.mistake(&format!("`{stop}` is not a stop"), "stops are whole numbers");
-            round.given[kind].push_back(stop_in(stop).ok_or_else(mistake)?.into());
+            round.given.list("stops").push_back(stop_in(stop).ok_or_else(mistake)?.into());
+            choices += 1;
         }
-        if round.given[kind].len() > 16 * limits::SPINS as usize {
+        for &(kind, column) in &kinds {
+            let (mut list, text) = (Vec::new(), csv.text(column));
+            if kind == "point" && !text.is_empty() {
+                list.push(csv.amount(column)?.into());
+            }
+            for word in text.split([' ', '|', '[', ']', ',']).filter(|word| kind != "point" && !word.is_empty()) {
+                add_choices(kind, word.into(), &mut list, &csv.lines)?;
+            }
+            choices += list.len();
+            list.into_iter().for_each(|choice| round.given.list(kind).push_back(choice));
+        }
+        if choices > 16 * limits::SPINS as usize {
             return Err(csv.mistake("this round never ends", "give each round an id of its own"));
         }
         Ok(round)

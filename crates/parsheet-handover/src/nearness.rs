@@ -127,7 +127,7 @@ impl AimTracker<'_> {
     pub fn distance(&self, round: &Round) -> f64 {
         let of_want = |(want, seen): (&Want, &WantProgress)| {
             let value = match want.fact {
-                Fact::Win => self.aim.setup.bets(round.win),
+                Fact::Win => self.aim.setup.win(round),
                 Fact::Hits(label) => round.labels[usize::from(label)].1.into(),
                 Fact::Visits(stage) => round.stages[stage].1.into(),
                 _ => seen.count,

@@ -30,7 +30,7 @@ pub(super) struct Tape {
 
 fn row_of(site: Option<Site>) -> usize {
     let (stage, kind) = match site {
-        None => (0, 0),
+        None | Some(Site::Decision) => (0, 0),
         Some(Site::Entry) => (0, 1),
         Some(Site::ReelSet { stage } | Site::Top { stage, .. }) => (stage, 2),
         Some(Site::Height { stage, .. }) => (stage, 3),
@@ -160,6 +160,10 @@ impl Chance for TapeReader<'_> {
         parsheet_play::only_possible(weights).unwrap_or_else(|| self.pick_among(Some(site), weights))
     }
 
+    fn decide(&mut self, options: usize) -> Option<usize> {
+        self.setup.tries_every_option.then(|| self.pick_among(Some(Site::Decision), &vec![1; options]))
+    }
+
     fn conditioning(&mut self, on: bool) {
         if on {
             self.tape.fixed.clone_from(&self.read);
@@ -195,7 +199,7 @@ impl<'a> Recorder<'a> {
         let rows = KINDS * setup.slot.stages.len();
         let tape = Tape { rows: vec![Vec::new(); rows], fixed: Vec::new() };
         let reader = TapeReader { setup, tape, read: vec![0; rows], picks: Vec::new(), rng };
-        Recorder { setup, player: Player::new(setup.slot, &setup.mode, &setup.win_filters), reader }
+        Recorder { setup, player: setup.player(), reader }
     }
 
     pub fn rng(&mut self) -> &mut Rng {

@@ -1,16 +1,19 @@
 //! A round step by step. Reels, rows and lines count from 1, and amounts are in bets.
 
-use crate::choices::{ChoiceName, Choices, Pick, ReplayChance};
+use crate::choices::{Pick, ReplayChance};
+use crate::given::{ChoiceName, Choices};
 use crate::mode_setup::ModeSetup;
+use crate::state::{NamedState, named};
 use parsheet_model::{BLANK, Combination, Fault, LabelId, Ratio, Rule, StageId, Symbol, Winner};
 use parsheet_play::plain::{Award, Spin};
-use parsheet_play::{BoardSnapshot, Cells, Multipliers, Observer, Player};
+use parsheet_play::{BoardSnapshot, Cells, Multipliers, Observer, Offer, Player};
 use serde::Serialize;
 
 pub use parsheet_play::BoardChange;
+pub use parsheet_play::instant::InstantStep;
 
 /// One round, with its choices and its steps.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Trace<'a> {
     pub mode: &'a str,
     pub win: f64,
@@ -22,6 +25,11 @@ pub struct Trace<'a> {
     /// exact.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub saturated: bool,
+    /// What the round started from, and what it leaves, in a game that keeps anything between rounds.
+    #[serde(skip_serializing_if = "NamedState::is_empty")]
+    pub state: NamedState,
+    #[serde(skip_serializing_if = "NamedState::is_empty")]
+    pub state_after: NamedState,
     pub choices: Choices<'a>,
     pub steps: Vec<Step<'a>>,
 }
@@ -90,6 +98,9 @@ pub enum Step<'a> {
         pay: f64,
         /// The multiplier of the stage and of its cascade.
         multiplier: f64,
+        /// The part of `multiplier` that was read on the cascade's final board.
+        #[serde(skip)]
+        final_multiplier: f64,
         cells: Vec<(usize, usize)>,
         /// The combination that won, and its drop if the win is part of a cascade.
         #[serde(skip)]
@@ -112,12 +123,17 @@ pub enum Step<'a> {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         labels: Vec<&'a str>,
     },
+    /// The player takes an option.
+    Decision { choice: String, option: String },
     /// A rule stakes so many more bets.
     Stake { bets: f64 },
     /// A try at a visit has paid less than its stage's `min_win`. Its steps are left out, but its choices are listed.
     Discarded { win: f64 },
     /// A visit of a stage ends.
     End { stage: &'a str, win: f64 },
+    /// Something happens in an instant game.
+    #[serde(untagged)]
+    Instant(InstantStep),
 }
 
 /// An observer that writes down the steps of a round.
@@ -133,6 +149,12 @@ struct Tracer<'t, 'a> {
     /// The index of the first step of each try at a `min_win` that is in progress.
     tries: Vec<usize>,
     saturated: bool,
+    /// The options that were taken, or `None` once one has been left to chance. Such a one is listed under `others`.
+    decisions: Option<Vec<String>>,
+    /// The number of decisions after which nothing more is written down.
+    decisions_left: usize,
+    /// The steps as they stood at that point.
+    stopped_at: Option<Vec<Step<'a>>>,
 }
 
 fn from_one(cells: &Cells) -> Vec<(usize, usize)> {
@@ -140,12 +162,18 @@ fn from_one(cells: &Cells) -> Vec<(usize, usize)> {
 }
 
 impl<'a> ModeSetup<'a> {
-    pub(super) fn player(&self) -> Player<'_> {
-        Player::new(self.slot, &self.mode, &self.win_filters)
-    }
-
     /// Plays the round of these picks again, and writes down its steps.
     pub(super) fn trace(&self, player: &mut Player, picks: &[Pick]) -> Result<Trace<'a>, Fault> {
+        self.trace_up_to(player, picks, usize::MAX)
+    }
+
+    /// Does what [`ModeSetup::trace`] does, but writes down only the steps before the decision that follows so many.
+    pub(super) fn trace_up_to(
+        &self,
+        player: &mut Player,
+        picks: &[Pick],
+        decisions: usize,
+    ) -> Result<Trace<'a>, Fault> {
         let mut tracer = Tracer {
             setup: self,
             steps: Vec::new(),
@@ -154,16 +182,27 @@ impl<'a> ModeSetup<'a> {
             spin_has_ended: false,
             tries: Vec::new(),
             saturated: false,
+            decisions: Some(Vec::new()),
+            decisions_left: decisions,
+            stopped_at: None,
         };
         let round = player.play(&mut ReplayChance(picks.iter()), &mut tracer)?;
+        let (win, capped, staked) =
+            (self.win(round), round.capped, (!round.staked.is_zero()).then(|| self.bets(round.staked)));
+        let mut choices = self.choices(picks);
+        if let Some(decisions) = tracer.decisions.filter(|decisions| !decisions.is_empty()) {
+            choices.insert("decisions", decisions.into_iter().map(ChoiceName::Option).collect());
+        }
         Ok(Trace {
             mode: self.name,
-            win: self.bets(round.win),
-            capped: round.capped,
-            staked: (!round.staked.is_zero()).then(|| self.bets(round.staked)),
+            win,
+            capped,
+            staked,
             saturated: tracer.saturated,
-            choices: self.choices(picks),
-            steps: tracer.steps,
+            state: named(self.slot, player.start()),
+            state_after: named(self.slot, &player.carried()),
+            choices,
+            steps: tracer.stopped_at.unwrap_or(tracer.steps),
         })
     }
 }
@@ -191,6 +230,17 @@ impl Observer for Tracer<'_, '_> {
             self.steps.push(Step::Discarded { win });
             self.board = None;
         }
+    }
+
+    fn decides(&mut self, offer: &Offer, option: usize, is_random: bool) {
+        if self.decisions_left == 0 {
+            self.stopped_at.get_or_insert_with(|| self.steps.clone());
+            return;
+        }
+        self.decisions_left -= 1;
+        self.decisions.take_if(|_| is_random);
+        self.decisions.iter_mut().for_each(|decisions| decisions.push((offer.name)(option)));
+        self.steps.push(Step::Decision { choice: offer.choice.into(), option: (offer.name)(option) });
     }
 
     fn stakes(&mut self, _: StageId, ticks: Ratio) {
@@ -247,6 +297,7 @@ impl Observer for Tracer<'_, '_> {
             ways: matches!(rule.shape, parsheet_model::Shape::Ways { .. }).then_some(award.hits),
             pay: pay.map_or(f64::NAN, Ratio::to_f64),
             multiplier: 1.0,
+            final_multiplier: 1.0,
             cells: from_one(&award.cells),
             source: (combination, drop),
         });
@@ -259,7 +310,8 @@ impl Observer for Tracer<'_, '_> {
     fn spin_ends(&mut self, id: StageId, played: &Spin, multipliers: &Multipliers) {
         let (slot, spin) = (self.setup.slot, self.setup.slot.stages[id].as_spin().expect("only spin stages spin"));
         for step in &mut self.steps[self.first_step..] {
-            if let Step::Win { multiplier, source: (combination, drop), .. } = step {
+            if let Step::Win { multiplier, final_multiplier, source: (combination, drop), .. } = step {
+                *final_multiplier = drop.map_or(1.0, |_| multipliers.last.to_f64());
                 let factor = multipliers.on(slot, spin, played, combination.rule, *drop);
                 self.saturated |= factor.is_some_and(Ratio::is_saturated);
                 *multiplier = factor.map_or(f64::NAN, Ratio::to_f64);

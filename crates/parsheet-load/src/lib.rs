@@ -25,7 +25,7 @@ pub use compile::{
 pub use edit::{NewKey, as_yaml, is_same_file};
 pub use model::Model;
 pub use read::{IndexedMode, Overrides, Spec, decode, read_file, read_index};
-pub use schema::schema;
+pub use schema::{schema, schema_from_yaml};
 pub use sources::{Mistakes, Sources};
 pub use tunable::*;
 pub use write::{Draft, unwritable};

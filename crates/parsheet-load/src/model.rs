@@ -1,8 +1,8 @@
 //! A compiled game, together with the files that it came from.
 
 use crate::read::Node;
-use crate::{Mistakes, Orders, Spec, compile};
-use parsheet_model::{Game, Ratio, Slot, Span, Target, WalletTerms};
+use crate::{Mistakes, Orders, PayTable, Spec, compile};
+use parsheet_model::{Game, Instant, Ratio, Rounding, Slot, Span, Target, WalletTerms};
 use std::sync::Arc;
 
 /// A compiled model.
@@ -20,6 +20,8 @@ pub struct Model {
     pub parameters: Vec<(String, Ratio)>,
     /// The reel sets and paytables that are yet to be written. The game has stand-ins for them.
     pub orders: Orders,
+    /// For each mode of an instant game that lists its pays, where those are written.
+    pub pay_tables: Vec<PayTable>,
     /// The tables that came from a file or were pasted. Each is given by its kind (`strips`, `pays`, `lines` or
     /// `table`) and by the name of the reel set, win rule or table that it belongs to.
     pub imported: Vec<(&'static str, String)>,
@@ -43,6 +45,13 @@ impl Model {
         }
     }
 
+    pub fn instant(&self) -> Option<&Instant> {
+        match &self.game {
+            Game::Slot(_) => None,
+            Game::Instant(game) => Some(game),
+        }
+    }
+
     /// Returns the model with this game in every mode, for trying out a change.
     pub fn with_game(self, game: Game) -> Model {
         Model { game, mode_slots: Vec::new(), ..self }
@@ -53,20 +62,70 @@ impl Model {
         self.mode_slots.get(mode).and_then(Option::as_ref).or(self.slot())
     }
 
+    /// Returns the slot that a mode would be played on if it lacked one of its own reel sets, parameters or its cap, for
+    /// each of those. One without which the model doesn't compile is left out.
+    pub fn slots_without_overrides(&self, mode: usize) -> Vec<(String, Slot)> {
+        let name = self.mode(mode).0;
+        let Some(own) =
+            self.written_out.get("modes").and_then(|modes| modes.get(name)).filter(|_| self.slot().is_some())
+        else {
+            return Vec::new();
+        };
+        let named = |section: &'static str| {
+            own.get(section)
+                .and_then(Node::entries)
+                .into_iter()
+                .flatten()
+                .filter_map(move |(key, _)| Some((section, key.text())))
+        };
+        let without = |(section, key): (&str, Option<&str>)| {
+            let (mut spec, mut lesser) = (self.spec.clone(), own.clone());
+            let rest = key.and_then(|key| {
+                lesser.get_mut(section).and_then(|keys| keys.remove(key).and(keys.entries()).map(<[_]>::len))
+            });
+            if rest.unwrap_or(0) == 0 {
+                lesser.remove(section);
+            }
+            spec.new_modes = Some(Node::of_entries([(name, lesser)], own.span));
+            let slot = crate::compile_one(&spec).ok()?.slot_of(mode)?.clone();
+            Some((key.map_or(format!("`{section}`"), |key| format!("`{key}` under `{section}`")), slot))
+        };
+        named("reels")
+            .chain(named("parameters"))
+            .chain(own.get("max_win").map(|_| ("max_win", None)))
+            .filter_map(without)
+            .collect()
+    }
+
+    /// A mode's name, place and cost.
+    pub fn mode(&self, mode: usize) -> (&str, Span, Ratio) {
+        match &self.game {
+            Game::Slot(slot) => (&slot.modes[mode].name, slot.modes[mode].span, slot.modes[mode].cost),
+            Game::Instant(game) => (&game.modes[mode].0, game.modes[mode].1, game.cost(mode)),
+        }
+    }
+
     /// Each mode's name, place and cost.
     pub fn modes(&self) -> Vec<(&str, Span, Ratio)> {
-        match &self.game {
-            Game::Slot(slot) => slot.modes.iter().map(|mode| (&*mode.name, mode.span, mode.cost)).collect(),
-            Game::Instant(game) => {
-                game.modes.iter().enumerate().map(|(mode, (name, span))| (&**name, *span, game.cost(mode))).collect()
-            }
-        }
+        let count = match &self.game {
+            Game::Slot(slot) => slot.modes.len(),
+            Game::Instant(game) => game.modes.len(),
+        };
+        (0..count).map(|mode| self.mode(mode)).collect()
     }
 
     /// Returns the index of the mode named `base`, or else of the first of the cheapest modes.
     pub fn base_mode(&self) -> usize {
         let modes = self.modes();
         (0..modes.len()).min_by_key(|&mode| (modes[mode].0 != "base", modes[mode].2)).unwrap_or(0)
+    }
+
+    /// How the win of a round is rounded.
+    pub fn round_win(&self) -> Option<Rounding> {
+        match &self.game {
+            Game::Slot(slot) => slot.round_win,
+            Game::Instant(game) => game.round_win,
+        }
     }
 
     /// The cap on the win of a round, in bets.

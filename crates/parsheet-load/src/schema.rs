@@ -8,7 +8,12 @@ use std::sync::LazyLock;
 
 /// The JSON Schema of a model.
 pub fn schema() -> Value {
-    let mut schema: serde_yaml::Value = serde_yaml::from_str(include_str!("schema.yaml")).expect("the schema is YAML");
+    schema_from_yaml(include_str!("schema.yaml"))
+}
+
+/// Turns one of the program's own schemas, which are written in YAML with merge keys, into JSON.
+pub fn schema_from_yaml(text: &str) -> Value {
+    let mut schema: serde_yaml::Value = serde_yaml::from_str(text).expect("the schema is YAML");
     schema.apply_merge().expect("it merges only maps");
     serde_json::to_value(schema).expect("its keys are texts")
 }

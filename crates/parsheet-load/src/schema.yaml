@@ -192,8 +192,34 @@ definitions:
       each_spin: *rules
       finish: *rules
   entry: {properties: &entry {play: *name, spins: *number, with: *assignments, given: *expression}}
+  setting:
+    description: The keys of one mode of an instant game.
+    properties: &setting
+      rows: *number
+      bias: *number
+      balls: *number
+      drawn: *number
+      picks: *number
+      sides: *number
+      under: *number
+      over: *number
+      segments: *number
+      tickets: *number
+      tiles: *number
+      mines: *number
+      floors: *number
+      traps: *number
+      lanes: *number
+      survive: {type: [number, string, array], description: "The chance of crossing a lane, or a list with one for each."}
+      cash_out_after: {<<: *number, description: The steps after which the player stops.}
+      button: {anyOf: [{enum: [likelier, unlikelier, cheapest, dearest, random]}, *number]}
+      calls: *number
+      cash_out_at: *number
+      target: *number
+      pays: {type: [array, object], description: "A pay for each outcome or step, or prizes with their counts. A family has a level for each key that varies."}
+  values: &values {type: [number, string, array], description: "A value, a list, or a range such as 1..10 or 8..16:2."}
   rounding: &rounding {type: object, additionalProperties: false, properties: {down: *number, nearest: *number}}
-  range: &range {type: object, additionalProperties: false, properties: {at_least: *number, at_most: *number, below: *number, near: *number, within: *number, times: *name, above: *name}}
+  range: &range {type: object, additionalProperties: false, properties: {at_least: *values, at_most: *values, below: *values, near: *values, within: *values, times: *name, above: *name}}
   targets:
     type: object
     additionalProperties: false
@@ -207,6 +233,14 @@ definitions:
       max_win_probability: *range
       top_award_probability: *range
       rarest_award_probability: *range
+      cost: *range
+      best_rtp: *range
+      tail_mean: *range
+      tail_mean_in_bets: *range
+      large_win_rtp: *range
+      large_win_rtp_sum: *range
+      large_win_sum_in_bets: *range
+      off_tenths_probability: *range
       bands: {type: object, additionalProperties: {type: object, additionalProperties: false, properties: {rtp: *range, rtp_share: *range, probability: *range}}}
       stages:
         type: object
@@ -228,7 +262,7 @@ properties:
   format: {const: 1}
   stream: {enum: [1, 2], description: "The random stream of simulations. 2 is faster, and 1 is the default."}
   name: *name
-  game: {enum: [slot, plinko, hilo, crash, custom]}
+  game: {enum: [slot, plinko, keno, dice, wheel, scratch, mines, tower, road, hilo, crash, limbo, custom]}
   parameters: {type: object, additionalProperties: *number, description: Named constants.}
   variants: {type: object, additionalProperties: {type: object}, description: "For each, the keys that it changes."}
   bet: {<<: *number, description: Credits in a bet.}
@@ -237,7 +271,13 @@ properties:
   symbols: *names
   groups: {type: object, additionalProperties: *names}
   labels: *names
-  tables: {type: object, additionalProperties: {anyOf: [*table, {$ref: "#/definitions/source"}]}}
+  tables:
+    type: object
+    additionalProperties:
+      anyOf:
+        - *table
+        - {$ref: "#/definitions/source"}
+        - {type: object, additionalProperties: false, required: [game, pays], properties: {<<: *setting, game: {enum: [plinko, keno, wheel]}, symmetric: *flag}}
   values: {type: object, additionalProperties: *tableOrValue, description: "For a symbol, the table from which its cells draw a value."}
   reels: {type: object, additionalProperties: {$ref: "#/definitions/reels"}}
   wins: {type: object, additionalProperties: {$ref: "#/definitions/win"}}
@@ -253,18 +293,43 @@ properties:
       type: [object, "null"]
       additionalProperties: false
       properties:
-        <<: *entry
+        <<: [*entry, *setting]
         cost: {<<: *number, description: In bets.}
         max_win: {<<: *number, description: "This mode's own cap, in bets."}
         entries: {type: array, items: {type: object, additionalProperties: false, properties: {<<: *entry, weight: *number}}}
         reels: {type: object, additionalProperties: *name}
         parameters: {type: object, additionalProperties: *number}
-        rows: *number
-        pays: {type: array, items: *number}
-        bias: *number
-        button: {anyOf: [{enum: [likelier, unlikelier, cheapest, dearest, random]}, *number]}
-        calls: *number
-        cash_out_at: *number
+  <<: *setting
+  settings:
+    description: A family of modes, one for each combination of these values.
+    type: object
+    additionalProperties: false
+    properties:
+      risk: {anyOf: [*names, {type: object, additionalProperties: {type: object, additionalProperties: false, properties: *setting}}]}
+      rows: *values
+      bias: *values
+      balls: *values
+      drawn: *values
+      picks: *values
+      sides: *values
+      under: *values
+      over: *values
+      segments: *values
+      tickets: *values
+      tiles: *values
+      mines: *values
+      floors: *values
+      traps: *values
+      lanes: *values
+      survive: *values
+      cash_out_after: *values
+      button: *values
+      calls: *values
+      cash_out_at: *values
+      target: *values
+  symmetric: {type: boolean, description: Plinko's pays are listed from the edge to the middle.}
+  at_cap: {enum: [cash_out, play_on]}
+  round_win: {<<: *rounding, description: "How the win of a round is rounded, as {down: 1} does to 0.1 bets."}
   ranks: *number
   return: {type: [number, string, object]}
   round_odds: *rounding
@@ -284,6 +349,8 @@ properties:
       modes: {type: object, additionalProperties: *targets}
       mode_spread: *range
       bought_modes: *range
+      least_cost: *range
+      rtp_falls: *range
   tune:
     description: What `parsheet tune` may change.
     type: object
@@ -295,7 +362,7 @@ properties:
           type: object
           additionalProperties: false
           properties: {symbols: *names, locked_reels: *names, length: *length, counts: {type: object}, stacks: {type: object}, apart: {type: array}, weights: *steps}
-      pays: *marked
+      pays: {anyOf: [*marked, *steps]}
       tables: *marked
       parameters: *marked
       prices: *marked

@@ -13,6 +13,34 @@ pub struct Tunables {
     pub versions: Vec<Ratio>,
     /// The figures that those must share with the base game, each with its relative tolerance, if the model lists them.
     pub same: Option<Vec<(String, Ratio)>>,
+    /// The amount of which every pay of an instant game is to be a multiple, if the model says.
+    pub pay_step: Option<Ratio>,
+    /// The least that an outcome of an instant game may pay, unless it pays nothing.
+    pub least_pay: Option<Ratio>,
+}
+
+/// The place of one mode's pays in an instant game.
+#[derive(Clone, Debug)]
+pub struct PayTable {
+    /// The keys that lead to it from the top of the model.
+    pub keys: Vec<String>,
+    pub span: Span,
+    pub form: PayForm,
+    /// The place of each of its numbers, with its value unless that comes from a parameter. A table that isn't written yet
+    /// has none.
+    pub numbers: Vec<(Span, Option<Ratio>)>,
+}
+
+/// What the numbers of a [`PayTable`] are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PayForm {
+    EachOutcome,
+    /// The pays of a symmetric Plinko board, from the edge to the middle.
+    FromEdge,
+    /// Each prize, followed by the number of tickets or segments that pay it.
+    Counts,
+    /// The pay after each of so many steps.
+    EachStep(usize),
 }
 
 /// A reel strip that `tune` may change.
@@ -81,6 +109,8 @@ pub enum NumberKind {
 pub struct Orders {
     pub sets: Vec<SetOrder>,
     pub paytables: Vec<PayOrder>,
+    /// The first mode of an instant game that has no pays.
+    pub setting: Option<(String, Span)>,
 }
 
 #[derive(Clone, Debug)]
@@ -109,7 +139,8 @@ impl Orders {
     pub fn refusal(&self) -> Option<Diagnostic> {
         let sets = self.sets.iter().map(|set| (set.span, format!("reel set `{}` has no strips yet", set.name)));
         let rules = self.paytables.iter().map(|rule| (rule.span, format!("win rule `{}` has no pays yet", rule.name)));
-        let (span, message) = sets.chain(rules).next()?;
+        let setting = self.setting.iter().map(|(name, span)| (*span, format!("mode `{name}` has no `pays` yet")));
+        let (span, message) = sets.chain(rules).chain(setting).next()?;
         Some(
             Diagnostic::error(span, message)
                 .help("`parsheet tune MODEL --out FILE` writes them; ask this of that file"),

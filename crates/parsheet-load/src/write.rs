@@ -1,13 +1,16 @@
 //! Writing files whole or not at all.
 
 use parsheet_model::{Diagnostic, Fault};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 /// A temporary file beside its destination, which it replaces when it is published. Dropping a draft deletes it.
 pub struct Draft {
-    file: NamedTempFile,
+    /// The open file, until the draft is closed.
+    file: Option<File>,
+    temporary: TempPath,
     path: PathBuf,
 }
 
@@ -29,7 +32,7 @@ impl Draft {
             return Err(unwritable(&path, io::Error::other("something other than a file is there")));
         } else if earlier.is_some() {
             // Renaming would get past a file's own protection, and on Windows would fail too late if it is open.
-            std::fs::File::options().append(true).open(&path).map_err(|error| unwritable(&path, error))?;
+            File::options().append(true).open(&path).map_err(|error| unwritable(&path, error))?;
         }
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -40,7 +43,8 @@ impl Draft {
         // Only the error's kind is kept, since the message of `tempfile` would name the temporary file.
         let file =
             builder.prefix(".parsheet-").tempfile_in(folder).map_err(|error| unwritable(&path, error.kind().into()))?;
-        Ok(Draft { file, path })
+        let (file, temporary) = file.into_parts();
+        Ok(Draft { file: Some(file), temporary, path })
     }
 
     /// Starts a draft that holds these bytes.
@@ -50,7 +54,14 @@ impl Draft {
     }
 
     pub fn append(&mut self, bytes: &[u8]) -> Result<(), Fault> {
-        self.file.as_file().write_all(bytes).map_err(|error| unwritable(&self.path, error))
+        let file = self.file.as_mut().expect("nothing is added to a closed draft");
+        file.write_all(bytes).map_err(|error| unwritable(&self.path, error))
+    }
+
+    /// Puts the draft on the disk and closes it, so that any number of drafts can wait to be published.
+    pub fn closed(mut self) -> Result<Draft, Fault> {
+        self.file.take().map_or(Ok(()), |file| file.sync_all()).map_err(|error| unwritable(&self.path, error))?;
+        Ok(self)
     }
 
     pub fn publish(self) -> Result<(), Fault> {
@@ -59,11 +70,9 @@ impl Draft {
 
     /// Moves the drafts to their destinations. No draft is moved until all of them are on the disk.
     pub fn publish_all(drafts: Vec<Draft>) -> Result<(), Fault> {
-        drafts
-            .iter()
-            .try_for_each(|draft| draft.file.as_file().sync_all().map_err(|error| unwritable(&draft.path, error)))?;
-        drafts.into_iter().try_for_each(|Draft { file, path }| {
-            file.persist(&path).map(drop).map_err(|error| unwritable(&path, error.error))
+        let drafts: Vec<Draft> = drafts.into_iter().map(Draft::closed).collect::<Result<_, _>>()?;
+        drafts.into_iter().try_for_each(|Draft { temporary, path, .. }| {
+            temporary.persist(&path).map_err(|error| unwritable(&path, error.error))
         })
     }
 }

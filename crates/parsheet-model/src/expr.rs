@@ -124,6 +124,17 @@ pub enum Comparison {
 }
 
 impl Comparison {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Comparison::Equal => "==",
+            Comparison::NotEqual => "!=",
+            Comparison::Less => "<",
+            Comparison::AtMost => "<=",
+            Comparison::Greater => ">",
+            Comparison::AtLeast => ">=",
+        }
+    }
+
     #[inline]
     pub fn holds(self, left: Ratio, right: Ratio) -> bool {
         match self {

@@ -24,7 +24,7 @@ pub use expr::{Arithmetic, Comparison, EvalFailure, Expr, Over, Reading, Scope};
 pub use formula::Formula;
 pub use ids::*;
 pub use instant::*;
-pub use money::{Rounding, WalletTerms, WinRounding};
+pub use money::{Rounding, TickRounding, WalletTerms, WinRounding};
 pub use ratio::Ratio;
 pub use slot::*;
 pub use steps::Steps;

@@ -36,6 +36,12 @@ pub const SPINS: u32 = 1_000_000;
 pub const PAYOUTS: usize = 1_000_000;
 /// The most rows of pegs in Plinko.
 pub const PEG_ROWS: u32 = 1_000;
+/// The most balls in keno, and the most tiles in mines or on a floor of a tower.
+pub const BALLS: u32 = 128;
+/// The most floors of a tower or lanes of a road, and the most pays of a wheel or a scratch card.
+pub const STEPS: u32 = 1_000;
+/// The most settings of an instant game.
+pub const SETTINGS: usize = 2_000;
 /// The most ranks of cards in Hi-Lo.
 pub const RANKS: u32 = 100;
 /// The largest `calls` of a Hi-Lo bet.

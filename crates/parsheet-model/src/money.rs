@@ -1,5 +1,6 @@
 //! Rounding to decimal places, and the terms on which a wallet is paid.
 
+use crate::Ratio;
 use dashu_ratio::RBig;
 use rust_decimal::{Decimal, RoundingStrategy};
 
@@ -16,6 +17,11 @@ impl Rounding {
     pub fn places(self) -> u32 {
         let (Rounding::Down(places) | Rounding::Nearest(places)) = self;
         places
+    }
+
+    /// Returns the amount of which every rounded one is a multiple.
+    pub fn unit(self) -> Ratio {
+        Ratio::new(1, 10i128.pow(self.places())).expect("a rounding has few places")
     }
 
     pub fn of(self, amount: Decimal) -> Decimal {
@@ -35,6 +41,30 @@ impl Rounding {
         let digits = i64::try_from(digits).expect("a fractional part has few digits");
         let rounded = self.of(Decimal::new(digits, self.places() + 1));
         RBig::from(amount.floor()) + RBig::from(rounded.mantissa()) / power(rounded.scale())
+    }
+}
+
+/// A rounding of amounts in ticks, to multiples of a whole number of ticks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TickRounding {
+    pub unit: u64,
+    pub to_nearest: bool,
+}
+
+impl TickRounding {
+    /// Rounds an amount that isn't negative. A half goes up.
+    #[inline]
+    pub fn of(self, ticks: Ratio) -> u64 {
+        let (above, below) = (ticks.numerator() as u128, ticks.denominator() as u128 * u128::from(self.unit));
+        let units = if self.to_nearest { (2 * above + below) / (2 * below) } else { above / below };
+        units as u64 * self.unit
+    }
+}
+
+/// Shows the rounding as in "down to 0.1".
+impl std::fmt::Display for Rounding {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} {}", if matches!(self, Rounding::Down(_)) { "down to" } else { "to the nearest" }, self.unit())
     }
 }
 

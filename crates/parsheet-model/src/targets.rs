@@ -69,10 +69,35 @@ pub enum Measure {
     /// A figure of one visit of a stage, before the cap.
     Visit(String, VisitPart),
     Session(SessionWish, SessionPart),
+    /// The price of a round, in bets.
+    Cost,
+    /// The RTP of the best way to choose.
+    BestRtp,
+    Risk(Risk),
+    /// The price of the cheapest mode.
+    LeastCost,
+    /// The sum of the falls in RTP from each mode to the next dearer one. It counts as 0 if none is over 0.01 points.
+    RtpFalls,
     /// The widest gap between a mode's RTP and the base game's.
     ModeSpread,
     /// The number of modes, other than the base game, that cost five bets or more or start with a feature.
     BoughtModes,
+}
+
+/// A figure of a mode's wins by which a platform judges it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Risk {
+    /// The mean of all wins from the first whose cumulative chance reaches 99.9%, over the cost.
+    TailMean,
+    TailMeanInBets,
+    /// The RTP of wins of 40 times the cost or more.
+    LargeWinRtp,
+    /// That, plus the RTP of wins of 10,000 bets or more.
+    LargeWinRtpSum,
+    /// That sum times the cost.
+    LargeWinSumInBets,
+    /// The chance of a win that is no multiple of 0.1 bets.
+    OffTenths,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,7 +140,15 @@ impl Measure {
         use Measure::*;
         let is_amount = matches!(
             self,
-            StdDev | MaxWin | BoughtModes | MedianWin | Visit(..) | Session(_, SessionPart::MedianRounds)
+            StdDev
+                | MaxWin
+                | BoughtModes
+                | Cost
+                | LeastCost
+                | Risk(self::Risk::TailMean | self::Risk::TailMeanInBets | self::Risk::LargeWinSumInBets)
+                | MedianWin
+                | Visit(..)
+                | Session(_, SessionPart::MedianRounds)
         );
         !is_amount && !self.is_odds()
     }
@@ -148,4 +181,17 @@ pub struct Profile {
     /// A note on how far that source can be trusted.
     pub certainty: String,
     pub limits: Vec<Target>,
+    /// Named groups of limits that a game may fail, at the price of a smaller largest bet.
+    pub risk_checks: Vec<(String, Vec<Target>)>,
+    pub largest_bet: Option<LargestBet>,
+}
+
+/// How a platform sets the largest base bet of a game. Each list has an entry for each number of failed checks, from 0.
+#[derive(Clone, Debug)]
+pub struct LargestBet {
+    pub at_most: Ratio,
+    /// The most that one round may win, in the currency.
+    pub exposure: Vec<Ratio>,
+    /// The most that one round may cost.
+    pub round_cost: Vec<Ratio>,
 }

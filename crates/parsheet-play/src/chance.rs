@@ -7,6 +7,8 @@ use parsheet_model::{Ratio, StageId, TableId, Weights};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Site {
     Entry,
+    /// A decision of the player's. It is no draw, and only the records of single rounds have it.
+    Decision,
     ReelSet {
         stage: StageId,
     },
@@ -106,6 +108,15 @@ impl SpinClass {
     }
 }
 
+/// A decision that is put to the player.
+pub struct Offer<'o> {
+    pub choice: &'o str,
+    /// The number of options.
+    pub options: usize,
+    /// Gives an option's name: its own, or `reel,row` for a cell, or the number of a reel or a win.
+    pub name: &'o dyn Fn(usize) -> String,
+}
+
 /// The source of every random choice in a round.
 pub trait Chance {
     /// Returns the index of an entry whose weight isn't 0.
@@ -137,6 +148,12 @@ pub trait Chance {
     #[inline]
     fn decide(&mut self, _options: usize) -> Option<usize> {
         None
+    }
+
+    /// Does what [`Chance::decide`] does, and is told what is on offer.
+    #[inline]
+    fn decide_on(&mut self, offer: &Offer) -> Option<usize> {
+        self.decide(offer.options)
     }
 
     /// Returns the generator, if choices may be drawn from it in bulk without going through `pick`.

@@ -42,15 +42,15 @@ mod walk;
 
 pub use board::{Board, Strips, bits};
 pub use cells::Cells;
-pub use chance::{Chance, RespinState, Site, SpinClass, only_possible, owner};
+pub use chance::{Chance, Offer, RespinState, Site, SpinClass, only_possible, owner};
 pub use env::Env;
 pub use kernel::{BatchScorer, Kernel, Kernels, MOST_REELS, Stops, Window, instruction_sets};
 pub use layout::Layout;
 pub use observer::{BoardChange, BoardSnapshot, Multipliers, Observer};
 pub use parsheet_model::BLANK;
 pub use player::Player;
-pub use rng::Rng;
-pub use round::Round;
+pub use rng::{Rng, Uniform};
+pub use round::{Carried, Round};
 pub use rules::{Shares, Without, run_within_spin, shares, sorted_by};
 pub use stepwise::{Next, Pause};
 pub use stops_given::StopsGiven;

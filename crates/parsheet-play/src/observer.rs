@@ -1,7 +1,7 @@
 //! Hooks that are told what happens in a round as it is played.
 
 use crate::plain::{Award, Spin};
-use crate::{Board, Cells, Env, Visit, amounts};
+use crate::{Board, Cells, Env, Offer, Visit, amounts};
 use parsheet_model::{Formula, LabelId, Ratio, Rule, Slot, SpinStage, StageId};
 
 /// Receives the events of a round. Amounts are in ticks. A spin's boards and awards are reported only in stages that
@@ -32,6 +32,8 @@ pub trait Observer {
     fn fires(&mut self, stage: StageId, rule: &Rule) {}
     /// A rule's actions are about to run. Under `repeat`, `while` or `for`, this is called once for each turn.
     fn acts(&mut self, rule: &Rule) {}
+    /// The player has taken an option. It `is_random` if the strategy left it to chance.
+    fn decides(&mut self, offer: &Offer, option: usize, is_random: bool) {}
     /// A try at a mode's `given` is about to be tested. A kernel has thrown away `skipped` others in this round.
     fn tests_given(&mut self, condition: &Formula, env: &Env, skipped: u64) {}
     /// A stage pays this amount, before the cap, and `shares` has each label's part. Spins that a kernel sums in bulk

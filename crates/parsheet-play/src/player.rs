@@ -5,7 +5,7 @@ use crate::kernel::{KernelSpinner, Respins};
 use crate::plain::{Kept, Spin, Spinner};
 use crate::round::{EarlyEnd, Flow};
 use crate::rules::{Target, run};
-use crate::{Board, Chance, Kernels, Observer, Round, Site, Visit};
+use crate::{Board, Carried, Chance, Kernels, Observer, Round, Site, Visit};
 use parsheet_model::{
     Diagnostic, Entry, Expr, Fault, Mode, Ratio, Reading, Rule, Slot, Stage, StageId, StageKind, limits,
 };
@@ -92,6 +92,8 @@ pub struct Player<'a> {
     pub(crate) turns: u32,
     /// The number of spins of this round in tries that fell short of a `min_win`.
     pub(crate) discarded_spins: u32,
+    /// The state and the pots that a reset goes back to.
+    start: Carried,
     /// For each entry of the mode, its `given` and the board that it starts on.
     openings: Vec<(Option<Given<'a>>, Option<Box<Board>>)>,
 }
@@ -117,18 +119,32 @@ impl<'a> Player<'a> {
             spins: 0,
             turns: 0,
             discarded_spins: 0,
+            start: Carried::at_reset(slot),
             openings: mode.entries.entries.iter().map(opening).collect(),
         };
         player.reset();
         player
     }
 
-    /// Sets the state and the pots back to where the model starts them.
     fn reset(&mut self) {
-        self.state.clear();
-        self.state.extend(self.slot.state.iter().map(|&(_, value)| value));
-        self.round.pots.clear();
-        self.round.pots.extend(self.slot.jackpots.iter().map(|jackpot| jackpot.seed));
+        self.state.clone_from(&self.start.state);
+        self.round.pots.clone_from(&self.start.pots);
+    }
+
+    /// Makes a reset go back to this, in place of where the model starts. Each round of a fresh mode then starts there.
+    pub fn start_from(&mut self, start: &Carried) {
+        self.start.clone_from(start);
+        self.reset();
+    }
+
+    /// Returns what a reset goes back to.
+    pub fn start(&self) -> &Carried {
+        &self.start
+    }
+
+    /// Returns what the latest round has left for the next.
+    pub fn carried(&self) -> Carried {
+        Carried { state: self.state.clone(), pots: self.round.pots.clone() }
     }
 
     /// Returns the state that the next round starts with, unless the mode is a fresh one.

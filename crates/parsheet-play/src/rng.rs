@@ -51,6 +51,19 @@ impl Rng {
     }
 }
 
+/// A source of uniform whole numbers, which may be a user's own.
+pub trait Uniform {
+    /// Returns a number in `0..bound`. The bound is above 0.
+    fn number_below(&mut self, bound: u64) -> u64;
+}
+
+impl Uniform for Rng {
+    #[inline]
+    fn number_below(&mut self, bound: u64) -> u64 {
+        self.below(bound)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -34,6 +34,22 @@ impl Round {
     }
 }
 
+/// What one round leaves for the next: the model's `state`, and the size of each pot in bets.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Carried {
+    pub state: Vec<Ratio>,
+    pub pots: Vec<Ratio>,
+}
+
+impl Carried {
+    pub fn at_reset(slot: &Slot) -> Carried {
+        Carried {
+            state: slot.state.iter().map(|&(_, value)| value).collect(),
+            pots: slot.jackpots.iter().map(|jackpot| jackpot.seed).collect(),
+        }
+    }
+}
+
 /// Returns an amount in whole ticks. One that isn't whole goes to the nearest tick, though never to 0.
 #[inline]
 pub(crate) fn whole(ticks: Ratio) -> u64 {

@@ -67,6 +67,8 @@ pub(crate) struct Table {
     pub folded: bool,
     /// Whether a page gives the table its whole width, however few columns it has.
     pub wide: bool,
+    /// Whether a page shades each number by its rank in the table. The terminal leaves such a table out.
+    pub is_heat_map: bool,
 }
 
 #[derive(Clone)]

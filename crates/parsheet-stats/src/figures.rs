@@ -19,6 +19,8 @@ struct_of_figures! {
         rtp: Option<Figure>,
         rtp_uncapped: Option<Figure>,
         rtp_removed_by_cap: Option<Figure>,
+        /// What the rounding of a slot's wins adds to the RTP of its stages. It is below 0 if they are rounded down.
+        rtp_added_by_rounding: Option<Figure>,
         cap_probability: Option<Figure>,
         hit_rate: Option<Figure>,
         std_dev: Option<Figure>,

@@ -21,6 +21,7 @@ impl ModeFigures {
         }
         let costs = costs(&self.mean_stake);
         let mut all = vec![&mut self.rtp, &mut self.rtp_uncapped, &mut self.rtp_removed_by_cap, &mut self.std_dev];
+        all.push(&mut self.rtp_added_by_rounding);
         all.extend(self.bands.iter_mut().map(|band| &mut band.rtp));
         all.extend(self.labels.values_mut().map(|label| &mut label.rtp));
         // The game without its ladders may have another mean stake.

@@ -5,7 +5,7 @@ use crate::{Answer, Error, Game, Number, Options};
 use parsheet_analysis::analyze;
 use parsheet_design::{DesignRequest, Diff, TuneLimits, sweep, tune, worth};
 use parsheet_load::{Overrides, compile_target, is_same_file};
-use parsheet_model::Ratio;
+use parsheet_model::{Modes, Ratio, Target};
 use parsheet_report::pages;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -53,10 +53,17 @@ impl Game {
             "versions are made from the model's own targets, so they don't go with `--rtp`, `--target` or `--variant`",
         )?;
         let options = &Options { takes_orders: true, ..options.clone() };
+        // Without a mode, what is asked of an instant game is asked of all its modes, unless it marks its parameters.
+        let is_of_all =
+            options.mode.is_none() && self.model.instant().is_some() && self.model.tunables().numbers.is_empty();
         let mode = self.run_one(options, |engines, mode| Ok(engines.name(mode).to_owned()))?;
+        let of_text = |text: String| {
+            let target = compile_target(&text, &mode, &self.model.game);
+            target.map(|target| if is_of_all { Target { modes: Modes::Every, ..target } } else { target })
+        };
         let request = |rtp: Option<&Number>| {
             let texts = rtp.map(|rtp| format!("rtp={}", rtp.0)).into_iter().chain(plan.targets.iter().cloned());
-            let targets = texts.map(|text| compile_target(&text, &mode, &self.model.game)).collect::<Result<_, _>>();
+            let targets = texts.map(of_text).collect::<Result<_, _>>();
             let percent = if plan.rtps.len() > 1 { rtp.and_then(|rtp| rtp.0.mul(Ratio::whole(100))) } else { None };
             let named = |percent: Ratio| {
                 format!("{}-{}.yaml", plan.out.file_stem().unwrap_or_default().display(), percent.to_f64())

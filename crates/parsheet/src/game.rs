@@ -125,6 +125,8 @@ impl Game {
             SIMULATED_ROUNDS
         });
         self.run(options, |engines, modes| {
+            let is_default = options.rounds.is_none() && options.plan.precision.is_none() && modes.len() > 1;
+            let rounds = if is_default { (rounds as f64 / engines.settings_per_run()) as u64 } else { rounds };
             let simulation = simulate_as(engines, modes, &RunPlan { rounds, ..options.plan.clone() })?;
             Ok(Answer::new(
                 &simulation,

@@ -2,13 +2,12 @@
 
 use crate::error::require;
 use crate::{Answer, Error, Game, Number, Options};
-use parsheet_handover::{LiveRecord, LogTerms, RoundRequest, export, monitor, play_rounds, vectors, verify};
+use parsheet_handover::{
+    ExportTerms, LiveRecord, LogTerms, RoundRequest, export, export_json, monitor, play_rounds, vectors, verify,
+};
 use parsheet_model::Ratio;
 use parsheet_report::pages;
 use std::path::{Path, PathBuf};
-
-/// The rounds in each mode's exported table, by default.
-const EXPORTED_ROUNDS: u64 = 100_000;
 
 /// The rounds that [`Game::play`] is to show. By default it shows the first rounds of the seed.
 #[derive(Clone, Debug, Default)]
@@ -31,12 +30,24 @@ pub struct Log {
     pub first_stop: u32,
     /// The stake of the rounds that give none, in the unit of their wins. Without a stake, wins are read as bets.
     pub stake: Option<Number>,
+    /// Whether the check fails if the log's choices don't fit their odds. They are tested and reported either way.
+    pub frequencies: bool,
+}
+
+/// The figures that were signed off, for [`Game::export_signed_off`]. A game with exact figures needs none.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SignedOff {
+    /// The RTPs, each with its mode. One without a mode is for all the others.
+    pub rtps: Vec<(Option<String>, Number)>,
+    /// A file with the JSON of an analysis of the same game. It gives every figure that it has more sharply.
+    pub analysis: Option<PathBuf>,
 }
 
 impl Log {
     /// Returns the log at this path, with stops counted from 1 and no default stake.
     pub fn new(path: impl Into<PathBuf>) -> Log {
-        Log { path: path.into(), first_stop: 1, stake: None }
+        Log { path: path.into(), first_stop: 1, stake: None, frequencies: false }
     }
 }
 
@@ -104,22 +115,67 @@ impl Game {
     /// The answer passes if at least one round was checked and none disagrees.
     pub fn verify(&self, log: &Log, options: &Options) -> Result<Answer, Error> {
         require(log.stake.is_none_or(|stake| stake.0 > Ratio::ZERO), "a stake must be above 0")?;
-        self.run_one(options, |engines, mode| {
+        self.run_one(&if log.path.is_dir() { self.for_stake(options) } else { options.clone() }, |engines, mode| {
             let terms =
                 LogTerms { mode, first_stop: log.first_stop.into(), stake: log.stake.map(|stake| stake.0.to_f64()) };
             let found = verify(engines, &log.path, &terms)?;
-            Ok(Answer::new(&found, pages::verification(&found), found.disagreed == 0 && found.agreed > 0))
+            let fits = !log.frequencies || found.frequencies.as_ref().is_some_and(|tests| !tests.alarm);
+            Ok(Answer::new(
+                &found,
+                pages::verification(&found, log.frequencies),
+                found.disagreed == 0 && found.agreed > 0 && fits,
+            ))
         })
     }
 
-    /// Writes pre-computed outcomes to `folder` in Stake Engine's format. Each mode gets 100,000 rounds, unless the
-    /// options say otherwise.
+    /// Writes pre-computed outcomes to `folder` in Stake Engine's format. Each mode of a slot gets 100,000 rounds, and each of
+    /// an instant game 2,000, unless the options say otherwise.
     pub fn export_to_stake(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
-        let (folder, rounds) = (folder.as_ref(), options.rounds.unwrap_or(EXPORTED_ROUNDS));
-        require((1_000..=20_000_000).contains(&rounds), "a table has from 1,000 to 20 million rounds")?;
-        self.run(options, |engines, modes| {
-            let export = export(engines, modes, rounds as usize, folder)?;
+        self.export_signed_off(folder, &SignedOff::default(), options)
+    }
+
+    /// Does what [`Game::export_to_stake`] does, with tables that have the figures that were signed off. An RTP that the
+    /// game's own rounds contradict is an error.
+    pub fn export_signed_off(
+        &self,
+        folder: impl AsRef<Path>,
+        signed_off: &SignedOff,
+        options: &Options,
+    ) -> Result<Answer, Error> {
+        require(
+            options.rounds.is_none_or(|rounds| (1_000..=100_000_000).contains(&rounds)),
+            "a table has from 1,000 to 100 million rounds",
+        )?;
+        signed_off.rtps.iter().try_for_each(|(_, rtp)| rtp.require_rtp("an RTP"))?;
+        let terms = ExportTerms {
+            rows: options.rounds.map(|rounds| rounds as usize),
+            rtps: signed_off.rtps.iter().map(|(mode, rtp)| (mode.clone(), rtp.0.to_f64())).collect(),
+            analysis: signed_off.analysis.clone(),
+        };
+        let folder = folder.as_ref();
+        self.run(&self.for_stake(options), |engines, modes| {
+            let export = export(engines, modes, &terms, folder)?;
             Ok(Answer::new(&export, pages::export(&export), export.modes.values().all(|mode| mode.matches)))
+        })
+    }
+
+    /// Returns the options with the model's variant `stake`, if they name no variant and that one rounds its wins.
+    fn for_stake(&self, options: &Options) -> Options {
+        let is_meant = options.overrides.variant.is_none() && self.model.spec.variant_has("stake", "round_win");
+        if is_meant { options.clone().variant("stake") } else { options.clone() }
+    }
+
+    /// Writes the resolved game to `folder` as `game.json`, for a server to load, with its JSON Schema beside it.
+    pub fn export_to_json(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
+        let folder = folder.as_ref();
+        self.run(options, |engines, modes| {
+            self.model.spec.refuse_own_files(&self.path, &folder.join("game.json"))?;
+            let written = export_json(engines, modes, folder)?;
+            Ok(Answer::of_text(
+                &written,
+                format!("Wrote {} and {}.", written.file.display(), written.schema.display()),
+                true,
+            ))
         })
     }
 

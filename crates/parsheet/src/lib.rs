@@ -45,6 +45,7 @@ mod handover;
 mod options;
 mod profile;
 mod results;
+mod round_player;
 
 pub use answer::Answer;
 pub use custom::{CustomGame, Round};
@@ -52,9 +53,10 @@ pub use design::TunePlan;
 pub use error::Error;
 pub use figure::{Figure, Method};
 pub use game::Game;
-pub use handover::{LivePlay, Log, PlayPlan};
+pub use handover::{LivePlay, Log, PlayPlan, SignedOff};
 pub use options::{Number, Options, Progress, SessionPlan};
 pub use profile::Profile;
 pub use results::{
     Analysis, Band, LabelFigures, ModeFigures, PriceOption, Pricing, Reconciliation, Session, StageFigures, Verdict,
 };
+pub use round_player::{Decision, GameState, PlayedRound, RoundPlayer};

@@ -32,6 +32,19 @@ impl FromStr for Number {
     }
 }
 
+/// Shows the number exactly: as a decimal if it has one, and else as a fraction.
+impl std::fmt::Display for Number {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl From<Number> for f64 {
+    fn from(number: Number) -> f64 {
+        number.0.to_f64()
+    }
+}
+
 impl From<u32> for Number {
     fn from(whole: u32) -> Number {
         Number(whole.into())

@@ -36,9 +36,14 @@ pub(super) type CoverageNote = (String, Checked, &'static str);
 pub(super) const NO_TEST: &str = "No test reaches them.";
 
 /// Each entry has the beginnings of some kinds of figure, and says how those are checked where they have no test.
-const BY_KIND: [(&[&str], Checked, &str); 9] = [
+const BY_KIND: [(&[&str], Checked, &str); 10] = [
     (
-        &["modes.rtp_removed_by_cap", "modes.ladder.rtp_added", "modes.ladder.std_dev_added"],
+        &[
+            "modes.rtp_removed_by_cap",
+            "modes.rtp_added_by_rounding",
+            "modes.ladder.rtp_added",
+            "modes.ladder.std_dev_added",
+        ],
         Checked::WorkedOut,
         "Each is the difference of two figures.",
     ),
@@ -58,6 +63,11 @@ const BY_KIND: [(&[&str], Checked, &str); 9] = [
         "The best state and a player's advantage follow from the RTP of each state and the moves between states.",
     ),
     (&["plinko"], Checked::WorkedOut, "A bucket's row is one term of the distribution of wins."),
+    (
+        &["outcomes", "family"],
+        Checked::WorkedOut,
+        "Each is a term of a mode's distribution of wins, or a copy of its RTP.",
+    ),
     (
         &["modes.choices.best_rtp", "modes.choices.worst_rtp"],
         Checked::Untested,

@@ -30,7 +30,7 @@ use runs::{Evidence, Runs};
 /// The chance that a sound game fails, over all the tests of a report together.
 const FALSE_ALARMS: f64 = 1e-5;
 /// A run is weak if an RTP could be off by more than this and pass.
-const WEAK_FROM: f64 = 0.02;
+pub const WEAK_FROM: f64 = 0.02;
 
 /// Tests the figures of `sheet`, which must be complete. `tallies` are the main runs of its modes, of which some are
 /// `estimated`. Only unit tests give a `planted` slot, which is played in place of the model's.

@@ -1,14 +1,16 @@
 //! The tables of the instant games. Every number in them is derived in fractions, and shown as the nearest double.
 
+mod family;
 mod hilo;
 
+pub use family::{Family, FamilySetting};
 pub use hilo::{ButtonRow, CardRow, HiLoTables, LadderRow};
 
 use dashu_ratio::RBig;
 use indexmap::IndexMap;
-use parsheet_exact::instant::{bucket_chances, figure, of_outcomes, reaching, with_losses};
+use parsheet_exact::instant::{figure, of_outcomes, reaching, with_losses};
 use parsheet_load::Model;
-use parsheet_model::{Crash, Game, Instant, InstantKind, Pegs, Ratio};
+use parsheet_model::{Crash, Draw, Instant, InstantKind, InstantName, Ratio};
 use parsheet_stats::Figure;
 use serde::Serialize;
 
@@ -20,14 +22,19 @@ const TARGETS: [i128; 11] = [101, 110, 150, 200, 300, 500, 1000, 2000, 5000, 10_
 #[serde(rename_all = "lowercase")]
 pub enum ReferenceTables {
     /// The buckets of each mode's board.
-    Plinko(IndexMap<String, Vec<BucketRow>>),
+    Plinko(IndexMap<String, Vec<OutcomeRow>>),
+    /// The outcomes of each mode of any other game that is one draw.
+    Outcomes(IndexMap<String, Vec<OutcomeRow>>),
     HiLo(HiLoTables),
     Crash(CrashTables),
 }
 
-/// One bucket of a Plinko board, with its pay after the cap and its part of the RTP.
+/// One outcome of a draw, with its pay after the cap and its part of the RTP.
 #[derive(Clone, Debug, Serialize)]
-pub struct BucketRow {
+pub struct OutcomeRow {
+    /// Its name, as in `3 hits`. A Plinko bucket is known by its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
     pub pay: f64,
     pub probability: Figure,
     pub rtp: Figure,
@@ -65,20 +72,25 @@ pub struct TargetRow {
 }
 
 impl ReferenceTables {
-    /// Returns `None` for a slot, and for a game that is only a list of outcomes.
+    /// Returns `None` for a slot, for a ladder, and for a game that is only a list of outcomes.
     pub(crate) fn of(model: &Model) -> Option<ReferenceTables> {
-        let Game::Instant(game) = &model.game else { return None };
+        let game = model.instant()?;
         let stakes =
             model.wallet.iter().flat_map(|wallet| &wallet.stakes).filter_map(|&stake| Ratio::from_decimal(stake));
         let stakes: Vec<RBig> = stakes.map(Ratio::to_big).collect();
         Some(match &game.kind {
-            InstantKind::Plinko(boards) => {
+            InstantKind::Draws(draws) => {
                 let names = game.modes.iter().map(|(name, _)| name.clone());
-                ReferenceTables::Plinko(names.zip(boards.iter().map(|board| buckets(game, board, &stakes))).collect())
+                let tables = names.zip(draws.iter().map(|draw| outcome_rows(game, draw, &stakes))).collect();
+                if game.name == InstantName::Plinko {
+                    ReferenceTables::Plinko(tables)
+                } else {
+                    ReferenceTables::Outcomes(tables)
+                }
             }
             InstantKind::HiLo(rules, bets) => ReferenceTables::HiLo(HiLoTables::new(rules, bets, game.max_win)),
             InstantKind::Crash(rules, targets) => ReferenceTables::Crash(crash(game, rules, targets, &stakes)),
-            InstantKind::Outcomes(_) => return None,
+            InstantKind::Ladders(_) | InstantKind::Outcomes(_) => return None,
         })
     }
 }
@@ -93,14 +105,15 @@ fn at_stakes(pay: &RBig, stakes: &[RBig]) -> Vec<StakeResult> {
     stakes.iter().map(|stake| result(stake, stake * pay)).collect()
 }
 
-fn buckets(game: &Instant, board: &Pegs, stakes: &[RBig]) -> Vec<BucketRow> {
-    let row = |(pay, chance): (RBig, RBig)| BucketRow {
+fn outcome_rows(game: &Instant, draw: &Draw, stakes: &[RBig]) -> Vec<OutcomeRow> {
+    let row = |(outcome, (pay, chance)): (usize, (RBig, RBig))| OutcomeRow {
+        outcome: (game.name != InstantName::Plinko).then(|| draw.odds.outcome_name(outcome)),
         pay: number(&pay),
         probability: figure(&chance),
         rtp: figure(&(&pay * chance)),
         stakes: at_stakes(&pay, stakes),
     };
-    board.pays.iter().map(|&pay| game.capped(pay).to_big()).zip(bucket_chances(board)).map(row).collect()
+    draw.pays.iter().map(|pay| game.paid(&pay.to_big())).zip(draw.odds.chances()).enumerate().map(row).collect()
 }
 
 fn crash(game: &Instant, rules: &Crash, of_modes: &[Ratio], stakes: &[RBig]) -> CrashTables {
@@ -109,7 +122,7 @@ fn crash(game: &Instant, rules: &Crash, of_modes: &[Ratio], stakes: &[RBig]) -> 
     targets.sort();
     targets.dedup();
     let row = |target: Ratio| {
-        let (pay, chance) = (target.to_big(), reaching(rules, target).filter(|chance| !chance.is_zero())?);
+        let (pay, chance) = (game.paid(&target.to_big()), reaching(rules, target).filter(|chance| !chance.is_zero())?);
         let figures = of_outcomes(&with_losses(vec![(pay.clone(), chance.clone())]), Ratio::ONE);
         let (break_even_multiplier, stakes) = (figure(&(RBig::ONE / (&pay * chance))), at_stakes(&pay, stakes));
         Some(TargetRow {

@@ -1,13 +1,13 @@
 //! Playing the rounds of a session one at a time, whatever the kind of game.
 
 use parsheet_load::Model;
-use parsheet_model::{Fault, Game};
+use parsheet_model::{Fault, Game, TickRounding};
 use parsheet_play::instant::InstantPlayer;
 use parsheet_play::{Kernels, Player, Rng};
 
 /// A player of single rounds, of a slot or of an instant game.
 pub(super) enum RoundPlayer<'a> {
-    Slot(Player<'a>),
+    Slot(Player<'a>, Option<TickRounding>),
     Instant(InstantPlayer<'a>),
 }
 
@@ -17,7 +17,10 @@ impl<'a> RoundPlayer<'a> {
         match &model.game {
             Game::Slot(slot) => {
                 let slot = model.slot_of(mode).unwrap_or(slot);
-                (RoundPlayer::Slot(Player::new(slot, &slot.modes[mode], kernels)), slot.ticks as u64)
+                (
+                    RoundPlayer::Slot(Player::new(slot, &slot.modes[mode], kernels), slot.win_rounding()),
+                    slot.ticks as u64,
+                )
             }
             Game::Instant(game) => {
                 let player = InstantPlayer::new(game, mode);
@@ -30,7 +33,10 @@ impl<'a> RoundPlayer<'a> {
     /// Plays one round and returns its win, to the nearest tick.
     pub fn play(&mut self, rng: &mut Rng) -> Result<u64, Fault> {
         match self {
-            RoundPlayer::Slot(player) => Ok(player.play(rng, &mut ())?.whole_win()),
+            RoundPlayer::Slot(player, rounding) => {
+                let round = player.play(rng, &mut ())?;
+                Ok(rounding.map_or_else(|| round.whole_win(), |rounding| rounding.of(round.win)))
+            }
             RoundPlayer::Instant(player) => player.play(rng),
         }
     }

@@ -61,7 +61,7 @@ pub(crate) fn play_sessions(
     let players = || (RoundPlayer::new(model, mode, kernels).0, FxHashMap::default());
     let sessions = (0..count).into_par_iter().map_init(players, |(rounds, rounded), session| {
         let mut rng = Rng::new(run.seed, run.stream, session);
-        if let RoundPlayer::Slot(player) = rounds {
+        if let RoundPlayer::Slot(player, _) = rounds {
             player.start_batch();
         }
         let mut win = || {

@@ -51,7 +51,7 @@ pub fn fill_for_targets(
             ModeMeasurer { engines, mode, figures, errors: 0.0, is_smoothed: false }.measure(measure).figure.is_none()
         };
         match *measure {
-            Measure::Band(..) | Measure::MedianWin if figures.sample.is_none() && is_unknown() => {
+            Measure::Band(..) | Measure::MedianWin | Measure::Risk(_) if figures.sample.is_none() && is_unknown() => {
                 let tally =
                     engines.tally_run(mode, engines.run(mode, Stream::Targets, "playing for the targets", rounds))?;
                 figures.sample = (tally.rounds > 0)

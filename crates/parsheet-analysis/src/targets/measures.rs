@@ -6,6 +6,7 @@ use super::wins::{band, median_win};
 use crate::Engines;
 use parsheet_model::{Measure, Part, Ratio, SessionPart, SessionWish, VisitPart};
 use parsheet_stats::{Figure, ModeFigures};
+use std::borrow::Cow;
 
 pub(super) struct ModeMeasurer<'m> {
     pub engines: &'m Engines<'m>,
@@ -70,11 +71,36 @@ impl ModeMeasurer<'_> {
                     Some(to) if from.is_zero() => format!("wins under {to}"),
                     Some(to) => format!("wins of {from} to {to}"),
                 };
-                self.part(&name, part, band(figures, from.to_f64(), to.map_or(f64::INFINITY, Ratio::to_f64)))
+                self.part(&name, part, band(&self.within_cap(), from.to_f64(), to.map_or(f64::INFINITY, Ratio::to_f64)))
             }
             Measure::Visit(name, part) => self.of_visit(name, *part),
             &Measure::Session(wish, part) => self.of_session(wish, part),
-            Measure::ModeSpread | Measure::BoughtModes => unreachable!("these are of the game as a whole"),
+            Measure::Cost => self.named("Cost", Some(Figure::exact(engines.cost(self.mode).to_f64()))),
+            Measure::BestRtp => {
+                let best = if figures.choices.strategy.is_some() { &figures.choices.best_rtp } else { &figures.rtp };
+                self.named("RTP under the best play", best.clone())
+            }
+            &Measure::Risk(risk) => {
+                let of_ticks =
+                    engines.model.slot_of(self.mode).is_some_and(|slot| slot.amounts_are_whole && 10 % slot.ticks == 0);
+                let is_rounded = engines.model.round_win().is_some_and(|rounding| rounding.places() <= 1);
+                let (name, figure) = super::risk::measure(risk, &self.within_cap(), of_ticks || is_rounded);
+                self.named(name, figure)
+            }
+            Measure::ModeSpread | Measure::BoughtModes | Measure::LeastCost | Measure::RtpFalls => {
+                unreachable!("these are of the game as a whole")
+            }
+        }
+    }
+
+    /// Returns the figures with the cap as their largest win, if a simulation has only seen a smaller one.
+    fn within_cap(&self) -> Cow<'_, ModeFigures> {
+        let measured = self.largest_win(true);
+        match measured.figure.filter(|most| most.is_simulated() && measured.span.1.is_finite()) {
+            Some(_) => {
+                Cow::Owned(ModeFigures { max_win: Some(Figure::exact(measured.span.1)), ..self.figures.clone() })
+            }
+            None => Cow::Borrowed(self.figures),
         }
     }
 

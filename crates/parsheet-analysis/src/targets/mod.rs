@@ -1,12 +1,13 @@
 //! Testing a game's figures against its targets, and against the limits of profiles.
 //!
-//! `measures` looks up the figure that a target names, with `wins` and `awards` for some kinds. `fill` works out
+//! `measures` looks up the figure that a target names, with `wins`, `awards` and `risk` for some kinds. `fill` works out
 //! what an analysis doesn't have by itself.
 
 mod awards;
 mod fill;
 mod measured;
 mod measures;
+mod risk;
 mod wins;
 
 pub use fill::{fill_for_targets, fill_sessions_roughly};
@@ -30,6 +31,20 @@ pub struct Limits {
     pub source: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certainty: Option<String>,
+    pub tests: Vec<LimitTest>,
+    /// The profile's checks that a game may fail, at the price of a smaller largest bet.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub risk_checks: Vec<RiskCheck>,
+    /// The largest base bet that follows, in the currency. An undecided check counts as failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_bet: Option<f64>,
+}
+
+/// A group of limits that is passed only if all of them are met.
+#[derive(Clone, Debug, Serialize)]
+pub struct RiskCheck {
+    pub name: String,
+    pub outcome: LimitOutcome,
     pub tests: Vec<LimitTest>,
 }
 
@@ -108,7 +123,14 @@ pub(crate) fn test_limits(
     all: &[ModeFigures],
     rounds: Option<u64>,
 ) -> Result<Vec<Limits>, parsheet_model::Fault> {
-    let (mut all, of_profiles) = (all.to_vec(), engines.settings.profiles.iter().map(|profile| &profile.limits));
+    let (mut all, of_profiles) = (
+        all.to_vec(),
+        engines
+            .settings
+            .profiles
+            .iter()
+            .flat_map(|profile| profile.risk_checks.iter().map(|check| &check.1).chain([&profile.limits])),
+    );
     for targets in of_profiles.chain([&engines.model.targets]) {
         modes
             .iter()
@@ -116,12 +138,37 @@ pub(crate) fn test_limits(
             .try_for_each(|(&mode, figures)| fill_for_targets(engines, targets, mode, figures, rounds))?;
     }
     let tests = |targets: &[Target]| Tester::new(engines, modes, &all).tests(targets);
-    let own = Limits { name: "targets".into(), source: None, certainty: None, tests: tests(&engines.model.targets) };
-    let of_profile = |Profile { name, source, certainty, limits }: &Profile| Limits {
-        name: name.clone(),
-        source: Some(source.clone()),
-        certainty: Some(certainty.clone()),
-        tests: tests(limits),
+    let (risk_checks, largest_bet) = (Vec::new(), None);
+    let own = Limits {
+        name: "targets".into(),
+        source: None,
+        certainty: None,
+        tests: tests(&engines.model.targets),
+        risk_checks,
+        largest_bet,
+    };
+    let of_check = |(name, limits): &(String, Vec<Target>)| {
+        let tests = tests(limits);
+        let worst = [LimitOutcome::Missed, LimitOutcome::Undecided]
+            .into_iter()
+            .find(|worst| tests.iter().any(|test| test.outcome == *worst));
+        RiskCheck { name: name.clone(), outcome: worst.unwrap_or(LimitOutcome::Met), tests }
+    };
+    let tester = Tester::new(engines, modes, &all);
+    let top = |measure: Measure| {
+        modes
+            .iter()
+            .filter_map(|&mode| tester.of_mode(mode))
+            .map(|mode| mode.measure(&measure).span.1)
+            .fold(0.0, f64::max)
+    };
+    let of_profile = |Profile { name, source, certainty, limits, risk_checks, largest_bet }: &Profile| {
+        let risk_checks: Vec<RiskCheck> = risk_checks.iter().map(of_check).collect();
+        let failed = risk_checks.iter().filter(|check| check.outcome != LimitOutcome::Met).count();
+        let terms = largest_bet.as_ref().filter(|_| modes.len() == engines.model.modes().len());
+        let largest_bet = terms.map(|terms| risk::largest_bet(terms, failed, top(Measure::MaxWin), top(Measure::Cost)));
+        let (source, certainty) = (Some(source.clone()), Some(certainty.clone()));
+        Limits { name: name.clone(), source, certainty, tests: tests(limits), risk_checks, largest_bet }
     };
     Ok([own]
         .into_iter()
@@ -222,6 +269,31 @@ impl<'t> Tester<'t> {
         LimitTest { outcome: test.outcome_of(measured.span), ..test }
     }
 
+    /// Adds up the falls in RTP from each price to the next higher one. Of the modes at one price, the fall is from the
+    /// highest RTP and to the lowest.
+    fn rtp_falls(&self) -> Measured {
+        const NAME: &str = "Falls in RTP as the wager rises, if any is over 0.01 points";
+        let rtps = self
+            .modes
+            .iter()
+            .zip(self.all)
+            .map(|(&mode, figures)| Some((self.engines.cost(mode), figures.rtp.as_ref()?)));
+        let Some(mut rtps) = rtps.collect::<Option<Vec<_>>>() else { return Measured::of(NAME, None, self.errors) };
+        rtps.sort_by(|one, other| one.0.cmp(&other.0).then(one.1.value.total_cmp(&other.1.value)));
+        let falls: Vec<Figure> =
+            rtps.windows(2).filter(|pair| pair[0].0 < pair[1].0).map(|pair| pair[0].1.minus(pair[1].1)).collect();
+        let counted = |falls: Vec<f64>| {
+            if falls.iter().all(|fall| *fall <= 1e-4) { 0.0 } else { falls.iter().map(|fall| fall.max(0.0)).sum() }
+        };
+        let spans: Vec<(f64, f64)> =
+            falls.iter().map(|fall| Measured::of("", Some(fall.clone()), self.errors).span).collect();
+        let all = Figure::sum(&falls);
+        let figure = all.derive(counted(falls.iter().map(|fall| fall.value).collect()), all.error());
+        let span =
+            (counted(spans.iter().map(|span| span.0).collect()), counted(spans.iter().map(|span| span.1).collect()));
+        Measured { span, ..Measured::of(NAME, Some(figure), self.errors) }
+    }
+
     /// Returns a figure of the game as a whole.
     fn of_game(&self, measure: &Measure) -> Option<Measured> {
         let (engines, every_mode) = (self.engines, 0..self.engines.model.modes().len());
@@ -234,6 +306,12 @@ impl<'t> Tester<'t> {
                 Some(Figure::exact(bought.len() as f64)),
                 self.errors,
             ));
+        }
+        if *measure == Measure::LeastCost {
+            let least = every_mode.map(|mode| engines.cost(mode)).min()?;
+            return Some(Measured::of("Cost of the cheapest mode", Some(Figure::exact(least.to_f64())), self.errors));
+        } else if *measure == Measure::RtpFalls {
+            return (self.modes.len() == every_mode.len()).then(|| self.rtp_falls());
         }
         let base = self
             .of_mode(engines.base_mode())

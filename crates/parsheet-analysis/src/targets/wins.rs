@@ -8,6 +8,9 @@ const CUT_SHARE: f64 = 1e-3;
 
 /// Returns the RTP and the chance of the rounds that pay, and whose win is at least `from` and below `to`.
 pub(super) fn band(figures: &ModeFigures, from: f64, to: f64) -> [Option<Figure>; 2] {
+    if figures.max_win.as_ref().is_some_and(|most| !most.is_simulated() && most.value < from) {
+        return [0.0; 2].map(|zero| Some(Figure::exact(zero)));
+    }
     let stake = figures.mean_stake.as_ref().map(|stake| stake.value).or(figures.cost).unwrap_or(1.0);
     let exact =
         figures.distribution.as_ref().and_then(|wins| of_distribution(wins, figures.rtp.as_ref(), stake, from, to));

@@ -1,16 +1,16 @@
 //! Tunes a model and then each of its variants, and saves the files after each.
 
 use super::first_draft::{as_fault, first_draft};
-use super::job::{Job, tests_of};
+use super::instant;
+use super::job::{Found, Job, tests_of};
 use super::measure::analyzed;
 use super::versions::{Family, Version, name_of, target_key};
 use super::{DesignRequest, TuneLimits, Tuned};
 use parsheet_analysis::{Analysis, Engines, LimitOutcome, Settings, usage};
 use parsheet_load::{Draft, Model, NumberKind, Overrides, Spec, Tunables, compile_one};
-use parsheet_model::{Fault, Measure, Ratio};
+use parsheet_model::{Fault, Instant, Measure, Ratio, Target};
 use parsheet_stats::Figure;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 /// The tolerance of an RTP that has none of its own, where it is exact and where it is simulated.
 const TOLERANCES: [&str; 2] = ["0.005%", "0.2%"];
@@ -20,7 +20,7 @@ pub(super) struct Run<'r> {
     pub request: &'r DesignRequest,
     pub input: &'r Path,
     pub limits: &'r TuneLimits,
-    pub deadline: Option<Instant>,
+    pub deadline: Option<std::time::Instant>,
     /// The first settings are cancelled by the user or by the time. The second never are, so a design is always described.
     pub searching: &'r Settings,
     pub finishing: &'r Settings,
@@ -136,11 +136,65 @@ impl Run<'_> {
         Ok(marks)
     }
 
+    /// Tunes the pays of an instant game, and saves it.
+    fn of_instant(
+        &mut self,
+        model: &Model,
+        game: &Instant,
+        targets: &[Target],
+        is_own_variant: bool,
+    ) -> Result<Tuned, Fault> {
+        self.spec = instant::tuned(model, game, self.searching, targets, is_own_variant)?;
+        let tuned = compile_one(&self.spec).map_err(as_fault)?;
+        self.save()?;
+        let after = analyzed(&tuned, self.finishing, &[targets, &tuned.targets].concat(), self.limits.rounds)?;
+        let is_draft = model.orders.refusal().is_some();
+        let before =
+            if is_draft { after.clone() } else { analyzed(model, self.finishing, targets, self.limits.rounds)? };
+        let (settings, limits, deadline) = (self.finishing, self.limits, self.deadline);
+        let job = Job {
+            model: if is_draft { &tuned } else { model },
+            settings,
+            targets,
+            wishes: &[],
+            before: &before,
+            limits,
+            deadline,
+        };
+        let changes = if is_draft { Vec::new() } else { model.changes_to(&tuned) };
+        let mut design = job.result(Found::of_changes(changes, after), &tuned, self.finishing)?;
+        if is_draft {
+            design.targets.iter_mut().for_each(|row| row.before = None);
+            design.notes.push("The pays that were missing are now written out.".into());
+        }
+        if !self.request.targets.is_empty() {
+            design.let_go =
+                tests_of(&Engines::without_kernels(&tuned, settings, true), &tuned.targets, &design.analysis);
+            design.let_go.retain(|test| test.outcome != LimitOutcome::Met);
+            design.missed_own_targets.clone_from(&design.let_go);
+        }
+        if !design.met {
+            let limit = match tuned.pay_tables.is_empty() {
+                true => {
+                    "one `return` serves every mode, and rounding and the cap set their RTPs apart; widen the tolerance, or round more finely"
+                }
+                false => {
+                    "the odds of the outcomes are fixed, and a pay is a multiple of the `step` under `tune`; ease the targets of these modes"
+                }
+            };
+            design.binding.push(limit.into());
+        }
+        Ok(design)
+    }
+
     /// Tunes one game, and saves it. A new `version` starts as the game whose analysis is `known`.
     fn one(&mut self, model: Model, version: Option<&Version>, known: Option<&Analysis>) -> Result<Tuned, Fault> {
         let (request, variant) = (self.request, model.spec.overrides.variant.clone());
         let is_of_family = variant != self.spec.overrides.variant;
         let mut targets = if request.targets.is_empty() { model.targets.clone() } else { request.targets.clone() };
+        if let Some(game) = model.instant().filter(|_| model.tunables().numbers.is_empty()) {
+            return self.of_instant(&model, game, &targets, is_of_family);
+        }
         let is_draft = model.orders.refusal().is_some();
         let model = if is_draft { first_draft(&model, self.finishing, &targets)? } else { model };
         let is_own = is_of_family.then(|| model.own_values()).transpose().map_err(as_fault)?;

@@ -40,6 +40,13 @@ pub(super) struct Found {
     notes: Vec<String>,
 }
 
+impl Found {
+    /// Returns the result of a search that has only these changes to tell of.
+    pub fn of_changes(changes: Vec<Difference>, analysis: Analysis) -> Found {
+        Found { changes, analysis: Some(analysis), ..Found::default() }
+    }
+}
+
 /// Tests targets on an analysis of every mode. A simulated figure must have its 95% interval inside its range.
 pub(super) fn tests_of(engines: &Engines, targets: &[Target], analysis: &Analysis) -> Vec<LimitTest> {
     let (modes, all): (Vec<usize>, Vec<ModeFigures>) = analysis.modes.values().cloned().enumerate().unzip();

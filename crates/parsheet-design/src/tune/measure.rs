@@ -50,7 +50,7 @@ pub(super) struct Measurer<'a> {
 /// Whether a figure needs the distribution of wins, and whether it needs the tables of the stages.
 fn needs(measure: &Measure) -> (bool, bool) {
     use Measure::*;
-    let of_wins = matches!(measure, Band(..) | MedianWin | Session(..) | Visit(_, VisitPart::Percentile(_)));
+    let of_wins = matches!(measure, Band(..) | Risk(_) | MedianWin | Session(..) | Visit(_, VisitPart::Percentile(_)));
     (of_wins, matches!(measure, Symbol(..) | WinRule(..) | TopAward | RarestAward | Visit(..)))
 }
 
@@ -197,7 +197,9 @@ impl<'a> Measurer<'a> {
             let mut engines = Engines::new(&model, &settings);
             let mut figures = if is_simulated {
                 analyze(&mut engines, &[mode], Some(rounds[mode])).ok()?.modes.pop()?.1
-            } else if !self.any_figure(goals, mode, |measure| *measure != Measure::HitRate) {
+            } else if model.round_win().is_none()
+                && !self.any_figure(goals, mode, |measure| *measure != Measure::HitRate)
+            {
                 is_after_cap = false;
                 before_cap(&model, &settings, &[mode], false).ok()?.remove(0)
             } else {

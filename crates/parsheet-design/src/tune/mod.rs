@@ -6,7 +6,7 @@
 //!    on the strips. `sharpen` settles simulated figures, and `conflicts` explains what stays missed.
 //! 3. `versions` adds a variant for each further RTP, and `family` tunes each variant in its turn.
 //!
-//! Start reading at `search`.
+//! Start reading at `search`. An instant game has a search of its own, in `instant`.
 
 mod coarse_goals;
 mod conflicts;
@@ -15,6 +15,7 @@ mod family;
 mod finish;
 mod first_draft;
 mod goals;
+mod instant;
 mod job;
 mod layout;
 mod linear_plan;

@@ -92,7 +92,7 @@ impl Family<'_> {
         use Measure::*;
         match &target.measure {
             Rtp | ResetRtp | HitRate | MaxWin | MaxWinProbability | TopAward | RarestAward | ModeSpread
-            | BoughtModes => true,
+            | BoughtModes | Cost | LeastCost | RtpFalls | Risk(_) => true,
             Stage(_, Part::Odds) | Label(_, Part::Odds) => true,
             Stage(name, Part::Rtp) | Visit(name, _) => self.is_of_base(target) && self.features().contains(&&**name),
             Label(_, Part::Rtp) => self.is_of_base(target),
@@ -145,6 +145,14 @@ impl Family<'_> {
             .or(Ratio::parse(&format!("{:.4}", rtp_of(base))))
             .and_then(|middle| rtp.sub(middle))
             .unwrap_or_default();
+        // The settings of a family that has no target on its RTP all get the same one.
+        if self.analysis.family.is_some() && !targets.iter().any(|target| is_rtp(&target)) {
+            let of_all = self
+                .of_base(&format!("rtp={rtp}+-{GAP}"))
+                .map(|target| Target { keys: vec!["every_mode".into(), "rtp".into()], ..target });
+            let keys = of_all.iter().map(|target| target_key(&name, target)).collect();
+            return Version { name, keys, wishes: Vec::new(), must_be_same: false, let_go: Vec::new() };
+        }
         let mut keys: Vec<NewKey> = of_base
             .is_none()
             .then(|| self.of_base(&format!("rtp={rtp}+-{}", self.tolerance)))

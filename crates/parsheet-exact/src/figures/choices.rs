@@ -22,8 +22,12 @@ impl Exact<'_> {
         let mut rounds =
             build(self.slot, std::slice::from_ref(mode), Goal::Choices, &mut self.laws, self.effort, control)?;
         let largest = largest_wins(&Graph::new(&rounds.grammar, &rounds.roots)).0[rounds.roots[0] as usize];
+        // These are of the wins before their rounding, which may move each by up to a unit.
+        let slack = self.slot.round_win.map_or(0.0, |rounding| rounding.unit().to_f64() / mode.cost.to_f64());
         let [best, worst] =
             [1.0, -1.0].map(|sign| Some(Figure::exact(extreme(&mut rounds, sign)? / mode.cost.to_f64())));
+        let [best, worst] = [best, worst]
+            .map(|rtp| rtp.map(|rtp| if slack > 0.0 { rtp.plus(&Figure::within(0.0, slack)) } else { rtp }));
         if plan::cap_matters(self.slot, largest).is_none() {
             (figures.best_rtp, figures.worst_rtp) = (best.clone(), worst.clone());
         }

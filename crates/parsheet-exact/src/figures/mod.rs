@@ -6,6 +6,7 @@ mod extents;
 mod jackpots;
 mod mode;
 mod plan;
+mod rounding;
 mod state;
 mod tables;
 
@@ -67,9 +68,9 @@ impl<'a> Exact<'a> {
         self.solve_modes(&without_ladders(self.slot), modes, Wanted::Moments, control)
     }
 
-    /// Returns a mode's figures in `Wanted::Moments`, as if the game had no cap.
+    /// Returns a mode's figures in `Wanted::Moments`, as if the game had no cap and no rounding.
     pub fn without_cap(&mut self, mode: &Mode, control: &Control) -> Result<ModeFigures, Fault> {
-        let slot = Slot { max_win: None, ..self.slot.clone() };
+        let slot = Slot { max_win: None, round_win: None, ..self.slot.clone() };
         Ok(self.solve_modes(&slot, std::slice::from_ref(mode), Wanted::Moments, control)?.remove(0))
     }
 
@@ -81,12 +82,13 @@ impl<'a> Exact<'a> {
         wanted: Wanted,
         control: &Control,
     ) -> Result<Vec<ModeFigures>, Fault> {
+        let wanted = if slot.round_win.is_some() && wanted == Wanted::Moments { Wanted::Wins } else { wanted };
         let independent: Vec<Mode> = modes.iter().filter(|mode| !slot.carries_state(mode)).cloned().collect();
         let mut solved =
             if independent.is_empty() { Vec::new() } else { self.solve_rounds(slot, &independent, wanted, control)? };
         solved.reverse();
         let of_mode = |mode: &Mode| match solved.pop_if(|_| !slot.carries_state(mode)) {
-            Some(figures) => Ok(figures),
+            Some(figures) => Ok(rounding::after_rounding(slot, figures)),
             None => self.long_run(slot, mode, wanted, control),
         };
         modes.iter().map(of_mode).collect()

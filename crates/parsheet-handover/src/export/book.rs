@@ -65,6 +65,15 @@ pub(super) enum EventKind<'a> {
     UpdateGlobalMult {
         global_mult: f64,
     },
+    BoardMultiplierInfo {
+        mult_info: MultiplierCells,
+        win_info: MultipliedWin,
+    },
+    /// The strategy has made a choice for the player. This event is parsheet's own too.
+    Decision {
+        choice: &'a str,
+        option: &'a str,
+    },
     NewStickySymbols {
         new_prizes: Vec<Prize<'a>>,
     },
@@ -127,4 +136,36 @@ pub(super) struct Meta {
     pub ways: Option<u64>,
     pub win_without_mult: u64,
     pub global_mult: f64,
+    /// For a win on a line or by ways, all that multiplies it, and the part of that which is its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub multiplier: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line_multiplier: Option<f64>,
+    /// For a win by a cluster or anywhere, the cell at which its amount is drawn, and its own multiplier.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overlay: Option<Position>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster_mult: Option<f64>,
+}
+
+/// The cells whose multipliers apply to a whole cascade.
+#[derive(Serialize)]
+pub(super) struct MultiplierCells {
+    pub positions: Vec<MultiplierCell>,
+}
+
+#[derive(Serialize)]
+pub(super) struct MultiplierCell {
+    pub reel: usize,
+    pub row: usize,
+    pub multiplier: f64,
+}
+
+/// A cascade's win before and after the multiplier of its final board.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct MultipliedWin {
+    pub tumble_win: u64,
+    pub board_mult: f64,
+    pub total_win: u64,
 }

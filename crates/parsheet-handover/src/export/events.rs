@@ -1,6 +1,6 @@
 //! Turning a round's steps into a book's events, with its amounts cut at the cap.
 
-use super::book::{Event, EventKind, Meta, Position, Prize, Tile, Win};
+use super::book::{Event, EventKind, Meta, MultipliedWin, MultiplierCell, MultiplierCells, Position, Prize, Tile, Win};
 use crate::trace::{BoardChange, Step, Trace, TraceCell};
 use parsheet_model::{Expr, Reel, Shape, Slot, StageId, Symbol};
 
@@ -43,6 +43,10 @@ struct EventWriter<'a> {
     /// The current cascade's win so far, in bets.
     chain: f64,
     multiplier: f64,
+    /// The multiplier that the current cascade's final board puts on its win.
+    final_multiplier: f64,
+    /// The respins of hold and win since its counter was last full, and the full counter.
+    respins: (u32, u32),
     /// The cells that the condition of the latest rule counted.
     trigger: Vec<Position>,
 }
@@ -72,6 +76,8 @@ pub(super) fn events<'a>(slot: &'a Slot, roles: &'a Roles, round: &'a Trace) -> 
         total: 0.0,
         chain: 0.0,
         multiplier: 1.0,
+        final_multiplier: 1.0,
+        respins: (0, 0),
         trigger: Vec::new(),
     };
     let mut steps = &round.steps[..];
@@ -80,6 +86,10 @@ pub(super) fn events<'a>(slot: &'a Slot, roles: &'a Roles, round: &'a Trace) -> 
     }
     while !writer.visits.is_empty() {
         writer.end_visit();
+    }
+    if writer.hundredths(round.win) != writer.hundredths(writer.total) {
+        // The round's win has been rounded.
+        writer.push(EventKind::SetTotalWin { amount: writer.hundredths(round.win) });
     }
     writer.push(EventKind::FinalWin { amount: writer.hundredths(round.win) });
     writer.events
@@ -140,7 +150,12 @@ impl<'a> EventWriter<'a> {
                         % stops],
                 )
             }
-            Reel::Cells(_) => None,
+            // Nothing lies beyond a reel of cells, and the front end needs a symbol that it has there.
+            Reel::Cells(table) => table
+                .possible()
+                .filter(|(symbol, _)| self.roles.0.get(usize::from(**symbol)).is_some())
+                .max_by_key(|(_, weight)| *weight)
+                .map(|(symbol, _)| *symbol),
         });
         falls.map_or_else(
             || self.tile(on_strip.unwrap_or(parsheet_model::BLANK), None),
@@ -191,7 +206,8 @@ impl<'a> EventWriter<'a> {
                 self.visits.push((*id, spins.is_some(), self.total, board));
             }
             Step::End { .. } => self.end_visit(),
-            Step::Stake { .. } | Step::Discarded { .. } => {}
+            Step::Decision { choice, option } => self.push(EventKind::Decision { choice, option }),
+            Step::Stake { .. } | Step::Discarded { .. } | Step::Instant(_) => {}
             Step::Board { .. } => self.write_board(steps),
             Step::Win { .. } => return self.write_wins(steps),
             Step::Remove { cells } => {
@@ -232,6 +248,7 @@ impl<'a> EventWriter<'a> {
             }
             Step::Pay { win, by_rule, labels } => {
                 let credited = win.min(self.cap() - self.total);
+                self.write_final_multiplier(board);
                 if *by_rule {
                     let wins = self.prizes(board, |_, _, cell| {
                         cell.value.is_some() && self.slot.stages[stage].as_hold().is_some()
@@ -260,17 +277,15 @@ impl<'a> EventWriter<'a> {
             return;
         };
         let (is_feature, before) = (visit.1, std::mem::replace(&mut visit.3, reels));
-        if is_feature && matches!(how, BoardChange::Landed | BoardChange::Respun) {
+        if matches!(how, BoardChange::Held | BoardChange::Respun) {
+            return self.write_respin(steps, before);
+        } else if is_feature && *how == BoardChange::Landed {
             // The kit counts a feature's spins from 0.
             self.push(EventKind::UpdateFreeSpin { amount: spin - 1, total: spin + spins_left });
         }
         let kind = match how {
-            BoardChange::Refilled => return,
+            BoardChange::Refilled | BoardChange::Held | BoardChange::Respun => return,
             BoardChange::Changed => EventKind::UpdateBoard { board: self.board(steps, reels) },
-            BoardChange::Held | BoardChange::Respun => EventKind::NewStickySymbols {
-                new_prizes: self
-                    .prizes(reels, |reel, row, cell| *how == BoardChange::Held || before[reel][row] != *cell),
-            },
             BoardChange::Landed => {
                 self.chain = 0.0;
                 let (padding_positions, game_type) = (
@@ -288,29 +303,90 @@ impl<'a> EventWriter<'a> {
         self.push(kind);
     }
 
+    /// Writes the start of hold and win, or one respin: its counter, its board, what is newly held, and then the counter's
+    /// return to full.
+    fn write_respin(&mut self, steps: &'a [Step<'a>], before: &[Vec<TraceCell>]) {
+        let Step::Board { how, spins_left, reels, .. } = &steps[0] else { return };
+        let is_first = *how == BoardChange::Held;
+        if !is_first {
+            self.respins = (self.respins.0 + 1, self.respins.1.max(self.respins.0 + 1));
+            self.push(EventKind::UpdateFreeSpin { amount: self.respins.0, total: self.respins.1 });
+            let (padding_positions, anticipation) = (vec![0; reels.len()], vec![0; reels.len()]);
+            self.push(EventKind::Reveal {
+                board: self.board(steps, reels),
+                padding_positions,
+                game_type: "superspin",
+                anticipation,
+            });
+        }
+        let new_prizes = self.prizes(reels, |reel, row, cell| is_first || before[reel][row] != *cell);
+        if !new_prizes.is_empty() {
+            self.push(EventKind::NewStickySymbols { new_prizes });
+        }
+        if is_first || self.respins.0 + spins_left != self.respins.1 {
+            self.respins = (0, *spins_left);
+            self.push(EventKind::UpdateFreeSpin { amount: 0, total: *spins_left });
+        }
+    }
+
+    /// Writes what the multipliers on a cascade's final board make of its win, if they change it.
+    fn write_final_multiplier(&mut self, board: &[Vec<TraceCell>]) {
+        let board_mult = std::mem::replace(&mut self.final_multiplier, 1.0);
+        if board_mult == 1.0 {
+            return;
+        }
+        let cells = board
+            .iter()
+            .enumerate()
+            .flat_map(|(reel, cells)| cells.iter().zip(1..).map(move |(cell, row)| (reel, row, cell)));
+        let multiplying = cells.filter_map(|(reel, row, cell)| {
+            Some(MultiplierCell { reel, row, multiplier: self.tile(cell.id, cell.value).multiplier? })
+        });
+        let mult_info = MultiplierCells { positions: multiplying.collect() };
+        let win_info = MultipliedWin {
+            tumble_win: self.hundredths(self.chain),
+            board_mult,
+            total_win: self.hundredths(self.chain * board_mult),
+        };
+        self.push(EventKind::BoardMultiplierInfo { mult_info, win_info });
+    }
+
     /// Writes the events for consecutive wins of one board, which are either all part of the cascade or all outside it.
     /// Returns the number of those wins.
     fn write_wins(&mut self, steps: &'a [Step<'a>]) -> usize {
-        let Step::Win { source: (_, drop), multiplier: first, .. } = steps[0] else { return 1 };
-        let (mut wins, mut total) = (Vec::new(), 0.0);
+        let Step::Win { source: (_, drop), multiplier, final_multiplier, .. } = steps[0] else { return 1 };
+        // The final board's multiplier isn't known yet when a drop is paid, and has an event of its own.
+        let last = if final_multiplier > 0.0 { final_multiplier } else { 1.0 };
+        self.final_multiplier = if drop.is_some() { last } else { self.final_multiplier };
+        let (first, mut wins, mut total, mut shown) = (multiplier / last, Vec::new(), 0.0, Vec::new());
         while let Some(Step::Win { symbol, count, line, ways, pay, multiplier, cells, source, .. }) =
             steps.get(wins.len())
             && source.1 == drop
         {
-            let is_cluster = matches!(self.slot.win_rules[source.0.rule].shape, Shape::Cluster);
+            let (shape, multiplier) = (&self.slot.win_rules[source.0.rule].shape, multiplier / last);
+            let is_run = matches!(shape, Shape::Lines { .. } | Shape::Ways { .. });
             let meta = Meta {
-                line_index: *line,
+                line_index: line.or(ways.map(|_| 0)),
                 ways: *ways,
                 win_without_mult: self.hundredths(*pay),
-                global_mult: *multiplier,
+                global_mult: multiplier,
+                multiplier: is_run.then_some(multiplier),
+                line_multiplier: is_run.then_some(1.0),
+                overlay: if is_run { None } else { positions(cells).into_iter().nth(cells.len() / 2) },
+                cluster_mult: (!is_run).then_some(1.0),
             };
-            let (kind, cluster_size) = if is_cluster { (None, Some(*count)) } else { (Some(*count), None) };
+            // The front end animates all the clusters of a board at once, and hangs on a cell that two of them share.
+            let own: Vec<(usize, usize)> =
+                cells.iter().copied().filter(|cell| is_run || !shown.contains(cell)).collect();
+            shown.extend(&own);
+            let (kind, cluster_size) =
+                if matches!(shape, Shape::Cluster) { (None, Some(*count)) } else { (Some(*count), None) };
             wins.push(Win {
                 symbol,
                 kind,
                 cluster_size,
                 win: self.hundredths(pay * multiplier),
-                positions: positions(cells),
+                positions: positions(&own),
                 meta,
             });
             total += pay * multiplier;

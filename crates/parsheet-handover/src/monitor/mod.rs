@@ -72,6 +72,9 @@ struct ModeLaw {
     played: u64,
     /// Whether `wins` comes from those rounds, and so is not exact.
     is_sampled: bool,
+    /// Where rounds depend on those before them: the factor by which that widens the variance of a band's count, and the
+    /// one by which it widens the deviation of the total. Neither is taken to be below 1.
+    dependence: Option<(f64, f64)>,
 }
 
 /// Tests the count of each band. The top band fails outright if a win exceeds the largest that the model allows.
@@ -80,12 +83,17 @@ fn band_tests(name: &str, law: &ModeLaw, (counts, most): &([u64; parsheet_stats:
     let test = |(place, band): (usize, &Band)| {
         let (observed, chance) =
             (if band.to.is_some() { counts[place] } else { counts[place..].iter().sum() }, &band.probability);
+        let fewer = |count: u64| (count as f64 / law.dependence.map_or(1.0, |widening| widening.0)).round() as u64;
+        let (counted, trials) = (fewer(observed), fewer(rounds).max(1));
         let p_value = match chance.is_simulated() {
-            true => two_counts((observed, rounds), ((chance.value * law.played as f64).round() as u64, law.played)),
+            true => two_counts(
+                (counted, trials),
+                (fewer((chance.value * law.played as f64).round() as u64), fewer(law.played)),
+            ),
             false => binomial(
-                observed,
-                rounds,
-                (observed as f64 / rounds as f64).clamp(chance.value - chance.error(), chance.value + chance.error()),
+                counted,
+                trials,
+                (counted as f64 / trials as f64).clamp(chance.value - chance.error(), chance.value + chance.error()),
             ),
         };
         BandTest {
@@ -130,21 +138,12 @@ pub fn monitor(
 }
 
 fn mode_law(engines: &mut Engines, mode: usize, live_rounds: u64, rounds: Option<u64>) -> Result<ModeLaw, Fault> {
-    if engines.carries_state(mode) {
-        let cause = format!(
-            "rounds of `{}` depend on those before them, and these tests need independent ones",
-            engines.name(mode)
-        );
-        return Err(usage(
-            cause,
-            "monitor a variant without `state` or `jackpots`, and leave their wins out of the log",
-        ));
-    }
     engines.require_one_price(mode, "monitoring")?;
     let mut figures = engines.exact_figures(&[mode], Wanted::Wins)?.remove(0);
     let is_whole =
         |wins: &Distribution| wins.tail.is_none_or(|(_, chance)| chance * live_rounds as f64 <= MOST_UNKNOWN);
-    let exact = figures.distribution.take().filter(is_whole);
+    let has_state = engines.carries_state(mode);
+    let exact = figures.distribution.take().filter(|wins| is_whole(wins) && !has_state);
     let played = if exact.is_some() && figures.std_dev.is_some() {
         0
     } else {
@@ -152,7 +151,13 @@ fn mode_law(engines: &mut Engines, mode: usize, live_rounds: u64, rounds: Option
     };
     let tally = engines.tally(mode, played)?;
     fill_from(engines, mode, &mut figures, &tally);
+    // Rounds that depend on each other tell as much as fewer independent ones. The players of the simulation show how many.
+    let dependence =
+        if has_state { (tally.rounds as f64 / tally.independent_rounds().max(1) as f64).max(1.0) } else { 1.0 };
+    let of_mean = engines.tally_figures(mode, &tally).rtp.map_or(0.0, |rtp| rtp.error()) * engines.cost(mode).to_f64()
+        / tally.mean_win().error().max(f64::MIN_POSITIVE);
     Ok(ModeLaw {
+        dependence: has_state.then(|| (dependence, of_mean.max(1.0))),
         figures,
         is_sampled: exact.is_none(),
         wins: exact.unwrap_or_else(|| tally.distribution()),
@@ -178,7 +183,13 @@ fn run_tests(
         groups.push(StakedRounds { wins: &law.wins, bet: stake / cost, rounds: group.rounds });
         returns.push(rtp.scaled(group.staked));
         variances.push(deviation.times(deviation).scaled(group.squares));
-        paid += stake * group.returned;
+        // A total that spreads more widely is drawn towards its mean by as much, and then held against independent rounds.
+        let (widening, expected) = (law.dependence.map_or(1.0, |widening| widening.1), group.staked * rtp.value);
+        paid += if widening > 1.0 {
+            expected + (stake * group.returned - expected) / widening
+        } else {
+            stake * group.returned
+        };
         if law.is_sampled {
             // The sample gives the shape, and the best RTP that there is gives the centre.
             let mean: f64 = law.wins.atoms.iter().map(|&(steps, share)| share * law.wins.bets(steps)).sum();
@@ -213,6 +224,10 @@ fn run_tests(
         (
             record.is_pooled,
             "There are many stakes, so for the chances each win is weighted by the mean of the stakes near its own.",
+        ),
+        (
+            laws.values().any(|law| law.dependence.is_some()),
+            "Rounds depend on those before them, and the tests are widened for that as far as a simulation shows it. They are of the long run: players who leave soon after a reset, and pots that are new, get less.",
         ),
         (
             p_value.is_simulated(),

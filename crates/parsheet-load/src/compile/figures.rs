@@ -2,9 +2,9 @@
 
 use super::reader::{Named, NodeReader, all};
 use crate::read::Node;
-use parsheet_model::{Game, Measure, Part, Ratio, SessionPart, SessionWish, Slot, Span, VisitPart};
+use parsheet_model::{Game, Measure, Part, Ratio, Risk, SessionPart, SessionWish, Slot, Span, VisitPart};
 
-pub(super) const OF_ROUND: [(&str, Measure); 9] = [
+pub(super) const OF_ROUND: [(&str, Measure); 17] = [
     ("rtp", Measure::Rtp),
     ("reset_rtp", Measure::ResetRtp),
     ("hit_rate", Measure::HitRate),
@@ -14,6 +14,14 @@ pub(super) const OF_ROUND: [(&str, Measure); 9] = [
     ("max_win_probability", Measure::MaxWinProbability),
     ("top_award_probability", Measure::TopAward),
     ("rarest_award_probability", Measure::RarestAward),
+    ("cost", Measure::Cost),
+    ("best_rtp", Measure::BestRtp),
+    ("tail_mean", Measure::Risk(Risk::TailMean)),
+    ("tail_mean_in_bets", Measure::Risk(Risk::TailMeanInBets)),
+    ("large_win_rtp", Measure::Risk(Risk::LargeWinRtp)),
+    ("large_win_rtp_sum", Measure::Risk(Risk::LargeWinRtpSum)),
+    ("large_win_sum_in_bets", Measure::Risk(Risk::LargeWinSumInBets)),
+    ("off_tenths_probability", Measure::Risk(Risk::OffTenths)),
 ];
 pub(super) const MOST_SESSION_ROUNDS: u32 = 100_000;
 /// The levels at which every stage has the percentiles of a visit.

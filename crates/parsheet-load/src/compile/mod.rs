@@ -42,7 +42,7 @@ mod wallet;
 mod wins;
 
 use crate::read::Node;
-use crate::{Mistakes, Model, Overrides, Spec, Tunables};
+use crate::{Mistakes, Model, Orders, Overrides, Spec, Tunables};
 pub use import::{LeftOutRow, TableNotes, TableWarning};
 use parsheet_model::{Diagnostic, Game, Slot};
 use reader::{Fields, NodeReader, all};
@@ -51,23 +51,25 @@ pub use targets::{compile_profile, compile_target};
 pub use tune::ordinary_symbols;
 
 const FORMAT: &str = "1";
-const COMMON_KEYS: &[&str] =
-    &["format", "stream", "name", "game", "parameters", "variants", "max_win", "wallet", "targets", "tune"];
-const KINDS: [(&str, GameKind); 5] = [
-    ("slot", GameKind::Slot),
-    ("plinko", GameKind::Plinko),
-    ("hilo", GameKind::HiLo),
-    ("crash", GameKind::Crash),
-    ("custom", GameKind::Custom),
+const COMMON_KEYS: &[&str] = &[
+    "format",
+    "stream",
+    "name",
+    "game",
+    "parameters",
+    "variants",
+    "max_win",
+    "round_win",
+    "wallet",
+    "targets",
+    "tune",
 ];
 
 /// The value of a model's `game` key.
 #[derive(Clone, Copy, PartialEq)]
 enum GameKind {
     Slot,
-    Plinko,
-    HiLo,
-    Crash,
+    Instant(&'static instant::Syntax),
     Custom,
 }
 
@@ -137,10 +139,14 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
     let mut imported = Vec::new();
     reader.import_tables(spec, &mut root, &mut imported, None)?;
     let written_out = root.clone().into();
+    reader.write_out_games(&mut root)?;
     reader.add_jackpot_stages(&mut root)?;
     reader.add_held_reels(&mut root)?;
     let (root, reader) = (&root, &*reader);
-    let kind = root.get("game").map_or(Some(GameKind::Slot), |game| reader.choice(game, "game", &KINDS))?;
+    let instants = instant::GAMES.iter().map(|syntax| (syntax.word, GameKind::Instant(syntax)));
+    let kinds =
+        Vec::from_iter([("slot", GameKind::Slot)].into_iter().chain(instants).chain([("custom", GameKind::Custom)]));
+    let kind = root.get("game").map_or(Some(GameKind::Slot), |game| reader.choice(game, "game", &kinds))?;
     reader.require(
         spec.custom.is_none() || kind == GameKind::Custom,
         root.span,
@@ -152,23 +158,21 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
         return reader.report(Diagnostic::error(None, format!("the model has no strategy `{name}`")));
     }
     let (what, keys) = match kind {
-        GameKind::Slot => ("a slot", slot::KEYS),
-        GameKind::Plinko => ("a Plinko game", instant::PLINKO_KEYS),
-        GameKind::HiLo => ("a Hi-Lo game", instant::HILO_KEYS),
-        GameKind::Crash => ("a crash game", instant::CRASH_KEYS),
-        GameKind::Custom => ("a custom game", custom::KEYS),
+        GameKind::Slot => ("a slot", slot::KEYS.to_vec()),
+        GameKind::Instant(syntax) => (syntax.what, syntax.keys()),
+        GameKind::Custom => ("a custom game", custom::KEYS.to_vec()),
     };
-    let fields = reader.fields(root, what, &[COMMON_KEYS, keys].concat())?;
+    let fields = reader.fields(root, what, &[COMMON_KEYS, &keys].concat())?;
     fields.need("format");
     let name = fields.need("name").and_then(|name| reader.text(name, "a name"));
     let wallet = fields.optional("wallet", |wallet| reader.wallet(wallet));
     let stream = fields.or("stream", 1, |stream| reader.choice(stream, "random stream", &[("1", 1), ("2", 2)]));
-    let game = match kind {
-        GameKind::Slot => Game::Slot(slot::compile(reader, spec, root, &fields, &[], &[])?.into()),
-        GameKind::Plinko => Game::Instant(reader.plinko(&fields)?.into()),
-        GameKind::HiLo => Game::Instant(reader.hilo(&fields)?.into()),
-        GameKind::Crash => Game::Instant(reader.crash(&fields)?.into()),
-        GameKind::Custom => Game::Slot(custom::compile(reader, spec, root, &fields)?.into()),
+    let (game, pay_tables) = match kind {
+        GameKind::Slot => (Game::Slot(slot::compile(reader, spec, root, &fields, &[], &[])?.into()), Vec::new()),
+        GameKind::Instant(syntax) => {
+            reader.instant(syntax, &fields).map(|(game, tables)| (Game::Instant(game.into()), tables))?
+        }
+        GameKind::Custom => (Game::Slot(custom::compile(reader, spec, root, &fields)?.into()), Vec::new()),
     };
     let modes = if kind == GameKind::Slot { root.get("modes").and_then(Node::entries) } else { None };
     let modes = modes.unwrap_or_default();
@@ -185,7 +189,9 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
     let (parameters, slot) =
         (reader.parameters.clone(), if let Game::Slot(slot) = &game { Some(&**slot) } else { None });
     let tune_reader = tune::TuneReader { reader, spec, root, imported: &imported, game: &game, slot };
-    let orders = tune_reader.orders()?;
+    let unwritten = pay_tables.iter().position(|table| table.numbers.is_empty());
+    let setting = unwritten.map(|mode| (targets::mode_names(&game)[mode].clone(), pay_tables[mode].span));
+    let orders = Orders { setting, ..tune_reader.orders()? };
     let has_rules = |set: &(Node, Node)| set.1.get("length").is_some();
     if fields.get("tune").is_some()
         || root.get("reels").and_then(Node::entries).unwrap_or_default().iter().any(has_rules)
@@ -201,6 +207,7 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
         targets: targets?,
         parameters,
         orders,
+        pay_tables,
         imported,
         written_out,
         spec: spec.clone(),

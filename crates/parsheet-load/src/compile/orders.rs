@@ -59,7 +59,11 @@ impl TuneReader<'_> {
         let sets = all(unwritten("reels", "length", "strips").map(|(key, set)| self.set_order(key, set)));
         let of_rule =
             |(key, rule): &(Node, Node)| self.reader.pay_order(key.text()?, rule.get("pay_order")?, &slot.symbols);
-        Some(Orders { paytables: all(unwritten("wins", "pay_order", "pays").map(of_rule))?, sets: sets? })
+        Some(Orders {
+            setting: None,
+            paytables: all(unwritten("wins", "pay_order", "pays").map(of_rule))?,
+            sets: sets?,
+        })
     }
 
     fn set_order(&self, key: &Node, set: &Node) -> Option<SetOrder> {

@@ -69,7 +69,7 @@ fn keys_of_other_forms(base: &Node, patch: &Node, path: &[&str]) -> Vec<&'static
     let forms: &[[&[&str]; 2]] = match path {
         ["targets", .., "stages" | "labels" | "symbols" | "wins" | "modes"] => &[],
         ["targets", ..] => &[[&["near", "within"], &["at_least", "at_most", "below"]], [&["at_most"], &["below"]]],
-        ["round_odds" | "round_payout" | "round_point"] => &[[&["down"], &["nearest"]]],
+        ["round_odds" | "round_payout" | "round_point" | "round_win"] => &[[&["down"], &["nearest"]]],
         ["modes", _] => &[[&["entries"], &["play", "spins", "with", "given"]]],
         _ => &[],
     };

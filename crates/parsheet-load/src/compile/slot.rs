@@ -150,6 +150,7 @@ pub(super) fn compile<'a>(
     let mut slot = Slot {
         bet: bet?,
         max_win: max_win?,
+        round_win: reader.round_win(fields)?,
         ticks: 1,
         amounts_are_whole: false,
         grid: compiler.grids.pop()?.0?,
@@ -170,6 +171,19 @@ pub(super) fn compile<'a>(
     };
     needs::find(reader, &mut slot)?;
     (slot.ticks, slot.amounts_are_whole) = ticks::per_bet(&slot);
+    if let Some(node) = fields.get("round_win") {
+        let is_stateless = slot.state.is_empty() && slot.jackpots.is_empty();
+        reader.require(
+            is_stateless,
+            node.span,
+            "`round_win` doesn't go with `state` or `jackpots`; a `wallet` can round such a game's wins",
+        )?;
+        reader.require(
+            slot.win_rounding().is_some(),
+            node.span,
+            "the game's amounts are too finely divided to be rounded so",
+        )?;
+    }
     if let Some(cap) = fields.get("max_win") {
         reader.require(slot.cap().is_some(), cap.span, "`max_win` is too large")?;
     }

@@ -34,7 +34,7 @@ impl NodeReader {
     }
 
     /// Reports a comma between thousands, since YAML reads `{5: 10,000}` as the entry `5: 10` and a key `000`.
-    fn refuse_thousands(&self, entry: &Named) -> Option<()> {
+    pub(super) fn refuse_thousands(&self, entry: &Named) -> Option<()> {
         if entry.value.text() != Some("") || !entry.name.bytes().all(|byte| byte.is_ascii_digit()) {
             return Some(());
         }

@@ -2,9 +2,9 @@
 
 use super::figures::{MOST_SESSION_ROUNDS, NamedFigure, OF_ROUND};
 use super::reader::{Named, NodeReader, all};
-use crate::read::Node;
+use crate::read::{Node, NodeKind};
 use crate::{Mistakes, Sources, Spec};
-use parsheet_model::{Game, Measure, Modes, Part, Profile, Range, Ratio, Relation, Relative, Span, Target};
+use parsheet_model::{Game, LargestBet, Measure, Modes, Part, Profile, Range, Ratio, Relation, Relative, Span, Target};
 
 pub fn compile_profile(spec: &Spec) -> Result<Profile, Mistakes> {
     let reader = NodeReader::outside_model();
@@ -63,7 +63,7 @@ fn under_keys(keys: &[&str], node: Node) -> Node {
     keys.iter().rev().fold(node, |inner, key| Node::of_entries([(*key, inner)], span))
 }
 
-fn mode_names(game: &Game) -> Vec<&String> {
+pub(super) fn mode_names(game: &Game) -> Vec<&String> {
     match game {
         Game::Slot(slot) => slot.modes.iter().map(|mode| &mode.name).collect(),
         Game::Instant(game) => game.modes.iter().map(|(name, _)| name).collect(),
@@ -72,17 +72,45 @@ fn mode_names(game: &Game) -> Vec<&String> {
 
 impl NodeReader {
     fn profile(&self, root: &Node) -> Option<Profile> {
-        let fields = self.fields(root, "a profile", &["format", "name", "source", "certainty", "limits"])?;
+        let fields = self.fields(
+            root,
+            "a profile",
+            &["format", "name", "source", "certainty", "limits", "risk_checks", "largest_bet"],
+        )?;
         let format = fields.need("format").and_then(|format| self.find(format, "format", &["1"]));
         let [name, source, certainty] = ["name", "source", "certainty"]
             .map(|key| fields.need(key).and_then(|text| self.text(text, "a text")).map(String::from));
         let limits = fields.need("limits").and_then(|limits| self.targets(limits, None));
-        format.and(Some(Profile { name: name?, source: source?, certainty: certainty?, limits: limits? }))
+        let of_check = |check: &Named| Some((check.name.to_owned(), self.targets(check.value, None)?));
+        let risk_checks = fields
+            .or("risk_checks", Vec::new(), |checks| all(self.filled_map(checks, "checks")?.iter().map(of_check)))?;
+        let largest_bet = fields.optional("largest_bet", |bet| self.largest_bet(bet, risk_checks.len()))?;
+        format.and(Some(Profile {
+            name: name?,
+            source: source?,
+            certainty: certainty?,
+            limits: limits?,
+            risk_checks,
+            largest_bet,
+        }))
+    }
+
+    fn largest_bet(&self, node: &Node, checks: usize) -> Option<LargestBet> {
+        let fields = self.fields(node, "the largest bet", &["at_most", "exposure", "round_cost"])?;
+        let by_failures = |key: &str| {
+            let node = fields.need(key)?;
+            let amounts = self.list_of(node, "amounts", |amount| self.above_zero(amount, "an amount"))?;
+            let message = format!("this needs an amount for each number of failed checks, from 0 to {checks}");
+            self.require(amounts.len() == checks + 1, node.span, message).and(Some(amounts))
+        };
+        let at_most = fields.need("at_most").and_then(|most| self.above_zero(most, "a bet"));
+        let (exposure, round_cost) = (by_failures("exposure"), by_failures("round_cost"));
+        Some(LargestBet { at_most: at_most?, exposure: exposure?, round_cost: round_cost? })
     }
 
     /// Reads a map of targets. A profile has no `game`, so its limits can't name a mode, a stage or a label.
     pub fn targets(&self, node: &Node, game: Option<&Game>) -> Option<Vec<Target>> {
-        let keys = ["modes", "every_mode", "base_mode", "mode_spread", "bought_modes"];
+        let keys = ["modes", "every_mode", "base_mode", "mode_spread", "bought_modes", "least_cost", "rtp_falls"];
         self.filled_map(node, "targets")?;
         let fields = self.fields(node, "the targets", &keys[usize::from(game.is_none())..])?;
         let together = |entry: &Named, measure: Measure| {
@@ -95,8 +123,15 @@ impl NodeReader {
             "base_mode" => self.of_modes(entry.value, &[entry.name], &Modes::Base, game),
             "mode_spread" => together(entry, Measure::ModeSpread),
             "bought_modes" => together(entry, Measure::BoughtModes),
+            "least_cost" => together(entry, Measure::LeastCost),
+            "rtp_falls" => together(entry, Measure::RtpFalls),
             _ => {
                 let of_mode = |mode: &Named| {
+                    if let Some(Game::Instant(instant)) = game
+                        && let settings @ [_, ..] = &instant.settings_with(mode.name)[..]
+                    {
+                        return self.of_settings(mode, settings, game?);
+                    }
                     let targets =
                         self.of_modes(mode.value, &["modes", mode.name], &Modes::Named(mode.name.into()), game);
                     self.find(mode.key, "mode", &mode_names(game?)).and(targets)
@@ -105,6 +140,30 @@ impl NodeReader {
             }
         });
         Some(all(groups)?.concat())
+    }
+
+    /// Reads the targets of all the settings that one name stands for. A list gives each of them a limit of its own.
+    fn of_settings(&self, group: &Named, settings: &[usize], game: &Game) -> Option<Vec<Target>> {
+        let of_setting = |(place, &mode): (usize, &usize)| {
+            let own = self.item_of_each_list(group.value, place, settings.len())?;
+            self.of_modes(&own, &["modes", group.name], &Modes::Named(mode_names(game)[mode].clone()), Some(game))
+        };
+        Some(all(settings.iter().enumerate().map(of_setting))?.concat())
+    }
+
+    /// Returns the node with each list replaced by its item at `place`. Every list must have `count` items.
+    fn item_of_each_list(&self, node: &Node, place: usize, count: usize) -> Option<Node> {
+        if let Some(items) = node.items() {
+            let message = format!("these targets are for {count} settings, but this lists {} limits", items.len());
+            return self.require(items.len() == count, node.span, message).map(|()| items[place].clone());
+        }
+        let mut own = node.clone();
+        if let NodeKind::Map(entries) = &mut own.kind {
+            for (_, value) in entries {
+                *value = self.item_of_each_list(value, place, count)?;
+            }
+        }
+        Some(own)
     }
 
     /// Reads a map from figures to ranges, as targets that apply to these `modes`. `keys` lead to that map.

@@ -53,7 +53,7 @@ pub(super) fn per_bet(slot: &Slot) -> (i64, bool) {
     };
     // A denominator at least doubles when it grows, so it passes the limit after growing 30 times.
     while known.widen() {}
-    let mut amounts = vec![of_numbers(slot.max_win)];
+    let mut amounts = vec![of_numbers(slot.round_win.map(|rounding| rounding.unit())), of_numbers(slot.max_win)];
     amounts.extend(slot.win_rules.iter().map(of_pays));
     for (index, stage) in slot.stages.iter().enumerate() {
         amounts.push(known.of_win(index));

@@ -50,6 +50,12 @@ impl TuneReader<'_> {
             fields.or("versions", Vec::new(), |list| self.reader.list_of(list, "RTPs", |rtp| self.version(rtp)))?;
         found.same = fields.optional("same", |figures| self.same(figures))?;
         for section in &sections {
+            if section.name == "pays" && self.slot.is_none() {
+                let range = self.reader.fields(section.value, "the pays that may be tuned", &RANGE[..2])?;
+                found.pay_step = range.optional("step", |step| self.reader.above_zero(step, "a step"))?;
+                found.least_pay = range.optional("at_least", |least| self.reader.above_zero(least, "the least pay"))?;
+                continue;
+            }
             let of = match section.name {
                 "strips" => ("reels", "reel set"),
                 "pays" => ("wins", "win rule"),

@@ -1,9 +1,10 @@
 //! Changes a model's text. All that isn't changed stays as it was written, with its comments.
 //!
 //! `values` replaces strips and numbers, `keys` adds entries to maps, `variant` moves changes into a variant, `mode`
-//! writes one mode anew, and `copy` prepares the files that save the result.
+//! writes one mode anew, `instant` writes the pays of an instant game, and `copy` prepares the files that save the result.
 
 mod copy;
+mod instant;
 mod keys;
 mod mode;
 mod values;

@@ -101,6 +101,11 @@ impl Spec {
         Ok(spec)
     }
 
+    /// Whether the model has this variant, and that gives this key.
+    pub fn variant_has(&self, variant: &str, key: &str) -> bool {
+        ["variants", variant, key].into_iter().try_fold(&self.root, |node, key| node.get(key)).is_some()
+    }
+
     /// Returns this model with some spans replaced. The spans must not overlap. The model's hash is left as it was.
     pub fn edited(&self, edits: &[(Span, String)]) -> Result<Spec, Mistakes> {
         let mut spec = Spec { sources: self.sources.edited(edits), ..self.clone() };

@@ -2,7 +2,7 @@
 
 use super::{decode, read_file};
 use crate::{Mistakes, Model, Spec};
-use parsheet_model::{Diagnostic, Fault, Game, Instant, InstantKind, Lookup, Ratio, Span, limits};
+use parsheet_model::{Diagnostic, Fault, Game, Instant, InstantKind, InstantName, Lookup, Ratio, Span, limits};
 use serde::{Deserialize, Serialize};
 use sha2::Digest;
 use std::collections::{BTreeMap, HashSet};
@@ -102,10 +102,20 @@ impl Model {
             lookups.push(Lookup { cost, wins: read_lookup(&folder.join(&mode.weights), &mut spec).map_err(unplaced)? });
             modes.push((mode.name, span));
         }
+        let game = Instant {
+            name: InstantName::Outcomes,
+            max_win: None,
+            round_win: None,
+            settings: vec![Vec::new(); modes.len()],
+            modes,
+            derived: None,
+            kind: InstantKind::Outcomes(lookups),
+        };
         let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
         Ok(Model {
             name: whole.file_name().unwrap_or_default().display().to_string(),
-            game: Game::Instant(Instant { max_win: None, modes, kind: InstantKind::Outcomes(lookups) }.into()),
+            game: Game::Instant(game.into()),
+            pay_tables: Vec::new(),
             wallet: None,
             stream: 1,
             orders: Default::default(),

@@ -18,7 +18,7 @@ pub use stage::*;
 pub use uses::*;
 pub use wins::*;
 
-use crate::{Expr, Formula, LabelId, Ratio, Reading, Span, StageId, Symbol, Table, TableId};
+use crate::{Expr, Formula, LabelId, Ratio, Reading, Rounding, Span, StageId, Symbol, Table, TableId, TickRounding};
 use std::borrow::Cow;
 
 /// A slot game. A round starts in one of its modes, and is made of visits to its stages.
@@ -28,6 +28,8 @@ pub struct Slot {
     pub bet: Ratio,
     /// The cap on the win of a round, in bets.
     pub max_win: Option<Ratio>,
+    /// How the win of a round is rounded once the round is over. Stages and labels are paid their own amounts.
+    pub round_win: Option<Rounding>,
     /// The number of ticks in a bet. The engines count money in ticks, which are chosen so that amounts are whole
     /// wherever that can be proven.
     pub ticks: i64,
@@ -201,6 +203,18 @@ impl Slot {
 
     pub fn to_bets(&self, ticks: Ratio) -> Option<Ratio> {
         ticks.div(Ratio::whole(self.ticks))
+    }
+
+    /// Returns how a win in ticks is rounded, if it is.
+    pub fn win_rounding(&self) -> Option<TickRounding> {
+        let unit = self.to_ticks(self.round_win?.unit())?.as_whole()? as u64;
+        Some(TickRounding { unit, to_nearest: matches!(self.round_win, Some(Rounding::Nearest(_))) })
+    }
+
+    /// Returns what a round that has won so many ticks is paid.
+    #[inline]
+    pub fn paid(&self, ticks: Ratio) -> Ratio {
+        self.win_rounding().map_or(ticks, |rounding| Ratio::whole(rounding.of(ticks) as i64))
     }
 
     /// The cap in ticks, which the compiler has made sure fits.

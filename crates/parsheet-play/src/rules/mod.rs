@@ -12,7 +12,7 @@ pub use shares::{Shares, Without, shares};
 use crate::cells::Cell;
 use crate::env::FoundWin;
 use crate::round::{EarlyEnd, Flow};
-use crate::{Board, BoardChange, BoardSnapshot, Chance, Env, Observer, Round, Site, Visit};
+use crate::{Board, BoardChange, BoardSnapshot, Chance, Env, Observer, Offer, Round, Site, Visit};
 use parsheet_model::{
     Action, Among, Call, Choice, Diagnostic, Fault, Formula, Pay, Rule, RuleChance, Slot, Take, limits,
 };
@@ -148,12 +148,12 @@ fn fire<'a>(
     let (outer_cell, outer_moves, mut ended) = (at.cell, at.visit.latest.moves.len(), false);
     if let Among::Wins(win_rule) = selection.among {
         let found = env.wins(win_rule).ok_or_else(|| Diagnostic::overflow(rule.span))?;
-        for index in selection::wins(selection, &found, env, chance)? {
+        for index in selection::wins(selection, &found, env, chance, observer)? {
             let mut at = Target { visit: at.visit, board: at.board, cell: outer_cell, win: Some(&found[index]) };
             ended = ended || turn(runner, rule, &mut at, chance, observer)?;
         }
     } else {
-        for cell in selection::cells(selection, env, chance)? {
+        for cell in selection::cells(selection, env, chance, observer)? {
             at.cell = cell;
             ended = ended || turn(runner, rule, at, chance, observer)?;
         }
@@ -222,7 +222,7 @@ fn act<'a>(
             Action::Respins(respins) => at.visit.spins_left = respins.spins(&env)?,
             Action::Play(call) => runner.play_stage(call, at, chance, observer)?,
             Action::Choose(choice) => {
-                let chosen = choose(choice, &env, chance)?;
+                let chosen = choose(choice, &env, chance, observer)?;
                 ended = run(runner, chosen, at, chance, observer)?;
             }
             Action::Do(rules) => ended = run(runner, rules, at, chance, observer)?,
@@ -242,10 +242,17 @@ fn take(slot: &Slot, take: &Take, visit: &mut Visit, chance: &mut impl Chance) -
     Ok(())
 }
 
-fn choose<'r>(choice: &'r Choice, env: &Env, chance: &mut impl Chance) -> Result<&'r [Rule], Fault> {
-    let option = match chance.decide(choice.options.len()) {
-        Some(option) => option,
-        None => choice.by_strategy(env)?.unwrap_or_else(|| chance.below(choice.options.len() as u64) as usize),
+fn choose<'r>(
+    choice: &'r Choice,
+    env: &Env,
+    chance: &mut impl Chance,
+    observer: &mut impl Observer,
+) -> Result<&'r [Rule], Fault> {
+    let offer = Offer {
+        choice: &choice.name,
+        options: choice.options.len(),
+        name: &|option| choice.options[option].name.clone(),
     };
+    let option = selection::decide(&offer, || choice.by_strategy(env), chance, observer)?;
     Ok(&choice.options[option].rules)
 }

@@ -2,13 +2,18 @@
 
 use crate::cells::Cell;
 use crate::env::FoundWin;
-use crate::{Cells, Chance, Env};
+use crate::{Cells, Chance, Env, Observer, Offer};
 use parsheet_model::{Among, Diagnostic, Expr, Fault, Formula, Reading, Scope, Selection, Symbol};
 use smallvec::SmallVec;
 use std::cmp::Ordering;
 
 /// Returns the cells that a `for` goes over. A reel is stood for by its top cell.
-pub(super) fn cells(selection: &Selection, env: Env, chance: &mut impl Chance) -> Result<SmallVec<[Cell; 16]>, Fault> {
+pub(super) fn cells(
+    selection: &Selection,
+    env: Env,
+    chance: &mut impl Chance,
+    observer: &mut impl Observer,
+) -> Result<SmallVec<[Cell; 16]>, Fault> {
     let (board, test) = (env.board, selection.test.as_ref());
     let (among, test) = match (selection.among, test.map(|test| &test.expr)) {
         // The commonest tests are sets of cells already.
@@ -28,7 +33,10 @@ pub(super) fn cells(selection: &Selection, env: Env, chance: &mut impl Chance) -
             cells.push(cell);
         }
     }
-    narrow(selection, cells, |cell| env.on(cell), env, chance)
+    let name = |(reel, row): Cell| {
+        if selection.among == Among::Reels { (reel + 1).to_string() } else { format!("{},{}", reel + 1, row + 1) }
+    };
+    narrow(selection, cells, (|cell| env.on(cell), name), env, chance, observer)
 }
 
 /// Returns the indices of those of the wins that a `for` goes over.
@@ -37,12 +45,13 @@ pub(super) fn wins(
     found: &[FoundWin],
     env: Env,
     chance: &mut impl Chance,
+    observer: &mut impl Observer,
 ) -> Result<SmallVec<[usize; 16]>, Fault> {
     let (at, mut wins) = (|index: usize| Env { win: Some(&found[index]), ..env }, SmallVec::new());
     for index in 0..found.len() {
         wins.extend(passes(selection.test.as_ref(), at(index))?.then_some(index));
     }
-    narrow(selection, wins, at, env, chance)
+    narrow(selection, wins, (at, |index: usize| (index + 1).to_string()), env, chance, observer)
 }
 
 #[inline]
@@ -64,14 +73,16 @@ fn connected(env: Env, test: Option<&Formula>) -> Result<Cells, Fault> {
     Ok(joined)
 }
 
-/// Applies `pick`, `order`, `limit` and `choose`, in that order. `at` gives the environment with an item in hand.
+/// Applies `pick`, `order`, `limit` and `choose`, in that order. `at` gives the environment with an item in hand,
+/// and `name` what the player is offered it as.
 #[inline]
 fn narrow<'e, T: Copy + Ord>(
     selection: &Selection,
     mut items: SmallVec<[T; 16]>,
-    at: impl Fn(T) -> Env<'e>,
+    (at, name): (impl Fn(T) -> Env<'e>, impl Fn(T) -> String),
     env: Env,
     chance: &mut impl Chance,
+    observer: &mut impl Observer,
 ) -> Result<SmallVec<[T; 16]>, Fault> {
     if let Some(pick) = &selection.pick {
         // Each in turn is taken with the chance that it is among those still wanted, so every set is equally likely.
@@ -90,14 +101,29 @@ fn narrow<'e, T: Copy + Ord>(
         items.truncate(limit.count_of("cells", &env)? as usize);
     }
     if let Some(choice) = selection.choice.as_ref().filter(|_| items.len() > 1) {
-        let chosen = match (chance.decide(items.len()), &choice.lowest) {
-            (Some(index), _) => items[index],
-            (None, Some(key)) => sorted_by(&items, key, &at)?[0],
-            (None, None) => items[chance.below(items.len() as u64) as usize],
+        let offer = Offer { choice: &choice.name, options: items.len(), name: &|option| name(items[option]) };
+        let by_strategy = || {
+            let lowest = choice.lowest.as_ref().map(|key| sorted_by(&items, key, &at)).transpose()?;
+            Ok(lowest.and_then(|sorted| items.iter().position(|item| *item == sorted[0])))
         };
+        let chosen = items[decide(&offer, by_strategy, chance, observer)?];
         items = SmallVec::from_elem(chosen, 1);
     }
     Ok(items)
+}
+
+/// Returns the option that the player takes: as the source of chance says, or else by the strategy, or else at random.
+#[inline]
+pub(super) fn decide(
+    offer: &Offer,
+    by_strategy: impl FnOnce() -> Result<Option<usize>, Fault>,
+    chance: &mut impl Chance,
+    observer: &mut impl Observer,
+) -> Result<usize, Fault> {
+    let decided = chance.decide_on(offer).map_or_else(by_strategy, |option| Ok(Some(option)))?;
+    let option = decided.unwrap_or_else(|| chance.below(offer.options as u64) as usize);
+    observer.decides(offer, option, decided.is_none());
+    Ok(option)
 }
 
 /// Sorts the items by a key, lowest first. Those with equal keys are in the order of the board.

@@ -285,6 +285,11 @@ impl Tally {
         if self.rounds == 0 {
             return figures;
         }
+        figures.rtp_added_by_rounding = slot.win_rounding().map(|rounding| {
+            let ((sum, squares), unit) = (self.rounded.paid_unrounded(), rounding.unit as f64);
+            let added = Figure::sample_mean(sum, squares, self.rounds).with_least_error(unit / self.rounds as f64);
+            added.minus(&Figure::exact(unit)).scaled(self.bets(1) / cost)
+        });
         for id in slot.stages_of(mode) {
             figures.stages.insert(slot.stages[id].name.clone(), self.stage_figures(id, &prizes, cost));
         }

@@ -2,7 +2,7 @@
 
 use super::memory::Stretches;
 use crate::round::{Round, whole};
-use parsheet_model::{Diagnostic, Fault, Ratio, Slot, StageId};
+use parsheet_model::{Diagnostic, Fault, Ratio, Slot, StageId, TickRounding};
 use parsheet_stats::{Distribution, Figure, bands};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -123,6 +123,12 @@ pub struct Tally {
     /// What rules staked on top of the mode's cost.
     #[serde(default, skip_serializing_if = "Count::is_zero")]
     pub staked: Count,
+    /// For a slot that rounds its wins, what that added to each round, plus one unit so that it is never below 0.
+    #[serde(default, skip_serializing_if = "Count::is_zero")]
+    pub rounded: Count,
+    /// The rounding that is applied to the wins that are added.
+    #[serde(skip)]
+    pub(super) rounding: Option<TickRounding>,
     /// The number of rounds in each [`Tally::bucket`].
     pub wins: FxHashMap<u64, u64>,
     /// The tally of each independent player, where rounds depend on those before them. Their spread gives the errors.
@@ -161,6 +167,8 @@ impl Tally {
             stages,
             labels,
             staked: Count::default(),
+            rounded: Count::default(),
+            rounding: None,
             wins,
             trajectories: Vec::new(),
             settling: None,
@@ -168,7 +176,7 @@ impl Tally {
     }
 
     pub fn of_slot(slot: &Slot) -> Tally {
-        Tally::new(slot.ticks as u64, slot.stages.len(), slot.labels.len())
+        Tally { rounding: slot.win_rounding(), ..Tally::new(slot.ticks as u64, slot.stages.len(), slot.labels.len()) }
     }
 
     /// A win cut to four significant digits, so that memory doesn't grow with the rounds.
@@ -195,7 +203,7 @@ impl Tally {
     /// Adds rounds that each visited only this stage, and won this without any label.
     pub fn add_single_spins(&mut self, stage: StageId, win: Ratio, capped: bool, rounds: u64) -> Result<(), Fault> {
         self.stages[stage].add(whole(win), 1, rounds).ok_or_else(overflow)?;
-        self.add_wins(whole(win), capped, rounds)
+        self.add_as_paid(win, capped, rounds)
     }
 
     #[inline]
@@ -215,7 +223,17 @@ impl Tally {
         if !round.staked.is_zero() {
             self.staked.add_unrounded(round.staked, 1, rounds).ok_or_else(overflow)?;
         }
-        self.add_wins(whole(round.win), round.capped, rounds)
+        self.add_as_paid(round.win, round.capped, rounds)
+    }
+
+    /// Adds the wins of rounds, rounded as the slot says.
+    #[inline(always)]
+    fn add_as_paid(&mut self, win: Ratio, capped: bool, rounds: u64) -> Result<(), Fault> {
+        let Some(rounding) = self.rounding else { return self.add_wins(whole(win), capped, rounds) };
+        let paid = rounding.of(win);
+        let added = Ratio::whole((paid + rounding.unit) as i64).sub(win).ok_or_else(overflow)?;
+        self.rounded.add_unrounded(added, 1, rounds).ok_or_else(overflow)?;
+        self.add_wins(paid, capped, rounds)
     }
 
     #[inline]
@@ -231,9 +249,14 @@ impl Tally {
         self.saw_largest(other.largest);
         self.trajectories.extend_from_slice(&other.trajectories);
         other.wins.iter().for_each(|(&bucket, rounds)| *self.wins.entry(bucket).or_default() += rounds);
-        let ours = self.bands.iter_mut().chain(&mut self.stages).chain(&mut self.labels).chain([&mut self.staked]);
-        for (ours, theirs) in
-            ours.zip(other.bands.iter().chain(&other.stages).chain(&other.labels).chain([&other.staked]))
+        let ours = self
+            .bands
+            .iter_mut()
+            .chain(&mut self.stages)
+            .chain(&mut self.labels)
+            .chain([&mut self.staked, &mut self.rounded]);
+        for (ours, theirs) in ours
+            .zip(other.bands.iter().chain(&other.stages).chain(&other.labels).chain([&other.staked, &other.rounded]))
         {
             ours.rounds += theirs.rounds;
             ours.remainders.merge(&theirs.remainders).ok_or_else(overflow)?;

@@ -36,7 +36,8 @@ fn conflict(targets: &[Conflict]) -> Block {
 }
 
 fn tuned(design: &Tuned) -> Vec<Block> {
-    let targets = design.targets.iter().map(|row| {
+    let is_long = design.targets.len() > limits::MOST_LISTED || design.analysis.family.is_some();
+    let targets = design.targets.iter().filter(|row| !is_long || row.after.outcome != LimitOutcome::Met).map(|row| {
         let (test, style) = (&row.after, limits::style(&row.after));
         let outcome = limits::outcome(test.outcome).into();
         vec![
@@ -64,9 +65,20 @@ fn tuned(design: &Tuned) -> Vec<Block> {
         (!changes.is_empty() || design.notes.is_empty()).then(|| super::diff::changes(&changes, usize::MAX)),
     );
     blocks.extend(many);
-    blocks.push(super::diff::headlines_of(&design.before, &design.analysis));
+    match design.analysis.family {
+        Some(_) => blocks.extend(super::modes_in_brief(&design.analysis, false)),
+        None => blocks.push(super::diff::headlines_of(&design.before, &design.analysis)),
+    }
+    let met = design.targets.iter().filter(|row| row.after.outcome == LimitOutcome::Met).count();
+    blocks.extend(is_long.then(|| Block::Text(format!("{met} of {} targets are met.", design.targets.len()))));
     blocks.push(
-        Table::new("Targets", &["Mode", "Figure", "Before", "Target", "After", "Outcome"], targets).note(note).block(),
+        Table::new(
+            if is_long { "Targets that are not met" } else { "Targets" },
+            &["Mode", "Figure", "Before", "Target", "After", "Outcome"],
+            targets,
+        )
+        .note(note)
+        .block(),
     );
     blocks.extend(design.let_go.iter().map(|test| {
         let (mode, value) = (

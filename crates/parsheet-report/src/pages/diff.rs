@@ -62,7 +62,10 @@ fn headlines(changes: &[FigureChange]) -> Table {
 fn paired_headlines(diff: &Diff) -> Block {
     let is_simulated = diff.headlines.iter().any(|row| row.change.as_ref().is_some_and(Figure::is_simulated));
     let note = "A simulated change comes from rounds that both models share, where that is sharper, and After is then Before plus that change.";
-    headlines(&diff.headlines).note(if is_simulated { note } else { "" }).block()
+    // Of a family's many settings, only what has changed is shown.
+    let is_shown = |row: &&FigureChange| diff.after.family.is_none() || row.before != row.after;
+    let shown: Vec<FigureChange> = diff.headlines.iter().filter(is_shown).cloned().collect();
+    headlines(&shown).note(if is_simulated { note } else { "" }).block()
 }
 
 /// Sets the headline figures of two analyses of the same modes side by side.

@@ -3,7 +3,7 @@
 use crate::document::{Block, Cell, Table, led_by};
 use crate::number::{Style, plain};
 use parsheet_load::Model;
-use parsheet_model::{Game, InstantKind, Ratio, Reel, ReelSet, Shape, Slot, StageKind, Symbol, Winner};
+use parsheet_model::{Game, Ratio, Reel, ReelSet, Shape, Slot, StageKind, Symbol, Winner};
 
 fn number(number: Ratio) -> Cell {
     Cell::Number(number.to_f64(), Style::Plain)
@@ -21,24 +21,15 @@ pub(super) fn outline(model: &Model) -> String {
             "A game that is played by its own code, which the hash above doesn't cover.".into()
         }
         Game::Slot(slot) => slot_outline(slot),
-        Game::Instant(game) => match &game.kind {
-            InstantKind::Plinko(_) => {
-                "Plinko: a ball goes left or right at each row of pegs, and its bucket pays.".into()
-            }
-            InstantKind::HiLo(rules, _) => format!(
-                "Hi-Lo on {} ranks, paying {}% of the product of the calls' odds.",
-                rules.ranks,
-                plain(100.0 * rules.pays_back.to_f64())
-            ),
-            InstantKind::Crash(..) => "Crash: a bet pays its target if the multiplier gets there.".into(),
-            InstantKind::Outcomes(_) => "Pre-computed outcomes: a round is a row of its mode's lookup table, drawn by its weight. The figures are the tables'; the books were not read.".into(),
-        },
+        Game::Instant(game) => super::instant::outline(game),
     };
+    let rounding =
+        model.round_win().map_or(String::new(), |rounding| format!(" A round's win is rounded {rounding} bets."));
     let own_cap = |(slot, (name, ..)): (&Option<Slot>, (&str, _, _))| {
         let cap = slot.as_ref()?.max_win.filter(|&cap| Some(cap) != model.max_win())?;
         Some(format!(" In mode {name}, a round pays at most {} bets.", plain(cap.to_f64())))
     };
-    game + &cap + &model.mode_slots.iter().zip(model.modes()).filter_map(own_cap).collect::<String>()
+    game + &cap + &rounding + &model.mode_slots.iter().zip(model.modes()).filter_map(own_cap).collect::<String>()
 }
 
 fn slot_outline(slot: &Slot) -> String {

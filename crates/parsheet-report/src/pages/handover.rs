@@ -4,7 +4,10 @@ use super::mode::RTP;
 use super::{round, titled};
 use crate::document::{Block, Cell, Document, Table, Tone, led_by};
 use crate::number::{Style, plain};
-use parsheet_handover::{Export, HowFound, Monitoring, PlayedRounds, Vectors, Verification};
+use parsheet_handover::{Export, FrequencyTests, HowFound, Monitoring, PlayedRounds, TableTest, Vectors, Verification};
+
+/// Of an export with more modes than this, only those that miss a figure are shown.
+const MOST_MODES: usize = 12;
 
 fn count(number: impl TryInto<u64>) -> String {
     plain(number.try_into().unwrap_or(0) as f64)
@@ -40,18 +43,34 @@ pub fn vectors(vectors: &Vectors) -> Document {
         "Not covered, being impossible or too hard to find".into(),
         vectors.uncovered.iter().map(|name| (0, name.clone())).collect(),
     );
-    let blocks = [Block::Text(wrote)].into_iter().chain((!vectors.uncovered.is_empty()).then_some(uncovered));
+    let (caught, missed) = (vectors.mistakes_caught, &vectors.mistakes_not_caught);
+    let mistakes = (caught + missed.len() > 0).then(|| {
+        Block::Text(format!(
+            "Of {} mistakes that a server might make, they catch {caught}. No vector can show a wrong weight, so give a long log to `verify --frequencies` too.",
+            caught + missed.len()
+        ))
+    });
+    let title = "No round was found that shows these mistakes. Each changes nothing, or needs a very rare round";
+    let missed =
+        (!missed.is_empty()).then(|| Block::List(title.into(), missed.iter().map(|name| (0, name.clone())).collect()));
+    let blocks = [Block::Text(wrote)]
+        .into_iter()
+        .chain((!vectors.uncovered.is_empty()).then_some(uncovered))
+        .chain(mistakes)
+        .chain(missed);
     document.add("", blocks.filter(|_| !vectors.identity.interrupted));
     document
 }
 
-/// Shows the first rounds of a log that disagree with the model, and the verdict.
-pub fn verification(found: &Verification) -> Document {
+/// Shows the first rounds of a log that disagree with the model, the tests of its frequencies, and the verdict.
+/// If it `needs_frequencies`, those tests can fail it.
+pub fn verification(found: &Verification, needs_frequencies: bool) -> Document {
     let mut document = Document { kind: "Verification", ..titled(&found.identity) };
     for wrong in &found.first_disagreements {
         let title = wrong.id.iter().fold(format!("Line {}", wrong.line), |title, id| format!("{title}, round {id}"));
         document.add(title, [Block::Text(format!("It disagrees: {}.", wrong.cause)), round::block(&wrong.round)]);
     }
+    document.add("Frequencies", found.frequencies.iter().map(frequencies));
     let unchecked = format!(
         "{} rounds could not be checked, since the log lacks their `{}`. JSON Lines can give those under `choices`, as `parsheet vectors` does.",
         count(found.unchecked),
@@ -73,8 +92,71 @@ pub fn verification(found: &Verification) -> Document {
         Block::Notice(Tone::Warning, format!("These parts of the log were not read: `{}`.", found.unread.join("`, `")))
     });
     let unchecked = (found.unchecked > 0).then_some(Block::Notice(Tone::Warning, unchecked));
-    document.add("Verdict", unchecked.into_iter().chain(unread).chain([verdict]).chain(shifted));
+    document.add(
+        "Verdict",
+        unchecked
+            .into_iter()
+            .chain(unread)
+            .chain([verdict])
+            .chain(shifted)
+            .chain(frequency_verdict(found.frequencies.as_ref(), needs_frequencies)),
+    );
     document
+}
+
+fn frequencies(tests: &FrequencyTests) -> Block {
+    let bias = |share: Option<f64>| {
+        share.map_or("none".into(), |share| Cell::Number(share, Style::Percent(usize::from(share < 0.1))))
+    };
+    let row = |test: &TableTest| {
+        let counts = [
+            Cell::count(test.draws),
+            (&test.entry).into(),
+            Cell::count(test.seen),
+            Cell::Number(test.due, Style::Fixed(2)),
+        ];
+        let outcome = if test.is_off { "OFF".into() } else { Cell::Empty };
+        led_by(
+            &test.table,
+            counts.into_iter().chain([bias(test.visible_bias), bias(test.visible_bias_of_rarest), outcome]),
+        )
+    };
+    let columns = ["Table", "Draws", "Furthest off", "Seen", "Due", "Visible bias", "Of the rarest", "Outcome"];
+    let note = "The visible bias is how much too likely the table's commonest entry, or its rarest, would have to be for this log to show it.";
+    Table::new("How often each choice came up", &columns, tests.tables.iter().map(row)).note(note).block()
+}
+
+fn frequency_verdict(tests: Option<&FrequencyTests>, is_needed: bool) -> Vec<Block> {
+    let tone = if is_needed { Tone::Bad } else { Tone::Warning };
+    let Some(tests) = tests else {
+        let untested = "No frequency was tested, since the log has only chosen rounds, such as vectors or books.";
+        return Vec::from_iter(is_needed.then(|| Block::Notice(tone, untested.into())));
+    };
+    let rate = format!(
+        "A correct server has a table that is off in at most {}% of logs.",
+        plain(100.0 * tests.false_alarm_rate)
+    );
+    let off = |test: &TableTest| {
+        let (seen, due, flag) = (
+            count(test.seen),
+            plain(test.due),
+            if is_needed { "" } else { " With `--frequencies`, this fails the run." },
+        );
+        Block::Notice(
+            tone,
+            format!(
+                "The odds are off in {}: {} came up {seen} times where {due} were due. {rate}{flag}",
+                test.table, test.entry
+            ),
+        )
+    };
+    match tests.alarm {
+        true => tests.tables.iter().filter(|test| test.is_off).map(off).collect(),
+        false => vec![Block::Notice(
+            Tone::Good,
+            format!("The choices fit their odds in all {} tables. {rate}", tests.tables.len()),
+        )],
+    }
 }
 
 /// Shows the figures of each exported table beside the model's.
@@ -84,23 +166,42 @@ pub fn export(export: &Export) -> Document {
         document.add("", [Block::Text("Nothing has been written.".into())]);
         return document;
     }
-    for (name, mode) in &export.modes {
+    let is_long = export.modes.len() > MOST_MODES;
+    for (name, mode) in export.modes.iter().filter(|(_, mode)| !is_long || !mode.matches) {
         let rows = mode.figures.iter().enumerate().filter(|(_, row)| row.table > 0.0 || row.model.value > 0.0).map(
             |(place, row)| {
-                let style = if place < 2 { Style::Percent(6) } else { Style::OneIn };
-                vec![(&row.figure).into(), Cell::of(&row.model, style), Cell::Number(row.table, style)]
+                let style =
+                    [Style::Percent(6), Style::Percent(6), Style::Fixed(4)].get(place).copied().unwrap_or(Style::OneIn);
+                let outcome = match row.matches {
+                    true => Cell::Empty,
+                    false => if row.table == 0.0 { "NOT FOUND" } else { "OFF" }.into(),
+                };
+                vec![(&row.figure).into(), Cell::of(&row.model, style), Cell::Number(row.table, style), outcome]
             },
         );
-        let table = Table::new(format!("{} rounds", count(mode.rounds)), &["Figure", "Model", "Table"], rows).block();
+        let note = if mode.rtp_source == "signed_off" { "The RTP is the one that was signed off." } else { "" };
+        let table =
+            Table::new(format!("{} rounds", count(mode.rounds)), &["Figure", "Model", "Table", "Outcome"], rows)
+                .note(note)
+                .block();
+        let off: Vec<&str> = mode.figures.iter().filter(|row| !row.matches).map(|row| row.figure.as_str()).collect();
         let missed = (!mode.matches).then(|| {
-            Block::Notice(
-                Tone::Bad,
-                "The table is not within 1e-7 of the RTP and 1% of every chance. More `--rounds` may mend that.".into(),
-            )
+            let which = if mode.not_found.is_empty() { off.join("; ") } else { format!("no round was found for: {}", mode.not_found.join("; ")) };
+            Block::Notice(Tone::Bad, format!("The table is not within 1e-7 of the RTP and 1% of every other figure ({which}). More `--rounds`, or another `--seed`, may mend that."))
         });
         let notes = mode.notes.iter().map(|note| Block::Notice(Tone::Warning, note.clone()));
         document.add(format!("Mode {name}"), led_by(table, notes.chain(missed)));
     }
+    let matching = export.modes.values().filter(|mode| mode.matches).count();
+    document.add(
+        "",
+        is_long.then(|| {
+            Block::Text(format!(
+                "The tables of {matching} of the {} modes have the model's figures. `--json` lists them.",
+                export.modes.len()
+            ))
+        }),
+    );
     document.add(
         "",
         [Block::Text(format!("Wrote index.json, the lookup tables and the books to {}", export.folder.display()))],

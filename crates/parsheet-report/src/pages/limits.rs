@@ -2,8 +2,11 @@
 
 use crate::document::{Block, Cell, Table, Tone};
 use crate::number::Style;
-use parsheet_analysis::{LimitOutcome, LimitTest, Limits};
+use parsheet_analysis::{LimitOutcome, LimitTest, Limits, RiskCheck};
 use parsheet_model::Relative;
+
+/// Of more tests than this, as a family of settings has, those that are met are folded away.
+pub(super) const MOST_LISTED: usize = 100;
 
 pub(super) fn style(test: &LimitTest) -> Style {
     match test.relation {
@@ -40,7 +43,7 @@ pub(super) fn range(test: &LimitTest) -> String {
 }
 
 pub(super) fn blocks(all: &[Limits]) -> impl Iterator<Item = Block> {
-    all.iter().map(|limits| {
+    all.iter().flat_map(|limits| {
         let row = |test: &LimitTest| {
             vec![
                 test.mode.as_ref().map_or(Cell::Empty, Cell::from),
@@ -55,10 +58,59 @@ pub(super) fn blocks(all: &[Limits]) -> impl Iterator<Item = Block> {
         let note = limits.source.as_ref().zip(limits.certainty.as_ref()).map(|(source, certainty)| {
             format!("Source: {source}. {certainty}. This is a design aid, and not a ruling.")
         });
-        Table::new(title, &["Mode", "Figure", "Value", "Limit", "Outcome"], limits.tests.iter().map(row))
-            .note(note.unwrap_or_default())
-            .block()
+        let columns = ["Mode", "Figure", "Value", "Limit", "Outcome"];
+        let every = Table::new(&title, &columns, limits.tests.iter().map(row)).note(note.unwrap_or_default());
+        if limits.tests.len() <= MOST_LISTED {
+            return [every.block()].into_iter().chain(risk_checks(limits)).collect::<Vec<_>>();
+        }
+        let unmet = limits.tests.iter().filter(|test| test.outcome != LimitOutcome::Met);
+        let unmet = Table::new(format!("{title}: those not met"), &columns, unmet.map(row));
+        [unmet.block(), every.folded().block()].into_iter().chain(risk_checks(limits)).collect()
     })
+}
+
+/// Shows each limit of each risk check in the mode that comes nearest to it, and the largest bet that follows.
+fn risk_checks(limits: &Limits) -> Vec<Block> {
+    let of_check = |check: &RiskCheck| {
+        let size = |test: &LimitTest| {
+            (test.outcome != LimitOutcome::Met, test.value.as_ref().map_or(f64::INFINITY, |value| value.value))
+        };
+        let alike = check.tests.chunk_by(|one, other| one.measure == other.measure);
+        let worst = alike.filter_map(|tests| {
+            tests
+                .iter()
+                .rev()
+                .max_by(|one, other| size(one).partial_cmp(&size(other)).unwrap_or(std::cmp::Ordering::Equal))
+        });
+        let row = |test: &LimitTest| {
+            let result = match test.outcome {
+                LimitOutcome::Met => "passed",
+                LimitOutcome::Missed => "failed",
+                LimitOutcome::Undecided => "undecided",
+            };
+            let mode = test.mode.as_ref().map_or(Cell::Empty, Cell::from);
+            vec![
+                (&check.name).into(),
+                (&test.figure).into(),
+                mode,
+                Cell::of(&test.value, style(test)),
+                range(test).into(),
+                result.into(),
+            ]
+        };
+        worst.map(row).collect::<Vec<_>>()
+    };
+    let columns = ["Check", "Figure", "Highest in", "Value", "Limit", "Outcome"];
+    let table =
+        Table::new(format!("Risk checks of {}", limits.name), &columns, limits.risk_checks.iter().flat_map(of_check));
+    let failed = limits.risk_checks.iter().filter(|check| check.outcome != LimitOutcome::Met).count();
+    let bet = limits.largest_bet.map(|bet| {
+        let (all, bet) = (limits.risk_checks.len(), crate::number::plain(bet));
+        Block::Text(format!(
+            "With {failed} of the {all} risk checks failed or undecided, the largest base bet is {bet}."
+        ))
+    });
+    [table.block()].into_iter().chain(bet).collect()
 }
 
 /// Returns a notice of how many limits were met, or `None` if there are no limits.

@@ -2,8 +2,10 @@
 
 mod design;
 mod diff;
+mod family;
 mod game;
 mod handover;
+mod instant;
 mod left_out;
 mod limits;
 mod mode;
@@ -49,6 +51,17 @@ fn titled(identity: &Identity) -> Document {
     document
 }
 
+/// Returns a row for each mode, after the best and the worst setting of a family. Unless it is wanted `in_full`, a long
+/// family is summed up.
+fn modes_in_brief(analysis: &Analysis, in_full: bool) -> Vec<Block> {
+    match &analysis.family {
+        Some(settings) => {
+            [family::extremes(settings)].into_iter().chain(family::tables(settings, analysis, in_full)).collect()
+        }
+        None => vec![mode::side_by_side(analysis).block()],
+    }
+}
+
 fn finding(finding: &Finding) -> Block {
     Block::Notice(Tone::Warning, format!("{}:{}: {}; {}.", finding.file, finding.line, finding.message, finding.help))
 }
@@ -78,7 +91,7 @@ pub fn analysis(analysis: &Analysis, full: bool) -> Document {
     let mut document = titled(&analysis.identity);
     let is_slot = analysis.modes.values().any(|figures| !figures.stages.is_empty());
     if analysis.modes.len() > 1 {
-        document.add("", [mode::side_by_side(analysis).block()]);
+        document.add("", modes_in_brief(analysis, full));
     }
     for (name, figures) in &analysis.modes {
         let mut blocks = Vec::new();
@@ -90,13 +103,13 @@ pub fn analysis(analysis: &Analysis, full: bool) -> Document {
         blocks.extend(player::blocks(figures));
         if full {
             blocks.extend(player::states(name, &figures.state));
-            blocks.push(mode::bands(figures).block());
+            blocks.extend(analysis.family.is_none().then(|| mode::bands(figures).block()));
             blocks
                 .extend(figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage, None)));
         }
         document.add(format!("Mode {name}"), blocks.into_iter().chain(mode::notes(figures)));
     }
-    document.add("Tables", analysis.reference.iter().filter(|_| full).flat_map(reference::blocks));
+    document.add("Tables", full.then(|| reference::blocks(analysis, false)).into_iter().flatten());
     document
 }
 
@@ -162,9 +175,9 @@ pub fn session(session: &Session) -> Document {
 /// Returns the short form of a PAR sheet that the terminal shows.
 pub fn summary(sheet: &ParSheet) -> Document {
     let mut document = titled(&sheet.analysis.identity);
-    let tables = [mode::side_by_side(&sheet.analysis).block(), reconciliation::beside(sheet).block()];
+    let tables = modes_in_brief(&sheet.analysis, false).into_iter().chain([reconciliation::beside(sheet).block()]);
     let failed = reconciliation::tests(&sheet.reconciliation, true).block();
-    let tables = tables.into_iter().chain(others::blocks(sheet)).chain(limits::blocks(&sheet.limits));
+    let tables = tables.chain(others::blocks(sheet)).chain(limits::blocks(&sheet.limits));
     let verdicts = [failed, reconciliation::verdict(sheet)].into_iter().chain(limits::verdict(&sheet.limits));
     document.add("", tables.chain(sheet.findings.iter().map(finding)).chain(verdicts));
     document

@@ -42,7 +42,7 @@ pub(super) fn side_by_side(analysis: &Analysis) -> Table {
 pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) -> Table {
     const ODDS_OF_LARGEST: &str = "Odds of that win";
     type Pick = fn(&ModeFigures) -> Option<&Figure>;
-    let picks: [(&str, Pick, Style); 11] = [
+    let picks: [(&str, Pick, Style); 12] = [
         ("RTP", |all| all.rtp.as_ref(), RTP),
         ("Mean stake, in bets", |all| all.mean_stake.as_ref(), Style::Fixed(4)),
         ("Hit rate per round", |all| all.hit_rate.as_ref(), RTP),
@@ -60,6 +60,7 @@ pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) 
             RTP,
         ),
         ("RTP that the cap removes", |all| all.rtp_removed_by_cap.as_ref(), RTP),
+        ("RTP that rounding adds", |all| all.rtp_added_by_rounding.as_ref(), RTP),
         ("RTP that ladders add", |all| all.ladder.rtp_added.as_ref(), RTP),
         ("Deviation that ladders add", |all| all.ladder.std_dev_added.as_ref(), Style::Fixed(4)),
     ];
@@ -109,7 +110,12 @@ pub(super) fn stages(figures: &ModeFigures) -> Table {
             Cell::of(&stage.mean_win, Style::Fixed(3)),
         ]
     });
-    Table::new("Stages", &["Stage", "RTP", "Trigger odds", "Visits a round", "Mean spins", "Mean win"], rows)
+    let rounding = figures.rtp_added_by_rounding.iter().map(|added| vec!["(rounding)".into(), Cell::of(added, RTP)]);
+    Table::new(
+        "Stages",
+        &["Stage", "RTP", "Trigger odds", "Visits a round", "Mean spins", "Mean win"],
+        rows.chain(rounding),
+    )
 }
 
 pub(super) fn labels(figures: &ModeFigures) -> Table {

@@ -3,7 +3,7 @@
 use super::mode::RTP;
 use crate::document::{Block, Cell, Table, Tone};
 use crate::number::{Style, plain};
-use parsheet_analysis::{Checked, Coverage, ParSheet, Reconciliation, Test, Verdict};
+use parsheet_analysis::{Checked, Coverage, ParSheet, Reconciliation, Test, Verdict, WEAK_FROM};
 
 pub(super) fn verdict(sheet: &ParSheet) -> Block {
     let Reconciliation { tests, reasons, weak, detectable_rtp_difference, .. } = &sheet.reconciliation;
@@ -12,7 +12,13 @@ pub(super) fn verdict(sheet: &ParSheet) -> Block {
     let weakest = detectable_rtp_difference.iter().max_by(|one, other| one.1.total_cmp(other.1));
     let reach = weakest.map_or_else(String::new, |(mode, &difference)| {
         let of_mode = if sheet.analysis.modes.len() > 1 { format!(" of `{mode}`") } else { String::new() };
+        let sharp = detectable_rtp_difference.values().filter(|&&difference| difference <= WEAK_FROM).count();
         match (weak, points(difference)) {
+            (true, _) if sheet.analysis.family.is_some() => format!(
+                " An RTP that was {} points off would have failed in {sharp} of the {} settings. The others need more rounds, or a run of their own with `--mode`.",
+                100.0 * WEAK_FROM,
+                detectable_rtp_difference.len()
+            ),
             (true, points) => {
                 format!(" The RTP{of_mode} would have failed only if it were {points} points off. Play more rounds.")
             }
@@ -87,11 +93,12 @@ pub(super) fn beside(sheet: &ParSheet) -> Table {
         ]
     });
     let has_derived = sheet.analysis.modes.values().filter_map(|mode| mode.rtp.as_ref()).any(|rtp| !rtp.is_simulated());
-    Table::new(
+    let table = Table::new(
         if has_derived { "RTP, derived beside simulated" } else { "Simulated RTP" },
         &["Mode", "Derived", "Simulated", "Difference", "Would fail at", "Rounds"],
         rows,
-    )
+    );
+    Table { folded: sheet.analysis.family.is_some(), ..table }
 }
 
 pub(super) fn tests(reconciliation: &Reconciliation, only_failed: bool) -> Table {
@@ -138,7 +145,7 @@ pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {
         verdict(sheet),
         Block::Text(method),
         beside(sheet).note("A smaller difference in RTP gets past this one test, though the tests of single amounts may still show its cause.").block(),
-        Table::new("Runs", &["Run", "Rounds", "Tests", "Least p-value", "Result"], runs).block(),
+        Table { folded: sheet.analysis.family.is_some(), ..Table::new("Runs", &["Run", "Rounds", "Tests", "Least p-value", "Result"], runs) }.block(),
         coverage(reconciliation).block(),
         tests(reconciliation, true).block(),
         tests(reconciliation, false).folded().block(),

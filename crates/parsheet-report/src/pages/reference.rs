@@ -1,17 +1,22 @@
-//! The tables of Plinko, Hi-Lo and crash.
+//! The tables of instant games.
 
 use super::mode::RTP;
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
 use crate::number::{Style, plain};
-use parsheet_analysis::{BucketRow, CrashTables, HiLoTables, ReferenceTables, StakeResult};
+use parsheet_analysis::{Analysis, CrashTables, HiLoTables, OutcomeRow, ReferenceTables, StakeResult};
 
 const EDGE: Style = Style::Percent(2);
 
-pub(super) fn blocks(tables: &ReferenceTables) -> Vec<Block> {
-    match tables {
-        ReferenceTables::Plinko(modes) => modes.iter().flat_map(|(name, buckets)| plinko(name, buckets)).collect(),
-        ReferenceTables::HiLo(tables) => hilo(tables),
-        ReferenceTables::Crash(tables) => crash(tables),
+/// With `is_folded`, each mode's outcomes get a folded table and no chart.
+pub(super) fn blocks(analysis: &Analysis, is_folded: bool) -> Vec<Block> {
+    match &analysis.reference {
+        Some(ReferenceTables::Plinko(modes) | ReferenceTables::Outcomes(modes)) => {
+            let shown = modes.iter().filter(|(name, _)| analysis.modes.contains_key(*name));
+            shown.flat_map(|(name, rows)| outcomes(name, rows, is_folded)).collect()
+        }
+        Some(ReferenceTables::HiLo(tables)) => hilo(tables),
+        Some(ReferenceTables::Crash(tables)) => crash(tables),
+        None => Vec::new(),
     }
 }
 
@@ -24,31 +29,32 @@ fn stake_cells(stakes: &[StakeResult]) -> impl Iterator<Item = Cell> {
     stakes.iter().flat_map(|at| [at.gross, at.net]).map(|amount| Cell::Number(amount, Style::Plain))
 }
 
-fn plinko(mode: &str, buckets: &[BucketRow]) -> [Block; 3] {
-    let rows = buckets.iter().zip(1u32..).map(|(row, bucket)| {
+fn outcomes(mode: &str, outcomes: &[OutcomeRow], is_folded: bool) -> Vec<Block> {
+    let rows = outcomes.iter().zip(1u32..).map(|(row, bucket)| {
         let cells = [
-            Cell::count(bucket),
+            row.outcome.as_ref().map_or(Cell::count(bucket), Cell::from),
             Cell::Number(row.pay, Style::Plain),
             Cell::of(&row.probability, RTP),
+            Cell::of(&row.probability, Style::OneIn),
             Cell::of(&row.rtp, RTP),
         ];
         cells.into_iter().chain(stake_cells(&row.stakes)).collect()
     });
+    let (title, one, all) = match outcomes[0].outcome {
+        None => ("Buckets, from the left", "Bucket", "Buckets"),
+        Some(_) => ("Outcomes", "Outcome", "Outcomes"),
+    };
+    let table = Table::new(title, &with_stakes(&[one, "Pay", "Chance", "Odds", "RTP"], &outcomes[0].stakes), rows);
+    if is_folded {
+        return vec![Table { title: format!("{all} of {mode}"), ..table }.folded().block()];
+    }
     let series = [
-        Series::of_values("chance", buckets.iter().map(|row| row.probability.value)),
-        Series::of_values("RTP", buckets.iter().map(|row| row.rtp.value)),
+        Series::of_values("chance", outcomes.iter().map(|row| row.probability.value)),
+        Series::of_values("RTP", outcomes.iter().map(|row| row.rtp.value)),
     ];
-    let x = Scale::Names("Bucket, by its pay", buckets.iter().map(|row| plain(row.pay)).collect());
-    [
-        Block::Heading(format!("Mode {mode}")),
-        Table::new(
-            "Buckets, from the left",
-            &with_stakes(&["Bucket", "Pay", "Chance", "RTP"], &buckets[0].stakes),
-            rows,
-        )
-        .block(),
-        Chart::block(format!("Buckets: {mode}"), Marks::Bars, x, Scale::Percent("Chance, and RTP"), series),
-    ]
+    let x = Scale::Names("Pay", outcomes.iter().map(|row| plain(row.pay)).collect());
+    let chart = Chart::block(format!("{all}: {mode}"), Marks::Bars, x, Scale::Percent("Chance, and RTP"), series);
+    vec![Block::Heading(format!("Mode {mode}")), table.block(), chart]
 }
 
 fn crash(tables: &CrashTables) -> Vec<Block> {

@@ -2,7 +2,7 @@
 
 use crate::document::{Block, led_by};
 use crate::number::plain;
-use parsheet_handover::{BoardChange, Step, Trace, TraceCell};
+use parsheet_handover::{BoardChange, NamedState, Step, Trace, TraceCell};
 
 fn bets(amount: f64) -> String {
     format!("{} bet{}", plain(amount), if amount == 1.0 { "" } else { "s" })
@@ -91,15 +91,24 @@ pub(super) fn block(round: &Trace) -> Block {
                 vec![format!("Pays {}, with {}", bets(*win), labels.join(", "))]
             }
             Step::Pay { win, .. } if *win > 0.0 => vec![format!("Pays {}", bets(*win))],
+            Step::Decision { choice, option } => vec![format!("For {choice}, the player takes {option}")],
             Step::Stake { bets: staked } => vec![format!("Stakes {}", bets(*staked))],
             Step::Discarded { win } => vec![format!("A try pays only {}, and is played again", bets(*win))],
             Step::End { stage, win } if depth > 0 => vec![format!("Stage {stage} has paid {}", bets(*win))],
+            Step::Instant(step) => super::instant::step(step),
             _ => Vec::new(),
         };
         lines.extend(said.iter().map(|line| "  ".repeat(depth) + line));
         depth += usize::from(matches!(step, Step::Visit { .. }));
     }
     lines.push(format!("The round wins {}{}.", bets(round.win), if round.capped { ", which is the cap" } else { "" }));
+    let state = |state: &NamedState| {
+        state.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+    };
+    lines.extend(
+        (!round.state.is_empty())
+            .then(|| format!("It starts from {}, and leaves {}.", state(&round.state), state(&round.state_after))),
+    );
     lines.extend(round.staked.map(|staked| format!("It has staked {} on top of its cost.", bets(staked))));
     if round.saturated {
         lines.push("Some amounts above were too large to hold, and are at least what is shown.".into());

@@ -1,8 +1,8 @@
 //! The PAR sheet, section by section.
 
 use super::{
-    finding, game, limits, mode, others, player, price, reconciliation, reference, session, stage, titled, volatility,
-    words,
+    family, finding, game, limits, mode, others, player, price, reconciliation, reference, session, stage, titled,
+    volatility, words,
 };
 use crate::document::{Block, Document, Table, Tone};
 use crate::number::plain;
@@ -34,7 +34,7 @@ pub fn waiting(name: &str) -> Document {
 
 fn page(analysis: &Analysis, sheet: Option<&ParSheet>, model: &Model) -> Document {
     let mut document = titled(&analysis.identity);
-    let first = analysis.modes.get_key_value("base").or(analysis.modes.first());
+    let first = analysis.modes.get_key_value("base").or(analysis.modes.first()).filter(|_| analysis.family.is_none());
     // The parameters and the strategy belong to the summary.
     let mut opening = vec![Block::Text(game::outline(model))];
     opening.extend(document.sections.drain(..).flat_map(|section| section.blocks));
@@ -51,7 +51,15 @@ fn page(analysis: &Analysis, sheet: Option<&ParSheet>, model: &Model) -> Documen
             .iter()
             .flat_map(|sheet| limits::verdict(&sheet.limits).into_iter().chain(sheet.findings.iter().map(finding))),
     );
-    opening.push(mode::side_by_side(analysis).block());
+    match &analysis.family {
+        Some(settings) => {
+            opening.push(family::extremes(settings));
+            opening.extend(
+                family::heat_maps(settings, analysis).into_iter().chain(family::tables(settings, analysis, false)),
+            );
+        }
+        None => opening.push(mode::side_by_side(analysis).block()),
+    }
     opening.extend(model.slot().into_iter().flat_map(|_| {
         [mode::rtp_split(analysis), mode::at_least("Odds of winning at least so much", analysis.modes.iter())]
     }));
@@ -59,7 +67,7 @@ fn page(analysis: &Analysis, sheet: Option<&ParSheet>, model: &Model) -> Documen
     document.add("Side by side", sheet.into_iter().flat_map(others::blocks));
     let slot = model.slot().filter(|slot| !slot.is_custom());
     document.add("Rules", slot.into_iter().flat_map(|slot| words::blocks(slot, &model.mode_slots)));
-    document.add("Tables", analysis.reference.iter().flat_map(reference::blocks));
+    document.add("Tables", reference::blocks(analysis, analysis.family.is_some()));
 
     for (name, figures) in analysis.modes.iter().filter(|_| model.slot().is_some()) {
         let simulated = sheet.and_then(|sheet| sheet.simulation.get(name));

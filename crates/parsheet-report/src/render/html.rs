@@ -21,6 +21,17 @@ fn table(table: &Table) -> Value {
         .iter()
         .enumerate()
         .map(|(index, name)| context! { name => printable(name), numeric => table.is_numeric(index) });
+    let value = |cell: &Cell| if let Cell::Figure(figure, _) = cell { Some(figure.value) } else { None };
+    let mut ranked: Vec<f64> = table.rows.iter().flatten().filter_map(value).filter(|_| table.is_heat_map).collect();
+    ranked.sort_by(f64::total_cmp);
+    ranked.dedup();
+    let shaded = |one: &Cell| match value(one).filter(|_| table.is_heat_map) {
+        Some(value) => {
+            let shade = ranked.partition_point(|&other| other < value) * 100 / (ranked.len() - 1).max(1);
+            context! { shade, ..cell(one) }
+        }
+        None => cell(one),
+    };
     let has_long_text = table.rows.iter().flatten().any(|cell| cell.text().len() > 32);
     context! {
         kind => "table",
@@ -31,7 +42,8 @@ fn table(table: &Table) -> Value {
         tall => table.rows.len() > 11,
         methods => table.methods().into_iter().map(method_name).collect::<Vec<_>>(),
         columns => columns.collect::<Vec<_>>(),
-        rows => table.rows.iter().map(|row| row.iter().map(cell).collect()).collect::<Vec<Vec<_>>>(),
+        is_heat_map => table.is_heat_map,
+        rows => table.rows.iter().map(|row| row.iter().map(shaded).collect()).collect::<Vec<Vec<_>>>(),
     }
 }
 

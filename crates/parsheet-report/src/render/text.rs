@@ -52,7 +52,7 @@ impl fmt::Display for Document {
                     Block::List(title, items) => items.iter().fold(printable(title), |text, (depth, item)| {
                         format!("{text}\n{}- {}", "  ".repeat((*depth).into()), printable(item))
                     }),
-                    Block::Table(rows) if !rows.folded => table(rows),
+                    Block::Table(rows) if !rows.folded && !rows.is_heat_map => table(rows),
                     Block::Table(_) | Block::Cards(_) | Block::Chart(_) | Block::Paylines(..) => continue,
                 };
                 write!(f, "\n\n{text}")?;

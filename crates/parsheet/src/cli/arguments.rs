@@ -255,8 +255,8 @@ impl Tune {
 
 #[derive(Args)]
 pub struct Profiles {
-    /// Hold the game against these limits too: a YAML file, or gli-19, great-britain, malta, netherlands, nevada,
-    /// new-jersey, pennsylvania or stake; may be repeated
+    /// Hold the game against these limits too: a YAML file, or australia-new-zealand, brazil, gli-11, gli-19,
+    /// great-britain, italy, malta, netherlands, nevada, new-jersey, pennsylvania or stake; may be repeated
     #[arg(long, value_name = "PROFILE")]
     profile: Vec<PathBuf>,
 }

@@ -2,7 +2,8 @@
 
 use super::subject::Subject;
 use super::values::{count, number, share, stops};
-use crate::{Answer, Error, Game, LivePlay, Log, Number, Options, PlayPlan};
+use crate::error::require;
+use crate::{Answer, Error, Game, LivePlay, Log, Number, Options, PlayPlan, SignedOff};
 use clap::{Subcommand, ValueEnum};
 use std::path::PathBuf;
 
@@ -21,7 +22,7 @@ pub enum Handover {
         #[arg(long, value_parser = stops, value_delimiter = '/', conflicts_with = "find")]
         stops: Vec<Vec<u32>>,
     },
-    /// Write test vectors that cover every pay, rule and label
+    /// Write test vectors that cover every pay, rule and label, and catch a server's likely mistakes
     #[command(mut_arg("rounds", |rounds| rounds.help("Natural rounds that each mode starts with [default: 1]")))]
     Vectors {
         #[command(flatten)]
@@ -45,9 +46,12 @@ pub enum Handover {
         /// Of rounds that give none, in the unit of their wins [default: wins are in bets]
         #[arg(long, value_parser = number)]
         stake: Option<Number>,
+        /// Also fail if the log's choices don't fit their weights
+        #[arg(long)]
+        frequencies: bool,
     },
-    /// Write pre-computed outcomes for a game server
-    #[command(mut_arg("rounds", |rounds| rounds.help("Rounds in each mode's table [default: 1e5]")))]
+    /// Write pre-computed outcomes for Stake Engine, or the resolved game as JSON
+    #[command(mut_arg("rounds", |rounds| rounds.help("Rounds in each mode's table [default: 1e5, or 2000 for an instant game]")))]
     Export {
         #[command(flatten)]
         of: Subject,
@@ -57,6 +61,12 @@ pub enum Handover {
         /// The folder to write
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
+        /// The RTP that was signed off, as in 96.51% or buy=96.48%; may be repeated
+        #[arg(long, value_name = "[MODE=]RTP", value_parser = rtp_of_mode)]
+        rtp: Vec<(Option<String>, Number)>,
+        /// The JSON of a precise analysis of the same game, whose figures the tables are to have
+        #[arg(long, value_name = "FILE")]
+        analysis: Option<PathBuf>,
     },
     /// Whether live play has paid as the model says
     Monitor {
@@ -83,6 +93,12 @@ pub enum Handover {
 #[derive(Clone, ValueEnum)]
 pub enum Platform {
     Stake,
+    Json,
+}
+
+fn rtp_of_mode(text: &str) -> Result<(Option<String>, Number), String> {
+    let (mode, rtp) = text.rsplit_once('=').map_or((None, text), |(mode, rtp)| (Some(mode.into()), rtp));
+    Ok((mode, share(rtp)?))
 }
 
 impl Handover {
@@ -93,10 +109,20 @@ impl Handover {
                 Game::load(&of.model)?.play(&PlayPlan { find: find.clone(), stops: stops.clone() }, &of.apply(options))
             }
             Handover::Vectors { of, out } => Game::load(&of.model)?.vectors(out, &of.apply(options)),
-            Handover::Verify { model, log, mode, first_stop, stake } => Game::load(model)?
-                .verify(&Log { path: log.clone(), first_stop: *first_stop, stake: *stake }, &in_mode(mode)),
-            Handover::Export { of, to: Platform::Stake, out } => {
-                Game::load(&of.model)?.export_to_stake(out, &of.apply(options))
+            Handover::Verify { model, log, mode, first_stop, stake, frequencies } => Game::load(model)?.verify(
+                &Log { path: log.clone(), first_stop: *first_stop, stake: *stake, frequencies: *frequencies },
+                &in_mode(mode),
+            ),
+            Handover::Export { of, to: Platform::Stake, out, rtp, analysis } => {
+                let signed_off = SignedOff { rtps: rtp.clone(), analysis: analysis.clone() };
+                Game::load(&of.model)?.export_signed_off(out, &signed_off, &of.apply(options))
+            }
+            Handover::Export { of, to: Platform::Json, out, rtp, analysis } => {
+                require(
+                    rtp.is_empty() && analysis.is_none(),
+                    "`--rtp` and `--analysis` are for `--to stake`, since JSON holds the rules themselves",
+                )?;
+                Game::load(&of.model)?.export_to_json(out, &of.apply(options))
             }
             Handover::Monitor { model, log, mode, rounds, rtp, false_alarms } => {
                 let totals = rounds.zip(*rtp).map(|(rounds, rtp)| LivePlay::totals(rounds, rtp));
