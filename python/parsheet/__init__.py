@@ -4,5 +4,19 @@ from ._errors import Mistake, ParsheetError
 from ._game import Game, from_dict, from_yaml, load
 from ._native import __version__
 from ._result import Figure, Result
+from ._round_player import Decision, PlayedRound, RoundPlayer
 
-__all__ = ["Figure", "Game", "Mistake", "ParsheetError", "Result", "__version__", "from_dict", "from_yaml", "load"]
+__all__ = [
+    "Decision",
+    "Figure",
+    "Game",
+    "Mistake",
+    "ParsheetError",
+    "PlayedRound",
+    "Result",
+    "RoundPlayer",
+    "__version__",
+    "from_dict",
+    "from_yaml",
+    "load",
+]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from . import _cluster, _native
 from ._errors import ParsheetError
 from ._result import Result
+from ._round_player import RoundPlayer
 from ._values import Number, Path, exact, plain, whole
 
 if TYPE_CHECKING:
@@ -230,6 +231,10 @@ class Game:
         """The figures with one of the model's parameters at each of these values."""
         terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads}
         return self._run("sweep", parameter=parameter, values=[exact(value) for value in _several(values)], **terms)
+
+    def round_player(self) -> RoundPlayer:
+        """A player of single rounds, for a game server."""
+        return RoundPlayer(self._game.round_player(json.dumps(self._terms)))
 
     def _with(self, **terms: Any) -> Game:
         game = copy.copy(self)

@@ -24,9 +24,12 @@ const PARTS: u64 = 16;
 const POPULATION: usize = 600;
 /// About this many of them seed the next level.
 const SURVIVORS: usize = POPULATION / 5;
-/// The Markov chain that varies a seed takes this many steps.
-const STEPS: usize = 60;
+/// The Markov chain that varies a seed takes so many steps: as many as `LEVEL_CHOICES` allow for rounds of its length.
+const STEPS: [usize; 2] = [10, 60];
+const LEVEL_CHOICES: usize = 3_000_000;
 const MOST_LEVELS: u64 = 60;
+/// Subset simulation gives up after this many levels in a row that came no nearer.
+const IDLE_LEVELS: u32 = 4;
 
 /// Which rounds are to be shown.
 #[derive(Clone, Debug, Default)]
@@ -203,6 +206,7 @@ impl ModeSetup<'_> {
         let mut population = parts.concat();
         nearest(&mut population, POPULATION);
         let mut chance = population.len() as f64 / rounds.iter().sum::<u64>().max(1) as f64;
+        let (mut last_limit, mut idle) = (f64::INFINITY, 0);
         for level in (1..=MOST_LEVELS).take_while(|_| !self.control.is_cancelled()) {
             nearest(&mut population, POPULATION);
             let Some(furthest) = population.last().map(|near| near.0) else { break };
@@ -211,8 +215,19 @@ impl ModeSetup<'_> {
             let limit = distances.rfind(|&distance| distance < furthest).unwrap_or(furthest);
             let seeds = &population[..population.partition_point(|near| near.0 <= limit)];
             chance *= seeds.len() as f64 / population.len() as f64;
+            (idle, last_limit) = (if limit < last_limit { 0 } else { idle + 1 }, limit);
+            if idle == IDLE_LEVELS {
+                break;
+            }
+            let length = seeds.iter().map(|seed| seed.1.length()).sum::<usize>().div_ceil(seeds.len()).max(1);
+            let steps = (LEVEL_CHOICES / POPULATION / length).clamp(STEPS[0], STEPS[1]);
             let vary = |place: usize| {
-                self.vary(aim, &seeds[place % seeds.len()], limit, self.rng(purpose, (level << 32) + place as u64))
+                self.vary(
+                    aim,
+                    &seeds[place % seeds.len()],
+                    (limit, steps),
+                    self.rng(purpose, (level << 32) + place as u64),
+                )
             };
             let picks: Vec<Vec<Pick>>;
             (population, picks) =
@@ -226,9 +241,15 @@ impl ModeSetup<'_> {
 
     /// Runs a Metropolis chain from `seed`, among the rounds within `limit` of the aim. A step redraws `k` words of the
     /// tape, and one that stays within the limit is accepted with chance `(length before / length after)^k`.
-    fn vary(&self, aim: &Aim, seed: &Candidate, limit: f64, rng: Rng) -> Result<(Candidate, Vec<Pick>), Fault> {
+    fn vary(
+        &self,
+        aim: &Aim,
+        seed: &Candidate,
+        (limit, steps): (f64, usize),
+        rng: Rng,
+    ) -> Result<(Candidate, Vec<Pick>), Fault> {
         let (mut recorder, mut now) = (Recorder::new(self, rng), seed.clone());
-        for _ in 0..STEPS {
+        for _ in 0..steps {
             let ((tape, changed), mut tracker) = (now.1.mutated(false, recorder.rng()), aim.tracker());
             let distance = recorder.replay(tape, &mut tracker)?.then(|| tracker.distance(recorder.round()));
             // A word is picked more rarely in a longer round, which the way back must make up for.

@@ -17,30 +17,6 @@ pub(crate) struct Lines {
     pub text: String,
 }
 
-/// A reader that unpacks Zstandard frames, one after another.
-struct Frames {
-    source: BufReader<File>,
-    decoder: ruzstd::decoding::FrameDecoder,
-    is_open: bool,
-}
-
-impl Read for Frames {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.decoder.can_collect() == 0 {
-            if self.is_open && !self.decoder.is_finished() {
-                let step = ruzstd::decoding::BlockDecodingStrategy::UptoBlocks(1);
-                self.decoder.decode_blocks(&mut self.source, step).map_err(io::Error::other)?;
-            } else if self.source.fill_buf()?.is_empty() {
-                return Ok(0);
-            } else {
-                self.decoder.reset(&mut self.source).map_err(io::Error::other)?;
-                self.is_open = true;
-            }
-        }
-        self.decoder.read(buffer)
-    }
-}
-
 impl Lines {
     /// Opens a log. The path `-` is standard input, and a file whose name ends in `.zst` is unpacked.
     pub fn open(path: &Path) -> Result<Lines, Fault> {
@@ -51,7 +27,7 @@ impl Lines {
         let bytes: Box<dyn Read + Send> = match path.extension() {
             _ if path == Path::new("-") => Box::new(io::stdin()),
             Some(ending) if ending == "zst" => {
-                Box::new(Frames { source: BufReader::new(file()?), decoder: Default::default(), is_open: false })
+                Box::new(zrip::FrameDecoder::with_limit(BufReader::new(file()?), usize::MAX))
             }
             _ => Box::new(file()?),
         };

@@ -4,10 +4,12 @@
 //! `parsheet` crate, and the `Answer` goes back as JSON, text or HTML. Start reading at `Game::run`.
 
 mod request;
+mod round_player;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use request::Request;
+use request::{Request, SharedOptions};
+use round_player::RoundPlayer;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -23,6 +25,10 @@ pyo3::import_exception!(parsheet._errors, ParsheetError);
 
 fn python_error(error: parsheet::Error) -> PyErr {
     ParsheetError::new_err((error.to_string(), error.to_json()))
+}
+
+fn read_request<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
+    serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))
 }
 
 #[pyclass(frozen, module = "parsheet._native")]
@@ -50,11 +56,18 @@ impl Game {
         Ok(Game { game: game.map_err(python_error)?, files })
     }
 
+    /// Returns a player of the game's rounds, with the variant and the parameters of a request.
+    fn round_player(&self, request: &str) -> PyResult<RoundPlayer> {
+        let player = read_request::<SharedOptions>(request)?
+            .apply(parsheet::Options::new())
+            .and_then(|options| self.game.round_player(&options));
+        player.map(RoundPlayer).map_err(python_error)
+    }
+
     /// Runs a command that is given as JSON. The work goes on another thread, so that this one can see Ctrl-C and
     /// cancel it.
     fn run(&self, py: Python, request: &str) -> PyResult<Answer> {
-        let request: Request =
-            serde_json::from_str(request).map_err(|error| PyValueError::new_err(error.to_string()))?;
+        let request: Request = read_request(request)?;
         let (cancel, (sender, receiver)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
         let options = parsheet::Options::new().cancel_on(cancel.clone());
         let work = move || sender.send(request.run(&self.game, options)).is_ok();
@@ -115,5 +128,6 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Game>()?;
     module.add_class::<Answer>()?;
+    module.add_class::<RoundPlayer>()?;
     module.add_function(wrap_pyfunction!(program, module)?)
 }

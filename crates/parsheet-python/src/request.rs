@@ -9,6 +9,12 @@ use std::path::PathBuf;
 pub struct Request {
     #[serde(flatten)]
     command: Command,
+    #[serde(flatten)]
+    shared: SharedOptions,
+}
+
+#[derive(Deserialize)]
+pub struct SharedOptions {
     variant: Option<String>,
     strategy: Option<String>,
     parameters: Vec<(String, String)>,
@@ -95,9 +101,9 @@ impl Session {
     }
 }
 
-impl Request {
-    /// Adds the request's shared options to `options`.
-    fn apply(&self, mut options: Options) -> Result<Options, Error> {
+impl SharedOptions {
+    /// Adds these to `options`.
+    pub fn apply(&self, mut options: Options) -> Result<Options, Error> {
         options = self.variant.as_deref().into_iter().fold(options, Options::variant);
         options = self.strategy.as_deref().into_iter().fold(options, Options::strategy);
         options = self.mode.as_deref().into_iter().fold(options, Options::mode);
@@ -115,16 +121,18 @@ impl Request {
             .try_fold(options, |options, name| Ok::<_, Error>(options.profile(Profile::load(name)?)))?;
         self.parameters.iter().try_fold(options, |options, (name, value)| Ok(options.set(name, value.parse()?)))
     }
+}
 
+impl Request {
     pub fn run(&self, game: &Game, options: Options) -> Result<Answer, Error> {
-        let options = self.apply(options)?;
+        let options = self.shared.apply(options)?;
         match &self.command {
             Command::Check => game.check(&options),
             Command::Analyze { exact_only } => game.analyze_at_length(&options.exact_only(*exact_only)),
             Command::Simulate => game.simulate(&options),
             Command::Merge { shards } => game.merge(shards, &options),
             Command::Focus { label } => {
-                game.focus(label, self.precision.as_deref().unwrap_or_default().parse()?, &options)
+                game.focus(label, self.shared.precision.as_deref().unwrap_or_default().parse()?, &options)
             }
             Command::Report { out } => game.report(out, &options),
             Command::Price { target_rtp, price, parameter } => game.price(

@@ -81,7 +81,7 @@ pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
         Style::OneIn if figure.is_simulated() && error > 0.9 * value && value < 0.5 => {
             return (format!("1 in {}", grouped(1.0 / value, 0)), Some("seldom seen".into()));
         }
-        Style::Percent(_) if !is_exact && !figure.is_simulated() && value <= error && value + error < 1e-6 => {
+        Style::Percent(_) if !is_exact && !figure.is_simulated() && value.abs() <= error && value + error < 1e-6 => {
             return (format!("under {:.0e}%", 100.0 * (value + error) * 1.5), Some("[bound]".into()));
         }
         Style::OneIn if value <= 1.0 => {

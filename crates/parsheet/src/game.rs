@@ -161,10 +161,12 @@ impl Game {
     /// writes nothing.
     ///
     /// Unless the options name a variant, each of the model's variants gets a sheet of its own under `variants`.
+    /// The variant `stake`, which rounds wins for the export, gets one only when it is named.
     pub fn report(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
         let folder = folder.as_ref();
         let mut sheets = vec![(String::new(), self.sheet(folder, options)?)];
-        for name in self.model.spec.variant_names().into_iter().filter(|_| options.overrides.variant.is_none()) {
+        let has_sheet = |name: &&str| options.overrides.variant.is_none() && !self.is_stake_variant(name);
+        for name in self.model.spec.variant_names().into_iter().filter(has_sheet) {
             let mut places = (1..).map(|copy| {
                 format!("variants/{}", slug(&if copy > 1 { format!("{name} {copy}") } else { name.into() }))
             });

@@ -159,9 +159,14 @@ impl Game {
         })
     }
 
+    /// Says whether this is the variant that is only there for the export to Stake Engine.
+    pub(crate) fn is_stake_variant(&self, name: &str) -> bool {
+        name == "stake" && self.model.spec.variant_has(name, "round_win")
+    }
+
     /// Returns the options with the model's variant `stake`, if they name no variant and that one rounds its wins.
     fn for_stake(&self, options: &Options) -> Options {
-        let is_meant = options.overrides.variant.is_none() && self.model.spec.variant_has("stake", "round_win");
+        let is_meant = options.overrides.variant.is_none() && self.is_stake_variant("stake");
         if is_meant { options.clone().variant("stake") } else { options.clone() }
     }
 

@@ -15,12 +15,8 @@ const LARGE_IN_BETS: f64 = 10_000.0;
 pub(super) fn measure(risk: Risk, figures: &ModeFigures, is_in_tenths: bool) -> (&'static str, Option<Figure>) {
     let cost = figures.cost.unwrap_or(1.0);
     let rtp_from = |bets: f64| band(figures, bets, f64::INFINITY)[0].clone();
-    // The two parts share their wins, so their errors add up in full.
-    let sum = || {
-        rtp_from(LARGE_IN_COSTS * cost)
-            .zip(rtp_from(LARGE_IN_BETS))
-            .map(|(one, other)| one.plus(&other).with_least_error(one.error() + other.error()))
-    };
+
+    let sum = || rtp_from(LARGE_IN_COSTS * cost).zip(rtp_from(LARGE_IN_BETS)).map(|(one, other)| one.plus(&other));
     match risk {
         Risk::TailMean => {
             ("Mean of the top 0.1% of wins, over the cost", tail_mean(figures).map(|mean| mean.scaled(1.0 / cost)))

@@ -46,6 +46,7 @@ impl Census {
                 bet: (*bet != Ratio::ONE),
                 max_win: (max_win.is_some()),
                 ticks: _,
+                round_win: (round_win.is_some()),
                 amounts_are_whole: (!amounts_are_whole),
                 grid: _,
                 symbols: _,

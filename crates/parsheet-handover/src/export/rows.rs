@@ -47,7 +47,7 @@ pub(super) struct Rows {
 
 /// Returns these books as one frame of JSON Lines.
 pub(super) fn frame(lines: &[u8]) -> Vec<u8> {
-    ruzstd::encoding::compress_to_vec(lines, ruzstd::encoding::CompressionLevel::Fastest)
+    zrip::compress(lines, 1).expect("1 is a level of Zstandard")
 }
 
 impl<Events: Serialize, Choices: Serialize> Book<Events, Choices> {

@@ -3,9 +3,12 @@
 use super::features::Feature;
 use super::rows::RowKind;
 use parsheet_stats::{Figure, ModeFigures};
+use std::ops::Range;
 
 /// The strata, the features and the deviation are each put right in turn, so many times over.
-const TURNS: usize = 12;
+const TURNS: usize = 24;
+/// After so many turns a stratum's own mean is let go, since few rows may not allow it beside the features' odds.
+const TURNS_WITH_MEANS: usize = 10;
 
 /// The wins from `from` up to but not including `to`, in hundredths of the bet.
 #[derive(Clone, Debug)]
@@ -91,22 +94,31 @@ fn tilt(rows: &mut [(u64, f64)], chance: f64, mean: Option<f64>, most: f64) {
     rows.iter_mut().for_each(|(win, weight)| *weight *= scale * factor(*win, t));
 }
 
-/// Multiplies each weight by `exp(t × amount)`, with the `t` at which `sum of weight × amount = mean`. No weight changes by
-/// more than a factor `exp(most)`.
-fn tilt_by(rows: &mut [(u64, f64)], amounts: &[f64], mean: f64, most: f64) {
-    let largest = amounts.iter().copied().fold(0.0, f64::max);
-    let having: Vec<(f64, f64)> =
-        amounts.iter().zip(&*rows).filter(|(amount, _)| **amount > 0.0).map(|(amount, row)| (*amount, row.1)).collect();
+/// Multiplies each weight by `exp(t × amount)` and scales each stratum back to the chance that it had, with the `t` at which
+/// `sum of weight × amount = mean`. No row gains or loses more than a factor `exp(most)` against another.
+fn tilt_by(rows: &mut [(u64, f64)], strata: &[Range<usize>], amounts: &[f64], mean: f64, most: f64) {
+    let largest = amounts.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let factor = |amount: f64, t: f64| if amount == 0.0 { 1.0 } else { (t * amount / largest).exp() };
+    // This gives the scale that keeps a stratum's chance, and what the stratum then adds to the sum.
+    let tilted = |rows: &[(u64, f64)], amounts: &[f64], t: f64| {
+        let (before, after, sum) = rows.iter().zip(amounts).fold((0.0, 0.0, 0.0), |sums, (row, &amount)| {
+            let weight = row.1 * factor(amount, t);
+            (sums.0 + row.1, sums.1 + weight, sums.2 + weight * amount)
+        });
+        let scale = before / f64::max(after, f64::MIN_POSITIVE);
+        (scale, scale * sum)
+    };
     let halve = |(low, high): (f64, f64), _| {
         let middle = low.midpoint(high);
-        let sum: f64 = having.iter().map(|(amount, weight)| weight * amount * (middle * amount / largest).exp()).sum();
+        let sum: f64 = strata.iter().map(|at| tilted(&rows[at.clone()], &amounts[at.clone()], middle).1).sum();
         if sum < mean { (middle, high) } else { (low, middle) }
     };
-    let t = (0..24).fold((-most, most), halve).0;
-    rows.iter_mut()
-        .zip(amounts)
-        .filter(|(_, amount)| **amount > 0.0)
-        .for_each(|(row, amount)| row.1 *= (t * amount / largest).exp());
+    let t = (0..20).fold((-most, most), halve).0;
+    for at in strata {
+        let (rows, amounts) = (&mut rows[at.clone()], &amounts[at.clone()]);
+        let scale = tilted(rows, amounts, t).0;
+        rows.iter_mut().zip(amounts).for_each(|(row, &amount)| row.1 *= scale * factor(amount, t));
+    }
 }
 
 /// Returns the chance of each kind of row, from its weight as sampled.
@@ -138,7 +150,7 @@ pub(super) fn calibrated(
         .map(|at| (counts(at), features[at].rate.value))
         .collect();
     for turn in 0..TURNS {
-        counts.iter().filter(|_| turn > 0).for_each(|(counts, rate)| tilt_by(&mut sorted, counts, *rate, 1.0));
+        counts.iter().filter(|_| turn > 0).for_each(|(counts, rate)| tilt_by(&mut sorted, &ranges, counts, *rate, 0.3));
         if let Some(deviation) = figures.std_dev.as_ref().filter(|deviation| turn > 0 && !deviation.is_simulated()) {
             let (mut distances, mut within) = (vec![0.0; sorted.len()], (cost * deviation.value).powi(2) + mean * mean);
             for range in ranges.iter().filter(|range| !range.is_empty()) {
@@ -152,10 +164,15 @@ pub(super) fn calibrated(
                     .zip(rows)
                     .for_each(|(distance, row)| *distance = (row.0 as f64 - centre).powi(2));
             }
-            tilt_by(&mut sorted, &distances, within, 0.2);
+            tilt_by(&mut sorted, &ranges, &distances, within, 0.2);
         }
         strata.iter().zip(&ranges).for_each(|(stratum, range)| {
-            tilt(&mut sorted[range.clone()], stratum.chance, stratum.mean, if turn == 0 { 3.0 } else { 0.3 })
+            tilt(
+                &mut sorted[range.clone()],
+                stratum.chance,
+                stratum.mean.filter(|_| turn < TURNS_WITH_MEANS),
+                if turn == 0 { 3.0 } else { 0.3 },
+            )
         });
         tilt(&mut sorted, 1.0, None, 0.0);
         for _ in 0..4 {

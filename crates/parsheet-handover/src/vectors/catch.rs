@@ -28,6 +28,8 @@ const MOST_SEARCHED: usize = 4;
 struct SamePicks<'p> {
     picks: std::slice::Iter<'p, Pick>,
     has_strayed: bool,
+    /// The number of decisions that the player has been asked for.
+    decisions: usize,
     spare: Rng,
 }
 
@@ -62,6 +64,7 @@ impl Chance for SamePicks<'_> {
     }
 
     fn decide(&mut self, options: usize) -> Option<usize> {
+        self.decisions += 1;
         self.picks.as_slice().first().filter(|pick| pick.0 == Some(Site::Decision))?;
         self.next(Some(Site::Decision), |option| option < options as u64).map(|option| option as usize)
     }
@@ -81,12 +84,16 @@ struct Pair<'p> {
 
 impl Pair<'_> {
     fn is_shown_by(&mut self, picks: &[Pick]) -> Result<bool, Fault> {
-        let same = || SamePicks { picks: picks.iter(), has_strayed: false, spare: Rng::new(0, 0, 0) };
-        let (win, mut chance) = (self.right.win(self.right_player.play(&mut same(), &mut ())?), same());
+        let same = || SamePicks { picks: picks.iter(), has_strayed: false, decisions: 0, spare: Rng::new(0, 0, 0) };
+        let (mut of_right, mut chance) = (same(), same());
+        let win = self.right.win(self.right_player.play(&mut of_right, &mut ())?);
         let carried = self.right_player.carried();
         let Ok(round) = self.wrong_player.play(&mut chance, &mut ()) else { return Ok(true) };
         if !chance.has_strayed && chance.picks.len() == 0 {
-            return Ok(round.void || self.wrong.win(round) != win || self.wrong_player.carried() != carried);
+            return Ok(round.void
+                || chance.decisions != of_right.decisions
+                || self.wrong.win(round) != win
+                || self.wrong_player.carried() != carried);
         }
         // A server takes each kind of choice from a list of its own, so another order of draws may come to the same.
         let (given, mut rng) =

@@ -125,7 +125,7 @@ pub(super) fn heat_maps(family: &Family, analysis: &Analysis) -> Vec<Block> {
             )
         };
         let corner = first.iter().map(|key| title(key)).collect::<Vec<_>>().join(", ");
-        let title = format!("{name}, with {} across", last.replace('_', " "));
+        let title = format!("{name}, by {}", last.replace('_', " "));
         let table = Table::new(title, &led_by(&*corner, columns.iter().copied()), rows.iter().map(row));
         Table { wide: true, is_heat_map: true, ..table }.block()
     };

@@ -21,18 +21,18 @@ stages:
 modes: {base: {}, buy: {cost: 15, given: count(S) >= 3}}
 ";
 
-fn project(text: &str) -> (tempfile::TempDir, PathBuf, PathBuf) {
+pub fn project(text: &str) -> (tempfile::TempDir, PathBuf, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let (game, out) = (folder.path().join("game.yaml"), folder.path().join("out"));
     fs::write(&game, text).unwrap();
     (folder, game, out)
 }
 
-fn lines(path: &Path) -> Vec<Value> {
+pub fn lines(path: &Path) -> Vec<Value> {
     fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn failing(words: &str, paths: &[&Path]) -> Value {
+pub fn failing(words: &str, paths: &[&Path]) -> Value {
     let ran = run(&format!("{words} --json"), paths);
     assert_eq!(ran.status, 1, "{}{}", ran.out, ran.err);
     serde_json::from_str(&ran.out).unwrap()
@@ -169,6 +169,38 @@ fn an_export_is_the_designed_game_and_every_round_of_it_replays() {
 }
 
 #[test]
+fn rounded_wins_and_a_strategys_choices_are_exported() {
+    let text = GAME
+        .replace("{3: 5}", "{3: 5.5}")
+        .replace("count(H) > 3, pay: 1}", "count(H) > 1, choose: c, options: {one: [{pay: 1}], none: []}}");
+    let (_folder, game, out) =
+        project(&(text + "strategies: {s: {c: one}}\nvariants: {stake: {round_win: {down: 1}}}\n"));
+    let export = json("export {} --to stake --out {} --rounds 2000 --mode base", &[&game, &out]);
+    assert!(export["variant"] == "stake" && export["modes"]["base"]["notes"].to_string().contains("strategy `s`"));
+    assert_eq!(json("verify {} {}", &[&game, &out])["agreed"], 2000);
+    let rtp = |words: &str, of: &Path| json(words, &[of])["modes"]["base"]["rtp"]["value"].as_f64().unwrap();
+    let rounded = rtp("analyze {} --variant stake", &game);
+    assert!((rtp("analyze {}", &out) - rounded).abs() < 1e-7 && rounded < rtp("analyze {}", &game) - 1e-3);
+}
+
+#[test]
+fn a_simulated_game_pays_the_rtp_that_was_signed_off_unless_its_rounds_contradict_that() {
+    let (folder, game, out) = project(GAME);
+    let (words, stored) =
+        ("export {} --to stake --out {} --rounds 2000 --mode base --effort 1e-9", folder.path().join("a.json"));
+    let analysis = json("analyze {} --mode base", &[&game]);
+    let signed = analysis["modes"]["base"]["rtp"]["value"].as_f64().unwrap();
+    fs::write(&stored, analysis.to_string()).unwrap();
+    let export = json(&format!("{words} --analysis {{}}"), &[&game, &out, &stored]);
+    assert_eq!(export["modes"]["base"]["rtp_source"], "signed_off");
+    assert!((json("analyze {}", &[&out])["modes"]["base"]["rtp"]["value"].as_f64().unwrap() - signed).abs() < 1e-7);
+    let ran = run(&format!("{words} --rtp {:.2}%", 80.0 * signed), &[&game, &out]);
+    assert!(ran.status == 2 && ran.err.contains("contradicts"), "{}", ran.err);
+    fs::write(&game, GAME.replace("{3: 5}", "{3: 6}")).unwrap();
+    assert!(run(&format!("{words} --analysis {{}}"), &[&game, &out, &stored]).err.contains("another game"));
+}
+
+#[test]
 fn an_export_has_a_loss_that_is_too_rare_to_wait_for() {
     let (_folder, game, out) = project(
         "{format: 1, name: t, bet: 1, grid: {reels: 1, rows: 1}, symbols: [A, K], reels: {r: [A K]},
@@ -185,10 +217,7 @@ fn what_the_platform_cannot_hold_is_refused_and_leaves_nothing() {
         (GAME.replace("max_win: 300\n", ""), "unbounded"),
         (GAME.replace("{3: 5}", "{3: 5.5}"), "multiples of 0.1"),
         (GAME.replace("pay: 1}", "set: {m: 1 - m}}").replace("stages:", "state: {m: 0}\nstages:"), "no state"),
-        (
-            GAME.replace("pay: 1}", "choose: c, options: {one: [{pay: 1}], none: []}}") + "strategies: {s: {c: one}}",
-            "mid-round",
-        ),
+        (GAME.replace("pay: 1}", "stake: 1}").replace("count(H) > 3", "count(H) > 0"), "mid-round"),
     ] {
         let (_folder, game, out) = project(&text);
         let ran = run("export {} --to stake --out {}", &[&game, &out]);

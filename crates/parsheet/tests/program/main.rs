@@ -3,12 +3,14 @@
 mod commands;
 mod design;
 mod handover;
+mod instant;
 mod misreadings;
 mod output;
 mod pins;
 mod released;
 mod report;
 mod runs;
+mod servers;
 mod tables;
 mod targets;
 mod tuning;
@@ -27,6 +29,11 @@ struct Ran {
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn bundled_models() -> impl Iterator<Item = PathBuf> {
+    let files = root().join("models").read_dir().unwrap().map(|file| file.unwrap().path());
+    files.filter(|path| path.extension().is_some_and(|extension| extension == "yaml"))
 }
 
 fn command(words: &str, paths: &[&Path]) -> Command {

@@ -35,28 +35,24 @@ fn results(model: &Path) -> Vec<Value> {
     let (derived, simulated) =
         (json("analyze {} --exact-only", &[model]), json("simulate {} --rounds 3000 --seed 7", &[model]));
     let (second, mut lines) = (json("simulate {} --rounds 3000 --seed 7 --stream 2", &[model]), Vec::new());
-    for mode in derived["modes"].as_object().unwrap().keys() {
+    let modes = derived["modes"].as_object().unwrap();
+    // Of a large family of settings, about ten that are evenly spread are pinned.
+    for mode in modes.keys().step_by(modes.len().div_ceil(10)) {
         for (command, result) in [("analyze", &derived), ("simulate", &simulated)] {
             let kinds = condensed(&result["modes"][mode]).into_iter();
             lines.extend(kinds.map(|(kind, (count, sum))| json!([format!("{mode}, {command}: {kind}, {count}"), sum])));
         }
         lines.push(json!([format!("{mode}, simulate on stream 2: rtp"), second["modes"][mode]["rtp"]["value"]]));
-        // An instant game has no rounds to show.
-        let played =
-            command("play {} --rounds 20 --seed 7 --json --mode {}", &[model, Path::new(mode)]).output().unwrap();
-        if played.status.success() {
-            let rounds = &serde_json::from_slice::<Value>(&played.stdout).unwrap()["rounds"];
-            let won: f64 = rounds.as_array().unwrap().iter().map(|round| round["win"].as_f64().unwrap()).sum();
-            lines.push(json!([format!("{mode}, play: {}", hash(&rounds.to_string())), won]));
-        }
+        let rounds = &json("play {} --rounds 20 --seed 7 --mode {}", &[model, Path::new(mode)])["rounds"];
+        let won: f64 = rounds.as_array().unwrap().iter().map(|round| round["win"].as_f64().unwrap()).sum();
+        lines.push(json!([format!("{mode}, play: {}", hash(&rounds.to_string())), won]));
     }
     lines
 }
 
 #[test]
 fn every_bundled_model_gives_its_pinned_results() {
-    let files = root().join("models").read_dir().unwrap().map(|file| file.unwrap().path());
-    for model in files.filter(|path| path.extension().is_some_and(|extension| extension == "yaml")) {
+    for model in bundled_models() {
         let file = root().join("crates/parsheet/tests/pins").join(model.with_extension("jsonl").file_name().unwrap());
         let now = results(&model);
         if std::env::var_os("UPDATE_PINS").is_some() {

@@ -82,3 +82,20 @@ fn a_report_has_a_sheet_for_each_variant_and_sets_other_models_beside_them() {
     assert_eq!(rtps, [0.75, 0.971875]);
     assert!(fs::read_to_string(out.join("variants/mean/par.html")).unwrap().contains("Coin, variant mean"));
 }
+
+#[test]
+fn the_risk_checks_are_figures_that_a_target_can_name() {
+    // One round in 800 pays, so the top thousandth of the rounds all pay 750.
+    let (_folder, game, _) = handover::project(
+        "{format: 1, name: T, game: wheel, segments: 800, pays: {750: 1},
+        targets: {base_mode: {tail_mean: {at_most: 700}, large_win_rtp_sum: {at_most: 1.5}}}}",
+    );
+    let limits = &handover::failing("check {}", &[&game])["limits"];
+    assert_eq!([0, 1].map(|limit| &limits[limit]["outcome"]), ["missed", "met"]);
+    for (limit, value) in [750.0, 750.0 / 800.0].into_iter().enumerate() {
+        let figure = &limits[limit]["value"];
+        assert!(figure["method"] == "exact" && (figure["value"].as_f64().unwrap() - value).abs() < 1e-9, "{figure}");
+    }
+    let shown = run("check {} --profile stake", &[&game]).out;
+    assert!(shown.contains("With 2 of the 6 risk checks failed") && shown.contains("largest base bet"), "{shown}");
+}

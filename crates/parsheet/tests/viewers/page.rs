@@ -6,7 +6,7 @@ use std::fs;
 #[test]
 #[ignore = "needs Chromium"]
 fn the_page_fits_a_phone_and_clips_no_chart() {
-    for name in ["hold-and-win", "cascade", "classic-stepper", "meter", "plinko", "hilo", "crash"] {
+    for name in ["hold-and-win", "cascade", "classic-stepper", "meter", "plinko", "hilo", "crash", "keno"] {
         let folder = report(&models().join(format!("{name}.yaml")));
         let harness = folder.path().join("inspect.html");
         fs::write(&harness, include_str!("inspect.html")).unwrap();

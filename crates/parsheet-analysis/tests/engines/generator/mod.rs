@@ -208,6 +208,12 @@ impl Writer {
             let [first, second] = [(); 2].map(|()| self.strategy());
             text += &format!("strategies: {{first: {first}, second: {second}}}\n");
         }
+        // The length of the text stands in for a throw of the dice.
+        let may_round = !(self.has(Topic::State) || self.has(Topic::Pots) || top == "7.25");
+        if may_round && text.len() % 4 == 0 {
+            text +=
+                ["round_win: {down: 0}\n", "round_win: {nearest: 0}\n", "round_win: {nearest: 1}\n"][text.len() % 3];
+        }
         text
     }
 

@@ -45,7 +45,7 @@ impl Oracle {
     }
 
     fn rtp_in_state(&self, state: usize) -> f64 {
-        mean(&self.in_state(state), |way| self.bets(way.round.win)) / self.cost()
+        mean(&self.in_state(state), |way| self.bets(way.paid)) / self.cost()
     }
 
     fn mixed<'a>(&self, by_state: &'a [Vec<Way>]) -> Option<Weighted<'a>> {
@@ -84,12 +84,12 @@ impl Oracle {
     }
 
     fn rtp(&self, ways: &Weighted) -> Option<f64> {
-        Some(mean(ways, |way| self.bets(way.round.win)) / self.cost() + self.contributions(|_| true)?)
+        Some(mean(ways, |way| self.bets(way.paid)) / self.cost() + self.contributions(|_| true)?)
     }
 
     fn moment(&self, ways: &Weighted, power: i32) -> f64 {
-        let centre = mean(ways, |way| self.bets(way.round.win));
-        mean(ways, |way| (self.bets(way.round.win) - centre).powi(power))
+        let centre = mean(ways, |way| self.bets(way.paid));
+        mean(ways, |way| (self.bets(way.paid) - centre).powi(power))
     }
 
     /// The rounds with their pots at the seeds have the true spread only if no growing pot is won.
@@ -100,12 +100,15 @@ impl Oracle {
     /// `mode` is the JSON that holds the figure.
     pub fn truth(&self, mode: &Value, found: &JsonFigure) -> Truth {
         let (path, row) = (found.keys(), found.row);
-        let win = |way: &Way| self.bets(way.round.win);
+        let win = |way: &Way| self.bets(way.paid);
         let value = match path[..] {
             ["rtp"] => self.rtp(&self.long_run()?)?,
             ["mean_stake"] => self.cost(),
             ["rtp_uncapped"] => self.rtp(&self.before_cap()?)?,
             ["rtp_removed_by_cap"] => self.rtp(&self.before_cap()?)? - self.rtp(&self.long_run()?)?,
+            ["rtp_added_by_rounding"] => {
+                mean(&self.long_run()?, |way| win(way) - self.bets(way.round.win)) / self.cost()
+            }
             ["cap_probability"] => mean(&self.long_run()?, |way| way.round.capped.into()),
             ["hit_rate"] => mean(&self.long_run()?, |way| (win(way) > 0.0).into()),
             ["std_dev"] => self.moment(&self.spread()?, 2).sqrt() / self.cost(),
@@ -146,7 +149,7 @@ impl Oracle {
 
     /// Gives the truth of a figure of `--focus`, whose rounds start from a reset.
     pub fn truth_from_reset(&self, mode: &Value, found: &JsonFigure) -> Truth {
-        let (ways, win) = (self.in_state(0), |way: &Way| self.bets(way.round.win));
+        let (ways, win) = (self.in_state(0), |way: &Way| self.bets(way.paid));
         let value = match found.keys()[..] {
             ["labels", name, figure] => self.of_label(&ways, name, figure, false)?,
             ["cap_probability"] => mean(&ways, |way| way.round.capped.into()),

@@ -38,6 +38,8 @@ pub struct Way {
     /// This takes account of the mode's `given`, so it is 0 for a way whose first spin fails that.
     pub chance: f64,
     pub round: Round,
+    /// The win in ticks, as it is paid after any rounding.
+    pub paid: Ratio,
     pub state_after: Vec<Ratio>,
     pub events: Vec<(StageId, Event, f64)>,
     forks: Vec<Fork>,
@@ -167,6 +169,7 @@ pub fn every_way(slot: &Slot, mode: &Mode, walk: Walk) -> Result<Vec<Way>, Unwri
             played.map_err(|fault| if fault.is_overflow { Unwritten::TooMany } else { Unwritten::Mistake(fault) })?;
         ways.push(Way {
             chance: if round.void { 0.0 } else { walk.walk.probability() },
+            paid: paid(slot, round.win).ok_or(Unwritten::TooMany)?,
             round,
             state_after: player.state().into(),
             events: recorder.events,
@@ -192,7 +195,7 @@ pub fn every_way(slot: &Slot, mode: &Mode, walk: Walk) -> Result<Vec<Way>, Unwri
 
 /// Gives the mean win in ticks when every decision takes the `better` option. The ways agree in their first `depth` forks.
 pub fn expectimax(ways: &[Way], depth: usize, better: fn(f64, f64) -> f64) -> f64 {
-    let Some(fork) = ways[0].forks.get(depth) else { return ways[0].round.win.to_f64() };
+    let Some(fork) = ways[0].forks.get(depth) else { return ways[0].paid.to_f64() };
     let branches = ways.chunk_by(|one, other| one.forks[depth].taken == other.forks[depth].taken);
     if fork.is_decision {
         return branches.map(|ways| expectimax(ways, depth + 1, better)).reduce(better).unwrap();
@@ -201,4 +204,11 @@ pub fn expectimax(ways: &[Way], depth: usize, better: fn(f64, f64) -> f64) -> f6
     let takes_first = |way: &&Way| way.forks[depth..].iter().all(|fork| !fork.is_decision || fork.taken == 0);
     let weight = |ways: &[Way]| ways.iter().filter(takes_first).map(|way| way.chance).sum::<f64>();
     branches.map(|branch| weight(branch) * expectimax(branch, depth + 1, better)).sum::<f64>() / weight(ways)
+}
+
+fn paid(slot: &Slot, win: Ratio) -> Option<Ratio> {
+    let Some(rounding) = slot.round_win else { return Some(win) };
+    let half = if matches!(rounding, parsheet_model::Rounding::Down(_)) { Ratio::ZERO } else { Ratio::new(1, 2)? };
+    let unit = slot.to_ticks(rounding.unit())?;
+    Ratio::whole(win.div(unit)?.add(half)?.floor()).mul(unit)
 }

@@ -31,7 +31,7 @@ impl<'a> Sessions<'a> {
         let mut outcomes = vec![BTreeMap::<(Ratio, usize), f64>::new(); oracle.states.len()];
         for (state, ways) in oracle.rounds.iter().enumerate() {
             for way in ways {
-                let result = oracle.slot.to_bets(way.round.win)?.sub(oracle.mode.cost)?;
+                let result = oracle.slot.to_bets(way.paid)?.sub(oracle.mode.cost)?;
                 *outcomes[state].entry((result, oracle.state_after(way))).or_default() += way.chance;
             }
         }
