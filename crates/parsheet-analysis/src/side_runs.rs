@@ -104,7 +104,7 @@ pub(crate) fn fill_tables(
 /// no cap, or if only the cap ends the rounds.
 fn removed_by_cap(engines: &Engines, slot: &Slot, index: usize, rounds: u64) -> Option<Figure> {
     let (kernels, mode) = (engines.kernels(index), &slot.modes[index]);
-    let (cap, mut uncapped) = (slot.max_win?, Slot { max_win: None, ..slot.clone() });
+    let (cap, mut uncapped) = (slot.max_win?, Slot { max_win: None, round_win: None, ..slot.clone() });
     // The cap cuts nothing from a jackpot outside it, but takes away the wins of it that would have come later.
     for jackpot in slot.jackpots.iter().filter(|jackpot| jackpot.outside_cap) {
         let rule = &mut uncapped.stages[jackpot.stage].start[0];
@@ -178,7 +178,7 @@ fn use_known_mean(figures: &mut ModeFigures) {
     let mut parts: Vec<&mut Figure> = figures.stages.values_mut().filter_map(|stage| stage.rtp.as_mut()).collect();
     parts.sort_by(|one, other| one.error().total_cmp(&other.error()));
     if let Some(last) = parts.pop() {
-        *last = rtp.minus(&Figure::sum(parts.iter().map(|part| &**part)));
+        *last = rtp.minus(&Figure::sum(parts.iter().map(|part| &**part).chain(&figures.rtp_added_by_rounding)));
     }
     figures.rtp = Some(rtp);
 }
@@ -186,7 +186,8 @@ fn use_known_mean(figures: &mut ModeFigures) {
 /// Takes the mean win of the stage that every round starts in from the whole round's, if that has the smaller error. A
 /// visit of that stage is the whole round, before the cap.
 fn use_main_run(slot: &Slot, mode: &Mode, figures: &mut ModeFigures) {
-    let whole = figures.rtp_uncapped.as_ref().map(|rtp| rtp.scaled(mode.cost.to_f64()));
+    let whole =
+        figures.rtp_uncapped.as_ref().filter(|_| slot.round_win.is_none()).map(|rtp| rtp.scaled(mode.cost.to_f64()));
     if let Some((entry, whole)) = mode.entries.only().zip(whole) {
         let mean = &mut figures.stages[&slot.stages[entry.stage].name].mean_win;
         if mean.as_ref().is_some_and(|mean| mean.is_simulated() && whole.error() < mean.error()) {

@@ -72,11 +72,7 @@ impl Model {
             return Vec::new();
         };
         let named = |section: &'static str| {
-            own.get(section)
-                .and_then(Node::entries)
-                .into_iter()
-                .flatten()
-                .filter_map(move |(key, _)| Some((section, key.text())))
+            own.get(section).and_then(Node::entries).into_iter().flatten().map(move |(key, _)| (section, key.text()))
         };
         let without = |(section, key): (&str, Option<&str>)| {
             let (mut spec, mut lesser) = (self.spec.clone(), own.clone());

@@ -82,7 +82,11 @@ impl RoundPlayer {
         picks: &[u32],
         mut random: impl FnMut(u64) -> u64,
     ) -> Result<PlayedRound, Error> {
-        self.serve(&self.server.line_of_picks(mode, picks).map_err(|fault| self.error(fault))?, None, Some(&mut random))
+        self.serve(
+            &self.server.line_of_picks(mode, picks).map_err(|fault| self.error(*fault))?,
+            None,
+            Some(&mut random),
+        )
     }
 
     /// Takes one option of the decision that a round waits for, and plays on. `round` is that round's JSON, so it may have
@@ -96,8 +100,8 @@ impl RoundPlayer {
         self.serve(round, None, None)
     }
 
-    fn error(&self, fault: parsheet_model::Fault) -> Error {
-        self.model.spec.mistake(*fault).into_error()
+    fn error(&self, mistake: parsheet_model::Diagnostic) -> Error {
+        self.model.spec.mistake(mistake).into_error()
     }
 
     fn serve(
@@ -106,7 +110,7 @@ impl RoundPlayer {
         option: Option<&str>,
         random: Option<&mut dyn FnMut(u64) -> u64>,
     ) -> Result<PlayedRound, Error> {
-        let served = self.server.play(line, option, random).map_err(|fault| self.error(fault))?;
+        let served = self.server.play(line, option, random).map_err(|fault| self.error(*fault))?;
         let (json, win) = (json!(served), Number(served.exact_win));
         Ok(PlayedRound {
             json,

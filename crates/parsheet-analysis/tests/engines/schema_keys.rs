@@ -14,7 +14,7 @@ fn gather_keys(schema: &serde_json::Value, keys: &mut BTreeSet<String>) {
 #[test]
 fn the_generator_writes_every_key_that_the_schema_has_for_a_slots_rules() {
     // These say where a table is kept, what to aim for, or which game is meant, or they belong to other kinds of game.
-    let other_definitions = ["source", "rounding", "range", "targets", "steps", "marked"];
+    let other_definitions = ["source", "rounding", "range", "targets", "steps", "marked", "setting"];
     let other_keys = [
         "game",
         "stream",
@@ -26,6 +26,9 @@ fn the_generator_writes_every_key_that_the_schema_has_for_a_slots_rules() {
         "round_payout",
         "round_point",
         "instant_bust",
+        "at_cap",
+        "symmetric",
+        "settings",
         "wallet",
         "targets",
         "tune",
@@ -36,7 +39,14 @@ fn the_generator_writes_every_key_that_the_schema_has_for_a_slots_rules() {
         gather_keys(definition, &mut keys);
     }
     keys.extend(
-        schema["properties"].as_object().unwrap().keys().filter(|key| !other_keys.contains(&key.as_str())).cloned(),
+        schema["properties"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .filter(|key| {
+                !other_keys.contains(&key.as_str()) && definitions["setting"]["properties"].get(key).is_none()
+            })
+            .cloned(),
     );
     // These order strips and pays from `tune`, and are no part of the game that is then played.
     keys.retain(|key| !["length", "counts", "stacks", "apart", "pay_order", "step"].contains(&key.as_str()));

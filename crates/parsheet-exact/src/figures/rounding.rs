@@ -61,11 +61,8 @@ pub(super) fn after_rounding(slot: &Slot, mut figures: ModeFigures) -> ModeFigur
     figures.rtp = rtp.as_ref().map(|rtp| rtp.plus(&added));
     figures.hit_rate =
         hit_rate.map(|rate| rate.minus(&Figure::exact(sum(&|win| f64::from(win.won > 0.0 && win.paid == 0.0)))));
-    let capped = figures
-        .cap_probability
-        .as_ref()
-        .map_or(Some(0.0).filter(|_| slot.max_win.is_none()), |chance| Some(chance.value + chance.error()));
-    figures.rtp_uncapped = uncapped.zip(capped).map(|(rtp, capped)| rtp.plus(&added).plus(&unknown(capped / cost)));
+    // What the cap removes is not rounded, so that the RTP before the cap is still the sum of the two.
+    figures.rtp_uncapped = uncapped.map(|rtp| rtp.plus(&added));
     if let Some(((before, deviation), after)) = rtp.as_ref().zip(deviation).zip(figures.rtp.as_ref()) {
         // Past the horizon, the square of a win `w` that moves by `s` changes by `2 w s + s²`.
         let paid_beyond =

@@ -152,19 +152,19 @@ pub(super) fn calibrated(
     for turn in 0..TURNS {
         counts.iter().filter(|_| turn > 0).for_each(|(counts, rate)| tilt_by(&mut sorted, &ranges, counts, *rate, 0.3));
         if let Some(deviation) = figures.std_dev.as_ref().filter(|deviation| turn > 0 && !deviation.is_simulated()) {
-            let (mut distances, mut within) = (vec![0.0; sorted.len()], (cost * deviation.value).powi(2) + mean * mean);
+            let (mut squares, mut wanted) = (vec![0.0; sorted.len()], (cost * deviation.value).powi(2) + mean * mean);
             for range in ranges.iter().filter(|range| !range.is_empty()) {
-                let (rows, centre) = (
-                    &sorted[range.clone()],
-                    paid(&sorted[range.clone()]) / chance_of(&sorted[range.clone()]).max(f64::MIN_POSITIVE),
-                );
-                within -= chance_of(rows) * centre * centre;
-                distances[range.clone()]
+                let rows = &sorted[range.clone()];
+                // While a stratum's mean is held, only the distances from it can change the deviation.
+                let centre =
+                    if turn < TURNS_WITH_MEANS { paid(rows) / chance_of(rows).max(f64::MIN_POSITIVE) } else { 0.0 };
+                wanted -= chance_of(rows) * centre * centre;
+                squares[range.clone()]
                     .iter_mut()
                     .zip(rows)
-                    .for_each(|(distance, row)| *distance = (row.0 as f64 - centre).powi(2));
+                    .for_each(|(square, row)| *square = (row.0 as f64 - centre).powi(2));
             }
-            tilt_by(&mut sorted, &ranges, &distances, within, 0.2);
+            tilt_by(&mut sorted, &ranges, &squares, wanted, if turn < TURNS_WITH_MEANS { 0.2 } else { 2.0 });
         }
         strata.iter().zip(&ranges).for_each(|(stratum, range)| {
             tilt(

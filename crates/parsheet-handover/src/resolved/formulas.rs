@@ -82,7 +82,7 @@ impl StageWriter<'_> {
             Expr::Number(number) => exact_json(*number),
             Expr::Var(var) => json!(["var", self.var(*var)]),
             Expr::Count(symbol) => call("count", of(symbol), &[]),
-            Expr::CountOnReel(symbol, reel) => call("count_on_reel", of(symbol), one(&**reel)),
+            Expr::CountOnReel(symbol, reel) => call("count_on_reel", of(symbol), one(reel)),
             Expr::Shows(symbol, cell) => call("shows", of(symbol), &cell[..]),
             Expr::Total(symbol) => call("total", of(symbol), &[]),
             Expr::Win => json!(["win"]),
@@ -101,17 +101,17 @@ impl StageWriter<'_> {
                 call(signs.iter().find(|known| known.0 == *sign).map_or("", |known| known.1), None, &pair[..])
             }
             Expr::Compare(comparison, pair) => call(Comparison::sign(*comparison), None, &pair[..]),
-            Expr::Not(test) => call("not", None, one(&**test)),
+            Expr::Not(test) => call("not", None, one(test)),
             Expr::And(all) => call("and", None, all),
             Expr::Or(all) => call("or", None, all),
             Expr::Min(all) => call("min", None, all),
             Expr::Max(all) => call("max", None, all),
-            Expr::Floor(number) => call("floor", None, one(&**number)),
+            Expr::Floor(number) => call("floor", None, one(number)),
             Expr::If(parts) => call("if", None, &parts[..]),
             Expr::Nth(parts) => call("nth", None, parts),
-            Expr::Sum(Over::Cells, term) => call("sum_cells", None, one(&**term)),
+            Expr::Sum(Over::Cells, term) => call("sum_cells", None, one(term)),
             Expr::Sum(Over::Wins(rule), term) => {
-                call("sum_wins", Some(json!(self.slot.win_rules[*rule].name)), one(&**term))
+                call("sum_wins", Some(json!(self.slot.win_rules[*rule].name)), one(term))
             }
         }
     }

@@ -38,12 +38,12 @@ impl ModeSetup<'_> {
                 ));
             }
         }
-        items.extend(
-            slot.labels_of(&self.mode).into_iter().map(|label| {
-                (format!("label {}", slot.labels[usize::from(label)]), vec![Want::some(Fact::Hits(label))])
-            }),
-        );
-        items.extend(slot.max_win.map(|cap| ("the cap".into(), win(cap.to_f64()..=f64::INFINITY))));
+        // A bought mode may scale its prizes, so each mode has the labels and the cap for itself.
+        let of_mode = if self.name == slot.modes[0].name { String::new() } else { format!(", in mode {}", self.name) };
+        items.extend(slot.labels_of(&self.mode).into_iter().map(|label| {
+            (format!("label {}{of_mode}", slot.labels[usize::from(label)]), vec![Want::some(Fact::Hits(label))])
+        }));
+        items.extend(slot.max_win.map(|cap| (format!("the cap{of_mode}"), win(cap.to_f64()..=f64::INFINITY))));
         items
     }
 

@@ -38,12 +38,13 @@ fn list_at<'s>(stage: &'s mut Stage, (first, inner): &ListPath) -> &'s mut Vec<R
     inner.iter().fold(own_lists(stage).swap_remove(*first), down)
 }
 
-fn spin_of(slot: &mut Slot, id: StageId) -> Option<&mut SpinStage> {
-    if let StageKind::Spin(spin) = &mut slot.stages[id].kind { Some(spin) } else { None }
+fn spin_of(slot: &mut Slot, id: StageId) -> &mut SpinStage {
+    let StageKind::Spin(spin) = &mut slot.stages[id].kind else { unreachable!("the mistake is of a spin stage") };
+    spin
 }
 
-fn cascade_of(slot: &mut Slot, id: StageId) -> Option<&mut Cascade> {
-    spin_of(slot, id)?.cascade.as_mut()
+fn cascade_of(slot: &mut Slot, id: StageId) -> &mut Cascade {
+    spin_of(slot, id).cascade.as_mut().expect("the mistake is of a cascade")
 }
 
 /// The stage's multipliers, each with its key.
@@ -136,17 +137,9 @@ impl Lister<'_> {
     }
 
     /// Adds a mistake in one of a stage's own keys.
-    fn in_stage(
-        &mut self,
-        id: StageId,
-        what: String,
-        aim: Fact,
-        make: impl Fn(&mut Slot) -> Option<()> + Sync + Send + 'static,
-    ) {
+    fn in_stage(&mut self, id: StageId, what: String, aim: Fact, make: impl Fn(&mut Slot) + Sync + Send + 'static) {
         let aims = vec![[vec![Want::some(Fact::Visits(id))], as_much_as_possible(aim)].concat()];
-        self.add(format!("stage {}: {what}", self.setup.slot.stages[id].name), Some(id), aims, move |slot| {
-            _ = make(slot)
-        });
+        self.add(format!("stage {}: {what}", self.setup.slot.stages[id].name), Some(id), aims, make);
     }
 
     fn of_stage(&mut self, id: StageId) {
@@ -157,19 +150,20 @@ impl Lister<'_> {
                 [("is missing", None), ("is one too high", Some(most + 1)), ("is one too low", Some((most - 1).max(1)))]
             {
                 self.in_stage(id, format!("the limit of {most} spins {what}"), aim, move |slot| {
-                    Some(slot.stages[id].max_spins = limit)
+                    slot.stages[id].max_spins = limit
                 });
             }
         }
         if stage.min_win.is_some() {
             self.in_stage(id, "`min_win` is missing".into(), Fact::Spins(Some(id)), move |slot| {
-                Some(slot.stages[id].min_win = None)
+                slot.stages[id].min_win = None
             });
         }
         if stage.as_hold().is_some() {
             self.in_stage(id, "there is one respin too many".into(), Fact::Win, move |slot| {
-                let StageKind::Hold(hold) = &mut slot.stages[id].kind else { return None };
-                Some(hold.respins += 1)
+                if let StageKind::Hold(hold) = &mut slot.stages[id].kind {
+                    hold.respins += 1;
+                }
             });
         }
         let Some(mut spin) = stage.as_spin().cloned() else { return };
@@ -179,21 +173,21 @@ impl Lister<'_> {
             .filter_map(|(at, (key, formula))| Some((at, (key, formula.clone()?))))
         {
             self.in_stage(id, format!("the {key} is missing"), Fact::Win, move |slot| {
-                Some(*multipliers(spin_of(slot, id)?)[at].1 = None)
+                *multipliers(spin_of(slot, id))[at].1 = None
             });
             for (_, words, expr) in misreadings(&formula.expr, true, &stage.symbol_vars) {
-                let make =
-                    move |slot: &mut Slot| Some(multipliers(spin_of(slot, id)?)[at].1.as_mut()?.expr = expr.clone());
+                let wrong = Formula { expr, ..formula.clone() };
+                let make = move |slot: &mut Slot| *multipliers(spin_of(slot, id))[at].1 = Some(wrong.clone());
                 self.in_stage(id, format!("in the {key} `{}`, {words}", formula.text), Fact::Win, make);
             }
         }
         for at in 0..spin.modifiers.len() {
             self.in_stage(id, format!("modifier {} is missing", at + 1), Fact::Win, move |slot| {
-                Some(_ = spin_of(slot, id)?.modifiers.remove(at))
+                _ = spin_of(slot, id).modifiers.remove(at)
             });
             if at > 0 {
                 self.in_stage(id, format!("modifiers {at} and {} change places", at + 1), Fact::Win, move |slot| {
-                    Some(spin_of(slot, id)?.modifiers.swap(at - 1, at))
+                    spin_of(slot, id).modifiers.swap(at - 1, at)
                 });
             }
         }
@@ -206,7 +200,7 @@ impl Lister<'_> {
             id,
             format!("the limit of {} drops is one too high", cascade.max_drops),
             Fact::Drops,
-            move |slot| Some(cascade_of(slot, id)?.max_drops += 1),
+            move |slot| cascade_of(slot, id).max_drops += 1,
         );
         let mut ladders = Vec::new();
         match cascade.ladder {
@@ -228,11 +222,11 @@ impl Lister<'_> {
         // A multiplier that is kept through the spins is driven up by wins, and any other by one long chain.
         let aim = if cascade.keep_multiplier { Fact::Win } else { Fact::Drops };
         for (what, ladder) in ladders {
-            self.in_stage(id, what, aim, move |slot| Some(cascade_of(slot, id)?.ladder = ladder.clone()));
+            self.in_stage(id, what, aim, move |slot| cascade_of(slot, id).ladder = ladder.clone());
         }
         if cascade.keep_multiplier {
             self.in_stage(id, "the multiplier isn't kept between spins".into(), aim, move |slot| {
-                Some(cascade_of(slot, id)?.keep_multiplier = false)
+                cascade_of(slot, id).keep_multiplier = false
             });
         }
     }
@@ -241,7 +235,7 @@ impl Lister<'_> {
         let (slot, rule) = (self.setup.slot, &self.setup.slot.win_rules[at]);
         let mut add = |what: String, make: Box<dyn Fn(&mut parsheet_model::WinRule) + Sync + Send>| {
             self.in_stage(id, format!("in `{}`, {what}", rule.name), Fact::Win, move |slot| {
-                Some(make(&mut slot.win_rules[at]))
+                make(&mut slot.win_rules[at])
             });
         };
         if has_multiplier {

@@ -44,6 +44,9 @@ impl Audit<'_> {
                     sum = check(&mut self.returns, "RTP before the cap", sum, uncapped.rtp.as_ref(), RTP);
                     sum = sum - self.returns.line("RTP that the cap removes").skip().constant(removed, RTP);
                 }
+                if let Some(added) = &figures.rtp_added_by_rounding {
+                    sum = sum + self.returns.line("RTP that rounding adds").skip().constant(added, RTP);
+                }
                 check(&mut self.returns, "RTP", sum, Some(rtp), RTP)
             }
         };

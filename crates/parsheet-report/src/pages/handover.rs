@@ -152,10 +152,7 @@ fn frequency_verdict(tests: Option<&FrequencyTests>, is_needed: bool) -> Vec<Blo
     };
     match tests.alarm {
         true => tests.tables.iter().filter(|test| test.is_off).map(off).collect(),
-        false => vec![Block::Notice(
-            Tone::Good,
-            format!("The choices fit their odds in every table. {rate}"),
-        )],
+        false => vec![Block::Notice(Tone::Good, format!("The choices fit their odds in every table. {rate}"))],
     }
 }
 

@@ -107,11 +107,11 @@ fn a_slots_bonus_may_be_a_plinko_drop() {
 fn an_impossible_game_is_refused_with_its_place() {
     for (keys, place) in [
         (KENO.replace("drawn: 10", "drawn: 41"), "41"),
-        (KENO.replace(", 100]", "]"), "[0, 0"),
+        (KENO.replace(", 100]", "]"), "0, 0, 0"),
         (MINES.replace("mines: 3", "mines: 25"), "25, cash"),
         (MINES.replace("after: 5", "after: 23"), "23"),
         (MINES.replace("99%", "99"), "99"),
-        ("game: wheel, segments: 3, pays: {2: 4}".into(), "{2: 4"),
+        ("game: wheel, segments: 3, pays: {2: 4}".into(), "2: 4"),
         ("game: dice, sides: 6, return: 90%, settings: {under: 5..2}".into(), "5..2"),
     ] {
         let (_folder, game, _) = project(&keys);

@@ -90,7 +90,7 @@ fn the_risk_checks_are_figures_that_a_target_can_name() {
         "{format: 1, name: T, game: wheel, segments: 800, pays: {750: 1},
         targets: {base_mode: {tail_mean: {at_most: 700}, large_win_rtp_sum: {at_most: 1.5}}}}",
     );
-    let limits = &handover::failing("check {}", &[&game])["limits"];
+    let limits = &handover::failing("check {}", &[&game])["limits"][0]["tests"];
     assert_eq!([0, 1].map(|limit| &limits[limit]["outcome"]), ["missed", "met"]);
     for (limit, value) in [750.0, 750.0 / 800.0].into_iter().enumerate() {
         let figure = &limits[limit]["value"];

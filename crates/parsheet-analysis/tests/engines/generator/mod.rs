@@ -209,7 +209,8 @@ impl Writer {
             text += &format!("strategies: {{first: {first}, second: {second}}}\n");
         }
         // The length of the text stands in for a throw of the dice.
-        let may_round = !(self.has(Topic::State) || self.has(Topic::Pots) || top == "7.25");
+        let may_round =
+            !(self.has(Topic::State) || self.has(Topic::Pots) || text.contains("across_rounds") || top == "7.25");
         if may_round && text.len() % 4 == 0 {
             text +=
                 ["round_win: {down: 0}\n", "round_win: {nearest: 0}\n", "round_win: {nearest: 1}\n"][text.len() % 3];

@@ -87,6 +87,14 @@ impl Oracle {
         Some(mean(ways, |way| self.bets(way.paid)) / self.cost() + self.contributions(|_| true)?)
     }
 
+    fn unrounded_rtp(&self, ways: &Weighted) -> Option<f64> {
+        Some(mean(ways, |way| self.bets(way.round.win)) / self.cost() + self.contributions(|_| true)?)
+    }
+
+    fn added_by_rounding(&self) -> Option<f64> {
+        Some(mean(&self.long_run()?, |way| self.bets(way.paid) - self.bets(way.round.win)) / self.cost())
+    }
+
     fn moment(&self, ways: &Weighted, power: i32) -> f64 {
         let centre = mean(ways, |way| self.bets(way.paid));
         mean(ways, |way| (self.bets(way.paid) - centre).powi(power))
@@ -104,11 +112,11 @@ impl Oracle {
         let value = match path[..] {
             ["rtp"] => self.rtp(&self.long_run()?)?,
             ["mean_stake"] => self.cost(),
-            ["rtp_uncapped"] => self.rtp(&self.before_cap()?)?,
-            ["rtp_removed_by_cap"] => self.rtp(&self.before_cap()?)? - self.rtp(&self.long_run()?)?,
-            ["rtp_added_by_rounding"] => {
-                mean(&self.long_run()?, |way| win(way) - self.bets(way.round.win)) / self.cost()
+            ["rtp_uncapped"] => self.unrounded_rtp(&self.before_cap()?)? + self.added_by_rounding()?,
+            ["rtp_removed_by_cap"] => {
+                self.unrounded_rtp(&self.before_cap()?)? - self.unrounded_rtp(&self.long_run()?)?
             }
+            ["rtp_added_by_rounding"] => self.added_by_rounding()?,
             ["cap_probability"] => mean(&self.long_run()?, |way| way.round.capped.into()),
             ["hit_rate"] => mean(&self.long_run()?, |way| (win(way) > 0.0).into()),
             ["std_dev"] => self.moment(&self.spread()?, 2).sqrt() / self.cost(),
