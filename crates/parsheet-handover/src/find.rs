@@ -20,13 +20,11 @@ const NATURAL_CHOICES: u64 = 8_000_000;
 /// One climb stops after about this many choices.
 const CLIMB_CHOICES: u64 = 1_500_000;
 const PARTS: u64 = 16;
-/// Subset simulation keeps this many rounds at each level.
-const POPULATION: usize = 600;
-/// About this many of them seed the next level.
-const SURVIVORS: usize = POPULATION / 5;
-/// The Markov chain that varies a seed takes so many steps: as many as `LEVEL_CHOICES` allow for rounds of its length.
+/// Subset simulation keeps from so many to so many rounds at each level. About a fifth of them seed the next.
+pub(super) const POPULATION: [usize; 2] = [150, 600];
+/// The Markov chain that varies a seed takes so many steps: as many as `CHAIN_CHOICES` allow for rounds of its length.
 const STEPS: [usize; 2] = [10, 60];
-const LEVEL_CHOICES: usize = 3_000_000;
+const CHAIN_CHOICES: usize = 5_000;
 const MOST_LEVELS: u64 = 60;
 /// Subset simulation gives up after this many levels in a row that came no nearer.
 const IDLE_LEVELS: u32 = 4;
@@ -179,10 +177,10 @@ impl ModeSetup<'_> {
 
     /// Returns rounds that meet the aim, nearly as they would come naturally, and an estimate of their chance.
     ///
-    /// The method is subset simulation. At each level, the rounds within a smaller distance of the aim are kept. Each
+    /// The method is subset simulation. At each level of `size` rounds, those within a smaller distance of the aim are kept. Each
     /// is varied by a Markov chain that preserves the natural law of rounds within that distance. The chance is the
     /// product of the shares that were kept, down to a distance of 0.
-    pub(super) fn draw_rare(&self, aim: &Aim, purpose: u64) -> Result<(Vec<Vec<Pick>>, f64), Fault> {
+    pub(super) fn draw_rare(&self, aim: &Aim, purpose: u64, size: usize) -> Result<(Vec<Vec<Pick>>, f64), Fault> {
         let nearest = |near: &mut Vec<Candidate>, count: usize| {
             near.sort_by(|one, other| one.0.total_cmp(&other.0));
             near.truncate(count);
@@ -190,12 +188,14 @@ impl ModeSetup<'_> {
         let start = |part: u64| {
             let (mut recorder, mut near, mut rounds, mut work, mut worst) =
                 (Recorder::new(self, self.rng(purpose, part)), Vec::new(), 0, 0, f64::MAX);
-            while work < NATURAL_CHOICES / PARTS / 4 && !self.control.is_cancelled() {
+            while work < NATURAL_CHOICES / PARTS / 4 * size as u64 / POPULATION[1] as u64
+                && !self.control.is_cancelled()
+            {
                 let distance = recorder.record(|| aim.tracker())?.distance(recorder.round());
                 near.extend((distance < worst).then(|| (distance, recorder.tape().clone())));
-                if near.len() == 2 * POPULATION {
-                    nearest(&mut near, POPULATION);
-                    worst = near[POPULATION - 1].0;
+                if near.len() == 2 * size {
+                    nearest(&mut near, size);
+                    worst = near[size - 1].0;
                 }
                 (rounds, work) = (rounds + 1, work + 1 + recorder.picks().len() as u64);
             }
@@ -204,14 +204,14 @@ impl ModeSetup<'_> {
         let (parts, rounds): (Vec<Vec<Candidate>>, Vec<u64>) =
             (0..PARTS).into_par_iter().map(start).collect::<Result<Vec<_>, Fault>>()?.into_iter().unzip();
         let mut population = parts.concat();
-        nearest(&mut population, POPULATION);
+        nearest(&mut population, size);
         let mut chance = population.len() as f64 / rounds.iter().sum::<u64>().max(1) as f64;
         let (mut last_limit, mut idle) = (f64::INFINITY, 0);
         for level in (1..=MOST_LEVELS).take_while(|_| !self.control.is_cancelled()) {
-            nearest(&mut population, POPULATION);
+            nearest(&mut population, size);
             let Some(furthest) = population.last().map(|near| near.0) else { break };
             // Where most rounds tie, the level goes just past them.
-            let mut distances = population.iter().take(SURVIVORS).map(|near| near.0);
+            let mut distances = population.iter().take(size / 5).map(|near| near.0);
             let limit = distances.rfind(|&distance| distance < furthest).unwrap_or(furthest);
             let seeds = &population[..population.partition_point(|near| near.0 <= limit)];
             chance *= seeds.len() as f64 / population.len() as f64;
@@ -220,7 +220,7 @@ impl ModeSetup<'_> {
                 break;
             }
             let length = seeds.iter().map(|seed| seed.1.length()).sum::<usize>().div_ceil(seeds.len()).max(1);
-            let steps = (LEVEL_CHOICES / POPULATION / length).clamp(STEPS[0], STEPS[1]);
+            let steps = (CHAIN_CHOICES / length).clamp(STEPS[0], STEPS[1]);
             let vary = |place: usize| {
                 self.vary(
                     aim,
@@ -231,7 +231,7 @@ impl ModeSetup<'_> {
             };
             let picks: Vec<Vec<Pick>>;
             (population, picks) =
-                (0..POPULATION).into_par_iter().map(vary).collect::<Result<Vec<_>, Fault>>()?.into_iter().unzip();
+                (0..size).into_par_iter().map(vary).collect::<Result<Vec<_>, Fault>>()?.into_iter().unzip();
             if limit == 0.0 {
                 return Ok((picks, chance));
             }

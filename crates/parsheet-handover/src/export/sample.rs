@@ -6,6 +6,7 @@ use super::refusals;
 use super::rows::{Book, ROWS_IN_FRAME, RowKind, Rows, frame};
 use super::weights::WinStratum;
 use crate::choices::{Pick, ReplayChance};
+use crate::find::POPULATION;
 use crate::mode_setup::ModeSetup;
 use crate::nearness::{Aim, Fact, Want};
 use crate::tape::Recorder;
@@ -105,12 +106,15 @@ impl<'s> BookSampler<'s> {
     }
 
     /// Returns rounds of a rarity, and the search's estimate of its chance, which is 0 if it has none.
-    fn rounds_of(&self, rarity: &Rarity, number: u64) -> Result<(Vec<Vec<Pick>>, f64), Fault> {
+    fn rounds_of(&self, rarity: &Rarity, number: u64, wanted: usize) -> Result<(Vec<Vec<Pick>>, f64), Fault> {
         let (setup, aim) = (self.setup, Aim::new(self.setup, vec![rarity.want.clone()]));
         if rarity.chance.is_some_and(|chance| chance < NEGLIGIBLE) {
             return Ok((Vec::from_iter(setup.climb(&aim, number, STARTS)?), 0.0));
         }
-        let drawn = setup.draw_rare(&aim, 10 + number)?;
+        // Where the chance is known, the search need only be as large as the rows that are wanted of it.
+        let size =
+            rarity.chance.map_or(POPULATION[1], |_| wanted.saturating_mul(2).clamp(POPULATION[0], POPULATION[1]));
+        let drawn = setup.draw_rare(&aim, 10 + number, size)?;
         // A narrow band may lie where no chain of small changes leads, so a search that leaps is tried too.
         if drawn.0.is_empty() && rarity.chance.is_some() {
             Ok((Vec::from_iter(setup.climb(&aim, number, 4 * STARTS)?), 0.0))
@@ -129,7 +133,7 @@ impl<'s> BookSampler<'s> {
             && !setup.control.is_cancelled()
         {
             setup.control.doing(format!("seeking: {}", rarity.name)).report(place as u64, rarities.len() as u64);
-            let (mut rounds, estimate) = self.rounds_of(rarity, place as u64)?;
+            let (mut rounds, estimate) = self.rounds_of(rarity, place as u64, most_each)?;
             rounds.truncate(most_each.clamp(1, 200));
             if rounds.is_empty() {
                 self.notes.push(format!("{}: no such round was found, so the table has none.", rarity.name));

@@ -141,7 +141,7 @@ fn a_slots_formulas_follow_a_pay_and_a_stop() {
 #[ignore = "needs LibreOffice"]
 fn an_instant_games_formulas_follow_its_inputs() {
     for (model, in_model, in_inputs, mode) in [
-        ("plinko", ("0.36, 0.5", "0.25, 0.5"), (&["Bucket 4"][..], 0.36, "0.25"), "base"),
+        ("plinko", ("0.36, 0.5", "0.25, 0.5"), (&["Pay for bucket 4"][..], 0.36, "0.25"), "base"),
         ("hilo", ("return: 99%", "return: 95%"), (&["Return"], 0.99, "0.95"), "likelier"),
         ("crash", ("return: 97%", "return: 94%"), (&["Returns", "0"], 0.97, "0.94"), "five"),
         ("keno", ("0.9, 3.5, 10]", "0.9, 3.1, 10]"), (&["Pay for 2 hits"], 3.5, "3.1"), "low_picks_3"),
