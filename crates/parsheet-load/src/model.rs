@@ -2,7 +2,7 @@
 
 use crate::read::Node;
 use crate::{Mistakes, Orders, PayTable, Spec, compile};
-use parsheet_model::{Game, Instant, Ratio, Rounding, Slot, Span, Target, WalletTerms};
+use parsheet_model::{DisplayNames, Game, Instant, Ratio, Rounding, Slot, Span, Target, WalletTerms};
 use std::sync::Arc;
 
 /// A compiled model.
@@ -10,6 +10,7 @@ use std::sync::Arc;
 pub struct Model {
     pub name: String,
     pub game: Game,
+    pub names: DisplayNames,
     pub wallet: Option<WalletTerms>,
     /// The random stream that `simulate` plays on, unless a run names another.
     pub stream: u32,

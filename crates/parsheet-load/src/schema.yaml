@@ -30,7 +30,7 @@ definitions:
       reels_in: {enum: [columns, rows]}
       lines_in: {enum: [columns, rows]}
       weights: *flag
-      rows_from: {enum: [0, 1]}
+      rows_from: {type: integer, maximum: 1, description: The number of the top row.}
       weights_in: {enum: [first, last]}
       totals: *flag
       counts: {type: array, items: *number}
@@ -216,7 +216,7 @@ definitions:
       calls: *number
       cash_out_at: *number
       target: *number
-      pays: {type: [array, object], description: "A pay for each outcome or step, or prizes with their counts. A family has a level for each key that varies."}
+      pays: {type: [array, object, string], description: "A pay for each outcome or step, or prizes with their counts. A family has a level for each key that varies."}
   values: &values {type: [number, string, array], description: "A value, a list, or a range such as 1..10 or 8..16:2."}
   rounding: &rounding {type: object, additionalProperties: false, properties: {down: *number, nearest: *number}}
   range: &range {type: object, additionalProperties: false, properties: {at_least: *values, at_most: *values, below: *values, near: *values, within: *values, times: *name, above: *name}}
@@ -263,7 +263,15 @@ properties:
   stream: {enum: [1, 2], description: "The random stream of simulations. 2 is faster, and 1 is the default."}
   name: *name
   game: {enum: [slot, plinko, keno, dice, wheel, scratch, mines, tower, road, hilo, crash, limbo, custom]}
-  parameters: {type: object, additionalProperties: *number, description: Named constants.}
+  names:
+    description: The names that sheets and the terminal show.
+    type: object
+    additionalProperties: false
+    properties:
+      symbols: &shown {type: object, additionalProperties: *name}
+      stages: *shown
+      modes: *shown
+  parameters: {anyOf: [{$ref: "#/definitions/source"}, {type: object, additionalProperties: *number}], description: Named constants.}
   variants: {type: object, additionalProperties: {type: object}, description: "For each, the keys that it changes."}
   bet: {<<: *number, description: Credits in a bet.}
   max_win: {<<: *number, description: "The cap on a round, in bets."}

@@ -14,3 +14,6 @@ pub type LabelId = u16;
 pub type StageId = usize;
 /// An index into `Slot::tables`.
 pub type TableId = usize;
+
+/// In a formula that chooses a reel set, each set stands for this number plus its index.
+pub const FIRST_SET: i64 = 1 << 60;

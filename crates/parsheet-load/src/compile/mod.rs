@@ -17,6 +17,7 @@ mod hold;
 mod import;
 mod instant;
 mod modes;
+mod names;
 mod needs;
 mod orders;
 mod overlays;
@@ -55,6 +56,7 @@ const COMMON_KEYS: &[&str] = &[
     "format",
     "stream",
     "name",
+    "names",
     "game",
     "parameters",
     "variants",
@@ -115,10 +117,17 @@ impl Model {
 
     /// Reads the imported tables again, to say what was left out of them and what may have been misread.
     pub fn table_notes(&self) -> TableNotes {
+        self.spec.table_notes()
+    }
+}
+
+impl Spec {
+    pub(crate) fn table_notes(&self) -> TableNotes {
         let (mut reader, mut notes) = (NodeReader::default(), TableNotes::default());
-        reader.parameters.clone_from(&self.parameters);
-        if let Some(mut root) = reader.resolved(&self.spec) {
-            reader.import_tables(&self.spec, &mut root, &mut Vec::new(), Some(&mut notes));
+        reader.import_parameters(self, &mut self.root.clone(), Some(&mut notes));
+        if let Some(mut root) = reader.resolved(self) {
+            reader.read_parameters(&root, &self.overrides.parameters);
+            reader.import_tables(self, &mut root, &mut Vec::new(), Some(&mut notes));
         }
         notes
     }
@@ -186,6 +195,7 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
         }
     }
     let targets = fields.or("targets", Vec::new(), |targets| reader.targets(targets, Some(&game)));
+    let names = fields.or("names", Default::default(), |names| reader.display_names(names, &game));
     let (parameters, slot) =
         (reader.parameters.clone(), if let Game::Slot(slot) = &game { Some(&**slot) } else { None });
     let tune_reader = tune::TuneReader { reader, spec, root, imported: &imported, game: &game, slot };
@@ -201,6 +211,7 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
     Some(Model {
         name: name?.into(),
         game,
+        names: names?,
         wallet: wallet?,
         stream: stream?,
         mode_slots,

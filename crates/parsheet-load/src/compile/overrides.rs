@@ -10,9 +10,10 @@ use parsheet_model::{Diagnostic, Ratio, did_you_mean, limits};
 /// Maps are merged key by key, except for those of `is_replaced_whole`, and `null` removes a key. Anything else is
 /// replaced.
 pub(super) fn lay_over(base: &mut Node, patch: &Node, path: &[&str]) {
-    let may_be_imported = matches!(path, ["tables" | "reels", _] | ["wins", _, "pays" | "lines"]);
+    let is_pays = matches!(path, ["wins" | "modes", _, "pays"] | ["pays"]);
+    let may_be_imported = is_pays || matches!(path, ["tables" | "reels", _] | ["wins", _, "lines"]);
     let changes_source = may_be_imported && base.is_imported() && patch.is_source_keys();
-    let changes_imported_pays = matches!(path, ["wins", _, "pays"]) && base.is_imported() && !patch.is_imported();
+    let changes_imported_pays = is_pays && base.is_imported() && !patch.is_imported();
     if let Some(text) = base.text()
         && (changes_source || changes_imported_pays)
     {
@@ -55,7 +56,7 @@ fn is_replaced_whole(base: &Node, patch: &Node, path: &[&str]) -> bool {
         ["tables" | "values" | "reels", _] | ["stages", _, "reels"] | ["stages", _, "values", _] => true,
         ["stages", _, "lands"] => base.get("by_held").is_none() || patch.get("by_held").is_none(),
         ["stages", _, "lands", "by_held", _] => true,
-        ["wins", _, "pays" | "lines"] => patch.is_imported(),
+        ["wins", _, "pays" | "lines"] | ["modes", _, "pays"] | ["pays"] => patch.is_imported(),
         // Tests that end in `otherwise` are a whole answer, in an order of their own.
         ["strategies", _, _] => {
             patch.entries().unwrap_or_default().iter().any(|(_, test)| test.text() == Some("otherwise"))
@@ -126,7 +127,9 @@ impl NodeReader {
     /// Returns the model as one plain tree, with the variant and any added modes applied and every `extends` written
     /// out.
     pub fn resolved(&self, spec: &Spec) -> Option<Node> {
-        let (mut root, names) = (spec.root.clone(), self.variant_names(&spec.root)?);
+        let mut root = spec.root.clone();
+        self.import_parameters(spec, &mut root, None)?;
+        let names = self.variant_names(&root)?;
         if let Some(name) = &spec.overrides.variant {
             let Some(variant) = spec.root.get("variants").and_then(|variants| variants.get(name)) else {
                 let help = did_you_mean(name, names);

@@ -67,7 +67,10 @@ impl TuneReader<'_> {
                 let stops = stops.map(|(weight, stop)| {
                     (format!("weight of stop {stop} on {label}"), weight, NumberKind::Weight(written.span))
                 });
-                let cells = written.get("cells").and_then(Node::entries).unwrap_or_default().iter();
+                let cells = written
+                    .get("cells")
+                    .and_then(|cells| cells.text().map_or(Some(cells), |name| self.root.get("tables")?.get(name)));
+                let cells = cells.and_then(Node::entries).unwrap_or_default().iter();
                 let cells = cells.map(|(symbol, weight)| {
                     (
                         format!("weight of {} on {label}", symbol.text().unwrap_or_default()),
@@ -94,7 +97,7 @@ impl TuneReader<'_> {
                 let (mut whole_file, span) = (None, fields.get("length").map_or(fields.span, |length| length.span));
                 if length != (stops..=stops) {
                     reader.require(strip.weights.is_even(), span, "a strip with weights can't change its length")?;
-                    let mend = "these strips can't change their length: write them in the model, or in a CSV file that has nothing else";
+                    let mend = "these strips can't change their length: write them in the model, or in a file or a sheet that has nothing else";
                     whole_file = if is_pasted {
                         Some(self.whole_file(source, node, slot).or_else(|| reader.error(span, mend))?)
                     } else {
@@ -124,9 +127,10 @@ impl TuneReader<'_> {
     fn whole_file(&self, set: &str, strips: &Node, slot: &Slot) -> Option<Vec<Vec<Symbol>>> {
         let resolved = self.reader.resolved(self.spec)?;
         let named = resolved.get("reels")?.get(set)?;
-        let (source, _) =
-            Source::of(named.get("strips").unwrap_or(named)).filter(|(source, _)| !source.is_workbook())?;
-        named.get("strips").unwrap_or(named).text()?;
+        let named = named.get("strips").unwrap_or(named);
+        let (source, _) = Source::of(named)?;
+        let mut keys = named.entries().unwrap_or_default().iter().filter_map(|(key, _)| key.text());
+        keys.all(|key| ["file", "sheet"].contains(&key)).then_some(())?;
         let reels: Vec<_> = strips.items()?.iter().map(|strip| self.words(strip, slot)).collect::<Option<_>>()?;
         let blanks: Vec<_> = reels.iter().flatten().map(|word| (word.0, String::new())).collect();
         let rest = self.spec.sources.edited(&blanks);

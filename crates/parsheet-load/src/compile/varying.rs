@@ -5,7 +5,7 @@ use super::reader::{all, words_of};
 use super::slot::{Compiler, names};
 use crate::formula::Type;
 use crate::read::{Node, NodeKind};
-use parsheet_model::{Comparison, Diagnostic, Expr, Formula, Ratio, Table, Weights};
+use parsheet_model::{Comparison, Diagnostic, Expr, FIRST_SET, Formula, Ratio, Table, Weights};
 
 /// The built-in names that make a weight a formula, as the name of a variable does.
 const READINGS: [&str; 14] = [
@@ -24,8 +24,6 @@ const READINGS: [&str; 14] = [
     "size",
     "symbol",
 ];
-/// In a formula that chooses a reel set, each set stands for this number plus its index.
-const FIRST_SET: i64 = 1 << 60;
 
 impl Compiler<'_> {
     /// Whether a number must be worked out in play.

@@ -53,7 +53,7 @@ impl Model {
                                 "write them out for each",
                             );
                         }
-                        edits.extend((present != Some(*number)).then(|| (span, number.to_string())));
+                        edits.extend((present != Some(*number)).then(|| self.spec.with_number(span, *number)));
                     }
                 }
             }

@@ -1,7 +1,7 @@
 //! Writes other strips and numbers in the places of those that may be tuned.
 
 use super::as_yaml;
-use crate::{Model, Spec, TunableNumber, TunableStrip, Tunables};
+use crate::{Model, Spec, TunableStrip, Tunables};
 use parsheet_model::{Ratio, Span, Symbol};
 
 impl TunableStrip {
@@ -44,19 +44,20 @@ fn as_table(names: &[String], strips: &[Vec<Symbol>]) -> String {
     [header].into_iter().chain(rows).map(|row: Vec<String>| row.join(",") + "\n").collect()
 }
 
-impl TunableNumber {
-    fn edit(&self, spec: &Spec, value: Ratio) -> (Span, String) {
-        let old = &spec.sources.text(self.span.file)[self.span.start as usize..self.span.end as usize];
+impl Spec {
+    /// Returns the edit that writes a number in the place of another, and in its style.
+    pub fn with_number(&self, span: Span, value: Ratio) -> (Span, String) {
+        let old = &self.sources.text(span.file)[span.start as usize..span.end as usize];
         let percent =
             if old.ends_with('%') && value.to_decimal().is_some() { value.mul(Ratio::whole(100)) } else { None };
         // In a table from a file, a fraction is read alike whatever the decimal mark is.
-        let is_fraction = value.as_whole().is_none() && (self.span.file > 0 || old.contains(['/', ',']));
+        let is_fraction = value.as_whole().is_none() && (span.file > 0 || old.contains(['/', ',']));
         let text = match percent {
             _ if is_fraction => format!("{}/{}", value.numerator(), value.denominator()),
             Some(percent) => format!("{percent}%"),
             None => value.to_string(),
         };
-        (self.span, text)
+        (span, text)
     }
 }
 
@@ -87,7 +88,7 @@ impl Tunables {
             }
         }
         let changed = self.numbers.iter().zip(numbers).filter(|(number, now)| number.value != **now);
-        edits.extend(changed.map(|(number, &now)| number.edit(spec, now)));
+        edits.extend(changed.map(|(number, &now)| spec.with_number(number.span, now)));
         edits
     }
 }

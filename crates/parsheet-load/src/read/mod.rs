@@ -8,8 +8,8 @@ mod yaml;
 
 pub use outcomes::{IndexedMode, read_index};
 pub(crate) use source::{Source, TABLE_KEYS, named_in, sheets_without_file};
-pub(crate) use workbook::{NO_VALUE, Position, REPEAT, STRIPS_NOTE, SheetFacts, cell_name};
-pub(crate) use yaml::{Node, NodeKind};
+pub(crate) use workbook::{NO_VALUE, Position, REPEAT, STRIPS_NOTE, SheetFacts, as_csv as sheet_as_csv, cell_name};
+pub(crate) use yaml::{Node, NodeKind, parse as parse_yaml};
 
 use crate::{Mistakes, Sources};
 use encoding_rs::Encoding;
@@ -57,10 +57,13 @@ impl Spec {
     /// why it can't.
     pub fn read_with(path: &Path, read: &mut dyn FnMut(&Path) -> Result<Vec<u8>, String>) -> Result<Spec, Mistakes> {
         let name = path.display().to_string();
-        let text = read(path).and_then(|bytes| decode(&bytes, None)).map_err(|cause| Mistakes {
-            diagnostics: vec![Diagnostic::error(None, format!("cannot read {name}: {cause}"))],
-            sources: Sources::default(),
-        })?;
+        let refusal = |mistake: Diagnostic| Mistakes { diagnostics: vec![mistake], sources: Sources::default() };
+        if (Source { path: name.clone(), sheet: None, encoding: None }).is_workbook() {
+            let help = "name the YAML model, which has the rules; `parsheet init FOLDER --excel --from MODEL` puts a model's tables in a workbook that it reads";
+            return Err(refusal(Diagnostic::error(None, format!("{name} is a workbook, and not a model")).help(help)));
+        }
+        let text = read(path).and_then(|bytes| decode(&bytes, None));
+        let text = text.map_err(|cause| refusal(Diagnostic::error(None, format!("cannot read {name}: {cause}"))))?;
         Spec::from_files(&name, &text, &mut |file| read(&path.with_file_name("").join(file)))
     }
 
@@ -70,7 +73,7 @@ impl Spec {
         Spec::from_files(name, text, &mut |path| read_file(&folder.ok_or(no_folder)?.join(path)))
     }
 
-    fn from_files(name: &str, text: &str, open: Opener) -> Result<Spec, Mistakes> {
+    pub(crate) fn from_files(name: &str, text: &str, open: Opener) -> Result<Spec, Mistakes> {
         let mut sources = Sources::default();
         let root = parse(&mut sources, name, text)?;
         let (sheets, sheet_facts, files, overrides, digest) = Default::default();

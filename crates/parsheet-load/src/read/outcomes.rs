@@ -113,6 +113,7 @@ impl Model {
         };
         let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
         Ok(Model {
+            names: Default::default(),
             name: whole.file_name().unwrap_or_default().display().to_string(),
             game: Game::Instant(game.into()),
             pay_tables: Vec::new(),

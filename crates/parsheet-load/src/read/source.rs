@@ -57,6 +57,13 @@ impl Node {
         is_text(self) || TABLE_KEYS.iter().filter_map(|key| self.get(key)).any(has_path)
     }
 
+    /// Whether this node is the path of a table's file, or a map with one. It is asked where a text may also be an
+    /// expression.
+    pub(crate) fn names_file(&self) -> bool {
+        let path = self.get("file").unwrap_or(self).text().unwrap_or_default().to_lowercase();
+        [".csv", ".tsv", ".txt", ".xlsx", ".xlsm"].iter().any(|ending| path.ends_with(ending))
+    }
+
     /// Whether this is a map of nothing but keys that say how a table is read, such as `{sheet: Free, only: [S]}`.
     pub(crate) fn is_source_keys(&self) -> bool {
         let is_such = |(key, value): &(Node, Node)| {
@@ -92,5 +99,9 @@ fn tables_in(root: &Node) -> Vec<&Node> {
         None => Some(set),
     });
     let of_rules = section("wins").flat_map(|(_, rule)| ["pays", "lines"].map(|key| rule.get(key))).flatten();
-    strips.chain(of_rules).chain(section("tables").map(|(_, table)| table)).collect()
+    let of_instant = models.clone().chain(section("modes").map(|(_, mode)| mode)).filter_map(|owner| owner.get("pays"));
+    let others = of_instant
+        .chain(root.get("parameters"))
+        .filter(|node| node.names_file() || node.is_source_keys() && node.get("sheet").is_some());
+    strips.chain(of_rules).chain(section("tables").map(|(_, table)| table)).chain(others).collect()
 }

@@ -20,6 +20,8 @@ pub(crate) type Position = (u32, u32);
 #[derive(Debug, Default)]
 pub(crate) struct SheetFacts {
     pub name: String,
+    /// The cells that hold a formula.
+    pub formulas: BTreeSet<Position>,
     /// Formulas that were never calculated. The program that wrote the workbook has stored 0 for each.
     pub uncalculated: BTreeSet<Position>,
     /// Formulas whose stored values may or may not have been calculated.
@@ -43,7 +45,7 @@ pub(crate) fn cell_name((row, column): Position) -> String {
 }
 
 /// Returns a sheet as CSV. The sheet's name may be left out if the workbook has only one.
-pub(super) fn as_csv(bytes: &[u8], sheet: Option<&str>) -> Result<(String, SheetFacts), String> {
+pub(crate) fn as_csv(bytes: &[u8], sheet: Option<&str>) -> Result<(String, SheetFacts), String> {
     check_unpacked_size(bytes)?;
     let mut workbook =
         Xlsx::new(Cursor::new(bytes)).map_err(|error| format!("it is not an XLSX workbook ({error})"))?;
@@ -98,7 +100,7 @@ pub(super) fn as_csv(bytes: &[u8], sheet: Option<&str>) -> Result<(String, Sheet
         }
     }
     drop(reader);
-    let mut facts = SheetFacts { name: name.clone(), ..SheetFacts::default() };
+    let mut facts = SheetFacts { name: name.clone(), formulas: formulas.clone(), ..SheetFacts::default() };
     if calculation.is_due_on_opening && zeros == formulas {
         facts.uncalculated = zeros;
     } else if calculation.may_be_stale {

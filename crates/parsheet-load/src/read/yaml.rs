@@ -83,7 +83,7 @@ impl Node {
     }
 }
 
-pub(super) fn parse(file: u32, source: &str) -> Result<Node, Diagnostic> {
+pub(crate) fn parse(file: u32, source: &str) -> Result<Node, Diagnostic> {
     let prepared = &super::scan::prepared(file, source)?;
     let explain = |error| explain(file, source, &error);
     let (values, bytes) = (Cell::new(0), Cell::new(0));

@@ -1,7 +1,9 @@
 //! The stages of a slot, which spin reels, play hold and win, or only run rules.
 
 use super::{Call, Custom, Grid, Rule, nested};
-use crate::{Diagnostic, Fault, Formula, Ratio, Span, Steps, Symbol, Table, TableId, limits};
+use crate::{
+    Comparison, Diagnostic, Expr, FIRST_SYMBOL_VAR, Fault, Formula, Ratio, Span, Steps, Symbol, Table, TableId, limits,
+};
 
 /// One part of a game, such as the base game or the free spins. One play of it, from `start` to `finish`, is a visit.
 #[derive(Clone, Debug)]
@@ -105,6 +107,22 @@ impl Stage {
     /// The formula of the first `add_spins` among the `each_spin` rules.
     pub fn retrigger(&self) -> Option<&Formula> {
         nested(&self.each_spin).find_map(|rule| rule.add_spins())
+    }
+
+    /// The `each_spin` rules that play a stage or add spins from so many of one symbol, each with that symbol and that
+    /// count. A trigger that needs only one symbol is left out.
+    pub fn triggers(&self) -> impl Iterator<Item = (Symbol, u32, &Rule)> {
+        let awards = self.each_spin.iter().filter(|rule| rule.play().is_some() || rule.add_spins().is_some());
+        awards.filter_map(|rule| {
+            let Expr::Compare(comparison, sides) = &rule.when.as_ref()?.expr else { return None };
+            let [Expr::Count(symbol @ ..FIRST_SYMBOL_VAR), Expr::Number(count)] = **sides else { return None };
+            let needed = match comparison {
+                Comparison::AtLeast | Comparison::Equal => count.as_whole()?,
+                Comparison::Greater => count.as_whole()?.checked_add(1)?,
+                _ => return None,
+            };
+            Some((symbol, u32::try_from(needed).ok().filter(|&needed| needed > 1)?, rule))
+        })
     }
 
     /// Whether retriggers can make a visit last for any number of spins.

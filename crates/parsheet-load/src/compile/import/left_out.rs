@@ -2,7 +2,7 @@
 
 use super::sheet::Cell;
 use super::titles::is_summary;
-use super::{Contents, TableImport, TableWarning};
+use super::{TableImport, TableWarning};
 use crate::Spec;
 use crate::read::{Node, Source};
 use parsheet_model::Span;
@@ -13,6 +13,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct TableNotes {
     pub left_out: Vec<LeftOutRow>,
     pub warnings: Vec<TableWarning>,
+    /// The paths of the workbooks in which a table is made of a cell with a formula.
+    pub(crate) with_formulas: Vec<String>,
 }
 
 /// A row of a file, or some cells of one, that is no part of the table.
@@ -108,14 +110,11 @@ impl TableNotes {
         table.warn_of_short_range(spec, source.as_ref());
         if let Some(facts) = facts {
             table.warn_of_uncalculated(facts);
+            let has_formula = !table.usage.borrow().used.is_disjoint(&facts.formulas);
+            self.with_formulas.extend(source.iter().filter(|_| has_formula).map(|source| source.path.clone()));
         }
         self.warnings.append(&mut table.usage.borrow_mut().warnings);
-        let what = match table.contents {
-            Contents::Strips { .. } => "strips",
-            Contents::Lines { .. } => "paylines",
-            Contents::Pays => "pays",
-            Contents::Weights => "weights",
-        };
+        let what = table.contents.name();
         for (cells, why) in table.left_out() {
             let (file, row) = match &source {
                 Some(source) => (&*source.path, cells[0].position.0 as usize + 1),

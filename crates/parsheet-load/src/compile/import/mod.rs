@@ -1,17 +1,19 @@
 //! Imports tables from files or pasted text, as the lists and maps that a model could have written out.
 //!
-//! Start at `import_tables`. `sheet` splits the text into cells, and `strips`, `lines`, `pays` and `weights` each read
-//! one kind of table.
+//! Start at `import_tables`. `sheet` splits the text into cells, and `strips`, `lines`, `pays`, `weights`,
+//! `parameters` and `instant_pays` each read one kind of table.
 //!
 //! Nothing is guessed where two readings would give different games. Such a table is a mistake, and the message names
 //! the key that chooses a reading.
 
 mod counts;
 mod formulas;
+mod instant_pays;
 mod left_out;
 mod lines;
 mod number_cells;
 mod numbers;
+mod parameters;
 mod pays;
 mod ranges;
 mod repeats;
@@ -46,6 +48,21 @@ enum Contents {
     Lines { reels: usize },
     Pays,
     Weights,
+    Parameters,
+    InstantPays,
+}
+
+impl Contents {
+    /// Returns the word for such data in messages.
+    fn name(self) -> &'static str {
+        match self {
+            Contents::Strips { .. } => "strips",
+            Contents::Lines { .. } => "paylines",
+            Contents::Pays | Contents::InstantPays => "pays",
+            Contents::Weights => "weights",
+            Contents::Parameters => "parameters",
+        }
+    }
 }
 
 /// One table that is being imported: its cells, the keys that say how to read them, and which cells were used.
@@ -78,8 +95,11 @@ struct SymbolNames {
     folded: HashMap<String, Option<String>>,
 }
 
-/// Normalizes what a spreadsheet or a typist may change: case, kinds of space, how accents are composed, and a `.0`.
+/// Normalizes what a spreadsheet or a typist may change: case, kinds of space, how accents are composed, quotes
+/// round the name, and a `.0`.
 fn folded(text: &str) -> String {
+    let unquoted = |[open, close]: [char; 2]| text.strip_prefix(open)?.strip_suffix(close);
+    let text = [['\'', '\''], ['"', '"'], ['‘', '’'], ['“', '”']].into_iter().find_map(unquoted).unwrap_or(text);
     let words = || text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect();
     numbers::whole(text).map_or_else(words, |number| number.to_string())
 }
@@ -135,6 +155,8 @@ impl TableImport<'_> {
             Contents::Lines { reels } => self.lines(reels),
             Contents::Pays => self.pays(),
             Contents::Weights => self.weights(),
+            Contents::Parameters => self.parameters(),
+            Contents::InstantPays => self.instant_pays(),
         }
     }
 
@@ -209,6 +231,16 @@ fn shows_order(root: &Node) -> bool {
 }
 
 impl NodeReader {
+    /// Replaces the model's `parameters` with their table, if they come from a file. That is done before any variant
+    /// changes them.
+    pub fn import_parameters(&self, spec: &Spec, root: &mut Node, notes: Option<&mut TableNotes>) -> Option<()> {
+        let Some(node) = root.get_mut("parameters").filter(|node| node.names_file()) else { return Some(()) };
+        let once_read =
+            |table: &TableImport| notes.into_iter().for_each(|notes| notes.add(table, spec, node, "the model"));
+        *node = self.import(spec, node, &SymbolNames::of(node), Contents::Parameters, once_read)?;
+        Some(())
+    }
+
     /// Replaces each imported table in `root` with its contents, and adds its kind and its owner's name to `imported`.
     ///
     /// If `notes` is given, it gets the warnings and left-out rows that `check` shows.
@@ -223,34 +255,42 @@ impl NodeReader {
         let sets = context.get("reels").and_then(Node::entries).unwrap_or_default();
         let is_set = |node: &Node| node.text().is_some() && sets.iter().any(|(name, _)| name.text() == node.text());
         let mut is_sound = true;
-        for (section, key) in [("reels", "strips"), ("wins", "pays"), ("wins", "lines"), ("tables", "table")] {
+        let mut import = |node: &mut Node, contents: Option<Contents>, (kind, owner): (&'static str, &str)| {
+            let once_read =
+                |table: &TableImport| notes.iter_mut().for_each(|notes| notes.add(table, spec, node, owner));
+            let read = contents.and_then(|contents| self.import(spec, node, &names, contents, once_read));
+            is_sound &= read.map(|read| *node = read).is_some();
+            imported.push((kind, owner.into()));
+        };
+        if let Some(pays) = root.get_mut("pays").filter(|pays| pays.names_file()) {
+            import(pays, Some(Contents::InstantPays), ("pays", "the game"));
+        }
+        for (section, key) in
+            [("reels", "strips"), ("wins", "pays"), ("wins", "lines"), ("tables", "table"), ("modes", "pays")]
+        {
             let Some(Node { kind: NodeKind::Map(entries), .. }) = root.get_mut(section) else { continue };
             for (name, entry) in entries {
                 let (name, is_nested) =
                     (name.text().unwrap_or_default(), section != "tables" && entry.get(key).is_some());
-                let node = if is_nested { entry.get_mut(key) } else { (section != "wins").then_some(entry) };
-                let Some(node) =
-                    node.filter(|node| node.is_imported() && !(is_nested && key == "strips" && is_set(node)))
-                else {
-                    continue;
+                let node = if is_nested {
+                    entry.get_mut(key)
+                } else {
+                    ["reels", "tables"].contains(&section).then_some(entry)
                 };
+                let is_table = |node: &&mut Node| match section {
+                    "modes" => node.names_file(),
+                    _ => node.is_imported() && !(is_nested && key == "strips" && is_set(node)),
+                };
+                let Some(node) = node.filter(is_table) else { continue };
                 let contents = match key {
                     "strips" => reels_of(self, &context, |stage| super::slot::may_spin(&context, stage, name))
                         .map(|reels| Contents::Strips { reels, order_matters: shows_order(&context) }),
                     "lines" => reels_of(self, &context, |stage| super::slot::pays_by(stage, name))
                         .map(|reels| Contents::Lines { reels }),
-                    "pays" => Some(Contents::Pays),
+                    "pays" => Some(if section == "modes" { Contents::InstantPays } else { Contents::Pays }),
                     _ => Some(Contents::Weights),
                 };
-                let read = contents.and_then(|contents| {
-                    self.import(spec, node, &names, contents, |table| {
-                        if let Some(notes) = &mut notes {
-                            notes.add(table, spec, node, name);
-                        }
-                    })
-                });
-                is_sound &= read.map(|read| *node = read).is_some();
-                imported.push((key, name.into()));
+                import(node, contents, (key, name));
             }
         }
         is_sound.then_some(())
@@ -272,6 +312,7 @@ impl NodeReader {
             Contents::Lines { .. } => lines::KEYS,
             Contents::Pays => pays::KEYS,
             Contents::Weights => weights::KEYS,
+            Contents::Parameters | Contents::InstantPays => &[],
         };
         let no_keys = map(Vec::new(), node.span);
         let fields = self.fields(
@@ -299,14 +340,10 @@ impl NodeReader {
                     .or_else(|| self.error(span, format!("unknown reel set `{}`", source.path)))?;
                 let file = file.map_or_else(|unreadable| self.report(unreadable), Some)?;
                 facts = spec.sheet_facts.get(&file);
-                (
-                    Sheet::parse(
-                        file,
-                        spec.sources.text(file),
-                        if source.is_workbook() { Some(b',') } else { delimiter },
-                    ),
-                    span,
-                )
+                let (text, is_lines) = (spec.sources.text(file), matches!(contents, Contents::Lines { .. }));
+                let listed = is_lines.then(|| Sheet::of_lists(file, text)).flatten();
+                let delimiter = if source.is_workbook() { Some(b',') } else { delimiter };
+                (listed.map_or_else(|| Sheet::parse(file, text, delimiter), Ok), span)
             }
             None => {
                 let text = fields.get("text").unwrap_or(node);

@@ -1,10 +1,10 @@
 //! Reads the cells of a table as numbers, with its decimal mark.
 
 use super::TableImport;
-use super::numbers::read;
+use super::numbers::{meant_by, read};
 use super::sheet::Cell;
 use crate::read::Node;
-use parsheet_model::Diagnostic;
+use parsheet_model::{Diagnostic, Ratio};
 
 impl TableImport<'_> {
     /// Reads these cells as numbers. They are read together, since one of them may show which mark is the decimal one.
@@ -22,6 +22,13 @@ impl TableImport<'_> {
             }
             (None, point, comma) => point.map(|_| '.').or(comma.map(|_| ',')),
         };
+        // Where one cell is too fine to be exact, the others are a spreadsheet's rounded fractions too.
+        let meant = |cell: &Cell| meant_by(&cell.text.replace(',', "."));
+        let is_too_fine = |cell: &&Cell| {
+            meant(cell).is_some()
+                && Ratio::parse(&cell.text.replace(',', ".")).is_none_or(|exact| exact.denominator() > 10i64.pow(17))
+        };
+        let are_rounded = cells.iter().any(is_too_fine);
         let number = |cell: &&Cell| {
             let [with_point, with_comma] = ['.', ','].map(|decimal| read(&cell.text, decimal));
             // A comma that separates the cells is not the decimal mark.
@@ -37,6 +44,7 @@ impl TableImport<'_> {
                 _ if cell.is_blank() => self.reader.error(cell.span, "a number is missing here"),
                 _ => self.reader.error(cell.span, format!("`{}` is not a number", cell.text)),
             }
+            .map(|number| meant(cell).filter(|_| are_rounded).unwrap_or(number))
             .map(|number| Node::from_text(&number.to_string(), cell.span))
         };
         super::all(cells.iter().map(number))

@@ -1,6 +1,7 @@
 //! Numbers as spreadsheets show them: `1.000,5`, `5x`, `96,5 %`.
 
 use super::sheet::Cell;
+use dashu_ratio::RBig;
 use parsheet_model::Ratio;
 
 /// Strips a number of any `%`, `x` and spaces or apostrophes between thousands. Also returns whether it had a `%`.
@@ -24,7 +25,19 @@ pub(super) fn read(text: &str, decimal: char) -> Option<Ratio> {
         && !groups[0].starts_with('0')
         && groups[1..].iter().all(|group| group.len() == 3);
     let plain = format!("{}{}{}", groups.concat(), places.replacen(decimal, ".", 1), if is_percent { "%" } else { "" });
-    if groups.len() == 1 || is_grouped { Ratio::parse(&plain) } else { None }
+    if groups.len() == 1 || is_grouped { Ratio::parse(&plain).or_else(|| meant_by(&plain)) } else { None }
+}
+
+/// Returns the number that a spreadsheet's fifteen digits stand for, if there are more places than an exact number may
+/// have. That is the simple fraction with those digits, as 1/30000 is for 0.0000333333333333333. Without one, it is the
+/// number to eighteen places. Returns `None` for a number with fewer than fourteen digits, which is meant as it is.
+pub(super) fn meant_by(text: &str) -> Option<Ratio> {
+    let (number, digits) = (text.parse::<f64>().ok()?, text.split(['e', 'E']).next()?.replace('.', ""));
+    (digits.trim_start_matches('0').len() >= 14 && (1e-12..1e6).contains(&number)).then_some(())?;
+    let [low, high] = [1.0 - 1e-14, 1.0 + 1e-14].map(|factor| RBig::try_from(number * factor).ok());
+    let simplest = Ratio::from_big(&RBig::simplest_in(low?, high?));
+    let is_simple = |fraction: &Ratio| (fraction.numerator() as f64 * fraction.denominator() as f64) < 1e12;
+    simplest.filter(is_simple).or_else(|| Ratio::parse(text)).or_else(|| Ratio::parse(&format!("{number:.18}")))
 }
 
 /// Parses a cell with whichever decimal mark fits first, which is good enough to tell a table's layout.

@@ -21,16 +21,11 @@ impl TableImport<'_> {
             ("above", CellRange { top: range.top.saturating_sub(1), ..range }),
         ];
         // Columns beside a table of weights are labels or notes, and a range is how those are left out.
-        if !matches!(self.contents, Contents::Weights) {
+        if !matches!(self.contents, Contents::Weights | Contents::Parameters) {
             sides.push(("to the right of", CellRange { right: range.right.saturating_add(1), ..range }));
             sides.push(("to the left of", CellRange { left: range.left.saturating_sub(1), ..range }));
         }
-        let what = match self.contents {
-            Contents::Strips { .. } => "symbols",
-            Contents::Lines { .. } => "paylines",
-            Contents::Pays => "pays",
-            Contents::Weights => "weights",
-        };
+        let what = if let Contents::Strips { .. } = self.contents { "symbols" } else { self.contents.name() };
         for (side, wider) in sides.into_iter().filter(|(_, wider)| *wider != range) {
             let Some(usage) = self.usage_with(self.whole.cropped(wider)) else { continue };
             let is_free = |position| !range.contains(position) && !others.iter().any(|other| other.contains(position));

@@ -1,6 +1,6 @@
 //! Parses delimited text into a grid of cells, each with its span.
 
-use crate::read::Position;
+use crate::read::{Node, Position, parse_yaml};
 use parsheet_model::{Span, limits};
 
 #[derive(Clone, Debug)]
@@ -85,6 +85,10 @@ fn delimiter_of(text: &str) -> u8 {
     let lines_with = |mark: u8| text.split(['\n', '\r']).filter(|line| line.trim().as_bytes().contains(&mark)).count();
     let counts = [b'\t', b';', b'|', b','].map(|mark| (mark, lines_with(mark)));
     let most = counts.iter().map(|count| count.1).max().unwrap_or(0);
+    // In a single column, only the title has spaces.
+    if most == 0 && 4 * lines_with(b' ') <= text.lines().count() {
+        return b',';
+    }
     let is_spaced = lines_with(b' ') > 2 * most;
     counts.iter().find(|count| 2 * count.1 >= most.max(1) && !is_spaced).map_or(b' ', |count| count.0)
 }
@@ -136,6 +140,28 @@ impl Sheet {
             row.iter_mut().zip(0..).for_each(|(cell, column)| cell.position = (number, column));
         }
         Ok(Sheet { rows, delimiter })
+    }
+
+    /// Reads lists in brackets, as JSON has them, each as a row. Returns `None` for any other text.
+    pub fn of_lists(file: u32, text: &str) -> Option<Sheet> {
+        let lists = text.trim_start().starts_with('[').then(|| parse_yaml(file, text).ok())??;
+        let row = |(list, row): (&Node, u32)| {
+            let cell = |(item, column): (&Node, u32)| {
+                Some(Cell { text: item.text()?.into(), span: item.span, position: (row, column) })
+            };
+            list.items()?.iter().zip(0..).map(cell).collect::<Option<Vec<Cell>>>().filter(|cells| !cells.is_empty())
+        };
+        let mut rows: Vec<Vec<Cell>> = lists.items()?.iter().zip(0..).map(row).collect::<Option<_>>()?;
+        let width = rows.iter().map(Vec::len).max().filter(|width| width * rows.len() <= limits::CELLS)?;
+        for row in &mut rows {
+            let (span, number) = (row[row.len() - 1].span, row[0].position.0);
+            row.extend((row.len()..width).map(|column| Cell {
+                text: String::new(),
+                span,
+                position: (number, column as u32),
+            }));
+        }
+        Some(Sheet { rows, delimiter: b',' })
     }
 
     pub fn width(&self) -> usize {

@@ -1,8 +1,9 @@
 //! Finds which columns of a sheet are the reels, which are their weights, and which rows are their stops.
 
-use super::numbers::{is_number, whole};
+use super::numbers::{is_number, number_in, whole};
 use super::sheet::{Cell, Sheet, count_up};
 use super::titles::{Title, has_word, is_summary, title};
+use super::totals::shows;
 use super::{TableImport, all, list};
 use crate::read::{Node, REPEAT};
 use parsheet_model::{Diagnostic, Span, limits};
@@ -49,7 +50,11 @@ impl TableImport<'_> {
             (in_columns, _) => !in_columns,
         });
         let (sheet, lengths) = if in_rows { (&across, &lengths_across) } else { (down, lengths_down) };
-        self.leave_out(lengths, "lengths");
+        self.leave_out(
+            lengths,
+            if lengths.iter().filter(|cell| is_summary(cell)).count() > 1 { "total" } else { "lengths" },
+        );
+        self.refuse_numbers_in_stops(sheet)?;
         let layout = self.layout(sheet, reels, weighted);
         if weighted.is_none() {
             self.refuse_counts(sheet, reels, layout.as_ref().ok(), order_matters)?;
@@ -84,12 +89,14 @@ impl TableImport<'_> {
         Some(list(strips, self.span))
     }
 
-    /// Removes the dashes that pad short reels, and any row that gives the reels' lengths. Returns the sheet and that
-    /// row.
+    /// Removes the dashes or the -1s that pad short reels, and any row that gives the reels' lengths or the sums of
+    /// their weights. Returns the sheet and that row.
     fn without_padding(&self, mut sheet: Sheet) -> (Sheet, Vec<Cell>) {
         for column in 0..sheet.width() {
             let cells = sheet.rows.iter_mut().rev().map(|row| &mut row[column]).skip_while(|cell| cell.is_blank());
-            cells.take_while(|cell| cell.is_dash() && !self.names.has(cell)).for_each(|cell| cell.text.clear());
+            cells
+                .take_while(|cell| (cell.is_dash() || whole(&cell.text) == Some(-1)) && !self.names.has(cell))
+                .for_each(|cell| cell.text.clear());
         }
         let gives_lengths = |row: &Vec<Cell>| {
             let mut filled = row.iter().enumerate().filter(|(_, cell)| !cell.is_blank());
@@ -97,14 +104,38 @@ impl TableImport<'_> {
                 let named = sheet.column(column).filter(|cell| self.names.has(cell)).count();
                 whole(&cell.text) == Some((named - usize::from(self.names.has(cell))) as i64)
             };
-            filled.next().is_some_and(|(_, cell)| is_summary(cell) && !self.names.has(cell))
-                && filled.clone().next().is_some()
-                && filled.all(is_length)
+            let is_title = |cell: &Cell| is_summary(cell) && !self.names.has(cell);
+            let is_sum = |(column, cell): (usize, &Cell)| {
+                let above = sheet.column(column).take_while(|other| other.position != cell.position);
+                shows(cell, above.filter_map(number_in).map(|weight| weight.to_f64()).sum())
+            };
+            filled.next().is_some_and(|(_, cell)| is_title(cell))
+                && filled.clone().any(|(_, cell)| is_number(cell))
+                && (filled.clone().all(is_length) || filled.all(|filled| is_title(filled.1) || is_sum(filled)))
         };
         let edges = (0..sheet.rows.len()).filter(|&row| row < 8 || row + 8 >= sheet.rows.len());
         let lengths = edges.into_iter().find(|&row| gives_lengths(&sheet.rows[row]));
         let lengths = lengths.map(|row| sheet.rows.remove(row)).unwrap_or_default();
         (sheet, lengths)
+    }
+
+    /// Reports a sheet whose stops are all a symbol with a number after it, such as `B_2.0`. That number may be a weight
+    /// or a multiplier.
+    fn refuse_numbers_in_stops(&self, sheet: &Sheet) -> Option<()> {
+        let has_number = |cell: &&Cell| {
+            let before = cell.text.trim_end_matches(|letter: char| letter.is_ascii_digit() || ".,)]".contains(letter));
+            let symbol = before.trim_end_matches(|letter: char| !letter.is_alphanumeric());
+            symbol.len() < before.len() && self.names.has(&Cell { text: symbol.into(), ..**cell })
+        };
+        let Some(cell) = sheet.cells().find(has_number).filter(|_| !sheet.cells().any(|cell| self.names.has(cell)))
+        else {
+            return Some(());
+        };
+        let help = "if those are weights, give them a column of their own after each reel, titled `Weight`; write a stack as `W*3` in the model, or as a cell for each stop";
+        self.reader.report(
+            Diagnostic::error(cell.span, format!("`{}` is a symbol with a number in the same cell", cell.text))
+                .help(help),
+        )
     }
 
     fn is_titled_as_weights(&self, sheet: &Sheet, column: usize) -> bool {

@@ -12,7 +12,7 @@ pub(super) const CODE: &str = "total-read-as-entry";
 const TOTALS_KEYS: &str = "`totals: true` or `totals: false`";
 
 /// Whether a spreadsheet could show `amount` as this cell, with as many decimal places as the cell has.
-fn shows(cell: &Cell, amount: f64) -> bool {
+pub(super) fn shows(cell: &Cell, amount: f64) -> bool {
     let places = cell.text.rsplit_once(['.', ',']).map(|(_, places)| places.matches(char::is_numeric).count());
     let unit =
         places.map_or(0.0, |places| 0.1f64.powi(places as i32)) / if cell.text.ends_with('%') { 100.0 } else { 1.0 };
