@@ -4,7 +4,7 @@ use crate::Stream;
 use indexmap::IndexMap;
 use parsheet_exact::{Exact, Wanted};
 use parsheet_load::Model;
-use parsheet_model::{Diagnostic, Entry, Fault, Game, Mode, Profile, Ratio, Slot, did_you_mean};
+use parsheet_model::{Diagnostic, DisplayNames, Entry, Fault, Game, Mode, Profile, Ratio, Slot, did_you_mean};
 use parsheet_play::simulate::{Control, Prize, Run, Tally, simulate};
 use parsheet_play::{Kernel, Kernels};
 use parsheet_stats::ModeFigures;
@@ -40,6 +40,9 @@ pub struct Identity {
     /// The version of the JSON format.
     pub format: u32,
     pub name: String,
+    /// The names that the model gives to be shown in place of its own.
+    #[serde(skip_serializing_if = "DisplayNames::is_empty")]
+    pub names: DisplayNames,
     /// The SHA-256 hash of the model and its strip files.
     pub model_hash: String,
     /// The variant that was chosen among the games that those files describe.
@@ -210,6 +213,7 @@ impl<'a> Engines<'a> {
         Identity {
             format: 1,
             name: self.model.name.clone(),
+            names: self.model.names.clone(),
             model_hash: self.model.spec.hash(),
             variant: self.model.spec.overrides.variant.clone(),
             parameters: self.model.parameters.iter().map(|(name, value)| (name.clone(), value.to_f64())).collect(),

@@ -26,6 +26,7 @@ mod finding;
 mod focus;
 mod gaps;
 mod lost_effects;
+mod main_run;
 mod paired;
 mod price;
 mod reconcile;
@@ -35,6 +36,7 @@ mod runs;
 mod session;
 mod sheet;
 mod side_runs;
+mod spins;
 mod stream;
 mod strip_and_pay_findings;
 mod targets;
@@ -47,17 +49,19 @@ pub use figures_in_json::{JsonFigure, figures_in};
 pub use finding::Finding;
 pub use focus::{Focus, FocusRun, focus, shortfall};
 pub use gaps::{fill_from, fill_main_figures, has_gaps};
+pub use main_run::MAIN_SPINS;
 pub use paired::{Paired, error_of_parts, paired};
 pub use parsheet_play::simulate::{Control, Progress};
-pub use price::{BoughtAndNatural, PriceOption, Pricing, Reweighting, price};
+pub use price::{BoughtAndNatural, ComparedFeature, PriceOption, Pricing, Reweighting, price};
 pub use reconcile::{Checked, Coverage, Reconciliation, Test, Verdict, WEAK_FROM};
 pub use reference::*;
-pub use report::{MAIN_SPINS, report};
+pub use report::report;
 pub use runs::{RunPlan, Simulation, analyze_as, merge_shards, simulate_as};
 pub use session::{
     Ledger, Session, SessionPlan, StakeRounding, Wait, WalletFigures, session, session_of_rounds, usual_session,
 };
 pub use sheet::{ComparedGame, ParSheet};
+pub use spins::{NearMiss, SpinFigures, SpinTotal};
 pub use stream::{Estimated, Stream, TestRun};
 pub use strip_and_pay_findings::scatters;
 pub use targets::{

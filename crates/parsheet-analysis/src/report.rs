@@ -3,11 +3,13 @@
 use crate::analyze::{exact_with_ladders, fill_state_and_choices, with_reference_tables};
 use crate::check::findings_of;
 use crate::engines::play;
-use crate::gaps::{Effort, Sampling, fill_by_sampling, fill_from};
+use crate::gaps::{Effort, fill_by_sampling, fill_from};
+use crate::main_run::{FEWEST_POOLED, ModeWork, pool};
 use crate::price::price_from_figures;
 use crate::reconcile::reconcile;
 use crate::session::session_from;
 use crate::side_runs::fill_tables;
+use crate::spins::spin_figures;
 use crate::targets::test_limits;
 use crate::volatility::convergence_path;
 use crate::{Analysis, Engines, ParSheet, Reconciliation, SessionPlan, Stream, Volatility};
@@ -16,8 +18,6 @@ use parsheet_model::{Fault, Slot};
 use parsheet_play::Kernels;
 use parsheet_stats::ModeFigures;
 
-/// The work of each mode's main run, in base spins of a kernel.
-pub const MAIN_SPINS: f64 = 4e8;
 /// Sessions, true RTP limits and convergence paths are shown for at most this many modes, since Hi-Lo may have dozens.
 const MOST_SESSIONS: usize = 6;
 
@@ -36,26 +36,29 @@ pub(crate) fn report_playing(
 ) -> Result<ParSheet, Fault> {
     engines.find_extents();
     let exact = exact_with_ladders(engines, modes)?;
-    let main_run = |&mode: &usize| {
-        let rounds = rounds.unwrap_or_else(|| engines.rounds_for(mode, MAIN_SPINS));
-        match planted {
-            Some(slot) => {
-                play(slot, &slot.modes[mode], &Kernels::best(slot), engines.run(mode, Stream::Main, "", rounds))
-            }
-            None => engines.tally(mode, rounds),
+    let work =
+        Vec::from_iter(modes.iter().zip(&exact).map(|(&mode, figures)| ModeWork::new(engines, mode, figures, rounds)));
+    let main_run = |(&mode, work): (&usize, &ModeWork)| match planted {
+        Some(slot) => {
+            play(slot, &slot.modes[mode], &Kernels::best(slot), engines.run(mode, Stream::Main, "", work.effort.rounds))
         }
+        None => work.play(engines, mode),
     };
-    let tallies: Vec<_> = modes.iter().map(main_run).collect::<Result<_, _>>()?;
+    let tallies: Vec<_> = modes.iter().zip(&work).map(main_run).collect::<Result<_, _>>()?;
 
     let featured = featured_modes(engines, modes, &exact);
     let (mut all, mut simulation, mut sessions) = (exact, IndexMap::new(), IndexMap::new());
     let (mut volatility, mut uncapped, mut estimated) = (IndexMap::new(), IndexMap::new(), Vec::new());
-    for ((&mode, figures), tally) in modes.iter().zip(&mut all).zip(&tallies) {
-        let effort = Effort { rounds: tally.rounds, ..Effort::new(engines, mode, rounds, MAIN_SPINS) };
-        let is_estimated = matches!(Sampling::of(engines, mode, figures, effort.steps), Sampling::Estimate(..));
+    for (((&mode, figures), tally), work) in modes.iter().zip(&mut all).zip(&tallies).zip(&work) {
+        let (effort, is_estimated) = (Effort { rounds: tally.rounds, ..work.effort }, work.is_estimated);
         if is_estimated {
+            let mut plain = figures.clone();
+            fill_from(engines, mode, &mut plain, tally);
             fill_by_sampling(engines, mode, figures, effort)?;
-            estimated.push(mode);
+            estimated.push((mode, figures.clone()));
+            if tally.rounds >= FEWEST_POOLED && !engines.has_stakes(mode) {
+                pool(figures, &plain);
+            }
         }
         // This fills what is left, which after an estimate is something only if that was interrupted.
         fill_from(engines, mode, figures, tally);
@@ -98,6 +101,7 @@ pub(crate) fn report_playing(
         }
     }
     let (findings, limits) = (findings_of(engines, modes, &shown), test_limits(engines, modes, &shown, rounds)?);
+    let spins = spin_figures(engines, modes, &all, tallies.iter().map(|tally| tally.rounds).max().unwrap_or(0));
     let (analysis, others, reconciliation) =
         (with_reference_tables(engines, modes, all), Vec::new(), Reconciliation::default());
     let sheet = ParSheet {
@@ -108,12 +112,13 @@ pub(crate) fn report_playing(
         prices,
         sessions,
         volatility,
+        spins,
         limits,
         others,
         uncapped,
     };
     // The wins and the stakes are tested apart, before the one is divided by the other.
-    let reconciliation = reconcile(engines, planted, (modes, &estimated), &sheet, &tallies)?;
+    let reconciliation = reconcile(engines, planted, (modes, &estimated), &sheet, (&tallies, &work))?;
     let modes = sheet.analysis.modes.keys().cloned().zip(shown).collect();
     Ok(ParSheet { reconciliation, analysis: Analysis { modes, ..sheet.analysis }, ..sheet })
 }

@@ -1,6 +1,6 @@
 //! The contents of a PAR sheet.
 
-use crate::{Analysis, Finding, Limits, Pricing, Reconciliation, Session, Verdict, Volatility};
+use crate::{Analysis, Finding, Limits, Pricing, Reconciliation, Session, SpinFigures, Verdict, Volatility};
 use indexmap::IndexMap;
 use parsheet_stats::ModeFigures;
 use serde::Serialize;
@@ -19,6 +19,8 @@ pub struct ParSheet {
     pub prices: IndexMap<String, Pricing>,
     pub sessions: IndexMap<String, Session>,
     pub volatility: IndexMap<String, Volatility>,
+    /// The figures of single spins, by the name of their stage.
+    pub spins: IndexMap<String, SpinFigures>,
     pub limits: Vec<Limits>,
     /// The model's variants, and then any models that it is compared with.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -2,7 +2,7 @@
 //! ladders or its cap.
 
 use crate::engines::play;
-use crate::estimate::{Estimator, FEWEST_STEPS};
+use crate::estimate::{Estimator, FEWEST_STEPS, can_estimate};
 use crate::gaps::Effort;
 use crate::stream::Estimated;
 use crate::{Engines, Stream};
@@ -15,9 +15,11 @@ use std::ops::RangeInclusive;
 
 /// The least and the most spins of the detailed run, in which the plain player fills the tables of a stage that are out
 /// of exact reach.
-const DETAILED_SPINS: RangeInclusive<u64> = 500_000..=1_000_000_000;
+const DETAILED_SPINS: RangeInclusive<u64> = 500_000..=10_000_000;
 /// The detailed run gets one spin for this many rounds of the main run.
-const ROUNDS_PER_DETAILED_SPIN: u64 = 200;
+const ROUNDS_PER_DETAILED_SPIN: u64 = 10;
+/// Where the estimator fills those tables instead, it has one of so many parts of the effort.
+const TABLES_SHARE: u64 = 4;
 const MOST_SIDE_ROUNDS: u64 = 60_000_000;
 /// Beside an estimate, a side run has one of so many parts of the effort, up to a number of steps.
 const SIDE_SHARE: u64 = 16;
@@ -53,7 +55,16 @@ pub(crate) fn fill_tables(
                 || pays && known.wins.is_empty()
                 || stage.as_hold().is_some() && known.hold_and_win.is_missing())
     });
-    if lacks_tables && !is_estimated {
+    let steps = effort.part(TABLES_SHARE).steps;
+    if lacks_tables && !is_estimated && steps >= *DETAILED_SPINS.start() && can_estimate(slot, mode) {
+        // The estimator spends its steps in the features, where whole rounds would seldom come.
+        let goal = (Estimated::Tables, Goal::Rtp(vec![true; slot.stages.len()]));
+        let tables = Estimator::new(engines, (index, slot, mode), goal, steps)?.estimate()?.figures;
+        figures.stages.values_mut().zip(tables.stages.values()).for_each(|(known, more)| known.fill(more));
+        figures
+            .notes
+            .push(format!("Simulated means and tables of single stages come from {steps} weighted spins and refills."));
+    } else if lacks_tables && !is_estimated {
         let spins = (rounds / ROUNDS_PER_DETAILED_SPIN).clamp(*DETAILED_SPINS.start(), *DETAILED_SPINS.end());
         let (run, control) =
             engines.run(index, Stream::StageTables, &format!("watching {}", mode.name), spins.min(rounds));

@@ -9,6 +9,10 @@
 pub enum Stream<'a> {
     /// The run that `simulate` plays, which is also the main run of a PAR sheet.
     Main,
+    /// The part of a PAR sheet's main run that starts on the reel set with this index.
+    OnReelSet(usize),
+    /// The single spins of the stage with this name.
+    Spins(&'a str),
     /// The rounds of `play`, `vectors` and `export`.
     SingleRounds,
     Sessions,
@@ -38,6 +42,8 @@ pub enum Stream<'a> {
     IndependentTest(TestRun<'a>),
     /// A feature that a reconciliation enters directly, by the name of its stage.
     Feature(&'a str),
+    /// The same, by the plain player.
+    PlainFeature(&'a str),
 }
 
 /// What the estimator is run for.
@@ -46,6 +52,7 @@ pub enum Estimated {
     Rtp,
     RtpWithoutLadders,
     Cap,
+    Tables,
 }
 
 impl Estimated {
@@ -54,6 +61,7 @@ impl Estimated {
             Estimated::Rtp => "the RTP",
             Estimated::RtpWithoutLadders => "the RTP without ladders",
             Estimated::Cap => "the cap",
+            Estimated::Tables => "the tables",
         }
     }
 }
@@ -77,6 +85,8 @@ impl Stream<'_> {
     pub(crate) fn id(self, mode: &str) -> u64 {
         let key = match self {
             Stream::Main => format!("simulating {mode}"),
+            Stream::OnReelSet(set) => format!("simulating {mode} on set {set}"),
+            Stream::Spins(stage) => format!("spins of {stage} in {mode}"),
             Stream::SingleRounds => format!("rounds of {mode}"),
             Stream::Sessions => format!("sessions of {mode}"),
             Stream::Wallet => format!("wallet of {mode}"),
@@ -97,6 +107,7 @@ impl Stream<'_> {
             Stream::Test(run) => format!("{mode}{}", run.key()),
             Stream::IndependentTest(run) => format!("{mode}, independent rounds{}", run.key()),
             Stream::Feature(stage) => format!("{stage} entered directly"),
+            Stream::PlainFeature(stage) => format!("{stage} entered directly, plain player"),
         };
         key.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
     }

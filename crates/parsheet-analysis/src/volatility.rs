@@ -26,6 +26,12 @@ pub struct Volatility {
     /// The share of the paying rounds that pay less than the round cost.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub small_win_share: Option<Figure>,
+    /// The chance that a round pays something, but less than it cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub small_win_probability: Option<Figure>,
+    /// The kurtosis of a round's win, which is 3 for a normal distribution.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kurtosis: Option<Figure>,
     /// The median win of the paying rounds, in bets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub median_win: Option<Figure>,
@@ -116,6 +122,16 @@ impl Volatility {
             }
         };
         Volatility {
+            small_win_probability: small_win_share
+                .as_ref()
+                .zip(figures.hit_rate.as_ref())
+                .map(|(share, hits)| share.times(hits)),
+            kurtosis: figures
+                .distribution
+                .as_ref()
+                .and_then(Distribution::kurtosis)
+                .map(Figure::exact)
+                .or_else(|| tally.kurtosis()),
             small_win_share,
             median_win: median_win.or_else(|| seen.wins_only()?.sample_quantile(0.5, samples)),
             at_least: BIG_WINS.into_iter().filter_map(at_least).collect(),

@@ -34,7 +34,7 @@ impl Player<'_> {
             self.before_spin(frame, chance, observer)?;
         }
         let (multipliers, rules_may_fire) = match given {
-            None => self.spin(rules, frame, false, chance, observer)?,
+            None => self.spin(rules, frame, None, chance, observer)?,
             Some(given) => (self.spin_given(rules, frame, given, chance, observer)?, true),
         };
         observer.spin_ends(id, &frame.spin, &multipliers);
@@ -84,8 +84,8 @@ impl Player<'_> {
         Ok(())
     }
 
-    /// Plays a spin and works out its win. Returns its multipliers, and whether a rule may fire. An `inspected` board
-    /// gets its values even if no rule can fire.
+    /// Plays a spin and works out its win. Returns its multipliers, and whether a rule may fire. The board of a try at
+    /// a `given` gets its values even if no rule can fire.
     ///
     /// The win is `(sum(chain[drop] * ladder(rung + drop)) * last + once) * stage + unmultiplied`.
     #[inline]
@@ -93,7 +93,7 @@ impl Player<'_> {
         &self,
         rules: &SpinStage,
         frame: &mut Frame,
-        inspected: bool,
+        given: Option<Given>,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Flow<(Multipliers, bool)> {
@@ -110,15 +110,18 @@ impl Player<'_> {
         chance.won_so_far(self.round.win);
         let rules_may_fire = match source {
             SpinSource::Kernel(spinner) => {
-                let rules_may_fire = spinner.spin(board, spin, visit.spin == 1, inspected, chance);
+                let rules_may_fire = spinner.spin(board, spin, visit.spin == 1, given.is_some(), chance);
                 if stage.needs.hits {
                     spinner.hits().for_each(|(rule, hits)| *entry(&mut visit.latest.hits, rule) = hits);
                 }
                 rules_may_fire
             }
-            SpinSource::Plain(spinner) => spinner
-                .spin(SpinSetting { round: &self.round, visit, board, kept }, spin, chance, observer)
-                .map(|()| true)?,
+            SpinSource::Plain(spinner) => {
+                let kept_if = given.filter(|given| given.reads_only_counts).map(|given| given.condition);
+                spinner
+                    .spin(SpinSetting { round: &self.round, visit, board, kept, kept_if }, spin, chance, observer)
+                    .map(|()| true)?
+            }
             SpinSource::Respins(_) => unreachable!("a spin stage has a spinner"),
         };
         board.drops = spin.drops;
@@ -154,7 +157,7 @@ impl Player<'_> {
         &mut self,
         rules: &SpinStage,
         frame: &mut Frame,
-        Given { condition, thresholds, repeats_before_spin }: Given,
+        given @ Given { condition, thresholds, repeats_before_spin, .. }: Given,
         chance: &mut impl Chance,
         observer: &mut impl Observer,
     ) -> Flow<Multipliers> {
@@ -175,7 +178,7 @@ impl Player<'_> {
             if repeats_before_spin {
                 self.before_spin(frame, chance, observer)?;
             }
-            let (multipliers, _) = self.spin(rules, frame, true, chance, observer)?;
+            let (multipliers, _) = self.spin(rules, frame, Some(given), chance, observer)?;
             let env = Env::new(self.slot, &self.round, &frame.visit, &frame.board);
             observer.tests_given(condition, &env, tries);
             if condition.holds(&env)? {

@@ -88,6 +88,11 @@ impl Distribution {
             .filter(|skewness| self.tail.is_none() && self.atoms.len() > 1 && skewness.is_finite())
     }
 
+    /// Returns the kurtosis, which is 3 for a normal distribution. It is `None` wherever the skewness is.
+    pub fn kurtosis(&self) -> Option<f64> {
+        self.skewness().map(|_| self.moment(4) / self.moment(2).powi(2))
+    }
+
     /// Returns the chance of a win of at least `steps`, or `None` if that is beyond the horizon.
     pub fn at_least(&self, steps: u64) -> Option<f64> {
         let known = self.tail.is_none_or(|(from, _)| steps <= from);

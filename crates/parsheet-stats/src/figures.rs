@@ -78,6 +78,8 @@ struct_of_figures! {
         rtp: Option<Figure>,
         /// The mean number of wins on one line in one spin. Only a rule with lines has it.
         line_hit_rate: Option<Figure>,
+        /// The mean number of the stage's spins in a round, before the cap. It leads from a combination's hits to its RTP.
+        spins: Option<Figure>,
         combinations: Vec<CombinationFigures>,
     }
 }
@@ -193,12 +195,19 @@ pub struct WinPercentile {
     pub win: Figure,
 }
 
+impl StageFigures {
+    /// Whether some rounds have the stage, and others don't.
+    pub fn is_triggered(&self) -> bool {
+        self.trigger_probability.as_ref().is_some_and(|chance| chance.value > 0.0 && chance.value < 1.0 - 1e-12)
+    }
+}
+
 impl WinFigures {
     /// Derives the line hit rate from the combinations. `lines` is the rule's number of lines, if it has any.
-    pub fn new(rtp: Figure, combinations: Vec<CombinationFigures>, lines: Option<usize>) -> WinFigures {
+    pub fn new(rtp: Figure, spins: Figure, combinations: Vec<CombinationFigures>, lines: Option<usize>) -> WinFigures {
         let line_hit_rate =
             lines.map(|lines| Figure::sum(combinations.iter().map(|row| &row.hits)).scaled(1.0 / lines as f64));
-        WinFigures { rtp: Some(rtp), line_hit_rate, combinations }
+        WinFigures { rtp: Some(rtp), line_hit_rate, spins: Some(spins), combinations }
     }
 }
 
@@ -238,6 +247,17 @@ pub struct CombinationFigures {
     /// The pay, as the paytable has it.
     pub pay: f64,
     /// The mean number of paid lines, ways or groups in a spin of the stage.
+    pub hits: Figure,
+    pub rtp: Figure,
+    /// The row in parts, by what multiplies its pay. It is empty where nothing does, or where that isn't derived.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by_multiplier: Vec<MultipliedHits>,
+}
+
+/// The hits of a combination whose pay is multiplied by so much, by wilds and by the stage together.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MultipliedHits {
+    pub multiplier: f64,
     pub hits: Figure,
     pub rtp: Figure,
 }

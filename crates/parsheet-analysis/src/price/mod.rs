@@ -38,6 +38,8 @@ pub struct Pricing {
     pub base_rtp: Figure,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comparison: Option<BoughtAndNatural>,
+    /// Every feature that this mode or the base game triggers.
+    pub features: Vec<ComparedFeature>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reweighting: Option<Reweighting>,
     /// Notes on how growing pots come into the price.
@@ -64,6 +66,17 @@ pub struct BoughtAndNatural {
     pub natural_mean_win: Figure,
     pub bought_bands: Vec<Band>,
     pub natural_bands: Vec<Band>,
+}
+
+/// A feature in the priced mode, beside the same one in the base game. A mean win is that of one trigger before the cap,
+/// with the features that it leads to.
+#[derive(Clone, Debug, Serialize)]
+pub struct ComparedFeature {
+    pub stage: String,
+    pub trigger_probability: Option<Figure>,
+    pub base_trigger_probability: Option<Figure>,
+    pub mean_win: Option<Figure>,
+    pub base_mean_win: Option<Figure>,
 }
 
 /// Describes the gap between an RTP and the base game's, if it lies outside `USUAL_GAP` by more than three times its
@@ -177,6 +190,7 @@ pub(crate) fn price_from_figures(
         base_mode: engines.name(engines.base_mode()).into(),
         base_rtp: base_rtp.clone(),
         comparison: comparison(bought, base),
+        features: features(bought, base),
         reweighting: None,
         notes: note_on_pots(&curve).into_iter().collect(),
     }))
@@ -197,6 +211,21 @@ fn note_on_pots(curve: &PriceCurve) -> Option<String> {
         )),
         None => None,
     }
+}
+
+fn features(priced: &ModeFigures, base: &ModeFigures) -> Vec<ComparedFeature> {
+    let names = base.stages.keys().chain(priced.stages.keys().filter(|name| !base.stages.contains_key(*name)));
+    let compared = |name: &String| {
+        let [own, natural] = [priced, base].map(|mode| mode.stages.get(name).cloned().unwrap_or_default());
+        (own.is_triggered() || natural.is_triggered()).then(|| ComparedFeature {
+            stage: name.clone(),
+            trigger_probability: own.trigger_probability,
+            base_trigger_probability: natural.trigger_probability,
+            mean_win: own.mean_win,
+            base_mean_win: natural.mean_win,
+        })
+    };
+    names.filter_map(compared).collect()
 }
 
 /// Compares the feature that is sold with its natural form. That feature is the stage with the largest

@@ -36,7 +36,27 @@ pub(super) type CoverageNote = (String, Checked, &'static str);
 pub(super) const NO_TEST: &str = "No test reaches them.";
 
 /// Each entry has the beginnings of some kinds of figure, and says how those are checked where they have no test.
-const BY_KIND: [(&[&str], Checked, &str); 10] = [
+const BY_KIND: [(&[&str], Checked, &str); 14] = [
+    (
+        &["modes.stages.wins.combinations.by_multiplier"],
+        Checked::WorkedOut,
+        "Each is a part of a combination's row, whose whole is tested.",
+    ),
+    (
+        &["modes.stages.wins.spins"],
+        Checked::WorkedOut,
+        "The spins in a round are the triggers times the spins of each.",
+    ),
+    (
+        &["volatility.kurtosis", "volatility.small_win_probability"],
+        Checked::WorkedOut,
+        "They follow from the distribution of wins.",
+    ),
+    (
+        &["spins"],
+        Checked::Untested,
+        "Coinciding wins and near misses are derived from one spin alone, which isn't played.",
+    ),
     (
         &[
             "modes.rtp_removed_by_cap",

@@ -1,10 +1,20 @@
-//! Made-up modes that enter each feature directly.
+//! The runs that enter each feature directly, through made-up modes.
 
-use parsheet_model::{Entry, Expr, Mode, Ratio, Rule, Slot, Table, nested};
+use super::claims::{Pointer, RunTests};
+use super::rounds::RunTally;
+use super::runs::{FEWEST_ROUNDS, PlayedMode, Runs, share};
+use crate::Stream;
+use crate::engines::play;
+use parsheet_exact::Wanted;
+use parsheet_model::{Entry, Expr, Fault, Mode, Ratio, Rule, Slot, Table, nested};
+use parsheet_play::Kernels;
 use parsheet_play::simulate::Tally;
 
 /// At most this many features are entered.
 const MOST: usize = 8;
+/// A feature gets one round for so many of the longest run: by the kernels, and by the plain player.
+const DIRECT_SHARE: u64 = 200;
+const PLAIN_FEATURE_SHARE: u64 = 10_000;
 
 fn reads_board(rule: &Rule) -> bool {
     rule.cells.is_some()
@@ -14,7 +24,7 @@ fn reads_board(rule: &Rule) -> bool {
 
 /// Returns the name of each feature that can be entered directly, and a mode that enters it. Each comes with the most
 /// rounds that it can afford, since a rare trigger takes many tries.
-pub(super) fn entrances<'s>(slot: &'s Slot, modes: &[usize], tallies: &[Tally]) -> Vec<(&'s str, Mode, u64)> {
+fn entrances<'s>(slot: &'s Slot, modes: &[usize], tallies: &[Tally]) -> Vec<(&'s str, Mode, u64)> {
     let mut entrances: Vec<(&str, Mode, u64)> = Vec::new();
     let callers = slot.stages_from(modes.iter().flat_map(|&mode| slot.stages_of(&slot.modes[mode])));
     for (id, caller) in callers.into_iter().map(|id| (id, &slot.stages[id])) {
@@ -49,4 +59,58 @@ pub(super) fn entrances<'s>(slot: &'s Slot, modes: &[usize], tallies: &[Tally]) 
         }
     }
     entrances
+}
+
+impl Runs<'_, '_> {
+    /// Plays each feature as if it had been bought, since natural rounds test a rare feature only thinly.
+    pub fn enter_features(&mut self, modes: &[usize], tallies: &[Tally]) -> Result<(), Fault> {
+        // The features are entered on the first slot only, since a mode's own differs just in its numbers.
+        let first = modes.iter().copied().min_by_key(|&mode| self.engines.slot_number(mode));
+        let rounds =
+            modes.iter().zip(tallies).map(|(&mode, tally)| self.in_full(mode, tally.rounds)).max().unwrap_or(0);
+        let Some(played) = first.and_then(|index| self.played(index, rounds)) else { return Ok(()) };
+        for (feature, mode, affordable) in entrances(played.slot, modes, tallies) {
+            // Out of its context, a rule's condition may be one that can't hold, and a feature may come to a mistake.
+            let Ok(solved) = self.engines.solve(played.index, std::slice::from_ref(&mode), Wanted::Everything) else {
+                continue;
+            };
+            let (rounds, id) = (
+                share(rounds, DIRECT_SHARE).min(affordable),
+                played.slot.stages.iter().position(|stage| stage.name == feature),
+            );
+            let buys_it = |(&other, tally): (&usize, &Tally)| {
+                let is_alike = self.engines.slot_number(other) == self.engines.slot_number(played.index);
+                is_alike
+                    && self.engines.is_bought(other)
+                    && id.is_some_and(|id| tally.stages[id].rounds >= rounds.max(tally.rounds))
+            };
+            if solved[0].rtp.is_none() {
+                self.feature_by_both_players(&played, feature, &mode);
+            } else if rounds > 0 && !modes.iter().zip(tallies).any(buys_it) {
+                let run = self.engines.run(played.index, Stream::Feature(feature), &mode.name, rounds);
+                let tally = play(played.slot, &mode, &played.kernels, run)?;
+                let mut tests = RunTests::new(&mode.name, tally.rounds, &mut self.tests);
+                let rounds = RunTally { slot: Some(played.slot), tally: &tally, cost: 1.0 };
+                rounds.test_all(&mut tests, &Pointer::UNPRINTED, &Pointer::UNPRINTED, &solved[0]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Holds the plain player against the kernels, on a feature that has no derived figures and needs no trigger's board.
+    fn feature_by_both_players(&mut self, played: &PlayedMode, feature: &str, mode: &Mode) {
+        let (slot, rounds, name) =
+            (played.slot, played.rounds / PLAIN_FEATURE_SHARE, format!("{}, plain player", mode.name));
+        let has_kernel =
+            mode.entries.only().is_some_and(|entry| entry.given.is_none() && played.kernels.of(entry.stage).is_some());
+        let run = |stream: Stream, rounds: u64| self.engines.run(played.index, stream, &name, rounds);
+        if has_kernel
+            && rounds >= FEWEST_ROUNDS / 100
+            && let Ok(fast) = play(slot, mode, &played.kernels, run(Stream::Feature(feature), 10 * rounds))
+            && let Ok(plain) = play(slot, mode, &Kernels::none(), run(Stream::PlainFeature(feature), rounds))
+        {
+            let mut tests = RunTests::new(&name, plain.rounds, &mut self.tests);
+            RunTally { slot: Some(slot), tally: &plain, cost: 1.0 }.test_against_run(&mut tests, &fast);
+        }
+    }
 }

@@ -3,24 +3,26 @@
 use super::claims::{Pointer, RunTests};
 use super::coverage::{Checked, CoverageNote};
 use super::rounds::{RtpTest, RunTally, is_in_whole_ticks};
-use super::{Test, direct, limits, sessions, tables};
+use super::{Test, limits, sessions, tables};
 use crate::choices::with_strategy;
 use crate::engines::play;
 use crate::session::play_sessions;
 use crate::{Engines, ParSheet, Stream, TestRun};
-use parsheet_exact::{Wanted, without_ladders};
+use parsheet_exact::without_ladders;
 use parsheet_model::{Fault, Mode, Slot};
 use parsheet_play::Kernels;
 use parsheet_play::simulate::{Control, Run, Tally, details_of_rounds};
 use parsheet_stats::{DerivedBy, Extent, ModeFigures, StrategyFigures};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// Each further run gets one round for this many of the main run, unless it has a share of its own below.
 pub(super) const SIDE_SHARE: u64 = 50;
-const DIRECT_SHARE: u64 = 200;
 const PLAIN_SHARE: u64 = 200;
 const TABLES_SHARE: u64 = 500;
-const FEWEST_ROUNDS: u64 = 10_000;
+/// Where each try at a `given` is a whole cascade, the plain player plays few rounds, and gets the features directly.
+const PLAIN_SHARE_WITH_TRIES: u64 = 2_000;
+pub(super) const FEWEST_ROUNDS: u64 = 10_000;
 
 /// Gives the rounds of a further run: one in `one_in` of the main run's, raised to [`FEWEST_ROUNDS`] as far as the main
 /// run has that many.
@@ -33,6 +35,8 @@ pub(super) struct Runs<'e, 'a> {
     pub engines: &'e mut Engines<'a>,
     /// A slot to play in place of the one that is solved. Only the unit tests that plant faults give one.
     pub planted: Option<&'e Slot>,
+    /// For each mode, how many times as long as its main run the rounds are of which its further runs are shares.
+    pub lengthening: HashMap<usize, f64>,
     pub tests: Vec<Test>,
     pub notes: Vec<CoverageNote>,
 }
@@ -43,7 +47,7 @@ pub(super) struct PlayedMode<'s> {
     pub slot: &'s Slot,
     pub kernels: Arc<Kernels>,
     pub place: Pointer,
-    /// The number of rounds in the main run.
+    /// The rounds of which its further runs are shares.
     pub rounds: u64,
 }
 
@@ -56,7 +60,11 @@ pub(super) struct Evidence {
 }
 
 impl<'e> Runs<'e, '_> {
-    fn played(&self, index: usize, rounds: u64) -> Option<PlayedMode<'e>> {
+    pub fn in_full(&self, index: usize, rounds: u64) -> u64 {
+        (rounds as f64 * self.lengthening[&index]).round() as u64
+    }
+
+    pub fn played(&self, index: usize, rounds: u64) -> Option<PlayedMode<'e>> {
         let (slot, kernels) = match self.planted {
             Some(slot) => (slot, Arc::new(Kernels::best(slot))),
             None => (self.engines.model.slot_of(index)?, self.engines.kernels(index).clone()),
@@ -82,7 +90,7 @@ impl<'e> Runs<'e, '_> {
     /// Makes all the tests of one mode. `tally` is the mode's main run.
     pub fn of_mode(&mut self, index: usize, sheet: &ParSheet, tally: &Tally) -> Result<Evidence, Fault> {
         let (name, cost) = (self.engines.name(index), self.engines.cost(index).to_f64());
-        let (figures, played) = (&sheet.analysis.modes[name], self.played(index, tally.rounds));
+        let (figures, played) = (&sheet.analysis.modes[name], self.played(index, self.in_full(index, tally.rounds)));
         if let Some(played) = played.as_ref()
             && self.engines.carries_state(index)
         {
@@ -116,7 +124,14 @@ impl<'e> Runs<'e, '_> {
         // Without a kernel, the main run was the plain player's already.
         if slot.stages_of(mode).into_iter().any(|stage| played.kernels.of(stage).is_some()) {
             let (name, stream) = (format!("{name}, plain player"), self.independent(played, TestRun::PlainPlayer));
-            let run = self.engines.run(played.index, stream, &name, share(tally.rounds, PLAIN_SHARE));
+            let cascades = |stage: usize| slot.stages[stage].as_spin().is_some_and(|spin| spin.cascade.is_some());
+            let rounds = match self.in_full(played.index, tally.rounds) {
+                rounds if mode.entries.possible().any(|(entry, _)| entry.given.is_some() && cascades(entry.stage)) => {
+                    (rounds / PLAIN_SHARE_WITH_TRIES).max(FEWEST_ROUNDS / 10).min(rounds)
+                }
+                rounds => share(rounds, PLAIN_SHARE),
+            };
+            let run = self.engines.run(played.index, stream, &name, rounds);
             let plain = play(slot, mode, &Kernels::none(), run)?;
             let rounds = RunTally { slot: Some(slot), tally: &plain, cost };
             let mut tests = RunTests::new(&name, plain.rounds, &mut self.tests);
@@ -162,7 +177,12 @@ impl<'e> Runs<'e, '_> {
             self.explain(&place, Checked::Untested, reason);
             return Ok(());
         }
-        let count = share(main.tally.rounds, SIDE_SHARE).div_ceil(session.plan.rounds);
+        if figures.distribution.is_none()
+            && session.figures.streak_probability.as_ref().is_none_or(|chance| chance.is_simulated())
+        {
+            return Ok(());
+        }
+        let count = share(self.in_full(index, main.tally.rounds), SIDE_SHARE).div_ceil(session.plan.rounds);
         let (played, step) = play_sessions(self.engines, index, &session.plan, None, count)?;
         let rounds = played.len() as u64 * session.plan.rounds;
         let mut tests = RunTests::new(&format!("{name}, sessions"), rounds, &mut self.tests);
@@ -221,29 +241,6 @@ impl<'e> Runs<'e, '_> {
             let rounds = RunTally { slot: Some(slot), tally: &tally, cost: mode.cost.to_f64() };
             let place = played.place.at(&["choices", "strategies", name]);
             self.headlines(&run, &rounds, &place, ["rtp", "std_dev"], figures);
-        }
-        Ok(())
-    }
-
-    /// Plays each feature as if it had been bought, since natural rounds test a rare feature only thinly.
-    pub fn enter_features(&mut self, modes: &[usize], tallies: &[Tally]) -> Result<(), Fault> {
-        // The features are entered on the first slot only, since a mode's own differs just in its numbers.
-        let first = modes.iter().copied().min_by_key(|&mode| self.engines.slot_number(mode));
-        let rounds = tallies.iter().map(|tally| tally.rounds).max().unwrap_or(0);
-        let Some(played) = first.and_then(|index| self.played(index, rounds)) else { return Ok(()) };
-        for (feature, mode, affordable) in direct::entrances(played.slot, modes, tallies) {
-            // Out of its context, a rule's condition may be one that can't hold, and a feature may come to a mistake.
-            let Ok(solved) = self.engines.solve(played.index, std::slice::from_ref(&mode), Wanted::Everything) else {
-                continue;
-            };
-            let rounds = share(rounds, DIRECT_SHARE).min(affordable);
-            if solved[0].rtp.is_some() && rounds > 0 {
-                let run = self.engines.run(played.index, Stream::Feature(feature), &mode.name, rounds);
-                let tally = play(played.slot, &mode, &played.kernels, run)?;
-                let mut tests = RunTests::new(&mode.name, tally.rounds, &mut self.tests);
-                let rounds = RunTally { slot: Some(played.slot), tally: &tally, cost: 1.0 };
-                rounds.test_all(&mut tests, &Pointer::UNPRINTED, &Pointer::UNPRINTED, &solved[0]);
-            }
         }
         Ok(())
     }

@@ -110,3 +110,20 @@ fn an_estimate_is_held_against_whole_rounds() {
     assert_eq!(failed(changed("Planted", "Sound")), 0);
     assert!(failed(changed("[1, 2, 3, 5]", "[1, 1, 2, 3, 5]")) > 0);
 }
+
+#[test]
+fn a_mix_of_reel_sets_that_is_played_set_by_set_keeps_its_weights() {
+    let mixed = GAME
+        .replace("reels:\n  base:", "reels:\n  rich: [A, A, A, K]\n  base:")
+        .replace("reels: base", "reels: {base: 7, rich: 2}");
+    let (model, settings) =
+        (Model::from_text(&mixed.replace("max_drops: 6", "max_drops: 1")).unwrap(), Settings::default());
+    let mut engines = Engines::new(&model, &settings);
+    let exact = engines.exact_figures(&[0], parsheet_exact::Wanted::Wins).unwrap().remove(0);
+    let mut work = crate::main_run::ModeWork::new(&engines, 0, &exact, None);
+    work.effort.rounds = 400_001;
+    let (tally, rtp) = (work.play(&engines, 0).unwrap(), exact.rtp.unwrap().value);
+    let seen = tally.mean_win();
+    assert!(tally.rounds == 400_001 && (seen.value - rtp).abs() < 4.0 * seen.error(), "{seen:?} for {rtp}");
+    assert_ne!(seen, engines.tally(0, 400_001).unwrap().mean_win());
+}

@@ -27,6 +27,8 @@ pub struct Reconciliation {
     pub false_alarm_rate: f64,
     /// A test fails below this p-value: the false-alarm rate over the number of tests.
     pub level: f64,
+    /// The p-value below which the main test of a mode's RTP fails.
+    pub rtp_level: f64,
     /// For each mode, the least difference in RTP that would have failed its test.
     pub detectable_rtp_difference: IndexMap<String, f64>,
     /// The sheet's figures, grouped by how they were checked. Every figure is in one group.

@@ -32,9 +32,9 @@ fn a_run_that_could_miss_two_points_is_weak() {
     let game = with_rules("");
     let [short, long] = [10_000, 2_000_000].map(|rounds| reconciled(&game, rounds, 1));
     assert!(short.weak && !long.weak);
-    // The deviation is 2.48, and a test fails at about six standard errors.
+    // The deviation is 2.48, and the test of the RTP fails a little past the 4.56 standard errors of a normal test.
     let errors = long.detectable_rtp_difference["base"] / (2.48 / 2e6f64.sqrt());
-    assert!((5.5..7.5).contains(&errors), "{errors}");
+    assert!((4.56..5.6).contains(&errors), "{errors}");
 }
 
 #[test]

@@ -4,12 +4,15 @@ use super::mode::known;
 use super::{Solution, bands};
 use crate::build::{HoldTables, SpinUse};
 use crate::grammar::{CUT, Node, NodeId};
-use crate::law::Combinations;
-use parsheet_model::{Cascade, Mode, Ratio, SpinStage, StageId};
+use parsheet_model::{Cascade, Combination, Mode, Ratio, SpinStage, StageId};
 use parsheet_stats::{
-    CascadeFigures, CombinationFigures, CountChance, Figure, HoldFigures, ModeFigures, WIN_LEVELS, WinFigures,
-    WinPercentile,
+    CascadeFigures, CombinationFigures, CountChance, Figure, HoldFigures, ModeFigures, MultipliedHits, WIN_LEVELS,
+    WinFigures, WinPercentile,
 };
+use std::collections::BTreeMap;
+
+/// A combination with more multipliers than this isn't split by them.
+const MOST_MULTIPLIERS: usize = 16;
 
 fn count_chances(weights: &[f64], total: f64) -> Vec<CountChance> {
     let possible = (0..).zip(weights).filter(|(_, weight)| **weight > 0.0);
@@ -93,26 +96,48 @@ impl Solution<'_> {
         spin_count: f64,
         cost: f64,
     ) -> Option<Vec<(String, WinFigures)>> {
-        let mut sums = Combinations::new();
+        // The hits and the RTP of each combination, by the bets that one hit pays. The bits of those are in their order.
+        let mut sums: BTreeMap<(Combination, u64), (f64, f64)> = BTreeMap::new();
         for (spin, starts) in spins {
-            for (&combination, (hits, bets)) in spin.combinations.as_ref().unwrap_or(&spin.law.combinations).as_ref()? {
-                let sum = sums.entry(combination).or_default();
+            for (&(combination, per_hit), (hits, bets)) in
+                spin.combinations.as_ref().unwrap_or(&spin.law.combinations).as_ref()?
+            {
+                let sum = sums.entry((combination, (per_hit.to_f64() * spin.multiplier).to_bits())).or_default();
                 *sum = (sum.0 + hits * starts / spin_count, sum.1 + bets * starts * spin.multiplier / cost);
             }
         }
         let of_rule = |&rule: &usize| {
-            let row = |(combination, pay): (_, Ratio)| {
-                let (hits, rtp) = sums.get(&combination).copied().unwrap_or_default();
+            let row = |(combination, pay): (Combination, Ratio)| {
+                let parts = sums.range((combination, 0)..=(combination, u64::MAX)).filter(|(_, sum)| sum.0 > 0.0);
+                let parts = Vec::from_iter(parts.map(|(&(_, per_hit), &sum)| (f64::from_bits(per_hit), sum)));
+                let (hits, rtp) = parts.iter().fold((0.0, 0.0), |all, (_, part)| (all.0 + part.0, all.1 + part.1));
+                let by_multiplier = by_multiplier(&parts, pay.to_f64() * self.slot.win_rules[rule].unit.to_f64());
                 let (symbol, hits, rtp) =
                     (self.slot.combination_name(combination), Figure::exact(hits), Figure::exact(rtp));
-                CombinationFigures { symbol, count: combination.count, pay: pay.to_f64(), hits, rtp }
+                CombinationFigures { symbol, count: combination.count, pay: pay.to_f64(), hits, rtp, by_multiplier }
             };
             let combinations: Vec<_> = self.slot.combinations(rule).map(row).collect();
             let (rtp, rule) = (Figure::sum(combinations.iter().map(|row| &row.rtp)), &self.slot.win_rules[rule]);
-            (rule.name.clone(), WinFigures::new(rtp, combinations, rule.lines().map(<[_]>::len)))
+            (
+                rule.name.clone(),
+                WinFigures::new(rtp, Figure::exact(spin_count), combinations, rule.lines().map(<[_]>::len)),
+            )
         };
         Some(rules.wins.iter().map(of_rule).collect())
     }
+}
+
+/// Groups a combination's hits by their multiplier. Each part has the bets that one hit pays, its hits and its RTP.
+fn by_multiplier(parts: &[(f64, (f64, f64))], listed: f64) -> Vec<MultipliedHits> {
+    let is_alike = |one: f64, other: f64| (one - other).abs() <= 1e-12 * one;
+    let group = |alike: &[(f64, (f64, f64))]| MultipliedHits {
+        multiplier: alike[0].0 / listed,
+        hits: Figure::exact(alike.iter().map(|(_, part)| part.0).sum()),
+        rtp: Figure::exact(alike.iter().map(|(_, part)| part.1).sum()),
+    };
+    let groups: Vec<MultipliedHits> = parts.chunk_by(|one, other| is_alike(one.0, other.0)).map(group).collect();
+    let is_multiplied = listed > 0.0 && groups.iter().any(|group| !is_alike(group.multiplier, 1.0));
+    if is_multiplied && groups.len() <= MOST_MULTIPLIERS { groups } else { Vec::new() }
 }
 
 fn cascade_tables(cascade: &Cascade, spins: &[(&SpinUse, f64)], spin_count: f64, cost: f64) -> Option<CascadeFigures> {

@@ -24,7 +24,9 @@ pub(super) struct Award {
 impl Award {
     /// Adds it to a table so many times.
     pub fn add_to(&self, combinations: &mut Combinations, times: f64) {
-        let (hits, bets) = combinations.entry(self.combination).or_default();
+        let per_hit =
+            if self.hits == 1 { self.bets } else { self.bets.div(Ratio::whole(self.hits as i64)).unwrap_or_default() };
+        let (hits, bets) = combinations.entry((self.combination, per_hit)).or_default();
         (*hits, *bets) = (*hits + times * self.hits as f64, *bets + times * self.bets.to_f64());
     }
 }
@@ -108,5 +110,5 @@ impl Tracker {
     }
 }
 
-/// The expected hits and bets per spin of each winning combination.
-pub(crate) type Combinations = BTreeMap<Combination, (f64, f64)>;
+/// The expected hits and bets per spin of each winning combination, by the bets that one hit pays.
+pub(crate) type Combinations = BTreeMap<(Combination, Ratio), (f64, f64)>;

@@ -117,7 +117,7 @@ fn walk(slot: &Slot, terms: &LawKey, kept: &Kept, allowance: &mut f64, control: 
     loop {
         let mut kept = kept.clone();
         spinner.spin(
-            SpinSetting { round: &round, visit: &mut visit, board: &mut board, kept: &mut kept },
+            SpinSetting { round: &round, visit: &mut visit, board: &mut board, kept: &mut kept, kept_if: None },
             &mut spin,
             &mut walk,
             &mut (),

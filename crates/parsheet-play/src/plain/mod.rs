@@ -26,7 +26,7 @@ use crate::{
     BLANK, Board, BoardChange, BoardSnapshot, Cells, Chance, Env, Layout, Observer, Round, Site, Visit, run_within_spin,
 };
 use parsheet_model::limits::{DROPS, ROWS};
-use parsheet_model::{Diagnostic, Fault, Ratio, Rule, Slot, SpinStage, StageId};
+use parsheet_model::{Diagnostic, Fault, Formula, Ratio, Rule, Slot, SpinStage, StageId};
 
 /// What a spin is played on.
 pub struct SpinSetting<'s> {
@@ -34,6 +34,8 @@ pub struct SpinSetting<'s> {
     pub visit: &'s mut Visit,
     pub board: &'s mut Board,
     pub kept: &'s mut Kept,
+    /// A test of the final board's counts, unless which holds the spin is thrown away, and so needn't be paid.
+    pub kept_if: Option<&'s Formula>,
 }
 
 impl SpinSetting<'_> {
@@ -102,6 +104,11 @@ impl<'a> Spinner<'a> {
             if restarts > DROPS {
                 return Err(stage.never_settles());
             }
+        }
+        if let Some(test) = scene.kept_if
+            && !test.holds(&self.env(&scene))?
+        {
+            return Ok(());
         }
         self.pay(stage.paid_once(), &mut scene, spin, None, observer).map(|_| ())
     }

@@ -6,8 +6,8 @@ use super::trajectories::{LEAST_WARM_UP, PLAYERS, shift};
 use super::{Control, Run, Tally};
 use crate::observer::Multipliers;
 use crate::plain::{Award, Spin};
-use crate::{Kernels, Observer, Player, Rng};
-use parsheet_model::{Cascade, Combination, Fault, Mode, Ratio, Slot, StageId};
+use crate::{Env, Kernels, Observer, Player, Rng};
+use parsheet_model::{Cascade, Combination, Fault, Mode, Ratio, Rule, Scope, Slot, StageId};
 use parsheet_stats::bands;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,10 @@ pub enum Quantity {
     /// The hold-and-win visits with so many respins.
     Respins(u32),
     FullBoard,
+    /// The spins with so many wins at once.
+    WinsAtOnce(u32),
+    /// The spins that fall one symbol short of the stage's trigger with this index.
+    OneShort(u32),
 }
 
 impl Quantity {
@@ -105,7 +109,7 @@ impl Quantity {
         use Quantity::*;
         match self {
             Visits | RulePaid(_) | Paid(_) | DropPaid(_) => None,
-            RuleHits(_) | Hits(_) | Drops(_) | CutShort | LadderTop => Some(Spins),
+            RuleHits(_) | Hits(_) | Drops(_) | CutShort | LadderTop | WinsAtOnce(_) | OneShort(_) => Some(Spins),
             Spins | VisitWin | Band(_) | Won(_) | Started(_) | Ended(_) | Respins(_) | FullBoard => Some(Visits),
         }
     }
@@ -317,6 +321,8 @@ impl Observer for DetailsRecorder<'_> {
 
     fn spin_ends(&mut self, stage: StageId, spin: &Spin, multipliers: &Multipliers) {
         let rules = self.slot.stages[stage].as_spin().expect("only spin stages spin");
+        let on_first_board = self.awards.iter().filter(|(_, drop, _)| drop.is_none_or(|drop| drop == 0)).count();
+        self.add(stage, Quantity::WinsAtOnce(on_first_board as u32), (!rules.wins.is_empty()).into());
         while let Some((rule, drop, award)) = self.awards.pop() {
             let factors = [award.amount, self.slot.win_rules[rule].unit].into_iter();
             let bets: f64 =
@@ -329,6 +335,13 @@ impl Observer for DetailsRecorder<'_> {
         let of_chain =
             |cascade| Quantity::of_chain(cascade, multipliers.first_rung, spin.drops, spin.chain.len() as u32);
         rules.cascade.iter().flat_map(of_chain).for_each(|(quantity, amount)| self.add(stage, quantity, amount));
+    }
+
+    fn rule(&mut self, stage: StageId, rule: &Rule, env: &Env) {
+        let mut triggers = self.slot.stages[stage].triggers().zip(0..);
+        if let Some(((symbol, needed, _), at)) = triggers.find(|((.., trigger), _)| std::ptr::eq(*trigger, rule)) {
+            self.add(stage, Quantity::OneShort(at), (env.count(symbol) + 1 == needed).into());
+        }
     }
 
     fn visit_ends(&mut self, stage: StageId, spins: u32, paid: Ratio) {

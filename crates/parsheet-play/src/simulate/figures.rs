@@ -85,6 +85,20 @@ impl Tally {
         Some(skewness.with_least_error(wins.atoms.iter().map(by_dropped_digits).sum::<f64>() / 2.0))
     }
 
+    /// The kurtosis of a round's win. Its standard error allows for one more win as large as the largest.
+    pub fn kurtosis(&self) -> Option<Figure> {
+        let wins = self.distribution();
+        let (kurtosis, skewness) = (wins.kurtosis()?, wins.skewness()?);
+        let (deviation, mean, rounds) = (wins.moment(2).sqrt(), self.mean_win().value, self.rounds as f64);
+        let influence = |win: f64| {
+            let z = (win - mean) / deviation;
+            z.powi(4) - 4.0 * skewness * z - kurtosis * (2.0 * z * z - 1.0)
+        };
+        let error = (self.mean_over_wins(|win| influence(win).powi(2)) / rounds).sqrt();
+        let kurtosis = self.restated(Figure::simulated(kurtosis, error), |part| part.mean_over_wins(influence));
+        Some(kurtosis.with_further_error(influence(self.bets(self.largest.0)).abs() / rounds))
+    }
+
     /// Widens the deviation and the skewness by `share` of how far they would move, if the first three moments of a
     /// round's win in bets were larger by `missing`.
     pub(super) fn allow_for_moments(&self, missing: [f64; 3], cost: f64, share: f64, figures: &mut ModeFigures) {

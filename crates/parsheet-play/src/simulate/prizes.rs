@@ -13,6 +13,7 @@ use parsheet_model::{
 const MOST_CALLERS: u32 = 2;
 
 /// The prizes of a mode.
+#[derive(Default)]
 pub(super) struct Prizes {
     pub all: Vec<Prize>,
     /// Each stage's visits per round, as the run saw them or else as the model suggests.

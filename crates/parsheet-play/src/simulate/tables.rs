@@ -40,6 +40,12 @@ impl Details {
         ModeFigures { stages, notes: slow.iter().map(SlowVariable::note).collect(), ..ModeFigures::default() }
     }
 
+    /// Returns how often something happens in a spin of the stage, or `None` if the stage never spun.
+    pub fn per_spin(&self, slot: &Slot, mode: &Mode, stage: StageId, quantity: Quantity) -> Option<Figure> {
+        let tables = StageTables { details: self, slot, mode, stage, prizes: &Prizes::default(), slow: None };
+        (self.of(stage, Quantity::Spins).sum > 0.0).then(|| tables.rate(quantity))
+    }
+
     /// The rounds, spins or visits that the mean of a quantity is taken over.
     fn divisor(&self, stage: StageId, quantity: Quantity) -> f64 {
         quantity.per().map_or(self.rounds as f64, |per| self.of(stage, per).sum)
@@ -167,6 +173,12 @@ impl StageTables<'_> {
         figures
     }
 
+    fn spins_in_round(&self) -> Figure {
+        let (sums, rounds) = (self.details.of(self.stage, Quantity::Spins), self.details.rounds as f64);
+        let mean = sums.sum / rounds;
+        Figure::simulated(mean, ((sums.squares / rounds - mean * mean).max(0.0) / rounds).sqrt())
+    }
+
     fn mean_spins(&self) -> Figure {
         let (stage, seen) = (&self.slot.stages[self.stage], self.as_seen(Quantity::Spins));
         let callers = self.slot.stages_of(self.mode).into_iter().flat_map(|id| self.slot.stages[id].calls());
@@ -194,6 +206,7 @@ impl StageTables<'_> {
             pay: pay.to_f64(),
             hits: self.rate(Quantity::Hits(combination)),
             rtp: self.rtp(Quantity::Paid(combination), bets(pay) * multiplier),
+            by_multiplier: Vec::new(),
         };
         let missing =
             self.missing(Quantity::RulePaid(rule), |prize| prize.stage == self.stage && prize.win_rule == Some(rule));
@@ -204,6 +217,7 @@ impl StageTables<'_> {
             line_hit_rate: win_rule
                 .lines()
                 .map(|lines| self.rate(Quantity::RuleHits(rule)).scaled(1.0 / lines.len() as f64)),
+            spins: Some(self.spins_in_round()),
             combinations: slot.combinations(rule).map(row).collect(),
         }
     }

@@ -2,6 +2,12 @@
 
 use crate::series::Series;
 use realfft::{RealFftPlanner, num_complex::Complex};
+use std::cell::RefCell;
+
+thread_local! {
+    /// It keeps its plans, each of which takes longer to make than to use.
+    static PLANNER: RefCell<RealFftPlanner<f64>> = RefCell::new(RealFftPlanner::new());
+}
 
 /// What an FFT convolution costs for each place and each doubling of its size, in direct multiplications.
 const FFT_COST: f64 = 12.0;
@@ -76,7 +82,7 @@ pub(super) struct Convolver<'a> {
     atoms: f64,
     /// The latest transform of `other`, after the number of masses that went into it and the size of the FFT.
     spectrum: (usize, usize, Vec<Complex<f64>>),
-    planner: RealFftPlanner<f64>,
+
     /// The cost of the convolutions so far, in multiplications.
     pub work: f64,
 }
@@ -85,7 +91,7 @@ impl<'a> Convolver<'a> {
     pub fn new(other: &'a MassWindow) -> Convolver<'a> {
         let series = Series::new(1, other.masses.clone());
         let atoms = series.atoms().count() as f64;
-        Convolver { other, series, atoms, spectrum: (0, 0, Vec::new()), planner: RealFftPlanner::new(), work: 0.0 }
+        Convolver { other, series, atoms, spectrum: (0, 0, Vec::new()), work: 0.0 }
     }
 
     /// Estimates the cost of a convolution with so many masses, directly and by FFT, if `length` of its places are
@@ -125,7 +131,8 @@ impl<'a> Convolver<'a> {
         let taps = self.other.masses.len().min(length.next_power_of_two());
         let size = (masses.len() + taps).next_power_of_two();
         let size = if size > 64 && size / 4 * 3 >= masses.len() + taps { size / 4 * 3 } else { size };
-        let forward = self.planner.plan_fft_forward(size);
+        let (forward, inverse) =
+            PLANNER.with_borrow_mut(|planner| (planner.plan_fft_forward(size), planner.plan_fft_inverse(size)));
         let transform = |masses: &[f64]| {
             let (mut padded, mut spectrum) = (masses.to_vec(), forward.make_output_vec());
             padded.resize(size, 0.0);
@@ -139,10 +146,7 @@ impl<'a> Convolver<'a> {
         spectrum.iter_mut().zip(&self.spectrum.2).for_each(|(one, other)| *one *= other);
         (spectrum[0].im, spectrum[size / 2].im) = (0.0, 0.0);
         let mut sum = vec![0.0; size];
-        self.planner
-            .plan_fft_inverse(size)
-            .process(&mut spectrum, &mut sum)
-            .expect("the spectrum is that of real numbers");
+        inverse.process(&mut spectrum, &mut sum).expect("the spectrum is that of real numbers");
         sum.truncate(length);
         sum.iter_mut().for_each(|mass| *mass = (*mass / size as f64).max(0.0));
         // Neither has more mass than 1, so the larger 2-norm bounds each term of the error.

@@ -232,6 +232,15 @@ impl Oracle {
             }
             ["wins", name, "combinations", at, "hits"] => total(Event::Hits(combination(name, at))) / spins,
             ["wins", name, "combinations", at, "rtp"] => total(Event::Paid(combination(name, at))) / self.cost(),
+            ["wins", _, "spins"] => spins,
+            ["wins", name, "combinations", at, "by_multiplier", _, key] => {
+                let (wanted, pay) = self.slot.combinations(rule(name)).nth(at.parse().unwrap()).unwrap();
+                let bets =
+                    pay.to_f64() * self.slot.win_rules[wanted.rule].unit.to_f64() * row["multiplier"].as_f64()?;
+                let is_of_row = |own, bits| own == wanted && (f64::from_bits(bits) / bets - 1.0).abs() < 1e-9;
+                let hits = sum(&|event| matches!(event, Event::HitPaid(own, bits) if is_of_row(own, bits)).into());
+                if key == "hits" { hits / spins } else { hits * bets / self.cost() }
+            }
             ["hold_and_win", "starting_counts", _, "probability"] => total(Event::StartedWith(count)) / visits,
             ["hold_and_win", "final_counts", _, "probability"] => total(Event::EndedWith(count)) / visits,
             ["hold_and_win", "respins", _, "probability"] => total(Event::VisitLasted(count)) / visits,

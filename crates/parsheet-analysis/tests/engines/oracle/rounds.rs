@@ -25,6 +25,8 @@ pub enum Event {
     Spin,
     Hits(Combination),
     Paid(Combination),
+    /// A hit of a combination has paid so many bets, which are given by their bits.
+    HitPaid(Combination, u64),
     PaidAtDrop(u32),
     Drops(u32),
     CutShort,
@@ -129,6 +131,7 @@ impl Observer for Recorder<'_> {
             let combination = Combination { rule, winner: award.winner, count: award.step };
             note(Event::Hits(combination), award.hits as f64);
             note(Event::Paid(combination), bets);
+            note(Event::HitPaid(combination, (bets / award.hits as f64).to_bits()), award.hits as f64);
             drop.into_iter().for_each(|drop| note(Event::PaidAtDrop(drop), bets));
         }
         if let Some(cascade) = &rules.cascade {
