@@ -6,6 +6,10 @@ max_win: 1500
 
 grid: {reels: 5, rows: 3}
 symbols: [W, C, X, CROWN, RING, CUP, A, K, Q, J]
+names:                      # what sheets show
+  symbols: {W: Wild, C: Coin, X: Booster, CROWN: Crown, RING: Ring, CUP: Cup}
+  stages: {base: Base game, hold: Hold and win}
+  modes: {base: Base game, buy: Feature buy}
 
 tables:
   # value in bets: weight. A labelled entry gets its own row in the PAR sheet.

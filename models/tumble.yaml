@@ -7,6 +7,10 @@ max_win: 2500
 
 grid: {reels: 6, rows: 5}
 symbols: [S, BOMB, MELON, PLUM, PEAR, LIME, RED, BLUE, GREEN, GOLD]
+names:
+  symbols: {S: Scatter, BOMB: Bomb}
+  stages: {base: Base game, ante: Ante spin, free: Free spins}
+  modes: {base: Base game, ante: Ante bet, buy: Feature buy}
 values:
   BOMB: {2: 240, 3: 180, 5: 180, 8: 130, 10: 120, 25: 80, 50: 42, 100: 18}
 reels:

@@ -128,13 +128,7 @@ impl Document {
 
     /// Adds a section. Empty tables, charts and texts are left out, and so is a section that has nothing else.
     pub(crate) fn add(&mut self, title: impl Into<String>, blocks: impl IntoIterator<Item = Block>) {
-        let has_content = |block: &Block| match block {
-            Block::Table(table) => !table.rows.is_empty(),
-            Block::Chart(chart) => chart.series.iter().any(|series| series.points.len() > 1),
-            Block::Text(text) => !text.is_empty(),
-            _ => true,
-        };
-        let blocks: Vec<Block> = blocks.into_iter().filter(has_content).collect();
+        let blocks: Vec<Block> = blocks.into_iter().filter(Block::has_content).collect();
         if !blocks.is_empty() {
             self.sections.push(Section { title: title.into(), blocks });
         }
@@ -142,6 +136,35 @@ impl Document {
 
     pub(crate) fn blocks(&self) -> impl Iterator<Item = &Block> {
         self.sections.iter().flat_map(|section| &section.blocks)
+    }
+}
+
+impl Block {
+    pub fn has_content(&self) -> bool {
+        match self {
+            Block::Table(table) => !table.rows.is_empty(),
+            Block::Chart(chart) => chart.series.iter().any(|series| series.points.len() > 1),
+            Block::Text(text) => !text.is_empty(),
+            _ => true,
+        }
+    }
+
+    /// Returns just the tables among these blocks, closed, and with the name of what they are about in their titles.
+    pub fn folded(blocks: impl IntoIterator<Item = Block>, subject: &str) -> Vec<Block> {
+        let tables =
+            blocks.into_iter().filter_map(|block| if let Block::Table(table) = block { Some(table) } else { None });
+        tables.map(|table| Table { title: format!("{subject}: {}", table.title), ..table }.folded().block()).collect()
+    }
+}
+
+impl Scale {
+    pub fn title(&self) -> &'static str {
+        let (Scale::Linear(title)
+        | Scale::Percent(title)
+        | Scale::Log(title)
+        | Scale::Odds(title)
+        | Scale::Names(title, _)) = self;
+        title
     }
 }
 
@@ -205,6 +228,12 @@ impl Table {
             vec![Cell::Text(Into::into(name)), cell, method]
         };
         Table::new(title, &["Figure", "Value", "Method"], present.map(row))
+    }
+
+    /// Does what [`Table::of_figures`] does, without the column of methods. An error shows a figure's method too.
+    pub fn of_values(title: impl Into<String>, rows: impl IntoIterator<Item = (String, Cell)>) -> Table {
+        let present = rows.into_iter().filter(|(_, cell)| !matches!(cell, Cell::Empty));
+        Table::new(title, &["Figure", "Value"], present.map(|(name, cell)| vec![name.into(), cell]))
     }
 
     pub fn note(self, note: impl Into<String>) -> Table {

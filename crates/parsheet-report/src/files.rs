@@ -1,7 +1,7 @@
 //! Writing a document to a folder, in every format.
 
 use crate::document::{Block, Document};
-use crate::render::{chart, html, png, xlsx};
+use crate::render::{chart, png, xlsx};
 use parsheet_load::{Draft, unwritable};
 use parsheet_model::Fault;
 use rayon::prelude::*;
@@ -40,16 +40,15 @@ fn files(document: &Document, json: &Value, stem: &str) -> io::Result<Vec<(Strin
         let name = names.find(|name| files.iter().all(|(taken, _)| taken != name)).unwrap_or_default();
         files.push((name, chart::svg(chart).map_err(io::Error::other)?.into()));
     }
-    let pictures: Vec<_> = files.iter().map(|(_, svg)| String::from_utf8_lossy(svg)).collect();
-    let page = html::page(document, &pictures).map_err(io::Error::other)?;
+    let page = document.to_html().map_err(io::Error::other)?;
     let mut json = json.clone();
     json["charts"] = files.iter().map(|(name, _)| name.as_str()).collect();
     let png = |(chart, (name, _)): (&&_, &(String, _))| Ok((name.replace(".svg", ".png"), png::picture(chart)?));
-    let bitmaps: Vec<_> =
-        charts.par_iter().zip(&files).map(png).collect::<Result<_, String>>().map_err(io::Error::other)?;
-    files.extend(bitmaps);
+    let bitmaps = || charts.par_iter().zip(&files).map(png).collect::<Result<Vec<_>, String>>();
+    let (workbook, bitmaps) = rayon::join(|| xlsx::workbook(document), bitmaps);
+    files.extend(bitmaps.map_err(io::Error::other)?);
     files.push((format!("{stem}.html"), page.into()));
-    files.push((format!("{stem}.xlsx"), xlsx::workbook(document).map_err(io::Error::other)?));
+    files.push((format!("{stem}.xlsx"), workbook.map_err(io::Error::other)?));
     files.push((format!("{stem}.json"), format!("{json:#}\n").into()));
 
     Ok(files)

@@ -50,6 +50,12 @@ pub(crate) fn plain(value: f64) -> String {
     text.trim_end_matches('0').trim_end_matches('.').into()
 }
 
+/// Formats a number to four significant digits, but with all of its whole ones.
+pub(crate) fn significant(value: f64) -> String {
+    let unit = 10f64.powi(places_for(value, 4).min(300) as i32);
+    plain((value * unit).round() / unit)
+}
+
 /// Formats a small error to one significant digit.
 fn small(error: f64) -> String {
     if error < 1e-4 { format!("{error:.0e}") } else { grouped(error, places_for(error, 1)) }
@@ -71,6 +77,7 @@ pub(crate) fn show(figure: &Figure, style: Style) -> (String, Option<String>) {
         return ("none".into(), Some("seen".into()));
     }
     let (prefix, suffix, most_places) = match style {
+        Style::OneIn if value == 1.0 && is_exact => return ("always".into(), None),
         Style::OneIn if value <= error && !figure.is_simulated() => {
             return if is_exact {
                 ("never".into(), None)

@@ -179,6 +179,17 @@ impl Game {
             passed: Some(sheet.passed()),
         };
         let mut others: Vec<ComparedGame> = sheets[1..].iter().map(of_variant).collect();
+        // The sheet of one variant shows the base game of each other version beside its own.
+        let versions = [None].into_iter().chain(self.model.spec.variant_names().into_iter().map(Some));
+        let is_other = |name: &Option<&str>| options.overrides.variant.as_deref().is_some_and(|own| Some(own) != *name);
+        for name in versions.filter(is_other).filter(|name| name.is_none_or(|name| !self.is_stake_variant(name))) {
+            let overrides = Overrides { variant: name.map(String::from), ..Overrides::default() };
+            let base_game =
+                |engines: &mut Engines, _: &[usize]| analyze(engines, &[engines.base_mode()], options.rounds);
+            // A version that can't be analyzed, as one that is yet to be tuned, doesn't hold up this sheet.
+            let analysis = self.run(&Options { mode: None, overrides, ..options.clone() }, base_game).ok();
+            others.extend(analysis.map(|analysis| ComparedGame { analysis, folder: None, passed: None }));
+        }
         let as_it_stands = Options { mode: None, overrides: Overrides::default(), ..options.clone() };
         for model in &options.compared {
             let game = Game { model: model.clone(), path: PathBuf::new() };

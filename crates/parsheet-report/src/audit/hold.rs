@@ -14,41 +14,19 @@
 //! and of each product of two that they use. A rule's mean pay is the sum over the rows in which it fires of `ends(h)`
 //! times its polynomial in those moments.
 
-use super::rules::{CountScope, is_fixed, is_plain};
+use super::rules::{Amount, Arrival, Atom, Case, Effect, Site, Variables};
+use super::visits::{Visits, variables_read};
 use super::{Audit, Term};
 use crate::number::Style;
-use parsheet_model::{Arithmetic, Expr, HoldStage, StageId, Symbol};
+use indexmap::IndexMap;
+use parsheet_model::{Expr, HoldStage, Rule, StageId, Symbol, nested};
+use std::rc::Rc;
 
 const MOST_CELLS: u32 = 42;
 const MOST_RESPINS: u32 = 20;
 
-/// One quantity that a pay reads: a symbol's total if the flag is true, and its count if not.
-type Atom = (Symbol, bool);
-/// A coefficient times no atom, one atom, or two atoms of different symbols.
-type Monomial = (f64, Vec<Atom>);
-/// A sum of monomials.
-type Polynomial = Vec<Monomial>;
-
-/// Multiplies an expression out. Returns `None` if it isn't such a polynomial, or if a product has over 16 terms.
-fn expanded(expr: &Expr) -> Option<Polynomial> {
-    Some(match expr {
-        Expr::Number(number) => vec![(number.to_f64(), Vec::new())],
-        Expr::Count(symbol) => vec![(1.0, vec![(*symbol, false)])],
-        Expr::Total(symbol) => vec![(1.0, vec![(*symbol, true)])],
-        Expr::Arithmetic(Arithmetic::Add, sides) => [expanded(&sides[0])?, expanded(&sides[1])?].concat(),
-        Expr::Arithmetic(Arithmetic::Multiply, sides) => {
-            let (left, right) = (expanded(&sides[0])?, expanded(&sides[1])?);
-            (left.len() * right.len() <= 16).then_some(())?;
-            let product = |((a, one), (b, other)): (&Monomial, &Monomial)| match [&one[..], other].concat() {
-                atoms if atoms.len() < 2 || atoms.len() == 2 && atoms[0].0 != atoms[1].0 => Some((a * b, atoms)),
-                _ => None,
-            };
-            let pairs = left.iter().flat_map(|one| right.iter().map(move |other| (one, other)));
-            pairs.map(product).collect::<Option<_>>()?
-        }
-        _ => return None,
-    })
-}
+/// Visits that start with so many cells of one symbol held, and their mean number in a round.
+type Start = (Symbol, u32, Term);
 
 /// The transitions from one number of held cells.
 struct ChainRow {
@@ -61,62 +39,120 @@ struct ChainRow {
 }
 
 impl Audit<'_> {
-    /// Writes the chain, and returns what the stage pays in a round, in bets. Returns `None` if the stage is too large,
-    /// or has rules that the chain can't follow.
-    ///
-    /// Each of `starts` is a held symbol, its count at the start, and the visits per round that start so.
-    pub fn hold(&mut self, id: StageId, mode: &str, starts: &[(Symbol, u32, Term)]) -> Option<Term> {
+    /// Adds these visits of a hold and win stage. Returns `None` if it is too large, or has rules that the chain can't
+    /// follow.
+    pub fn hold_visits(&mut self, id: StageId, arrivals: &[Arrival], visits: &mut Visits) -> Option<()> {
+        let (stage, rules) = (&self.slot.stages[id], self.slot.stages[id].as_hold()?);
+        let is_even =
+            rules.lands.0.iter().all(|(_, landing)| matches!(&landing.tables[..], [only] if !only.weights.vary()));
+        let is_small = stage.grid.is_fixed() && stage.grid.most_cells() <= MOST_CELLS && rules.respins <= MOST_RESPINS;
+        let is_plain = stage.max_spins.is_none()
+            && stage.each_spin.is_empty()
+            && stage.before_spin.is_empty()
+            && !stage.recounts();
+        (is_even && is_small && is_plain && !nested(&stage.start).any(Rule::ends)).then_some(())?;
+        // Visits with the same variables share a chain.
+        let mut chains: IndexMap<String, (Case, Vec<Start>)> = IndexMap::new();
+        for arrival in arrivals {
+            let ((symbol, held), opening) = (arrival.count?, self.opening(arrival));
+            let start = self.list_from(id, "start", &opening, Some(0))?;
+            visits.add(&start, &arrival.times);
+            for case in &start.cases {
+                let (_, starts) = chains.entry(case.vars_key()).or_insert((Case::with(case.vars.clone()), Vec::new()));
+                starts.push((symbol, held, arrival.times.clone() * case.chance.clone()));
+            }
+        }
+        chains.values().try_for_each(|(case, starts)| self.hold_chain(id, case, starts, visits))
+    }
+
+    /// Works out what the `finish` rules pay and play with so many cells empty.
+    fn hold_finish(&mut self, id: StageId, case: &Case, empty: u32) -> Option<Effect> {
+        let stage = &self.slot.stages[id];
+        let (mut effect, mut rules) = (Effect::default(), &stage.finish[..]);
+        let [at_end, _] = variables_read(stage);
+        let reads_empty = |rules: &[Rule]| {
+            nested(rules).flat_map(Rule::formulas).any(|formula| formula.expr.parts().any(|part| *part == Expr::Empty))
+        };
+        // The first rules, if they don't read `empty`, are the same for every row. They are written once.
+        let shared = (0..=rules.len()).rfind(|&count| !reads_empty(&rules[..count])).unwrap_or(0);
+        let later = super::rules::read_before(&rules[shared..], &Variables::new(), &at_end);
+        let (title, key) = (
+            self.step_title(id, "The finish of", case, None),
+            format!("hold {} {}", self.stage_key(id), case.vars_key()),
+        );
+        let site = Site {
+            stage: id,
+            title: &title,
+            key: "finish",
+            spun: None,
+            spin: None,
+            empty: Some(empty),
+            at_end: &at_end,
+            skipped: 0,
+        };
+        let (first, cases) = self.once(key.clone(), |audit| {
+            let mut effect = Effect::default();
+            let cases = audit.run(site, &rules[..shared], vec![case.clone()], &later, &mut effect)?;
+            Some((effect, cases))
+        })?;
+        rules = &rules[shared..];
+        self.once(format!("{key} {empty}"), |audit| {
+            let title = format!("{title}, with {empty} cells empty");
+            effect.clone_from(&first);
+            audit
+                .run(Site { title: &title, skipped: shared, ..site }, rules, cases, &Variables::new(), &mut effect)
+                .and(Some(effect))
+        })
+    }
+
+    /// Writes the chain of the visits that have the variables of one case.
+    fn hold_chain(&mut self, id: StageId, case: &Case, starts: &[Start], visits: &mut Visits) -> Option<()> {
         let (slot, stage) = (self.slot, &self.slot.stages[id]);
         let (rules, cells) = (stage.as_hold()?, stage.grid.most_cells());
-        let is_even = rules.lands.0.iter().all(|(_, landing)| landing.tables.len() == 1)
-            && rules.open.is_none()
-            && rules.passing.is_empty();
-        let is_small =
-            stage.grid.is_fixed() && cells <= MOST_CELLS && rules.respins <= MOST_RESPINS && stage.max_spins.is_none();
-        (is_even && is_small && stage.rules().count() == stage.finish.len()).then_some(())?;
-        let pays = stage.finish.iter().map(|rule| {
-            let mut parts = rule.when.iter().flat_map(|when| when.expr.parts());
-            let by_empty = parts.all(|part| *part == Expr::Empty || is_fixed(slot, id, part));
-            if is_plain(rule) && rule.play().is_none() && by_empty { expanded(&rule.pay()?.amount.expr) } else { None }
-        });
-        let pays: Vec<Polynomial> = pays.collect::<Option<_>>()?;
-        let of_term =
-            |(_, atoms): &Monomial| atoms.iter().map(|&atom| vec![atom]).chain([atoms.clone()]).collect::<Vec<_>>();
-        let mut moments: Vec<Vec<Atom>> = pays.iter().flatten().flat_map(of_term).chain([Vec::new()]).collect();
+        let least = starts.iter().map(|start| start.1).min().filter(|&least| rules.lands.at(least).is_some())?;
+        let effects: Vec<Effect> =
+            (least..=cells).map(|held| self.hold_finish(id, case, cells - held)).collect::<Option<_>>()?;
+        let products = effects.iter().flat_map(|effect| &effect.paid).map(|(_, atoms)| atoms);
+        let of_product =
+            |atoms: &Vec<Atom>| Vec::from_iter(atoms.iter().map(|&atom| vec![atom]).chain([atoms.clone()]));
+        let mut moments: Vec<Vec<Atom>> = products.flat_map(of_product).chain([Vec::new()]).collect();
         moments.sort_by_key(|atoms| (atoms.len(), atoms.clone()));
         moments.dedup();
         let atoms: Vec<Atom> =
             moments.iter().filter_map(|atoms| if let [atom] = atoms[..] { Some(atom) } else { None }).collect();
-        atoms.iter().all(|atom| usize::from(atom.0) < slot.symbols.len()).then_some(())?;
-        let least = starts.iter().map(|start| start.1).min().filter(|&least| rules.lands.at(least).is_some())?;
-        let rows = self.moves(id, rules, least, &atoms, mode);
+        let values =
+            Vec::from_iter(atoms.iter().map(|atom| rules.values[usize::from(atom.0)].map(|table| &slot.tables[table])));
+        let key = format!("respins {} {:?} {} {values:?} {least} {atoms:?}", stage.name, rules.lands, rules.respins);
+        let rows: Rc<[ChainRow]> = self.once(key, |audit| audit.moves(id, rules, least, &atoms).into());
 
-        let atom_name =
-            |&(symbol, is_total): &Atom| format!("{}({})", if is_total { "total" } else { "count" }, slot.name(symbol));
-        let names = moments
-            .iter()
-            .skip(1)
-            .map(|atoms| format!("… times {}", atoms.iter().map(atom_name).collect::<Vec<_>>().join(" × ")));
-        let of_rules = stage.finish.iter().filter_map(|rule| Some(format!("Paid: {}", rule.pay()?.amount.text)));
-        let first = ["Cells held", "Starts so", "Comes to so many"].map(String::from);
-        let columns = first.into_iter().chain(names).chain(["Ends so".into()]).chain(of_rules);
-        self.features.table(format!("The chain of {}, per round of mode {mode}", stage.name), columns);
+        let atom_name = |&atom: &Atom| self.atom_name(atom, false);
+        let names = Vec::from_iter(
+            moments
+                .iter()
+                .skip(1)
+                .map(|atoms| format!("… times {}", Vec::from_iter(atoms.iter().map(atom_name)).join(" × "))),
+        );
+        let first = ["Cells held", "Triggers with so many", "Reaches so many"].map(String::from);
+        let columns = first.into_iter().chain(names).chain(["Ends with so many", "Paid, in bets"].map(String::from));
+        let title = format!("{}, per round of mode {}", self.step_title(id, "The chain of", case, None), self.mode);
+        self.features.table(title, columns);
         let (mut reached, mut paid): (Vec<Vec<Term>>, Vec<Term>) = Default::default();
-        for (held, row) in (least..).zip(&rows) {
+        for ((held, row), effect) in (least..).zip(&*rows).zip(effects) {
             self.features.next_row().count(held);
             let starting = || starts.iter().filter(|start| start.1 == held);
             self.features.formula(starting().map(|start| start.2.clone()).sum(), Style::Plain);
             let mut own = Vec::new();
             for moment in &moments {
-                let at_start = |(symbol, _, visits): &(Symbol, u32, Term)| match moment[..] {
-                    [] => visits.clone(),
-                    [(of, is_total)] if of == *symbol => {
-                        visits.clone() * Term::number(held) * self.worth((of, is_total), slot.values[usize::from(of)])
-                    }
-                    _ => Term::number(0),
+                let at_start = |(symbol, _, visits): &Start| {
+                    let factor = |&atom: &Atom| match atom {
+                        (of, Amount::Absent) => Term::number(u8::from(of != *symbol || held == 0)),
+                        (of, _) if of == *symbol => Term::number(held) * self.worth(atom, slot.values[usize::from(of)]),
+                        _ => Term::number(0),
+                    };
+                    visits.clone() * moment.iter().map(factor).product()
                 };
                 let at_start: Term = starting().map(at_start).sum();
-                let onwards = reached.iter().zip(&rows).zip(least..).map(|((before, row), from)| {
+                let onwards = reached.iter().zip(&*rows).zip(least..).map(|((before, row), from)| {
                     row.moves[(held - from) as usize].clone()
                         * moment_after(
                             moment,
@@ -127,53 +163,41 @@ impl Audit<'_> {
                 });
                 own.push(self.features.formula(at_start + onwards.sum(), Style::Plain));
             }
-            self.features.formula(own[0].clone() * row.ends.clone(), Style::Plain);
-            for (index, (rule, pay)) in stage.finish.iter().zip(&pays).enumerate() {
-                let fires = rule.when.as_ref().is_none_or(|when| {
-                    when.holds(&CountScope { vars: &stage.vars, number: cells - held }).unwrap_or(false)
-                });
-                let mut term = |(coefficient, atoms): &(f64, Vec<Atom>)| {
-                    let factor = if pay.len() == 1 && atoms.is_empty() {
-                        self.number(format!("Pay of finish rule {} of {}", index + 1, stage.name), *coefficient)
-                    } else {
-                        Term::number(*coefficient)
-                    };
-                    factor * own[moments.iter().position(|known| known == atoms).unwrap_or(0)].clone()
-                };
-                let mean =
-                    if fires { pay.iter().map(&mut term).sum::<Term>() * row.ends.clone() } else { Term::number(0) };
-                paid.push(self.features.formula(mean, Style::Plain));
-            }
+            let ends = self.features.formula(own[0].clone() * row.ends.clone(), Style::Plain);
+            let of_term = |(term, atoms): (Term, Vec<Atom>)| {
+                term * own[moments.iter().position(|known| *known == atoms).unwrap_or(0)].clone()
+            };
+            paid.push(
+                self.features
+                    .formula(effect.paid.into_iter().map(of_term).sum::<Term>() * row.ends.clone(), Style::Plain),
+            );
+            visits.calls.extend(
+                effect.calls.into_iter().map(|call| Arrival { times: ends.clone() * call.times.clone(), ..call }),
+            );
             reached.push(own);
         }
         self.features.line("Full board").chance(reached[reached.len() - 1][0].clone());
-        Some(self.features.line("Paid, in bets").formula(Term::sum_of(&paid), Style::Plain))
-    }
-
-    /// Returns the mean amount that one cell of the atom's symbol adds to the atom.
-    fn worth(&mut self, (symbol, is_total): Atom, values: Option<usize>) -> Term {
-        if is_total {
-            values.map_or(Term::number(0), |table| self.mean_value(table, self.slot.name(symbol)))
-        } else {
-            Term::number(1)
-        }
+        visits.paid.push(self.features.line("Paid, in bets").formula(Term::sum_of(&paid), Style::Plain));
+        Some(())
     }
 
     /// Writes the table of transitions, with a row for each number of held cells from `least` to a full board.
-    fn moves(&mut self, id: StageId, rules: &HoldStage, least: u32, atoms: &[Atom], mode: &str) -> Vec<ChainRow> {
+    fn moves(&mut self, id: StageId, rules: &HoldStage, least: u32, atoms: &[Atom]) -> Vec<ChainRow> {
         let (slot, stage) = (self.slot, &self.slot.stages[id]);
         let cells = stage.grid.most_cells();
-        let of_atoms = atoms.iter().map(|&(symbol, is_total)| {
-            format!("{} of {} in a cell that lands", if is_total { "Value" } else { "Share" }, slot.name(symbol))
+        let of_atoms = atoms.iter().map(|&(symbol, amount)| {
+            format!(
+                "{} of {} in a cell that lands",
+                if amount == Amount::Total { "Value" } else { "Share" },
+                slot.name(symbol)
+            )
         });
         let columns = ["Cells held", "A cell lands", "No cell does", "Nothing more lands"]
             .map(String::from)
             .into_iter()
             .chain(of_atoms);
-        self.features.table(
-            format!("Respins of {}, for mode {mode}", stage.name),
-            columns.chain((least + 1..=cells).map(|to| format!("Next to {to}"))),
-        );
+        let title = self.title(format!("Respins of {}", stage.name));
+        self.features.table(title, columns.chain((least + 1..=cells).map(|to| format!("Next to {to}"))));
         let of_count = |held: u32| {
             let (from, landing) = rules.lands.step(held).expect("the least count has a step");
             let table = &landing.tables[0];
@@ -214,9 +238,25 @@ impl Audit<'_> {
 /// M'[A]  = M[A] + k a M[1]
 /// M'[AB] = M[AB] + k (b M[A] + a M[B]) + k (k − 1) a b M[1]
 /// ```
+///
+/// For the absence `N` of a symbol that has the share `s` of what lands:
+///
+/// ```text
+/// M'[N]  = (1 − s)^k M[N]
+/// M'[NA] = (1 − s)^k M[NA] + k a (1 − s)^(k−1) M[N]
+/// ```
 fn moment_after(moment: &[Atom], landed: u32, before: impl Fn(&[Atom]) -> Term, gain: impl Fn(Atom) -> Term) -> Term {
     let count = Term::number(landed);
+    let spares = |atom: Atom, cells: u32| (Term::number(1) - gain(atom)).power(cells);
     match *moment {
+        [absent @ (_, Amount::Absent)] => spares(absent, landed) * before(moment),
+        [one @ (_, Amount::Absent), other @ (_, Amount::Absent)] => {
+            (Term::number(1) - gain(one) - gain(other)).power(landed) * before(moment)
+        }
+        [absent @ (_, Amount::Absent), atom] | [atom, absent @ (_, Amount::Absent)] => {
+            spares(absent, landed) * before(moment)
+                + count * gain(atom) * spares(absent, landed - 1) * before(&[absent])
+        }
         [atom] => before(moment) + count * gain(atom) * before(&[]),
         // One cell can't be of both symbols, so the pairs of landed cells number k (k − 1).
         [one, other] => {

@@ -1,8 +1,13 @@
 //! A sheet of inputs and formulas, written cell after cell.
 
+use super::slopes::Slopes;
 use super::term::Term;
 use crate::number::{Style, method_name};
 use parsheet_stats::Figure;
+use std::collections::HashSet;
+
+/// The name of the sheet whose inputs are followed through the formulas.
+pub(super) const INPUTS: &str = "Inputs";
 
 /// What one cell of an audit sheet holds.
 pub(crate) enum Content {
@@ -14,6 +19,8 @@ pub(crate) enum Content {
     InputText(String),
     /// A number that a reader may change.
     Input(f64, Style),
+    /// A number of the model that shapes the tables, or that has no effect as the game stands.
+    Fixed(f64, Style),
     /// A reference to a cell of text, and that text.
     Copy(String, String),
     Formula(Term, Style),
@@ -29,11 +36,20 @@ pub(crate) struct Sheet {
     pub frozen: u32,
     pub row: u32,
     pub column: u16,
+    /// The title of the table that is being written.
+    pub open_table: String,
 }
 
 impl Sheet {
     pub fn new(name: &'static str, about: &str) -> Sheet {
-        Sheet { name, cells: vec![(0, 0, Content::Note(about.into()))], frozen: 1, row: 0, column: 0 }
+        Sheet {
+            name,
+            cells: vec![(0, 0, Content::Note(about.into()))],
+            frozen: 1,
+            row: 0,
+            column: 0,
+            open_table: String::new(),
+        }
     }
 
     /// Whether the sheet holds nothing but its opening note.
@@ -43,9 +59,16 @@ impl Sheet {
 
     /// Writes a cell, and returns a term that refers to it and has this value.
     pub fn put(&mut self, content: Content, value: f64) -> Term {
+        let slopes = match &content {
+            Content::Formula(term, _) => term.slopes.clone(),
+            Content::Input(..) if self.name == INPUTS => Slopes::of_input(self.cells.len()),
+            _ => Slopes::default(),
+        };
         self.cells.push((self.row, self.column, content));
         self.column += 1;
-        Term::cell((self.name, self.row, self.column - 1), value)
+        let mut cell = Term::cell((self.name, self.row, self.column - 1), value);
+        cell.slopes = slopes;
+        cell
     }
 
     pub fn next_row(&mut self) -> &mut Sheet {
@@ -55,9 +78,34 @@ impl Sheet {
 
     /// Starts a table, and leaves its first row to [`Sheet::line`] or [`Sheet::next_row`].
     pub fn table(&mut self, title: impl Into<String>, columns: impl IntoIterator<Item = impl Into<String>>) {
-        self.next_row().next_row().put(Content::Title(title.into()), 0.0);
+        let title: String = title.into();
+        self.open_table.clone_from(&title);
+        self.next_row().next_row().put(Content::Title(title), 0.0);
         self.next_row();
         columns.into_iter().for_each(|name| _ = self.put(Content::Header(name.into()), 0.0));
+    }
+
+    /// Starts a table, unless it is the one that is being written.
+    pub fn continue_table(&mut self, title: &str, columns: impl IntoIterator<Item = impl Into<String>>) -> &mut Sheet {
+        if self.open_table != title {
+            self.table(title, columns);
+        }
+        self
+    }
+
+    /// Turns each input into a fixed number, unless it moves a result on one of these sheets and isn't `pinned`.
+    pub fn keep_live_inputs(&mut self, results: &[&Sheet], pinned: &[usize]) {
+        let formulas = results.iter().flat_map(|sheet| &sheet.cells).filter_map(|cell| match &cell.2 {
+            Content::Formula(term, _) if term.at.is_none_or(|at| at.0 != INPUTS) => Some(term),
+            _ => None,
+        });
+        let mut live: HashSet<usize> = formulas.flat_map(|term| term.slopes.inputs()).collect();
+        pinned.iter().for_each(|input| _ = live.remove(input));
+        for (_, (_, _, content)) in self.cells.iter_mut().enumerate().filter(|(at, _)| !live.contains(at)) {
+            if let Content::Input(value, style) = *content {
+                *content = Content::Fixed(value, style);
+            }
+        }
     }
 
     pub fn note(&mut self, text: impl Into<String>) {

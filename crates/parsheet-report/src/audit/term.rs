@@ -1,5 +1,7 @@
 //! A spreadsheet formula, built together with its result.
 
+use super::slopes::Slopes;
+use parsheet_model::Ratio;
 use std::ops::{Add, Div, Mul, Sub};
 
 /// A sheet's name, and a row and a column that are counted from 0.
@@ -14,6 +16,7 @@ pub(crate) struct Term {
     binding: u8,
     /// The cell's address, if the formula is nothing but a reference to a cell.
     pub at: Option<Address>,
+    pub slopes: Slopes,
 }
 
 fn name((_, row, column): Address) -> String {
@@ -22,7 +25,25 @@ fn name((_, row, column): Address) -> String {
 
 impl Term {
     pub fn of_text(text: impl Into<String>, value: f64) -> Term {
-        Term { text: text.into(), value, binding: 2, at: None }
+        Term { text: text.into(), value, binding: 2, at: None, slopes: Slopes::default() }
+    }
+
+    /// Says at what rate the term moves with each of its parts.
+    pub fn moving_with<'t>(self, parts: impl IntoIterator<Item = (&'t Term, f64)>) -> Term {
+        Term { slopes: Slopes::chained(parts.into_iter().map(|(part, rate)| (&part.slopes, rate))), ..self }
+    }
+
+    /// Writes an exact number, as a fraction if its digits don't end.
+    pub fn of_ratio(number: Ratio) -> Term {
+        match number.to_decimal() {
+            Some(_) => Term::number(number.to_f64()),
+            None => Term::number(number.numerator() as f64) / Term::number(number.denominator() as f64),
+        }
+    }
+
+    /// Whether the term is just a number or a cell.
+    pub fn is_simple(&self) -> bool {
+        self.at.is_some() || self.text.parse::<f64>().is_ok()
     }
 
     pub fn number(value: impl Into<f64>) -> Term {
@@ -44,34 +65,60 @@ impl Term {
     pub fn sum_of(cells: &[Term]) -> Term {
         match cells {
             [] | [_] => cells.iter().cloned().sum(),
-            _ => Term::of_text(format!("SUM({})", Term::range(cells)), cells.iter().map(|cell| cell.value).sum()),
+            _ => Term::of_text(format!("SUM({})", Term::range(cells)), cells.iter().map(|cell| cell.value).sum())
+                .moving_with(cells.iter().map(|cell| (cell, 1.0))),
         }
+    }
+
+    /// Returns the product of these cells, which must be next to each other.
+    pub fn product_of(cells: &[Term]) -> Term {
+        Term {
+            text: format!("PRODUCT({})", Term::range(cells)),
+            binding: 2,
+            at: None,
+            ..cells.iter().cloned().product()
+        }
+    }
+
+    /// Returns the sum of the `cells` whose `keys` pass a test, which is given as a criterion and as a function.
+    pub fn sum_if(keys: &[Term], (criterion, passes): (&str, impl Fn(f64) -> bool), cells: &[Term]) -> Term {
+        let kept = || keys.iter().zip(cells).filter(|(key, _)| passes(key.value)).map(|(_, cell)| cell);
+        let text = format!("SUMIF({},{criterion},{})", Term::range(keys), Term::range(cells));
+        Term::of_text(text, kept().map(|cell| cell.value).sum()).moving_with(kept().map(|cell| (cell, 1.0)))
+    }
+
+    /// Returns the cell at a place, counted from 1, in a row of cells.
+    pub fn look_up(cells: &[Term], place: Term) -> Term {
+        let at = (place.value as usize).clamp(1, cells.len()) - 1;
+        let step = cells[(at + 1).min(cells.len() - 1)].value - cells[at.saturating_sub(1)].value;
+        Term::of_text(format!("INDEX({},1,{})", Term::range(cells), place.text), cells[at].value)
+            .moving_with([(&cells[at], 1.0), (&place, step)])
     }
 
     pub fn sum_product(one: &[Term], other: &[Term]) -> Term {
         let value = one.iter().zip(other).map(|(one, other)| one.value * other.value).sum();
         Term::of_text(format!("SUMPRODUCT({},{})", Term::range(one), Term::range(other)), value)
+            .moving_with(one.iter().zip(other).flat_map(|(one, other)| [(one, other.value), (other, one.value)]))
     }
 
-    /// Returns a call of a spreadsheet function. The caller works out its `value`.
-    pub fn call(function: &str, arguments: &[&Term], value: f64) -> Term {
-        Term::of_text(
-            format!("{function}({})", arguments.iter().map(|term| &*term.text).collect::<Vec<_>>().join(",")),
-            value,
-        )
+    /// Returns a call of a spreadsheet function. The caller works out its `value`, which moves as `leading` does.
+    pub fn call(function: &str, arguments: &[&Term], (value, leading): (f64, &Term)) -> Term {
+        let arguments: Vec<&str> = arguments.iter().map(|term| &*term.text).collect();
+        Term::of_text(format!("{function}({})", arguments.join(",")), value).moving_with([(leading, 1.0)])
     }
 
     pub fn max(terms: &[Term]) -> Term {
-        let most = terms.iter().map(|term| term.value).fold(f64::MIN, f64::max);
-        if let [only] = terms { only.clone() } else { Term::call("MAX", &Vec::from_iter(terms), most) }
+        let most = terms.iter().max_by(|one, other| one.value.total_cmp(&other.value)).expect("there is a term");
+        if terms.len() == 1 { most.clone() } else { Term::call("MAX", &Vec::from_iter(terms), (most.value, most)) }
     }
 
     pub fn min(&self, other: &Term) -> Term {
-        Term::call("MIN", &[self, other], self.value.min(other.value))
+        let least = if other.value <= self.value { other } else { self };
+        Term::call("MIN", &[self, other], (least.value, least))
     }
 
     pub fn sqrt(&self) -> Term {
-        Term::call("SQRT", &[self], self.value.sqrt())
+        Term::call("SQRT", &[self], (self.value.sqrt(), self))
     }
 
     /// Raises the term to a power. An exponent of 0 is written as the number 1, since a spreadsheet may refuse `0^0`.
@@ -79,7 +126,8 @@ impl Term {
         match exponent {
             0 => Term::number(1),
             1 => self.clone(),
-            _ => Term::of_text(format!("{}^{exponent}", self.within(2)), self.value.powi(exponent as i32)),
+            _ => Term::of_text(format!("{}^{exponent}", self.within(2)), self.value.powi(exponent as i32))
+                .moving_with([(self, f64::from(exponent) * self.value.powi(exponent as i32 - 1))]),
         }
     }
 
@@ -96,7 +144,8 @@ impl Term {
 
     /// Returns an `IF` formula. `test` is the text of its condition, and `holds` is that condition's value.
     pub fn choose(test: String, holds: bool, yes: &Term, no: &Term) -> Term {
-        Term::of_text(format!("IF({test},{},{})", yes.text, no.text), if holds { yes.value } else { no.value })
+        let chosen = if holds { yes } else { no };
+        Term::of_text(format!("IF({test},{},{})", yes.text, no.text), chosen.value).moving_with([(chosen, 1.0)])
     }
 
     /// Divides by `whole`, and gives 0 unless `whole` is above 0.
@@ -111,7 +160,14 @@ impl Term {
 
     fn join(self, sign: char, other: Term, binding: u8, value: f64) -> Term {
         let right = other.within(binding + u8::from(matches!(sign, '-' | '/')));
-        Term { text: format!("{}{sign}{right}", self.within(binding)), value, binding, at: None }
+        let rates = match sign {
+            '+' => [1.0, 1.0],
+            '-' => [1.0, -1.0],
+            '*' => [other.value, self.value],
+            _ => [1.0 / other.value, -value / other.value],
+        };
+        let joined = Term::of_text(format!("{}{sign}{right}", self.within(binding)), value);
+        Term { binding, ..joined.moving_with([&self, &other].into_iter().zip(rates)) }
     }
 }
 

@@ -22,7 +22,7 @@ fn conflict(targets: &[Conflict]) -> Block {
         let nearest = format!("{nearest:.3e}").parse().unwrap_or(*nearest);
         vec![
             mode_of(target),
-            (&target.figure).into(),
+            super::names::in_trade_words(&target.figure).into(),
             limits::range(target).into(),
             format!("about {}", Cell::Number(nearest, style).text()).into(),
         ]
@@ -42,7 +42,7 @@ fn tuned(design: &Tuned) -> Vec<Block> {
         let outcome = limits::outcome(test.outcome).into();
         vec![
             mode_of(test),
-            (&test.figure).into(),
+            super::names::in_trade_words(&test.figure).into(),
             Cell::of(&row.before, style),
             limits::range(test).into(),
             Cell::of(&test.value, style),
@@ -94,7 +94,7 @@ fn tuned(design: &Tuned) -> Vec<Block> {
             Tone::Warning,
             format!(
                 "This target was let go, and {outcome}: {}{mode} is {value}, for {}.",
-                test.figure,
+                super::names::in_trade_words(&test.figure),
                 limits::range(test)
             ),
         )
@@ -151,8 +151,16 @@ pub fn sweep(sweep: &Sweep) -> Document {
             cells.insert(3, Cell::of(change(at, mode, "rtp").filter(|_| at > 0), Style::Points));
             cells
         };
-        let columns =
-            [&*sweep.parameter, "Cost", "RTP", "Its change", "Hit rate", "Deviation", "Largest win", "Its odds"];
+        let columns = [
+            &*sweep.parameter,
+            "Cost",
+            "RTP",
+            "Change",
+            "Hit frequency",
+            "Standard deviation",
+            "Max win",
+            "Max win odds",
+        ];
         let is_simulated = (0..sweep.points.len()).any(|at| change(at, mode, "rtp").is_some_and(Figure::is_simulated));
         let note = if is_simulated {
             "Each change is from the first row, on rounds that both share. The charts follow those changes."
@@ -181,7 +189,7 @@ pub fn sweep(sweep: &Sweep) -> Document {
     };
     let charts = [
         chart("RTP", Scale::Percent("RTP"), "rtp", |figures| &figures.rtp),
-        chart("Deviation", Scale::Linear("Standard deviation"), "std_dev", |figures| &figures.std_dev),
+        chart("Standard deviation", Scale::Linear("Standard deviation"), "std_dev", |figures| &figures.std_dev),
     ];
     document.add(format!("Varying {}", sweep.parameter), charts.into_iter().chain(modes.iter().map(table)));
     document

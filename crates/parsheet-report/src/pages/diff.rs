@@ -51,8 +51,8 @@ fn headlines(changes: &[FigureChange]) -> Table {
     let of_change = |change: &FigureChange| {
         let (name, style) = match &*change.keys[1] {
             "rtp" => ("RTP", RTP),
-            "hit_rate" => ("hit rate", RTP),
-            _ => ("deviation", Style::Fixed(4)),
+            "hit_rate" => ("hit frequency", RTP),
+            _ => ("standard deviation", Style::Fixed(4)),
         };
         row(format!("{}: {name}", change.keys[0]), change, style)
     };
@@ -95,7 +95,7 @@ fn figures<'a>(title: &str, changes: impl Iterator<Item = &'a FigureChange>) -> 
             key if key.contains("probability") || ["hits", "full_board"].contains(&key) => Style::OneIn,
             _ => Style::Plain,
         };
-        row(change.keys.join(" · ").replace('_', " "), change, style)
+        row(super::names::in_trade_words(&change.keys.join(" · ").replace('_', " ")), change, style)
     };
     Table::new(title, &COLUMNS, changes.map(of_change))
 }
@@ -131,7 +131,7 @@ pub fn diff(diff: &Diff, full: bool) -> Document {
     );
     let tables = if full { vec![every.block()] } else { vec![main, every.folded().block()] };
     let charts = super::others::charts(&[("before".into(), &diff.before), ("after".into(), &diff.after)]);
-    document.add("Its figures", [paired_headlines(diff)].into_iter().chain(charts).chain(tables));
+    document.add("The figures", [paired_headlines(diff)].into_iter().chain(charts).chain(tables));
     document
 }
 

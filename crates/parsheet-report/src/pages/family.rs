@@ -48,7 +48,7 @@ fn every_setting(analysis: &Analysis) -> Table {
         let pays = outcomes.and_then(|modes| modes.get(name)).map_or(Cell::Empty, |rows| pays(rows).into());
         led_by(name, headline_cells(figures).into_iter().skip(1).chain([pays]))
     };
-    let columns = ["Mode", "RTP", "Hit rate", "Deviation", "Largest win", "Its odds", "Pays"];
+    let columns = ["Mode", "RTP", "Hit frequency", "Standard deviation", "Max win", "Max win odds", "Pays"];
     Table { wide: true, ..Table::new("Every setting", &columns, analysis.modes.iter().map(row)) }
 }
 
@@ -81,7 +81,7 @@ fn ranges(family: &Family, analysis: &Analysis) -> Table {
     };
     let keys = family.keys[..family.keys.len() - 1].iter().map(|key| title(key));
     let columns: Vec<String> =
-        keys.chain(["Settings", "Lowest RTP", "Highest RTP", "Largest win"].map(String::from)).collect();
+        keys.chain(["Settings", "Lowest RTP", "Highest RTP", "Max win"].map(String::from)).collect();
     Table::new("Groups of settings", &columns, by_row(family, analysis).into_iter().map(row))
         .note("`--full` lists every setting.")
 }
@@ -114,7 +114,9 @@ pub(super) fn heat_maps(family: &Family, analysis: &Analysis) -> Vec<Block> {
         };
         return vec![
             chart("RTP", Scale::Percent("RTP"), |figures| Some(figures.rtp.as_ref()?.value)),
-            chart("Deviation", Scale::Linear("Standard deviation"), |figures| Some(figures.std_dev.as_ref()?.value)),
+            chart("Standard deviation", Scale::Linear("Standard deviation"), |figures| {
+                Some(figures.std_dev.as_ref()?.value)
+            }),
         ];
     }
     let map = |name: &str, cell: fn(&ModeFigures) -> Cell| {
@@ -131,7 +133,7 @@ pub(super) fn heat_maps(family: &Family, analysis: &Analysis) -> Vec<Block> {
     };
     vec![
         map("RTP in percent", |figures| Cell::of(&figures.rtp.as_ref().map(|rtp| rtp.scaled(100.0)), Style::Fixed(2))),
-        map("Largest win in bets", |figures| Cell::of(&figures.max_win, Style::Plain)),
+        map("Max win in bets", |figures| Cell::of(&figures.max_win, Style::Plain)),
         map("Standard deviation", |figures| Cell::of(&figures.std_dev, Style::Fixed(2))),
     ]
 }

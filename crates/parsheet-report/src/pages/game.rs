@@ -3,7 +3,7 @@
 use crate::document::{Block, Cell, Table, led_by};
 use crate::number::{Style, plain};
 use parsheet_load::Model;
-use parsheet_model::{Game, Ratio, Reel, ReelSet, Shape, Slot, StageKind, Symbol, Winner};
+use parsheet_model::{Game, Ratio, Reel, ReelSet, Shape, Slot, Stage, StageKind, Symbol, Winner};
 
 fn number(number: Ratio) -> Cell {
     Cell::Number(number.to_f64(), Style::Plain)
@@ -32,6 +32,15 @@ pub(super) fn outline(model: &Model) -> String {
     game + &cap + &rounding + &model.mode_slots.iter().zip(model.modes()).filter_map(own_cap).collect::<String>()
 }
 
+/// Returns the model's own name for each thing that is shown under another, since its files and the JSON use those.
+pub(super) fn display_names(model: &Model) -> Table {
+    let kinds = [("symbol", &model.names.symbols), ("stage", &model.names.stages), ("mode", &model.names.modes)];
+    let rows = kinds
+        .into_iter()
+        .flat_map(|(kind, names)| names.iter().map(move |(own, shown)| vec![shown.into(), kind.into(), own.into()]));
+    Table::new("Names in the model", &["Shown as", "Kind", "In the model"], rows).folded()
+}
+
 fn slot_outline(slot: &Slot) -> String {
     let (least, most) =
         (slot.grid.sure_rows.iter().min(), (0..slot.grid.reels()).map(|reel| slot.grid.most_rows(reel)).max());
@@ -54,7 +63,9 @@ fn slot_outline(slot: &Slot) -> String {
         };
         pays.extend((!pays.contains(&shape)).then_some(shape));
     }
+    let says_so = |stage: &Stage| stage.name.to_lowercase().contains("hold and win");
     let stages = slot.stages.iter().map(|stage| match &stage.kind {
+        _ if says_so(stage) => stage.name.clone(),
         _ if stage.jackpot.is_some() => format!("{} (progressive jackpot)", stage.name),
         StageKind::Hold(_) => format!("{} (hold and win)", stage.name),
         StageKind::Spin(spin) if spin.cascade.is_some() => format!("{} (cascades)", stage.name),
@@ -90,10 +101,14 @@ pub(super) fn pays(slot: &Slot) -> [Vec<Block>; 3] {
         let rows = rule.pays.iter().map(|(symbol, steps)| {
             led_by(slot.name(*symbol), counts.iter().map(|&count| steps.at(count).copied().map_or(Cell::Empty, number)))
         });
+        let wilds = super::words::wilds(slot, rule);
+        let earlier = || slot.win_rules[..index].iter();
         blocks.push(
-            Table::new(format!("Paytable of {title}"), &columns, rows)
-                .note(super::words::wilds(slot, rule).trim())
-                .block(),
+            match earlier().find(|other| (&other.pays, other.unit) == (&rule.pays, rule.unit) && !rule.pays.is_empty())
+            {
+                Some(other) => Block::Text(format!("{} has the paytable of {}.{wilds}", rule.name, other.name)),
+                None => Table::new(format!("Paytable of {title}"), &columns, rows).note(wilds.trim()).block(),
+            },
         );
         let combos = slot.combinations(index).filter(|(combination, _)| matches!(combination.winner, Winner::Combo(_)));
         let combos = combos.map(|(combination, pay)| vec![slot.combination_name(combination).into(), number(pay)]);
@@ -102,10 +117,13 @@ pub(super) fn pays(slot: &Slot) -> [Vec<Block>; 3] {
                 .note(super::words::wilds(slot, rule).trim())
                 .block(),
         );
-        if let Shape::Lines { lines, .. } = &rule.shape {
+        if let Shape::Lines { lines, .. } = &rule.shape
+            && earlier().all(|other| other.lines() != rule.lines())
+        {
+            let sharing = slot.win_rules.iter().filter(|other| other.lines() == rule.lines()).map(|other| &*other.name);
             let grid = slot.stages.iter().find(|stage| stage.as_spin().is_some_and(|spin| spin.wins.contains(&index)));
             paylines.extend([
-                Block::Heading(format!("Paylines of {}", rule.name)),
+                Block::Heading(format!("Paylines of {}", Vec::from_iter(sharing).join(" and "))),
                 Block::Paylines(grid.map_or(&slot.grid, |stage| &stage.grid).sure_rows.clone(), lines.clone()),
             ]);
         }

@@ -15,11 +15,14 @@ fn count(number: impl TryInto<u64>) -> String {
 
 /// Shows rounds step by step.
 pub fn played(played: &PlayedRounds) -> Document {
-    let mut document = Document { kind: "Rounds", ..titled(&played.identity) };
+    let (mut document, names) = (Document { kind: "Rounds", ..titled(&played.identity) }, &played.identity.names);
     for (number, (trace, found)) in (1..).zip(played.rounds.iter().zip(&played.found)) {
         let searched = "This round is too rare to wait for, and was found by search. It is a possible round, but perhaps an odd one of its kind.";
         let note = (*found == HowFound::BySearch).then(|| Block::Text(searched.into()));
-        document.add(format!("Round {number}, mode {}", trace.mode), [round::block(trace)].into_iter().chain(note));
+        document.add(
+            format!("Round {number}, mode {}", names.mode(trace.mode)),
+            [round::block(trace, names)].into_iter().chain(note),
+        );
     }
     let lacking = format!(
         "{} of {} such rounds were found. Those may be impossible, or too hard for the search; another `--seed` tries again.",
@@ -68,7 +71,10 @@ pub fn verification(found: &Verification, needs_frequencies: bool) -> Document {
     let mut document = Document { kind: "Verification", ..titled(&found.identity) };
     for wrong in &found.first_disagreements {
         let title = wrong.id.iter().fold(format!("Line {}", wrong.line), |title, id| format!("{title}, round {id}"));
-        document.add(title, [Block::Text(format!("It disagrees: {}.", wrong.cause)), round::block(&wrong.round)]);
+        document.add(
+            title,
+            [Block::Text(format!("It disagrees: {}.", wrong.cause)), round::block(&wrong.round, &found.identity.names)],
+        );
     }
     document.add("Frequencies", found.frequencies.iter().map(frequencies));
     let unchecked = format!(
@@ -173,7 +179,12 @@ pub fn export(export: &Export) -> Document {
                     true => Cell::Empty,
                     false => if row.table == 0.0 { "NOT FOUND" } else { "OFF" }.into(),
                 };
-                vec![(&row.figure).into(), Cell::of(&row.model, style), Cell::Number(row.table, style), outcome]
+                vec![
+                    super::names::in_trade_words(&row.figure).into(),
+                    Cell::of(&row.model, style),
+                    Cell::Number(row.table, style),
+                    outcome,
+                ]
             },
         );
         let note = if mode.rtp_source == "signed_off" { "The RTP is the one that was signed off." } else { "" };
@@ -220,7 +231,7 @@ pub fn monitoring(live: &Monitoring) -> Document {
     ];
     let place = if live.within_regulator_band { "inside" } else { "outside" };
     let note = format!(
-        "The result is {place} the regulator's band of 1.96 × deviation / √rounds, which takes it to be normal. The chances are from the true distribution."
+        "The result is {place} the regulator's band of 1.96 × standard deviation / √rounds, which takes it to be normal. The chances are from the true distribution."
     );
     let title = format!("{} rounds, {} staked, {} won", count(live.rounds), plain(live.staked), plain(live.won));
     let seen = live.bands.iter().filter(|band| band.observed > 0 || band.expected.value >= 0.01 || band.is_off);

@@ -47,7 +47,7 @@ pub(super) fn blocks(all: &[Limits]) -> impl Iterator<Item = Block> {
         let row = |test: &LimitTest| {
             vec![
                 test.mode.as_ref().map_or(Cell::Empty, Cell::from),
-                (&test.figure).into(),
+                super::names::in_trade_words(&test.figure).into(),
                 Cell::of(&test.value, style(test)),
                 range(test).into(),
                 outcome(test.outcome).into(),
@@ -91,7 +91,7 @@ fn risk_checks(limits: &Limits) -> Vec<Block> {
             let mode = test.mode.as_ref().map_or(Cell::Empty, Cell::from);
             vec![
                 (&check.name).into(),
-                (&test.figure).into(),
+                super::names::in_trade_words(&test.figure).into(),
                 mode,
                 Cell::of(&test.value, style(test)),
                 range(test).into(),

@@ -1,14 +1,18 @@
 //! Each command's result as a document. `sheet.rs` lays out the PAR sheet from the blocks that the other files make.
 
+mod combinations;
 mod design;
 mod diff;
 mod family;
+mod first_page;
 mod game;
 mod handover;
 mod instant;
 mod left_out;
 mod limits;
 mod mode;
+mod modes;
+mod names;
 mod others;
 mod player;
 mod price;
@@ -17,6 +21,7 @@ mod reference;
 mod round;
 mod session;
 mod sheet;
+mod spins;
 mod stage;
 mod volatility;
 mod words;
@@ -28,6 +33,7 @@ pub use sheet::{par_page, par_sheet, preview, waiting};
 
 use crate::document::{Block, Cell, Document, Table, Tone};
 use crate::number::{Style, plain};
+use names::Renamed;
 use parsheet_analysis::{Analysis, Check, Finding, Focus, Identity, ParSheet, Pricing, Session, Simulation};
 use parsheet_load::Model;
 
@@ -82,12 +88,13 @@ pub fn check(check: &Check, model: Option<&Model>, of_model: Option<&Check>) -> 
     };
     document.add("", model.into_iter().flat_map(game::as_read));
     document.add("", left_out::blocks(&check.left_out, of_model.map_or(&[], |check| &check.left_out)));
-    document.add("", limits::blocks(&check.limits).chain(limits::verdict(&check.limits)));
+    document.add("", limits::blocks(&check.limits.shown(&check.identity.names)).chain(limits::verdict(&check.limits)));
     document
 }
 
 /// Shows the figures of each mode. With `full`, it adds the win bands, the states and the tables of each stage.
 pub fn analysis(analysis: &Analysis, full: bool) -> Document {
+    let analysis = &analysis.shown(&analysis.identity.names);
     let mut document = titled(&analysis.identity);
     let is_slot = analysis.modes.values().any(|figures| !figures.stages.is_empty());
     if analysis.modes.len() > 1 {
@@ -97,15 +104,17 @@ pub fn analysis(analysis: &Analysis, full: bool) -> Document {
         let mut blocks = Vec::new();
         if is_slot || analysis.modes.len() == 1 {
             blocks.extend(
-                [mode::headlines(figures, None), mode::stages(figures), mode::labels(figures)].map(Table::block),
+                [mode::headlines(figures), mode::features(name, figures), mode::labels(figures)].map(Table::block),
             );
         }
         blocks.extend(player::blocks(figures));
         if full {
             blocks.extend(player::states(name, &figures.state));
             blocks.extend(analysis.family.is_none().then(|| mode::bands(figures).block()));
-            blocks
-                .extend(figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage, None)));
+            for (stage, of_stage) in &figures.stages {
+                let own = stage::blocks(name, stage, of_stage, &|_| None);
+                blocks.extend((!own.is_empty()).then(|| Block::Heading(stage.clone())).into_iter().chain(own));
+            }
         }
         document.add(format!("Mode {name}"), blocks.into_iter().chain(mode::notes(figures)));
     }
@@ -155,18 +164,21 @@ pub fn focus(focus: &Focus) -> Document {
             plain(run.events as f64)
         );
         let table = Table::of_figures(&focus.focus, rows).note(note).block();
-        document.add(format!("Mode {name}"), [table].into_iter().chain(mode::notes(figures)));
+        document
+            .add(format!("Mode {}", focus.identity.names.mode(name)), [table].into_iter().chain(mode::notes(figures)));
     }
     document
 }
 
 pub fn price(pricing: &Pricing) -> Document {
+    let pricing = &pricing.shown(&pricing.identity.clone().map(|identity| identity.names).unwrap_or_default());
     let mut document = pricing.identity.as_ref().map(titled).unwrap_or_default();
     document.add(format!("Mode {}", pricing.mode), price::blocks(pricing));
     document
 }
 
 pub fn session(session: &Session) -> Document {
+    let session = &session.shown(&session.identity.clone().map(|identity| identity.names).unwrap_or_default());
     let mut document = session.identity.as_ref().map(titled).unwrap_or_default();
     document.add(format!("Mode {}", session.mode), session::blocks(session));
     Document { kind: "Session", ..document }
@@ -174,10 +186,16 @@ pub fn session(session: &Session) -> Document {
 
 /// Returns the short form of a PAR sheet that the terminal shows.
 pub fn summary(sheet: &ParSheet) -> Document {
-    let mut document = titled(&sheet.analysis.identity);
-    let tables = modes_in_brief(&sheet.analysis, false).into_iter().chain([reconciliation::beside(sheet).block()]);
+    let (sheet, mut document) = (&sheet.shown(&sheet.analysis.identity.names), titled(&sheet.analysis.identity));
+    // The parameters are on the sheet.
+    document.sections.iter_mut().for_each(|section| section.blocks.retain(|block| !matches!(block, Block::Text(_))));
+    let features = mode::base_of(&sheet.analysis).map(|(name, figures)| mode::features(name, figures).block());
+    let tables = modes_in_brief(&sheet.analysis, false)
+        .into_iter()
+        .chain(features)
+        .chain([reconciliation::beside(sheet).block()]);
     let failed = reconciliation::tests(&sheet.reconciliation, true).block();
-    let tables = tables.chain(others::blocks(sheet)).chain(limits::blocks(&sheet.limits));
+    let tables = tables.chain([others::versions(sheet).block()]).chain(limits::blocks(&sheet.limits));
     let verdicts = [failed, reconciliation::verdict(sheet)].into_iter().chain(limits::verdict(&sheet.limits));
     document.add("", tables.chain(sheet.findings.iter().map(finding)).chain(verdicts));
     document

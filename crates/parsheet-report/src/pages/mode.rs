@@ -8,19 +8,19 @@ use parsheet_stats::{Band, Figure, ModeFigures};
 pub(super) const RTP: Style = Style::Percent(4);
 /// Odds longer than this would squeeze the part of a chart that matters.
 const LONGEST_ODDS: f64 = 1e-10;
+/// What the averages of a feature include.
+pub(super) const AVERAGES: &str = "An average is of one trigger, before the cap, and its win is in bets. It includes retriggers and any feature that this one leads to, but not the spin that triggered it.";
 
-pub(super) fn cards(name: &str, figures: &ModeFigures, among_others: bool) -> Block {
-    let cards = [
-        (if among_others { format!("RTP, mode {name}") } else { "RTP".into() }, Cell::of(&figures.rtp, RTP)),
-        ("Hit rate per round".into(), Cell::of(&figures.hit_rate, Style::Percent(2))),
-        ("Standard deviation".into(), Cell::of(&figures.std_dev, Style::Fixed(3))),
-        ("Largest win, in bets".into(), Cell::of(&figures.max_win, Style::Plain)),
-        ("Odds of the largest win".into(), Cell::of(&figures.max_win_probability, Style::OneIn)),
-    ];
-    Block::Cards(cards.into_iter().filter(|(_, cell)| !matches!(cell, Cell::Empty)).collect())
+/// The titles of the columns that [`headline_cells`] fills.
+pub(super) const HEADLINES: [&str; 6] =
+    ["Cost", "RTP", "Hit frequency", "Standard deviation", "Max win", "Max win odds"];
+
+/// Returns the base game, whatever name it is shown under, or else the first mode.
+pub(super) fn base_of(analysis: &Analysis) -> Option<(&String, &ModeFigures)> {
+    analysis.modes.get_key_value(analysis.identity.names.mode("base")).or(analysis.modes.first())
 }
 
-/// Returns a mode's cost, RTP, hit rate, deviation, largest win and the odds of that win.
+/// Returns a mode's cost, RTP, hit frequency, standard deviation, max win and the odds of that win.
 pub(super) fn headline_cells(figures: &ModeFigures) -> [Cell; 6] {
     [
         Cell::Number(figures.cost.unwrap_or(1.0), Style::Plain),
@@ -34,88 +34,73 @@ pub(super) fn headline_cells(figures: &ModeFigures) -> [Cell; 6] {
 
 pub(super) fn side_by_side(analysis: &Analysis) -> Table {
     let row = |(name, figures): (&String, &ModeFigures)| led_by(name, headline_cells(figures));
-    let columns = ["Mode", "Cost", "RTP", "Hit rate", "Deviation", "Largest win", "Its odds"];
-    Table { wide: true, ..Table::new("Modes", &columns, analysis.modes.iter().map(row)) }
+    let table = Table::new("Modes", &led_by("Mode", HEADLINES), analysis.modes.iter().map(row));
+    Table { wide: true, ..table }
 }
 
-/// Returns the main figures of a round. If `simulated` is given, each figure has the simulation's beside it.
-pub(super) fn headlines(figures: &ModeFigures, simulated: Option<&ModeFigures>) -> Table {
-    const ODDS_OF_LARGEST: &str = "Odds of that win";
-    type Pick = fn(&ModeFigures) -> Option<&Figure>;
-    let picks: [(&str, Pick, Style); 12] = [
-        ("RTP", |all| all.rtp.as_ref(), RTP),
-        ("Mean stake, in bets", |all| all.mean_stake.as_ref(), Style::Fixed(4)),
-        ("Hit rate per round", |all| all.hit_rate.as_ref(), RTP),
-        ("Standard deviation", |all| all.std_dev.as_ref(), Style::Fixed(4)),
-        ("Largest win, in bets", |all| all.max_win.as_ref(), Style::Plain),
-        (ODDS_OF_LARGEST, |all| all.max_win_probability.as_ref(), Style::OneIn),
-        (
-            "Odds of the cap",
-            |all| if all.cap_probability != all.max_win_probability { all.cap_probability.as_ref() } else { None },
-            Style::OneIn,
-        ),
-        (
-            "RTP before the cap",
-            |all| if all.rtp_removed_by_cap.is_some() || all.rtp.is_none() { all.rtp_uncapped.as_ref() } else { None },
-            RTP,
-        ),
-        ("RTP that the cap removes", |all| all.rtp_removed_by_cap.as_ref(), RTP),
-        ("RTP that rounding adds", |all| all.rtp_added_by_rounding.as_ref(), RTP),
-        ("RTP that ladders add", |all| all.ladder.rtp_added.as_ref(), RTP),
-        ("Deviation that ladders add", |all| all.ladder.std_dev_added.as_ref(), Style::Fixed(4)),
+/// Returns the main figures of a round, each with its name.
+pub(super) fn round_figures(figures: &ModeFigures) -> Vec<(String, Cell)> {
+    let of_cap = figures.cap_probability.as_ref().filter(|_| figures.cap_probability != figures.max_win_probability);
+    let uncapped =
+        figures.rtp_uncapped.as_ref().filter(|_| figures.rtp_removed_by_cap.is_some() || figures.rtp.is_none());
+    let rows = [
+        ("RTP", Cell::of(&figures.rtp, RTP)),
+        ("Average stake, in bets", Cell::of(&figures.mean_stake, Style::Fixed(4))),
+        ("Hit frequency", Cell::of(&figures.hit_rate, RTP)),
+        ("Standard deviation", Cell::of(&figures.std_dev, Style::Fixed(4))),
+        ("Max win, in bets", Cell::of(&figures.max_win, Style::Plain)),
+        ("Max win odds", Cell::of(&figures.max_win_probability, Style::OneIn)),
+        ("Odds of the cap", Cell::of(of_cap, Style::OneIn)),
+        ("RTP before the cap", Cell::of(uncapped, RTP)),
+        ("RTP that the cap removes", Cell::of(&figures.rtp_removed_by_cap, RTP)),
+        ("RTP that rounding adds", Cell::of(&figures.rtp_added_by_rounding, RTP)),
+        ("RTP that ladders add", Cell::of(&figures.ladder.rtp_added, RTP)),
+        ("Standard deviation that ladders add", Cell::of(&figures.ladder.std_dev_added, Style::Fixed(4))),
     ];
+    rows.map(|(name, cell)| (name.into(), cell)).into()
+}
+
+pub(super) fn headlines(figures: &ModeFigures) -> Table {
     let fraction = figures.rtp.as_ref().and_then(|rtp| rtp.fraction.as_ref()).filter(|fraction| fraction.len() < 70);
-    let rounds =
-        simulated.unwrap_or(figures).rounds.map(|rounds| format!("{} rounds were played.", plain(rounds as f64)));
+    let rounds = figures.rounds.map(|rounds| format!("{} rounds were played.", plain(rounds as f64)));
     let note: Vec<String> =
         fraction.map(|fraction| format!("The RTP is {fraction}.")).into_iter().chain(rounds).collect();
     let title = format!("A round, at a cost of {}", plain(figures.cost.unwrap_or(1.0)));
-    let table = match simulated {
-        None => Table::of_figures(title, picks.map(|(name, pick, style)| (name, Cell::of(pick(figures), style)))),
-        Some(simulated) => {
-            // The largest win seen is seldom the largest there is, so their odds can't be compared.
-            let is_same_win =
-                figures.max_win.as_ref().map(|most| most.value) == simulated.max_win.as_ref().map(|most| most.value);
-            let row = |(name, pick, style): (&str, Pick, Style)| {
-                let seen = pick(simulated)
-                    .filter(|&seen| pick(figures) != Some(seen) && (is_same_win || name != ODDS_OF_LARGEST));
-                Some(vec![name.into(), Cell::of(pick(figures)?, style), Cell::of(seen, style)])
-            };
-            Table::new(title, &["Figure", "Value", "Simulation"], picks.into_iter().filter_map(row))
-        }
-    };
-    table.note(note.join(" "))
+    Table::of_figures(title, round_figures(figures)).note(note.join(" "))
 }
 
 pub(super) fn notes(figures: &ModeFigures) -> impl Iterator<Item = Block> {
     figures.notes.iter().map(|note| Block::Notice(Tone::Warning, note.clone()))
 }
 
-pub(super) fn stages(figures: &ModeFigures) -> Table {
+pub(super) fn trigger_odds(chance: &Option<Figure>) -> Cell {
+    match chance {
+        Some(chance) if chance.value > 1.0 - 1e-12 => Cell::Number(1.0, Style::OneIn),
+        chance => Cell::of(chance, Style::OneIn),
+    }
+}
+
+/// Returns the split of a mode's RTP by stage, with each feature's odds, length and average win.
+pub(super) fn features(mode: &str, figures: &ModeFigures) -> Table {
     let rows = figures.stages.iter().map(|(name, stage)| {
-        let trigger = match &stage.trigger_probability {
-            Some(chance) if chance.value > 1.0 - 1e-12 => "every round".into(),
-            chance => Cell::of(chance, Style::OneIn),
-        };
-        let visits = stage
-            .visits
-            .as_ref()
-            .filter(|visits| Some(visits.value) != stage.trigger_probability.as_ref().map(|chance| chance.value));
+        let is_feature = super::stage::is_feature(stage);
+        let chance = stage.trigger_probability.as_ref().map(|chance| chance.value);
+        let repeats =
+            stage.visits.as_ref().filter(|visits| chance.is_none_or(|chance| visits.value > chance * (1.0 + 1e-6)));
         vec![
             name.into(),
             Cell::of(&stage.rtp, RTP),
-            trigger,
-            Cell::of(visits, Style::Plain),
-            Cell::of(&stage.mean_spins, Style::Fixed(3)),
-            Cell::of(&stage.mean_win, Style::Fixed(3)),
+            trigger_odds(&stage.trigger_probability),
+            Cell::of(repeats, Style::Plain),
+            Cell::of(stage.mean_spins.as_ref().filter(|spins| is_feature && spins.value > 0.0), Style::Fixed(2)),
+            Cell::of(stage.mean_win.as_ref().filter(|_| is_feature), Style::Fixed(2)),
         ]
     });
     let rounding = figures.rtp_added_by_rounding.iter().map(|added| vec!["(rounding)".into(), Cell::of(added, RTP)]);
-    Table::new(
-        "Stages",
-        &["Stage", "RTP", "Trigger odds", "Visits a round", "Mean spins", "Mean win"],
-        rows.chain(rounding),
-    )
+    let columns = ["Stage", "RTP", "Trigger odds", "Triggers a round", "Average spins", "Average win"];
+    let table = Table::new(format!("RTP split and features of {mode}"), &columns, rows.chain(rounding));
+    let has_averages = table.columns.iter().any(|column| column == "Average win");
+    table.note(if has_averages { AVERAGES } else { "" })
 }
 
 pub(super) fn labels(figures: &ModeFigures) -> Table {

@@ -21,7 +21,7 @@ fn state(figures: &ModeFigures) -> Table {
     let rows = [
         ("RTP in the long run".into(), long_run),
         ("RTP of a round from a reset".into(), Cell::of(&state.reset_rtp, RTP)),
-        ("Its standard deviation".into(), Cell::of(&state.reset_std_dev, Style::Fixed(4))),
+        ("Standard deviation of such a round".into(), Cell::of(&state.reset_std_dev, Style::Fixed(4))),
         (format!("RTP of a round in the best state{best}"), Cell::of(&state.best_rtp, RTP)),
         (
             "Rounds that a watchful player can take at a profit".into(),
@@ -104,7 +104,7 @@ fn strategies(figures: &ModeFigures) -> Table {
         .strategy
         .as_ref()
         .map_or(String::new(), |name| format!("All other figures are those of {name}."));
-    Table::new("Strategies", &["Strategy", "RTP", "Hit rate", "Deviation"], rows).note(note)
+    Table::new("Strategies", &["Strategy", "RTP", "Hit frequency", "Standard deviation"], rows).note(note)
 }
 
 /// Returns the best and the worst RTP over every way to make the game's choices.

@@ -113,7 +113,11 @@ pub(super) fn tests(reconciliation: &Reconciliation, only_failed: bool) -> Table
             Cell::Number(test.observed, Style::Plain),
             Cell::Number(test.p_value, Style::Plain),
         ];
-        [(&test.run).into(), (&test.quantity).into()].into_iter().chain(numbers).chain([result.into()]).collect()
+        [(&test.run).into(), super::names::in_trade_words(&test.quantity).into()]
+            .into_iter()
+            .chain(numbers)
+            .chain([result.into()])
+            .collect()
     };
     let rows = reconciliation.tests.iter().filter(|test| !only_failed || !test.passed).map(row);
     Table::new(
@@ -123,10 +127,12 @@ pub(super) fn tests(reconciliation: &Reconciliation, only_failed: bool) -> Table
     )
 }
 
-pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {
+/// `formulas` says how much of the RTP the workbook derives, if there is a workbook.
+pub(super) fn blocks(sheet: &ParSheet, formulas: Option<Table>) -> Vec<Block> {
     let reconciliation = &sheet.reconciliation;
     let method = format!(
-        "Shares of rounds get binomial tests, and means get inequalities that hold however heavy the tail is. A test fails below p = {:.1e}, so a sound game fails this sheet less than once in {} times.",
+        "Shares of rounds get binomial tests, and means get inequalities that hold however heavy the tail is. The test of an RTP fails below p = {:.1e} and any other below {:.1e}, so a sound game fails this sheet less than once in {} times.",
+        reconciliation.rtp_level,
         reconciliation.level,
         plain((1.0 / reconciliation.false_alarm_rate).round())
     );
@@ -145,9 +151,10 @@ pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {
         verdict(sheet),
         Block::Text(method),
         beside(sheet).note("A smaller difference in RTP gets past this one test, though the tests of single amounts may still show its cause.").block(),
-        Table { folded: sheet.analysis.family.is_some(), ..Table::new("Runs", &["Run", "Rounds", "Tests", "Least p-value", "Result"], runs) }.block(),
-        coverage(reconciliation).block(),
+        formulas.unwrap_or_default().block(),
         tests(reconciliation, true).block(),
+        Table::new("Runs", &["Run", "Rounds", "Tests", "Least p-value", "Result"], runs).folded().block(),
+        coverage(reconciliation).folded().block(),
         tests(reconciliation, false).folded().block(),
     ]
 }

@@ -68,7 +68,7 @@ fn crash(tables: &CrashTables) -> Vec<Block> {
         [Cell::Number(row.target, Style::Plain)].into_iter().chain(figures).chain(stake_cells(&row.stakes)).collect()
     });
     let columns = with_stakes(
-        &["Target", "Hit chance", "Expected return", "Deviation", "Break-even multiplier"],
+        &["Target", "Hit frequency", "Expected return", "Standard deviation", "Break-even multiplier"],
         tables.targets.first().map_or(&[], |row| &row.stakes),
     );
     let bust = tables.bust_probability.as_ref().map_or(String::new(), |bust| {
@@ -84,7 +84,7 @@ fn crash(tables: &CrashTables) -> Vec<Block> {
     vec![
         Table::new("Ladder of targets", &columns, rows).note(note).block(),
         Chart::block(
-            "Mean and deviation by target",
+            "Mean and standard deviation by target",
             Marks::Lines,
             Scale::Log("Target"),
             Scale::Linear("Stakes"),

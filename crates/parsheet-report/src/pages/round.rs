@@ -3,6 +3,7 @@
 use crate::document::{Block, led_by};
 use crate::number::plain;
 use parsheet_handover::{BoardChange, NamedState, Step, Trace, TraceCell};
+use parsheet_model::DisplayNames;
 
 fn bets(amount: f64) -> String {
     format!("{} bet{}", plain(amount), if amount == 1.0 { "" } else { "s" })
@@ -57,12 +58,12 @@ fn board(steps: &[Step], before: &[Vec<TraceCell>], drop: Option<u32>) -> Vec<St
     led_by(heading, grid(reels, |reel, row| winning.contains(&&(reel + 1, row + 1)) || is_new(reel, row)))
 }
 
-pub(super) fn block(round: &Trace) -> Block {
+pub(super) fn block(round: &Trace, names: &DisplayNames) -> Block {
     let (mut lines, mut depth, mut before, mut next_drop) = (Vec::new(), 0, &[][..], None);
     for (index, step) in round.steps.iter().enumerate() {
         depth -= usize::from(matches!(step, Step::End { .. }));
         let said = match step {
-            Step::Visit { stage, .. } => vec![format!("Stage {stage}")],
+            Step::Visit { stage, .. } => vec![format!("Stage {}", names.stage(stage))],
             Step::Board { how, reels, .. } => {
                 let drop = next_drop.take_if(|_| *how != BoardChange::Changed);
                 board(&round.steps[index..], std::mem::replace(&mut before, reels), drop)
@@ -78,7 +79,8 @@ pub(super) fn block(round: &Trace) -> Block {
                     format!("{} × {} = ", plain(*pay), plain(*multiplier))
                 };
                 vec![format!(
-                    "  {count} {symbol} {}: {factor}{}",
+                    "  {count} {} {}: {factor}{}",
+                    names.symbol(symbol),
                     place.unwrap_or_else(|| format!("by {rule}")),
                     bets(pay * multiplier)
                 )]
@@ -94,7 +96,9 @@ pub(super) fn block(round: &Trace) -> Block {
             Step::Decision { choice, option } => vec![format!("For {choice}, the player takes {option}")],
             Step::Stake { bets: staked } => vec![format!("Stakes {}", bets(*staked))],
             Step::Discarded { win } => vec![format!("A try pays only {}, and is played again", bets(*win))],
-            Step::End { stage, win } if depth > 0 => vec![format!("Stage {stage} has paid {}", bets(*win))],
+            Step::End { stage, win } if depth > 0 => {
+                vec![format!("Stage {} has paid {}", names.stage(stage), bets(*win))]
+            }
             Step::Instant(step) => super::instant::step(step),
             _ => Vec::new(),
         };

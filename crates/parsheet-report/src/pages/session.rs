@@ -4,6 +4,7 @@ use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone, led
 use crate::number::{Style, plain};
 use parsheet_analysis::{Session, WalletFigures};
 use parsheet_model::Ratio;
+use parsheet_stats::Figure;
 
 const CHANCE: Style = Style::Percent(4);
 const MONEY: Style = Style::Fixed(2);
@@ -15,16 +16,9 @@ pub(super) fn blocks(session: &Session) -> Vec<Block> {
         |share: f64| format!("{}%", plain(100.0 * share)),
     );
     let (rounds, bankroll) = (plain(plan.rounds as f64), bets(Some(plan.bankroll)));
-    let player = [
-        ("Mean result".into(), Cell::of(&figures.mean_result, MONEY)),
+    let unlimited = [
+        ("Average result, which is wins less stakes".into(), Cell::of(&figures.mean_result, MONEY)),
         ("Ahead at the end".into(), Cell::of(&figures.profit_probability, CHANCE)),
-        (format!("Ruin, from {bankroll} bets"), Cell::of(&figures.ruin_probability, CHANCE)),
-        (format!("Stopped by a loss of {}", bets(plan.stop_loss)), Cell::of(&figures.stop_loss_probability, CHANCE)),
-        (
-            format!("Stopped by a profit of {}", bets(plan.take_profit)),
-            Cell::of(&figures.take_profit_probability, CHANCE),
-        ),
-        (format!("Median rounds played, from {bankroll} bets"), Cell::of(&figures.median_rounds, Style::Fixed(0))),
         (format!("Bankroll for a {} risk of ruin", percent(plan.risk)), Cell::of(&figures.bankroll_needed, MONEY)),
         (
             format!("{} rounds in a row without a win", plain(plan.streak as f64)),
@@ -32,17 +26,29 @@ pub(super) fn blocks(session: &Session) -> Vec<Block> {
         ),
         ("Median longest such run".into(), Cell::of(&figures.median_longest_streak, Style::Fixed(0))),
     ];
+    let limited = [
+        ("Ruin".into(), Cell::of(&figures.ruin_probability, CHANCE)),
+        (format!("Stopped by a loss of {}", bets(plan.stop_loss)), Cell::of(&figures.stop_loss_probability, CHANCE)),
+        (
+            format!("Stopped by a profit of {}", bets(plan.take_profit)),
+            Cell::of(&figures.take_profit_probability, CHANCE),
+        ),
+        ("Median rounds played".into(), Cell::of(&figures.median_rounds, Style::Fixed(0))),
+    ];
+    let stops =
+        [("a loss", plan.stop_loss), ("a profit", plan.take_profit)].into_iter().filter(|(_, limit)| limit.is_some());
+    let stops: String = stops.map(|(what, limit)| format!(", or at {what} of {}", bets(limit))).collect();
     let house = [
         ("Chance of a loss".into(), Cell::of(&figures.profit_probability, CHANCE)),
-        ("Mean loss, when there is one".into(), Cell::of(&figures.mean_house_loss, MONEY)),
+        ("Average loss, when there is one".into(), Cell::of(&figures.mean_house_loss, MONEY)),
         (format!("Reserve for {} confidence", percent(plan.confidence)), Cell::of(&figures.house_reserve, MONEY)),
     ];
     let stake =
         plan.stake.map_or(String::new(), |stake| format!(" Wins are rounded as at a stake of {}.", bets(Some(stake))));
-    let is_cut_off =
-        [&figures.median_rounds, &figures.median_longest_streak].into_iter().flatten().any(|median| median.is_cut_off);
-    let cut_off =
-        if is_cut_off { " A figure that says “over” goes on past the rounds that were followed." } else { "" };
+    let cut_off = |median: &Option<Figure>| match median {
+        Some(median) if median.is_cut_off => " A figure that says “over” goes on past the rounds that were followed.",
+        _ => "",
+    };
     let percentiles = figures.percentiles.iter().map(|row| {
         vec![percent(row.level).into(), Cell::of(&row.result, MONEY), Cell::of(&row.rtp, Style::Percent(2))]
     });
@@ -59,10 +65,18 @@ pub(super) fn blocks(session: &Session) -> Vec<Block> {
     let lasting =
         [(0.0, 1.0)].into_iter().chain(figures.survival.iter().map(|at| (at.rounds as f64, at.probability.value)));
     let mut blocks = vec![
-        Table::of_figures(format!("The player, over {rounds} rounds"), player)
-            .note(format!("Money is in bets. Funds are unlimited where no bankroll or limit is named.{stake}{cut_off}"))
+        Table::of_figures(format!("A player who plays all {rounds} rounds"), unlimited)
+            .note(format!(
+                "Money is in bets. No bankroll or limit stops this player.{stake}{}",
+                cut_off(&figures.median_longest_streak)
+            ))
             .block(),
-        Table::new("Percentiles", &["Percentile", "Result", "Observed RTP"], percentiles).block(),
+        Table::of_figures(format!("A player with {bankroll} bets, for up to {rounds} rounds"), limited)
+            .note(format!(
+                "This player stops when the balance can't pay for a round{stops}.{}",
+                cut_off(&figures.median_rounds)
+            ))
+            .block(),
         Chart::block(
             format!("Bankroll fan: {}", session.mode),
             Marks::Fan,
@@ -77,9 +91,19 @@ pub(super) fn blocks(session: &Session) -> Vec<Block> {
             Scale::Percent("Still playing"),
             [Series::new("", lasting)],
         ),
-        Table::of_figures(format!("The house, over {rounds} rounds"), house).block(),
-        Table::new("Rounds until a feature", &["Stage", "Mean", "Median", "95% within", "None in the session"], waits)
-            .block(),
+        Table::new(
+            format!("Percentiles after all {rounds} rounds"),
+            &["Percentile", "Result", "Observed RTP"],
+            percentiles,
+        )
+        .block(),
+        Table::of_figures(format!("The house, if all {rounds} rounds are played"), house).block(),
+        Table::new(
+            "Rounds until a feature",
+            &["Feature", "Average", "Median", "95% within", "None in the session"],
+            waits,
+        )
+        .block(),
     ];
     blocks.extend(session.wallet.iter().flat_map(wallet));
     blocks.extend(session.notes.iter().map(|note| Block::Notice(Tone::Warning, note.clone())));

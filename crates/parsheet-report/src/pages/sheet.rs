@@ -1,22 +1,35 @@
 //! The PAR sheet, section by section.
 
+use super::mode::base_of;
+use super::names::Renamed;
 use super::{
-    family, finding, game, limits, mode, others, player, price, reconciliation, reference, session, stage, titled,
-    volatility, words,
+    first_page, game, limits, modes, others, price, reconciliation, reference, session, stage, titled, volatility,
+    words,
 };
-use crate::document::{Block, Document, Table, Tone};
-use crate::number::plain;
+use crate::audit::{Formulas, formulas};
+use crate::document::{Block, Cell, Document, Table};
+use crate::number::{Style, plain};
 use parsheet_analysis::{Analysis, ParSheet};
 use parsheet_load::Model;
 
 /// Returns the whole PAR sheet, with the workbook's formulas.
 pub fn par_sheet(sheet: &ParSheet, model: &Model) -> Document {
-    Document { formulas: crate::audit::sheets(sheet, model), ..par_page(sheet, model) }
+    let (Formulas { sheets, shares }, names) = (formulas(sheet, model), &model.names);
+    let row = |(mode, share): (&String, &f64)| vec![names.mode(mode).into(), Cell::Number(*share, Style::Percent(2))];
+    let shares = Table::new("The RTP that the workbook's formulas derive", &["Mode", "Share, before the cap"], shares.iter().map(row))
+        .note("Those formulas start from the strips, pays and weights, and share no code with the engines. The rest is the engine's, as constants.");
+    let shares = Table { folded: sheet.analysis.family.is_some(), ..shares };
+    Document { formulas: sheets, ..with_formula_shares(sheet, model, Some(shares)) }
 }
 
 /// Returns the PAR sheet without the workbook's formulas.
 pub fn par_page(sheet: &ParSheet, model: &Model) -> Document {
-    let mut document = page(&sheet.analysis, Some(sheet), model);
+    with_formula_shares(sheet, model, None)
+}
+
+fn with_formula_shares(sheet: &ParSheet, model: &Model, shares: Option<Table>) -> Document {
+    let sheet = &sheet.shown(&model.names);
+    let mut document = page(&sheet.analysis, Some((sheet, shares)), model);
     let rounds = plain(sheet.simulation.values().filter_map(|figures| figures.rounds).sum::<u64>() as f64);
     document.subtitle = document.subtitle.replacen(" · model", &format!(" · {rounds} rounds simulated · model"), 1);
     document
@@ -24,7 +37,7 @@ pub fn par_page(sheet: &ParSheet, model: &Model) -> Document {
 
 /// Returns as much of a PAR sheet as needs no long simulation.
 pub fn preview(analysis: &Analysis, model: &Model) -> Document {
-    page(analysis, None, model)
+    page(&analysis.shown(&model.names), None, model)
 }
 
 /// Returns the page that `watch` shows before it has any figures.
@@ -32,65 +45,37 @@ pub fn waiting(name: &str) -> Document {
     Document { kind: "PAR sheet", title: name.into(), subtitle: "No figures yet.".into(), ..Document::default() }
 }
 
-fn page(analysis: &Analysis, sheet: Option<&ParSheet>, model: &Model) -> Document {
-    let mut document = titled(&analysis.identity);
-    let first = analysis.modes.get_key_value("base").or(analysis.modes.first()).filter(|_| analysis.family.is_none());
-    // The parameters and the strategy belong to the summary.
-    let mut opening = vec![Block::Text(game::outline(model))];
-    opening.extend(document.sections.drain(..).flat_map(|section| section.blocks));
-    opening.extend(first.map(|(name, figures)| mode::cards(name, figures, analysis.modes.len() > 1)));
-    let unchecked = || {
-        Block::Notice(
-            Tone::Warning,
-            "The simulation is under way. It will check these figures, and sharpen any that are simulated.".into(),
-        )
-    };
-    opening.push(sheet.map_or_else(unchecked, reconciliation::verdict));
-    opening.extend(
-        sheet
-            .iter()
-            .flat_map(|sheet| limits::verdict(&sheet.limits).into_iter().chain(sheet.findings.iter().map(finding))),
-    );
-    match &analysis.family {
-        Some(settings) => {
-            opening.push(family::extremes(settings));
-            opening.extend(
-                family::heat_maps(settings, analysis).into_iter().chain(family::tables(settings, analysis, false)),
-            );
-        }
-        None => opening.push(mode::side_by_side(analysis).block()),
-    }
-    opening.extend(model.slot().into_iter().flat_map(|_| {
-        [mode::rtp_split(analysis), mode::at_least("Odds of winning at least so much", analysis.modes.iter())]
-    }));
-    document.add("Summary", opening);
-    document.add("Side by side", sheet.into_iter().flat_map(others::blocks));
+/// Lays the sheet out. The figures have their display names already, and `own` is the model with its own names.
+fn page(analysis: &Analysis, sheet: Option<(&ParSheet, Option<Table>)>, own: &Model) -> Document {
+    let (mut document, model, (sheet, shares)) = (titled(&analysis.identity), &own.shown(&own.names), sheet.unzip());
+    let terms = std::mem::take(&mut document.sections).into_iter().flat_map(|section| section.blocks);
+    let (terms, notices): (Vec<Block>, Vec<Block>) = terms.partition(|block| matches!(block, Block::Text(_)));
+    document.add("Summary", notices.into_iter().chain(first_page::blocks(analysis, sheet, model)));
     let slot = model.slot().filter(|slot| !slot.is_custom());
-    document.add("Rules", slot.into_iter().flat_map(|slot| words::blocks(slot, &model.mode_slots)));
+    let rules = slot.into_iter().flat_map(|slot| words::blocks(slot, &model.mode_slots));
+    document.add("Rules", rules.chain([game::display_names(own).block()]).chain(terms));
     document.add("Tables", reference::blocks(analysis, analysis.family.is_some()));
-
-    for (name, figures) in analysis.modes.iter().filter(|_| model.slot().is_some()) {
-        let simulated = sheet.and_then(|sheet| sheet.simulation.get(name));
-        let mut blocks = vec![mode::headlines(figures, simulated).block(), mode::stages(figures).block()];
-        blocks.extend(mode::notes(figures));
-        blocks.extend(player::blocks(figures).into_iter().chain(player::states(name, &figures.state)));
-        blocks.extend([mode::bands(figures), mode::labels(figures)].map(Table::block));
-        let cycle =
-            |stage: &str| game::cycle(model.slot_of(model.modes().iter().position(|mode| mode.0 == name)?)?, stage);
-        blocks.extend(
-            figures.stages.iter().flat_map(|(stage, of_stage)| stage::blocks(name, stage, of_stage, cycle(stage))),
-        );
-        document.add(format!("Mode {name}"), blocks);
+    if model.slot().is_some() {
+        document.add("Modes", modes::blocks(analysis));
+        document.add("Stages", stage::once_each(analysis, sheet, model));
     }
     if let Some(sheet) = sheet {
-        document.add("Volatility", volatility::blocks(sheet));
-        document.add("Limits", limits::blocks(&sheet.limits));
-        let headed =
-            |name: &String, blocks: Vec<Block>| [Block::Heading(format!("Mode {name}"))].into_iter().chain(blocks);
-        document.add("Prices", sheet.prices.iter().flat_map(|(name, pricing)| headed(name, price::blocks(pricing))));
-        document
-            .add("Sessions", sheet.sessions.iter().flat_map(|(name, of_mode)| headed(name, session::blocks(of_mode))));
-        document.add("Reconciliation", reconciliation::blocks(sheet));
+        let base = base_of(analysis)
+            .map(|(name, _)| name)
+            .filter(|name| sheet.sessions.contains_key(*name))
+            .or(sheet.sessions.keys().next());
+        document.add("Volatility", volatility::blocks(sheet, base));
+        document.add("Buys", price::of_sheet(&sheet.prices));
+        let of_session = |(name, own): (&String, &_)| match session::blocks(own) {
+            blocks if Some(name) == base => blocks,
+            blocks => Block::folded(blocks, name),
+        };
+        let mut sessions = Vec::from_iter(&sheet.sessions);
+        sessions.sort_by_key(|(name, _)| Some(*name) != base);
+        document.add("Sessions", sessions.into_iter().flat_map(of_session));
+        document.add("Versions", others::blocks(sheet));
+        document.add("Targets", limits::blocks(&sheet.limits));
+        document.add("Checks", reconciliation::blocks(sheet, shares.flatten()));
     }
     document.add("Pays", slot.into_iter().flat_map(game::pays).flatten());
     document.add("Reels", slot.into_iter().flat_map(game::reels));

@@ -1,8 +1,12 @@
 //! The mechanics of one stage, before the cap.
 
-use super::mode::RTP;
+use super::combinations::{self, Terms};
+use super::mode::{AVERAGES, RTP, base_of, trigger_odds};
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
 use crate::number::{Style, plain};
+use indexmap::IndexSet;
+use parsheet_analysis::{Analysis, ParSheet};
+use parsheet_load::Model;
 use parsheet_stats::{CascadeFigures, CountChance, Figure, HoldFigures, StageFigures};
 
 /// A table of chains with more rows than this is folded.
@@ -10,84 +14,104 @@ const MOST_OPEN_ROWS: usize = 32;
 /// A chart runs from the first to the last count that is likelier than this.
 const VISIBLE: f64 = 1e-4;
 
-/// Returns the tables and charts of a stage. With a `cycle`, its combinations also show their hits in the cycle.
-pub(super) fn blocks(mode: &str, name: &str, stage: &StageFigures, cycle: Option<f64>) -> Vec<Block> {
-    let mut blocks = Vec::new();
-    let title = |what: &str| format!("{what}: stage {name}, mode {mode}");
-    let is_feature = stage.trigger_probability.as_ref().is_some_and(|chance| chance.value < 1.0 - 1e-12)
-        || stage.mean_spins.as_ref().is_some_and(|spins| spins.value > 1.0 + 1e-9);
-    blocks.extend(is_feature.then(|| visit(stage).block()));
+/// The columns and the rows that depend on how often a mode comes to a stage, and not on what happens there.
+const OF_MODE: [&str; 4] = ["RTP", "Trigger odds", "RTP paid after so many", "Full board, per round"];
+
+/// Whether a stage is more than the one spin that every round starts with.
+pub(super) fn is_feature(stage: &StageFigures) -> bool {
+    stage.is_triggered() || stage.mean_spins.as_ref().is_some_and(|spins| spins.value > 1.0 + 1e-9)
+}
+
+/// Returns the tables and charts of a stage in one mode. `terms` gives those of a win rule by its name, if they are known.
+pub(super) fn blocks(
+    mode: &str,
+    name: &str,
+    stage: &StageFigures,
+    terms: &dyn Fn(&str) -> Option<Terms>,
+) -> Vec<Block> {
+    let title =
+        |what: &str| if name == mode { format!("{what}: {name}") } else { format!("{what}: {name}, in {mode}") };
+    let mut blocks = Vec::from_iter(is_feature(stage).then(|| feature(stage).block()));
     blocks.extend(hold_and_win(&stage.hold_and_win, stage, &title));
     blocks.extend(cascade(&stage.cascade, &title));
     for (rule, wins) in &stage.wins {
-        // A spin that is conditioned, modified or simulated has no whole number of hits in the cycle.
-        let is_whole = |hits: f64| (hits - hits.round()).abs() < 1e-4 && hits < 1e11;
-        let cycle = cycle.filter(|cycle| {
-            wins.combinations.iter().all(|row| row.hits.error() == 0.0 && is_whole(row.hits.value * cycle))
-        });
-        let rows = wins.combinations.iter().map(|row| {
-            vec![
-                (&row.symbol).into(),
-                Cell::count(row.count),
-                Cell::Number(row.pay, Style::Plain),
-                cycle.map_or(Cell::Empty, |cycle| Cell::count((row.hits.value * cycle).round() as u64)),
-                Cell::of(&row.hits, Style::OneIn),
-                Cell::of(&row.rtp, RTP),
-            ]
-        });
-        let total = vec!["All".into(), Cell::Empty, Cell::Empty, Cell::Empty, Cell::Empty, Cell::of(&wins.rtp, RTP)];
-        let table = Table::new(
-            format!("Combinations of {rule}"),
-            &["Symbol", "Count", "Pay", "Hits in the cycle", "Odds per spin", "RTP"],
-            rows.chain([total]),
-        );
-        let mut note = "Each paid line, way or group is a hit. The RTP is before any cap.".to_owned();
-        note.extend(cycle.map(|cycle| format!(" The cycle is {}.", plain(cycle))));
-        note.extend(
-            wins.line_hit_rate
-                .iter()
-                .map(|rate| format!(" The hit rate per line is {}.", Cell::of(rate, Style::Percent(4)).text())),
-        );
-        blocks.push(table.note(note).block());
-        let symbols: Vec<_> = wins.combinations.chunk_by(|one, other| one.symbol == other.symbol).collect();
-        let series = Series::of_values("", symbols.iter().map(|rows| rows.iter().map(|row| row.rtp.value).sum()));
-        let names: Vec<String> = symbols.iter().map(|rows| rows[0].symbol.clone()).collect();
-        // Combos have names too long for an axis.
-        let chart = names.iter().all(|name| name.len() <= 10).then(|| {
-            Chart::block(
-                title(&format!("RTP of {rule}")),
-                Marks::Bars,
-                Scale::Names("Symbol", names),
-                Scale::Percent("RTP"),
-                [series],
-            )
-        });
-        blocks.extend(chart);
+        blocks.push(combinations::table(rule, wins, terms(rule)).block());
+        blocks.extend(combinations::chart(title(&format!("RTP of {rule}")), wins));
     }
-    let heading = (!blocks.is_empty()).then(|| Block::Heading(format!("Stage {name}")));
-    heading.into_iter().chain(blocks).collect()
+    blocks
 }
 
-fn visit(stage: &StageFigures) -> Table {
+/// Returns all that a table says of the stage itself.
+fn content(table: &Table) -> String {
+    let is_own = |name: &str| !OF_MODE.contains(&name);
+    let rows = table.rows.iter().filter(|row| is_own(&row[0].text()));
+    let cells = rows.flat_map(|row| {
+        row.iter().zip(&table.columns).filter(|(_, column)| is_own(column)).map(|(cell, _)| cell.text())
+    });
+    Vec::from_iter([table.title.clone()].into_iter().chain(cells)).join("\t")
+}
+
+/// Returns each stage's detail, as the first mode that plays it has it. Of another mode, only the tables that differ are
+/// given, and those are closed.
+pub(super) fn once_each(analysis: &Analysis, sheet: Option<&ParSheet>, model: &Model) -> Vec<Block> {
+    let mut modes = Vec::from_iter(&analysis.modes);
+    modes.sort_by_key(|(name, _)| base_of(analysis).is_none_or(|base| base.0 != *name));
+    let stages: IndexSet<&String> = modes.iter().flat_map(|(_, figures)| figures.stages.keys()).collect();
+    let of_stage = |name: &String| {
+        let (mut shown, mut all, mut alike) = (IndexSet::new(), Vec::new(), Vec::new());
+        let playing = Vec::from_iter(
+            modes.iter().filter_map(|(mode, figures)| Some((*mode, figures.cost?, figures.stages.get(name)?))),
+        );
+        for (at, &(mode, cost, stage)) in playing.iter().enumerate() {
+            let terms = |rule: &str| {
+                let slot = model.slot_of(model.modes().iter().position(|known| known.0 == mode)?)?;
+                let unit = slot.win_rules.iter().find(|known| known.name == rule)?.unit.to_f64();
+                Some(Terms { unit, cost, cycle: super::game::cycle(slot, name) })
+            };
+            let is_new =
+                |block: &Block| if let Block::Table(table) = block { shown.insert(content(table)) } else { at == 0 };
+            let own =
+                Vec::from_iter(blocks(mode, name, stage, &terms).into_iter().filter(Block::has_content).filter(is_new));
+            if at == 0 {
+                let spin = sheet.and_then(|sheet| sheet.spins.get(name)).into_iter().flat_map(super::spins::blocks);
+                all.extend(own.into_iter().chain(spin.filter(Block::has_content)));
+            } else if own.is_empty() {
+                alike.push(mode.as_str());
+            } else {
+                all.extend(Block::folded(own, &format!("In {mode}")));
+            }
+        }
+        let alike = if alike.is_empty() {
+            String::new()
+        } else {
+            format!(" Apart from odds per round and RTPs, they are the same in {}.", alike.join(", "))
+        };
+        let whose = playing
+            .first()
+            .filter(|_| modes.len() > 1)
+            .map(|(mode, ..)| Block::Text(format!("These are the figures in {mode}.{alike}")));
+        if all.is_empty() { all } else { [Block::Heading(name.clone())].into_iter().chain(whose).chain(all).collect() }
+    };
+    stages.into_iter().flat_map(of_stage).collect()
+}
+
+fn feature(stage: &StageFigures) -> Table {
     let (hold, visits) = (&stage.hold_and_win, stage.visits.as_ref());
+    let full_board = hold.full_board.as_ref().zip(visits).map(|(chance, visits)| chance.times(visits));
     let facts = [
-        ("Trigger odds".into(), Cell::of(&stage.trigger_probability, Style::OneIn)),
+        ("Trigger odds".into(), trigger_odds(&stage.trigger_probability)),
         (
-            "Mean length, in spins".into(),
+            "Average spins".into(),
             Cell::of(stage.mean_spins.as_ref().filter(|spins| spins.value > 0.0), Style::Fixed(3)),
         ),
-        ("Full board, per visit".into(), Cell::of(&hold.full_board, Style::OneIn)),
-        (
-            "Full board, per round".into(),
-            Cell::of(&hold.full_board.as_ref().zip(visits).map(|(chance, visits)| chance.times(visits)), Style::OneIn),
-        ),
-        ("Mean win, in bets".into(), Cell::of(&stage.mean_win, Style::Fixed(3))),
+        ("Full board, per trigger".into(), Cell::of(&hold.full_board, Style::OneIn)),
+        ("Full board, per round".into(), Cell::of(&full_board, Style::OneIn)),
+        ("Average win".into(), Cell::of(&stage.mean_win, Style::Fixed(3))),
     ];
-    let percentiles = stage
-        .percentiles
-        .iter()
-        .map(|row| (format!("{}% of visits win at most", plain(100.0 * row.level)), Cell::of(&row.win, Style::Plain)));
-    Table::of_figures("A visit", facts.into_iter().chain(percentiles))
+    let percentiles = stage.percentiles.iter().map(|row| {
+        (format!("{}% of triggers win at most", plain(100.0 * row.level)), Cell::of(&row.win, Style::Plain))
+    });
+    Table::of_values("The feature", facts.into_iter().chain(percentiles)).note(AVERAGES)
 }
 
 fn chance_of(counts: &[CountChance], count: u32) -> Option<&Figure> {
@@ -139,16 +163,16 @@ fn hold_and_win(hold: &HoldFigures, stage: &StageFigures, title: &dyn Fn(&str) -
     vec![
         Table::new(
             "Cells held",
-            &["Cells", "Trigger odds", "Visits that start so", "Visits that end so"],
+            &["Cells", "Trigger odds", "At the trigger", "At the end"],
             (least.count..=most.count).map(row),
         )
         .block(),
         count_chart(
             title("Cells held"),
             "Cells held",
-            &[("at the start", &hold.starting_counts), ("at the end", &hold.final_counts)],
+            &[("at the trigger", &hold.starting_counts), ("at the end", &hold.final_counts)],
         ),
-        Table::new("Win of a visit", &["Win, in bets", "Chance", "Odds"], wins).block(),
+        Table::new("Win of the feature", &["Win, in bets", "Chance", "Odds"], wins).block(),
         Table::new("Respins played", &["Respins", "Chance"], respins).folded().block(),
     ]
 }
@@ -162,15 +186,12 @@ fn cascade(cascade: &CascadeFigures, title: &dyn Fn(&str) -> String) -> Vec<Bloc
             Cell::of(cascade.drop_rtps.get(drops as usize), RTP),
         ]
     };
-    let chains = Table::new(
-        "Chains",
-        &["Refills", "Odds of just so many", "RTP paid after so many"],
-        (0..=longest.count).map(row),
-    );
+    let chains =
+        Table::new("Chains", &["Refills", "Odds per spin", "RTP paid after so many"], (0..=longest.count).map(row));
     let limits = [
         ("The ladder's top is reached", Cell::of(&cascade.ladder_top_reached, Style::OneIn)),
-        ("max_drops is reached", Cell::of(&cascade.max_drops_reached, Style::OneIn)),
-        ("It ends a chain that still wins", Cell::of(&cascade.cut_short, Style::OneIn)),
+        ("The last refill is reached", Cell::of(&cascade.max_drops_reached, Style::OneIn)),
+        ("That ends a chain which still wins", Cell::of(&cascade.cut_short, Style::OneIn)),
         ("The chain would loop for ever", Cell::of(&cascade.endless, Style::OneIn)),
     ];
     let stops: Vec<String> = cascade.endless_stops.iter().map(|stops| format!("{stops:?}")).collect();

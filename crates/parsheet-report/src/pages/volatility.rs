@@ -1,17 +1,16 @@
 //! How the wins are spread, and how far the RTP of many rounds can stray.
 
+use super::modes::{MOST_COLUMNS, by_mode};
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, led_by};
 use crate::number::{Style, plain};
 use parsheet_analysis::{CONFIDENCES, ParSheet, Volatility};
 use parsheet_stats::{Figure, ModeFigures};
 
-/// More modes than this are too many to set side by side.
-const MOST_COLUMNS: usize = 4;
-
 fn figures(round: &ModeFigures, volatility: &Volatility) -> Vec<(String, Cell)> {
     let mut rows = vec![
-        ("Hit rate per round".into(), Cell::of(&round.hit_rate, Style::Percent(3))),
-        ("Wins smaller than the stake, of all wins".into(), Cell::of(&volatility.small_win_share, Style::Percent(2))),
+        ("Hit frequency".into(), Cell::of(&round.hit_rate, Style::Percent(3))),
+        ("Rounds that win less than they cost".into(), Cell::of(&volatility.small_win_probability, Style::Percent(2))),
+        ("Those, as a share of all wins".into(), Cell::of(&volatility.small_win_share, Style::Percent(2))),
         ("Median win when a round pays, in bets".into(), Cell::of(&volatility.median_win, Style::Plain)),
     ];
     let at_least = |win: f64| volatility.at_least.iter().find(|row| row.win == win).map(|row| &row.probability);
@@ -19,46 +18,46 @@ fn figures(round: &ModeFigures, volatility: &Volatility) -> Vec<(String, Cell)> 
         [10.0, 100.0, 1000.0]
             .map(|win| (format!("Odds of {} bets or more", plain(win)), Cell::of(at_least(win), Style::OneIn))),
     );
-    rows.push(("Odds of the largest win".into(), Cell::of(&round.max_win_probability, Style::OneIn)));
+    rows.push(("Max win odds".into(), Cell::of(&round.max_win_probability, Style::OneIn)));
     rows.push(("Standard deviation".into(), Cell::of(&round.std_dev, Style::Fixed(4))));
     rows.push(("Skewness".into(), Cell::of(&round.skewness, Style::Fixed(2))));
+    rows.push(("Kurtosis".into(), Cell::of(&volatility.kurtosis, Style::Fixed(1))));
     let name = |confidence: f64, z: f64| format!("Volatility index at {}%, z = {z:.4}", plain(100.0 * confidence));
     let indices = volatility.indices.iter();
     rows.extend(indices.map(|index| (name(index.confidence, index.z), Cell::of(&index.index, Style::Fixed(3)))));
     rows
 }
 
-pub(super) fn blocks(sheet: &ParSheet) -> Vec<Block> {
-    let modes: Vec<_> =
+/// Returns the figures of all modes, and the limits and the charts of the `featured` one. The others' limits are closed.
+pub(super) fn blocks(sheet: &ParSheet, featured: Option<&String>) -> Vec<Block> {
+    let mut modes: Vec<_> =
         sheet.volatility.iter().map(|(name, volatility)| (name, &sheet.analysis.modes[name], volatility)).collect();
     let mut blocks = Vec::new();
     for group in modes.chunks(MOST_COLUMNS) {
-        let by_mode: Vec<_> = group.iter().map(|(_, round, volatility)| figures(round, volatility)).collect();
-        let row = |(at, (name, _)): (usize, &(String, Cell))| {
-            led_by(name, by_mode.iter().map(|rows| rows.get(at).map_or(Cell::Empty, |row| row.1.clone())))
-        };
-        let columns: Vec<&str> = led_by("Figure", group.iter().map(|(name, ..)| name.as_str()));
-        let table = Table::new("The spread of the wins", &columns, by_mode[0].iter().enumerate().map(row));
-        blocks.push(table.note("The deviation is over the cost, and the index is z times that.").block());
+        let columns = group.iter().map(|(name, round, volatility)| (name.as_str(), figures(round, volatility)));
+        let note = "The standard deviation is of the win over the cost, and the index is z times that. A normal distribution has a kurtosis of 3.";
+        blocks.push(by_mode("The spread of the wins", "Figure", columns.collect()).note(note).block());
     }
+    modes.sort_by_key(|(name, ..)| Some(*name) != featured);
     for (name, round, volatility) in modes.iter().filter(|(.., volatility)| {
         volatility.has_state
             || !volatility.path.is_empty()
             || volatility.rtp_limits.iter().any(|row| row.lower.is_some())
     }) {
         if let Some(rtp) = &round.rtp {
-            blocks.extend([
-                Block::Heading(format!("Mode {name}")),
-                limits(rtp, volatility).block(),
+            let own = [
+                limits(name, rtp, volatility).block(),
                 funnel(name, rtp.value, volatility),
                 super::mode::band_chart(name, round),
-            ]);
+            ];
+            let is_featured = featured.is_none_or(|featured| featured == *name);
+            blocks.extend(if is_featured { own.into() } else { vec![limits(name, rtp, volatility).folded().block()] });
         }
     }
     blocks
 }
 
-fn limits(rtp: &Figure, volatility: &Volatility) -> Table {
+fn limits(mode: &str, rtp: &Figure, volatility: &Volatility) -> Table {
     let percent = Style::Percent(3);
     let rows = volatility.rtp_limits.iter().map(|row| {
         let normal = [rtp.minus(&row.normal_margins[1]), rtp.plus(&row.normal_margins[1])]
@@ -70,9 +69,9 @@ fn limits(rtp: &Figure, volatility: &Volatility) -> Table {
     let margins = CONFIDENCES.iter().map(|level| format!("± points at {}%", plain(100.0 * level)));
     let sides = ["Normal 95%, from", "Normal, to", "True 95%, from", "True, to"].map(String::from);
     let columns: Vec<String> = ["Rounds".into()].into_iter().chain(margins).chain(sides).collect();
-    Table::new("RTP limits", &columns, rows).note(match volatility.has_state {
+    Table::new(format!("RTP limits of {mode}"), &columns, rows).note(match volatility.has_state {
         true => "These take the rounds to be independent, which with state between rounds they are not.",
-        false => "The margins and the normal limits are z × deviation / √rounds. The true limits leave 2.5% of such runs on each side, and differ where the rounds are few.",
+        false => "The margins and the normal limits are z × standard deviation / √rounds. The true limits leave 2.5% of such runs on each side, and differ where the rounds are few.",
     })
 }
 

@@ -5,10 +5,6 @@ use crate::number::plain;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use std::ops::Range;
 
-const MOST_TICKS: f64 = 7.0;
-/// The number of letters that fit side by side along an axis of names.
-const LETTERS: usize = 66;
-
 /// An axis of a chart. Its range and ticks are places, which are the values or, on a log axis, their logarithms.
 #[derive(Clone)]
 pub(super) struct Axis {
@@ -29,8 +25,9 @@ fn short(value: f64) -> String {
 }
 
 impl Axis {
-    /// Makes an axis that is wide enough for `values`, and also for 0 if `includes_zero` is true.
-    pub fn new(scale: &Scale, values: impl Iterator<Item = f64>, includes_zero: bool) -> Axis {
+    /// Makes an axis that is wide enough for `values`, and also for 0 if `includes_zero` is true. There is room
+    /// along it for `room` letters.
+    pub fn new(scale: &Scale, values: impl Iterator<Item = f64>, includes_zero: bool, room: usize) -> Axis {
         let is_log = matches!(scale, Scale::Log(_) | Scale::Odds(_));
         let places = values
             .map(|value| if is_log { value.log10() } else { value })
@@ -48,11 +45,11 @@ impl Axis {
                 let names: Vec<String> = names.iter().map(|name| printable(name).chars().take(16).collect()).collect();
                 let letters = names.iter().map(|name| name.chars().count() + 1).max().unwrap_or(1);
                 let ticks =
-                    (0..).map(f64::from).zip(names.clone()).step_by((names.len() * letters).div_ceil(LETTERS).max(1));
+                    (0..).map(f64::from).zip(names.clone()).step_by((names.len() * letters).div_ceil(room).max(1));
                 return Axis { title, is_log, range: -0.6..names.len() as f64 - 0.4, ticks: ticks.collect() };
             }
         };
-        let rough = (most - least) / MOST_TICKS;
+        let rough = (most - least) / (room / 9).max(4) as f64;
         let power = 10f64.powf(rough.log10().floor());
         let step =
             [1.0, 2.0, 5.0, 10.0].map(|digit| digit * power).into_iter().find(|&step| step >= rough).unwrap_or(rough);

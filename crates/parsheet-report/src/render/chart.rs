@@ -1,12 +1,15 @@
 //! Drawing a chart. An SVG chart leaves its text to the viewer's fonts, so no font need be installed.
 
 use super::axis::Axis;
+use super::readouts::{self, Readout};
 use crate::document::{Chart, Marks, Scale, printable};
 use plotters::prelude::*;
 use plotters::style::register_font;
 use std::sync::Once;
 
 pub(super) const SIZE: (u32, u32) = (600, 360);
+/// The size at which a page shows a chart in a narrow place, so that its text stays as large.
+pub(super) const NARROW: (u32, u32) = (335, 330);
 /// Okabe and Ito's palette, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
@@ -30,11 +33,15 @@ fn clipped(text: &str, letters: usize) -> String {
 }
 
 pub(crate) fn svg(chart: &Chart) -> Result<String, String> {
+    with_readouts(chart, SIZE).map(|(svg, _)| svg)
+}
+
+/// Returns a chart of this size as SVG, with what it says of the values under the pointer.
+pub(super) fn with_readouts(chart: &Chart, size: (u32, u32)) -> Result<(String, Vec<Readout>), String> {
     let mut svg = String::new();
-    Painter::new(1, 1.0)
-        .draw(chart, &SVGBackend::with_string(&mut svg, SIZE).into_drawing_area())
-        .map_err(|error| error.to_string())?;
-    Ok(svg)
+    let drawn = Painter::new(size.0, 1, 1.0).draw(chart, &SVGBackend::with_string(&mut svg, size).into_drawing_area());
+    let readouts = drawn.map_err(|error| error.to_string())?;
+    Ok((svg, readouts))
 }
 
 type Area<B> = DrawingArea<B, plotters::coord::Shift>;
@@ -42,12 +49,14 @@ type Drawn<T, B> = Result<T, DrawingAreaErrorKind<<B as DrawingBackend>::ErrorTy
 
 /// Draws a chart at some multiple of its size.
 pub(super) struct Painter {
+    /// The chart's width before it is scaled.
+    width: u32,
     scale: i32,
     font_scale: f64,
 }
 
 impl Painter {
-    pub fn new(scale: i32, font_scale: f64) -> Painter {
+    pub fn new(width: u32, scale: i32, font_scale: f64) -> Painter {
         static FONTS: Once = Once::new();
         FONTS.call_once(|| {
             for (style, bytes) in
@@ -56,7 +65,7 @@ impl Painter {
                 assert!(register_font("sans-serif", style, bytes).is_ok(), "the fonts that are built in are valid");
             }
         });
-        Painter { scale, font_scale }
+        Painter { width, scale, font_scale }
     }
 
     fn font(&self, size: i32, style: FontStyle) -> TextStyle<'static> {
@@ -69,12 +78,15 @@ impl Painter {
 
     /// Draws the title with the legend under it, and returns the height that they take.
     fn head<B: DrawingBackend>(&self, chart: &Chart, area: &Area<B>) -> Drawn<i32, B> {
-        let title = clipped(&chart.title, 72);
-        area.draw_text(
-            &title,
-            &self.font((1050 / title.chars().count().max(1) as i32).min(19), FontStyle::Bold),
-            self.at(2, 4),
-        )?;
+        let lines = super::text::wrapped(&clipped(&chart.title, 90), self.width as usize / 9);
+        let top = 20 * lines.lines().count() as i32 + 10;
+        for (line, at) in lines.lines().zip(0..) {
+            area.draw_text(
+                &clipped(line, self.width as usize / 9),
+                &self.font(17, FontStyle::Bold),
+                self.at(2, 4 + 20 * at),
+            )?;
+        }
         let shaded = |name: &str, colour: usize, depth: f64| (name.to_owned(), COLOURS[colour].mix(depth));
         let entries: Vec<(String, RGBAColor)> = match chart.marks {
             Marks::Fan => {
@@ -89,7 +101,7 @@ impl Painter {
                 let drawn = entries.into_iter().zip(&chart.series[1..]).filter(|(_, series)| !series.points.is_empty());
                 drawn.map(|(entry, _)| entry).collect()
             }
-            _ if chart.series.len() < 2 => return Ok(32),
+            _ if chart.series.len() < 2 => return Ok(top + 2),
             _ => {
                 let hidden = chart.series.len().saturating_sub(COLOURS.len());
                 let more = (hidden > 0).then(|| shaded(&format!("({hidden} more not shown)"), 0, 0.0));
@@ -97,10 +109,10 @@ impl Painter {
                 shown.map(|(series, colour)| (clipped(&series.name, 30), colour.into())).chain(more).collect()
             }
         };
-        let (mut x, mut y) = (2, 30);
+        let (mut x, mut y) = (2, top);
         for (name, colour) in entries {
             let width = 32 + LETTER * name.chars().count() as i32;
-            (x, y) = if x + width > SIZE.0 as i32 { (2, y + 18) } else { (x, y) };
+            (x, y) = if x + width > self.width as i32 { (2, y + 18) } else { (x, y) };
             area.draw(&Rectangle::new([self.at(x, y), self.at(x + 11, y + 11)], colour.filled()))?;
             area.draw_text(&name, &self.font(16, FontStyle::Normal), self.at(x + 16, y))?;
             x += width;
@@ -108,13 +120,13 @@ impl Painter {
         Ok(y + 26)
     }
 
-    pub fn draw<B: DrawingBackend>(&self, chart: &Chart, area: &Area<B>) -> Drawn<(), B> {
+    pub fn draw<B: DrawingBackend>(&self, chart: &Chart, area: &Area<B>) -> Drawn<Vec<Readout>, B> {
         area.fill(&WHITE)?;
         let (series, scale) = (&chart.series[..chart.series.len().min(COLOURS.len())], self.scale);
         let points = || series.iter().flat_map(|series| &series.points);
-        let x = Axis::new(&chart.x, points().map(|point| point.0), false);
+        let x = Axis::new(&chart.x, points().map(|point| point.0), false, (self.width as usize - 100) * 2 / 15);
         let includes_zero = !matches!(chart.y, Scale::Log(_)) && !matches!(chart.marks, Marks::Funnel | Marks::Trend);
-        let y = Axis::new(&chart.y, points().map(|point| point.1), includes_zero);
+        let y = Axis::new(&chart.y, points().map(|point| point.1), includes_zero, 63);
         let label_width = LETTER * y.ticks.iter().map(|(_, label)| label.chars().count() as i32).max().unwrap_or(0);
         let mut plot = ChartBuilder::on(area)
             .margin_top(scale * self.head(chart, area)?)
@@ -167,6 +179,7 @@ impl Painter {
                 (Marks::Fan | Marks::Funnel, _) => continue,
             };
         }
-        area.present()
+        area.present()?;
+        Ok(readouts::of(chart, self.width, |across| plot.backend_coord(&(x.place(across), 0.0)).0 / scale))
     }
 }

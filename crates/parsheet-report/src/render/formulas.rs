@@ -58,6 +58,9 @@ pub(super) fn write(sheet: &Sheet, page: &mut Worksheet) -> Result<(), XlsxError
             Content::Input(value, style) => page
                 .write_number_with_format(row, column, *value, &input(live_format(*style, value.abs().max(1.0))))
                 .map(|_| 11)?,
+            Content::Fixed(value, style) => page
+                .write_number_with_format(row, column, *value, &live_format(*style, value.abs().max(1.0)))
+                .map(|_| 11)?,
             Content::Constant(value, style) => page
                 .write_number_with_format(
                     row,

@@ -1,9 +1,14 @@
 //! A document as one self-contained HTML page. The template escapes every value except the charts, which escape their
 //! own text.
 
-use crate::document::{Block, Cell, Document, Table, Tone, printable};
+use super::chart::{NARROW, SIZE, with_readouts};
+use crate::document::{Block, Cell, Chart, Document, Table, Tone, printable};
 use crate::number::{LEGEND, method_name};
 use minijinja::{Environment, Error, Value, context};
+use rayon::prelude::*;
+
+/// A table that needs more letters across than these has its rows stacked on a phone.
+const PHONE_LETTERS: usize = 43;
 
 fn cell(cell: &Cell) -> Value {
     let (value, error) = cell.parts();
@@ -33,10 +38,19 @@ fn table(table: &Table) -> Value {
         None => cell(one),
     };
     let has_long_text = table.rows.iter().flatten().any(|cell| cell.text().len() > 32);
-    context! {
-        kind => "table",
+    // A column is as wide as its widest number, or as the longest word of its text or its title.
+    let longest_word = |text: &str| text.split(' ').map(|word| word.chars().count()).max().unwrap_or(0);
+    let least_width = |column: usize| {
+        let of_cell = |row: &Vec<Cell>| match row[column].parts() {
+            (value, _) if table.is_numeric(column) => value.chars().count(),
+            (text, _) => longest_word(&text),
+        };
+        table.rows.iter().map(of_cell).chain([longest_word(&table.columns[column])]).max().unwrap_or(0) + 1
+    };
+    context! { kind => "table",
+        stacks => !table.is_heat_map && (0..table.columns.len()).map(least_width).sum::<usize>() > PHONE_LETTERS,
         title => printable(&table.title),
-        note => printable(&table.note),
+        note => (!table.note.is_empty()).then(|| with_code(&table.note)),
         folded => table.folded,
         wide => table.columns.len() > 6 || table.wide || has_long_text && table.columns.len() > 3,
         tall => table.rows.len() > 11,
@@ -55,18 +69,35 @@ pub fn mistake_as_html(mistake: &str) -> String {
     )
 }
 
+/// Returns a chart in its two sizes, of which the page shows the one that fits.
+fn chart(chart: &Chart) -> Result<Value, String> {
+    let of_size = |(name, size)| {
+        let (svg, readouts) = with_readouts(chart, size)?;
+        Ok(context! { name, svg => Value::from_safe_string(svg), readouts })
+    };
+    let sizes: Vec<Value> =
+        [("roomy", SIZE), ("narrow", NARROW)].into_iter().map(of_size).collect::<Result<_, String>>()?;
+    Ok(context! { kind => "chart", title => printable(&chart.title), sizes })
+}
+
+/// Splits a sentence of ours at its backticks, so that every second part is code. One with an odd backtick stays whole.
+fn with_code(text: &str) -> Vec<String> {
+    let parts = Vec::from_iter(printable(text).split('`').map(String::from));
+    if parts.len() % 2 == 1 { parts } else { vec![printable(text)] }
+}
+
 impl Document {
     /// Returns the document as a self-contained HTML page.
     pub fn to_html(&self) -> Result<String, String> {
-        let charts = self.blocks().filter_map(|block| if let Block::Chart(chart) = block { Some(chart) } else { None });
-        let charts = charts.map(super::chart::svg).collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
-        page(self, &charts).map_err(|error| error.to_string())
+        let charts = self.blocks().filter_map(|block| if let Block::Chart(own) = block { Some(own) } else { None });
+        let charts: Vec<Value> = Vec::from_iter(charts).into_par_iter().map(chart).collect::<Result<_, _>>()?;
+        page(self, charts).map_err(|error| error.to_string())
     }
 }
 
-/// Renders the page. `charts` must be the document's charts as SVG, in the document's order.
-pub(crate) fn page(document: &Document, charts: &[impl AsRef<str>]) -> Result<String, Error> {
-    let mut charts = charts.iter().map(|svg| Value::from_safe_string(svg.as_ref().into()));
+/// Renders the page. `charts` must be those of the document, in its order.
+fn page(document: &Document, charts: Vec<Value>) -> Result<String, Error> {
+    let mut charts = charts.into_iter();
     let mut block = |block: &Block| match block {
         Block::Heading(text) => context! { kind => "heading", text => printable(text) },
         Block::Text(text) => context! { kind => "text", text => printable(text) },
@@ -77,7 +108,7 @@ pub(crate) fn page(document: &Document, charts: &[impl AsRef<str>]) -> Result<St
                 Tone::Warning => "warning",
                 Tone::Bad => "bad",
             };
-            context! { kind => "notice", tone, text => printable(text) }
+            context! { kind => "notice", tone, text => with_code(text) }
         }
         Block::Cards(cards) => {
             let cards = cards.iter().map(|(name, figure)| context! { name => printable(name), figure => cell(figure) });
@@ -88,7 +119,7 @@ pub(crate) fn page(document: &Document, charts: &[impl AsRef<str>]) -> Result<St
             context! { kind => "list", title => printable(title), items => Vec::from_iter(items) }
         }
         Block::Table(rows) => table(rows),
-        Block::Chart(chart) => context! { kind => "chart", title => printable(&chart.title), svg => charts.next() },
+        Block::Chart(_) => charts.next().unwrap_or_default(),
         Block::Paylines(heights, lines) => {
             context! { kind => "paylines", heights, lines, rows => heights.iter().max() }
         }

@@ -6,6 +6,7 @@ pub(crate) mod csv;
 mod formulas;
 pub(crate) mod html;
 pub(crate) mod png;
+mod readouts;
 mod sheet_format;
 mod text;
 pub(crate) mod xlsx;

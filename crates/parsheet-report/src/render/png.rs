@@ -12,7 +12,7 @@ pub(crate) fn picture(chart: &Chart) -> Result<Vec<u8>, String> {
     let mut fine = vec![0u8; 12 * width * height];
     let area = BitMapBackend::with_buffer(&mut fine, (2 * width as u32, 2 * height as u32)).into_drawing_area();
     // This backend sets a font of the same size larger than SVG does.
-    Painter::new(2 * SCALE as i32, 0.88).draw(chart, &area).map_err(|error| error.to_string())?;
+    Painter::new(SIZE.0, 2 * SCALE as i32, 0.88).draw(chart, &area).map_err(|error| error.to_string())?;
     drop(area);
     // Each pixel is the mean of a 2 × 2 block of the finer drawing.
     let mut pixels = Vec::with_capacity(3 * width * height);

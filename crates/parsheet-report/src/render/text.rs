@@ -8,12 +8,13 @@ use std::fmt;
 
 const WIDTH: usize = 100;
 
-fn wrapped(text: &str) -> String {
+/// Breaks a text into lines of fewer than so many letters, as far as its words allow.
+pub(super) fn wrapped(text: &str, width: usize) -> String {
     let mut lines = vec![String::new()];
     for word in printable(text).split(' ') {
         match lines.last_mut() {
             Some(line) if line.is_empty() => line.push_str(word),
-            Some(line) if line.chars().count() + word.chars().count() < WIDTH => line.extend([" ", word]),
+            Some(line) if line.chars().count() + word.chars().count() < width => line.extend([" ", word]),
             _ => lines.push(word.into()),
         }
     }
@@ -31,7 +32,7 @@ fn table(table: &Table) -> String {
     }
     let methods: Vec<&str> = table.methods().into_iter().map(method_name).collect();
     let methods = if methods.is_empty() { String::new() } else { format!(" ({})", methods.join(", ")) };
-    let note = if table.note.is_empty() { String::new() } else { format!("\n{}", wrapped(&table.note)) };
+    let note = if table.note.is_empty() { String::new() } else { format!("\n{}", wrapped(&table.note, WIDTH)) };
     format!("{}{methods}\n{}{note}", printable(&table.title), grid.trim_fmt())
 }
 
@@ -45,9 +46,9 @@ impl fmt::Display for Document {
             for block in &section.blocks {
                 let text = match block {
                     Block::Heading(text) => format!("── {} ──", printable(text)),
-                    Block::Text(text) | Block::Notice(Tone::Good, text) => wrapped(text),
-                    Block::Notice(Tone::Warning, text) => wrapped(&format!("Note: {text}")),
-                    Block::Notice(Tone::Bad, text) => wrapped(&format!("FAILED: {text}")),
+                    Block::Text(text) | Block::Notice(Tone::Good, text) => wrapped(text, WIDTH),
+                    Block::Notice(Tone::Warning, text) => wrapped(&format!("Note: {text}"), WIDTH),
+                    Block::Notice(Tone::Bad, text) => wrapped(&format!("FAILED: {text}"), WIDTH),
                     Block::Code(code) => printable(code.trim_end()),
                     Block::List(title, items) => items.iter().fold(printable(title), |text, (depth, item)| {
                         format!("{text}\n{}- {}", "  ".repeat((*depth).into()), printable(item))
@@ -59,6 +60,6 @@ impl fmt::Display for Document {
             }
         }
         let is_inexact = |block: &Block| matches!(block, Block::Table(table) if !table.folded && table.methods().last() > Some(&Method::Exact));
-        if self.blocks().any(is_inexact) { write!(f, "\n\n{}", wrapped(LEGEND)) } else { Ok(()) }
+        if self.blocks().any(is_inexact) { write!(f, "\n\n{}", wrapped(LEGEND, WIDTH)) } else { Ok(()) }
     }
 }

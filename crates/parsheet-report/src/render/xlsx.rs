@@ -40,7 +40,10 @@ fn sheet_name(title: &str, taken: &[String]) -> String {
     let is_allowed = |letter: &char| !"[]:*?/\\'\n".contains(*letter) && letter.len_utf16() == 1;
     let stem: String = printable(title).chars().filter(is_allowed).take(26).collect();
     let mut names = (1..).map(|copy| if copy == 1 { stem.trim().to_owned() } else { format!("{stem} {copy}") });
-    names.find(|name| !name.is_empty() && !taken.contains(&name.to_lowercase())).unwrap_or_default()
+    // Excel keeps the name History for itself.
+    names
+        .find(|name| !name.is_empty() && !name.eq_ignore_ascii_case("history") && !taken.contains(&name.to_lowercase()))
+        .unwrap_or_default()
 }
 
 /// Writes the blocks of one section down a worksheet, and keeps track of how wide each column must be.

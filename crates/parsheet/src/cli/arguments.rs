@@ -179,9 +179,12 @@ pub enum Command {
         /// Where game.yaml and its strips go
         #[arg(default_value = ".")]
         folder: PathBuf,
-        /// The bundled model
+        /// The bundled model or, with --excel, the path of any model
         #[arg(long, value_name = "NAME", default_value = "hold-and-win")]
         from: String,
+        /// Put its strips, pays, paylines, tables and parameters in one workbook, game.xlsx
+        #[arg(long)]
+        excel: bool,
         /// Just list the bundled models
         #[arg(long)]
         list: bool,

@@ -116,7 +116,7 @@ fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
         Command::Watch { of, port } => watch::watch(&of.model, *port, &of.apply(options)),
         Command::Strips { order, out } => project::strips(order, out.as_deref(), options.settings.seed),
         Command::Init { list: true, .. } => Ok(project::list()),
-        Command::Init { folder, from, .. } => project::init(folder, from),
+        Command::Init { folder, from, excel, .. } => project::init(folder, from, *excel),
         Command::Schema => Ok(project::schema()),
         Command::Completions { shell } => {
             let mut script = Vec::new();

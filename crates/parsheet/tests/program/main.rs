@@ -2,6 +2,7 @@
 
 mod commands;
 mod design;
+mod excel;
 mod handover;
 mod instant;
 mod misreadings;

@@ -70,7 +70,7 @@ fn a_session_can_be_written_with_its_charts() {
     let folder = tempfile::tempdir().unwrap();
     json("session models/plinko.yaml --rounds 100 --bankroll 20 --out {}", &[folder.path()]);
     let page = fs::read_to_string(folder.path().join("session.html")).unwrap();
-    assert!(page.contains("18.3659%") && page.matches("<svg").count() == 2);
+    assert!(page.contains("18.3659%") && page.matches("<figure").count() == 2);
     assert!(folder.path().join("charts/session-survival-from-20-bets-base.svg").exists());
 }
 
@@ -102,4 +102,44 @@ fn the_kept_reports_are_those_of_the_bundled_models() {
         }
     }
     assert!(kept > 0);
+}
+
+#[test]
+fn the_first_page_has_the_display_names_and_the_json_keeps_its_keys() {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, page) = (folder.path().join("model.yaml"), folder.path().join("par.html"));
+    let game = "{format: 1, name: Named, bet: 1, grid: {reels: 3, rows: 1}, symbols: [A, S], reels: {r: [A S A A, A S, S A A]},
+        names: {symbols: {S: Star}, stages: {free: Free Games}, modes: {base: Main Game}}, parameters: {pay: 1},
+        wins: {w: {type: anywhere, pays: {A: {2: pay, 3: 2}}}, v: {type: anywhere, pays: {S: {1: 0.25}}}}, variants: {low: {parameters: {pay: 0.5}}},
+        stages: {base: {reels: r, each_spin: [{when: count(S) >= 3, play: free, spins: 'nth(count(S) - 2, 2, 5)'}]}, free: {reels: r}}}";
+    fs::write(&model, game).unwrap();
+    let sheet = json("report {} --variant low --rounds 4e5 --out {}", &[&model, folder.path()]);
+    let page = fs::read_to_string(page).unwrap();
+    let (first, rest) = page.split_once(r#"<section id="s2">"#).unwrap();
+    for text in [
+        "RTP split and features of Main Game",
+        "<td>Free Games</td>",
+        "Versions side by side",
+        "How long 100 bets last",
+    ] {
+        assert!(first.contains(text), "{text}");
+    }
+    assert!(!first.contains("pay = ") && rest.contains("2 if the number of Star is 3") && !page.contains("nth("));
+    // The reels show S with the chances 1/4, 1/2 and 1/3. Two wins coincide where just one of them does.
+    let spin = &sheet["spins"]["base"];
+    let value = |figure: &Value| figure["probability"]["value"].as_f64().unwrap();
+    assert!(
+        (value(&spin["near_misses"][0]) - 6.0 / 24.0).abs() < 1e-12
+            && (value(&spin["totals"][1]) - 11.0 / 24.0).abs() < 1e-12,
+        "{spin}"
+    );
+    assert!(
+        (value(&spin["wins_at_once"][1]) - 11.0 / 24.0).abs() < 0.015
+            && sheet["volatility"]["base"]["kurtosis"]["method"] == "exact"
+    );
+    assert!(
+        sheet["modes"]["base"]["stages"]["free"].is_object() && run("analyze {}", &[&model]).out.contains("Free Games")
+    );
+    fs::write(&model, game.replace("Star", "A")).unwrap();
+    assert!(run("check {}", &[&model]).err.contains("symbol `A` is shown under this name too"));
 }

@@ -212,3 +212,22 @@ fn a_workbook_that_unpacks_to_too_much_is_refused() {
     let said = figures("STRIPS", "f.xlsx", "f.xlsx", &bytes).unwrap_err();
     assert!(said.contains("64 MiB"), "{said}");
 }
+
+#[test]
+fn padding_quotes_brackets_and_offsets_are_read_where_they_have_one_meaning() {
+    assert_eq!(csv("STRIPS", "", STRIPS.replace("A,,", "A,-1,")), clean());
+    assert_eq!(csv("PAYS", "", "Symbol,x2,x3\n'A',2.5,1200\n'7',,77\n"), clean());
+    assert_eq!(csv("LINES", "", format!("{}\n", WRITTEN[2].1.replace("], ", "],\n"))), clean());
+    let offsets = "-1,-1,-1\n0,-1,0\n-1,0,0\n0,0,-1\n";
+    assert!(csv("LINES", "", offsets).unwrap_err().contains("`rows_from: -1`"));
+    assert_eq!(csv("LINES", "rows_from: -1", offsets), clean());
+    assert!(csv("STRIPS", "", "A_1.0,K_2,A_1\nK_2.0,A_1,K_3\n").unwrap_err().contains("a column of their own"));
+
+    let weighted = "Reel 1,Weight,Reel 2,Weight,Reel 3,Weight\nA,3,A,2,A,4\n7,4,K,3,7,2\n";
+    let with_total = |sum: u32| csv("STRIPS", "", format!("{weighted}Total,{sum},Total,5,Total,6\n"));
+    assert_eq!(with_total(7), Ok(csv("STRIPS", "", weighted).unwrap()));
+    assert!(with_total(8).unwrap_err().contains("Total"));
+
+    let rounded = csv("TABLE", "", "Value,Weight\n0,0.75\n1,0.249966666666667\n4,0.0000333333333333333\n");
+    assert_eq!(rounded, Ok(inline("TABLE", "{0: 3/4, 1: 7499/30000, 4: 1/30000}").unwrap()));
+}

@@ -62,12 +62,29 @@ impl Workbook {
         new.finish().unwrap();
     }
 
-    fn recalculated(&self) -> Workbook {
+    /// LibreOffice, with a profile of its own beside the workbook.
+    fn office(&self) -> Command {
         let folder = self.path.parent().unwrap();
-        fs::create_dir_all(folder.join("profile/user")).unwrap();
-        fs::write(folder.join("profile/user/registrymodifications.xcu"), ALWAYS_RECALCULATE).unwrap();
         let mut office = Command::new("soffice");
         office.arg(format!("-env:UserInstallation=file://{}/profile", folder.display()));
+        office
+    }
+
+    /// Changes each yellow cell in turn, and returns a line for each. The profile must have been used once.
+    fn with_each_input_changed(&self) -> String {
+        let module = self.path.with_file_name("profile/user/basic/Standard/Module1.xba");
+        let code = include_str!("change_each_input.bas").replace('<', "&lt;");
+        let head = r#"<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1" script:language="StarBasic">"#;
+        fs::write(module, format!("{head}{code}</script:module>")).unwrap();
+        let call = format!(r#"macro:///Standard.Module1.Main("{}")"#, self.path.display());
+        assert!(self.office().args(["--headless", &call]).output().unwrap().status.success());
+        fs::read_to_string(self.path.with_extension("xlsx.txt")).unwrap()
+    }
+
+    fn recalculated(&self) -> Workbook {
+        let (folder, mut office) = (self.path.parent().unwrap(), self.office());
+        fs::create_dir_all(folder.join("profile/user")).unwrap();
+        fs::write(folder.join("profile/user/registrymodifications.xcu"), ALWAYS_RECALCULATE).unwrap();
         office.args(["--headless", "--convert-to", "xlsx", "--outdir"]).arg(folder.join("new")).arg(&self.path);
         assert!(office.output().expect("LibreOffice should be installed").status.success());
         Workbook::open(folder.join("new/par.xlsx"))
@@ -148,5 +165,23 @@ fn an_instant_games_formulas_follow_its_inputs() {
         ("mines", ("return: 98%", "return: 93%"), (&["Return"], 0.98, "0.93"), "mines_3_cash_out_after_5"),
     ] {
         follows(Change { model, in_model, in_inputs, stop: None, mode });
+    }
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn every_formula_gives_its_stored_result_and_every_yellow_cell_moves_one() {
+    for (model, inputs) in [("../crates/parsheet-report/src/audit/every-construct.yaml", 90), ("crash.yaml", 4)] {
+        let folder = report(&models().join(model));
+        let stored = Workbook::open(folder.path().join("par.xlsx"));
+        for ((name, before), (_, after)) in stored.sheets.iter().zip(&stored.recalculated().sheets) {
+            for (row, column, cell) in before.used_cells() {
+                let (Data::Float(stored), now) = (cell, &after[(row, column)]) else { continue };
+                let is_same = matches!(now, Data::Float(now) if (now - stored).abs() <= 1e-9 * stored.abs() + 1e-13);
+                assert!(is_same, "{model}, {name}, row {}, column {}: {now} for {stored}", row + 1, column + 1);
+            }
+        }
+        let changes = stored.with_each_input_changed();
+        assert!(changes.lines().count() >= inputs && !changes.contains("idle"), "{changes}");
     }
 }

@@ -7,7 +7,8 @@ use parsheet_model::{Draw, DrawOdds, Hazard, StepLadder};
 /// Returns the ways to choose `count` of `all`, which are 0 if there are too few.
 fn combinations(all: &Term, count: u32) -> Term {
     let ways = (0..count).fold(1.0, |ways, taken| ways * (all.value - f64::from(taken)) / f64::from(taken + 1));
-    let ways = Term::call("COMBIN", &[all, &Term::number(count)], ways);
+    let ways = Term::call("COMBIN", &[all, &Term::number(count)], (ways, all))
+        .moving_with([(all, ways * (0..count).map(|taken| 1.0 / (all.value - f64::from(taken) + 0.5)).sum::<f64>())]);
     Term::choose(format!("{}<{count}", all.text), all.value < count.into(), &Term::number(0), &ways)
 }
 

@@ -22,16 +22,19 @@ impl InstantSheets {
         let target = self.inputs.next_row().line(format!("Target of mode {mode}")).input(target.to_f64());
         let target = self.capped(target);
         let [froms, returns] = [1, 2].map(|first| Vec::from_iter(shared[first..].iter().step_by(2).cloned()));
-        let value = returns[froms.partition_point(|from| from.value <= target.value).saturating_sub(1)].value;
-        let share =
-            Term::of_text(format!("LOOKUP({},{},{})", target.text, Term::range(&froms), Term::range(&returns)), value);
+        let found = &returns[froms.partition_point(|from| from.value <= target.value).saturating_sub(1)];
+        let share = Term::of_text(
+            format!("LOOKUP({},{},{})", target.text, Term::range(&froms), Term::range(&returns)),
+            found.value,
+        )
+        .moving_with([(found, 1.0)]);
         // `least` is the lowest crash point that is shown as the target or more.
         let least = rules.round_point.map_or(target.clone(), |rounding| {
             let unit = 10f64.powi(rounding.places() as i32);
             let shown = Term::call(
                 "ROUNDUP",
                 &[&target, &Term::number(rounding.places())],
-                (target.value * unit * (1.0 - 1e-13)).ceil() / unit,
+                ((target.value * unit * (1.0 - 1e-13)).ceil() / unit, &target),
             );
             shown - Term::number(if matches!(rounding, Rounding::Nearest(_)) { 0.5 / unit } else { 0.0 })
         });

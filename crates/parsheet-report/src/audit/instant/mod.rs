@@ -3,7 +3,7 @@
 mod draws_and_ladders;
 mod hilo_and_crash;
 
-use super::{RTP, Sheet, Term, check, confidence_table};
+use super::{Formulas, RTP, Sheet, Term, check, confidence_table};
 use crate::number::Style;
 use parsheet_analysis::ParSheet;
 use parsheet_model::{Instant, InstantKind, Rounding};
@@ -25,9 +25,9 @@ struct InstantSheets {
     shared: HashMap<String, Term>,
 }
 
-pub(super) fn sheets(game: &Instant, sheet: &ParSheet, mut inputs: Sheet, mut returns: Sheet) -> Vec<Sheet> {
+pub(super) fn sheets(game: &Instant, sheet: &ParSheet, mut inputs: Sheet, mut returns: Sheet) -> Formulas {
     inputs.table("The game", ["Input", "Value"]);
-    let cap = game.max_win.map(|cap| inputs.line("Largest win, in bets").input(cap.to_f64()));
+    let cap = game.max_win.map(|cap| inputs.line("Max win, in bets").input(cap.to_f64()));
     let derived = game.derived.map(|(share, rounding)| (inputs.line("Return").input(share.to_f64()), rounding));
     let (odds, round_win) = (Sheet::new("Odds", "Each win with its chance."), game.round_win);
     let mut sheets = InstantSheets { inputs, odds, cap, round_win, derived, shared: HashMap::new() };
@@ -56,11 +56,14 @@ pub(super) fn sheets(game: &Instant, sheet: &ParSheet, mut inputs: Sheet, mut re
             confidence_table(&mut returns, name, &rtp, &deviation);
         }
     }
-    if matches!(game.kind, InstantKind::Outcomes(_)) {
-        vec![returns]
-    } else {
-        vec![sheets.inputs, sheets.odds, returns]
-    }
+    sheets.inputs.keep_live_inputs(&[&returns], &[]);
+    let shares = modes
+        .iter()
+        .zip(&outcomes)
+        .map(|((_, (name, _)), wins)| ((*name).clone(), f64::from(wins.is_some())))
+        .collect();
+    let has_inputs = !matches!(game.kind, InstantKind::Outcomes(_));
+    Formulas { sheets: if has_inputs { vec![sheets.inputs, sheets.odds, returns] } else { vec![returns] }, shares }
 }
 
 /// Writes a mode's figures from its wins, beside the engine's. Returns the cells of its RTP and its deviation.
@@ -79,9 +82,12 @@ fn write_returns(
     let sum = |text: &str, of: fn(f64) -> f64| {
         let value = wins.iter().zip(chances).map(|(win, chance)| of(win.value) * chance.value).sum();
         Term::of_text(format!("SUMPRODUCT({},{})", text.replace("{}", &Term::range(wins)), Term::range(chances)), value)
+            .moving_with(
+                wins.iter().zip(chances).flat_map(|(win, chance)| [(win, chance.value), (chance, of(win.value))]),
+            )
     };
     let rtp = check(returns, "RTP", sum("{}", |win| win), Some(engine_rtp), RTP);
-    check(returns, "Hit rate", sum("--({}>0)", |win| (win > 0.0).into()), figures.hit_rate.as_ref(), RTP);
+    check(returns, "Hit frequency", sum("--({}>0)", |win| (win > 0.0).into()), figures.hit_rate.as_ref(), RTP);
     let variance = Term::max(&[sum("{}^2", |win| win * win) - rtp.power(2), Term::number(0)]);
     Some((rtp, check(returns, "Standard deviation", variance.sqrt(), Some(engine_deviation), Style::Fixed(6))))
 }
@@ -93,10 +99,10 @@ fn rounded(amount: Term, rounding: Option<Rounding>) -> Term {
     let (unit, places) = (10f64.powi(rounding.places() as i32), Term::number(rounding.places()));
     let digits = Term::number((11 - amount.value.max(1.0).log10() as i32).max(rounding.places() as i32 + 1));
     let (steadied, nudged) =
-        (Term::call("ROUND", &[&amount, &digits], amount.value), amount.value * unit * (1.0 + 1e-13));
+        (Term::call("ROUND", &[&amount, &digits], (amount.value, &amount)), amount.value * unit * (1.0 + 1e-13));
     match rounding {
-        Rounding::Down(_) => Term::call("ROUNDDOWN", &[&steadied, &places], nudged.floor() / unit),
-        Rounding::Nearest(_) => Term::call("ROUND", &[&steadied, &places], nudged.round() / unit),
+        Rounding::Down(_) => Term::call("ROUNDDOWN", &[&steadied, &places], (nudged.floor() / unit, &amount)),
+        Rounding::Nearest(_) => Term::call("ROUND", &[&steadied, &places], (nudged.round() / unit, &amount)),
     }
 }
 

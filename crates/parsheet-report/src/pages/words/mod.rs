@@ -25,7 +25,7 @@ pub(super) fn blocks(slot: &Slot, own_slots: &[Option<Slot>]) -> Vec<Block> {
     let mut blocks = vec![list("A round".into(), round(slot).into_iter().map(|text| (0, text)).chain(modes).collect())];
     blocks.push(list("Wins".into(), slot.win_rules.iter().map(|rule| (0, win_rule(slot, rule))).collect()));
     let stages = slot.stages.iter().filter(|stage| stage.jackpot.is_none());
-    blocks.extend(stages.map(|of_stage| list(format!("Stage {}", of_stage.name), stage(slot, of_stage))));
+    blocks.extend(stages.map(|of_stage| list(of_stage.name.clone(), stage(slot, of_stage))));
     blocks.into_iter().flatten().collect()
 }
 
@@ -98,7 +98,7 @@ fn mode(slot: &Slot, mode: &Mode, own: Option<&Slot>) -> String {
         cap.into_iter().chain(others).chain(of_stages)
     });
     format!(
-        "Mode {} costs {}, and starts with {}.{}",
+        "{} costs {}, and starts with {}.{}",
         mode.name,
         counted(number(mode.cost), "bet"),
         weighted(&mode.entries, entry),
@@ -113,9 +113,9 @@ fn stage(slot: &Slot, stage: &Stage) -> Sentences {
         StageKind::Hold(hold) => respins(phrases, hold),
     };
     facts.extend((stage.grid != slot.grid).then(|| format!("Its board has {}.", grid(&stage.grid))));
-    facts.extend(stage.max_spins.map(|most| format!("A visit has at most {}.", counted(most, "spin"))));
+    facts.extend(stage.max_spins.map(|most| format!("It has at most {}.", counted(most, "spin"))));
     facts.extend(stage.min_win.map(|least| {
-        format!("A visit that pays less than {} is discarded and played again.", counted(number(least), "bet"))
+        format!("If it pays less than {}, it is discarded and played again.", counted(number(least), "bet"))
     }));
     let value = |var: usize| {
         if stage.symbol_vars.contains(&var) {
@@ -157,19 +157,23 @@ fn spins(phrases: Phrases, spin: &SpinStage) -> Vec<String> {
     let length = if phrases.stage.spins == 1 {
         String::new()
     } else {
-        format!(" Unless its caller says otherwise, a visit has {length}.")
+        format!(" It has {length}, unless its trigger awards another number.")
     };
     if slot.is_bonus(spin) {
         return vec![format!("It has no reels, so a spin is only its rules.{length}")];
     }
     let names = |rules: &[usize]| listed(rules.iter().map(|&rule| &slot.win_rules[rule].name), "and");
-    let pays = if spin.wins.is_empty() { String::new() } else { format!(", and pays by {}", names(&spin.wins)) };
+    let pays = if spin.wins.is_empty() {
+        String::new()
+    } else {
+        format!(" Wins are paid by the rule{} {}.", if spin.wins.len() > 1 { "s" } else { "" }, names(&spin.wins))
+    };
     // An `if` or an `nth` that gives the reel set is the text of every weight.
     let reels = match spin.reels.weights.formulas() {
-        [first, second, ..] if first.span == second.span => format!("that {} gives", first.text),
+        [first, second, ..] if first.span == second.span => phrases.chosen_set(first),
         _ => weighted(&spin.reels, |&set| slot.reel_sets[set].name.clone()),
     };
-    let mut facts = vec![format!("It spins the reels {reels}{pays}.{length}")];
+    let mut facts = vec![format!("Reel set: {reels}.{pays}{length}")];
     facts.extend(spin.open.iter().map(|open| {
         format!(
             "A cell is on the board only if {}. One that opens during a spin is filled at once.",
@@ -182,7 +186,7 @@ fn spins(phrases: Phrases, spin: &SpinStage) -> Vec<String> {
     );
     facts.extend(spin.modifiers.iter().map(|modifier| match modifier {
         Modifier::Expand(symbol) => format!("{} fills each reel that shows it.", slot.name(*symbol)),
-        Modifier::Stick(symbol) => format!("{} stays in its place for the rest of the visit.", slot.name(*symbol)),
+        Modifier::Stick(symbol) => format!("{} stays in its place for the rest of the feature.", slot.name(*symbol)),
         Modifier::Reveal { symbol, becomes } => format!(
             "Every {} of a spin turns into one symbol: {}.",
             slot.name(*symbol),
@@ -191,12 +195,12 @@ fn spins(phrases: Phrases, spin: &SpinStage) -> Vec<String> {
     }));
     facts.extend(spin.cascade.iter().flat_map(|rules| cascade(phrases, rules, names(&rules.remove))));
     facts.extend(
-        spin.multiplier.iter().map(|multiplier| format!("Its wins are multiplied by {}.", phrases.amount(multiplier))),
+        spin.multiplier.iter().map(|multiplier| format!("Wins are multiplied by {}.", phrases.amount(multiplier))),
     );
     facts.extend(
         spin.final_multiplier
             .iter()
-            .map(|last| format!("On the final board, its wins are multiplied by {}.", phrases.amount(last))),
+            .map(|last| format!("On the final board, wins are multiplied by {}.", phrases.amount(last))),
     );
     facts.extend((!spin.credit_wins).then(|| "The spin's win isn't credited, but left to the rules.".into()));
     facts
@@ -235,7 +239,7 @@ fn cascade(phrases: Phrases, cascade: &Cascade, removing: String) -> Vec<String>
 fn respins(phrases: Phrases, hold: &HoldStage) -> Vec<String> {
     let held = phrases.symbols(&hold.hold, "and");
     let mut facts = vec![format!(
-        "The cells of {held} on the board that led here are held. There are {}, and whatever lands is held and sets the counter back. The visit ends when that runs out or the board is full.",
+        "The cells of {held} on the board that led here are held. There are {}, and whatever lands is held and sets the counter back. The feature ends when that runs out or the board is full.",
         counted(hold.respins, "respin")
     )];
     let lands = |landing: &Landing| {

@@ -53,7 +53,7 @@ impl Phrases<'_> {
                 self.rules(&option.rules, depth + 2, sentences);
             }
             self.rules(rule.inner(), depth + 1, sentences);
-            sentences.extend((goes_on && rule.ends()).then(|| (depth + 1, "End the visit.".into())));
+            sentences.extend((goes_on && rule.ends()).then(|| (depth + 1, "End the feature.".into())));
         }
     }
 
@@ -68,7 +68,7 @@ impl Phrases<'_> {
         };
         words.extend(cells.test.iter().map(|test| format!(" where {}", self.test(test))));
         words.extend(cells.pick.iter().map(|count| format!(", of which {} are picked at random", self.amount(count))));
-        words.extend(cells.order.iter().map(|key| format!(", from the lowest {}", key.text)));
+        words.extend(cells.order.iter().map(|key| format!(", in rising order of {}", self.amount(key))));
         words.extend(cells.limit.iter().map(|count| format!(", but only the first {}", self.amount(count))));
         words.extend(
             cells.choice.iter().map(|choice| format!(", but only the one that the player chooses ({})", choice.name)),
@@ -91,7 +91,7 @@ impl Phrases<'_> {
     fn change(&self, change: &Change) -> Vec<String> {
         let becomes = change.becomes.iter().map(|becomes| match becomes {
             Becomes::Symbol(symbol) if symbol.text == "blank" => "remove it".into(),
-            Becomes::Symbol(symbol) => format!("turn it into {}", symbol.text),
+            Becomes::Symbol(symbol) => format!("turn it into {}", self.symbol_in(symbol)),
             Becomes::Drawn(table) => format!("turn it into {}", weighted(table, |&symbol| self.symbol(symbol))),
         });
         let sets = [
@@ -128,12 +128,16 @@ impl Phrases<'_> {
         let (slot, names) = (self.slot, &self.stage.var_names);
         let assignments = |stage: &Stage, values: &[(usize, Formula)], sign: &str| {
             let phrase = |(var, formula): &(usize, Formula)| {
-                let value = if stage.symbol_vars.contains(var) { formula.text.clone() } else { self.amount(formula) };
+                let value =
+                    if stage.symbol_vars.contains(var) { self.symbol_in(formula) } else { self.amount(formula) };
                 format!("{} {sign} {value}", stage.var_names[*var])
             };
             listed(values.iter().map(phrase), "and")
         };
         Some(match action {
+            Action::Draw(var, table, _) if slot.tables[*table].only().is_some() => {
+                format!("set {} to {}", names[*var], self.table(*table))
+            }
             Action::Draw(var, table, _) => format!("draw {} from {}", names[*var], self.table(*table)),
             Action::Take(take) => {
                 format!("take {} without replacement from {}", names[take.var], self.table(take.table))
@@ -171,7 +175,7 @@ impl Phrases<'_> {
                 words
             }
             Action::Choose(choice) => format!("the player chooses ({})", choice.name),
-            Action::End if !goes_on => "end the visit".into(),
+            Action::End if !goes_on => "end the feature".into(),
             Action::Do(_) | Action::End => return None,
         })
     }
