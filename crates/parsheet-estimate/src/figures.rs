@@ -183,7 +183,11 @@ fn tables(slot: &Slot, mode: &Mode, groups: &[&Group], counting: f64) -> ModeFig
         let is_per_round = quantity.per().is_none() && quantity != Quantity::Visits;
         (key, if is_per_round { sums.scaled(1.0 / counting) } else { sums })
     });
-    Details::of_sums(watching().map(|group| group.rounds).sum(), sums).figures(slot, mode)
+    let mut figures = Details::of_sums(watching().map(|group| group.rounds).sum(), sums).figures(slot, mode);
+    for wins in figures.stages.values_mut().flat_map(|stage| stage.wins.values_mut()) {
+        wins.spins = wins.spins.take().map(|spins| spins.scaled(1.0 / counting));
+    }
+    figures
 }
 
 /// Returns the share of the paths that won the largest win. Its error comes from how far each group is from that share.

@@ -106,12 +106,15 @@ impl Solution<'_> {
                 *sum = (sum.0 + hits * starts / spin_count, sum.1 + bets * starts * spin.multiplier / cost);
             }
         }
+        // A spin of which only the mean is known has no classes, and its table has mean multipliers in it.
+        let knows_multipliers = spins.iter().all(|(spin, _)| !spin.law.classes.is_empty());
         let of_rule = |&rule: &usize| {
             let row = |(combination, pay): (Combination, Ratio)| {
                 let parts = sums.range((combination, 0)..=(combination, u64::MAX)).filter(|(_, sum)| sum.0 > 0.0);
                 let parts = Vec::from_iter(parts.map(|(&(_, per_hit), &sum)| (f64::from_bits(per_hit), sum)));
                 let (hits, rtp) = parts.iter().fold((0.0, 0.0), |all, (_, part)| (all.0 + part.0, all.1 + part.1));
-                let by_multiplier = by_multiplier(&parts, pay.to_f64() * self.slot.win_rules[rule].unit.to_f64());
+                let listed = pay.to_f64() * self.slot.win_rules[rule].unit.to_f64();
+                let by_multiplier = if knows_multipliers { by_multiplier(&parts, listed) } else { Vec::new() };
                 let (symbol, hits, rtp) =
                     (self.slot.combination_name(combination), Figure::exact(hits), Figure::exact(rtp));
                 CombinationFigures { symbol, count: combination.count, pay: pay.to_f64(), hits, rtp, by_multiplier }
