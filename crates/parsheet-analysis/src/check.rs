@@ -7,7 +7,7 @@ use crate::lost_effects::wild_run;
 use crate::price::divergence;
 use crate::side_runs::fill_tables;
 use crate::targets::{has_limits, test_limits};
-use crate::{Engines, Identity, Limits};
+use crate::{Analysis, Engines, Identity, Limits};
 use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use parsheet_exact::{Wanted, instant::reaching};
@@ -80,6 +80,16 @@ pub fn check(engines: &mut Engines, rounds: Option<u64>) -> Result<Check, Fault>
         left_out: engines.model.table_notes().left_out,
         variants: Vec::new(),
     })
+}
+
+/// Returns the findings and the tests of the limits, from an analysis of every mode.
+pub fn check_analysis(
+    engines: &Engines,
+    analysis: &Analysis,
+    rounds: Option<u64>,
+) -> Result<(Vec<Finding>, Vec<Limits>), Fault> {
+    let (modes, all): (Vec<usize>, Vec<ModeFigures>) = analysis.modes.values().cloned().enumerate().unzip();
+    Ok((findings_of(engines, &modes, &all), test_limits(engines, &modes, &all, rounds)?))
 }
 
 /// Returns the findings, sorted by code. `all` holds the figures of `modes`, in the same order.

@@ -43,7 +43,7 @@ mod targets;
 mod volatility;
 
 pub use analyze::{Analysis, FALLBACK_SPINS, analyze, analyze_exactly};
-pub use check::{Check, check, findings_of};
+pub use check::{Check, check, check_analysis, findings_of};
 pub use engines::{Engines, Identity, Settings, usage};
 pub use figures_in_json::{JsonFigure, figures_in};
 pub use finding::Finding;

@@ -13,4 +13,4 @@ mod tune;
 pub use diff::{Diff, FigureChange};
 pub use strips::{BuiltStrips, build_strips};
 pub use sweep::{Sweep, Worth, sweep, worth};
-pub use tune::{Conflict, DesignRequest, TuneLimits, Tuned, Tuning, tune};
+pub use tune::{Conflict, DesignRequest, FilesInMemory, TuneLimits, Tuned, Tuning, tune};

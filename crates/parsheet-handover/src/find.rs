@@ -36,6 +36,8 @@ pub struct RoundRequest {
     pub condition: Option<String>,
     /// The stops to force on the first spins in turn, counted from 1.
     pub stops: Vec<Vec<u32>>,
+    /// Whether the rounds show marks and variables, as those of a prototype do.
+    pub shows_variables: bool,
 }
 
 /// How a round was found.
@@ -72,7 +74,7 @@ pub fn play_rounds<'a>(engines: &Engines<'a>, mode: usize, request: &RoundReques
         let (found, rounds) = setup.find(request.count as usize, request.condition.as_deref())?.into_iter().unzip();
         return Ok(PlayedRounds { identity: engines.identity(), wanted: request.count, found, rounds });
     }
-    let setup = set_up_mode(engines, mode, "shown")?;
+    let setup = ModeSetup { shows_variables: request.shows_variables, ..set_up_mode(engines, mode, "shown")? };
     let mut rounds: Vec<(HowFound, Vec<Pick>)> = Vec::new();
     if request.stops.is_empty() {
         let wants = request.condition.as_deref().map_or(Ok(Vec::new()), |condition| setup.wants(condition))?;

@@ -16,6 +16,8 @@ pub(crate) struct ModeSetup<'a> {
     pub start: Carried,
     /// Whether a recorded round makes its decisions at random, and not by the strategy.
     pub tries_every_option: bool,
+    /// Whether the steps of a round have its marks and variables, which a prototype shows and vectors leave out.
+    pub shows_variables: bool,
     /// The rules of each stage, each with its line in the model.
     pub rules: Vec<Vec<(&'a Rule, usize)>>,
     /// Kernels that only filter out impossible wins, so that every choice is made as the rules state it.
@@ -62,6 +64,7 @@ impl<'a> ModeSetup<'a> {
             mode: slot.modes[mode].at_reset(),
             start: Carried::at_reset(slot),
             tries_every_option: false,
+            shows_variables: false,
             rules: rules.collect(),
             win_filters: Arc::default(),
             kernels: Arc::default(),

@@ -26,6 +26,8 @@ pub struct Server {
     model: Model,
     /// The line of each rule of each stage.
     lines: Vec<Vec<usize>>,
+    /// Whether its rounds show marks and variables, as those of a prototype do.
+    pub shows_variables: bool,
 }
 
 /// A round that is over, or that waits for a decision.
@@ -83,7 +85,7 @@ impl Server {
             return Err(has_no_rules("played"));
         }
         let lines = model.slot().map(|slot| lines_of_rules(&model, slot)).unwrap_or_default();
-        Ok(Server { model, lines })
+        Ok(Server { model, lines, shows_variables: false })
     }
 
     /// Returns the line of a round of an instant game that is yet to be played, and in which the player makes these picks.
@@ -167,7 +169,8 @@ impl Server {
         given: &mut Given,
         random: &mut Guarded,
     ) -> Result<ServedRound<'a>, Fault> {
-        let mut setup = ModeSetup::plain(slot, mode, &self.lines);
+        let mut setup =
+            ModeSetup { shows_variables: self.shows_variables, ..ModeSetup::plain(slot, mode, &self.lines) };
         state::apply(slot, state, &mut setup.start).map_err(|(cause, help)| usage(cause, help))?;
         let (mut player, is_wanted, has_stops) = (setup.player(), random.is_wanted, given.keeps("stops"));
         loop {

@@ -59,6 +59,8 @@ pub struct TraceCell<'a> {
     /// A number that the cells of one giant share.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub giant: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mark: Option<f64>,
     /// Whether the stage's `open` leaves the cell off the board.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub closed: bool,
@@ -81,6 +83,9 @@ pub enum Step<'a> {
         spins_left: u32,
         /// The cells of each reel, from the top.
         reels: Vec<Vec<TraceCell<'a>>>,
+        /// The stage's variables. Like the marks of cells, they are given only to a prototype.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        variables: Vec<(&'a str, serde_json::Value)>,
         /// The board's reel set, and the strips' topmost positions, counted from 0.
         #[serde(skip)]
         strips: Option<(usize, Vec<usize>)>,
@@ -207,7 +212,7 @@ impl<'a> ModeSetup<'a> {
     }
 }
 
-impl Observer for Tracer<'_, '_> {
+impl<'a> Observer for Tracer<'_, 'a> {
     fn visit_starts(&mut self, id: StageId) {
         self.steps.push(Step::Visit { stage: &self.setup.slot.stages[id].name, id });
     }
@@ -254,6 +259,8 @@ impl Observer for Tracer<'_, '_> {
     fn board(&mut self, how: BoardChange, BoardSnapshot { visit, board, from_reels }: BoardSnapshot) {
         let slot = self.setup.slot;
         self.saturated |= board.cells().any(|(reel, row)| board.values[reel][row].amount.is_saturated());
+        let (marks, stage) =
+            (if self.setup.shows_variables { &visit.marks[..] } else { &[] }, &slot.stages[visit.stage]);
         let shown = |reel: usize, row: usize| {
             let (id, value) = (board.symbols[reel][row], board.value((reel, row)));
             let has_value = id != BLANK && (!value.amount.is_zero() || slot.values[usize::from(id)].is_some());
@@ -265,6 +272,7 @@ impl Observer for Tracer<'_, '_> {
                 label,
                 size: (value.size() > 1).then(|| value.size()),
                 giant: (value.giant > 0).then_some(value.giant),
+                mark: marks.get(reel).map(|marks| marks[row].to_f64()).filter(|&mark| mark != 0.0),
                 closed: board.closed.contains(reel, row),
             }
         };
@@ -275,7 +283,26 @@ impl Observer for Tracer<'_, '_> {
         {
             self.board = Some(self.steps.len());
             let strips = from_reels.then(|| (board.strips.set, board.strips.tops[..board.reels].into()));
-            self.steps.push(Step::Board { how, spin: visit.spin, spins_left: visit.spins_left, reels, strips });
+            let variable = |(at, (name, value)): (usize, (&'a String, &parsheet_model::Value))| {
+                let (number, is_symbol) = (value.amount.to_f64(), stage.symbol_vars.contains(&at));
+                (&**name, if is_symbol { slot.symbols.get(number as usize).cloned().into() } else { number.into() })
+            };
+            let variables = stage
+                .var_names
+                .iter()
+                .zip(&visit.vars)
+                .enumerate()
+                .filter(|_| self.setup.shows_variables)
+                .map(variable)
+                .collect();
+            self.steps.push(Step::Board {
+                how,
+                spin: visit.spin,
+                spins_left: visit.spins_left,
+                reels,
+                variables,
+                strips,
+            });
         }
     }
 

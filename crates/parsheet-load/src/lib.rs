@@ -22,8 +22,8 @@ pub use compile::{
     LeftOutRow, TableNotes, TableWarning, compile, compile_one, compile_profile, compile_strip_request, compile_target,
     ordinary_symbols,
 };
-pub use edit::{NewKey, WorkbookModel, as_yaml, is_same_file};
-pub use model::Model;
+pub use edit::{CellChange, EditableCell, EditableTable, NewKey, TableKind, WorkbookModel, as_yaml, is_same_file};
+pub use model::{Model, Picture};
 pub use read::{IndexedMode, Overrides, Spec, decode, read_file, read_index};
 pub use schema::{schema, schema_from_yaml};
 pub use sources::{Mistakes, Sources};

@@ -11,6 +11,7 @@ pub struct Model {
     pub name: String,
     pub game: Game,
     pub names: DisplayNames,
+    pub pictures: Vec<Picture>,
     pub wallet: Option<WalletTerms>,
     /// The random stream that `simulate` plays on, unless a run names another.
     pub stream: u32,
@@ -31,6 +32,16 @@ pub struct Model {
     /// The files are kept so that the model can be compiled again with changes, and so that a mistake that shows late
     /// can point at its place.
     pub spec: Spec,
+}
+
+/// The picture that a prototype shows for a symbol.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub symbol: String,
+    /// The picture's path from the model's folder.
+    pub path: String,
+    pub media_type: &'static str,
+    pub span: Span,
 }
 
 impl Model {

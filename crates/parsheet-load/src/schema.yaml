@@ -1,4 +1,4 @@
-# The JSON Schema of a model, for editors. The compiler checks much more.
+# The JSON Schema of a model, for editors. The compiler checks much more. `schema.rs` adds the definition of a variant.
 $schema: http://json-schema.org/draft-07/schema#
 title: parsheet model
 type: object
@@ -179,7 +179,7 @@ definitions:
           final_multiplier: *expression
       hold: *symbols
       respins: *number
-      lands: {type: [string, object], description: "A table, or by_reel, by_cell or by_held.", properties: {by_reel: {}, by_cell: {}, by_held: {}}}
+      lands: {type: [string, object], description: "A table, or by_reel, by_cell or by_held.", properties: {by_reel: {}, by_cell: {}, by_held: {}}, dependencies: {by_reel: &alone {maxProperties: 1}, by_cell: *alone, by_held: *alone}}
       values: {type: object, additionalProperties: *tableOrValue}
       passing: *symbols
       open: *expression
@@ -271,8 +271,9 @@ properties:
       symbols: &shown {type: object, additionalProperties: *name}
       stages: *shown
       modes: *shown
+  pictures: {type: object, additionalProperties: {type: string}, description: The picture of each symbol in a prototype.}
   parameters: {anyOf: [{$ref: "#/definitions/source"}, {type: object, additionalProperties: *number}], description: Named constants.}
-  variants: {type: object, additionalProperties: {type: object}, description: "For each, the keys that it changes."}
+  variants: {type: object, additionalProperties: {$ref: "#/definitions/variant"}, description: "For each, the keys that it changes."}
   bet: {<<: *number, description: Credits in a bet.}
   max_win: {<<: *number, description: "The cap on a round, in bets."}
   grid: {$ref: "#/definitions/grid"}

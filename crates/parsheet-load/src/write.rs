@@ -17,10 +17,17 @@ pub struct Draft {
 /// Turns the error of a failed write into a message for the user.
 pub fn unwritable(path: &Path, error: io::Error) -> Fault {
     let mistake = Diagnostic::error(None, format!("cannot write to {}: {error}", path.display()));
-    match error.kind() {
-        io::ErrorKind::PermissionDenied => mistake.help("it may be read-only, or open in another program").into(),
-        _ => mistake.into(),
+    if is_held(&error) {
+        mistake.help("it may be read-only, or open in another program").into()
+    } else {
+        mistake.into()
     }
+}
+
+/// Whether a file is protected, or is open in a program that doesn't share it.
+fn is_held(error: &io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    error.kind() == io::ErrorKind::PermissionDenied || cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION)
 }
 
 impl Draft {
@@ -71,8 +78,44 @@ impl Draft {
     /// Moves the drafts to their destinations. No draft is moved until all of them are on the disk.
     pub fn publish_all(drafts: Vec<Draft>) -> Result<(), Fault> {
         let drafts: Vec<Draft> = drafts.into_iter().map(Draft::closed).collect::<Result<_, _>>()?;
-        drafts.into_iter().try_for_each(|Draft { temporary, path, .. }| {
-            temporary.persist(&path).map_err(|error| unwritable(&path, error.error))
-        })
+        if cfg!(any(windows, target_os = "macos")) {
+            refuse_twins(drafts.iter().map(|draft| &*draft.path))?;
+        }
+        drafts.into_iter().try_for_each(Draft::take_place)
     }
+
+    /// On Windows a virus scanner or an indexer holds a new file for a moment, so a refusal there is tried again.
+    fn take_place(self) -> Result<(), Fault> {
+        let (Draft { mut temporary, path, .. }, mut tries) = (self, if cfg!(windows) { 20 } else { 1 });
+        loop {
+            tries -= 1;
+            match temporary.persist(&path) {
+                Ok(()) => return Ok(()),
+                Err(refusal) if tries > 0 && is_held(&refusal.error) => temporary = refusal.path,
+                Err(refusal) => return Err(unwritable(&path, refusal.error)),
+            }
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+    }
+}
+
+/// Refuses two paths that differ only in case, since the second file would replace the first.
+fn refuse_twins<'p>(paths: impl Iterator<Item = &'p Path>) -> Result<(), Fault> {
+    let mut seen = std::collections::HashMap::new();
+    for path in paths {
+        if let Some(twin) = seen.insert(path.to_string_lossy().to_lowercase(), path).filter(|twin| *twin != path) {
+            let message =
+                format!("{} and {} differ only in case, so here they are one file", twin.display(), path.display());
+            return Err(Diagnostic::error(None, message)
+                .help("rename one of the things that they are named after")
+                .into());
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn names_that_differ_only_in_case_are_twins() {
+    let of = |names: [&str; 2]| refuse_twins(names.into_iter().map(Path::new));
+    assert!(of(["books_Buy", "books_buy"]).is_err() && of(["books_buy", "books_base"]).is_ok());
 }

@@ -22,7 +22,7 @@ pub struct Visit {
     /// The number of the cells that are held.
     pub(crate) held: u32,
     /// The marks, by reel and row. The list is empty unless the stage gives any.
-    pub(crate) marks: Vec<[Ratio; ROWS]>,
+    pub marks: Vec<[Ratio; ROWS]>,
     /// What `keep` lays over the next spin.
     pub(crate) carried: Vec<(Cell, Symbol, Value)>,
     pub latest: Latest,

@@ -69,5 +69,14 @@ fn earlier_charts(folder: &Path, stem: &str) -> Vec<String> {
 /// Turns a title into a name for a file or a folder, made of lower-case ASCII letters, digits and hyphens.
 pub fn slug(title: &str) -> String {
     let words = title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(100).collect()
+    let name: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(100).collect();
+    // Windows keeps these names for devices.
+    let is_port =
+        name.len() == 4 && ["com", "lpt"].contains(&name.trim_end_matches(|last: char| last.is_ascii_digit()));
+    if is_port || ["con", "prn", "aux", "nul"].contains(&&*name) { name + "-1" } else { name }
+}
+
+#[test]
+fn no_name_is_a_device_of_windows() {
+    assert_eq!(["CON", "com1", "com", "Aux 2"].map(slug), ["con-1", "com1-1", "com", "aux-2"]);
 }

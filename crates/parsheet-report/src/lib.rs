@@ -18,4 +18,3 @@ mod render;
 pub use document::Document;
 pub use files::{slug, write_sheet};
 pub use render::csv::strips_as_csv;
-pub use render::html::mistake_as_html;

@@ -3,7 +3,7 @@
 use crate::error::{IntoError, require};
 use crate::{Answer, Error, Game, Number, Options};
 use parsheet_analysis::analyze;
-use parsheet_design::{DesignRequest, Diff, TuneLimits, sweep, tune, worth};
+use parsheet_design::{DesignRequest, Diff, FilesInMemory, TuneLimits, sweep, tune, worth};
 use parsheet_load::{Overrides, compile_target, is_same_file};
 use parsheet_model::{Modes, Ratio, Target};
 use parsheet_report::pages;
@@ -31,6 +31,8 @@ pub struct TunePlan {
     pub versions: Vec<Number>,
     /// The time after which the search stops, and the best design so far is written.
     pub time: Option<Duration>,
+    /// The files that the workbench has tuned in memory, in place of those on the disk.
+    pub(crate) in_memory: Option<FilesInMemory>,
 }
 
 impl TunePlan {
@@ -81,6 +83,7 @@ impl Game {
                     }),
                 versions: plan.versions.iter().map(|rtp| rtp.0).collect(),
                 is_version: rtp.is_some() && plan.targets.is_empty(),
+                in_memory: plan.in_memory.clone(),
                 out,
             })
         };

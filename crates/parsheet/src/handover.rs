@@ -89,6 +89,7 @@ impl Game {
             "a round is found by a condition or by its stops, not by both",
         )?;
         let request = RoundRequest {
+            shows_variables: false,
             count: options.rounds.unwrap_or(1),
             condition: plan.find.clone(),
             stops: plan.stops.clone(),

@@ -44,8 +44,11 @@ mod game;
 mod handover;
 mod options;
 mod profile;
+mod prototype;
 mod results;
 mod round_player;
+#[cfg(feature = "page-server")]
+mod workbench;
 
 pub use answer::Answer;
 pub use custom::{CustomGame, Round};

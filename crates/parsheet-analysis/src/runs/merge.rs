@@ -66,7 +66,7 @@ fn read_shards<'p>(engines: &Engines, paths: &'p [PathBuf]) -> Result<Shards<'p>
                 ..first.clone()
             }
         };
-        let shard = read_run(path, wanted)?;
+        let shard = read_run(engines, path, wanted)?;
         if let Some((twin, _)) = shards.iter().find(|(_, other)| other.terms.shard == shard.terms.shard) {
             let message =
                 format!("{} and {} overlap: both are shard {}", twin.display(), path.display(), shard.terms.shard.0);

@@ -41,9 +41,14 @@ pub struct Simulation {
 }
 
 /// Reads the plan's checkpoint if that file exists, and otherwise starts a run with these parts.
-fn resumed(terms: RunTerms, plan: &RunPlan, parts: impl Iterator<Item = ModeProgress>) -> Result<SavedRun, Fault> {
+fn resumed(
+    engines: &Engines,
+    terms: RunTerms,
+    plan: &RunPlan,
+    parts: impl Iterator<Item = ModeProgress>,
+) -> Result<SavedRun, Fault> {
     match plan.checkpoint.as_deref().filter(|path| path.exists()) {
-        Some(path) => read_run(path, |_| terms),
+        Some(path) => read_run(engines, path, |_| terms),
         None => Ok(SavedRun { parts: parts.collect(), terms }),
     }
 }
@@ -51,7 +56,7 @@ fn resumed(terms: RunTerms, plan: &RunPlan, parts: impl Iterator<Item = ModeProg
 /// Simulates the modes as the plan says, going on from its checkpoint if that file exists.
 pub fn simulate_as(engines: &Engines, modes: &[usize], plan: &RunPlan) -> Result<Simulation, Fault> {
     let parts = modes.iter().map(|&mode| unplayed(engines, mode, plan));
-    let mut saved = resumed(run_terms(engines, modes, plan), plan, parts)?;
+    let mut saved = resumed(engines, run_terms(engines, modes, plan), plan, parts)?;
     let mut tallies = Vec::new();
     for (at, &mode) in modes.iter().enumerate() {
         tallies.push(finish_mode(engines, mode, (at, &mut saved), plan.precision, plan.checkpoint.as_deref())?);
@@ -73,7 +78,7 @@ pub fn simulate_as(engines: &Engines, modes: &[usize], plan: &RunPlan) -> Result
 pub fn analyze_as(engines: &mut Engines, modes: &[usize], plan: &RunPlan) -> Result<Simulation, Fault> {
     let terms = RunTerms { analyze: Some(engines.settings.effort), ..run_terms(engines, modes, plan) };
     let (mut saved, checkpoint) =
-        (resumed(terms, plan, modes.iter().map(|_| ModeProgress::default()))?, plan.checkpoint.as_deref());
+        (resumed(engines, terms, plan, modes.iter().map(|_| ModeProgress::default()))?, plan.checkpoint.as_deref());
     checkpoint.map(|path| saved.write(path)).transpose()?;
     let mut all = exact_with_ladders(engines, modes)?;
     for (at, (&mode, figures)) in modes.iter().zip(&mut all).enumerate() {

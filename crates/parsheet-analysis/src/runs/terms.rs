@@ -37,8 +37,15 @@ pub(super) fn run_terms(engines: &Engines, modes: &[usize], plan: &RunPlan) -> R
 }
 
 /// Reads a saved run, and refuses it unless its terms are those that `wanted` returns for them.
-pub(super) fn read_run(path: &Path, wanted: impl FnOnce(&RunTerms) -> RunTerms) -> Result<SavedRun, Fault> {
-    let saved = SavedRun::read(path)?;
+pub(super) fn read_run(
+    engines: &Engines,
+    path: &Path,
+    wanted: impl FnOnce(&RunTerms) -> RunTerms,
+) -> Result<SavedRun, Fault> {
+    let mut saved = SavedRun::read(path)?;
+    if engines.model.spec.has_hash(&saved.terms.model_hash) {
+        saved.terms.model_hash = engines.model.spec.hash();
+    }
     match saved.terms.difference(&wanted(&saved.terms)) {
         Some(how) => Err(usage(
             format!("{} is of another run: it has {how}", path.display()),

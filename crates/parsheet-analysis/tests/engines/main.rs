@@ -12,6 +12,7 @@ mod kernels;
 mod oracle;
 mod reductions;
 mod retriggers;
+mod schema_and_loader;
 mod schema_keys;
 mod scorecard;
 mod wide_slots;

@@ -14,10 +14,11 @@ fn gather_keys(schema: &serde_json::Value, keys: &mut BTreeSet<String>) {
 #[test]
 fn the_generator_writes_every_key_that_the_schema_has_for_a_slots_rules() {
     // These say where a table is kept, what to show or aim for, or which game is meant, or they belong to other kinds of game.
-    let other_definitions = ["source", "rounding", "range", "targets", "steps", "marked", "setting"];
+    let other_definitions = ["source", "rounding", "range", "targets", "steps", "marked", "setting", "variant"];
     let other_keys = [
         "game",
         "names",
+        "pictures",
         "stream",
         "variants",
         "labels",

@@ -11,6 +11,7 @@ use parsheet_load::{Draft, Model, NumberKind, Overrides, Spec, Tunables, compile
 use parsheet_model::{Fault, Instant, Measure, Ratio, Target};
 use parsheet_stats::Figure;
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 
 /// The tolerance of an RTP that has none of its own, where it is exact and where it is simulated.
 const TOLERANCES: [&str; 2] = ["0.005%", "0.2%"];
@@ -50,7 +51,9 @@ impl Run<'_> {
             ));
         }
         // An output path that can't be written should fail before the search, and not after it.
-        Draft::new(&self.request.out)?;
+        if self.request.in_memory.is_none() {
+            Draft::new(&self.request.out)?;
+        }
         let mut designs = vec![self.one(model, None, None)?];
         let (main, mut versions) = (compile_one(&self.spec).map_err(as_fault)?, Vec::<Version>::new());
         let (engines, analysis) = (Engines::without_kernels(&main, self.finishing, true), designs[0].analysis.clone());
@@ -82,7 +85,13 @@ impl Run<'_> {
             self.spec = self.spec.with(overrides.clone());
         }
         let files = self.save()?;
-        let written = Spec::read(&self.request.out).map_err(as_fault)?;
+        let written = Spec::read_with(&self.request.out, &mut |path| match &self.request.in_memory {
+            Some(files) => {
+                files.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned().ok_or_else(String::new)
+            }
+            None => parsheet_load::read_file(path),
+        })
+        .map_err(as_fault)?;
         for design in &mut designs {
             let of_variant = |spec: &Spec| {
                 compile_one(&spec.with(Overrides { variant: design.variant.clone(), ..overrides.clone() }))
@@ -102,7 +111,12 @@ impl Run<'_> {
     /// Writes the model as it now is, and returns its files.
     fn save(&self) -> Result<Vec<PathBuf>, Fault> {
         let files = self.spec.files_of_copy(self.input, &self.request.out)?;
-        Draft::publish_all(files.iter().map(|(path, bytes)| Draft::of(path, bytes)).collect::<Result<_, _>>()?)?;
+        match &self.request.in_memory {
+            Some(kept) => kept.lock().unwrap_or_else(PoisonError::into_inner).extend(files.iter().cloned()),
+            None => {
+                Draft::publish_all(files.iter().map(|(path, bytes)| Draft::of(path, bytes)).collect::<Result<_, _>>()?)?
+            }
+        }
         Ok(files.into_iter().rev().map(|(path, _)| path).collect())
     }
 

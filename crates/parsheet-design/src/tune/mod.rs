@@ -36,9 +36,11 @@ use parsheet_load::Difference;
 use parsheet_model::{Fault, Ratio, Target};
 use parsheet_stats::Figure;
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// The result of the command `tune`.
@@ -49,6 +51,9 @@ pub struct Tuning {
     /// Whether the search was stopped by its time limit.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub out_of_time: bool,
+    /// Whether the designs were written to the disk.
+    #[serde(skip)]
+    pub is_written: bool,
     pub designs: Vec<Tuned>,
 }
 
@@ -101,7 +106,12 @@ pub struct DesignRequest {
     pub versions: Vec<Ratio>,
     /// The path that the tuned model is written to.
     pub out: PathBuf,
+    /// If this is given, the files are changed here and not on the disk.
+    pub in_memory: Option<FilesInMemory>,
 }
+
+/// The contents of a model's files, by their paths.
+pub type FilesInMemory = Arc<Mutex<BTreeMap<PathBuf, Vec<u8>>>>;
 
 pub struct TuneLimits {
     /// The most rounds that are played of one design.
@@ -146,6 +156,7 @@ pub fn tune(engines: &Engines, input: &Path, requests: &[DesignRequest], limits:
     Ok(Tuning {
         identity: engines.identity(),
         out_of_time: searching.control.is_cancelled() && !users.is_cancelled(),
+        is_written: requests.iter().all(|request| request.in_memory.is_none()),
         designs: designs.concat(),
     })
 }

@@ -272,7 +272,8 @@ impl<'a> EventWriter<'a> {
     }
 
     fn write_board(&mut self, steps: &'a [Step<'a>]) {
-        let (Step::Board { how, spin, spins_left, reels, strips }, Some(visit)) = (&steps[0], self.visits.last_mut())
+        let (Step::Board { how, spin, spins_left, reels, strips, .. }, Some(visit)) =
+            (&steps[0], self.visits.last_mut())
         else {
             return;
         };

@@ -155,7 +155,7 @@ pub fn export(engines: &mut Engines, modes: &[usize], terms: &ExportTerms, folde
         return Err(usage(cause, "export every mode, or choose another folder"));
     }
     terms.rtps.iter().try_for_each(|(mode, _)| engines.select(mode.as_deref()).map(drop))?;
-    let stored = terms.analysis.as_ref().map(|path| StoredAnalysis::read(path, &engines.identity())).transpose()?;
+    let stored = terms.analysis.as_ref().map(|path| StoredAnalysis::read(path, engines)).transpose()?;
     modes.iter().try_for_each(|&mode| try_out(engines, mode))?;
     let mut all = engines.exact_figures(modes, parsheet_exact::Wanted::Wins)?;
     let sources =

@@ -1,6 +1,6 @@
 //! The figures that were signed off, which an exported table is to have in place of the export's own estimates.
 
-use parsheet_analysis::{Identity, usage};
+use parsheet_analysis::{Engines, usage};
 use parsheet_model::Fault;
 use parsheet_stats::{Band, Figure, ModeFigures};
 use serde_json::Value;
@@ -27,7 +27,7 @@ fn figure(json: &Value) -> Option<Figure> {
 
 impl StoredAnalysis {
     /// Reads the file, and refuses it unless it is of the same game.
-    pub fn read(path: &Path, identity: &Identity) -> Result<StoredAnalysis, Fault> {
+    pub fn read(path: &Path, engines: &Engines) -> Result<StoredAnalysis, Fault> {
         const HELP: &str =
             "make it with `parsheet analyze MODEL --precision 0.01% --json`, from the model as it now is";
         let refusal = |cause: String| usage(format!("{}: {cause}", path.display()), HELP);
@@ -35,9 +35,15 @@ impl StoredAnalysis {
             .map_err(|error| error.to_string())
             .and_then(|bytes| parsheet_load::decode(&bytes, None))
             .map_err(refusal)?;
-        let (stored, own): (Value, Value) =
-            (serde_json::from_str(&text).map_err(|error| refusal(error.to_string()))?, serde_json::json!(identity));
-        match ["model_hash", "variant", "parameters", "strategy"].into_iter().find(|key| stored[key] != own[key]) {
+        let (stored, own): (Value, Value) = (
+            serde_json::from_str(&text).map_err(|error| refusal(error.to_string()))?,
+            serde_json::json!(engines.identity()),
+        );
+        let is_same = |key: &str| {
+            stored[key] == own[key]
+                || key == "model_hash" && stored[key].as_str().is_some_and(|hash| engines.model.spec.has_hash(hash))
+        };
+        match ["model_hash", "variant", "parameters", "strategy"].into_iter().find(|key| !is_same(key)) {
             _ if !stored["modes"].is_object() => Err(refusal("it is no analysis".into())),
             Some(key) => Err(refusal(format!("it is of another game, since its `{key}` differs"))),
             None => Ok(StoredAnalysis(stored)),

@@ -57,6 +57,7 @@ const COMMON_KEYS: &[&str] = &[
     "stream",
     "name",
     "names",
+    "pictures",
     "game",
     "parameters",
     "variants",
@@ -102,6 +103,15 @@ pub fn compile_one(spec: &Spec) -> Result<Model, Mistakes> {
 impl Model {
     /// Returns what the model's `tune` key lists. Without that key, the ordinary symbols of the strips are tunable.
     pub fn tunables(&self) -> Tunables {
+        self.read_marks(|reader| reader.tunables(self.written_out.get("tune")))
+    }
+
+    /// Returns every strip that is written out, whatever `tune` says of it.
+    pub(crate) fn written_strips(&self) -> Tunables {
+        self.read_marks(|reader| Some(reader.every_strip()))
+    }
+
+    fn read_marks(&self, read: impl FnOnce(&tune::TuneReader) -> Option<Tunables>) -> Tunables {
         let (mut reader, root) = (NodeReader::default(), &*self.written_out);
         reader.parameters.clone_from(&self.parameters);
         let tune_reader = tune::TuneReader {
@@ -112,7 +122,7 @@ impl Model {
             game: &self.game,
             slot: self.slot(),
         };
-        tune_reader.tunables(root.get("tune")).unwrap_or_default()
+        read(&tune_reader).unwrap_or_default()
     }
 
     /// Reads the imported tables again, to say what was left out of them and what may have been misread.
@@ -196,6 +206,7 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
     }
     let targets = fields.or("targets", Vec::new(), |targets| reader.targets(targets, Some(&game)));
     let names = fields.or("names", Default::default(), |names| reader.display_names(names, &game));
+    let pictures = fields.or("pictures", Vec::new(), |pictures| reader.pictures(pictures, &game));
     let (parameters, slot) =
         (reader.parameters.clone(), if let Game::Slot(slot) = &game { Some(&**slot) } else { None });
     let tune_reader = tune::TuneReader { reader, spec, root, imported: &imported, game: &game, slot };
@@ -212,6 +223,7 @@ fn model(reader: &mut NodeReader, spec: &Spec) -> Option<Model> {
         name: name?.into(),
         game,
         names: names?,
+        pictures: pictures?,
         wallet: wallet?,
         stream: stream?,
         mode_slots,

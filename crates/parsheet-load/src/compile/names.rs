@@ -1,10 +1,21 @@
-//! The display names of symbols, stages and modes.
+//! The display names of symbols, stages and modes, and the pictures of symbols.
 
 use super::reader::{NodeReader, all};
 use super::targets::mode_names;
+use crate::Picture;
 use crate::read::Node;
 use parsheet_model::{DisplayNames, Game};
 use std::collections::BTreeMap;
+
+/// The endings of the pictures that every browser shows, each with its media type.
+const PICTURES: [(&str, &str); 6] = [
+    (".png", "image/png"),
+    (".jpg", "image/jpeg"),
+    (".jpeg", "image/jpeg"),
+    (".webp", "image/webp"),
+    (".gif", "image/gif"),
+    (".svg", "image/svg+xml"),
+];
 
 impl NodeReader {
     pub(super) fn display_names(&self, node: &Node, game: &Game) -> Option<DisplayNames> {
@@ -20,6 +31,18 @@ impl NodeReader {
         ]
         .map(|(key, what, known)| fields.or(key, BTreeMap::new(), |node| self.names_of(node, what, &known)));
         Some(DisplayNames { symbols: symbols?, stages: stages?, modes: modes? })
+    }
+
+    pub(super) fn pictures(&self, node: &Node, game: &Game) -> Option<Vec<Picture>> {
+        let symbols = if let Game::Slot(slot) = game { &slot.symbols[..] } else { &[] };
+        all(self.map(node, "symbols, each with the path of its picture")?.iter().map(|entry| {
+            self.find(entry.key, "symbol", symbols)?;
+            let (path, span) = (self.text(entry.value, "the path of a picture")?, entry.value.span);
+            let known = PICTURES.iter().find(|(ending, _)| path.to_lowercase().ends_with(ending));
+            let (_, media_type) =
+                known.or_else(|| self.error(span, "a picture is a PNG, JPEG, WebP, GIF or SVG file"))?;
+            Some(Picture { symbol: entry.name.into(), path: path.into(), media_type, span })
+        }))
     }
 
     /// Reads the display names of some of the `known` things. No two of those may come to be shown alike.

@@ -123,6 +123,29 @@ impl TuneReader<'_> {
         Some(())
     }
 
+    /// Returns every strip that is written out. Those that can change their length without loss may have any.
+    pub(super) fn every_strip(&self) -> Tunables {
+        let (mut found, nothing) = (Tunables::default(), Node::of_entries([], self.root.span));
+        let Some(slot) = self.slot else { return found };
+        for set in slot.reel_sets.iter().filter(|set| !set.reels.is_empty()) {
+            let first = found.strips.len();
+            self.reel_set(&set.name, &nothing, &mut found);
+            let written = self.root.get("reels").and_then(|sets| sets.get(&set.name));
+            let written = written.map(|node| node.get("strips").unwrap_or(node));
+            let whole_file = written.and_then(|strips| self.whole_file(&set.name, strips, slot));
+            for strip in &mut found.strips[first..] {
+                let has_weights = written.and_then(|strips| strips.items()?.get(strip.reel)?.get("weights")).is_some();
+                let (start, end) = (strip.words[0].0, strip.words[strip.words.len() - 1].0);
+                let text = self.spec.sources.text(start.file).get(start.start as usize..end.end as usize);
+                let has_comments = text.is_none_or(|text| text.contains(" #"));
+                let is_free = !has_weights && if strip.is_pasted { whole_file.is_some() } else { !has_comments };
+                strip.length = if is_free { 1..=limits::STOPS } else { strip.weights.len()..=strip.weights.len() };
+                strip.whole_file = whole_file.clone().filter(|_| strip.is_pasted);
+            }
+        }
+        found
+    }
+
     /// Returns the strips of a set, if they come from a file that can be written afresh without losing anything.
     fn whole_file(&self, set: &str, strips: &Node, slot: &Slot) -> Option<Vec<Vec<Symbol>>> {
         let resolved = self.reader.resolved(self.spec)?;

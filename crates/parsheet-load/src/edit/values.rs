@@ -50,8 +50,14 @@ impl Spec {
         let old = &self.sources.text(span.file)[span.start as usize..span.end as usize];
         let percent =
             if old.ends_with('%') && value.to_decimal().is_some() { value.mul(Ratio::whole(100)) } else { None };
-        // In a table from a file, a fraction is read alike whatever the decimal mark is.
-        let is_fraction = value.as_whole().is_none() && (span.file > 0 || old.contains(['/', ',']));
+        // In a table from a file, a fraction is read alike whatever the decimal mark is. But a spreadsheet may take it for a
+        // date, so a decimal is written where commas part the cells, and where it can't be read as thousands.
+        let first_row = self.sources.text(span.file).lines().next().unwrap_or_default();
+        let has_points =
+            first_row.contains(',') && !first_row.contains([';', '\t']) && !self.sources.text(span.file).contains('"');
+        let is_plain = value.to_string().split_once('.').is_some_and(|(_, places)| places.len() != 3);
+        let is_fraction =
+            value.as_whole().is_none() && (span.file > 0 && !(has_points && is_plain) || old.contains(['/', ',']));
         let text = match percent {
             _ if is_fraction => format!("{}/{}", value.numerator(), value.denominator()),
             Some(percent) => format!("{percent}%"),

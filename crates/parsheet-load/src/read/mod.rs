@@ -34,7 +34,8 @@ pub struct Spec {
     pub(crate) new_modes: Option<Node>,
     /// The code that plays a round of `game: custom`.
     pub custom: Option<Custom>,
-    digest: Sha256,
+    /// The hash of the files with LF as their line ending, and that of their bytes as they are.
+    digests: [Sha256; 2],
 }
 
 /// Which of the games that a model describes is meant.
@@ -76,10 +77,10 @@ impl Spec {
     pub(crate) fn from_files(name: &str, text: &str, open: Opener) -> Result<Spec, Mistakes> {
         let mut sources = Sources::default();
         let root = parse(&mut sources, name, text)?;
-        let (sheets, sheet_facts, files, overrides, digest) = Default::default();
+        let (sheets, sheet_facts, files, overrides, digests) = Default::default();
         let mut spec =
-            Spec { sources, root, sheets, sheet_facts, files, overrides, new_modes: None, custom: None, digest };
-        spec.add_to_hash(text.as_bytes());
+            Spec { sources, root, sheets, sheet_facts, files, overrides, new_modes: None, custom: None, digests };
+        spec.add_to_hash(text.as_bytes(), true);
         let named = named_in(&spec.root);
         for (source, node) in &named {
             spec.add_sheet(name, source, node.get("file").unwrap_or(node).span, open);
@@ -99,7 +100,7 @@ impl Spec {
     pub fn with_modes(&self, yaml: &str) -> Result<Spec, Mistakes> {
         let mut spec = self.clone();
         let patch = parse(&mut spec.sources, "new modes", yaml)?;
-        spec.add_to_hash(yaml.as_bytes());
+        spec.add_to_hash(yaml.as_bytes(), true);
         spec.new_modes = patch.get("modes").cloned();
         Ok(spec)
     }
@@ -118,9 +119,14 @@ impl Spec {
         Ok(spec)
     }
 
-    /// Returns the SHA-256 of the model and its files, each preceded by its length.
+    /// Returns the SHA-256 of the model and its files, each preceded by its length. In text, CRLF counts as LF.
     pub fn hash(&self) -> String {
-        self.digest.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        in_hex(&self.digests[0])
+    }
+
+    /// Whether a stored hash is this model's. Files of release 0.1 have that of the bytes as they are.
+    pub fn has_hash(&self, hash: &str) -> bool {
+        self.digests.iter().any(|digest| in_hex(digest) == hash)
     }
 
     pub fn variant_names(&self) -> Vec<&str> {
@@ -136,9 +142,13 @@ impl Spec {
         Mistakes { diagnostics: vec![diagnostic], sources: self.sources.clone() }
     }
 
-    fn add_to_hash(&mut self, bytes: &[u8]) {
-        self.digest.update((bytes.len() as u64).to_le_bytes());
-        self.digest.update(bytes);
+    fn add_to_hash(&mut self, bytes: &[u8], is_text: bool) {
+        let is_kept = |&(at, &byte): &(usize, &u8)| !is_text || byte != b'\r' || bytes.get(at + 1) != Some(&b'\n');
+        let with_lf: Vec<u8> = bytes.iter().enumerate().filter(is_kept).map(|(_, &byte)| byte).collect();
+        for (digest, bytes) in self.digests.iter_mut().zip([&with_lf, bytes]) {
+            digest.update((bytes.len() as u64).to_le_bytes());
+            digest.update(bytes);
+        }
     }
 
     /// Reads a table's file, unless that was done before. `span` is where the model names it, and `model_name` is the
@@ -164,16 +174,28 @@ impl Spec {
                 return Err(format!("a model may name {} files", limits::FILES));
             }
             let bytes = open(&source.path)?;
-            self.add_to_hash(&bytes);
+            self.add_to_hash(&bytes, !source.is_workbook());
             self.files.insert(source.path.clone(), bytes.into());
         }
         let bytes = &self.files[&source.path];
         if source.is_workbook() {
             workbook::as_csv(bytes, source.sheet.as_deref()).map(|(text, facts)| (text, Some(facts)))
         } else {
-            decode(bytes, source.encoding.as_deref()).map(|text| (text, None))
+            // A changed table is written as UTF-8. One that came in another encoding gets a BOM, which tells its readers so.
+            let with_bom = |text: String| {
+                if text.as_bytes() == &**bytes || text.starts_with('\u{feff}') {
+                    text
+                } else {
+                    format!("\u{feff}{text}")
+                }
+            };
+            decode(bytes, source.encoding.as_deref()).map(|text| (with_bom(text), None))
         }
     }
+}
+
+fn in_hex(digest: &Sha256) -> String {
+    digest.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn parse(sources: &mut Sources, name: &str, text: &str) -> Result<Node, Mistakes> {

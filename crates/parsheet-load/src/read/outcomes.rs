@@ -61,7 +61,7 @@ fn read_lookup(path: &Path, spec: &mut Spec) -> Result<Vec<(u64, u64)>, Fault> {
         if (&mut reader).take(256).read_until(b'\n', &mut line).map_err(unreadable)? == 0 {
             break;
         }
-        spec.digest.update(&line);
+        spec.digests.iter_mut().for_each(|digest| digest.update(&line));
         let mistake = |cause: &str| Diagnostic::error(None, format!("{}, line {number}: {cause}", path.display()));
         let text = String::from_utf8_lossy(&line);
         let text = text.trim_start_matches('\u{feff}').trim();
@@ -114,6 +114,7 @@ impl Model {
         let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
         Ok(Model {
             names: Default::default(),
+            pictures: Vec::new(),
             name: whole.file_name().unwrap_or_default().display().to_string(),
             game: Game::Instant(game.into()),
             pay_tables: Vec::new(),

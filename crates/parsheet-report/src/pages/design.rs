@@ -120,7 +120,7 @@ pub fn tuning(tuning: &Tuning) -> Document {
         let files: Vec<String> = of_file[0].files.iter().map(|path| path.display().to_string()).collect();
         for (design, number) in of_file.iter().zip(1..) {
             let mut blocks = tuned(design);
-            if number == of_file.len() {
+            if number == of_file.len() && tuning.is_written {
                 let stopped = format!("The search was stopped. To go on from here, tune {} in the same way.", files[0]);
                 blocks.extend(
                     (tuning.out_of_time || tuning.identity.interrupted)

@@ -32,7 +32,7 @@ pub(super) fn changes(changes: &[Difference], most: usize) -> Block {
 const COLUMNS: [&str; 4] = ["Figure", "Before", "After", "Change"];
 
 /// Where a change is sharper than the figures, the later one is shown as the earlier plus that change.
-fn row(name: String, FigureChange { before, after, change, .. }: &FigureChange, style: Style) -> Vec<Cell> {
+pub(super) fn row(name: String, FigureChange { before, after, change, .. }: &FigureChange, style: Style) -> Vec<Cell> {
     let follows = |(before, change): (&Figure, &Figure)| {
         Figure::simulated(before.value + change.value, before.error().hypot(change.error()))
     };
@@ -135,13 +135,13 @@ pub fn diff(diff: &Diff, full: bool) -> Document {
     document
 }
 
-/// Puts a section of the changes since the last save at the top of the document, if there is a `diff`.
-pub fn since_last_save(mut document: Document, diff: Option<&Diff>) -> Document {
+/// Puts a section of the changes from a baseline at the top of the document, if there is a `diff`.
+pub fn since_baseline(mut document: Document, diff: Option<&Diff>) -> Document {
     if let Some(diff) = diff {
         let others = figures("Every figure that has changed", diff.figures.iter()).folded();
         let mut blocks = vec![changes(&diff.changes, 12), paired_headlines(diff)];
         blocks.extend((!others.rows.is_empty()).then(|| others.block()));
-        document.sections.insert(0, Section { title: "Since the last save".into(), blocks });
+        document.sections.insert(0, Section { title: "Since the baseline".into(), blocks });
     }
     document
 }

@@ -7,6 +7,7 @@ mod family;
 mod first_page;
 mod game;
 mod handover;
+pub mod headlines;
 mod instant;
 mod left_out;
 mod limits;
@@ -27,9 +28,9 @@ mod volatility;
 mod words;
 
 pub use design::{sweep, tuning, worth};
-pub use diff::{diff, since_last_save};
+pub use diff::{diff, since_baseline};
 pub use handover::{export, monitoring, played, vectors, verification};
-pub use sheet::{par_page, par_sheet, preview, waiting};
+pub use sheet::{par_page, par_sheet, preview};
 
 use crate::document::{Block, Cell, Document, Table, Tone};
 use crate::number::{Style, plain};

@@ -40,11 +40,6 @@ pub fn preview(analysis: &Analysis, model: &Model) -> Document {
     page(&analysis.shown(&model.names), None, model)
 }
 
-/// Returns the page that `watch` shows before it has any figures.
-pub fn waiting(name: &str) -> Document {
-    Document { kind: "PAR sheet", title: name.into(), subtitle: "No figures yet.".into(), ..Document::default() }
-}
-
 /// Lays the sheet out. The figures have their display names already, and `own` is the model with its own names.
 fn page(analysis: &Analysis, sheet: Option<(&ParSheet, Option<Table>)>, own: &Model) -> Document {
     let (mut document, model, (sheet, shares)) = (titled(&analysis.identity), &own.shown(&own.names), sheet.unzip());

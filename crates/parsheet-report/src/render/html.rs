@@ -61,14 +61,6 @@ fn table(table: &Table) -> Value {
     }
 }
 
-/// Returns a banner that shows a mistake in the last save, to go above the page of an earlier save.
-pub fn mistake_as_html(mistake: &str) -> String {
-    let mistake = minijinja::HtmlEscape(&printable(mistake)).to_string();
-    format!(
-        "<header id=\"mistake\"><p class=\"notice bad\">The last save has a mistake. Any figures below are from before it.</p><pre>{mistake}</pre></header>"
-    )
-}
-
 /// Returns a chart in its two sizes, of which the page shows the one that fits.
 fn chart(chart: &Chart) -> Result<Value, String> {
     let of_size = |(name, size)| {

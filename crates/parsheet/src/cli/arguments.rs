@@ -155,7 +155,7 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
-    /// Serve the PAR page to this machine, and make it again at every save
+    /// Open the workbench: see, change, tune and play the game in a browser
     #[cfg(feature = "page-server")]
     Watch {
         #[command(flatten)]
@@ -163,6 +163,17 @@ pub enum Command {
         /// 0 takes any that is free
         #[arg(long, default_value_t = 7727)]
         port: u16,
+        #[command(flatten)]
+        profiles: Profiles,
+    },
+    /// Write one HTML file in which the game can be played offline
+    #[command(mut_arg("rounds", |rounds| rounds.help("Rounds to hold of each mode [default: up to 20,000, by their size]")))]
+    Share {
+        #[command(flatten)]
+        of: Subject,
+        /// The HTML file to write [default: the model's name, with .html]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
     },
     #[command(flatten)]
     Handover(super::handover::Handover),
@@ -246,6 +257,7 @@ pub struct Tune {
 impl Tune {
     pub fn plan(&self) -> TunePlan {
         TunePlan {
+            in_memory: None,
             out: self.out.clone(),
             rtps: self.rtp.clone(),
             targets: self.target.clone(),

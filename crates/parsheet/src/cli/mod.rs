@@ -2,18 +2,17 @@
 
 mod arguments;
 mod handover;
+mod help;
 mod progress;
 mod project;
 mod subject;
 mod values;
-#[cfg(feature = "page-server")]
-mod watch;
 
 use crate::{Answer, Error, Game, Options};
 use arguments::{Arguments, Command};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 use progress::Bar;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,10 +21,20 @@ const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
+fn parse(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> Result<Arguments, clap::Error> {
+    Arguments::from_arg_matches(&help::grouped_by_job(Arguments::command()).try_get_matches_from(arguments)?)
+}
+
+/// Runs a command without printing anything. Like [`main`], it is not part of the library's stable interface.
+pub fn answer(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> Result<Answer, Error> {
+    let arguments = parse(arguments).map_err(|usage| Error::new(usage.to_string().trim_start_matches("error: ")))?;
+    run(&arguments, arguments.options())
+}
+
 /// Runs the program on these arguments, and returns its exit status. This function is public for the programs that wrap
 /// it, and is not part of the library's stable interface.
 pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
-    let arguments = match Arguments::try_parse_from(arguments) {
+    let arguments = match parse(arguments) {
         Ok(arguments) => arguments,
         Err(usage) => {
             _ = usage.print();
@@ -55,8 +64,8 @@ pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
             (Some(if arguments.json { answer.to_json() } else { answer.to_string() }), status)
         }
         Err(error) => {
-            let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-            _ = if colour { writeln!(io::stderr(), "{error:#}") } else { writeln!(io::stderr(), "{error}") };
+            // This stream drops the colours, or has an old console show them, as the terminal and `NO_COLOR` call for.
+            _ = writeln!(anstream::stderr(), "{error:#}");
             (arguments.json.then(|| error.to_json()), BAD_INPUT)
         }
     };
@@ -85,7 +94,9 @@ fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
         Command::Simulate { of, focus: Some(label), precision, .. } => {
             Game::load(&of.model)?.focus(label, precision.map_or_else(|| "1%".parse(), Ok)?, &of.apply(options))
         }
-        Command::Merge { model, shards, full } => Game::load(model)?.merge(shards, &options.full(*full)),
+        Command::Merge { model, shards, full } => {
+            Game::load(model)?.merge(&values::matching(shards), &options.full(*full))
+        }
         Command::Report { of, out, profiles, compare } => {
             let options = compare
                 .iter()
@@ -113,7 +124,13 @@ fn run(arguments: &Arguments, options: Options) -> Result<Answer, Error> {
         }
         Command::Handover(command) => command.run(options),
         #[cfg(feature = "page-server")]
-        Command::Watch { of, port } => watch::watch(&of.model, *port, &of.apply(options)),
+        Command::Watch { of, port, profiles } => {
+            crate::workbench::watch(&of.model, *port, &of.apply(profiles.apply(options)?))
+        }
+        Command::Share { of, out } => {
+            let named = || Path::new(of.model.file_stem().unwrap_or_default()).with_added_extension("html");
+            Game::load(&of.model)?.share(out.clone().unwrap_or_else(named), &of.apply(options))
+        }
         Command::Strips { order, out } => project::strips(order, out.as_deref(), options.settings.seed),
         Command::Init { list: true, .. } => Ok(project::list()),
         Command::Init { folder, from, excel, .. } => project::init(folder, from, *excel),

@@ -62,3 +62,13 @@ pub fn duration(text: &str) -> Result<std::time::Duration, &'static str> {
         .map(std::time::Duration::from_secs_f64)
         .ok_or("write it like 90s, 5m or 1h")
 }
+
+/// Replaces each pattern such as `game.shard-*.json` by its files, which the shells of Windows leave to the program.
+pub fn matching(paths: &[std::path::PathBuf]) -> Vec<std::path::PathBuf> {
+    let files_of = |path: &std::path::PathBuf| {
+        let found = path.to_str().filter(|_| !path.exists()).and_then(|pattern| glob::glob(pattern).ok());
+        let found = Vec::from_iter(found.into_iter().flatten().flatten());
+        if found.is_empty() { vec![path.clone()] } else { found }
+    };
+    paths.iter().flat_map(files_of).collect()
+}

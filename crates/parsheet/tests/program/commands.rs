@@ -117,3 +117,13 @@ fn cancelling_gives_the_figures_so_far() {
     assert!(game.report(folder.path(), &options).unwrap().was_interrupted());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn the_help_lists_every_command_under_a_job() {
+    let (help, script) = (run("--help", &[]).out, run("completions fish", &[]).out);
+    let commands =
+        script.lines().filter(|line| line.contains("needs_command\" -f -a")).filter_map(|line| line.split('"').nth(3));
+    let commands: Vec<&str> = commands.filter(|&name| name != "help").collect();
+    assert!(commands.len() > 20 && help.contains("\nHand over:\n  play "), "{commands:?}");
+    commands.iter().for_each(|name| assert!(help.contains(&format!("\n  {name} ")), "{name}"));
+}

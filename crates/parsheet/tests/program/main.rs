@@ -17,6 +17,8 @@ mod targets;
 mod tuning;
 mod tutorial;
 mod typed_results;
+mod windows;
+mod workbench;
 
 use serde_json::Value;
 use std::path::{Path, PathBuf};

@@ -3,7 +3,6 @@
 
 mod browser;
 mod page;
-mod watch;
 mod workbook;
 
 use parsheet::{Game, Options};
