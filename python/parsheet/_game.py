@@ -6,7 +6,7 @@ import copy
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _cluster, _native
 from ._errors import ParsheetError
@@ -20,13 +20,12 @@ if TYPE_CHECKING:
 
 def load(path: Path) -> Game:
     """Reads a model, with the tables that it names; or a folder of outcomes in Stake Engine's format."""
-    return Game(os.path.abspath(path), {})
+    return Game(os.path.abspath(path), [])
 
 
 def from_yaml(text: str, folder: Path = ".") -> Game:
     """Reads a model from its text. The files that it names are looked for in `folder`."""
-    path = os.path.join(os.path.abspath(folder), "<model>")
-    return Game(path, {path: text.encode()})
+    return Game(os.path.join(os.path.abspath(folder), "<model>"), [text.encode()])
 
 
 def from_dict(model: Mapping[str, Any], folder: Path = ".") -> Game:
@@ -47,7 +46,7 @@ class Game:
     Each method is the command of that name, and its keywords are that command's flags.
     """
 
-    def __init__(self, path: str, files: dict[str, bytes]) -> None:
+    def __init__(self, path: str, files: list[bytes]) -> None:
         self._path, self._game = path, _native.Game(path, files)
         self._terms: dict[str, Any] = {"parameters": []}
 
@@ -142,10 +141,12 @@ class Game:
         seed: int = 1,
         threads: int | None = None,
         effort: float = 1.0,
+        compare: Game | Iterable[Game] = (),
     ) -> Result:
         """Analyzes, simulates and reconciles, and writes the PAR sheet to the folder `out`."""
         terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads, "effort": effort}
-        return self._run("report", out=out, profiles=_several(profiles), **terms)
+        others = [_as_written(other, "a game in `compare`") for other in _several(compare)]
+        return self._run("report", *others, out=out, profiles=_several(profiles), **terms)
 
     def price(
         self,
@@ -232,6 +233,86 @@ class Game:
         terms = {"mode": mode, "rounds": rounds, "seed": seed, "threads": threads}
         return self._run("sweep", parameter=parameter, values=[exact(value) for value in _several(values)], **terms)
 
+    def worth(self, *, mode: str | None = None, rounds: float | None = None, seed: int = 1) -> Result:
+        """What one more credit on each pay, and one more of each symbol on each reel, adds to the RTP."""
+        return self._run("worth", mode=mode, rounds=rounds, seed=seed)
+
+    def diff(self, other: Game, *, mode: str | None = None, rounds: float | None = None, seed: int = 1) -> Result:
+        """What has changed from this game to `other`, which may have a variant, parameters or a strategy."""
+        before = _as_written(self, "the earlier game of a diff")._with(**other._terms)
+        return before._run("diff", other, mode=mode, rounds=rounds, seed=seed)
+
+    def share(self, out: Path, *, mode: str | None = None, rounds: float | None = None, seed: int = 1) -> Result:
+        """Writes one HTML file in which the game can be played offline."""
+        return self._run("share", out=out, mode=mode, rounds=rounds, seed=seed)
+
+    def play(
+        self,
+        *,
+        find: str | None = None,
+        stops: Iterable[Iterable[int]] = (),
+        mode: str | None = None,
+        rounds: float | None = None,
+        seed: int = 1,
+    ) -> Result:
+        """Rounds step by step: from the seed, with a list of `stops` for each first spin, or found by a condition."""
+        forced = [[whole(stop, "a stop") for stop in _several(spin)] for spin in stops]
+        return self._run("play", find=find, stops=forced, mode=mode, rounds=rounds, seed=seed)
+
+    def vectors(self, out: Path, *, mode: str | None = None, rounds: float | None = None, seed: int = 1) -> Result:
+        """Writes test vectors for a game server, as JSON Lines."""
+        return self._run("vectors", out=out, mode=mode, rounds=rounds, seed=seed)
+
+    def verify(
+        self,
+        log: Path,
+        *,
+        mode: str | None = None,
+        first_stop: int = 1,
+        stake: Number | None = None,
+        frequencies: bool = False,
+    ) -> Result:
+        """Replays a server's log, or an exported folder, by the model's rules."""
+        terms = {"first_stop": whole(first_stop, "first_stop"), "stake": exact(stake), "frequencies": frequencies}
+        return self._run("verify", log=log, mode=mode, **terms)
+
+    def export(
+        self,
+        out: Path,
+        *,
+        to: Literal["stake", "json"],
+        rtp: Number | Mapping[str, Number] | None = None,
+        analysis: Path | None = None,
+        mode: str | None = None,
+        rounds: float | None = None,
+        seed: int = 1,
+        threads: int | None = None,
+    ) -> Result:
+        """Writes outcomes for Stake Engine, or the game as JSON. `rtp` is that signed off, or that of each mode."""
+        terms = {"out": out, "mode": mode, "rounds": rounds, "seed": seed, "threads": threads}
+        if to == "json" and rtp is None and analysis is None:
+            return self._run("export_to_json", **terms)
+        if to != "stake":
+            raise ParsheetError('`to` is "stake" or "json", and only "stake" takes `rtp` or `analysis`')
+        given = rtp.items() if isinstance(rtp, Mapping) else [(None, rtp)]
+        rtps = [(name, exact(own)) for name, own in given if own is not None]
+        return self._run("export_to_stake", rtps=rtps, analysis=analysis, **terms)
+
+    def monitor(
+        self,
+        log: Path | None = None,
+        *,
+        rounds: float | None = None,
+        rtp: Number | None = None,
+        mode: str | None = None,
+        false_alarms: Number = "1%",
+    ) -> Result:
+        """Whether live play has paid as the model says: that in a `log`, or so many `rounds` that returned `rtp`."""
+        if (rounds is None) != (rtp is None) or (log is None) == (rtp is None):
+            raise ParsheetError("give either a log, or both `rounds` and `rtp`")
+        totals = None if rtp is None else (whole(rounds, "rounds"), exact(rtp))
+        return self._run("monitor", log=log, totals=totals, mode=mode, false_alarms=exact(false_alarms))
+
     def round_player(self) -> RoundPlayer:
         """A player of single rounds, for a game server."""
         return RoundPlayer(self._game.round_player(json.dumps(self._terms)))
@@ -241,10 +322,10 @@ class Game:
         game._terms = self._terms | terms
         return game
 
-    def _run(self, command: str, **arguments: Any) -> Result:
+    def _run(self, command: str, /, *others: Game, **arguments: Any) -> Result:
         counts = {name: whole(arguments.get(name), name) for name in ("rounds", "seed", "threads")}
         request = {"command": command} | self._terms | arguments | counts
-        return Result(self._game.run(json.dumps(request, default=os.fspath)))
+        return Result(self._game.run(json.dumps(request, default=os.fspath), [other._game for other in others]))
 
     def __copy__(self) -> Game:
         game = object.__new__(Game)
@@ -256,6 +337,12 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<parsheet.Game {self._path}>"
+
+
+def _as_written(game: Game, what: str) -> Game:
+    if any(game._terms.values()):
+        raise ParsheetError(f"{what} is taken as it is written, so it can't have a variant, parameters or a strategy")
+    return game
 
 
 def _several(values: Any) -> list[Any]:

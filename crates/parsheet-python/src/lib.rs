@@ -10,7 +10,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use request::{Request, SharedOptions};
 use round_player::RoundPlayer;
-use std::collections::BTreeMap;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -34,20 +34,21 @@ fn read_request<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
 #[pyclass(frozen, module = "parsheet._native")]
 struct Game {
     game: parsheet::Game,
-    /// The bytes of every file that was read, by its path, so that another machine can load the same game.
+    /// The bytes of every file in the order of reading, so that another machine can load the same game whatever its paths
+    /// look like.
     #[pyo3(get)]
-    files: BTreeMap<OsString, Vec<u8>>,
+    files: Vec<Vec<u8>>,
 }
 
 #[pymethods]
 impl Game {
-    /// Loads the model at `path`. A file that is among `files` is taken from there, and not from the disk.
+    /// Loads the model at `path`. The first files that it reads are taken from `files`, and not from the disk.
     #[new]
-    fn new(py: Python, path: PathBuf, mut files: BTreeMap<OsString, Vec<u8>>) -> PyResult<Game> {
-        let is_folder = files.is_empty() && path.is_dir();
+    fn new(py: Python, path: PathBuf, files: Vec<Vec<u8>>) -> PyResult<Game> {
+        let (is_folder, mut given, mut files) = (files.is_empty() && path.is_dir(), files.into_iter(), Vec::new());
         let mut read = |path: &Path| {
-            let bytes = files.remove(path.as_os_str()).map_or_else(|| parsheet_load::read_file(path), Ok)?;
-            files.insert(path.into(), bytes.clone());
+            let bytes = given.next().map_or_else(|| parsheet_load::read_file(path), Ok)?;
+            files.push(bytes.clone());
             Ok(bytes)
         };
         let game = py.detach(|| {
@@ -64,13 +65,14 @@ impl Game {
         player.map(RoundPlayer).map_err(python_error)
     }
 
-    /// Runs a command that is given as JSON. The work goes on another thread, so that this one can see Ctrl-C and
-    /// cancel it.
-    fn run(&self, py: Python, request: &str) -> PyResult<Answer> {
+    /// Runs a command that is given as JSON, with any other games that it compares. The work goes on another thread, so
+    /// that this one can see Ctrl-C and cancel it.
+    fn run(&self, py: Python, request: &str, others: Vec<PyRef<Game>>) -> PyResult<Answer> {
+        let others: Vec<parsheet::Game> = others.iter().map(|other| other.game.clone()).collect();
         let request: Request = read_request(request)?;
         let (cancel, (sender, receiver)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
         let options = parsheet::Options::new().cancel_on(cancel.clone());
-        let work = move || sender.send(request.run(&self.game, options)).is_ok();
+        let work = move || sender.send(request.run(&self.game, &others, options)).is_ok();
         py.detach(move || {
             std::thread::scope(|scope| {
                 std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
@@ -123,11 +125,18 @@ fn program(py: Python, arguments: Vec<OsString>) -> u8 {
     py.detach(|| parsheet::cli::main(arguments))
 }
 
+/// Runs a command that needs no model, and returns its answer.
+#[pyfunction]
+fn answer(py: Python, arguments: Vec<OsString>) -> PyResult<Answer> {
+    py.detach(|| parsheet::cli::answer(arguments)).map(Answer).map_err(python_error)
+}
+
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Game>()?;
     module.add_class::<Answer>()?;
     module.add_class::<RoundPlayer>()?;
+    module.add_function(wrap_pyfunction!(answer, module)?)?;
     module.add_function(wrap_pyfunction!(program, module)?)
 }

@@ -1,6 +1,8 @@
 //! A command with its arguments, as the Python side writes it in JSON. A `Number` travels as text, to stay exact.
 
-use parsheet::{Answer, Error, Game, Number, Options, Profile, SessionPlan, TunePlan};
+use parsheet::{
+    Answer, Error, Game, LivePlay, Log, Number, Options, PlayPlan, Profile, SessionPlan, SignedOff, TunePlan,
+};
 use serde::Deserialize;
 use std::path::PathBuf;
 
@@ -66,6 +68,37 @@ enum Command {
         parameter: String,
         values: Vec<String>,
     },
+    Worth,
+    Diff,
+    Share {
+        out: PathBuf,
+    },
+    Play {
+        find: Option<String>,
+        stops: Vec<Vec<u32>>,
+    },
+    Vectors {
+        out: PathBuf,
+    },
+    Verify {
+        log: PathBuf,
+        first_stop: u32,
+        stake: Option<String>,
+        frequencies: bool,
+    },
+    ExportToStake {
+        out: PathBuf,
+        rtps: Vec<(Option<String>, String)>,
+        analysis: Option<PathBuf>,
+    },
+    ExportToJson {
+        out: PathBuf,
+    },
+    Monitor {
+        log: Option<PathBuf>,
+        totals: Option<(u64, String)>,
+        false_alarms: String,
+    },
 }
 
 #[derive(Deserialize)]
@@ -124,7 +157,7 @@ impl SharedOptions {
 }
 
 impl Request {
-    pub fn run(&self, game: &Game, options: Options) -> Result<Answer, Error> {
+    pub fn run(&self, game: &Game, others: &[Game], options: Options) -> Result<Answer, Error> {
         let options = self.shared.apply(options)?;
         match &self.command {
             Command::Check => game.check(&options),
@@ -134,7 +167,7 @@ impl Request {
             Command::Focus { label } => {
                 game.focus(label, self.shared.precision.as_deref().unwrap_or_default().parse()?, &options)
             }
-            Command::Report { out } => game.report(out, &options),
+            Command::Report { out } => game.report(out, &others.iter().cloned().fold(options, Options::compare)),
             Command::Price { target_rtp, price, parameter } => game.price(
                 target_rtp.parse()?,
                 number(price)?,
@@ -149,6 +182,34 @@ impl Request {
                 game.tune(&plan, &options)
             }
             Command::Sweep { parameter, values } => game.sweep(parameter, &numbers(values)?, &options),
+            Command::Worth => game.worth(&options),
+            Command::Diff => game.diff(others.first().unwrap_or(game), &options),
+            Command::Share { out } => game.share(out, &options),
+            Command::Play { find, stops } => {
+                let mut plan = PlayPlan::default();
+                (plan.find, plan.stops) = (find.clone(), stops.clone());
+                game.play(&plan, &options)
+            }
+            Command::Vectors { out } => game.vectors(out, &options),
+            Command::Verify { log, first_stop, stake, frequencies } => {
+                let mut log = Log::new(log);
+                (log.first_stop, log.stake, log.frequencies) = (*first_stop, number(stake)?, *frequencies);
+                game.verify(&log, &options)
+            }
+            Command::ExportToStake { out, rtps, analysis } => {
+                let mut signed_off = SignedOff::default();
+                let rtps = rtps.iter().map(|(mode, rtp)| Ok((mode.clone(), rtp.parse()?)));
+                (signed_off.rtps, signed_off.analysis) = (rtps.collect::<Result<_, Error>>()?, analysis.clone());
+                game.export_signed_off(out, &signed_off, &options)
+            }
+            Command::ExportToJson { out } => game.export_to_json(out, &options),
+            Command::Monitor { log, totals, false_alarms } => {
+                let live = match totals {
+                    Some((rounds, rtp)) => LivePlay::totals(*rounds, rtp.parse()?),
+                    None => LivePlay::log(log.clone().unwrap_or_default()),
+                };
+                game.monitor(&live.false_alarms(false_alarms.parse()?), &options)
+            }
         }
     }
 }
