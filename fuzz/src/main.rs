@@ -47,6 +47,10 @@ fn read(kind: &str, bytes: &[u8]) -> Result<Answer, Error> {
         "pays" => with("{W: {3: 200}, H: {3: 150}, LOW: {3: 10}}", "file.csv"),
         "lines" => with("[[1, 1, 1], [2, 2, 2]]", "file.csv"),
         "weights" => with("values: {C: {1: 9, Mini: {value: 10, weight: 1}}}", "tables: {t: file.csv}\nvalues: {C: t}"),
+        "parameters" => with("parameters: {spins: 4}", "parameters: file.csv"),
+        "instant-pays" => {
+            load(b"{format: 1, name: P, game: plinko, rows: 2, pays: file.csv}", bytes)?.analyze(&options)
+        }
         "log" => GAME.verify(&Log::new(file("file", bytes)), &options),
         "live" => COIN.monitor(&LivePlay::log(file("file", bytes)), &options),
         "outcomes" => {
