@@ -91,7 +91,7 @@ class Result:
 
     def tables(self) -> list[tuple[Key, ...]]:
         """The keys of each table, for `to_pandas`."""
-        return list(_tables(self._document, ()))
+        return [keys for keys in _tables(self._document, ()) if keys[:1] != ("names",)]
 
     def to_pandas(self, *keys: Key) -> pd.DataFrame:
         """The table at these keys, as in `to_pandas("modes", "base", "bands")`; by default, the first there is.

@@ -41,12 +41,17 @@ def game(tmp_path, monkeypatch):
         ("export --to json --out j", lambda game: game.export("j", to="json")),
         ("monitor live.csv", lambda game: game.monitor("live.csv")),
         ("monitor --rounds 500 --rtp 80%", lambda game: game.monitor(rounds=500, rtp=0.8)),
-        ("share --mode buy --rounds 9 --out g.html", lambda game: game.share("g.html", mode="buy", rounds=9)),
     ],
 )
 def test_a_method_gives_its_commands_json(game, command, tmp_path, words, call):
     name, *flags = words.split()
     assert call(game).to_dict() == json.loads(command(name, tmp_path / "slot.yaml", *flags, "--json").stdout)
+
+
+def test_a_prototype_is_shared(tmp_path):
+    dice = parsheet.from_yaml("{format: 1, name: Dice, game: dice, sides: 6, return: 90%, under: 3}")
+    assert dice.share(tmp_path / "dice.html", rounds=9).to_dict()["modes"]["base"]["rounds"] == 9
+    assert "Dice" in (tmp_path / "dice.html").read_text()
 
 
 def test_every_command_has_a_function_or_a_method(command):

@@ -272,7 +272,7 @@ impl Audit<'_> {
         };
         self.pin(&spins.1);
         let mut states = IndexMap::from([state(from, (is_read || stage.max_spins.is_some()).then_some(0), spins.0)?]);
-        let (mut steps, mut inflows): (Vec<Rc<Step>>, Vec<Vec<(usize, Term)>>) = (Vec::new(), vec![Vec::new()]);
+        let (mut steps, mut inflows) = (Vec::<Rc<Step>>::new(), vec![Vec::<(usize, Term)>::new()]);
         while let Some((_, State { case, played, left })) = states.get_index(steps.len()) {
             let (case, played, left, at) = (case.clone(), *played, *left, steps.len());
             if left == 0 {

@@ -17,7 +17,7 @@ pub(super) struct Terms {
 
 /// Returns the parts of a row, each with its multiplier, its hits and its RTP. A row that isn't split by its multipliers
 /// gets their average, which is then a figure too.
-fn parts<'r>(row: &'r CombinationFigures, per_round: Option<f64>) -> Vec<(Cell, &'r Figure, &'r Figure)> {
+fn parts(row: &CombinationFigures, per_round: Option<f64>) -> Vec<(Cell, &Figure, &Figure)> {
     if !row.by_multiplier.is_empty() {
         return row
             .by_multiplier
