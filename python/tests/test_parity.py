@@ -3,7 +3,6 @@
 import json
 import pickle
 import re
-import shutil
 from pathlib import Path
 
 import nbclient
@@ -13,12 +12,19 @@ import pytest
 import parsheet
 
 ROOT = Path(__file__).parents[2]
+# The wheel under test isn't optimised, so the game is small.
+SLOT = """{format: 1, name: Pair, bet: 1, grid: {reels: 2, rows: 1}, symbols: [A, B], reels: {base: strips.csv},
+parameters: {top: 3}, variants: {long: {parameters: {top: 4}}}, stages: {base: {reels: base}},
+wins: {line: {type: lines, lines: [[1, 1]], pays: {A: {2: top}}}}}"""
 
 
 @pytest.fixture
 def game(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "crates/parsheet/tests/released/0.1", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
+    Path("slot.yaml").write_text(SLOT)
+    Path("strips.csv").write_text("A,A\nB,B\n")
+    Path("live.csv").write_text("stake,win\n1,3\n1,0\n1,0\n")
+    Path("vectors.jsonl").write_text('{"mode": "base", "choices": {"stops": [[1, 1]]}, "win": 3}\n')
     return parsheet.load("slot.yaml")
 
 
@@ -30,7 +36,7 @@ def game(tmp_path, monkeypatch):
             "diff --variant long --mode base --rounds 1e3",
             lambda game: game.diff(game.with_variant("long"), mode="base", rounds=1e3),
         ),
-        ("play --stops 5,8,3", lambda game: game.play(stops=[[5, 8, 3]])),
+        ("play --stops 2,1", lambda game: game.play(stops=[[2, 1]])),
         ("play --find win>1 --seed 3", lambda game: game.play(find="win>1", seed=3)),
         ("vectors --mode base --out v.jsonl", lambda game: game.vectors("v.jsonl", mode="base")),
         ("verify vectors.jsonl --frequencies", lambda game: game.verify("vectors.jsonl", frequencies=True)),
@@ -45,7 +51,9 @@ def game(tmp_path, monkeypatch):
 )
 def test_a_method_gives_its_commands_json(game, command, tmp_path, words, call):
     name, *flags = words.split()
-    assert call(game).to_dict() == json.loads(command(name, tmp_path / "slot.yaml", *flags, "--json").stdout)
+    answer = call(game)
+    assert answer.passed
+    assert answer.to_dict() == json.loads(command(name, tmp_path / "slot.yaml", *flags, "--json").stdout)
 
 
 def test_a_prototype_is_shared(tmp_path):
@@ -65,7 +73,7 @@ def test_every_command_has_a_function_or_a_method(command):
 def test_a_project_starts_in_a_workbook(tmp_path):
     parsheet.init(tmp_path, model="classic-stepper", excel=True)
     assert (tmp_path / "game.xlsx").exists()
-    assert parsheet.load(tmp_path / "game.yaml").check().passed
+    assert parsheet.load(tmp_path / "game.yaml").play().passed
     assert "classic-stepper" in parsheet.bundled_models()
     assert "stages" in parsheet.schema()["properties"]
     with pytest.raises(parsheet.ParsheetError, match="exists already"):

@@ -12,6 +12,9 @@ const SCHEMA_FILE: &str = "parsheet.schema.json";
 const MODEL_FILE: &str = "game.yaml";
 const WORKBOOK_FILE: &str = "game.xlsx";
 
+/// A file's path within a project, and its contents.
+type NamedFile = (String, Vec<u8>);
+
 pub fn schema() -> Answer {
     let schema = parsheet_load::schema();
     Answer::of_text(&schema, format!("{schema:#}"), true)
@@ -29,7 +32,7 @@ pub fn list() -> Answer {
 }
 
 /// Returns the text of a bundled model as a new project has it, and the strip files that it names.
-fn bundled_project(name: &str) -> Result<(String, Vec<(String, Vec<u8>)>), Error> {
+fn bundled_project(name: &str) -> Result<(String, Vec<NamedFile>), Error> {
     let text = bundled::find(MODELS, "bundled model", name)?;
     let on_second_stream =
         text.replacen("\nformat: 1\n", "\nformat: 1\nstream: 2\n", usize::from(!text.contains("\nstream:")));

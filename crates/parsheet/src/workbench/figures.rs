@@ -1,16 +1,16 @@
 //! Works out a design's figures in the background: first roughly, then as `analyze` does, and last as a whole PAR sheet.
 
 use super::designs::Design;
-use super::state::{State, View, Workbench};
+use super::results::Known;
+use super::state::{State, Workbench};
+use super::view::View;
 use crate::{Error, Options};
-use parsheet_analysis::{Analysis, Engines, Finding, analyze, check_analysis, report};
+use parsheet_analysis::{Analysis, Engines, analyze, check_analysis, report};
 use parsheet_design::{Diff, worth};
 use parsheet_load::Model;
-use parsheet_report::pages::headlines::{self, Headline, TargetRow};
+use parsheet_report::pages::headlines::{self, Headline};
 use parsheet_report::{Document, pages};
-use serde::Serialize;
 use serde_json::{Value, json};
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,34 +22,6 @@ const ROUGH_PAIRED_SPINS: f64 = 2e6;
 const FEWEST_ROUNDS: u64 = 2_000;
 /// So many analyses are kept, for the designs that may become a baseline.
 const MOST_ANALYSES: usize = 12;
-
-/// The figures that are always in view.
-#[derive(Default, Serialize)]
-pub struct Figures {
-    /// The mode that the headlines are of.
-    mode: String,
-    headlines: Vec<Headline>,
-    /// Whether the headlines are still those of an earlier design, and whether the targets and findings are.
-    are_headlines_old: bool,
-    are_targets_old: bool,
-    targets: Vec<TargetRow>,
-    findings: Vec<Finding>,
-    /// What is being worked out, if anything is.
-    work: Option<&'static str>,
-    /// Why the design has no figures, if it has none.
-    mistake: Option<String>,
-}
-
-impl Figures {
-    pub fn await_another(&mut self) {
-        (self.are_headlines_old, self.are_targets_old, self.work, self.mistake) =
-            (true, true, Some("Working out the figures"), None);
-    }
-}
-
-/// The sharpest analysis of one mode of each recent design, with the view that names that mode and whether it is rough.
-#[derive(Default)]
-pub struct KnownAnalyses(VecDeque<(u64, View, bool, Arc<(Model, Analysis)>)>);
 
 /// The work on one design.
 #[derive(Clone)]
@@ -100,9 +72,9 @@ impl Job {
             .analyses
             .0
             .iter()
-            .find(|known| (known.0, &known.1) == (design.id, &self.view) && (is_rough || !known.2));
+            .find(|known| (known.design, &known.view) == (design.id, &self.view) && (is_rough || !known.is_rough));
         if let Some(known) = known {
-            return Ok(known.3.clone());
+            return Ok(known.found.clone());
         }
         drop(state);
         let found = Arc::new(self.run(design, is_rough, |engines, _| {
@@ -111,8 +83,9 @@ impl Job {
             Ok((engines.model.clone(), analyze(engines, &modes, rounds)?))
         })?);
         let analyses = &mut self.workbench.lock().analyses.0;
-        analyses.retain(|known| (known.0, &known.1) != (design.id, &self.view));
-        analyses.push_front((design.id, self.view.clone(), is_rough && !is_exact(&found.1), found.clone()));
+        analyses.retain(|known| (known.design, &known.view) != (design.id, &self.view));
+        let is_rough = is_rough && !is_exact(&found.1);
+        analyses.push_front(Known { design: design.id, view: self.view.clone(), is_rough, found: found.clone() });
         analyses.truncate(MOST_ANALYSES);
         Ok(found)
     }

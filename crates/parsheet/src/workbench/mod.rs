@@ -1,19 +1,23 @@
 //! The command `watch`, which serves the workbench on loopback.
 //!
 //! A design is the contents of a model's files (`designs`). Each edit, save or accepted tuning gives another, and `state`
-//! holds them all with what the page shows. `figures` works those out in the background, `tables` and `tuning` make new
-//! designs, and `play` serves rounds. `server` checks every request before any of those sees it.
+//! holds them all with what the page shows. `server` checks each request, and `actions` carries it out: `figures` works in
+//! the background, `tables` and `tuning` make new designs, and `play` serves rounds.
 
+mod actions;
 mod designs;
 mod figures;
 mod play;
+mod results;
 mod server;
 mod state;
 mod tables;
 mod tuning;
+mod view;
 
 use crate::{Answer, Error, Options};
 use parsheet_load::read_file;
+use play::random;
 use state::Workbench;
 use std::io::Write;
 use std::path::Path;
@@ -21,10 +25,6 @@ use std::time::Duration;
 
 /// How often the model's files are read again.
 const POLL_INTERVAL: Duration = Duration::from_millis(40);
-
-fn random() -> Result<u64, Error> {
-    getrandom::u64().map_err(|error| Error::new(format!("the system gives no random numbers: {error}")))
-}
 
 /// Serves the workbench until the options' cancel flag is set.
 pub fn watch(path: &Path, port: u16, options: &Options) -> Result<Answer, Error> {

@@ -1,6 +1,5 @@
 //! Serves the rounds that the page plays.
 
-use super::random;
 use crate::prototype::jumps::find;
 use crate::{Error, Game, Options};
 use parsheet_handover::{NamedState, Server, play_in_sequence};
@@ -30,6 +29,10 @@ enum Wanted {
     Batch { state: NamedState },
     /// A round that meets a condition.
     Found { condition: String },
+}
+
+pub fn random() -> Result<u64, Error> {
+    getrandom::u64().map_err(|error| Error::new(format!("the system gives no random numbers: {error}")))
 }
 
 pub fn serve(game: &Game, options: Options, Request { mode, wanted }: Request) -> Result<Value, Error> {

@@ -1,6 +1,7 @@
 //! Answers the browser's requests. Only a page that this run has served may change anything.
 
-use super::state::{Action, Workbench};
+use super::actions::Action;
+use super::state::Workbench;
 use crate::prototype::page;
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};

@@ -180,7 +180,7 @@ fn every_table_of_every_bundled_model_takes_a_change_in_its_own_place() {
                 .filter_map(|(row, column, cell)| {
                     cell.as_ref().filter(|cell| cell.place.is_some()).map(|cell| (row, column, &cell.text))
                 })
-                .last()
+                .next_back()
                 .unwrap_or_else(|| panic!("{path:?} {}", table.name));
             let texts = match table.kind {
                 TableKind::Strips if table.can_grow[column] => vec![text.clone(); 2],
