@@ -27,6 +27,13 @@ pub struct Analysis {
     pub family: Option<Family>,
 }
 
+impl Analysis {
+    /// Returns the indices and the figures of the modes, for an analysis that has every mode of its model.
+    pub fn numbered_modes(&self) -> (Vec<usize>, Vec<ModeFigures>) {
+        self.modes.values().cloned().enumerate().unzip()
+    }
+}
+
 pub(crate) fn analysis_of_tallies(engines: &Engines, modes: &[usize], tallies: &[Tally]) -> Analysis {
     let all = modes.iter().zip(tallies).map(|(&mode, tally)| engines.tally_figures(mode, tally)).collect();
     analysis_of(engines, modes, engines.all_as_shown(modes, all))

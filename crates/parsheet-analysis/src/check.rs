@@ -88,7 +88,7 @@ pub fn check_analysis(
     analysis: &Analysis,
     rounds: Option<u64>,
 ) -> Result<(Vec<Finding>, Vec<Limits>), Fault> {
-    let (modes, all): (Vec<usize>, Vec<ModeFigures>) = analysis.modes.values().cloned().enumerate().unzip();
+    let (modes, all) = analysis.numbered_modes();
     Ok((findings_of(engines, &modes, &all), test_limits(engines, &modes, &all, rounds)?))
 }
 

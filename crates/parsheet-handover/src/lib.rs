@@ -2,7 +2,7 @@
 //!
 //! Most of it deals with single rounds, by the plain rules. A round is fixed by its list of picks (`choices.rs`), from
 //! which `trace.rs` plays it again step by step. To find a rare round, `find.rs` changes the random words behind the
-//! picks (`tape.rs`), guided by how near each round comes (`nearness.rs`).
+//! picks (`tape.rs`), guided by how near each round comes (`nearness.rs`). `rare_rounds.rs` draws many such rounds, with their chance.
 //!
 //! Such rounds are shown by [`play_rounds`], listed by [`vectors()`] and written as tables by [`export()`]. In the other
 //! direction, [`verify()`] replays a server's log, and [`monitor()`] tests the wins of live play.
@@ -24,6 +24,7 @@ mod logged_rounds;
 mod mode_setup;
 mod monitor;
 mod nearness;
+mod rare_rounds;
 mod replay;
 mod resolved;
 mod sequence;

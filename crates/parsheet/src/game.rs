@@ -1,14 +1,14 @@
-//! A loaded model, and the commands that measure it. Its other commands are in `design.rs` and `handover.rs`.
+//! A loaded model, and the commands that measure it. Its other commands are in `report.rs`, `design.rs` and `handover.rs`.
 
 use crate::error::{IntoError, require};
 use crate::{Answer, CustomGame, Error, Number, Options, SessionPlan};
 use parsheet_analysis::{
-    Check, ComparedGame, Engines, Limits, ParSheet, RunPlan, analyze, analyze_as, analyze_exactly, check, focus,
-    merge_shards, price, report, session, simulate_as, usual_session,
+    Check, Engines, Limits, RunPlan, analyze_as, analyze_exactly, check, focus, merge_shards, price, session,
+    simulate_as, usual_session,
 };
-use parsheet_load::{Model, Overrides, Spec, compile, unwritable};
+use parsheet_load::{Model, Overrides, Spec, compile};
 use parsheet_model::{Fault, Ratio};
-use parsheet_report::{pages, slug};
+use parsheet_report::pages;
 use std::path::{Path, PathBuf};
 
 /// The rounds that `simulate` plays of each mode by default.
@@ -157,66 +157,6 @@ impl Game {
         })
     }
 
-    /// Analyzes and simulates the game, reconciles the two, and writes the PAR sheet to `folder`. An interrupted run
-    /// writes nothing.
-    ///
-    /// Unless the options name a variant, each of the model's variants gets a sheet of its own under `variants`.
-    /// The variant `stake`, which rounds wins for the export, gets one only when it is named.
-    pub fn report(&self, folder: impl AsRef<Path>, options: &Options) -> Result<Answer, Error> {
-        let folder = folder.as_ref();
-        let mut sheets = vec![(String::new(), self.sheet(folder, options)?)];
-        let has_sheet = |name: &&str| options.overrides.variant.is_none() && !self.is_stake_variant(name);
-        for name in self.model.spec.variant_names().into_iter().filter(has_sheet) {
-            let mut places = (1..).map(|copy| {
-                format!("variants/{}", slug(&if copy > 1 { format!("{name} {copy}") } else { name.into() }))
-            });
-            let place = places.find(|place| !place.ends_with('/') && sheets.iter().all(|(taken, _)| taken != place));
-            sheets.push((place.unwrap_or_default(), self.sheet(folder, &options.clone().variant(name))?));
-        }
-        let of_variant = |(place, (sheet, _)): &(String, (ParSheet, _))| ComparedGame {
-            analysis: sheet.analysis.clone(),
-            folder: Some(place.clone()),
-            passed: Some(sheet.passed()),
-        };
-        let mut others: Vec<ComparedGame> = sheets[1..].iter().map(of_variant).collect();
-        // The sheet of one variant shows the base game of each other version beside its own.
-        let versions = [None].into_iter().chain(self.model.spec.variant_names().into_iter().map(Some));
-        let is_other = |name: &Option<&str>| options.overrides.variant.as_deref().is_some_and(|own| Some(own) != *name);
-        for name in versions.filter(is_other).filter(|name| name.is_none_or(|name| !self.is_stake_variant(name))) {
-            let overrides = Overrides { variant: name.map(String::from), ..Overrides::default() };
-            let base_game =
-                |engines: &mut Engines, _: &[usize]| analyze(engines, &[engines.base_mode()], options.rounds);
-            // A version that can't be analyzed, as one that is yet to be tuned, doesn't hold up this sheet.
-            let analysis = self.run(&Options { mode: None, overrides, ..options.clone() }, base_game).ok();
-            others.extend(analysis.map(|analysis| ComparedGame { analysis, folder: None, passed: None }));
-        }
-        let as_it_stands = Options { mode: None, overrides: Overrides::default(), ..options.clone() };
-        for model in &options.compared {
-            let game = Game { model: model.clone(), path: PathBuf::new() };
-            let analysis = game.run(&as_it_stands, |engines, modes| analyze(engines, modes, options.rounds))?;
-            others.push(ComparedGame { analysis, folder: None, passed: None });
-        }
-        let is_interrupted = options.settings.control.is_cancelled();
-        sheets[0].1.0.others = others;
-        sheets.iter_mut().for_each(|(_, (sheet, _))| sheet.analysis.identity.interrupted = is_interrupted);
-        // The model's own sheet is written last, and gives the answer.
-        let write = |(place, (sheet, model)): &(String, (ParSheet, Model))| {
-            let folder = if place.is_empty() { folder.into() } else { folder.join(place) };
-            let answer = Answer::of_text(sheet, pages::summary(sheet), sheet.passed());
-            answer.shown_as(pages::par_sheet(sheet, model)).written(&folder, "par")
-        };
-        sheets[1..].iter().try_for_each(|sheet| write(sheet).map(drop)).and_then(|()| write(&sheets[0]))
-    }
-
-    /// Works out one PAR sheet, and returns it with the model as the options have changed it.
-    fn sheet(&self, folder: &Path, options: &Options) -> Result<(ParSheet, Model), Error> {
-        self.run(options, |engines, modes| {
-            // A folder that can't be written is better found before the work than after it.
-            std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
-            Ok((report(engines, modes, options.rounds)?, engines.model.clone()))
-        })
-    }
-
     /// Finds the price at which a bought mode returns `target_rtp`. The options must name the mode.
     ///
     /// With `keep_price`, in bets, it also solves the mode's entry weights so that this price meets the target,
@@ -302,13 +242,5 @@ impl Game {
             command(&mut engines, &modes)
         });
         result.map_err(|fault| self.model.spec.mistake(*fault).into_error())
-    }
-}
-
-impl Options {
-    /// Adds a game that [`Game::report`] shows side by side with the one that it is about.
-    pub fn compare(mut self, other: Game) -> Options {
-        self.compared.push(other.model);
-        self
     }
 }

@@ -45,6 +45,7 @@ mod handover;
 mod options;
 mod profile;
 mod prototype;
+mod report;
 mod results;
 mod round_player;
 #[cfg(feature = "page-server")]

@@ -49,7 +49,7 @@ impl Found {
 
 /// Tests targets on an analysis of every mode. A simulated figure must have its 95% interval inside its range.
 pub(super) fn tests_of(engines: &Engines, targets: &[Target], analysis: &Analysis) -> Vec<LimitTest> {
-    let (modes, all): (Vec<usize>, Vec<ModeFigures>) = analysis.modes.values().cloned().enumerate().unzip();
+    let (modes, all) = analysis.numbered_modes();
     let mut tester = Tester::new(engines, &modes, &all);
     tester.errors = ERRORS;
     tester.tests(targets)
@@ -57,7 +57,7 @@ pub(super) fn tests_of(engines: &Engines, targets: &[Target], analysis: &Analysi
 
 impl Job<'_> {
     fn goals(&self, engines: &Engines) -> Vec<Goal> {
-        let (modes, all): (Vec<usize>, Vec<ModeFigures>) = self.before.modes.values().cloned().enumerate().unzip();
+        let (modes, all) = self.before.numbered_modes();
         let tester = Tester::new(engines, &modes, &all);
         let each = [(self.targets, false), (self.wishes, true)]
             .into_iter()
@@ -101,7 +101,7 @@ impl Job<'_> {
             if search.measurer.is_cancelled() {
                 break;
             }
-            let (modes, all): (Vec<usize>, Vec<ModeFigures>) = analysis.modes.values().cloned().enumerate().unzip();
+            let (modes, all) = analysis.numbered_modes();
             search.now.figures = search.measurer.read(
                 &Engines::without_kernels(&model, self.settings, true),
                 &every_goal,
@@ -185,7 +185,7 @@ impl Job<'_> {
             }
         }
         let findings = |engines: &Engines, analysis: &Analysis| {
-            let (modes, all): (Vec<usize>, Vec<ModeFigures>) = analysis.modes.values().cloned().enumerate().unzip();
+            let (modes, all) = analysis.numbered_modes();
             findings_of(engines, &modes, &all)
         };
         let (known, mut findings) = (findings(&earlier, self.before), findings(&engines, &analysis));

@@ -108,7 +108,7 @@ impl Family<'_> {
     }
 
     fn test(&self, target: &Target) -> Option<LimitTest> {
-        let (modes, all): (Vec<usize>, Vec<_>) = self.analysis.modes.values().cloned().enumerate().unzip();
+        let (modes, all) = self.analysis.numbered_modes();
         Tester::new(self.engines, &modes, &all).tests(std::slice::from_ref(target)).pop()
     }
 

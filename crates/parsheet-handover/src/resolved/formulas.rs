@@ -3,7 +3,8 @@
 use super::present;
 use crate::state::exact_json;
 use parsheet_model::{
-    Arithmetic, BLANK, Comparison, Expr, FIRST_SYMBOL_VAR, Formula, Over, Reading, Slot, Stage, Symbol, Table, Weights,
+    Arithmetic, BLANK, Comparison, Expr, FIRST_SYMBOL_VAR, Formula, Over, Ratio, Reading, Slot, Stage, Steps, Symbol,
+    Table, Weights,
 };
 use serde_json::{Value, json};
 
@@ -52,6 +53,13 @@ impl StageWriter<'_> {
             .collect()
     }
 
+    pub fn pays(self, table: &[(Symbol, Steps<Ratio>)]) -> Value {
+        let steps = |steps: &Steps<Ratio>| {
+            steps.0.iter().map(|&(count, pay)| json!({"count": count, "pay": exact_json(pay)})).collect::<Value>()
+        };
+        Value::Object(table.iter().map(|(symbol, own)| (self.slot.name(*symbol).into(), steps(own))).collect())
+    }
+
     /// Writes a table of numbers with their labels, or of symbols.
     pub fn values(self, id: usize) -> Value {
         let table = &self.slot.tables[id];
@@ -90,7 +98,7 @@ impl StageWriter<'_> {
             Expr::Spin => json!(["spin"]),
             Expr::Empty => json!(["empty"]),
             Expr::Reading(reading) => self.reading(*reading),
-            Expr::Pays(table, operands) => call("pays", Some(super::slot::pays(self.slot, table)), &operands[..]),
+            Expr::Pays(table, operands) => call("pays", Some(self.pays(table)), &operands[..]),
             Expr::Arithmetic(sign, pair) => {
                 let signs = [
                     (Arithmetic::Add, "+"),

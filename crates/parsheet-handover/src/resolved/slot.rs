@@ -4,8 +4,8 @@ use super::formulas::StageWriter;
 use super::{present, rounding};
 use crate::state::exact_json;
 use parsheet_model::{
-    Cascade, Grid, HoldStage, Ladder, Mode, Modifier, Ratio, Reel, ReelSet, Shape, Slot, SpinStage, Stage, StageKind,
-    Steps, Strip, Symbol, WildMultiplier, WinOptions, WinRule,
+    Cascade, Grid, HoldStage, Ladder, Mode, Modifier, Reel, ReelSet, Shape, Slot, SpinStage, Stage, StageKind, Strip,
+    WildMultiplier, WinOptions, WinRule,
 };
 use serde_json::{Map, Value, json};
 
@@ -16,13 +16,6 @@ fn word(variant: impl std::fmt::Debug) -> String {
 
 fn from_one<'n>(numbers: impl IntoIterator<Item = &'n usize>) -> Value {
     numbers.into_iter().map(|number| number + 1).collect()
-}
-
-pub(super) fn pays(slot: &Slot, table: &[(Symbol, Steps<Ratio>)]) -> Value {
-    let steps = |steps: &Steps<Ratio>| {
-        steps.0.iter().map(|&(count, pay)| json!({"count": count, "pay": exact_json(pay)})).collect::<Value>()
-    };
-    Value::Object(table.iter().map(|(symbol, own)| (slot.name(*symbol).into(), steps(own))).collect())
 }
 
 pub(super) fn entries(slot: &Slot, mode: &Mode) -> Value {
@@ -132,7 +125,7 @@ impl StageWriter<'_> {
             "direction": rule.direction().map(word),
             "lines": rule.lines().map(|lines| lines.iter().map(|line| line.iter().map(|row| row + 1).collect::<Value>()).collect::<Value>()),
             "unit": exact_json(*unit),
-            "pays": pays(self.slot, table),
+            "pays": self.pays(table),
             "combos": rule.combos().iter().map(combo).collect::<Value>(),
             "wilds": wilds.iter().map(wild).collect::<Value>(),
             "wild_multipliers": word(wild_multipliers),

@@ -30,7 +30,7 @@ impl EditableTable {
         cells.concat()
     }
 
-    /// Whether `other` is this table with these changes made, and with no others but in cells that share their place.
+    /// Whether the changed cells of `other` hold what these changes ask for. Of strips, each changed reel is compared whole.
     pub fn becomes(&self, other: &EditableTable, changes: &[CellChange]) -> bool {
         if self.kind == TableKind::Strips {
             let is_alike = |column: usize| {

@@ -11,18 +11,11 @@
 //!
 //! Counts from which the condition stays the same are taken as one.
 
+use super::condition::Condition;
 use super::rules::KnownBoard;
 use super::{Audit, Term};
 use crate::number::Style;
 use parsheet_model::{Expr, Formula, Grid, Reel, StageId, Symbol};
-
-#[derive(Clone, Debug)]
-pub(super) struct Condition {
-    pub symbol: Symbol,
-    /// Whether each count is allowed. The last stands for all larger ones too.
-    allowed: Vec<bool>,
-    pub text: String,
-}
 
 /// The spins that a table is about: those of one reel set on one grid, perhaps under a condition.
 #[derive(Clone, Copy, Debug)]
@@ -34,28 +27,6 @@ pub(super) struct Spins<'s> {
 
 /// One reel's factor of a product, with its name, by the count of the condition's symbol on that reel.
 pub(super) type Factor = (String, Vec<Term>);
-
-impl Condition {
-    pub fn allows(&self, count: usize) -> bool {
-        self.allowed[self.lumped(count)]
-    }
-
-    fn lumped(&self, count: usize) -> usize {
-        count.min(self.allowed.len() - 1)
-    }
-
-    /// Returns the terms of the reels so far, by their count, after one more reel with this factor.
-    pub fn convolved(&self, before: &[Term], factor: &[Term]) -> Vec<Term> {
-        let mut sums = vec![Term::number(0); self.allowed.len()];
-        for (count, earlier) in before.iter().enumerate() {
-            for (own, term) in factor.iter().enumerate() {
-                let sum = &mut sums[self.lumped(count + own)];
-                *sum = sum.clone() + earlier.clone() * term.clone();
-            }
-        }
-        sums
-    }
-}
 
 impl Audit<'_> {
     /// Returns a mode's `given` as a condition, if it counts one symbol, on strips and on a grid of fixed heights.

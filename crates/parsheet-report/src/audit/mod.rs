@@ -8,6 +8,7 @@
 //! spin. Then `rules` follows a list of rules, `visits`, `lengths` and `hold` a stage, and `round` a mode. Start at `term`
 //! and `sheet`, which all of them write with.
 
+mod condition;
 mod given;
 mod hold;
 mod inputs;

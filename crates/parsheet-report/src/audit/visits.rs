@@ -8,7 +8,7 @@
 //!                / (1 − the chance that a spin leads back to the same state)
 //! ```
 
-use super::given::Condition;
+use super::condition::Condition;
 use super::rules::{Arrival, Atom, Case, Effect, Known, Site, Variables, fixed, read_before, reads_board};
 use super::{Audit, Term};
 use crate::number::Style;

@@ -1,6 +1,7 @@
 //! What the win rules pay in a spin: the combination tables, as formulas.
 
-use super::given::{Condition, Spins};
+use super::condition::Condition;
+use super::given::Spins;
 use super::{Audit, RTP, Term};
 use crate::number::Style;
 use parsheet_model::{Combine, Direction, Shape, SpinStage, StageId, Symbol, WinRule, Winner};

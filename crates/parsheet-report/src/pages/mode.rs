@@ -3,7 +3,7 @@
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table, Tone, led_by};
 use crate::number::{Style, plain};
 use parsheet_analysis::Analysis;
-use parsheet_stats::{Band, Figure, ModeFigures};
+use parsheet_stats::{Band, Figure, ModeFigures, StageFigures};
 
 pub(super) const RTP: Style = Style::Percent(4);
 /// Odds longer than this would squeeze the part of a chart that matters.
@@ -14,6 +14,11 @@ pub(super) const AVERAGES: &str = "An average is of one trigger, before the cap,
 /// The titles of the columns that [`headline_cells`] fills.
 pub(super) const HEADLINES: [&str; 6] =
     ["Cost", "RTP", "Hit frequency", "Standard deviation", "Max win", "Max win odds"];
+
+/// Whether a stage is more than the one spin that every round starts with.
+pub(super) fn is_feature(stage: &StageFigures) -> bool {
+    stage.is_triggered() || stage.mean_spins.as_ref().is_some_and(|spins| spins.value > 1.0 + 1e-9)
+}
 
 /// Returns the base game, whatever name it is shown under, or else the first mode.
 pub(super) fn base_of(analysis: &Analysis) -> Option<(&String, &ModeFigures)> {
@@ -83,7 +88,7 @@ pub(super) fn trigger_odds(chance: &Option<Figure>) -> Cell {
 /// Returns the split of a mode's RTP by stage, with each feature's odds, length and average win.
 pub(super) fn features(mode: &str, figures: &ModeFigures) -> Table {
     let rows = figures.stages.iter().map(|(name, stage)| {
-        let is_feature = super::stage::is_feature(stage);
+        let is_feature = is_feature(stage);
         let chance = stage.trigger_probability.as_ref().map(|chance| chance.value);
         let repeats =
             stage.visits.as_ref().filter(|visits| chance.is_none_or(|chance| visits.value > chance * (1.0 + 1e-6)));

@@ -1,7 +1,7 @@
 //! The mechanics of one stage, before the cap.
 
 use super::combinations::{self, Terms};
-use super::mode::{AVERAGES, RTP, base_of, trigger_odds};
+use super::mode::{AVERAGES, RTP, base_of, is_feature, trigger_odds};
 use crate::document::{Block, Cell, Chart, Marks, Scale, Series, Table};
 use crate::number::{Style, plain};
 use indexmap::IndexSet;
@@ -16,11 +16,6 @@ const VISIBLE: f64 = 1e-4;
 
 /// The columns and the rows that depend on how often a mode comes to a stage, and not on what happens there.
 const OF_MODE: [&str; 4] = ["RTP", "Trigger odds", "RTP paid after so many", "Full board, per round"];
-
-/// Whether a stage is more than the one spin that every round starts with.
-pub(super) fn is_feature(stage: &StageFigures) -> bool {
-    stage.is_triggered() || stage.mean_spins.as_ref().is_some_and(|spins| spins.value > 1.0 + 1e-9)
-}
 
 /// Returns the tables and charts of a stage in one mode. `terms` gives those of a win rule by its name, if they are known.
 pub(super) fn blocks(

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 #[command(
     name = "parsheet",
     version,
-    after_help = "Exit status: 0 done; 1 a target or the reconciliation failed; 2 bad input; 130 interrupted."
+    after_help = "Exit status: 0 done; 1 a target, a limit, a precision or a comparison failed; 2 bad input; 130 interrupted."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -29,16 +29,16 @@ pub struct Arguments {
     #[arg(long, global = true, value_name = "NAME", display_order = 99)]
     strategy: Option<String>,
     /// One seed gives one result, on any number of threads
-    #[arg(long, global = true, default_value_t = 1, display_order = 100)]
+    #[arg(long, global = true, value_name = "N", default_value_t = 1, display_order = 100)]
     seed: u64,
     /// The random stream of whole rounds: 1 as in release 0.1, or 2, which is faster [default: the model's, or 1]
     #[arg(long, global = true, value_name = "N", display_order = 100)]
     stream: Option<u32>,
-    /// [default: every core]
-    #[arg(long, global = true, display_order = 100)]
+    /// Threads to work on [default: every core]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
     threads: Option<usize>,
     /// Multiply the work that the exact engine may do before it gives a part up
-    #[arg(long, global = true, default_value_t = 1.0, display_order = 100)]
+    #[arg(long, global = true, value_name = "FACTOR", default_value_t = 1.0, display_order = 100)]
     effort: f64,
 }
 
@@ -62,7 +62,7 @@ pub enum Command {
         #[arg(long, conflicts_with_all = ["rounds", "precision", "checkpoint", "shard"])]
         exact_only: bool,
         /// Go on until the RTP's 95% interval is within this, as in 0.01%
-        #[arg(long, value_parser = number)]
+        #[arg(long, value_name = "PERCENT", value_parser = number)]
         precision: Option<Number>,
         #[command(flatten)]
         saved: Saved,
@@ -79,7 +79,7 @@ pub enum Command {
         focus: Option<String>,
         /// Go on until the RTP's 95% interval is within this, as in 0.01%; with --focus, the relative standard error at
         /// which that stops [default: 1%]
-        #[arg(long, value_parser = number)]
+        #[arg(long, value_name = "PERCENT", value_parser = number)]
         precision: Option<Number>,
         #[command(flatten)]
         saved: Saved,
@@ -102,7 +102,7 @@ pub enum Command {
     Report {
         #[command(flatten)]
         of: Subject,
-        /// [default: reports/<the model's file name>]
+        /// The folder to write [default: reports/<the model's file name>]
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
         #[command(flatten)]
@@ -116,7 +116,7 @@ pub enum Command {
     Price {
         #[command(flatten)]
         of: Subject,
-        /// As in 96%
+        /// The RTP that the mode is to have, as in 96%
         #[arg(long, value_name = "RTP", value_parser = number)]
         target_rtp: Number,
         /// Keep this price, in bets, and solve the entry weights that meet the target
@@ -135,7 +135,7 @@ pub enum Command {
     Sweep {
         #[command(flatten)]
         of: Subject,
-        /// As in spins=8..12, spins=8..20:4 or spins=8,10,15
+        /// The parameter and its values, as in spins=8..12, spins=8..20:4 or spins=8,10,15
         #[arg(long, value_name = "NAME=VALUES", value_parser = values)]
         vary: Option<(String, Vec<Number>)>,
         /// Also write sweep.html, sweep.xlsx, sweep.json and charts/ there
@@ -160,8 +160,8 @@ pub enum Command {
     Watch {
         #[command(flatten)]
         of: Subject,
-        /// 0 takes any that is free
-        #[arg(long, default_value_t = 7727)]
+        /// The port on this machine; 0 takes any that is free
+        #[arg(long, value_name = "N", default_value_t = 7727)]
         port: u16,
         #[command(flatten)]
         profiles: Profiles,
@@ -240,12 +240,12 @@ pub struct Tune {
     #[arg(long, value_name = "RTPS", value_parser = number, value_delimiter = ',', conflicts_with_all = ["rtp", "target"])]
     versions: Vec<Number>,
     /// Stop after this long, as in 90s, 5m or 1h, and write the best design so far
-    #[arg(long, value_parser = super::values::duration)]
+    #[arg(long, value_name = "DURATION", value_parser = super::values::duration)]
     time: Option<std::time::Duration>,
-    /// In place of the model's targets: as in 96%, or 88%,94% for a model each. Alone, it exchanges only ordinary symbols
+    /// An RTP to meet in place of the model's targets, as in 96%, or 88%,94% for a model each. Alone, it exchanges only ordinary symbols
     #[arg(long, value_parser = number, value_delimiter = ',')]
     rtp: Vec<Number>,
-    /// As in hit_rate=30%, std_dev=8+-0.5 or "stages.free.trigger_probability=1 in 150"; may be repeated
+    /// A figure to meet, as in hit_rate=30%, std_dev=8+-0.5 or "stages.free.trigger_probability=1 in 150"; may be repeated
     /// [default: the model's targets]
     #[arg(long, value_name = "FIGURE=VALUE")]
     target: Vec<String>,
@@ -286,13 +286,13 @@ impl Profiles {
 pub struct Session {
     /// The YAML file
     pub model: PathBuf,
-    /// [default: the base game]
+    /// The mode that is played [default: the base game]
     #[arg(long)]
     pub mode: Option<String>,
     /// The length of the session
     #[arg(long, value_name = "N", value_parser = count)]
     rounds: u64,
-    /// [default: the price of 100 rounds, or of 20 bought ones]
+    /// What the player starts with [default: the price of 100 rounds, or of 20 bought ones]
     #[arg(long, value_name = "BETS", value_parser = number)]
     bankroll: Option<Number>,
     /// Stop on being this far behind
@@ -301,14 +301,14 @@ pub struct Session {
     /// Stop on being this far ahead
     #[arg(long, value_name = "BETS", value_parser = number)]
     take_profit: Option<Number>,
-    /// Rounds in a row that pay nothing [default: 10]
-    #[arg(long, value_name = "L", value_parser = count)]
+    /// Give the chance of so many rounds in a row that pay nothing [default: 10]
+    #[arg(long, value_name = "N", value_parser = count)]
     streak: Option<u64>,
     /// The chance of ruin that the needed bankroll allows [default: 5%]
-    #[arg(long, value_parser = number)]
+    #[arg(long, value_name = "PERCENT", value_parser = number)]
     risk: Option<Number>,
-    /// Of the house's reserve [default: 99%]
-    #[arg(long, value_parser = number)]
+    /// The chance that the house's reserve is enough [default: 99%]
+    #[arg(long, value_name = "PERCENT", value_parser = number)]
     confidence: Option<Number>,
     /// Round wins as the model's wallet does at this stake
     #[arg(long, value_parser = number)]

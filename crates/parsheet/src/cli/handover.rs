@@ -10,15 +10,15 @@ use std::path::PathBuf;
 #[derive(Subcommand)]
 pub enum Handover {
     /// Show a round step by step: from the seed, from forced stops, or found by a condition
-    #[command(mut_arg("mode", |mode| mode.help("[default: the base game]")))]
+    #[command(mut_arg("mode", |mode| mode.help("The mode that is played [default: the base game]")))]
     #[command(mut_arg("rounds", |rounds| rounds.help("How many to show [default: 1]")))]
     Play {
         #[command(flatten)]
         of: Subject,
-        /// As in cap, Grand, free, or "retriggers >= 2 and win > 100"
+        /// The kind of round to show, as in cap, Grand, free, or "retriggers >= 2 and win > 100"
         #[arg(long, value_name = "CONDITION")]
         find: Option<String>,
-        /// From 1, as in 3,17,5,22,9; later spins follow after a /
+        /// The stops to force, counted from 1, as in 3,17,5,22,9; later spins follow after a /
         #[arg(long, value_parser = stops, value_delimiter = '/', conflicts_with = "find")]
         stops: Vec<Vec<u32>>,
     },
@@ -37,13 +37,13 @@ pub enum Handover {
         model: PathBuf,
         /// JSON Lines or CSV; - for standard input; or an exported folder
         log: PathBuf,
-        /// Of rounds that name none [default: the base game]
+        /// The mode of rounds that name none [default: the base game]
         #[arg(long)]
         mode: Option<String>,
         /// The number that the log gives to a strip's first stop
         #[arg(long, value_name = "N", default_value_t = 1)]
         first_stop: u32,
-        /// Of rounds that give none, in the unit of their wins [default: wins are in bets]
+        /// The stake of rounds that give none, in the unit of their wins [default: wins are in bets]
         #[arg(long, value_parser = number)]
         stake: Option<Number>,
         /// Also fail if the log's choices don't fit their weights
@@ -75,7 +75,7 @@ pub enum Handover {
         /// A CSV file with the columns stake and win, and perhaps mode and rounds; - for standard input
         #[arg(required_unless_present = "rtp")]
         log: Option<PathBuf>,
-        /// Of rounds that name none [default: the base game]
+        /// The mode of rounds that name none [default: the base game]
         #[arg(long)]
         mode: Option<String>,
         /// In place of a log: the rounds that were played, all at one stake
@@ -85,7 +85,7 @@ pub enum Handover {
         #[arg(long, value_parser = share, requires = "rounds", conflicts_with = "log")]
         rtp: Option<Number>,
         /// How often a correct game may raise an alarm
-        #[arg(long, value_name = "RATE", value_parser = number, default_value = "1%")]
+        #[arg(long, value_name = "PERCENT", value_parser = number, default_value = "1%")]
         false_alarms: Number,
     },
 }

@@ -12,7 +12,7 @@ mod reading;
 pub(super) use amounts::{Amount, Atom, KnownBoard, Polynomial};
 pub(super) use reading::{Variables, read_before, reads_board};
 
-use super::given::Condition;
+use super::condition::Condition;
 use super::{Audit, Term};
 use crate::number::Style;
 use indexmap::IndexMap;
