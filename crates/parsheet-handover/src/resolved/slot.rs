@@ -5,7 +5,7 @@ use super::{present, rounding};
 use crate::state::exact_json;
 use parsheet_model::{
     Cascade, Grid, HoldStage, Ladder, Mode, Modifier, Reel, ReelSet, Shape, Slot, SpinStage, Stage, StageKind, Strip,
-    WildMultiplier, WinOptions, WinRule,
+    Symbol, WildMultiplier, WinOptions, WinRule,
 };
 use serde_json::{Map, Value, json};
 
