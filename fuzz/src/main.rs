@@ -56,7 +56,7 @@ fn serve(text: &str) -> Result<(), Error> {
         player.play("base", &state, random)?;
     }
     _ = GAME.round_player(&Options::new().threads(1))?.replay(text);
-    player.replay(text).or_else(|_| player.resume(text, "collect", random)).map(drop)
+    player.replay(text).or_else(|_| player.resume(text, "risky", random)).map(drop)
 }
 
 fn file(name: &str, bytes: &[u8]) -> PathBuf {

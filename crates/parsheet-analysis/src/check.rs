@@ -118,6 +118,10 @@ pub fn findings_of(engines: &Engines, modes: &[usize], all: &[ModeFigures]) -> V
             ));
         }
     }
+    found.extend(engines.model.targets.iter().filter(|target| target.may_lack_unit).map(|target| {
+        let message = format!("the range of `{}` is so wide that nearly any game meets it", target.keys.join("."));
+        ("target-too-wide", target.span, message, "write a share like `0.1%`, odds like `1 in 150`, or `5% of it`")
+    }));
     match &engines.model.game {
         Game::Slot(slot) => {
             crate::strip_and_pay_findings::of_slot(slot, all, modes.len() == slot.modes.len(), &mut found);

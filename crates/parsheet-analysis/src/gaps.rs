@@ -17,7 +17,7 @@ const ESTIMATED: &str = "The simulated figures come from weighted rounds, played
 
 /// The work that sampling a mode may take.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Effort {
+pub struct Effort {
     /// It is so many whole rounds, if those are played.
     pub rounds: u64,
     /// It is so many steps, if the estimator is run.

@@ -49,16 +49,17 @@ pub use figures_in_json::{JsonFigure, figures_in};
 pub use finding::Finding;
 pub use focus::{Focus, FocusRun, focus, shortfall};
 pub use gaps::{fill_from, fill_main_figures, has_gaps};
-pub use main_run::MAIN_SPINS;
+pub use main_run::{MAIN_SPINS, ModeWork};
 pub use paired::{Paired, error_of_parts, paired};
 pub use parsheet_play::simulate::{Control, Progress};
 pub use price::{BoughtAndNatural, ComparedFeature, PriceOption, Pricing, Reweighting, price};
 pub use reconcile::{Checked, Coverage, Reconciliation, Test, Verdict, WEAK_FROM};
 pub use reference::*;
-pub use report::report;
+pub use report::{report, report_playing};
 pub use runs::{RunPlan, Simulation, analyze_as, merge_shards, simulate_as};
 pub use session::{
-    Ledger, Session, SessionPlan, StakeRounding, Wait, WalletFigures, session, session_of_rounds, usual_session,
+    Ledger, Session, SessionPlan, StakeRounding, Wait, Wallet, WalletFigures, WalletRefusal, session,
+    session_of_rounds, usual_session,
 };
 pub use sheet::{ComparedGame, ParSheet};
 pub use spins::{NearMiss, SpinFigures, SpinTotal};

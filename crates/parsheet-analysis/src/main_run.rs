@@ -21,7 +21,7 @@ pub(crate) const FEWEST_POOLED: u64 = 500_000;
 
 /// The work that a PAR sheet spends on one mode.
 #[derive(Clone, Copy)]
-pub(crate) struct ModeWork {
+pub struct ModeWork {
     /// The rounds of the main run, and the steps of the estimator.
     pub effort: Effort,
     /// The rounds of which the further runs are shares.

@@ -28,7 +28,7 @@ pub fn report(engines: &mut Engines, modes: &[usize], rounds: Option<u64>) -> Re
 
 /// Makes the PAR sheet, but simulates `planted` if it is given, in place of the slot that is solved. Only the tests
 /// that plant faults give one.
-pub(crate) fn report_playing(
+pub fn report_playing(
     engines: &mut Engines,
     planted: Option<&Slot>,
     modes: &[usize],

@@ -4,7 +4,7 @@ use crate::{Engines, Stream};
 use parsheet_model::Fault;
 use parsheet_play::simulate::Tally;
 use parsheet_stats::session::mean_win_quantiles;
-use parsheet_stats::significance::z_of;
+use parsheet_stats::significance::{normal_margin, z_of};
 use parsheet_stats::{Distribution, Figure, ModeFigures};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -71,11 +71,6 @@ pub struct RtpLimits {
     pub lower: Option<Figure>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upper: Option<Figure>,
-}
-
-/// Returns `z × standard deviation / √rounds`.
-fn normal_margin(std_dev: &Figure, confidence: f64, rounds: u64) -> Figure {
-    std_dev.scaled(z_of(confidence) / (rounds as f64).sqrt())
 }
 
 impl Volatility {
@@ -194,14 +189,4 @@ pub(crate) fn convergence_path(engines: &Engines, mode: usize, main_rounds: u64)
         path.push((rounds, won / rounds as f64 / engines.cost(mode).to_f64()));
     }
     Ok(path)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_normal_margin_is_the_published_one() {
-        assert!((normal_margin(&Figure::exact(5.6), 0.95, 50_000).value - 0.049_086_2).abs() < 1e-6);
-    }
 }

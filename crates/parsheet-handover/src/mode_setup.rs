@@ -37,7 +37,7 @@ pub(crate) fn lines_of_rules(model: &Model, slot: &Slot) -> Vec<Vec<usize>> {
 pub(crate) fn has_no_rules(task: &str) -> Fault {
     usage(
         format!("a folder of outcomes has no rules, so its rounds can't be {task}"),
-        "ask this of the model that it was exported from",
+        "run this command on the model that it was exported from",
     )
 }
 

@@ -143,7 +143,7 @@ impl Orders {
         let (span, message) = sets.chain(rules).chain(setting).next()?;
         Some(
             Diagnostic::error(span, message)
-                .help("`parsheet tune MODEL --out FILE` writes them; ask this of that file"),
+                .help("`parsheet tune MODEL --out FILE` writes them; then run this command on FILE"),
         )
     }
 }

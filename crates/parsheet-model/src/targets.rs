@@ -13,6 +13,8 @@ pub struct Target {
     /// If this is given, the range is of the figure in relation to another.
     pub relation: Option<Relation>,
     pub range: Range,
+    /// Whether the range is so wide that a number in it probably lacks its `%`, `1 in` or `of it`.
+    pub may_lack_unit: bool,
 }
 
 /// The figure that a target's own is taken in relation to.

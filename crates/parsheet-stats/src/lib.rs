@@ -15,9 +15,11 @@ pub mod series;
 pub mod session;
 pub mod significance;
 mod stakes;
+mod tilt;
 
 pub use distribution::Distribution;
 pub use extent::{DerivedBy, Extent, RoundExtents, StageExtents};
 pub use figure::{Figure, Method};
 pub use figures::*;
 pub use gaps::Gaps;
+pub use tilt::shares_with_mean;

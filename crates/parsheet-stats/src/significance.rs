@@ -8,6 +8,11 @@ pub fn z_of(confidence: f64) -> f64 {
     Normal::standard().inverse_cdf(0.5 + confidence / 2.0)
 }
 
+/// Returns `z × standard deviation / √rounds`.
+pub fn normal_margin(std_dev: &crate::Figure, confidence: f64, rounds: u64) -> crate::Figure {
+    std_dev.scaled(z_of(confidence) / (rounds as f64).sqrt())
+}
+
 /// Returns `trials` times the Kullback–Leibler divergence of the share seen from `chance`. For k successes in n trials
 /// of chance p, that is `k·ln(k / np) + (n − k)·ln((n − k) / (n − np))`.
 fn divergence(successes: f64, trials: f64, chance: f64) -> f64 {
@@ -190,6 +195,11 @@ fn by_betting(sample: &Sample, mean: f64) -> f64 {
 mod tests {
     use super::*;
     use statrs::distribution::{Binomial, Discrete};
+
+    #[test]
+    fn the_normal_margin_is_the_published_one() {
+        assert!((normal_margin(&crate::Figure::exact(5.6), 0.95, 50_000).value - 0.049_086_2).abs() < 1e-6);
+    }
 
     #[test]
     fn false_alarms_stay_within_the_level_and_real_faults_are_found() {

@@ -7,7 +7,7 @@ use crate::{Engines, Settings, Stream};
 use parsheet_exact::Wanted;
 use parsheet_load::{Model, compile};
 use parsheet_model::{Comparison, Entry, Expr, Fault, Ratio, Slot};
-use parsheet_stats::Figure;
+use parsheet_stats::{Figure, shares_with_mean};
 use serde::Serialize;
 
 /// The weights that are written add up to about this much.
@@ -64,7 +64,12 @@ pub(super) fn reweight(
         entries.possible().map(|(entry, weight)| choice(keys(slot, entry), weight)).collect::<Result<_, _>>()?;
     let mut tried: Vec<f64> = choices.iter().map(|choice| choice.mean).collect();
     let mut note = "Of all weights that meet the target, these differ least from the old ones, by relative entropy.";
-    if let Some(entry) = entries.only() {
+    // An ante is one spin of the base game, and stays so.
+    let is_ante = |entry: &&Entry| {
+        let base = slot.modes[engines.base_mode()].entries.only();
+        entry.given.is_none() && entry.spins.is_none() && base.is_some_and(|base| base.stage == entry.stage)
+    };
+    if let Some(entry) = entries.only().filter(|entry| !is_ante(entry)) {
         note = "The mode had one entry, so the two neighbouring ones that lie either side of the target are mixed.";
         let direction = if wanted > choices[0].mean { 1 } else { -1 };
         for neighbour in (1..=MOST_STEPS).map_while(|step| neighbour(slot, entry, direction * step)) {
@@ -78,7 +83,9 @@ pub(super) fn reweight(
             }
         }
     }
-    let Some(weights) = tilt(&choices, wanted) else {
+    let weighted_means = Vec::from_iter(choices.iter().map(|choice| (choice.weight, choice.mean)));
+    let tilt = |mean: f64| shares_with_mean(&weighted_means, mean);
+    let Some(weights) = tilt(wanted) else {
         let nearest = tried.into_iter().min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs()));
         let note = format!(
             "No weights can give {wanted:.2} bets: the nearest entry is worth {:.2}. Add a {} one to the mode's `entries`, name a `--parameter` to move, or change the price.",
@@ -100,7 +107,7 @@ pub(super) fn reweight(
     // With state between rounds the RTP isn't linear in the weights, so the aim is moved by what is still missed.
     for _ in 0..MOST_CORRECTIONS {
         aim += (target - rtp.value) * price.to_f64();
-        let Some(shares) = tilt(&choices, aim).filter(|_| !meets(&rtp)) else { break };
+        let Some(shares) = tilt(aim).filter(|_| !meets(&rtp)) else { break };
         (yaml, rtp) = tried(&shares)?;
     }
     let meets_target = meets(&rtp);
@@ -178,61 +185,4 @@ fn keys(slot: &Slot, entry: &Entry) -> String {
         entry.given.as_ref().map(|given| format!("given: {}", quoted(&given.text))),
     ];
     keys.into_iter().flatten().collect::<Vec<_>>().join(", ")
-}
-
-/// Returns the shares with mean `wanted` that are nearest to the given weights by relative entropy, or `None` if
-/// `wanted` lies outside the entries' means. The solution has the form
-///
-/// ```text
-/// share[i] ∝ weight[i] × exp(λ × mean[i])
-/// ```
-///
-/// The mean of that mixture rises with `λ`, so `λ` is found by bisection.
-fn tilt(choices: &[WeightedEntry], wanted: f64) -> Option<Vec<f64>> {
-    let means = || choices.iter().map(|choice| choice.mean);
-    let (least, most) = (means().fold(f64::INFINITY, f64::min), means().fold(0.0, f64::max));
-    if !(least * (1.0 - 1e-12)..=most * (1.0 + 1e-12)).contains(&wanted) {
-        return None;
-    }
-    let shares = |slope: f64| {
-        let (top, width) = (if slope > 0.0 { most } else { least }, (most - least).max(1e-300));
-        let tilted = |choice: &WeightedEntry| choice.weight * (slope * (choice.mean - top) / width).exp();
-        let total: f64 = choices.iter().map(tilted).sum();
-        choices.iter().map(|choice| tilted(choice) / total).collect::<Vec<_>>()
-    };
-    let (mut low, mut high) = (-1e9, 1e9);
-    for _ in 0..200 {
-        let middle = (low + high) / 2.0;
-        let mean: f64 = shares(middle).iter().zip(means()).map(|(share, mean)| share * mean).sum();
-        *(if mean < wanted { &mut low } else { &mut high }) = middle;
-    }
-    Some(shares(high))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_other_weights_with_the_wanted_mean_are_nearer() {
-        let choices = [(6.0, 50.0), (3.0, 100.0), (1.0, 300.0)].map(|(weight, mean)| WeightedEntry {
-            keys: String::new(),
-            weight,
-            mean,
-        });
-        let distance = |shares: &[f64]| {
-            shares.iter().zip(&choices).map(|(share, old)| share * (share * 10.0 / old.weight).ln()).sum::<f64>()
-        };
-        let found = tilt(&choices, 120.0).unwrap();
-        assert!(
-            (found.iter().zip(&choices).map(|(share, choice)| share * choice.mean).sum::<f64>() - 120.0).abs() < 1e-9
-        );
-        for third in (101..280).map(|step| f64::from(step) / 1000.0) {
-            let second = (70.0 - 250.0 * third) / 50.0;
-            assert!(
-                second + third >= 1.0 || distance(&[1.0 - second - third, second, third]) >= distance(&found) - 1e-12
-            );
-        }
-        assert_eq!(tilt(&choices, 301.0), None);
-    }
 }

@@ -110,6 +110,3 @@ fn shortfall(name: &str, figures: &ModeFigures, evidence: &Evidence) -> Option<S
         })
     }
 }
-
-#[cfg(test)]
-mod tests;

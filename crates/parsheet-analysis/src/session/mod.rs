@@ -11,7 +11,7 @@ mod wallet;
 pub use plan::SessionPlan;
 pub(crate) use sample::{PlayedSession, play_sessions};
 pub use stakes::{StakeRounding, WalletFigures};
-pub use wallet::Ledger;
+pub use wallet::{Ledger, Wallet, WalletRefusal};
 
 use crate::analyze::FALLBACK_SPINS;
 use crate::gaps::{Effort, fill_by_sampling};
@@ -25,7 +25,6 @@ use parsheet_stats::session::{self, LONGEST_MEDIAN_STREAK, SessionFigures, media
 use parsheet_stats::{Figure, Gaps, ModeFigures};
 use serde::Serialize;
 use stakes::WinRounder;
-use wallet::Wallet;
 
 /// The fewest and the most sessions that are simulated, where the plan doesn't give a number.
 const FEWEST_SESSIONS: u64 = 200;

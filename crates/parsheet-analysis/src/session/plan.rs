@@ -63,16 +63,14 @@ impl SessionPlan {
             "from 2 to 1e6",
         )?;
         require(!self.bankroll.is_negative(), "the bankroll", "0 or more")?;
-        require(
-            [self.stop_loss, self.take_profit, self.stake].iter().flatten().all(|&bets| bets > Ratio::ZERO),
-            "a limit or stake",
-            "above 0",
-        )?;
-        require(
-            [self.risk, self.confidence].iter().all(|&chance| chance > 0.0 && chance < 1.0),
-            "a risk or confidence",
-            "between 0 and 100%",
-        )?;
+        for (bets, flag) in
+            [(self.stop_loss, "--stop-loss"), (self.take_profit, "--take-profit"), (self.stake, "--stake")]
+        {
+            require(bets.is_none_or(|bets| bets > Ratio::ZERO), flag, "above 0")?;
+        }
+        for (chance, flag) in [(self.risk, "--risk"), (self.confidence, "--confidence")] {
+            require(chance > 0.0 && chance < 1.0, flag, "between 0 and 100%, as in 5%")?;
+        }
         let bets = |bets: Ratio| (bets.numerator() as u64, bets.denominator() as u64);
         let (stop_loss, take_profit) = (self.stop_loss.map(bets), self.take_profit.map(bets));
         Ok(SessionTerms {

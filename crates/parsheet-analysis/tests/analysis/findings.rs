@@ -126,3 +126,18 @@ fn an_effect_that_the_order_of_play_loses_is_flagged_and_its_remedy_is_not() {
         assert!(codes(&trap).contains(&code) && !codes(&remedy).contains(&code), "{code}: {:?}", codes(&trap));
     }
 }
+
+#[test]
+fn a_target_that_lacks_its_unit_is_flagged() {
+    let is_flagged =
+        |target: &str| codes(&format!("{SMALL}targets: {{base_mode: {{{target}}}}}")).contains(&"target-too-wide");
+    let odds = |range: &str| format!("stages: {{free: {{trigger_probability: {range}}}}}");
+    for (wrong, right) in [
+        ("rtp: {near: 88%, within: 0.1}".into(), "rtp: {near: 88%, within: 0.001}".into()),
+        ("rtp: {at_most: 94}".into(), "rtp: {at_least: 85%, at_most: 0.98}".into()),
+        (odds("{at_most: 150}"), odds("{at_most: 1 in 150}")),
+        (odds("{near: 1 in 500, within: 5%}"), odds("{near: 1 in 500, within: 5% of it}")),
+    ] {
+        assert!(is_flagged(&wrong) && !is_flagged(&right), "{wrong}");
+    }
+}

@@ -7,9 +7,11 @@ mod findings;
 mod focus;
 mod focus_routes;
 mod instant;
+mod planted;
 mod price;
 mod session;
 mod verdicts;
+mod wallet;
 
 use parsheet_analysis::{Analysis, Engines, RunPlan, Settings, simulate_as};
 use parsheet_load::{Model, Spec, compile};

@@ -43,3 +43,11 @@ fn solved_weights_meet_the_target_once_pasted() {
         .unwrap();
     assert!(!beyond.meets_target && beyond.yaml.is_none() && beyond.note.contains("richer"));
 }
+
+#[test]
+fn an_ante_is_not_made_dearer_by_more_base_spins() {
+    let game = model(&format!("{SMALL}  ante: {{cost: 1.25}}\n"));
+    let pricing = ask(&game, |engines| price(engines, 4, number("96%"), Some((number("2"), None)), None).unwrap());
+    let solved = pricing.reweighting.unwrap();
+    assert!(solved.yaml.is_none() && solved.note.contains("`--parameter`"), "{solved:?}");
+}

@@ -63,9 +63,11 @@ impl Run<'_> {
             tolerance: TOLERANCES[usize::from(is_simulated(&main, &analysis))],
         };
         for rtp in rtps.into_iter().filter(|_| !self.searching.control.is_cancelled()) {
-            let is_known = main.spec.variant_names().contains(&&*name_of(rtp))
-                || versions.iter().any(|known| known.name == name_of(rtp));
-            versions.extend((!is_known).then(|| family.version(rtp)));
+            if main.spec.variant_names().contains(&&*name_of(rtp)) {
+                self.spec = self.spec.with_values(&family.version(rtp).limits_of_wishes()).map_err(as_fault)?;
+            } else if versions.iter().all(|known| known.name != name_of(rtp)) {
+                versions.push(family.version(rtp));
+            }
         }
         self.spec = self
             .spec
@@ -284,7 +286,10 @@ impl Run<'_> {
         let set = model.spec.overrides.parameters.iter().map(|(name, value)| {
             format!("These figures need `--set {name}={value}`; the file keeps its own value of that.")
         });
-        design.notes.extend(shared.chain(set));
+        let too_wide = request.targets.iter().filter(|target| target.may_lack_unit).map(|target| {
+            format!("The range of `{}` is very wide. Does its tolerance lack a `%`?", target.keys.join("."))
+        });
+        design.notes.extend(shared.chain(set).chain(too_wide));
         Ok(design)
     }
 }

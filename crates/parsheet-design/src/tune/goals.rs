@@ -183,7 +183,11 @@ impl Goal {
             factor if (0.01..100.0).contains(&factor) => format!("{factor:.2} times its limit"),
             factor => format!("{factor:.0e} times its limit"),
         };
-        format!("{} in {} {gap}", self.test.figure, self.test.mode.as_deref().unwrap_or_default())
+        format!(
+            "{} in {} {gap}",
+            self.test.figure.replace("Hit rate", "Hit frequency"),
+            self.test.mode.as_deref().unwrap_or_default()
+        )
     }
 }
 

@@ -25,6 +25,20 @@ pub(super) struct Version {
     pub let_go: Vec<Target>,
 }
 
+impl Version {
+    /// Returns both limits of each wish, under the keys at which an earlier run wrote them for an earlier base game.
+    pub fn limits_of_wishes(&self) -> Vec<NewKey> {
+        let of_wish = |wish: &Target| {
+            [("at_least", wish.range.at_least), ("at_most", wish.range.at_most)].map(|(end, limit)| {
+                let mut keys = target_key(&self.name, wish).0;
+                keys.push(end.into());
+                Some((keys, written(&wish.measure, limit?.to_f64())))
+            })
+        };
+        self.wishes.iter().flat_map(of_wish).flatten().collect()
+    }
+}
+
 pub(super) fn name_of(rtp: Ratio) -> String {
     format!("rtp{}", rtp.mul(Ratio::whole(100)).unwrap_or(rtp).to_f64()).replace('.', "_")
 }

@@ -36,10 +36,7 @@ pub fn compile_target(text: &str, mode: &str, game: &Game) -> Result<Target, Mis
         let near = reader.limit(&node(value), false)?;
         let usual = if keys == ["rtp"] { Ratio::new(1, 20_000) } else { near.div(Ratio::whole(100)) };
         let range = Node::of_entries(
-            [
-                ("near", node(&near.to_string())),
-                ("within", node(tolerance.unwrap_or(&usual.unwrap_or_default().to_string()))),
-            ],
+            [("near", node(value)), ("within", node(tolerance.unwrap_or(&usual.unwrap_or_default().to_string())))],
             span,
         );
         reader.of_modes(&under_keys(&keys, range), &["modes", mode], &Modes::Named(mode.into()), Some(game))?.pop()
@@ -247,13 +244,20 @@ impl NodeReader {
             node.span,
             "this is far too high; write a share like `30%` or `0.3`, and odds like `1 in 150`",
         )?;
+        let has_percent = |key: &str| Some(fields.get(key)?.text()?.contains('%'));
+        let width = largest.sub(range.at_least.unwrap_or(largest)).unwrap_or_default().to_f64();
+        let is_bare_tolerance = has_percent("near") == Some(true) && has_percent("within") == Some(false);
+        let passes_zero = range.at_least.is_some_and(|least| least.is_negative() && width < 2.0 * largest.to_f64());
+        let may_lack_unit = largest > Ratio::whole(most)
+            || is_bare_tolerance && width >= 0.02
+            || passes_zero && measure.is_odds() && above.is_none();
         // Without `rounds`, a session is followed until well past the median that is asked for.
         if let Measure::Session(wish, _) = &mut measure
             && wish.rounds == 0
         {
             wish.rounds = (largest.ceil().saturating_mul(3) / 2).clamp(10, MOST_SESSION_ROUNDS.into()) as u64;
         }
-        Some(Target { span, keys, modes: modes.clone(), measure, relation: times.or(above), range })
+        Some(Target { span, keys, modes: modes.clone(), measure, relation: times.or(above), range, may_lack_unit })
     }
 
     /// Reads a tolerance, and says whether it is relative, as `2% of it` is.

@@ -49,6 +49,15 @@ impl Spec {
         self.edited(&edits)
     }
 
+    /// Returns this model with the plain values at these keys replaced. Keys that it lacks are not added.
+    pub fn with_values(&self, entries: &[NewKey]) -> Result<Spec, Mistakes> {
+        let edit = |(keys, value): &NewKey| {
+            let node = keys.iter().try_fold(&self.root, |node, key| node.get(key))?;
+            node.text().map(|_| self.replacing(node.span, value.clone()))
+        };
+        self.edited(&Vec::from_iter(entries.iter().filter_map(edit)))
+    }
+
     /// New entries go before the first one of a map, whose place is known, but at the end of the file.
     fn add_keys(&self, map: &Node, entries: &[NewKey], edits: &mut Vec<(Span, String)>) {
         let Some((first, _)) = map.entries().and_then(<[_]>::first) else { return };

@@ -46,7 +46,7 @@ pub struct Arguments {
 pub enum Command {
     /// Validate a model, list design findings, and hold it against its targets
     Check {
-        /// The YAML file
+        /// The model: a YAML file
         model: PathBuf,
         #[command(flatten)]
         profiles: Profiles,
@@ -71,14 +71,15 @@ pub enum Command {
         full: bool,
     },
     /// Play every round in full
+    #[command(mut_arg("rounds", |rounds| rounds.help("Rounds to play of each mode [default: 1e7]")))]
     Simulate {
         #[command(flatten)]
         of: Subject,
         /// Estimate a rare labelled pay, or `max_win`, by importance sampling
         #[arg(long, value_name = "LABEL", conflicts_with_all = ["checkpoint", "shard"])]
         focus: Option<String>,
-        /// Go on until the RTP's 95% interval is within this, as in 0.01%; with --focus, the relative standard error at
-        /// which that stops [default: 1%]
+        /// Go on until the RTP's 95% interval is within this, as in 0.01%; with --focus, until the relative standard
+        /// error is this, or else 1%
         #[arg(long, value_name = "PERCENT", value_parser = number)]
         precision: Option<Number>,
         #[command(flatten)]
@@ -89,7 +90,7 @@ pub enum Command {
     },
     /// Join the shards of `simulate` or `analyze` into the result of the whole run
     Merge {
-        /// The YAML file
+        /// The model: a YAML file
         model: PathBuf,
         /// The file of every shard
         #[arg(required = true)]
@@ -99,6 +100,7 @@ pub enum Command {
         full: bool,
     },
     /// Analyze, simulate and reconcile; write par.html, par.xlsx, par.json and charts/
+    #[command(mut_arg("rounds", |rounds| rounds.help("Rounds to play of each mode, exact or not [default: up to 3e8]")))]
     Report {
         #[command(flatten)]
         of: Subject,
@@ -117,7 +119,7 @@ pub enum Command {
         #[command(flatten)]
         of: Subject,
         /// The RTP that the mode is to have, as in 96%
-        #[arg(long, value_name = "RTP", value_parser = number)]
+        #[arg(long, visible_alias = "rtp", value_name = "RTP", value_parser = number)]
         target_rtp: Number,
         /// Keep this price, in bets, and solve the entry weights that meet the target
         #[arg(long, value_name = "BETS", value_parser = number)]
@@ -130,6 +132,7 @@ pub enum Command {
     Session(Box<Session>),
     /// Move symbols, weights, pays, parameters or prices until the targets hold
     #[command(mut_arg("mode", |mode| mode.help("The mode that --rtp and --target are for [default: the base game]")))]
+    #[command(mut_arg("rounds", |rounds| rounds.help("The most rounds to play of one design, where it is simulated")))]
     Tune(Tune),
     /// Vary a parameter; or show what each pay, and one more of each symbol on each reel, is worth
     Sweep {
@@ -157,6 +160,7 @@ pub enum Command {
     },
     /// Open the workbench: see, change, tune and play the game in a browser
     #[cfg(feature = "page-server")]
+    #[command(mut_arg("mode", |mode| mode.help("The mode that is shown first")))]
     Watch {
         #[command(flatten)]
         of: Subject,
@@ -167,7 +171,7 @@ pub enum Command {
         profiles: Profiles,
     },
     /// Write one HTML file in which the game can be played offline
-    #[command(mut_arg("rounds", |rounds| rounds.help("Rounds to hold of each mode [default: up to 20,000, by their size]")))]
+    #[command(mut_arg("rounds", |rounds| rounds.help("Rounds to hold of each mode [default: up to 20,000 in all]")))]
     Share {
         #[command(flatten)]
         of: Subject,
@@ -188,7 +192,7 @@ pub enum Command {
     /// Start a project from a bundled model
     Init {
         /// Where game.yaml and its strips go
-        #[arg(default_value = ".")]
+        #[arg(default_value = ".", value_name = "DIR")]
         folder: PathBuf,
         /// The bundled model or, with --excel, the path of any model
         #[arg(long, value_name = "NAME", default_value = "hold-and-win")]
@@ -284,7 +288,7 @@ impl Profiles {
 
 #[derive(Args)]
 pub struct Session {
-    /// The YAML file
+    /// The model: a YAML file
     pub model: PathBuf,
     /// The mode that is played [default: the base game]
     #[arg(long)]

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct Subject {
-    /// The YAML file
+    /// The model: a YAML file
     pub model: PathBuf,
     /// Just this mode [default: every mode]
     #[arg(long)]

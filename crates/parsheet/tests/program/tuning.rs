@@ -90,6 +90,20 @@ fn rules_alone_become_a_family_whose_features_stay_the_same() {
 }
 
 #[test]
+fn versions_follow_the_base_game_when_it_is_tuned_again() {
+    let (folder, game, out) = project(&format!("{BRIEF}    hit_rate: {{at_least: 18%, at_most: 20%}}\n"));
+    assert_eq!(run("tune {} --versions 94% --out {}", &[&game, &out]).status, 0);
+    let changed =
+        fs::read_to_string(&out).unwrap().replacen("at_least: 18%, at_most: 20%", "at_least: 21%, at_most: 23%", 1);
+    fs::write(&out, changed).unwrap();
+    let again = folder.path().join("again.yaml");
+    let ran = run("tune {} --versions 94% --out {}", &[&out, &again]);
+    let [main, version] = ["analyze {}", "analyze {} --variant rtp94"]
+        .map(|command| value(&json(command, &[&again]), "/modes/base/hit_rate"));
+    assert!(ran.status == 0 && main >= 0.21 && (version / main - 1.0).abs() <= 0.0201, "{main} {version} {}", ran.out);
+}
+
+#[test]
 fn targets_that_conflict_are_named_without_the_others() {
     let more = "    hit_rate: {at_least: 5%}
     stages: {base: {rtp: {near: 50%, within: 1%}}, free: {rtp: {near: 20%, within: 1%}}}\n";

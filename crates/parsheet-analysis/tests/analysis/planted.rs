@@ -1,7 +1,6 @@
 //! Faults are planted in the game that is played, and the sound one is solved.
 
-use crate::report::report_playing;
-use crate::{Engines, Settings, Verdict};
+use parsheet_analysis::{Engines, ModeWork, Settings, Verdict, report_playing};
 use parsheet_load::Model;
 use parsheet_model::Slot;
 
@@ -120,7 +119,7 @@ fn a_mix_of_reel_sets_that_is_played_set_by_set_keeps_its_weights() {
         (Model::from_text(&mixed.replace("max_drops: 6", "max_drops: 1")).unwrap(), Settings::default());
     let mut engines = Engines::new(&model, &settings);
     let exact = engines.exact_figures(&[0], parsheet_exact::Wanted::Wins).unwrap().remove(0);
-    let mut work = crate::main_run::ModeWork::new(&engines, 0, &exact, None);
+    let mut work = ModeWork::new(&engines, 0, &exact, None);
     work.effort.rounds = 400_001;
     let (tally, rtp) = (work.play(&engines, 0).unwrap(), exact.rtp.unwrap().value);
     let seen = tally.mean_win();
