@@ -30,16 +30,27 @@ fn is_held(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::PermissionDenied || cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION)
 }
 
+/// On Windows a virus scanner or an indexer holds a new file for a moment, so a refusal there is tried again.
+fn when_free<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    for _ in 0..if cfg!(windows) { 20 } else { 0 } {
+        match attempt() {
+            Err(error) if is_held(&error) => std::thread::sleep(std::time::Duration::from_millis(100)),
+            result => return result,
+        }
+    }
+    attempt()
+}
+
 impl Draft {
     pub fn new(path: &Path) -> Result<Draft, Fault> {
         // Links are followed, so that a link stays a link and leads to the contents that are written.
-        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        let path = path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or(path.into());
         let earlier = path.metadata().ok();
         if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
             return Err(unwritable(&path, io::Error::other("something other than a file is there")));
         } else if earlier.is_some() {
             // Renaming would get past a file's own protection, and on Windows would fail too late if it is open.
-            File::options().append(true).open(&path).map_err(|error| unwritable(&path, error))?;
+            when_free(|| File::options().append(true).open(&path)).map_err(|error| unwritable(&path, error))?;
         }
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -84,18 +95,15 @@ impl Draft {
         drafts.into_iter().try_for_each(Draft::take_place)
     }
 
-    /// On Windows a virus scanner or an indexer holds a new file for a moment, so a refusal there is tried again.
     fn take_place(self) -> Result<(), Fault> {
-        let (Draft { mut temporary, path, .. }, mut tries) = (self, if cfg!(windows) { 20 } else { 1 });
-        loop {
-            tries -= 1;
-            match temporary.persist(&path) {
-                Ok(()) => return Ok(()),
-                Err(refusal) if tries > 0 && is_held(&refusal.error) => temporary = refusal.path,
-                Err(refusal) => return Err(unwritable(&path, refusal.error)),
-            }
-            std::thread::sleep(std::time::Duration::from_millis(100));
-        }
+        let mut temporary = Some(self.temporary);
+        let persist = || {
+            temporary.take().expect("a refusal gives the file back").persist(&self.path).map_err(|refusal| {
+                temporary = Some(refusal.path);
+                refusal.error
+            })
+        };
+        when_free(persist).map_err(|error| unwritable(&self.path, error))
     }
 }
 

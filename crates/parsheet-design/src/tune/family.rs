@@ -146,7 +146,7 @@ impl Run<'_> {
         if marks.numbers.is_empty() && marks.strips.iter().all(|strip| strip.movable.len() < 2) {
             return Err(usage(
                 "this model has no strips with ordinary symbols to exchange",
-                "mark its weights, pays or parameters under `tune`",
+                "say what may move, as in `tune: {pays: {RULE: {step: 1}}}`; for a reel of cells, make a weight a parameter and list it under `tune: {parameters: …}`",
             ));
         }
         Ok(marks)
