@@ -5,7 +5,7 @@ name: Firefly Marsh
 bet: 16
 max_win: 10000
 
-parameters: {scatters: 62.6, ante_scatters: 72.5}
+parameters: {scatters: 62.6, ante_scatters: 72.35}
 grid: {reels: 7, rows: 7}
 symbols: [S, FIREFLY, W, HERON, OTTER, FROG, NEWT, LILY, REED, MOSS, PEBBLE]
 groups:
@@ -61,12 +61,12 @@ stages:
 modes:
   base: {}
   ante: {cost: 1.25, parameters: {scatters: ante_scatters}}
-  buy: {cost: 117, play: free}
+  buy: {cost: 117.5, play: free}
 
 tune:
-  parameters: {scatters: {step: 0.1}, ante_scatters: {step: 0.1}}
+  parameters: {scatters: {step: 0.01}, ante_scatters: {step: 0.01}}
   pays: {cluster: {step: 5}}
-  prices: {buy: {step: 1}}
+  prices: {buy: {step: 0.5}}
 
 variants:
   stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet

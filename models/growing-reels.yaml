@@ -5,7 +5,7 @@ name: Beanstalk Terraces
 bet: 40
 max_win: 10000
 
-parameters: {scatters: 24.4, ante_scatters: 33.7}
+parameters: {scatters: 24.43, ante_scatters: 33.65}
 tables:
   heights: {2: 1, 3: 4, 4: 4, 5: 1}
   usual: {S: scatters, W: 10, HARP: 60, GOOSE: 80, AXE: 100, POD: 110, A: 130, K: 140, Q: 160, J: 180}
@@ -58,11 +58,11 @@ stages:
 modes:
   base: {}
   ante: {cost: 1.5, parameters: {scatters: ante_scatters}}
-  buy: {cost: 93, play: free}
+  buy: {cost: 93.5, play: free}
 
 tune:
-  parameters: {scatters: {step: 0.1}, ante_scatters: {step: 0.1}}
-  prices: {buy: {step: 1}}
+  parameters: {scatters: {step: 0.01}, ante_scatters: {step: 0.01}}
+  prices: {buy: {step: 0.5}}
   pays: {ways: {step: 1}}
 
 variants:

@@ -5,7 +5,7 @@ name: Saltpetre Quarry
 bet: 100
 max_win: 20000
 
-parameters: {scatters: 12.8, ante_scatters: 15}
+parameters: {scatters: 12.83, ante_scatters: 15.02}
 grid: {reels: 6, rows: 4}
 symbols: [S, KEG, SAW, GEODE, MULE, CART, LAMP, BOOT, A, K, Q, J, T]
 groups:
@@ -77,7 +77,7 @@ modes:
   super_buy: {cost: 430, max_win: 40000, play: free, spins: 12, with: {times: 20}}
 
 tune:
-  parameters: {scatters: {step: 0.1}, ante_scatters: {step: 0.1}}
+  parameters: {scatters: {step: 0.01}, ante_scatters: {step: 0.01}}
   prices: {super_buy: {step: 1}}
   pays: {ways: {step: 5}}
 

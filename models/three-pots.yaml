@@ -13,10 +13,10 @@ groups:
 
 tables:
   coins:                    # value in bets: weight
-    1: 5550
-    2: 2520
-    3: 1110
-    5: 640
+    1: 5400
+    2: 1740
+    3: 1030
+    5: 630
     Mini: {value: 15, weight: 110}
     Minor: {value: 50, weight: 34}
     Major: {value: 500, weight: 6}
@@ -81,7 +81,7 @@ stages:
 modes:
   base: {}
   ante: {cost: 1.25, reels: {base: ante}}
-  buy: {cost: 82, given: count(COIN) >= 7}
+  buy: {cost: 84, given: count(COIN) >= 7}
 
 tune:
   strips: {base: {}, ante: {}}

@@ -67,11 +67,11 @@ stages:
 modes:
   base: {}
   ante: {cost: 1.25, reels: {base: ante}}
-  buy: {cost: 82, play: free, spins: 8}
+  buy: {cost: 81.5, play: free, spins: 8}
 
 tune:
   strips: {base: {}, ante: {}}
-  prices: {buy: {step: 1}}
+  prices: {buy: {step: 0.5}}
 
 variants:
   stake: {round_win: {nearest: 1}}      # Stake Engine takes only wins in tenths of the bet
