@@ -32,7 +32,8 @@ fn is_held(error: &io::Error) -> bool {
 
 /// On Windows a virus scanner or an indexer holds a new file for a moment, so a refusal there is tried again.
 fn when_free<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    for _ in 0..if cfg!(windows) { 20 } else { 0 } {
+    let retries = if cfg!(windows) { 20 } else { 0 };
+    for _ in std::iter::repeat_n((), retries) {
         match attempt() {
             Err(error) if is_held(&error) => std::thread::sleep(std::time::Duration::from_millis(100)),
             result => return result,
