@@ -33,7 +33,7 @@ fn is_held(error: &io::Error) -> bool {
 /// On Windows a virus scanner or an indexer holds a new file for a moment, so a refusal there is tried again.
 fn when_free<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     let retries = if cfg!(windows) { 20 } else { 0 };
-    for _ in std::iter::repeat_n((), retries) {
+    for _ in 0..retries {
         match attempt() {
             Err(error) if is_held(&error) => std::thread::sleep(std::time::Duration::from_millis(100)),
             result => return result,
@@ -45,7 +45,7 @@ fn when_free<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
 impl Draft {
     pub fn new(path: &Path) -> Result<Draft, Fault> {
         // Links are followed, so that a link stays a link and leads to the contents that are written.
-        let path = path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or(path.into());
+        let path = if path.is_symlink() { path.canonicalize().unwrap_or_else(|_| path.into()) } else { path.into() };
         let earlier = path.metadata().ok();
         if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
             return Err(unwritable(&path, io::Error::other("something other than a file is there")));

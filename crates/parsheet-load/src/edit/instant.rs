@@ -68,6 +68,6 @@ impl Model {
     }
 
     fn is_in_variant(&self, keys: &[String]) -> bool {
-        keys.iter().try_fold(&self.spec.root, |node, key| node.get(key)).is_some()
+        self.spec.root.at(keys).is_some()
     }
 }

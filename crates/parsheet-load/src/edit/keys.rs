@@ -52,7 +52,7 @@ impl Spec {
     /// Returns this model with the plain values at these keys replaced. Keys that it lacks are not added.
     pub fn with_values(&self, entries: &[NewKey]) -> Result<Spec, Mistakes> {
         let edit = |(keys, value): &NewKey| {
-            let node = keys.iter().try_fold(&self.root, |node, key| node.get(key))?;
+            let node = self.root.at(keys)?;
             node.text().map(|_| self.replacing(node.span, value.clone()))
         };
         self.edited(&Vec::from_iter(entries.iter().filter_map(edit)))
@@ -86,9 +86,7 @@ impl Spec {
     /// Returns the keys that lead to a reel set or a win rule as it is written, which is in the variant if that gives `rules`.
     pub fn keys_to(&self, section: &str, name: &str, rules: &str) -> Option<Vec<String>> {
         let in_variant = self.overrides.variant.as_deref().map(|variant| vec!["variants", variant, section, name]);
-        let has_rules = |keys: &Vec<&str>| {
-            keys.iter().try_fold(&self.root, |node, key| node.get(key)).and_then(|node| node.get(rules)).is_some()
-        };
+        let has_rules = |keys: &Vec<&str>| self.root.at(keys).and_then(|node| node.get(rules)).is_some();
         Some(
             in_variant
                 .into_iter()

@@ -107,7 +107,7 @@ impl Spec {
 
     /// Whether the model has this variant, and that gives this key.
     pub fn variant_has(&self, variant: &str, key: &str) -> bool {
-        ["variants", variant, key].into_iter().try_fold(&self.root, |node, key| node.get(key)).is_some()
+        self.root.at(&["variants", variant, key]).is_some()
     }
 
     /// Returns this model with some spans replaced. The spans must not overlap. The model's hash is left as it was.

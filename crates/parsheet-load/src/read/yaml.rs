@@ -44,6 +44,11 @@ impl Node {
         self.entries()?.iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
     }
 
+    /// Returns the node that these keys lead to, through one map after another.
+    pub fn at(&self, keys: &[impl AsRef<str>]) -> Option<&Node> {
+        keys.iter().try_fold(self, |node, key| node.get(key.as_ref()))
+    }
+
     /// Replaces or adds an entry of a map.
     pub fn set(&mut self, key: Node, value: Node) {
         if let NodeKind::Map(entries) = &mut self.kind {

@@ -190,7 +190,7 @@ impl Spec {
         let mut tables: Vec<Table> = Vec::new();
         for game in &conversion.games {
             let keys = Vec::from_iter(game.spec.overrides.variant.iter().flat_map(|name| ["variants", name]));
-            let part = keys.iter().try_fold(&self.root, |node, key| node.get(key));
+            let part = self.root.at(&keys);
             tables.extend(part.into_iter().flat_map(|part| tables_in(game, part, &keys)));
         }
         tables.sort_by_key(|table| (table.kind, table.place));
